@@ -1,0 +1,14 @@
+import { Command } from "commander";
+import { isUserError } from "../errors/user-error";
+
+// A command's file only declares its flags and imports its work lazily, so that `suture scan` starts fast.
+const program = new Command("suture")
+  .description("Find infrastructure drift, trace it to its line and commit, and repair it.")
+  .showHelpAfterError("Run with --help for usage.");
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(isUserError(error) ? `Error: ${error.message}` : error);
+  process.exitCode = 1;
+}

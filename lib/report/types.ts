@@ -1,0 +1,169 @@
+/** The report is a public contract: add fields, never rename them. Every value in it is already masked. */
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+export const RESOURCE_STATUSES = [
+  "drift",
+  "missing",
+  "orphaned",
+  "unmanaged",
+  "unchecked",
+  "adopted",
+  "in-sync",
+] as const;
+export type ResourceStatus = (typeof RESOURCE_STATUSES)[number];
+
+export const CAUSES = ["cloud", "masked", "conflict", "unapplied", "undetermined"] as const;
+export type Cause = (typeof CAUSES)[number];
+
+/** Stands in for a secret value. */
+export const MASK = "(sensitive)";
+
+export interface CommitInfo {
+  sha: string;
+  author: string;
+  email: string;
+  /** ISO 8601. */
+  date: string;
+  subject: string;
+}
+
+export interface SourceLocation {
+  /** Relative to the git root, with forward slashes. */
+  file: string;
+  /** From 1. */
+  line: number;
+  endLine?: number;
+  /** The full sha of the commit that set this line; null when `blame` explains why there is none. */
+  commit: string | null;
+  /** `shallow` keeps a commit: the oldest that the clone has, which may not be the one that set the line. */
+  blame?: "uncommitted" | "shallow" | "untracked";
+}
+
+export type StepKind =
+  | "attribute"
+  | "block"
+  | "provider"
+  | "module-call"
+  | "module-input"
+  | "module-output"
+  | "each"
+  | "local"
+  | "variable-default"
+  | "tfvars"
+  | "file"
+  | "terragrunt-input"
+  | "stack-variable";
+
+/** One hop from an attribute towards the literal that supplies it. A `stack-variable` step has no file. */
+export interface TrailStep extends Partial<SourceLocation> {
+  kind: StepKind;
+  /** As the code spells it: `instance_type`, `local.size`, `var.size`. */
+  label: string;
+}
+
+/** Only ever from an audit log. */
+export interface CloudActor {
+  name: string;
+  arn?: string;
+  event: string;
+  eventId: string;
+  time: string;
+}
+
+export interface FieldChange {
+  /** Terraform's name; a path for nested values, such as `tags.Team`. */
+  field: string;
+  declared: Json;
+  state: Json;
+  live: Json;
+  cause: Cause;
+  /** Why the state stands in for the declared value, when it does. */
+  declaredUnknown?: string;
+  /** The code leaves the attribute unset, so `declared` is the provider's default or the state. */
+  unset?: boolean;
+  /** The three values are `MASK` or null. */
+  sensitive?: boolean;
+  /** For sets and policy documents: what the cloud has beyond the declared value, and what it lacks. */
+  added?: Json[];
+  removed?: Json[];
+  /** The attribute, or its block when unset. Absent without a repository. */
+  source?: SourceLocation;
+  /** The literal that supplies the value; the first of `origins` when there are several. */
+  origin?: SourceLocation;
+  origins?: SourceLocation[];
+  /** From `source` to `origin`, both included. */
+  trail?: TrailStep[];
+  actor?: CloudActor;
+}
+
+export interface ResourceResult {
+  /** Absent for unmanaged resources. */
+  address?: string;
+  type: string;
+  crn?: string;
+  /** The module instance's address; absent in the root module. */
+  module?: string;
+  /** The cloud's own id for the account or project. */
+  account?: string;
+  region?: string;
+  /** What a person would call it in the console; set for unmanaged resources. */
+  name?: string;
+  status: ResourceStatus;
+  /** Always set for `unchecked`. */
+  reason?: string;
+  /** An `unchecked` resource whose read failed, as opposed to a type with no reader. */
+  failed?: boolean;
+  changes: FieldChange[];
+  /** Differences that `ignore_changes` covers. */
+  ignored?: FieldChange[];
+  /** The fields that were read and compared; empty for existence-only types. */
+  compared?: string[];
+  /** Fields of a resource that was read, which could not themselves be read, each with its reason. */
+  unread?: Record<string, string>;
+  notes?: string[];
+  /** The resource's block. */
+  source?: SourceLocation;
+}
+
+export interface ReportDiagnostic {
+  severity: "error" | "warning";
+  message: string;
+  file?: string;
+  line?: number;
+}
+
+/** How much of the code's meaning we know, and which inputs would raise that most. */
+export interface Knowledge {
+  known: number;
+  total: number;
+  wanted: { variable: string; values: number; reason: string }[];
+}
+
+export type StatusCounts = Record<ResourceStatus, number>;
+
+export interface Report {
+  formatVersion: 1;
+  stackName: string;
+  hasDrift: boolean;
+  resources: ResourceResult[];
+  summary: StatusCounts;
+  mode: "sweep" | "deep" | "library";
+  /** ISO 8601. */
+  startedAt: string;
+  /** The commit whose code was evaluated. */
+  commit?: string;
+  state?: { lineage: string; serial: number; terraformVersion: string };
+  /** Every commit that a location names, by sha. */
+  commits: Record<string, CommitInfo>;
+  knowledge?: Knowledge;
+  diagnostics: ReportDiagnostic[];
+}
+
+/** The source text that a report's locations point into. Redacted, with line numbers kept. */
+export interface Evidence {
+  /** By path, at the evaluated commit. */
+  files: Record<string, string>;
+  /** What a blamed commit did to the blamed file. */
+  diffs: { commit: string; file: string; before: string; after: string }[];
+}
