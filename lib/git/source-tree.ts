@@ -1,0 +1,68 @@
+import type { Repository } from "./repository";
+
+export interface TreeEntry {
+  name: string;
+  /** Of the target, for a symlink. */
+  type: "file" | "directory";
+}
+
+/**
+ * The files of a repository at one moment. Paths are relative to its root, with forward slashes; the root is ".".
+ * Symlinks are followed while they stay inside. Reads are synchronous because `file()` reads in mid-expression.
+ */
+export interface SourceTree {
+  /** Absent outside git. */
+  readonly repository?: Repository;
+  /** The full sha; for a working folder, HEAD. */
+  readonly commit?: string;
+  /** The root's absolute path; only for a working folder, whose files may differ from `commit`. */
+  readonly folder?: string;
+  /** The path with symlinks resolved; undefined if it is absent or outside. */
+  realPath(path: string): string | undefined;
+  /** Sorted by name; empty when there is no such folder. */
+  list(dir: string): TreeEntry[];
+  /** Exact bytes. Throws a `UserError` past `MAX_FILE_BYTES`. */
+  read(path: string): Buffer | undefined;
+  /** Fetches many files at once, so that `read` need not start a process for each. */
+  preload(paths: string[]): Promise<void>;
+  /** Every file, leaving out `.git`, `.terraform`, `.terragrunt-cache` and `node_modules`. */
+  files(): Promise<string[]>;
+}
+
+export const MAX_FILE_BYTES = 16 * 1024 * 1024;
+
+export const GENERATED_FOLDERS = new Set([".git", ".terraform", ".terragrunt-cache", "node_modules"]);
+
+/** Keeps a BOM and CRLF, so that offsets into the text suit a splice. */
+export function readText(tree: SourceTree, path: string): string | undefined {
+  return tree.read(path)?.toString("utf8");
+}
+
+/** The tree as it would be with these files replaced or added. Nothing is written. */
+export function withFiles(tree: SourceTree, files: Record<string, string>): SourceTree {
+  const replaced = new Map(Object.entries(files));
+  const realPath = (path: string) => tree.realPath(path) ?? (replaced.has(path) ? path : undefined);
+  return {
+    repository: tree.repository,
+    commit: tree.commit,
+    folder: tree.folder,
+    realPath,
+    list(dir) {
+      const prefix = dir === "." ? "" : `${dir}/`;
+      const added = [...replaced.keys()]
+        .filter((path) => path.startsWith(prefix) && !path.includes("/", prefix.length) && !tree.realPath(path))
+        .map((path): TreeEntry => ({ name: path.slice(prefix.length), type: "file" }));
+      return [...tree.list(dir), ...added].sort(byName);
+    },
+    read(path) {
+      const text = replaced.get(realPath(path) ?? path);
+      return text === undefined ? tree.read(path) : Buffer.from(text);
+    },
+    preload: (paths) => tree.preload(paths),
+    files: async () => [...new Set([...(await tree.files()), ...replaced.keys()])],
+  };
+}
+
+export function byName(a: TreeEntry, b: TreeEntry): number {
+  return a.name < b.name ? -1 : 1;
+}
