@@ -23,6 +23,7 @@ export default defineConfig({
           name: "integration",
           env,
           include: ["e2e/**/*.test.ts"],
+          setupFiles: ["e2e/rig/cleanup.ts"],
           testTimeout: 300_000,
           hookTimeout: 600_000,
           maxWorkers: 2,

@@ -1,0 +1,12 @@
+export { emulatorEnvironment, sealedEnvironment } from "../../lib/sandbox/environment";
+export { MOTO_ACCOUNT, type Moto, startMoto } from "../../lib/sandbox/moto";
+export { answers, freePort, run, runOrThrow, startService } from "../../lib/sandbox/processes";
+export { type Repository, writeFiles } from "../../lib/sandbox/repository";
+export { type Terraform, terraformIn } from "../../lib/sandbox/terraform";
+export { requireProgram } from "../../lib/sandbox/tools";
+export { chromiumLaunchOptions } from "./chromium";
+export { suture, SUTURE_BIN } from "./cli";
+export { tempFolder, tempRepository } from "./folders";
+export { startMinio } from "./minio";
+export { startPostgres } from "./postgres";
+export { awsError, isWrite, startProxy } from "./proxy";

@@ -1,0 +1,77 @@
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import type { Environment } from "./processes";
+import { EVERY_TOOL, findProvider, toolsFolder } from "./tools";
+
+let home: string | undefined;
+
+/** An empty home folder, but for a Terraform configuration whose only source of providers is this machine. */
+function sealedHome(): string {
+  if (home) return home;
+  const folder = mkdtempSync(join(tmpdir(), "suture-home-"));
+  process.once("exit", removeSealedHome);
+  const mirror = join(folder, "providers");
+  mkdirSync(mirror);
+  for (const name of EVERY_TOOL.providers) {
+    const installed = findProvider(name);
+    if (!installed) continue;
+    // OpenTofu looks for `hashicorp/aws` under its own host. Neither tool follows a link above the platform's folder.
+    for (const host of ["registry.terraform.io", "registry.opentofu.org"]) {
+      for (const version of readdirSync(installed)) {
+        const target = join(mirror, host, "hashicorp", name, version);
+        mkdirSync(target, { recursive: true });
+        for (const platform of readdirSync(join(installed, version))) {
+          symlinkSync(join(installed, version, platform), join(target, platform));
+        }
+      }
+    }
+  }
+  const settings = `provider_installation {\n  filesystem_mirror {\n    path = ${JSON.stringify(mirror)}\n  }\n}\n`;
+  writeFileSync(join(folder, "terraform.rc"), settings);
+  return (home = folder);
+}
+
+export function removeSealedHome(): void {
+  if (home) rmSync(home, { recursive: true, force: true });
+  home = undefined;
+}
+
+/** A whole environment that holds none of the caller's credentials or settings, with our tools on PATH. */
+export function sealedEnvironment(): Environment {
+  const folder = sealedHome();
+  return {
+    PATH: [process.env.PATH, join(toolsFolder(), "bin")].join(delimiter),
+    HOME: folder,
+    LANG: "C.UTF-8",
+    TF_CLI_CONFIG_FILE: join(folder, "terraform.rc"),
+    TF_IN_AUTOMATION: "1",
+    TF_INPUT: "0",
+    CHECKPOINT_DISABLE: "1",
+    AWS_EC2_METADATA_DISABLED: "true",
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
+    METADATA_SERVER_DETECTION: "none",
+    NEXT_TELEMETRY_DISABLED: "1",
+  };
+}
+
+export interface AccessKeys {
+  accessKeyId: string;
+  secretAccessKey: string;
+}
+
+/** Sends every AWS call to one loopback server. */
+export function emulatorEnvironment(url: string, keys: AccessKeys, region = "us-east-1"): Environment {
+  return {
+    ...sealedEnvironment(),
+    AWS_ENDPOINT_URL: url,
+    AWS_REGION: region,
+    AWS_ACCESS_KEY_ID: keys.accessKeyId,
+    AWS_SECRET_ACCESS_KEY: keys.secretAccessKey,
+    // The provider puts the account id in front of the S3 Control host, which only a proxy can reach. As the proxy
+    // for HTTPS too, the emulator is also where any request for the real internet ends.
+    HTTP_PROXY: url,
+    HTTPS_PROXY: url,
+    NO_PROXY: "127.0.0.1",
+  };
+}

@@ -1,0 +1,95 @@
+import { spawn } from "node:child_process";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { UserError } from "../errors/user-error";
+import { packageRoot } from "../package/root";
+
+/** Each program, with the conda-forge packages that supply it. */
+const PROGRAMS = {
+  terraform: ["terraform=1.15"],
+  tofu: ["opentofu=1.11"],
+  terragrunt: ["terragrunt=1.0"],
+  moto_server: ["moto=5.1", "flask", "flask-cors"],
+  minio: ["minio-server"],
+  conftest: ["conftest"],
+  actionlint: ["actionlint"],
+};
+const PROVIDERS = { aws: ["terraform-provider-aws=6.46"], google: ["terraform-provider-google=7.33"] };
+
+export type Program = keyof typeof PROGRAMS;
+export type Provider = keyof typeof PROVIDERS;
+
+export interface Toolset {
+  programs: Program[];
+  providers: Provider[];
+}
+
+export const EVERY_TOOL: Toolset = {
+  programs: Object.keys(PROGRAMS) as Program[],
+  providers: Object.keys(PROVIDERS) as Provider[],
+};
+
+export function toolsFolder(): string {
+  return process.env.SUTURE_TOOLS_DIR ?? join(packageRoot(), ".rig", "env");
+}
+
+function pathFolders(): string[] {
+  return (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Looks on PATH, then among the tools that we installed. */
+export function findProgram(name: string): string | undefined {
+  return [...pathFolders(), join(toolsFolder(), "bin")].map((folder) => join(folder, name)).find(isExecutable);
+}
+
+/** The folder that holds a provider's versions, in our conda environment or in one on PATH. */
+export function findProvider(name: Provider): string | undefined {
+  return [toolsFolder(), ...pathFolders().map((folder) => dirname(folder))]
+    .map((prefix) => join(prefix, "plugins", "registry.terraform.io", "hashicorp", name))
+    .find((folder) => existsSync(folder));
+}
+
+export function requireProgram(name: Program): string {
+  const found = findProgram(name);
+  if (!found) throw howToInstall(PROGRAMS[name]);
+  return found;
+}
+
+/** Installs whatever is missing, in one solve. */
+export async function ensureTools(wanted: Toolset, onProgress: (message: string) => void = () => {}): Promise<void> {
+  const packages = [
+    ...wanted.programs.filter((name) => !findProgram(name)).flatMap((name) => PROGRAMS[name]),
+    ...wanted.providers.filter((name) => !findProvider(name)).flatMap((name) => PROVIDERS[name]),
+  ];
+  if (packages.length === 0) return;
+  const installer = findProgram("micromamba") ?? findProgram("mamba") ?? findProgram("conda");
+  if (!installer) throw howToInstall(packages);
+
+  onProgress(`Installing ${packages.join(", ")} from conda-forge into ${toolsFolder()}`);
+  const verb = existsSync(join(toolsFolder(), "conda-meta")) ? "install" : "create";
+  const args = [verb, "-y", "-q", "-p", toolsFolder(), "--override-channels", "-c", "conda-forge", ...packages];
+  const code = await new Promise((resolve, reject) => {
+    spawn(installer, args, { stdio: ["ignore", 2, 2] })
+      .on("error", reject)
+      .on("close", resolve);
+  });
+  if (code !== 0) throw new UserError(`${installer} could not install ${packages.join(", ")}.`, "unavailable");
+}
+
+function howToInstall(packages: string[]): UserError {
+  return new UserError(
+    `These tools are missing: ${packages.join(", ")}. Install micromamba (https://mamba.readthedocs.io) or conda ` +
+      `and run this again, or get them yourself with: ` +
+      `micromamba create -p ${toolsFolder()} -c conda-forge ${packages.join(" ")}`,
+    "unavailable",
+  );
+}

@@ -1,0 +1,15 @@
+import { findChromium } from "../e2e/rig/chromium";
+import { findPostgresProgram } from "../e2e/rig/postgres";
+import { messageOf } from "../lib/errors/user-error";
+import { ensureTools, EVERY_TOOL } from "../lib/sandbox/tools";
+
+const checks = await Promise.allSettled([
+  ensureTools(EVERY_TOOL, console.error),
+  Promise.resolve().then(findChromium),
+  Promise.resolve("postgres").then(findPostgresProgram),
+]);
+const problems = checks.flatMap((check) => (check.status === "rejected" ? [messageOf(check.reason)] : []));
+if (problems.length > 0) {
+  console.error(problems.join("\n"));
+  process.exitCode = 1;
+}
