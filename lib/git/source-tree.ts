@@ -1,3 +1,4 @@
+import { UserError } from "../errors/user-error";
 import type { Repository } from "./repository";
 
 export interface TreeEntry {
@@ -65,4 +66,9 @@ export function withFiles(tree: SourceTree, files: Record<string, string>): Sour
 
 export function byName(a: TreeEntry, b: TreeEntry): number {
   return a.name < b.name ? -1 : 1;
+}
+
+export function checkFileSize(path: string, bytes: number): void {
+  if (bytes <= MAX_FILE_BYTES) return;
+  throw new UserError(`${path} is larger than the limit of 16 MB for a source file. Split it.`, "limit");
 }

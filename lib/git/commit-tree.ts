@@ -1,0 +1,77 @@
+import { posix } from "node:path";
+import { preloadBlobs, readBlob } from "./blobs";
+import type { Repository } from "./repository";
+import { git } from "./run";
+import { byName, checkFileSize, GENERATED_FOLDERS, MAX_FILE_BYTES } from "./source-tree";
+import type { SourceTree, TreeEntry } from "./source-tree";
+
+interface Blob {
+  id: string;
+  size: number;
+  isLink: boolean;
+}
+
+const MAX_LINK_HOPS = 40;
+
+export async function openCommitTree(repository: Repository, commit: string): Promise<SourceTree> {
+  const { gitDir } = repository;
+  const blobs = new Map<string, Blob>();
+  const folders = new Map<string, string[]>([[".", []]]);
+  const listing = await git(["ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit], { gitDir });
+  for (const row of listing.split("\0").filter(Boolean)) {
+    const tab = row.indexOf("\t");
+    const [mode, type, id = "", size] = row.slice(0, tab).split(/ +/);
+    const path = row.slice(tab + 1);
+    if (type === "blob") blobs.set(path, { id, size: Number(size), isLink: mode === "120000" });
+    else folders.set(path, []);
+    folders.get(posix.dirname(path))?.push(posix.basename(path));
+  }
+  const load = (chosen: (Blob | undefined)[]) =>
+    preloadBlobs(
+      gitDir,
+      chosen.flatMap((blob) => (blob && blob.size <= MAX_FILE_BYTES ? [blob.id] : [])),
+    );
+  await load([...blobs.values()].filter((blob) => blob.isLink));
+
+  function realPath(path: string): string | undefined {
+    if (posix.isAbsolute(path)) return undefined;
+    const pending = path.split("/");
+    let current = ".";
+    for (let hops = 0; pending.length > 0;) {
+      const next = posix.join(current, pending.shift()!);
+      const blob = blobs.get(next);
+      if (blob?.isLink) {
+        const target = readBlob(gitDir, blob.id).toString();
+        if (++hops > MAX_LINK_HOPS || posix.isAbsolute(target)) return undefined;
+        pending.unshift(...target.split("/"));
+      } else if (blob || folders.has(next)) current = next;
+      else return undefined;
+    }
+    return current;
+  }
+  const blobAt = (path: string) => blobs.get(realPath(path) ?? "");
+
+  return {
+    repository,
+    commit,
+    realPath,
+    list(dir) {
+      const real = realPath(dir) ?? "";
+      return (folders.get(real) ?? [])
+        .flatMap((name): TreeEntry[] => {
+          const target = realPath(`${real}/${name}`);
+          return target ? [{ name, type: blobs.has(target) ? "file" : "directory" }] : [];
+        })
+        .sort(byName);
+    },
+    read(path) {
+      const blob = blobAt(path);
+      if (!blob) return undefined;
+      checkFileSize(path, blob.size);
+      return readBlob(gitDir, blob.id);
+    },
+    preload: (paths) => load(paths.map(blobAt)),
+    files: async () =>
+      [...blobs.keys()].filter((path) => !path.split("/").some((name) => GENERATED_FOLDERS.has(name)) && blobAt(path)),
+  };
+}

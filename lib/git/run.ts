@@ -1,0 +1,116 @@
+import { spawn } from "node:child_process";
+import { devNull } from "node:os";
+import { UserError } from "../errors/user-error";
+import { withCredentials } from "./credentials";
+import type { Remote } from "./remote";
+
+export interface GitOptions {
+  gitDir?: string;
+  cwd?: string;
+  input?: string | Buffer;
+  env?: Record<string, string>;
+  /** Supplies the credentials. Without it, the caller's own git and SSH settings apply. */
+  remote?: Remote;
+  timeoutMs?: number;
+}
+
+/** Git exited with an error. `stderr` holds no credential. */
+export class GitError extends Error {
+  constructor(
+    command: string,
+    readonly exitCode: number | null,
+    readonly stderr: string,
+  ) {
+    super(`git ${command} failed: ${stderr}`);
+  }
+}
+
+const TIMEOUT_MS = 10 * 60_000;
+const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
+
+const SETTINGS = {
+  "core.hooksPath": devNull,
+  "core.fsmonitor": "false",
+  "core.quotePath": "false",
+  "gc.autoDetach": "false",
+  "log.showSignature": "false",
+  "i18n.logOutputEncoding": "UTF-8",
+};
+
+const ENVIRONMENT = {
+  LC_ALL: "C",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_NO_LAZY_FETCH: "1",
+  GIT_LITERAL_PATHSPECS: "1",
+  // Leaves out ext:: and remote helpers, which run programs.
+  GIT_ALLOW_PROTOCOL: "file:https:http:ssh",
+};
+
+// Set when Suture runs inside a git hook, where they would point every command at that repository.
+const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|TRACE.*|CURL_VERBOSE)$/;
+
+export async function git(args: string[], options: GitOptions = {}): Promise<string> {
+  return (await gitBytes(args, options)).toString("utf8");
+}
+
+/** For questions that git answers by failing. */
+export async function gitIfAble(args: string[], options: GitOptions = {}): Promise<string | undefined> {
+  try {
+    return (await git(args, options)).trimEnd();
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
+export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+  return withCredentials(options.remote, (access) =>
+    start(args, { ...options, env: { ...access.env, ...options.env } }, access.settings),
+  );
+}
+
+export function gitEnvironment(extra: Record<string, string> = {}): NodeJS.ProcessEnv {
+  const env = { ...process.env };
+  for (const name of Object.keys(env)) if (REPOSITORY_VARIABLES.test(name)) delete env[name];
+  return { ...env, ...ENVIRONMENT, ...extra };
+}
+
+function start(args: string[], options: GitOptions, settings: [string, string][]): Promise<Buffer> {
+  const flags = [...Object.entries(SETTINGS), ...settings].flatMap(([key, value]) => ["-c", `${key}=${value}`]);
+  if (options.gitDir) flags.push(`--git-dir=${options.gitDir}`);
+  return new Promise((resolve, reject) => {
+    const child = spawn("git", [...flags, ...args], { cwd: options.cwd, env: gitEnvironment(options.env) });
+    const output: Buffer[] = [];
+    let size = 0;
+    let stderr = "";
+    const giveUp = (why: string) => {
+      child.kill();
+      reject(new UserError(`git ${args[0]} ${why}`, "unavailable"));
+    };
+    const timer = setTimeout(
+      () => giveUp("did not finish in time. Check that the repository is reachable."),
+      options.timeoutMs ?? TIMEOUT_MS,
+    );
+    child.stdout.on("data", (chunk: Buffer) => {
+      if ((size += chunk.length) > MAX_OUTPUT_BYTES) giveUp("printed more than 512 MB.");
+      else output.push(chunk);
+    });
+    child.stderr.on("data", (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-4000)));
+    child.stdin.on("error", () => {}).end(options.input);
+    child.on("error", (error: NodeJS.ErrnoException) => {
+      clearTimeout(timer);
+      reject(error.code === "ENOENT" ? new UserError("git is not on PATH. Install it.", "unavailable") : error);
+    });
+    child.on("close", (code) => {
+      clearTimeout(timer);
+      if (code === 0) resolve(Buffer.concat(output));
+      else reject(new GitError(args[0] ?? "", code, scrub(stderr.trim(), options.remote)));
+    });
+  });
+}
+
+function scrub(text: string, remote: Remote | undefined): string {
+  const token = remote?.secrets?.token;
+  return (token ? text.replaceAll(token, "***") : text).replace(/(https?:\/\/)[^\s/@]+@/g, "$1");
+}
