@@ -1,0 +1,57 @@
+import type { S3ClientConfig } from "@aws-sdk/client-s3";
+import { UserError } from "../../errors/user-error";
+import type { AwsAuth, CredentialSecret } from "../account";
+
+export interface AwsConnection {
+  auth: AwsAuth;
+  secret?: CredentialSecret;
+  region: string;
+  /** Without it, the SDK honours `AWS_ENDPOINT_URL`. */
+  endpoint?: string;
+  fips?: boolean;
+}
+
+export interface AwsClientConfig {
+  region: string;
+  endpoint?: string;
+  useFipsEndpoint?: boolean;
+  /** Absent for ambient credentials, which the SDK finds by itself. */
+  credentials?: S3ClientConfig["credentials"];
+  requestHandler: { connectionTimeout: number; socketTimeout: number };
+}
+
+/** What any SDK client's constructor takes. For S3, add `forcePathStyle: hasCustomEndpoint(endpoint)`. */
+export async function awsClientConfig(connection: AwsConnection): Promise<AwsClientConfig> {
+  // The SDK's notice about Node 20 would end up in every scan's output.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+  const { region, endpoint, fips } = connection;
+  const base = {
+    region,
+    ...(endpoint && { endpoint }),
+    // The SDK refuses FIPS together with an endpoint, which already says where to go.
+    ...(fips && !hasCustomEndpoint(endpoint) && { useFipsEndpoint: true }),
+    requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 },
+  };
+  return { ...base, credentials: await credentialsOf(connection, base) };
+}
+
+export function hasCustomEndpoint(endpoint?: string): boolean {
+  return Boolean(endpoint || process.env.AWS_ENDPOINT_URL || process.env.AWS_ENDPOINT_URL_S3);
+}
+
+async function credentialsOf({ auth, secret }: AwsConnection, clientConfig: Omit<AwsClientConfig, "credentials">) {
+  if (auth.method === "ambient") return undefined;
+  if (auth.method === "keys") {
+    if (!secret?.secretAccessKey) throw new UserError("Enter the secret access key that goes with this key id.");
+    const { secretAccessKey, sessionToken } = secret;
+    return { accessKeyId: auth.accessKeyId, secretAccessKey, ...(sessionToken && { sessionToken }) };
+  }
+  const { fromIni, fromTemporaryCredentials } = await import("@aws-sdk/credential-providers");
+  const profile = (name: string) => fromIni({ profile: name, clientConfig, ignoreCache: true });
+  if (auth.method === "profile") return profile(auth.profile);
+  return fromTemporaryCredentials({
+    params: { RoleArn: auth.roleArn, RoleSessionName: "suture", ExternalId: auth.externalId || undefined },
+    masterCredentials: auth.profile ? profile(auth.profile) : undefined,
+    clientConfig,
+  });
+}

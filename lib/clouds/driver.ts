@@ -1,0 +1,42 @@
+/** What each cloud's folder supplies to the session. */
+import type { CloudActor } from "../report/types";
+import type { Access, Account, AccountConfig, Cloud, Identity } from "./account";
+import type { Attributes, Claim, Kind, Place } from "./kind";
+import type { CloudCall } from "./revert";
+import type { ActorQuery } from "./session-types";
+import type { Transport } from "./transport";
+
+export interface CloudModule {
+  cloud: Cloud;
+  /** Of its Terraform types. */
+  typePrefix: string;
+  kinds: Kind[];
+  place(type: string, attributes: Attributes): Place;
+  claims?(type: string, attributes: Attributes): Claim[];
+  /** The configuration that the vendor's usual variables describe. */
+  ambient(places: Place[]): AccountConfig;
+  connect(account: Account, access: Access, transport: Transport): Driver;
+}
+
+/** Answers a repeated read from the first one's reply. */
+export type Memo = <T>(key: string, load: () => Promise<T>) => Promise<T>;
+
+export interface ReadContext {
+  identity: Identity;
+  region: string;
+  memo: Memo;
+  /** Enough resources are wanted that account-wide calls pay. */
+  bulk: boolean;
+}
+
+export interface Driver {
+  /** Where to look for unmanaged resources of regional kinds. */
+  regions: string[];
+  identity(): Promise<Identity>;
+  /** The read-only client that this cloud's kinds are given. */
+  api(context: ReadContext): unknown;
+  /** Makes one call of a plan, and waits for any operation that it starts. */
+  send(call: CloudCall, region: string): Promise<unknown>;
+  findActor?(query: ActorQuery, context: ReadContext): Promise<CloudActor | undefined>;
+  close(): void;
+}

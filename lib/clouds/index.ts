@@ -1,0 +1,20 @@
+/** What the rest of Suture uses of the clouds. Importing it loads no SDK. */
+export * from "./account";
+export { planAdoption, type Adoption } from "./adopt";
+export { ambientAccount } from "./ambient";
+export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
+export {
+  attributesOf,
+  comparedFields,
+  fieldValue,
+  findField,
+  idOf,
+  isWhollyClaimed,
+  ruleOf,
+  withoutClaimed,
+} from "./fields";
+export type { Attributes, Claim, Failure, Field, Kind, Place, Reading, Target } from "./kind";
+export { KINDS, claimsOf, cloudOf, crnOf, kindOf, managedCrns, placeOf } from "./registry";
+export { planRevert, type CloudCall, type RevertOffer, type RevertPlan, type WantedChange } from "./revert";
+export { openSession, testConnection } from "./session";
+export type * from "./session-types";

@@ -1,0 +1,46 @@
+import type { Identity } from "./account";
+import { at, text } from "./attributes";
+import type { Attributes, Kind } from "./kind";
+import { KINDS, crnOf } from "./registry";
+import type { Inventory } from "./session-types";
+import type { Sweep } from "./sweep";
+import { failureOf } from "./transport";
+
+export function nameOf(kind: Kind, live: Attributes): string | undefined {
+  return kind.displayName?.(live) || text(at(live, "tags.Name")) || text(live.name) || undefined;
+}
+
+export async function takeInventory(
+  sweep: Sweep,
+  identity: Identity,
+  regions: string[],
+  managed: ReadonlySet<string>,
+): Promise<Inventory> {
+  const inventory: Inventory = { items: [], gaps: [] };
+
+  async function take(kind: Kind, region: string) {
+    const { type } = kind;
+    const listed = await sweep.listAll(kind, region);
+    let { error } = listed;
+    await Promise.all(
+      [...listed.found].map(async ([id, live]) => {
+        const crn = crnOf(kind, identity.account, region, id);
+        try {
+          if (managed.has(crn) || (await kind.foreign?.(live, sweep.api(region, true)))) return;
+          inventory.items.push({ crn, type, region, id, name: nameOf(kind, live) });
+        } catch (cause) {
+          error ??= cause;
+        }
+      }),
+    );
+    if (error) inventory.gaps.push({ type, region, ...failureOf(error) });
+  }
+
+  const kinds = KINDS.filter((kind) => kind.cloud === identity.cloud && kind.inventory);
+  await Promise.all(kinds.flatMap((kind) => (kind.global ? [""] : regions).map((region) => take(kind, region))));
+  inventory.items.sort((left, right) => left.crn.localeCompare(right.crn, "en"));
+  inventory.gaps.sort((left, right) =>
+    `${left.type} ${left.region}`.localeCompare(`${right.type} ${right.region}`, "en"),
+  );
+  return inventory;
+}

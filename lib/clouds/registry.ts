@@ -1,0 +1,60 @@
+import type { Cloud } from "./account";
+import { AWS } from "./aws";
+import { formatCrn, type Crn } from "./crn";
+import type { CloudModule } from "./driver";
+import { idOf } from "./fields";
+import type { Attributes, Claim, Kind, Place } from "./kind";
+
+export const MODULES: CloudModule[] = [AWS];
+
+export const KINDS: Kind[] = MODULES.flatMap((module) => module.kinds);
+
+const BY_TYPE = new Map(KINDS.flatMap((kind) => [kind.type, ...(kind.aliases ?? [])].map((type) => [type, kind])));
+
+const moduleOf = (type: string) => MODULES.find((module) => type.startsWith(module.typePrefix));
+
+export function kindOf(type: string): Kind | undefined {
+  return BY_TYPE.get(type);
+}
+
+/** For any Terraform type, with or without a reader. */
+export function cloudOf(type: string): Cloud | undefined {
+  return moduleOf(type)?.cloud;
+}
+
+/**
+ * What an instance's own attributes say of its account and region; for any type. Fill what is missing from others
+ * of the same provider alias. A kind that is `global` always has the region "".
+ */
+export function placeOf(type: string, attributes: Attributes): Place {
+  const place = moduleOf(type)?.place(type, attributes) ?? {};
+  return kindOf(type)?.global ? { ...place, region: "" } : place;
+}
+
+export function crnOf(kind: Kind, account: string, region: string, id: string): Crn {
+  return formatCrn({
+    cloud: kind.cloud,
+    account,
+    region: kind.global ? "" : region,
+    type: kind.crnType ?? kind.type,
+    id,
+  });
+}
+
+/**
+ * The parts of other resources that an instance owns; for any type, with or without a reader. Gather them from every
+ * state of the account, and from the live attributes of the instances that were read.
+ */
+export function claimsOf(type: string, attributes: Attributes): Claim[] {
+  return moduleOf(type)?.claims?.(type, attributes) ?? [];
+}
+
+/** The CRNs that an instance (of any type, deposed too) keeps off the unmanaged list. */
+export function managedCrns(type: string, attributes: Attributes, account: string, region: string): Crn[] {
+  const kind = kindOf(type);
+  const owned = claimsOf(type, attributes).filter((claim) => claim.field === "*");
+  return [{ type, id: kind && idOf(kind, attributes) }, ...owned].flatMap((resource) => {
+    const its = kindOf(resource.type);
+    return its && resource.id ? [crnOf(its, account, region, resource.id)] : [];
+  });
+}

@@ -1,0 +1,45 @@
+import { UserError } from "../errors/user-error";
+import type { Json } from "../report/types";
+import { at, isObject, type JsonObject } from "./attributes";
+import type { Driver } from "./driver";
+import type { CloudCall } from "./revert";
+import { CloudError, type Transport } from "./transport";
+
+export async function runCall(
+  driver: Driver,
+  transport: Transport,
+  call: CloudCall,
+  region: string,
+  secrets: Record<string, Json>,
+): Promise<void> {
+  let holdsSecret = false;
+  const fill = (value: Json): Json => {
+    if (Array.isArray(value)) return value.map(fill);
+    if (!isObject(value)) return value;
+    if (typeof value.$secret !== "string") {
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, fill(item)]));
+    }
+    const secret = secrets[value.$secret];
+    if (secret === undefined)
+      throw new UserError(`The value of ${value.$secret} is not at hand. Plan the revert again.`);
+    holdsSecret = true;
+    return secret;
+  };
+  const filled = { ...call, input: fill(call.input) as JsonObject };
+  const { until } = call;
+  try {
+    if (!until) return void (await driver.send(filled, region));
+    await transport.poll(call.summary, until.timeoutSeconds, async () => {
+      const reply = (await driver.send(filled, region)) as Json;
+      return until.oneOf.includes(at(reply, until.path) ?? null) || undefined;
+    });
+  } catch (error) {
+    if (!(error instanceof CloudError)) throw error;
+    if (call.tolerate?.includes(error.reply.code ?? "")) return;
+    // A validation error may quote the value that it rejects.
+    if (holdsSecret && error.failure === "error") {
+      throw new CloudError(`The cloud refused ${call.action} (${error.reply.code ?? error.reply.status}).`, "error");
+    }
+    throw error;
+  }
+}

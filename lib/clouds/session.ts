@@ -1,0 +1,90 @@
+import { UserError } from "../errors/user-error";
+import type { Access, Account, Identity } from "./account";
+import { nameOf, takeInventory } from "./inventory";
+import type { Kind, Reading, Target } from "./kind";
+import { MODULES } from "./registry";
+import { runCall } from "./run-call";
+import type { CloudSession, SessionOptions } from "./session-types";
+import { Sweep } from "./sweep";
+import { createTransport, failureOf } from "./transport";
+
+/** Makes no call until it is used. Throws a `UserError` when `write` is asked of an account that has none. */
+export function openSession(account: Account, options: SessionOptions = {}): CloudSession {
+  const { access = "read", signal } = options;
+  const { cloud } = account.config;
+  if (!account.config[access]) {
+    throw new UserError("This account has no write credentials. An admin can add them in its settings.", "forbidden");
+  }
+  const transport = createTransport(options);
+  const driver = MODULES.find((module) => module.cloud === cloud)!.connect(account, access, transport);
+  let asked: Promise<Identity> | undefined;
+  let shared: Sweep | undefined;
+
+  const identity = () => (asked ??= driver.identity());
+  const freshSweep = async () => new Sweep(driver, await identity(), signal);
+  async function sweepSince(notBefore = Date.now()) {
+    const who = await identity();
+    if (!shared || shared.startedAt < notBefore) shared = new Sweep(driver, who, signal);
+    return shared;
+  }
+
+  async function read(opening: Promise<Sweep>, kind: Kind, targets: Target[]): Promise<Reading[]> {
+    try {
+      const sweep = await opening;
+      const readings = new Map<Target, Reading>();
+      await Promise.all(
+        [...new Set(targets.map((target) => target.region))].map(async (region) => {
+          const here = targets.filter((target) => target.region === region);
+          (await sweep.read(kind, region, here)).forEach((reading, index) => readings.set(here[index]!, reading));
+        }),
+      );
+      return targets.map((target) => readings.get(target)!);
+    } catch (error) {
+      signal?.throwIfAborted();
+      return targets.map(() => ({ status: "failed", ...failureOf(error) }));
+    }
+  }
+
+  return {
+    cloud,
+    identity,
+    get calls() {
+      return transport.calls;
+    },
+    read: (kind, targets, { notBefore } = {}) => read(sweepSince(notBefore), kind, targets),
+    readFresh: async (kind, target) => (await read(freshSweep(), kind, [target]))[0]!,
+    async findByName(kind, region, name, { notBefore } = {}) {
+      const { found, error } = await (await sweepSince(notBefore)).listAll(kind, region);
+      if (error) throw new UserError(failureOf(error).reason, "unavailable");
+      return [...found].filter(([id, live]) => (nameOf(kind, live) ?? id) === name).map(([id]) => id);
+    },
+    async inventory({ regions = driver.regions, managed, notBefore }) {
+      const inventory = await takeInventory(await sweepSince(notBefore), await identity(), regions, managed);
+      signal?.throwIfAborted();
+      return inventory;
+    },
+    async run(call, region, secrets = {}) {
+      if (access !== "write") throw new Error("A read session cannot run a plan.");
+      await identity();
+      await runCall(driver, transport, call, region, secrets);
+    },
+    async findActor(query) {
+      try {
+        return await driver.findActor?.(query, (await sweepSince(0)).context(query.target.region, false));
+      } catch {
+        return undefined;
+      }
+    },
+    close: () => driver.close(),
+  };
+}
+
+/** Resolves to who the credentials are, or rejects with a `UserError` that names what is wrong. */
+export async function testConnection(account: Account, access: Access = "read"): Promise<Identity> {
+  const session = openSession(account, { access, backoffMs: 50 });
+  try {
+    return await session.identity();
+  } finally {
+    session.close();
+  }
+}

@@ -1,0 +1,118 @@
+/** IAM policy documents, compared by what they grant: order, a lone string for a list, and spacing do not count. */
+import type { Json } from "../../report/types";
+import { canonical, isEmpty } from "./canonical";
+import { setDelta } from "./set";
+
+type Statement = { [key: string]: Json };
+
+const LISTS = ["Action", "NotAction", "Resource", "NotResource"];
+const PRINCIPALS = ["Principal", "NotPrincipal"];
+
+const isObject = (value: unknown): value is Statement =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+const list = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
+const sorted = (values: string[]) => [...new Set(values)].sort();
+const mapValues = (object: Json, change: (value: Json, key: string) => Json): Statement =>
+  Object.fromEntries(Object.entries(isObject(object) ? object : {}).map(([key, value]) => [key, change(value, key)]));
+
+export function samePolicy(expected: Json | undefined, actual: Json | undefined): boolean {
+  const { added, removed } = policyDelta(expected, actual);
+  return added.length === 0 && removed.length === 0;
+}
+
+/** Statements that differ. Where one list of a statement changed, only the entries that came or went are shown. */
+export function policyDelta(expected: Json | undefined, actual: Json | undefined): { added: Json[]; removed: Json[] } {
+  if (expected === actual) return { added: [], removed: [] };
+  const [left, right] = [statements(expected), statements(actual)];
+  if (!left || !right) return setDelta(expected, actual);
+  const byKey = (all: Statement[]) => new Map(all.map((statement) => [keyOf(statement), statement]));
+  const [before, after] = [byKey(left), byKey(right)];
+  const gone = [...before].filter(([key]) => !after.has(key)).map(([, statement]) => statement);
+  const come = [...after].filter(([key]) => !before.has(key)).map(([, statement]) => statement);
+  const added: Json[] = [];
+  const removed: Json[] = [];
+  for (const statement of come) {
+    const index = gone.findIndex((earlier) => changedList(earlier, statement));
+    const [earlier] = index < 0 ? [] : gone.splice(index, 1);
+    if (!earlier) {
+      added.push(statement);
+      continue;
+    }
+    const element = changedList(earlier, statement)!;
+    added.push(...narrowed(statement, earlier, element));
+    removed.push(...narrowed(earlier, statement, element));
+  }
+  return { added, removed: [...removed, ...gone] };
+}
+
+function statements(value: Json | undefined): Statement[] | undefined {
+  if (isEmpty(value)) return [];
+  try {
+    const document: unknown = typeof value === "string" ? JSON.parse(value) : value;
+    if (!isObject(document)) return undefined;
+    // Before 2012-10-17, `${…}` is plain text; otherwise the version changes nothing.
+    const old = document.Version !== "2012-10-17" && JSON.stringify(document).includes("${");
+    const all = list(document.Statement).filter(isObject).map(normalise);
+    return old ? all.map((statement) => ({ ...statement, Version: "2008-10-17" })) : all;
+  } catch {
+    return undefined;
+  }
+}
+
+function normalise(statement: Statement): Statement {
+  const normal = mapValues(statement, (value, key) => {
+    if (LISTS.includes(key)) return sorted(list(value).map(String));
+    if (PRINCIPALS.includes(key)) {
+      return mapValues(value === "*" ? { AWS: "*" } : value, (names) => sorted(list(names).map(String)));
+    }
+    if (key !== "Condition") return value;
+    return mapValues(value, (tests) => mapValues(tests, (values) => sorted(list(values).map(String))));
+  });
+  return Object.fromEntries(Object.entries(normal).filter(([, value]) => !isEmpty(value)));
+}
+
+/** AWS reads actions and condition keys without regard to case, and rewrites an account id as its root's ARN. */
+function entryKey(element: string, entry: Json): string {
+  if (element.endsWith("Action")) return String(entry).toLowerCase();
+  if (PRINCIPALS.includes(element)) return String(entry).replace(/^arn:[\w-]+:iam::(\d{12}):root$/, "$1");
+  return String(entry);
+}
+
+function elementKey(statement: Statement, element: string): string {
+  const value = statement[element] ?? null;
+  const keys = (entries: Json) => sorted(list(entries).map((entry) => entryKey(element, entry)));
+  if (LISTS.includes(element)) return canonical(keys(value));
+  if (PRINCIPALS.includes(element)) return canonical(mapValues(value, keys));
+  if (element === "Effect") return String(value).toLowerCase();
+  if (element !== "Condition") return canonical(value);
+  const lowered = (tests: Json) =>
+    Object.fromEntries(Object.entries(tests as Statement).map(([key, values]) => [key.toLowerCase(), values]));
+  return canonical(mapValues(value, lowered));
+}
+
+function keyOf(statement: Statement): string {
+  return canonical(mapValues(statement, (_, element) => elementKey(statement, element)));
+}
+
+/** The one list in which two statements differ, if that is all. */
+function changedList(left: Statement, right: Statement): string | undefined {
+  const elements = sorted([...Object.keys(left), ...Object.keys(right)]);
+  const [element, ...more] = elements.filter((name) => elementKey(left, name) !== elementKey(right, name));
+  return element && more.length === 0 && [...LISTS, ...PRINCIPALS].includes(element) ? element : undefined;
+}
+
+function narrowed(statement: Statement, other: Statement, element: string): Statement[] {
+  const beyond = (mine: Json | undefined, theirs: Json | undefined) => {
+    const known = new Set(list(theirs).map((entry) => entryKey(element, entry)));
+    return list(mine).filter((entry) => !known.has(entryKey(element, entry)));
+  };
+  const [mine, theirs] = [statement[element], other[element]];
+  const rest = isObject(mine)
+    ? Object.fromEntries(
+        Object.entries(mine)
+          .map(([type, names]) => [type, beyond(names, isObject(theirs) ? theirs[type] : null)] as const)
+          .filter(([, names]) => names.length > 0),
+      )
+    : beyond(mine, theirs);
+  return isEmpty(rest) ? [] : [{ ...statement, [element]: rest }];
+}
