@@ -1,0 +1,119 @@
+import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
+import { cp, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { changeProduction, changeStaging, shortenAuditRetention } from "./console-changes";
+import { type AccessKeys, emulatorEnvironment } from "./environment";
+import { APPLIED_HISTORY, commitHistory, UNAPPLIED_HISTORY } from "./history";
+import { type Moto, startMoto } from "./moto";
+import { type Environment, runOrThrow } from "./processes";
+import { initRepository } from "./repository";
+import { terraformIn } from "./terraform";
+import { ensureTools, requireProgram } from "./tools";
+
+export interface SandboxAccount {
+  name: string;
+  id: string;
+  regions: string[];
+  keys: AccessKeys;
+}
+
+export interface Sandbox {
+  /** moto's URL: the endpoint of every account and of the backend. */
+  endpoint: string;
+  accounts: SandboxAccount[];
+  backend: { bucket: string; region: string; keys: AccessKeys };
+  repository: { path: string; branch: string };
+  /** The folders of the repository that were applied. */
+  roots: string[];
+  /** A whole environment for `suture`, `tofu` or `terragrunt`, as the production account. */
+  env: Environment;
+  /** Makes the console changes and the unapplied commit. Call it once; until then every stack is in sync. */
+  drift(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+type Progress = (message: string) => void;
+
+const STATE_BUCKET = "example-terraform-state";
+const TOFU_ROOTS = ["envs/production", "envs/staging", "data"];
+const TERRAGRUNT_UNIT = "live/audit";
+
+/** Starts an emulated AWS and applies the example repository to it with real OpenTofu. All of it is temporary. */
+export async function startSandbox(onProgress: Progress = () => {}): Promise<Sandbox> {
+  await ensureTools({ programs: ["tofu", "terragrunt", "moto_server"], providers: ["aws"] }, onProgress);
+  onProgress("Starting moto, an AWS emulator");
+  const moto = await startMoto();
+  const folder = await mkdtemp(join(tmpdir(), "suture-sandbox-"));
+  const stop = async (): Promise<void> => {
+    await moto.stop();
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  };
+  try {
+    return { ...(await buildEstate(moto, folder, onProgress)), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function buildEstate(moto: Moto, folder: string, onProgress: Progress): Promise<Omit<Sandbox, "stop">> {
+  const account = async (name: string, id: string, region: string): Promise<SandboxAccount> => ({
+    name,
+    id,
+    regions: [region],
+    keys: await moto.keysFor(id),
+  });
+  const production = await account("production", "111111111111", "us-east-1");
+  const staging = await account("staging", "222222222222", "eu-west-1");
+  const configOf = ({ regions, keys }: SandboxAccount) => moto.config(regions[0], keys);
+  await new S3Client(configOf(production)).send(new CreateBucketCommand({ Bucket: STATE_BUCKET }));
+
+  onProgress("Writing the example repository and its history");
+  const repository = await initRepository(join(folder, "infrastructure"));
+  await commitHistory(repository, APPLIED_HISTORY);
+  // As in a pipeline, the tools run in a checkout of their own and leave the repository clean.
+  const checkout = join(folder, "checkout");
+  await cp(repository.path, checkout, { recursive: true });
+
+  const env = emulatorEnvironment(moto.url, production.keys);
+  const terragrunt = (...args: string[]): Promise<string> =>
+    runOrThrow(requireProgram("terragrunt"), ["run", "--", "apply", "-auto-approve", ...args], {
+      cwd: join(checkout, TERRAGRUNT_UNIT),
+      env: {
+        ...env,
+        TG_TF_PATH: requireProgram("tofu"),
+        TG_NON_INTERACTIVE: "true",
+        TG_NO_AUTO_PROVIDER_CACHE_DIR: "true",
+      },
+    });
+  const apply = async (root: string): Promise<void> => {
+    const tofu = terraformIn(join(checkout, root), { binary: "tofu", env });
+    await (root === TERRAGRUNT_UNIT ? terragrunt() : tofu.init().then(() => tofu.apply()));
+    onProgress(`Applied ${root}`);
+  };
+  const roots = [...TOFU_ROOTS, TERRAGRUNT_UNIT];
+  onProgress(`Applying ${roots.length} stacks with OpenTofu, which takes about a minute`);
+  // Let every run end before reporting a failure, so that none outlives the emulator.
+  const failure = (await Promise.allSettled(roots.map(apply))).find((result) => result.status === "rejected");
+  if (failure) throw failure.reason;
+
+  return {
+    endpoint: moto.url,
+    accounts: [production, staging],
+    backend: { bucket: STATE_BUCKET, region: "us-east-1", keys: production.keys },
+    repository: { path: repository.path, branch: "main" },
+    roots,
+    env,
+    async drift() {
+      onProgress("Changing things behind OpenTofu's back, as a person in the console would");
+      await shortenAuditRetention(configOf(production));
+      await Promise.all([
+        terragrunt("-refresh-only"),
+        changeProduction(configOf(production)),
+        changeStaging(configOf(staging)),
+        commitHistory(repository, UNAPPLIED_HISTORY),
+      ]);
+    },
+  };
+}
