@@ -42,7 +42,16 @@ export const stateLocationSchema = z.discriminatedUnion("type", [
     unlockMethod: name.optional(),
   }),
   z.object({ type: z.literal("pg"), workspace, schema: name, table: name }),
-  z.object({ type: z.literal("hcp"), workspace, hostname: name, organization: name, name }),
+  z.object({
+    type: z.literal("hcp"),
+    workspace,
+    hostname: name,
+    organization: name,
+    name,
+    /** As discovered; for pairing the workspace with a root. */
+    tags: z.array(z.string()).optional(),
+    workingDirectory: name.optional(),
+  }),
 ]);
 
 export type StateLocation = z.infer<typeof stateLocationSchema>;

@@ -22,3 +22,8 @@ export function checkStateSize(bytes: number, label: string): void {
   if (bytes <= STATE_LIMITS.bytes) return;
   throw new StateError("limit", `${label} is larger than the limit of 256 MB. Split the stack into smaller ones.`);
 }
+
+export function absentState(label: string): StateError {
+  const fix = "Check the backend's settings and the workspace, or apply the stack first.";
+  return new StateError("absent", `There is no state at ${label}. ${fix}`);
+}

@@ -1,0 +1,10 @@
+import { createHash } from "node:crypto";
+
+/** What Terraform's protocols ask for; not relied on for security. */
+export function md5(bytes: Buffer, encoding: "hex" | "base64" = "hex"): string {
+  return createHash("md5").update(bytes).digest(encoding);
+}
+
+export function sha256(content: Buffer | string): string {
+  return createHash("sha256").update(content).digest("hex");
+}
