@@ -122,8 +122,10 @@ export interface ResourceResult {
   /** Fields of a resource that was read, which could not themselves be read, each with its reason. */
   unread?: Record<string, string>;
   notes?: string[];
-  /** The resource's block. */
+  /** The resource's block; set where something is wrong with it. */
   source?: SourceLocation;
+  /** Who deleted a `missing` resource. */
+  actor?: CloudActor;
 }
 
 export interface ReportDiagnostic {

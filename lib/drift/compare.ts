@@ -1,0 +1,205 @@
+/** The three-way comparison of one resource. Pure: history and memory are the caller's to consult. */
+import { isObject } from "../clouds/attributes";
+import { comparedFields, fieldValue, isWhollyClaimed, ruleOf, withoutClaimed } from "../clouds/fields";
+import type { Attributes, Claim, Field, Kind } from "../clouds/kind";
+import type { DeclaredResource, ValuePath } from "../hcl/types";
+import type { Cause, Json } from "../report/types";
+import {
+  declaredAttributes,
+  hasDefaultTags,
+  pathOf,
+  providerIgnoresTag,
+  type Wish,
+  wishesFor,
+  wishFor,
+} from "./declared";
+import type { Difference } from "./difference";
+import type { Rule } from "./rules";
+import { isEmpty } from "./rules/canonical";
+
+export interface Subject {
+  kind: Kind;
+  state: Attributes;
+  sensitivePaths: ValuePath[];
+  live: Attributes;
+  /** Fields that could not be read. */
+  unread: Record<string, string>;
+  /** The resource in the code, or the reason that it is not at hand. */
+  declared: DeclaredResource | string;
+  /** The parts of this resource that others own. */
+  claims: Claim[];
+}
+
+/** The state and the cloud agree against the code. Its cause stays `undetermined` until history settles it. */
+export interface Dispute {
+  difference: Difference;
+  /** Whether another version of the code asks for the state's value; undefined when that cannot be known. */
+  asksForState(earlier: DeclaredResource): boolean | undefined;
+  /** Terraform itself put the value there, from a source that we cannot see unless it was in earlier code. */
+  appliedByTerraform?: boolean;
+}
+
+export interface Outcome {
+  compared: string[];
+  differences: Difference[];
+  ignored: Difference[];
+  disputes: Dispute[];
+  /** Declared values that the state holds too. */
+  applied: { field: string; value: Json; sensitive: boolean }[];
+  /** Fields where only the state differs. */
+  stale: string[];
+  /** Fields for which the state stood in, by reason. */
+  unknown: Map<string, string[]>;
+  /** A difference may be a part that another stack owns. */
+  mayBeClaimed: boolean;
+}
+
+/** A field, or one key of a map, with its three values. */
+interface Slot {
+  name: string;
+  path: ValuePath;
+  rule: Pick<Rule, "same" | "delta">;
+  wish?: Wish;
+  /** Undefined where the state stands in. */
+  declared: Json | undefined;
+  state: Json;
+  live: Json;
+  isIgnored(): boolean;
+  dispute: Omit<Dispute, "difference">;
+}
+
+const SAME_ENTRY: Slot["rule"] = { same: (expected, actual) => expected === actual };
+
+export function compareResource(subject: Subject): Outcome {
+  const { kind, state, unread, claims, declared } = subject;
+  const resource = typeof declared === "string" ? undefined : declared;
+  const outcome: Outcome = {
+    compared: [],
+    differences: [],
+    ignored: [],
+    disputes: [],
+    applied: [],
+    stale: [],
+    unknown: new Map(),
+    mayBeClaimed: false,
+  };
+  for (const field of comparedFields(kind, state)) {
+    if (field.name in unread || isWhollyClaimed(field, claims)) continue;
+    outcome.compared.push(field.name);
+    const overlay = resource && typeof field.rule === "function" && declaredAttributes(resource, field.alsoReads ?? []);
+    const rule = ruleOf(field, overlay ? { ...state, ...overlay } : state);
+    const slots = rule.entries
+      ? entrySlots(subject, field, rule, resource)
+      : [wholeSlot(subject, field, rule, resource)];
+    for (const slot of slots) judge(subject, field, slot, outcome);
+  }
+  return outcome;
+}
+
+function wholeSlot(subject: Subject, field: Field, rule: Rule, resource?: DeclaredResource): Slot {
+  const wish = resource && wishFor(field, subject.state, resource);
+  const declared = wish && heldTo(wish, field);
+  const ownPart = (attributes: Attributes): Json =>
+    withoutClaimed(field, fieldValue(field, attributes) ?? field.default, subject.claims, declared) ?? null;
+  const state = ownPart(subject.state);
+  const path = pathOf(field, subject.state);
+  return {
+    name: field.name,
+    path,
+    rule: field.shared && wish?.status === "unset" ? additionsOnly(rule) : rule,
+    wish,
+    declared,
+    state,
+    live: ownPart(subject.live),
+    isIgnored: () => resource?.ignores(path) ?? false,
+    dispute: {
+      asksForState(earlier) {
+        const then = wishFor(field, subject.state, earlier);
+        const value = heldTo(then, field);
+        if (value !== undefined) return rule.same(value, state);
+        // Unset, a collection was empty; a single value was whatever the cloud chose.
+        return then.status === "unset" && (rule.delta || isEmpty(state)) ? isEmpty(state) : undefined;
+      },
+    },
+  };
+}
+
+function heldTo(wish: Wish, field: Field): Json | undefined {
+  return wish.status === "known" ? wish.value : wish.status === "unset" ? field.default : undefined;
+}
+
+function additionsOnly(rule: Rule): Slot["rule"] {
+  const { delta } = rule;
+  if (!delta) return rule;
+  return {
+    same: (expected, actual) => delta(expected, actual).added.length === 0,
+    delta: (expected, actual) => ({ added: delta(expected, actual).added, removed: [] }),
+  };
+}
+
+function entrySlots(subject: Subject, field: Field, rule: Rule, resource?: DeclaredResource): Slot[] {
+  const wishes = resource && wishesFor(field, subject.state, resource);
+  const declaredKeys = Object.fromEntries((wishes?.keys ?? []).map((key) => [key, ""]));
+  const entriesOf = (attributes: Attributes) =>
+    rule.entries!(withoutClaimed(field, fieldValue(field, attributes), subject.claims, declaredKeys));
+  const [state, live] = [entriesOf(subject.state), entriesOf(subject.live)];
+  const mapPath = pathOf(field, subject.state);
+  const isTags = hasDefaultTags(field, subject.state);
+  const entryOf = (wish: Wish, key: string, isOpen: boolean): Json | undefined => {
+    if (wish.status === "known") return rule.entries!({ [key]: wish.value }).get(key) ?? null;
+    return wish.status === "unset" && !isOpen ? null : undefined;
+  };
+
+  const keys = new Set([...rule.entries!(declaredKeys).keys(), ...state.keys(), ...live.keys()]);
+  return [...keys].flatMap((key): Slot[] => {
+    const wish = wishes?.wish(key);
+    const declared = wish && entryOf(wish, key, wishes!.isOpen);
+    const values = { declared, state: state.get(key) ?? null, live: live.get(key) ?? null };
+    const agree = values.state === values.live && (declared === undefined || declared === values.live);
+    if (isTags && !agree && providerIgnoresTag(resource?.provider, key)) return [];
+    const path = [...mapPath, key];
+    const { tags } = subject.state;
+    const dispute: Slot["dispute"] = {
+      // A refresh copies a stray tag into `tags` as well. One that is only in `tags_all` was a default tag.
+      appliedByTerraform: isTags && declared === null && !(isObject(tags) && Object.hasOwn(tags, key)),
+      asksForState(earlier) {
+        const then = wishesFor(field, subject.state, earlier);
+        const value = entryOf(then.wish(key), key, then.isOpen);
+        return value === undefined ? undefined : value === values.state;
+      },
+    };
+    const isIgnored = () => !!resource && (resource.ignores(path) || (isTags && resource.ignores(["tags_all", key])));
+    return [{ name: `${field.name}.${key}`, path, rule: SAME_ENTRY, wish, ...values, isIgnored, dispute }];
+  });
+}
+
+function judge(subject: Subject, field: Field, slot: Slot, outcome: Outcome): void {
+  const { name, rule, wish, state, live } = slot;
+  const declared = slot.declared === undefined ? state : slot.declared;
+  const isApplied = slot.declared === undefined || rule.same(declared, state);
+  const sensitive = Boolean(field.sensitive || wish?.sensitive) || overlapsAny(slot.path, subject.sensitivePaths);
+  if (wish?.status === "unknown") outcome.unknown.set(wish.reason, [...(outcome.unknown.get(wish.reason) ?? []), name]);
+  if (isApplied && slot.declared !== undefined) outcome.applied.push({ field: name, value: declared, sensitive });
+  if (rule.same(declared, live)) {
+    if (!isApplied) outcome.stale.push(name);
+    return;
+  }
+
+  const cause: Cause = isApplied ? "cloud" : rule.same(state, live) ? "undetermined" : "conflict";
+  const difference: Difference = { field: name, declared, state, live, cause, ...rule.delta?.(declared, live) };
+  if (typeof subject.declared === "string") difference.declaredUnknown = subject.declared;
+  if (wish?.status === "unknown") difference.declaredUnknown = wish.reason;
+  if (wish?.status === "unset") difference.unset = true;
+  if (sensitive) difference.sensitive = true;
+  if (wish) difference.trace = () => wish.body.trace(wish.path);
+
+  if (slot.isIgnored()) return void outcome.ignored.push(difference);
+  outcome.differences.push(difference);
+  if (cause === "undetermined") outcome.disputes.push({ difference, ...slot.dispute });
+  outcome.mayBeClaimed ||= Boolean(field.shared) || wish?.status !== "known";
+}
+
+/** Whether a mark covers the path, or a part of what is under it. */
+export function overlapsAny(path: ValuePath, marks: ValuePath[]): boolean {
+  return marks.some((mark) => mark.every((step, index) => index >= path.length || step === path[index]));
+}

@@ -1,0 +1,107 @@
+import { placeOf } from "../clouds";
+import { isUserError } from "../errors/user-error";
+import type { Evaluation } from "../hcl/types";
+import type { ReportDiagnostic } from "../report/types";
+import type { StateInstance } from "../terraform/state";
+import { addActors } from "./actors";
+import { explainDisputes, markSecrets } from "./causes";
+import { evaluateCode } from "./evaluate";
+import { type Facts, judge, type Judged } from "./judge";
+import { Links } from "./links";
+import { judgeUnapplied } from "./never-applied";
+import { ClaimIndex, ownershipOf, partsOwnedBy } from "./ownership";
+import { providerKey, providerUses } from "./providers";
+import { readCloud } from "./read-cloud";
+import type { ComparedResource, Comparison, ScanRequest } from "./types";
+
+/** Compares code, state and cloud. It never writes. Its values are in clear text: `scanStack` gives the safe form. */
+export async function compareStack(request: ScanRequest): Promise<Comparison> {
+  const { name, snapshot, code, only, onProgress, signal } = request;
+  const { state, readAt: notBefore } = snapshot;
+  const startedAt = new Date();
+  const diagnostics: ReportDiagnostic[] = [];
+  const isWanted = ({ address }: { address: string }): boolean => !only || only.includes(address);
+
+  if (code) onProgress?.("Evaluating the code");
+  const evaluation = code && (await evaluateCode(code, state));
+  const links = new Links(providerUses(state, evaluation), request.connect);
+  const managed = [...state.instances.values()].filter(({ mode }) => mode === "managed");
+  const instances = managed.filter(isWanted);
+
+  signal?.throwIfAborted();
+  onProgress?.(`Reading ${instances.length} ${instances.length === 1 ? "resource" : "resources"} from the cloud`);
+  const reads = await readCloud(instances, links, notBefore);
+  const facts = instances.map((instance): Facts => ({
+    instance,
+    presence: evaluation?.find(instance.address),
+    read: reads.get(instance)!,
+    place: links.placeOf(providerKey(instance.provider), placeOf(instance.type, instance.attributes)),
+  }));
+
+  const claims = new ClaimIndex();
+  claims.add(ownershipOf(state));
+  for (const { instance, read, place } of facts) {
+    // A rule that was edited in place is its own resource's drift, and not its group's as well.
+    if ("reading" in read && read.reading.status === "found") {
+      claims.add(partsOwnedBy(instance.type, { ...instance.attributes, ...read.reading.live }, place));
+    }
+  }
+  let judged = facts.map((fact) => judge(fact, claims));
+  if (request.others && judged.some(({ outcome }) => outcome?.mayBeClaimed)) {
+    try {
+      claims.add(await request.others());
+      judged = judged.map((first, index) => (first.outcome?.mayBeClaimed ? judge(facts[index]!, claims) : first));
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+      const message = `A rule or attachment shown as drift may belong to another stack. ${error.message}`;
+      diagnostics.push({ severity: "warning", message });
+    }
+  }
+
+  const unapplied = evaluation
+    ? notInState(evaluation, managed)
+        .filter(isWanted)
+        .map((declared) => judgeUnapplied(declared, { evaluation, links, claims, notBefore }))
+    : [];
+  const resources: Judged[] = [...judged, ...(await Promise.all(unapplied))];
+  doubtUnvouchedAbsences(judged, facts);
+  await doubtAbsencesIfStale(resources, snapshot.whyStale);
+  const memory = await explainDisputes(resources, state, request);
+  markSecrets(resources, state);
+  if (request.actorWindow) await addActors(resources, request.actorWindow);
+  signal?.throwIfAborted();
+  return { name, mode: "sweep", startedAt, state, evaluation, resources, diagnostics, memory };
+}
+
+function notInState(evaluation: Evaluation, managed: StateInstance[]) {
+  const applied = new Set<string>(managed.map(({ address }) => address));
+  for (const { address } of managed) {
+    const presence = evaluation.find(address);
+    if (presence.status !== "declared" || presence.resource.address === address) continue;
+    applied.add(presence.resource.address);
+  }
+  return [...evaluation.resources.values()].filter(({ address }) => !applied.has(address));
+}
+
+function doubt({ result }: ComparedResource, why: string): void {
+  Object.assign(result, { status: "unchecked", failed: true, reason: `It was not found, but ${why}.` });
+}
+
+/** With no ARN and no choice to go by, finding another of the provider's resources is what shows the account is right. */
+function doubtUnvouchedAbsences(judged: Judged[], facts: Facts[]): void {
+  const reads = facts.map(({ read }) => ("link" in read ? read : undefined));
+  const proven = new Set(reads.filter((read) => read?.reading.status === "found").map((read) => read!.link));
+  for (const [index, read] of reads.entries()) {
+    if (!read || judged[index]!.result.status !== "missing" || read.link.isVouched || proven.has(read.link)) continue;
+    // Bucket names are shared by all accounts, so anyone is told truly that one does not exist.
+    if (read.kind.type.startsWith("aws_s3_bucket")) continue;
+    doubt(judged[index]!, `nothing shows that ${read.link.account} is its account. Choose the stack's account`);
+  }
+}
+
+/** An apply that is under way deletes and creates things that the state does not show yet. */
+async function doubtAbsencesIfStale(resources: Judged[], whyStale: () => Promise<string | undefined>): Promise<void> {
+  const missing = resources.filter(({ result }) => result.status === "missing");
+  const why = missing.length > 0 && (await whyStale());
+  if (why) for (const resource of missing) doubt(resource, `${why}. Scan again`);
+}

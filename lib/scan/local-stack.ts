@@ -1,0 +1,91 @@
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import pLimit from "p-limit";
+import { discoverStates, readState } from "../backends/backend";
+import type { BackendSettings } from "../backends/block-settings";
+import type { StateSource } from "../backends/contract";
+import { sourceFromBlock } from "../backends/from-block";
+import { describeLocation } from "../backends/location";
+import type { Access } from "../clouds";
+import { isUserError } from "../errors/user-error";
+import type { BackendBlock } from "../hcl/types";
+import { parseSettings } from "../hcl/variable-text";
+import type { Json } from "../report/types";
+import { isStateError } from "../terraform/state-error";
+import { ambientAccounts } from "./connect";
+import { dataFolder, findFlagFile, type LocalOptions, openLocalCode } from "./local-code";
+import { ownershipOf } from "./ownership";
+import { takeSnapshot } from "./snapshot";
+import type { Ownership, ScanRequest, StackCode } from "./types";
+
+export interface LocalStack {
+  source: StateSource;
+  request: ScanRequest & { code: StackCode };
+  /** What the other states in the same backend manage, and the names of those that could not be read. */
+  neighbours(): Promise<{ owned: Ownership; unreadStates: string[] }>;
+  close(): void;
+}
+
+/** A folder's stack, with the state that its backend block names and the caller's own credentials. */
+export async function openLocalStack(
+  path: string,
+  options: LocalOptions = {},
+  access: { access?: Access; signal?: AbortSignal } = {},
+): Promise<LocalStack> {
+  const code = await openLocalCode(path, options);
+  const { backend, dir } = code.configuration;
+  const block = backend && completeBlock(backend, options.backendConfig ?? [], path);
+  const source = sourceFromBlock(block, { dir: resolve(path), workspace: code.workspace });
+  const snapshot = await takeSnapshot(source);
+  const { connect, close } = ambientAccounts(access);
+
+  let found: ReturnType<LocalStack["neighbours"]> | undefined;
+  const neighbours = () => (found ??= readNeighbours(source));
+  const request = {
+    name: dir === "." ? basename(resolve(path)) : dir,
+    snapshot,
+    code: { ...code, workspace: source.location.workspace },
+    connect,
+    others: async () => (await neighbours()).owned,
+    signal: access.signal,
+  };
+  return { source, request, neighbours, close };
+}
+
+/** The block's own settings win over what `init` remembered, and flags win over both. */
+function completeBlock({ type, config }: BackendBlock, flags: string[], path: string): BackendSettings {
+  const given = flags.map((flag): Record<string, Json> => {
+    const [, key, value] = /^([\w.-]+)\s*=(.*)$/s.exec(flag) ?? [];
+    if (key !== undefined) return { [key]: value! };
+    return parseSettings(flag, readFileSync(findFlagFile("--backend-config", flag, path), "utf8"));
+  });
+  return { type, config: Object.assign({}, flags.length > 0 ? {} : initialised(type, path), config, ...given) };
+}
+
+function initialised(type: string, path: string): Record<string, Json> {
+  const file = join(dataFolder(path), "terraform.tfstate");
+  if (!existsSync(file)) return {};
+  try {
+    const { backend } = JSON.parse(readFileSync(file, "utf8")) as { backend: BackendSettings };
+    return backend.type === type
+      ? Object.fromEntries(Object.entries(backend.config).filter(([, it]) => it !== null))
+      : {};
+  } catch {
+    return {};
+  }
+}
+
+async function readNeighbours({ backend, location: own }: StateSource): ReturnType<LocalStack["neighbours"]> {
+  const unreadStates: string[] = [];
+  const noteFailure = (label: string) => (error: unknown) => {
+    if (!isUserError(error)) throw error;
+    if (!(isStateError(error) && ["absent", "empty"].includes(error.problem))) unreadStates.push(label);
+    return [];
+  };
+  const locations = await discoverStates(backend).catch(noteFailure("the backend's other states"));
+  const others = locations.filter((location) => describeLocation(location) !== describeLocation(own));
+  const owned = await pLimit(8).map(others, (location) =>
+    readState({ backend, location }).then(({ state }) => ownershipOf(state), noteFailure(describeLocation(location))),
+  );
+  return { owned: owned.flat(), unreadStates: unreadStates.sort() };
+}

@@ -1,0 +1,48 @@
+import type { CloudSession } from "../clouds";
+import { summarize } from "../report/summary";
+import type { Report } from "../report/types";
+import { evaluateCode } from "./evaluate";
+import { scanInventory } from "./inventory";
+import type { LocalStack } from "./local-stack";
+import { ownershipOf } from "./ownership";
+import { providerUses } from "./providers";
+import type { Ownership, ProviderUse } from "./types";
+
+const DEFAULT_USE: ProviderUse = { key: "aws", cloud: "aws", resources: 0 };
+
+/** Adds what the stack's accounts hold, in the regions that it uses, that no state in its backend manages. */
+export async function withUnmanaged(report: Report, { request, source, neighbours }: LocalStack): Promise<Report> {
+  const { snapshot, code, connect } = request;
+  const evaluation = await evaluateCode(code, snapshot.state);
+  const uses = providerUses(snapshot.state, evaluation);
+  const regions = new Map<CloudSession, Set<string>>();
+  for (const use of uses.length > 0 ? uses : [DEFAULT_USE]) {
+    const connection = await connect(use);
+    if ("skipped" in connection) continue;
+    const { account } = await connection.session.identity();
+    const seen = report.resources.filter((resource) => resource.account === account).map(({ region }) => region);
+    const all = [...(regions.get(connection.session) ?? []), connection.region, ...seen];
+    regions.set(connection.session, new Set(all.filter((region) => region !== undefined)));
+  }
+
+  const { owned, unreadStates } = await neighbours();
+  const beingImported: Ownership = evaluation.imports.flatMap(({ to, id }) => {
+    const type = evaluation.resources.get(to)?.type;
+    return type && id ? [{ type, id, field: "*" }] : [];
+  });
+  const shared = {
+    name: report.stackName,
+    owned: [...owned, ...ownershipOf(snapshot.state), ...beingImported],
+    unreadStates,
+    locations: [source.location],
+    notBefore: Date.now(),
+  };
+  const found = await Promise.all(
+    [...regions].map(([session, used]) => scanInventory({ ...shared, session, regions: [...used] })),
+  );
+  // Two providers may reach one account by different roles.
+  const unmanaged = new Map(found.flatMap(({ resources }) => resources).map((resource) => [resource.crn, resource]));
+  const resources = [...report.resources, ...unmanaged.values()];
+  const diagnostics = [report, ...found].flatMap((part) => part.diagnostics);
+  return { ...report, ...summarize(resources), resources, diagnostics };
+}

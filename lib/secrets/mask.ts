@@ -1,0 +1,71 @@
+/** The one place where values are masked. Nothing reaches a report but through `maskChange`. */
+import type { Difference } from "../drift/difference";
+import { type FieldChange, type Json, MASK } from "../report/types";
+import type { State } from "../terraform/state";
+import { isSecretAttribute, isSecretName } from "./secret-names";
+
+/** Shorter secrets would match ordinary words. */
+const MIN_SECRET_LENGTH = 8;
+const URL_WITH_PASSWORD = /\b[a-z][a-z0-9+.-]{0,30}:\/\/[^\s/:@]{0,256}:[^\s/@]{1,256}@/i;
+
+export function maskChange({ trace: _, ...change }: Difference): FieldChange {
+  if (!change.sensitive) return change;
+  const { added: _added, removed: _removed, ...rest } = change;
+  const mask = (value: Json): Json => (value === null ? null : MASK);
+  return { ...rest, declared: mask(change.declared), state: mask(change.state), live: mask(change.live) };
+}
+
+/** The text of every value that the state marks, or that sits in an attribute known to hold a secret. */
+export function secretsOf(state: State | undefined): string[] {
+  const found = Object.values(state?.outputs ?? {}).flatMap(({ value, sensitive }) => (sensitive ? leaves(value) : []));
+  for (const { type, attributes, sensitivePaths } of state?.instances.values() ?? []) {
+    // The provider marks every parameter's value, and plain ones hold words that are all over a stack.
+    if (type === "aws_ssm_parameter" && attributes.type !== "SecureString") continue;
+    for (const path of sensitivePaths) found.push(...leaves(path.reduce<Json | undefined>(child, attributes)));
+    for (const [name, value] of Object.entries(attributes)) {
+      if (typeof value === "string" && value && isSecretName(name)) found.push(value);
+    }
+  }
+  return [...new Set(found)].filter((text) => text.length >= MIN_SECRET_LENGTH);
+}
+
+/** Terraform's marks are incomplete, so a field's name and a value's text count as well. */
+export function looksSecret(type: string, difference: Difference, secrets: string[]): boolean {
+  const path = difference.field.split(/[.[\]]+/).filter(Boolean);
+  if (
+    isSecretAttribute(
+      type,
+      path.map((step) => (/^\d+$/.test(step) ? Number(step) : step)),
+    )
+  )
+    return true;
+  const values = [difference.declared, difference.state, difference.live];
+  const texts = values.flatMap(leaves);
+  if (texts.length > 0 && isSecretName(path.at(-1) ?? "")) return true;
+  return (
+    values.some(hasSecretKey) ||
+    texts.some((text) => URL_WITH_PASSWORD.test(text) || secrets.some((secret) => text.includes(secret)))
+  );
+}
+
+/** For messages that come from other programs. */
+export function maskText(text: string, secrets: string[]): string {
+  const longestFirst = secrets.toSorted((left, right) => right.length - left.length);
+  return longestFirst.reduce((masked, secret) => masked.replaceAll(secret, MASK), text);
+}
+
+function hasSecretKey(value: Json): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return Object.entries(value).some(
+    ([key, item]) => (typeof item === "string" && item !== "" && isSecretName(key)) || hasSecretKey(item),
+  );
+}
+
+function child(value: Json | undefined, step: string | number): Json | undefined {
+  return typeof value === "object" && value !== null ? (value as Record<string, Json>)[step] : undefined;
+}
+
+function leaves(value: Json | undefined): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(leaves) : [];
+}
