@@ -33,16 +33,14 @@ export async function openLocalStack(
   access: { access?: Access; signal?: AbortSignal } = {},
 ): Promise<LocalStack> {
   const code = await openLocalCode(path, options);
-  const { backend, dir } = code.configuration;
-  const block = backend && completeBlock(backend, options.backendConfig ?? [], path);
-  const source = sourceFromBlock(block, { dir: resolve(path), workspace: code.workspace });
+  const { name, source } = locateState(path, options, code);
   const snapshot = await takeSnapshot(source);
   const { connect, close } = ambientAccounts(access);
 
   let found: ReturnType<LocalStack["neighbours"]> | undefined;
   const neighbours = () => (found ??= readNeighbours(source));
   const request = {
-    name: dir === "." ? basename(resolve(path)) : dir,
+    name,
     snapshot,
     code: { ...code, workspace: source.location.workspace },
     connect,
@@ -50,6 +48,17 @@ export async function openLocalStack(
     signal: access.signal,
   };
   return { source, request, neighbours, close };
+}
+
+/** Names the stack and its state, and reads nothing from the backend. */
+export function locateState(
+  path: string,
+  options: LocalOptions,
+  { configuration: { backend, dir }, workspace }: StackCode,
+): { name: string; source: StateSource; block?: BackendSettings } {
+  const block = backend && completeBlock(backend, options.backendConfig ?? [], path);
+  const source = sourceFromBlock(block, { dir: resolve(path), workspace });
+  return { name: dir === "." ? basename(resolve(path)) : dir, source, block };
 }
 
 /** The block's own settings win over what `init` remembered, and flags win over both. */
@@ -75,7 +84,7 @@ function initialised(type: string, path: string): Record<string, Json> {
   }
 }
 
-async function readNeighbours({ backend, location: own }: StateSource): ReturnType<LocalStack["neighbours"]> {
+export async function readNeighbours({ backend, location: own }: StateSource): ReturnType<LocalStack["neighbours"]> {
   const unreadStates: string[] = [];
   const noteFailure = (label: string) => (error: unknown) => {
     if (!isUserError(error)) throw error;
