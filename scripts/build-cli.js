@@ -1,4 +1,18 @@
 import { build } from "esbuild";
+import { relative } from "node:path";
+
+// What every scan loads. Bundled from their ES modules, these start in half the time; other packages stay installed.
+const BUNDLED = /^(@aws-sdk\/|zod$|commander$|decimal\.js$|lru-cache$|p-limit$)/;
+
+const externalPackages = {
+  name: "external-packages",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^./]/ }, ({ path, importer, kind }) => {
+      const isBundled = kind === "entry-point" || BUNDLED.test(path) || /node_modules/.test(relative(".", importer));
+      return isBundled ? undefined : { path, external: true };
+    });
+  },
+};
 
 /** Chunks carry a content hash, so a running process keeps finding the ones it started with. */
 export async function buildCli() {
@@ -10,7 +24,10 @@ export async function buildCli() {
     format: "esm",
     platform: "node",
     target: "node20",
-    packages: "external",
+    mainFields: ["module", "main"],
+    plugins: [externalPackages],
+    // The CommonJS packages among them require Node's own modules.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     logLevel: "warning",
   });
 }
