@@ -1,10 +1,13 @@
 import { Command } from "commander";
 import { isUserError } from "../errors/user-error";
+import { addServerCommands } from "./server-commands";
 
 // A command's file only declares its flags and imports its work lazily, so that `suture scan` starts fast.
 const program = new Command("suture")
   .description("Find infrastructure drift, trace it to its line and commit, and repair it.")
   .showHelpAfterError("Run with --help for usage.");
+
+addServerCommands(program);
 
 try {
   await program.parseAsync();

@@ -1,0 +1,106 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../errors/user-error";
+import { type Sandbox, startSandbox } from "../sandbox/estate";
+import { SYSTEM } from "../server/access/roles";
+import * as use from "../server/registry";
+
+const POLL_MS = 250;
+const say = (message: string): void => console.error(`• ${message}`);
+
+/** The sandbox's server gets none of the caller's credentials, database or key. */
+function sealOff(sandbox: Sandbox): void {
+  for (const name of Object.keys(process.env)) {
+    if (/^(AWS_|GOOGLE_|CLOUDSDK_|DIGITALOCEAN_|PROXMOX_|PM_|ARM_|TF_|DATABASE_URL$|SUTURE_ENCRYPTION_KEY$)/.test(name))
+      delete process.env[name];
+  }
+  Object.assign(process.env, sandbox.env, { SUTURE_SANDBOX_ENDPOINT: sandbox.endpoint });
+  process.env.SUTURE_LOG_LEVEL ??= "warn";
+}
+
+/** The same steps as a person takes on the Connections page. */
+async function register({ endpoint, accounts, backend, repository }: Sandbox): Promise<string[]> {
+  const accountIds: string[] = [];
+  for (const {
+    name,
+    regions,
+    keys: { accessKeyId, ...secret },
+  } of accounts) {
+    const auth = { method: "keys", accessKeyId } as const;
+    const config = { cloud: "aws", regions, endpoint, read: auth, write: auth } as const;
+    accountIds.push((await use.saveAccount(SYSTEM, { name, config, secrets: { read: secret, write: secret } })).id);
+  }
+  const { accessKeyId, ...secrets } = backend.keys;
+  const { id: backendId } = await use.saveBackend(SYSTEM, {
+    name: "terraform-state",
+    config: {
+      type: "s3",
+      bucket: backend.bucket,
+      region: backend.region,
+      endpoint,
+      auth: { method: "keys", accessKeyId },
+    },
+    secrets,
+  });
+  const { id: repositoryId } = await use.saveRepository(SYSTEM, {
+    name: "infrastructure",
+    config: { remote: { kind: "local", path: repository.path }, branch: repository.branch },
+  });
+
+  const task = await use.startDiscovery(SYSTEM, { backendId, repositoryId });
+  let found = await use.discovery(SYSTEM, task);
+  for (; found.status === "pending"; found = await use.discovery(SYSTEM, task)) await sleep(POLL_MS);
+  if (!found.result) throw new UserError(found.error ?? "Discovery failed.");
+  await use.registerStacks(SYSTEM, {
+    stacks: found.result.states.map(({ name, location, root }) => ({
+      name,
+      location,
+      root,
+      backendId,
+      repositoryId: root === undefined ? undefined : repositoryId,
+      labels: [name.includes("staging") ? "env=staging" : "env=production"],
+      settings: { inputsComplete: true },
+    })),
+  });
+  return accountIds;
+}
+
+async function scansToFinish(): Promise<void> {
+  const said = new Set<string>();
+  for (
+    let activity = await use.scanActivity(SYSTEM, {});
+    activity.total > 0;
+    activity = await use.scanActivity(SYSTEM, {})
+  ) {
+    for (const { stackName, status } of activity.active) {
+      if (status === "running" && !said.has(stackName)) say(`Scanning ${stackName}`);
+      if (status === "running") said.add(stackName);
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+export async function prepareSandbox(): Promise<{ dataDir: string; populate(): Promise<void>; stop(): Promise<void> }> {
+  const sandbox = await startSandbox(say);
+  const dataDir = await mkdtemp(join(tmpdir(), "suture-sandbox-data-"));
+  sealOff(sandbox);
+  return {
+    dataDir,
+    async populate() {
+      say("Registering the accounts, the state bucket and the repository");
+      const accountIds = await register(sandbox);
+      await scansToFinish();
+      await sandbox.drift();
+      await use.queueAllScans(SYSTEM, {});
+      for (const id of accountIds) await use.watchUnmanaged(SYSTEM, { id });
+      await scansToFinish();
+      say(`Found ${(await use.findings(SYSTEM, {})).total} things to look at`);
+    },
+    async stop() {
+      await sandbox.stop();
+      await rm(dataDir, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,132 @@
+import { stringify } from "csv-stringify/sync";
+import { type Digest, entriesOf, uncheckedOf } from "./digest";
+import { sarifLog } from "./sarif";
+import type { Json } from "./types";
+
+export const EXPORT_FORMATS = ["json", "csv", "md", "sarif"] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+const CSV_COLUMNS = [
+  "stack",
+  "account",
+  "region",
+  "address",
+  "type",
+  "status",
+  "severity",
+  "field",
+  "cause",
+  "declared",
+  "state",
+  "live",
+  "summary",
+  "file",
+  "line",
+  "commit",
+  "author",
+  "subject",
+];
+
+/** A spreadsheet runs a cell that starts with one of these, even after white space. */
+const FORMULA = /^\s*[=+\-@＝＋－＠]|^[\t\r\n]/;
+
+function csv(digest: Digest): string {
+  const cell = (value: Json | undefined): string | undefined =>
+    typeof value === "string" || value === undefined ? value : JSON.stringify(value);
+  const findings = entriesOf(digest).map(({ stack, resource, change, address, severity, summary, location }) => ({
+    ...resource,
+    ...location,
+    ...stack.commits[location?.commit ?? ""],
+    stack: stack.name,
+    address,
+    severity,
+    summary,
+    field: change?.field,
+    cause: change?.cause,
+    declared: cell(change?.declared),
+    state: cell(change?.state),
+    live: cell(change?.live),
+  }));
+  const unchecked = uncheckedOf(digest).map(({ stack, resource }) => ({
+    ...resource,
+    stack: stack.name,
+    summary: resource.reason,
+  }));
+  return stringify([...findings, ...unchecked], {
+    header: true,
+    bom: true,
+    record_delimiter: "windows",
+    // Quoted throughout, or a spreadsheet that splits on semicolons would find new cells inside ours.
+    quoted_string: true,
+    columns: CSV_COLUMNS,
+    cast: { string: (text) => (FORMULA.test(text) ? `'${text}` : text) },
+  });
+}
+
+function markdown(digest: Digest): string {
+  const text = (value: string): string => value.replace(/\s+/g, " ").replace(/[\\`*_{}[\]()<>#+!|&~@:$]/g, "\\$&");
+  const lines = [`# ${text(digest.title)}`, "", `Made by Suture at ${digest.createdAt}.`];
+  for (const stack of digest.stacks) {
+    const one = { ...digest, stacks: [stack] };
+    const rows = entriesOf(one).map(({ severity, address, change, summary, location }) => {
+      const commit = stack.commits[location?.commit ?? ""];
+      const cells = [
+        severity,
+        address,
+        change?.field ?? "",
+        summary,
+        location ? `${location.file}:${location.line}` : "",
+        commit ? `${commit.sha.slice(0, 7)} ${commit.subject}` : "",
+      ];
+      return `| ${cells.map(text).join(" | ")} |`;
+    });
+    lines.push("", `## ${text(stack.name)}`, "");
+    if (stack.warning) lines.push(`**Warning:** ${text(stack.warning)}`, "");
+    if (rows.length === 0) lines.push("No findings.");
+    else
+      lines.push(
+        "| Severity | Resource | Field | Change | Line | Line last changed in |",
+        "|---|---|---|---|---|---|",
+        ...rows,
+      );
+    const unchecked = uncheckedOf(one).map(
+      ({ resource }) => `- ${text(resource.address ?? resource.type)}: ${text(resource.reason ?? "")}`,
+    );
+    if (unchecked.length > 0) lines.push("", "Not checked:", "", ...unchecked);
+  }
+  return `${lines.join("\n")}\n`;
+}
+
+function sarif(digest: Digest): string {
+  const results = entriesOf(digest).map(({ stack, resource, change, address, severity, summary, location }) => ({
+    rule: resource.status,
+    description: `A resource whose status is ${resource.status}`,
+    severity,
+    message: `${`${address} ${change?.field ?? ""}`.trim()} in ${stack.name}: ${summary}`,
+    file: location?.file,
+    line: location?.line,
+    identity: [stack.name, address, change?.field].filter(Boolean).join("/"),
+  }));
+  const notChecked = uncheckedOf(digest).map(
+    ({ resource }) => `${resource.address ?? resource.type}: ${resource.reason}`,
+  );
+  return JSON.stringify(sarifLog(results, notChecked), null, 2);
+}
+
+const FORMATS: Record<ExportFormat, { contentType: string; write(digest: Digest): string }> = {
+  json: { contentType: "application/json", write: (digest) => JSON.stringify(digest, null, 2) },
+  csv: { contentType: "text/csv; charset=utf-8", write: csv },
+  md: { contentType: "text/markdown; charset=utf-8", write: markdown },
+  sarif: { contentType: "application/sarif+json", write: sarif },
+};
+
+export interface Download {
+  fileName: string;
+  contentType: string;
+  body: string;
+}
+
+export function exportDigest(digest: Digest, format: ExportFormat): Download {
+  const { contentType, write } = FORMATS[format];
+  return { fileName: `suture-${digest.createdAt.slice(0, 10)}.${format}`, contentType, body: write(digest) };
+}

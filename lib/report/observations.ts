@@ -1,0 +1,44 @@
+import type { FieldChange, Json, ResourceResult, SourceLocation } from "./types";
+
+/** One thing wrong: a drifted field, or a resource that is missing, orphaned or unmanaged. */
+export interface Observation {
+  /** With only this observation's change. */
+  resource: ResourceResult;
+  change?: FieldChange;
+}
+
+const WHOLE_RESOURCE = {
+  missing: "Missing from the cloud",
+  orphaned: "In the state, but no longer in the code",
+  unmanaged: "In no state",
+};
+
+export function observationsOf(resource: ResourceResult): Observation[] {
+  const { ignored: _ignored, compared: _compared, ...rest } = resource;
+  if (resource.status === "drift")
+    return resource.changes.map((change) => ({ resource: { ...rest, changes: [change] }, change }));
+  return resource.status in WHOLE_RESOURCE ? [{ resource: { ...rest, changes: [] } }] : [];
+}
+
+/** The line to look at first. */
+export function primaryLocation({ resource, change }: Observation): SourceLocation | undefined {
+  return change?.origin ?? change?.source ?? resource.source;
+}
+
+export function shortValue(value: Json, length = 80): string {
+  const text = value === null ? "(none)" : typeof value === "string" && value ? value : JSON.stringify(value);
+  const line = text.replace(/\s+/g, " ");
+  return line.length > length ? `${line.slice(0, length - 1).toWellFormed()}…` : line;
+}
+
+export function summarize({ resource, change }: Observation): string {
+  if (!change) return WHOLE_RESOURCE[resource.status as keyof typeof WHOLE_RESOURCE];
+  if (change.sensitive) return "A sensitive value changed";
+  const { added = [], removed = [] } = change;
+  if (added.length + removed.length === 0) return `${shortValue(change.declared)} → ${shortValue(change.live)}`;
+  const part = (verb: string, items: Json[]): string[] =>
+    items.length === 0
+      ? []
+      : [items.length === 1 ? `${verb} ${shortValue(items[0]!, 120)}` : `${verb} ${items.length} entries`];
+  return [...part("added", added), ...part("removed", removed)].join(", ");
+}

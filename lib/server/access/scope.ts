@@ -1,0 +1,52 @@
+import { UserError } from "../../errors/user-error";
+import type { Stack } from "../db/client";
+import { db } from "../runtime";
+import { type Actor, canEverywhere, grantsFor, leastRole, type Permission, PERMISSIONS } from "./roles";
+
+interface Scoped {
+  labels: string;
+  tallies: { account: string }[];
+}
+
+export function labelsOf(stack: { labels: string }): string[] {
+  return stack.labels.split(" ").filter(Boolean);
+}
+
+export function canOnStack(actor: Pick<Actor, "grants">, permission: Permission, stack: Scoped): boolean {
+  const labels = labelsOf(stack);
+  const accounts = stack.tallies.map((tally) => tally.account).filter(Boolean);
+  return grantsFor(actor, permission).some(
+    (grant) =>
+      grant.labels.every((label) => labels.includes(label)) &&
+      (grant.accounts.length === 0 ||
+        (accounts.length > 0 && accounts.every((account) => grant.accounts.includes(account)))),
+  );
+}
+
+/** A Prisma filter for a stack id column; undefined when every stack is allowed. */
+export async function allowedStacks(actor: Actor, permission: Permission): Promise<{ in: string[] } | undefined> {
+  if (canEverywhere(actor, permission)) return undefined;
+  const stacks = await db().stack.findMany({
+    select: { id: true, labels: true, tallies: { select: { account: true } } },
+  });
+  return { in: stacks.filter((stack) => canOnStack(actor, permission, stack)).map((stack) => stack.id) };
+}
+
+/** A stack that the actor cannot even read is "not found", so that its existence is not given away. */
+export async function requireStack(actor: Actor, permission: Permission, id: string): Promise<Stack & Scoped> {
+  const stack = await db().stack.findUnique({ where: { id }, include: { tallies: { select: { account: true } } } });
+  if (!stack || !canOnStack(actor, "read", stack)) throw notFound("stack");
+  if (!canOnStack(actor, permission, stack)) {
+    throw new UserError(`This needs the ${leastRole(permission)} role on ${stack.name}. Ask an admin.`, "forbidden");
+  }
+  return stack;
+}
+
+export function notFound(what: string): UserError {
+  return new UserError(`That ${what} does not exist, or is outside what your role covers.`, "not-found");
+}
+
+/** For a screen to decide which buttons to show. */
+export function permissionsOn(actor: Actor, stack: Scoped): Permission[] {
+  return PERMISSIONS.filter((permission) => canOnStack(actor, permission, stack));
+}

@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Access, type CloudSession, openSession, type RateLimiter } from "../../clouds";
+import type { RegisteredAccount } from "../../scan/connect";
+import type { Account } from "../db/client";
+import { countInWindow } from "../jobs/rate-window";
+import { db, runtime } from "../runtime";
+import { accountOf } from "./stored";
+
+const BATCHES_PER_SECOND = 4;
+
+/** Takes calls from a per-second budget in the database, a few at a time, so that a limit holds across workers. */
+export function sharedLimiter(): RateLimiter {
+  const budgets = new Map<string, { left: number; until: number; turn: Promise<unknown> }>();
+  return (key, perSecond, signal) => {
+    const budget = budgets.get(key) ?? { left: 0, until: 0, turn: Promise.resolve() };
+    budgets.set(key, budget);
+    const take = async (): Promise<void> => {
+      while (budget.left < 1 || Date.now() >= budget.until) {
+        const batch = Math.ceil(perSecond / BATCHES_PER_SECOND);
+        const { used, resetsAt } = await countInWindow(`calls:${key}`, 1000, batch);
+        Object.assign(budget, { left: Math.min(batch, Math.max(1, perSecond) - (used - batch)), until: resetsAt });
+        if (budget.left < 1) await sleep(Math.max(1, resetsAt - Date.now()), undefined, { signal });
+      }
+      budget.left -= 1;
+    };
+    const turn = budget.turn.then(take, take);
+    budget.turn = turn;
+    return turn;
+  };
+}
+
+const open = new Map<string, { session: CloudSession; users: number }>();
+const limiter = sharedLimiter();
+
+/** The registered accounts. Work that overlaps in this process shares each one's session, and so its listings. */
+export async function openAccounts(access: Access = "read"): Promise<{ accounts: RegisteredAccount[]; close(): void }> {
+  const used = new Set<string>();
+  const sessionOf = (row: Account): CloudSession => {
+    const key = `${row.id} ${row.updatedAt.getTime()} ${access}`;
+    const shared = open.get(key) ?? {
+      session: openSession(accountOf(row), { access, limiter: runtime().config.databaseUrl ? limiter : undefined }),
+      users: 0,
+    };
+    open.set(key, shared);
+    if (!used.has(key)) shared.users += 1;
+    used.add(key);
+    return shared.session;
+  };
+  const rows = await db().account.findMany({ orderBy: { createdAt: "asc" } });
+  return {
+    accounts: rows.map((row) => {
+      const { config } = accountOf({ config: row.config, sealed: null });
+      const regions = "regions" in config ? config.regions : [];
+      return {
+        id: row.id,
+        name: row.name,
+        cloud: config.cloud,
+        cloudId: row.cloudId,
+        regions,
+        session: () => sessionOf(row),
+      };
+    }),
+    close() {
+      for (const key of used) {
+        const shared = open.get(key)!;
+        if (--shared.users > 0) continue;
+        shared.session.close();
+        open.delete(key);
+      }
+      used.clear();
+    },
+  };
+}

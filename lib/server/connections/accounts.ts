@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { type Account, accountConfigSchema, accountSecretsSchema, type Identity, testConnection } from "../../clouds";
+import { UserError } from "../../errors/user-error";
+import { action, byId, id, name, nothing, query } from "../access/operation";
+import { allowedStacks, notFound } from "../access/scope";
+import { audit } from "../audit/record";
+import { type Account as AccountRow, toJson } from "../db/client";
+import { withUniqueName } from "../db/unique-name";
+import { db, seal, transaction } from "../runtime";
+import { enqueueScans } from "../scans/enqueue";
+import { refuseOutsideSandbox } from "./sandbox-guard";
+import { mergeSecrets, secretNames } from "./secrets";
+import { accountOf } from "./stored";
+
+const accountInput = z.object({
+  id: id.optional(),
+  config: accountConfigSchema,
+  secrets: accountSecretsSchema.optional(),
+});
+
+async function requireAccount(id: string): Promise<AccountRow> {
+  const row = await db().account.findUnique({ where: { id } });
+  if (!row) throw notFound("account");
+  return row;
+}
+
+async function withStoredSecrets({ id, config, secrets }: z.output<typeof accountInput>): Promise<Account> {
+  refuseOutsideSandbox(config.endpoint);
+  const merged = mergeSecrets(id ? accountOf(await requireAccount(id)).secrets : undefined, secrets);
+  return { config, secrets: { read: merged.read, write: config.write ? merged.write : undefined } };
+}
+
+async function identities(account: Account): Promise<{ read: Identity; write?: Identity }> {
+  const read = await testConnection(account, "read");
+  const write = account.config.write && (await testConnection(account, "write"));
+  if (write && write.account !== read.account) {
+    throw new UserError(
+      `The read credentials belong to ${read.account} and the write credentials to ${write.account}. Use one account for both.`,
+    );
+  }
+  return { read, write };
+}
+
+export const testAccount = action("administer", accountInput, async (_actor, input) =>
+  identities(await withStoredSecrets(input)),
+);
+
+/** `verify: false` stores an account that cannot be reached yet; each scan checks its identity anyway. */
+export const saveAccount = action(
+  "administer",
+  accountInput.extend({ name, verify: z.boolean().default(true) }),
+  async (actor, input) => {
+    const { id, name, config } = input;
+    const account = await withStoredSecrets(input);
+    const cloudId = input.verify ? (await identities(account)).read.account : null;
+    const data = { name, cloudId, cloud: config.cloud, config: toJson(config), sealed: seal(account.secrets) };
+    return withUniqueName("account", name, async (tx) => {
+      const row = await (id ? tx.account.update({ where: { id }, data }) : tx.account.create({ data }));
+      await audit(tx, actor, id ? "account.changed" : "account.added", row, { cloud: config.cloud, cloudId });
+      return { id: row.id, cloudId };
+    });
+  },
+);
+
+export const removeAccount = action("administer", byId, async (actor, { id }) => {
+  const row = await requireAccount(id);
+  await transaction(async (tx) => {
+    await tx.account.delete({ where: { id } });
+    await audit(tx, actor, "account.removed", row);
+  });
+});
+
+/** Gives the account a stack of its own, whose findings are the resources that no registered state manages. */
+export const watchUnmanaged = action("administer", byId, async (actor, { id }) => {
+  const row = await requireAccount(id);
+  const [subject, name] = [`inventory:${id}`, `unmanaged/${row.name}`];
+  const stack = await withUniqueName("stack", name, async (tx) => {
+    await audit(tx, actor, "account.inventory-started", row);
+    return tx.stack.upsert({
+      where: { subject },
+      create: { subject, name, kind: "inventory", accountId: id, settings: {} },
+      update: {},
+    });
+  });
+  await enqueueScans([stack.id], { trigger: "onboarding", requestedBy: actor.name });
+  return { stackId: stack.id };
+});
+
+export const accounts = query("administer", nothing, async () => {
+  const rows = await db().account.findMany({ orderBy: { name: "asc" }, include: { stacks: { select: { id: true } } } });
+  return rows.map((row) => {
+    const { config, secrets } = accountOf(row);
+    return {
+      id: row.id,
+      name: row.name,
+      cloudId: row.cloudId,
+      config,
+      storedSecrets: secretNames(secrets),
+      inventoryStackId: row.stacks[0]?.id,
+    };
+  });
+});
+
+/** By the cloud's own account id. */
+export const accountNames = query("read", nothing, async (actor): Promise<Record<string, string>> => {
+  const allowed = await allowedStacks(actor, "read");
+  const visible = allowed && (await db().tally.groupBy({ by: ["account"], where: { stackId: allowed } }));
+  const rows = await db().account.findMany({
+    where: { cloudId: visible ? { in: visible.map(({ account }) => account) } : { not: null } },
+    select: { cloudId: true, name: true },
+  });
+  return Object.fromEntries(rows.map((row) => [row.cloudId!, row.name]));
+});

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { UserError } from "../../errors/user-error";
+import { testRemote } from "../../git/mirror";
+import { type Remote, remoteSecretsSchema } from "../../git/remote";
+import { newToken } from "../../secrets/encryption";
+import { action, byId, id, name, nothing, query } from "../access/operation";
+import { notFound } from "../access/scope";
+import { audit } from "../audit/record";
+import { type Repository, toJson } from "../db/client";
+import { withUniqueName } from "../db/unique-name";
+import { db, runtime, seal, transaction } from "../runtime";
+import { mergeSecrets, secretNames } from "./secrets";
+import { remoteOf, repositoryConfigOf, repositoryConfigSchema } from "./stored";
+
+const repositoryInput = z.object({
+  id: id.optional(),
+  config: repositoryConfigSchema,
+  secrets: remoteSecretsSchema.optional(),
+});
+
+export async function requireRepository(id: string): Promise<Repository> {
+  const row = await db().repository.findUnique({ where: { id } });
+  if (!row) throw notFound("repository");
+  return row;
+}
+
+async function withStoredSecrets({ id, config, secrets }: z.output<typeof repositoryInput>): Promise<Remote> {
+  return {
+    config: config.remote,
+    secrets: mergeSecrets(id ? remoteOf(await requireRepository(id)).secrets : undefined, secrets),
+  };
+}
+
+export const testRepository = action("administer", repositoryInput, async (_actor, input) => {
+  const { branches } = await testRemote(await withStoredSecrets(input), input.config.branch);
+  return { branches: branches.length };
+});
+
+export const saveRepository = action(
+  "administer",
+  repositoryInput.extend({ name, verify: z.boolean().default(true) }),
+  async (actor, input) => {
+    const { id, name, config } = input;
+    const remote = await withStoredSecrets(input);
+    if (input.verify) await testRemote(remote, config.branch);
+    const data = { name, config: toJson(config), sealed: seal(remote.secrets) };
+    return withUniqueName("repository", name, async (tx) => {
+      const row = await (id ? tx.repository.update({ where: { id }, data }) : tx.repository.create({ data }));
+      await audit(tx, actor, id ? "repository.changed" : "repository.added", row, { branch: config.branch });
+      return { id: row.id };
+    });
+  },
+);
+
+export const removeRepository = action("administer", byId, async (actor, { id }) => {
+  const row = await requireRepository(id);
+  await transaction(async (tx) => {
+    const user = await tx.stack.findFirst({ where: { repositoryId: id, kind: { not: "pipeline" } } });
+    if (user)
+      throw new UserError(
+        `The stack ${user.name} takes its code from it. Change or remove the repository's stacks first.`,
+        "conflict",
+      );
+    await tx.stack.deleteMany({ where: { repositoryId: id } });
+    await tx.repository.delete({ where: { id } });
+    await audit(tx, actor, "repository.removed", row);
+  });
+});
+
+/** The secret is returned this once, and replaces any earlier one. */
+export const createWebhookSecret = action("administer", byId, async (actor, { id }) => {
+  const row = await requireRepository(id);
+  const secret = newToken();
+  await transaction(async (tx) => {
+    await tx.repository.update({ where: { id }, data: { sealedWebhookSecret: seal(secret) } });
+    await audit(tx, actor, "repository.webhook-secret-made", row);
+  });
+  return { url: `${runtime().config.url}/api/hooks/${id}`, secret };
+});
+
+export const repositories = query("administer", nothing, async () => {
+  const rows = await db().repository.findMany({
+    orderBy: { name: "asc" },
+    include: { _count: { select: { stacks: { where: { kind: "terraform" } } } } },
+  });
+  return rows.map((row) => ({
+    id: row.id,
+    name: row.name,
+    config: repositoryConfigOf(row),
+    storedSecrets: secretNames(remoteOf(row).secrets),
+    hasWebhook: row.sealedWebhookSecret !== null,
+    stacks: row._count.stacks,
+  }));
+});

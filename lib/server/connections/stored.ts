@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { type Backend, backendConfigSchema, type BackendSecrets } from "../../backends/config";
+import { type Account, accountConfigSchema, type AccountSecrets } from "../../clouds/account";
+import { type Remote, remoteConfigSchema, type RemoteSecrets } from "../../git/remote";
+import { unseal } from "../runtime";
+
+interface Row {
+  config: unknown;
+  sealed: string | null;
+}
+
+export const repositoryConfigSchema = z.object({
+  remote: remoteConfigSchema,
+  /** Where development happens; stacks follow it unless they name a ref of their own. */
+  branch: z.string().trim().min(1, "Name the branch, such as main.").max(255),
+});
+export type RepositoryConfig = z.output<typeof repositoryConfigSchema>;
+
+export function repositoryConfigOf(row: Pick<Row, "config">): RepositoryConfig {
+  return repositoryConfigSchema.parse(row.config);
+}
+
+// These three hold secrets in clear text. Hand them to the engine, and never return one from an operation.
+
+export function accountOf(row: Row): Account {
+  return { config: accountConfigSchema.parse(row.config), secrets: unseal<AccountSecrets>(row.sealed) };
+}
+
+export function backendOf(row: Row): Backend {
+  return { config: backendConfigSchema.parse(row.config), secrets: unseal<BackendSecrets>(row.sealed) ?? {} };
+}
+
+export function remoteOf(row: Row): Remote {
+  return { config: repositoryConfigOf(row).remote, secrets: unseal<RemoteSecrets>(row.sealed) };
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { SEVERITIES } from "../../report/severity";
+import { CAUSES } from "../../report/types";
+import type { Prisma } from "../db/client";
+import { matchingAll } from "../db/search";
+
+export const FINDING_STATES = ["open", "ignored", "resolved"] as const;
+export type FindingState = (typeof FINDING_STATES)[number];
+export const FINDING_STATUSES = ["drift", "missing", "orphaned", "unmanaged"] as const;
+
+/** A query string gives one value bare, and several by repeating the name. */
+export function oneOrMore<Item extends z.ZodType<string, string>>(
+  item: Item,
+): z.ZodOptional<z.ZodType<z.output<Item>[], string | string[]>> {
+  return z.preprocess((value: string | string[]) => [value].flat(), z.array(item).max(200)).optional();
+}
+
+const text = z.string().max(500);
+
+export const findingFilterSchema = z.object({
+  state: z.enum([...FINDING_STATES, "all"]).default("open"),
+  q: text.optional().describe("Words that the address, field or summary must all contain."),
+  account: oneOrMore(text),
+  region: oneOrMore(text),
+  stack: oneOrMore(text).describe("Stack ids."),
+  type: oneOrMore(text),
+  status: oneOrMore(z.enum(FINDING_STATUSES)),
+  cause: oneOrMore(z.enum(CAUSES)),
+  severity: oneOrMore(z.enum(SEVERITIES)),
+  author: oneOrMore(text).describe("The author of the commit that last changed the line."),
+  assignee: oneOrMore(text).describe("User ids."),
+  openOn: z.iso.date().optional().describe("Only findings that were open on this UTC day."),
+  resolvedSince: z.iso.date().optional(),
+});
+export type FindingFilter = z.output<typeof findingFilterSchema>;
+
+const among = <T>(values: T[] | undefined): { in: T[] } | undefined => (values?.length ? { in: values } : undefined);
+
+export function findingsWhere(filter: FindingFilter, allowed: { in: string[] } | undefined): Prisma.FindingWhereInput {
+  const openOn = filter.openOn && {
+    firstSeenAt: { lte: new Date(`${filter.openOn}T23:59:59.999Z`) },
+    OR: [{ state: "open" }, { resolvedAt: { gt: new Date(`${filter.openOn}T23:59:59.999Z`) } }],
+  };
+  return {
+    state: filter.state === "all" ? undefined : filter.state,
+    stackId: allowed,
+    account: among(filter.account),
+    region: among(filter.region),
+    type: among(filter.type),
+    status: among(filter.status),
+    cause: among(filter.cause),
+    severity: among(filter.severity?.map((severity) => SEVERITIES.indexOf(severity))),
+    author: among(filter.author),
+    assigneeId: among(filter.assignee),
+    resolvedAt: filter.resolvedSince ? { gte: new Date(filter.resolvedSince) } : undefined,
+    AND: [{ stackId: among(filter.stack) }, openOn || {}, ...matchingAll(filter.q)],
+  };
+}
+
+export const WORST_FIRST: Prisma.FindingOrderByWithRelationInput[] = [
+  { severity: "desc" },
+  { openedAt: "desc" },
+  { id: "desc" },
+];

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { SEVERITIES } from "../../report/severity";
+import { type Cause, CAUSES } from "../../report/types";
+import type { Prisma } from "../db/client";
+import { FINDING_STATES, FINDING_STATUSES, type FindingState } from "./filter";
+
+export const findingViewSchema = z.object({
+  id: z.string(),
+  stackId: z.string(),
+  stackName: z.string(),
+  address: z.string().describe("The CRN for an unmanaged resource."),
+  field: z.string().describe("Empty when the finding is about the whole resource."),
+  type: z.string(),
+  account: z.string(),
+  region: z.string(),
+  status: z.enum(FINDING_STATUSES),
+  cause: z.enum(CAUSES).nullable(),
+  severity: z.enum(SEVERITIES),
+  state: z.enum(FINDING_STATES),
+  regressed: z.boolean(),
+  summary: z.string(),
+  author: z.string().nullable(),
+  assignee: z.object({ id: z.string(), name: z.string() }).nullable(),
+  scanId: z.string(),
+  firstSeenAt: z.date(),
+  lastSeenAt: z.date(),
+  openedAt: z.date(),
+  lastCleanScanId: z.string().nullable(),
+  lastCleanAt: z.date().nullable(),
+  resolvedAt: z.date().nullable(),
+});
+export type FindingView = z.output<typeof findingViewSchema>;
+
+export const FOR_VIEW = {
+  omit: { detail: true, search: true, actor: true, ignoreRuleId: true, secondsOpen: true },
+  include: { stack: { select: { name: true } }, assignee: { select: { id: true, name: true } } },
+} as const;
+
+export function viewOf({
+  stack,
+  assigneeId: _assigneeId,
+  ...row
+}: Prisma.FindingGetPayload<typeof FOR_VIEW>): FindingView {
+  return {
+    ...row,
+    stackName: stack.name,
+    status: row.status as FindingView["status"],
+    cause: row.cause as Cause | null,
+    state: row.state as FindingState,
+    severity: SEVERITIES[row.severity] ?? "medium",
+  };
+}

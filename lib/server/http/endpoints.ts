@@ -1,0 +1,130 @@
+import { z } from "zod";
+import type { Operation } from "../access/operation";
+import { findingViewSchema } from "../findings/view";
+import * as use from "../registry";
+import { scanViewSchema } from "../scans/view";
+import { shareViewSchema } from "../shares/operations";
+import { stackViewSchema } from "../stacks/queries";
+
+export interface Endpoint {
+  method: "GET" | "POST" | "PATCH" | "DELETE";
+  /** Under `/api/v1`. `{name}` parts join the query string or the body as the operation's input. */
+  path: string;
+  summary: string;
+  operation: Operation;
+  /** `download` for an operation that returns a file; unset for one that returns nothing. */
+  output?: z.ZodType | "download";
+  status?: number;
+  maxBytes?: number;
+}
+
+export const pageOf = (item: z.ZodType): z.ZodType => z.object({ items: z.array(item), total: z.number() });
+const report = z.looseObject({
+  formatVersion: z.literal(1),
+  stackName: z.string(),
+  hasDrift: z.boolean(),
+  resources: z.array(z.looseObject({})),
+});
+
+/** The public API: add to it, and never rename. */
+export const ENDPOINTS: Endpoint[] = [
+  { method: "GET", path: "/stacks", summary: "List stacks", operation: use.stacks, output: pageOf(stackViewSchema) },
+  {
+    method: "GET",
+    path: "/stacks/{id}",
+    summary: "Read a stack",
+    operation: use.stack,
+    output: stackViewSchema.loose(),
+  },
+  { method: "PATCH", path: "/stacks/{id}", summary: "Change a stack's settings", operation: use.updateStack },
+  {
+    method: "POST",
+    path: "/stacks/{stackId}/scans",
+    summary: "Queue a scan",
+    operation: use.queueScan,
+    output: scanViewSchema,
+    status: 202,
+  },
+  {
+    method: "GET",
+    path: "/scans",
+    summary: "List scans, newest first",
+    operation: use.scans,
+    output: pageOf(scanViewSchema),
+  },
+  { method: "GET", path: "/scans/{id}", summary: "Read a scan", operation: use.scan, output: scanViewSchema.loose() },
+  {
+    method: "GET",
+    path: "/scans/{id}/report",
+    summary: "Read a scan's report, as `suture scan --json` prints it",
+    operation: use.scanReport,
+    output: report,
+  },
+  {
+    method: "GET",
+    path: "/scans/{id}/export",
+    summary: "Export a scan",
+    operation: use.exportScan,
+    output: "download",
+  },
+  {
+    method: "POST",
+    path: "/scans/{id}/cancel",
+    summary: "Cancel a scan",
+    operation: use.cancelScan,
+    output: scanViewSchema,
+  },
+  {
+    method: "GET",
+    path: "/findings",
+    summary: "List findings, worst first",
+    operation: use.findings,
+    output: pageOf(findingViewSchema),
+  },
+  {
+    method: "GET",
+    path: "/findings/export",
+    summary: "Export the findings that match a filter",
+    operation: use.exportFindings,
+    output: "download",
+  },
+  { method: "POST", path: "/findings/assign", summary: "Assign findings", operation: use.assignFindings },
+  { method: "POST", path: "/findings/comment", summary: "Comment on findings", operation: use.commentOnFindings },
+  { method: "POST", path: "/findings/ignore", summary: "Ignore findings", operation: use.ignoreFindings },
+  {
+    method: "GET",
+    path: "/findings/{id}",
+    summary: "Read a finding, with its values and activity",
+    operation: use.finding,
+    output: findingViewSchema.loose(),
+  },
+  {
+    method: "GET",
+    path: "/findings/{id}/export",
+    summary: "Export a finding",
+    operation: use.exportFinding,
+    output: "download",
+  },
+  {
+    method: "GET",
+    path: "/shares",
+    summary: "List your share links",
+    operation: use.shares,
+    output: pageOf(shareViewSchema),
+  },
+  {
+    method: "POST",
+    path: "/shares",
+    summary: "Make a share link",
+    operation: use.createShare,
+    output: shareViewSchema.extend({ url: z.string() }),
+    status: 201,
+  },
+  {
+    method: "DELETE",
+    path: "/shares/{id}",
+    summary: "Revoke a share link",
+    operation: use.revokeShare,
+    output: shareViewSchema,
+  },
+];

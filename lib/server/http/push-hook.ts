@@ -1,0 +1,61 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
+import { UserError } from "../../errors/user-error";
+import { sha256 } from "../../secrets/encryption";
+import { repositoryConfigOf } from "../connections/stored";
+import { db, unseal } from "../runtime";
+import { enqueueScans } from "../scans/enqueue";
+import { settingsOf } from "../stacks/settings";
+import { answering, json, parseJson, readBody } from "./responses";
+
+/** GitHub's own cap on a payload. */
+const MAX_PAYLOAD_BYTES = 25 * 1024 * 1024;
+
+const equal = (a: string, b: string): boolean => timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)));
+
+/** GitHub signs the body; GitLab sends the secret itself. */
+function isAuthentic(headers: Headers, body: Buffer, secret: string): boolean {
+  const signature = headers.get("x-hub-signature-256");
+  if (signature) return equal(signature, `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`);
+  return equal(headers.get("x-gitlab-token") ?? "", secret);
+}
+
+function pushedRef(headers: Headers, body: Buffer): string | undefined {
+  const event = headers.get("x-github-event") ?? headers.get("x-gitlab-event") ?? "";
+  if (!["push", "Push Hook", "Tag Push Hook"].includes(event)) return undefined;
+  const isForm = headers.get("content-type")?.startsWith("application/x-www-form-urlencoded");
+  const payload = parseJson(
+    isForm ? (new URLSearchParams(body.toString()).get("payload") ?? "") : body.toString(),
+    "The payload",
+  );
+  return String((payload as { ref?: unknown } | null)?.ref).replace(/^refs\/(heads|tags)\//, "");
+}
+
+export function handlePush(request: Request, repositoryId: string): Promise<Response> {
+  return answering(async () => {
+    const refused = new UserError(
+      "The signature does not match. Make a new webhook secret in Suture, and paste it into the forge.",
+      "unauthenticated",
+    );
+    const repository = /^\w+$/.test(repositoryId)
+      ? await db().repository.findUnique({ where: { id: repositoryId } })
+      : null;
+    const secret = unseal<string>(repository?.sealedWebhookSecret);
+    if (!repository || !secret) throw refused;
+    const body = await readBody(request, MAX_PAYLOAD_BYTES);
+    if (!isAuthentic(request.headers, body, secret)) throw refused;
+
+    const ref = pushedRef(request.headers, body);
+    const stacks = await db().stack.findMany({
+      where: { repositoryId, kind: { not: "pushed" } },
+      select: { id: true, settings: true },
+    });
+    const following = stacks.filter(
+      (stack) => (settingsOf(stack).ref || repositoryConfigOf(repository).branch) === ref,
+    );
+    await enqueueScans(
+      following.map(({ id }) => id),
+      { trigger: "push" },
+    );
+    return json({ queued: following.length }, 202);
+  });
+}

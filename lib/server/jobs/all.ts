@@ -1,0 +1,18 @@
+import { deliveryJob } from "../notifications/job";
+import { inventoryRunner } from "../scans/inventory-runner";
+import { scanJob } from "../scans/job";
+import { terraformRunner } from "../scans/terraform-runner";
+import { housekeepingJob } from "../schedule/housekeeping";
+import { scheduleJob } from "../schedule/job";
+import { discoveryTask } from "../stacks/discovery";
+import { providersTask } from "../stacks/providers";
+import type { Job } from "./job";
+import { taskJob } from "./tasks";
+
+export const JOBS: Job[] = [
+  scheduleJob,
+  scanJob({ terraform: terraformRunner, inventory: inventoryRunner }),
+  taskJob([discoveryTask, providersTask]),
+  deliveryJob,
+  housekeepingJob,
+];

@@ -1,0 +1,12 @@
+/**
+ * The database's rows say what work there is; a queue only hurries a worker to it. So `run` may be called for work
+ * that is finished or was interrupted, and must look at its rows to decide. It never runs twice at once for one id.
+ */
+export interface Job {
+  name: string;
+  concurrency: () => number;
+  /** The ids with unfinished work, whether waiting or left behind by a worker that died. */
+  due(): Promise<string[]>;
+  /** `signal` aborts when this worker has lost the id to another, which is then doing the work. */
+  run(id: string, signal: AbortSignal): Promise<void>;
+}

@@ -1,0 +1,95 @@
+import { createHmac } from "node:crypto";
+import { messageOf, UserError } from "../../errors/user-error";
+import type { Channel } from "../db/client";
+import { runtime, unseal } from "../runtime";
+import { readSetting } from "../settings/store";
+import { channelConfigSchema, type ChannelSecrets, type ChannelType } from "./channel";
+import type { Notice } from "./notices";
+
+const TIMEOUT_MS = 10_000;
+const SLACK_HEADER_LIMIT = 150;
+const SLACK_TEXT_LIMIT = 3000;
+
+type Sender = (channel: Channel, notice: Notice, link: string, deliveryId: string) => Promise<void>;
+
+async function post(channel: Channel, body: string, headers: Record<string, string> = {}): Promise<void> {
+  const url = new URL(unseal<ChannelSecrets>(channel.sealed)?.url ?? "");
+  const response = await fetch(url, {
+    method: "POST",
+    body,
+    headers: { "content-type": "application/json", "user-agent": "Suture", ...headers },
+    redirect: "manual",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch((error: Error & { cause?: { code?: string } }) => {
+    // The error's own message may quote the address, which is a secret.
+    throw new UserError(
+      `Cannot reach ${url.host} (${error.cause?.code ?? error.name}). Check the address.`,
+      "unavailable",
+    );
+  });
+  await response.body?.cancel();
+  if (!response.ok)
+    throw new UserError(`${url.host} answered ${response.status}. Check the address and the receiver.`, "unavailable");
+}
+
+const slack: Sender = (channel, { title, lines }, link) => {
+  const escape = (text: string): string =>
+    text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  const plain = (text: string, limit: number): object => ({
+    type: "plain_text",
+    text: escape(text).slice(0, limit),
+    emoji: false,
+  });
+  const blocks = [
+    { type: "header", text: plain(title, SLACK_HEADER_LIMIT) },
+    { type: "section", text: plain(lines.join("\n") || title, SLACK_TEXT_LIMIT) },
+    { type: "section", text: { type: "mrkdwn", text: `<${escape(link)}|Open in Suture>`, verbatim: true } },
+  ];
+  return post(channel, JSON.stringify({ text: escape(title), mrkdwn: false, blocks }));
+};
+
+const webhook: Sender = (channel, { event, title, lines, data }, url, id) => {
+  const body = JSON.stringify({ id, event, title, lines, url, ...data });
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  const secret = unseal<ChannelSecrets>(channel.sealed)?.signingSecret ?? "";
+  return post(channel, body, {
+    "x-suture-delivery": id,
+    "x-suture-timestamp": timestamp,
+    "x-suture-signature": `sha256=${createHmac("sha256", secret).update(`${timestamp}.${body}`).digest("hex")}`,
+  });
+};
+
+const email: Sender = async (channel, { title, lines }, link, id) => {
+  const smtp = await readSetting("smtp");
+  if (!smtp) throw new UserError("No mail server is set. Add one under Settings, Notifications.");
+  const { host, port, security, user, from } = smtp.value;
+  const { createTransport } = await import("nodemailer");
+  const transport = createTransport({
+    host,
+    port,
+    secure: security === "tls",
+    requireTLS: security === "starttls",
+    ignoreTLS: security === "none",
+    auth: user ? { user, pass: smtp.secret } : undefined,
+    connectionTimeout: TIMEOUT_MS,
+    socketTimeout: TIMEOUT_MS,
+  });
+  const to = channelConfigSchema.parse(channel.config).recipients;
+  await transport
+    .sendMail({
+      from,
+      to,
+      subject: `[Suture] ${title}`,
+      text: [...lines, "", link].join("\n"),
+      messageId: `<${id}@${from.split("@")[1]}>`,
+    })
+    .catch((error: unknown) => {
+      throw new UserError(`The mail server ${host} did not take the message: ${messageOf(error)}`, "unavailable");
+    });
+};
+
+const SENDERS: Record<ChannelType, Sender> = { slack, webhook, email };
+
+export function send(channel: Channel, notice: Notice, deliveryId: string): Promise<void> {
+  return SENDERS[channel.type as ChannelType](channel, notice, runtime().config.url + notice.path, deliveryId);
+}

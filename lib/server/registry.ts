@@ -1,0 +1,24 @@
+/** Every use case that a page or the API can call. Each has a row in e2e/server/access-table.ts. */
+export { auditLog } from "./audit/operations";
+export * from "./connections/accounts";
+export { backends, removeBackend, saveBackend, testBackend } from "./connections/backends";
+export {
+  createWebhookSecret,
+  removeRepository,
+  repositories,
+  saveRepository,
+  testRepository,
+} from "./connections/repositories";
+export * from "./findings/queries";
+export * from "./findings/triage";
+export * from "./notifications/operations";
+export * from "./overview/operations";
+export * from "./people/operations";
+export * from "./scans/operations";
+export * from "./settings/operations";
+export * from "./shares/exports";
+export { changeShare, createShare, revokeShare, shares } from "./shares/operations";
+export { stackProviders, startReadingProviders } from "./stacks/providers";
+export { stack, stackNames, stacks } from "./stacks/queries";
+export * from "./stacks/registration";
+export * from "./tree/operations";

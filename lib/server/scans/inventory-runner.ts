@@ -1,0 +1,26 @@
+import { scanInventory } from "../../scan/inventory";
+import { openAccounts } from "../connections/account-sessions";
+import { holdingsOf } from "../stacks/neighbours";
+import type { ScanRunner } from "./runner";
+
+export const inventoryRunner: ScanRunner = async ({ stack, progress }) => {
+  progress("Reading every registered state");
+  const { owned, locations, unread } = await holdingsOf({});
+  const notBefore = Date.now();
+  const { accounts, close } = await openAccounts();
+  try {
+    progress("Listing the account");
+    const session = accounts.find(({ id }) => id === stack.accountId)!.session();
+    const report = await scanInventory({
+      name: stack.name,
+      session,
+      owned,
+      locations,
+      unreadStates: unread,
+      notBefore,
+    });
+    return { report, evidence: { files: {}, diffs: [] }, incomplete: report.diagnostics.length > 0 };
+  } finally {
+    close();
+  }
+};

@@ -1,0 +1,81 @@
+import { UserError } from "../../errors/user-error";
+import type { Scan } from "../db/client";
+import { describeFailure } from "../failure";
+import type { Job } from "../jobs/job";
+import { log } from "../log";
+import { db, runtime } from "../runtime";
+import type { StackKind } from "../stacks/settings";
+import { SCAN_JOB } from "./enqueue";
+import { recordFailure, recordResult } from "./record";
+import type { ScanRunner } from "./runner";
+
+const MAX_ATTEMPTS = 3;
+const REPORT_PROGRESS_MS = 400;
+const unfinished = { status: { in: ["queued", "running"] } };
+
+/** The job's id is the stack's, so one stack's scans run one after another. */
+export function scanJob(runners: Partial<Record<StackKind, ScanRunner>>): Job {
+  return {
+    name: SCAN_JOB,
+    concurrency: () => runtime().config.scanConcurrency,
+    async due() {
+      const scans = await db().scan.findMany({
+        where: unfinished,
+        select: { stackId: true },
+        orderBy: { queuedAt: "asc" },
+      });
+      return [...new Set(scans.map((scan) => scan.stackId))];
+    },
+    async run(stackId, signal) {
+      const next = await db().scan.findFirst({ where: { stackId, ...unfinished }, orderBy: { number: "asc" } });
+      if (!next) return;
+      const [scan] = await db().scan.updateManyAndReturn({
+        where: { id: next.id, ...unfinished },
+        data: { status: "running", attempts: { increment: 1 }, startedAt: new Date(), progress: "Starting" },
+      });
+      if (scan) await runScan(scan, runners, signal);
+    },
+  };
+}
+
+async function runScan(
+  scan: Scan,
+  runners: Partial<Record<StackKind, ScanRunner>>,
+  leaseLost: AbortSignal,
+): Promise<void> {
+  const stack = await db().stack.findUniqueOrThrow({ where: { id: scan.stackId } });
+  const cancelled = new AbortController();
+  const signal = AbortSignal.any([leaseLost, cancelled.signal]);
+  let progress = scan.progress;
+  // The same write publishes progress and notices a cancellation.
+  const reporter = setInterval(() => {
+    db()
+      .scan.updateMany({ where: { id: scan.id, status: "running", attempts: scan.attempts }, data: { progress } })
+      .then(({ count }) => count === 0 && cancelled.abort())
+      .catch(() => {});
+  }, REPORT_PROGRESS_MS);
+
+  try {
+    if (scan.attempts > MAX_ATTEMPTS) {
+      throw new UserError(
+        `The worker stopped during this scan ${MAX_ATTEMPTS} times. Check its log and its memory limit.`,
+      );
+    }
+    const runner = runners[stack.kind as StackKind];
+    if (!runner) throw new UserError(`This worker cannot scan a stack of kind ${stack.kind}. Upgrade it.`);
+    const result = await runner({ stack, scan, signal, progress: (text) => (progress = text) });
+    clearInterval(reporter);
+    signal.throwIfAborted();
+    await recordResult(scan, result);
+    log.info({ stack: stack.name, scan: scan.id, summary: result.report.summary }, "scan finished");
+  } catch (error) {
+    if (signal.aborted) return;
+    const { message, code } = describeFailure(error);
+    // An unexpected error may be the database restarting; the scan stays unfinished, and is run again.
+    if (code === "internal" && scan.attempts < MAX_ATTEMPTS) return;
+    await recordFailure(scan, message);
+    log.warn({ stack: stack.name, scan: scan.id, reason: message }, "scan failed");
+  } finally {
+    clearInterval(reporter);
+  }
+}

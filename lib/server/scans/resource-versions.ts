@@ -1,0 +1,113 @@
+import { RESOURCE_STATUSES, type ResourceResult, type StatusCounts } from "../../report/types";
+import { sha256 } from "../../secrets/encryption";
+import { chunks } from "../db/chunks";
+import type { Prisma, ResourceVersion, Scan, Tally, Tx } from "../db/client";
+import { searchText } from "../db/search";
+import { runtime } from "../runtime";
+
+type Version = Omit<ResourceVersion, "stackId" | "fromScan" | "toScan">;
+export type ScanRef = Pick<Scan, "stackId" | "number">;
+const TEXT_COLUMNS = ["key", "account", "module", "status", "search", "hash", "result"] as const;
+
+export function keyOf(resource: ResourceResult): string {
+  return resource.address ?? resource.crn ?? resource.type;
+}
+
+/** Done before the transaction, which on SQLite holds every other writer up. */
+export function prepareVersions(resources: ResourceResult[]): Map<string, Version> {
+  return new Map(
+    resources.map((resource) => {
+      const key = keyOf(resource);
+      const result = JSON.stringify(resource);
+      const version: Version = {
+        key,
+        account: resource.account ?? "",
+        module: resource.module ?? "",
+        status: resource.status,
+        rank: RESOURCE_STATUSES.indexOf(resource.status),
+        search: searchText(
+          key,
+          resource.name,
+          resource.crn?.split(":").slice(5).join(":"),
+          ...resource.changes.map((change) => change.field),
+        ),
+        hash: sha256(result).slice(0, 32),
+        result,
+      };
+      return [key, version];
+    }),
+  );
+}
+
+/** Returns whether anything differs from the scan before. */
+export async function storeVersions(tx: Tx, scan: ScanRef, versions: Map<string, Version>): Promise<boolean> {
+  const current = { stackId: scan.stackId, toScan: null };
+  const rows = await tx.resourceVersion.findMany({ where: current, select: { key: true, hash: true } });
+  const stored = new Map(rows.map((row) => [row.key, row.hash]));
+  const ended = rows.filter((row) => versions.get(row.key)?.hash !== row.hash).map((row) => row.key);
+  const added = [...versions.values()].filter((version) => stored.get(version.key) !== version.hash);
+
+  for (const keys of chunks(ended)) {
+    await tx.resourceVersion.updateMany({ where: { ...current, key: { in: keys } }, data: { toScan: scan.number } });
+  }
+  for (const batch of chunks(added, 5000)) await insertVersions(tx, scan, batch);
+  return ended.length + added.length > 0;
+}
+
+/** One statement over a JSON array is many times faster than `createMany`. */
+async function insertVersions(tx: Tx, scan: ScanRef, versions: Version[]): Promise<void> {
+  const texts = TEXT_COLUMNS.map((column) => `value->>'${column}'`).join(", ");
+  const select = runtime().config.databaseUrl
+    ? `$1::text, $2::int, (value->>'rank')::int, ${texts} FROM json_array_elements($3::json)`
+    : `?, ?, value->>'rank', ${texts} FROM json_each(?)`;
+  await tx.$executeRawUnsafe(
+    `INSERT INTO "ResourceVersion" ("stackId", "fromScan", "rank", "${TEXT_COLUMNS.join('", "')}") SELECT ${select}`,
+    scan.stackId,
+    scan.number,
+    JSON.stringify(versions),
+  );
+}
+
+export function asOf(scan: ScanRef): Prisma.ResourceVersionWhereInput {
+  return {
+    stackId: scan.stackId,
+    fromScan: { lte: scan.number },
+    OR: [{ toScan: null }, { toScan: { gt: scan.number } }],
+  };
+}
+
+export function resultOf(version: { result: string }): ResourceResult {
+  return JSON.parse(version.result) as ResourceResult;
+}
+
+export function noCounts(): StatusCounts {
+  return { drift: 0, missing: 0, orphaned: 0, unmanaged: 0, unchecked: 0, adopted: 0, "in-sync": 0 };
+}
+
+export function addCounts(total: StatusCounts, more: StatusCounts): StatusCounts {
+  for (const status of RESOURCE_STATUSES) total[status] += more[status];
+  return total;
+}
+
+export function countsOf(tally: Tally): StatusCounts {
+  const { stackId: _stackId, account: _account, inSync, ...rest } = tally;
+  return { ...rest, "in-sync": inSync };
+}
+
+/** After a failed scan, what was in sync before is simply not known. */
+export function trusted(counts: StatusCounts, health: string): StatusCounts {
+  return health === "failed" ? { ...counts, unchecked: counts.unchecked + counts["in-sync"], "in-sync": 0 } : counts;
+}
+
+export async function storeTallies(tx: Tx, stackId: string, resources: ResourceResult[]): Promise<void> {
+  const byAccount = new Map<string, StatusCounts>();
+  for (const { account = "", status } of resources) {
+    const counts = byAccount.get(account) ?? noCounts();
+    counts[status] += 1;
+    byAccount.set(account, counts);
+  }
+  await tx.tally.deleteMany({ where: { stackId } });
+  await tx.tally.createMany({
+    data: [...byAccount].map(([account, { "in-sync": inSync, ...rest }]) => ({ stackId, account, inSync, ...rest })),
+  });
+}

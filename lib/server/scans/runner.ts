@@ -1,0 +1,23 @@
+import type { Evidence, Report } from "../../report/types";
+import type { Scan, Stack } from "../db/client";
+
+export interface ScanContext {
+  stack: Stack;
+  scan: Scan;
+  /** A short phrase for the page that is watching. */
+  progress(text: string): void;
+  /** Aborts when the scan is cancelled, or another worker has taken it over. */
+  signal: AbortSignal;
+}
+
+export interface ScanResult {
+  report: Report;
+  evidence: Evidence;
+  /** Kept encrypted for the next scan. */
+  memory?: string;
+  /** Some things may have been left out of the report, so one that is absent from it is not thereby resolved. */
+  incomplete?: boolean;
+}
+
+/** How one kind of stack is scanned. A `UserError` fails the scan with its message. */
+export type ScanRunner = (context: ScanContext) => Promise<ScanResult>;

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { type Report, RESOURCE_STATUSES, type StatusCounts } from "../../report/types";
+import type { Actor, Permission } from "../access/roles";
+import { notFound, requireStack } from "../access/scope";
+import type { Prisma, Scan } from "../db/client";
+import { db } from "../runtime";
+
+export const countsSchema = z.record(z.enum(RESOURCE_STATUSES), z.number());
+
+export const scanViewSchema = z.object({
+  id: z.string(),
+  stackId: z.string(),
+  stackName: z.string(),
+  number: z.number().describe("Counts up within the stack."),
+  status: z.enum(["queued", "running", "succeeded", "failed", "cancelled"]),
+  trigger: z.string(),
+  requestedBy: z.string().nullable(),
+  progress: z.string().nullable(),
+  error: z.string().nullable(),
+  commit: z.string().nullable(),
+  summary: countsSchema.nullable(),
+  queuedAt: z.date(),
+  startedAt: z.date().nullable(),
+  finishedAt: z.date().nullable(),
+});
+export type ScanView = z.output<typeof scanViewSchema>;
+
+export const FOR_VIEW = {
+  omit: { heading: true, sealedInput: true, evidence: true, attempts: true },
+  include: { stack: { select: { name: true } } },
+} as const;
+
+export function viewOf({ stack, ...row }: Prisma.ScanGetPayload<typeof FOR_VIEW>): ScanView {
+  return {
+    ...row,
+    stackName: stack.name,
+    status: row.status as ScanView["status"],
+    summary: row.summary as StatusCounts | null,
+  };
+}
+
+export type Heading = Omit<Report, "resources" | "commits">;
+
+export function headingOf(scan: Pick<Scan, "heading"> | null): Heading | undefined {
+  return scan?.heading ? (JSON.parse(scan.heading) as Heading) : undefined;
+}
+
+export async function requireScan(
+  actor: Actor,
+  permission: Permission,
+  id: string,
+): Promise<{ scan: Scan; stack: Awaited<ReturnType<typeof requireStack>> }> {
+  const scan = await db().scan.findUnique({ where: { id } });
+  if (!scan) throw notFound("scan");
+  return { scan, stack: await requireStack(actor, permission, scan.stackId) };
+}

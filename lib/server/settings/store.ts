@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { grantSchema } from "../access/roles";
+import { toJson, type Tx } from "../db/client";
+import { db, seal, unseal } from "../runtime";
+
+export const SETTINGS = {
+  retention: z.object({ days: z.number().int().min(1).max(3650) }),
+  oidc: z.object({
+    issuer: z.url({ protocol: /^https?$/, error: "Give the issuer's URL, such as https://login.example.com." }),
+    clientId: z.string().trim().min(1),
+    groupsClaim: z.string().trim().min(1).default("groups"),
+    scopes: z.string().trim().default("openid email profile"),
+    mappings: z
+      .array(z.object({ group: z.string().trim().min(1), grant: grantSchema }))
+      .min(1, "Map at least one group to a role."),
+  }),
+  smtp: z.object({
+    host: z.string().trim().min(1),
+    port: z.number().int().min(1).max(65_535),
+    security: z.enum(["starttls", "tls", "none"]),
+    user: z.string().trim().optional(),
+    from: z.email("Give the address that mail is sent from."),
+  }),
+};
+
+export type SettingKey = keyof typeof SETTINGS;
+export type SettingValue<Key extends SettingKey> = z.output<(typeof SETTINGS)[Key]>;
+
+export const DEFAULT_RETENTION_DAYS = 90;
+
+export async function readSetting<Key extends SettingKey>(
+  key: Key,
+): Promise<{ value: SettingValue<Key>; secret?: string } | undefined> {
+  const row = await db().setting.findUnique({ where: { key } });
+  return row
+    ? { value: SETTINGS[key].parse(row.value) as SettingValue<Key>, secret: unseal<string>(row.sealed) }
+    : undefined;
+}
+
+/** A blank secret keeps the stored one. */
+export async function writeSetting<Key extends SettingKey>(
+  tx: Tx,
+  key: Key,
+  value: SettingValue<Key>,
+  secret?: string,
+): Promise<void> {
+  const data = { value: toJson(value), sealed: secret ? seal(secret) : undefined };
+  await tx.setting.upsert({ where: { key }, create: { key, ...data }, update: data });
+}

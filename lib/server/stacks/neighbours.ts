@@ -1,0 +1,47 @@
+import pLimit from "p-limit";
+import { readState } from "../../backends/backend";
+import { type StateLocation, stateLocationSchema } from "../../backends/location";
+import { ownershipOf } from "../../scan/ownership";
+import { providerUses } from "../../scan/providers";
+import type { Ownership } from "../../scan/types";
+import type { State } from "../../terraform/state";
+import { backendOf } from "../connections/stored";
+import type { Prisma } from "../db/client";
+import { db } from "../runtime";
+
+const STATES_AT_ONCE = 4;
+
+export interface Holdings {
+  owned: Ownership;
+  locations: StateLocation[];
+  /** The names of stacks whose state could not be read. */
+  unread: string[];
+}
+
+/** Read afresh: a rule that another stack applied a minute ago must not look like drift. */
+export async function holdingsOf(where: Prisma.StackWhereInput): Promise<Holdings> {
+  const stacks = await db().stack.findMany({
+    where: { ...where, backendId: { not: null } },
+    include: { backend: true },
+  });
+  const locations = stacks.map((stack) => stateLocationSchema.parse(stack.location));
+  const unread: string[] = [];
+  const owned = await pLimit(STATES_AT_ONCE).map(stacks, async (stack, index) => {
+    try {
+      return ownershipOf((await readState({ backend: backendOf(stack.backend!), location: locations[index]! })).state);
+    } catch {
+      unread.push(stack.name);
+      return [];
+    }
+  });
+  return { owned: owned.flat(), locations, unread: unread.sort() };
+}
+
+/** What is owned by the other stacks in this state's accounts, and by those whose accounts are not known yet. */
+export async function ownedByNeighbours(stackId: string, state: State): Promise<Ownership> {
+  const accounts = providerUses(state).map((use) => use.account);
+  const nearby = accounts.every((account) => account !== undefined)
+    ? [{ tallies: { some: { account: { in: accounts } } } }, { tallies: { every: { account: "" } } }]
+    : undefined;
+  return (await holdingsOf({ id: { not: stackId }, OR: nearby })).owned;
+}

@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import type { StateSource } from "../../backends/contract";
+import { matchBlock } from "../../backends/from-block";
+import { stateLocationSchema } from "../../backends/location";
+import type { Access } from "../../clouds";
+import { moduleFetcher } from "../../code/fetch-module";
+import { loadConfiguration } from "../../code/load";
+import { UserError } from "../../errors/user-error";
+import { syncMirror } from "../../git/mirror";
+import type { VariableSource } from "../../hcl/types";
+import { registeredAccounts } from "../../scan/connect";
+import { takeSnapshot } from "../../scan/snapshot";
+import type { ScanRequest, StackCode } from "../../scan/types";
+import { openAccounts } from "../connections/account-sessions";
+import { backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
+import type { Repository, Stack } from "../db/client";
+import { cacheDir, db, unseal } from "../runtime";
+import { ownedByNeighbours } from "./neighbours";
+import { settingsOf } from "./settings";
+
+export interface OpenStack {
+  source: StateSource;
+  request: ScanRequest;
+  close(): void;
+}
+
+interface Options {
+  access?: Access;
+  signal?: AbortSignal;
+  onProgress?: (message: string) => void;
+}
+
+/** Where a root's relative paths, such as a local state's, would be on this machine. */
+export function rootFolder(repository: Repository, root: string): string {
+  const { remote } = repositoryConfigOf(repository);
+  return join(remote.kind === "local" ? remote.path : "/", root);
+}
+
+/** The stack's code at its deployed ref, or at `ref`. */
+export async function openCode(stack: Stack, repository: Repository, ref?: string): Promise<StackCode> {
+  const settings = settingsOf(stack);
+  const mirror = await syncMirror(remoteOf(repository), cacheDir("git"));
+  const tree = await mirror.tree(ref ?? (settings.ref || repositoryConfigOf(repository).branch));
+  const pasted = unseal<string>(stack.sealedVariables);
+  const variables: VariableSource[] = [
+    ...settings.varFiles.map((path) => ({ kind: "file" as const, path })),
+    ...(pasted ? [{ kind: "text" as const, label: "the stack's variables", text: pasted }] : []),
+  ];
+  const remotes = (await db().repository.findMany()).map(remoteOf);
+  const fetchModule = moduleFetcher({ cacheDir: cacheDir("modules"), remotes });
+  const configuration = await loadConfiguration(tree, stack.root, { fetchModule, variables });
+  return { configuration, fetchModule, variables, workspace: stack.workspace, inputsComplete: settings.inputsComplete };
+}
+
+/** Gathers a registered stack's code, state and accounts, for a scan or a surgery. */
+export async function openStack(stack: Stack, { access, signal, onProgress }: Options = {}): Promise<OpenStack> {
+  const { backend, repository, memory } = await db().stack.findUniqueOrThrow({
+    where: { id: stack.id },
+    select: { backend: true, repository: true, memory: true },
+  });
+  if (!backend) throw new UserError(`${stack.name} has no state that Suture can read.`);
+
+  if (repository) onProgress?.("Fetching the code");
+  const code = repository ? await openCode(stack, repository) : undefined;
+  const stored = stateLocationSchema.parse(stack.location);
+  // How a state is locked is written in the code, and may have changed since the stack was registered.
+  const declared =
+    repository && matchBlock(code?.configuration.backend, stored, { dir: rootFolder(repository, stack.root) });
+  const source: StateSource = { backend: backendOf(backend), location: declared ?? stored };
+
+  onProgress?.("Reading the state");
+  const snapshot = await takeSnapshot(source);
+  const { accounts, close } = await openAccounts(access);
+  const request: ScanRequest = {
+    name: stack.name,
+    snapshot,
+    code,
+    connect: registeredAccounts(accounts, settingsOf(stack).providers),
+    memory: unseal<string>(memory?.sealed),
+    others: () => ownedByNeighbours(stack.id, snapshot.state),
+    onProgress,
+    signal,
+  };
+  return { source, request, close };
+}

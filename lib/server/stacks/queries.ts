@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { describeLocation, stateLocationSchema } from "../../backends/location";
+import { variableNames } from "../../hcl/variable-text";
+import { byId, nothing, type Page, paging, query } from "../access/operation";
+import { can } from "../access/roles";
+import { allowedStacks, labelsOf, permissionsOn, requireStack } from "../access/scope";
+import { repositoryConfigOf } from "../connections/stored";
+import type { Prisma } from "../db/client";
+import { db, unseal } from "../runtime";
+import { addCounts, countsOf, noCounts, trusted } from "../scans/resource-versions";
+import { countsSchema, headingOf } from "../scans/view";
+import { type Health, settingsOf, STACK_KINDS, type StackKind } from "./settings";
+
+const OVERDUE_AFTER_MS = 15 * 60_000;
+
+export const stackViewSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  kind: z.enum(STACK_KINDS),
+  labels: z.array(z.string()),
+  accounts: z.array(z.string()),
+  health: z
+    .enum(["never", "ok", "partial", "failed"])
+    .describe("Of the last scan. `partial` means that some reads failed."),
+  lastError: z.string().nullable(),
+  counts: countsSchema,
+  schedule: z.string().nullable(),
+  nextScanAt: z.date().nullable(),
+  lastScanAt: z.date().nullable(),
+  reportScanId: z.string().nullable().describe("The last scan that gave a report."),
+});
+export type StackView = z.output<typeof stackViewSchema>;
+
+const FOR_VIEW = {
+  id: true,
+  name: true,
+  kind: true,
+  labels: true,
+  health: true,
+  lastError: true,
+  schedule: true,
+  nextScanAt: true,
+  lastScanAt: true,
+  reportScanId: true,
+  tallies: true,
+} as const;
+
+function viewOf({ tallies, ...row }: Prisma.StackGetPayload<{ select: typeof FOR_VIEW }>): StackView {
+  return {
+    ...row,
+    kind: row.kind as StackKind,
+    health: row.health as Health,
+    labels: labelsOf(row),
+    accounts: tallies.map((tally) => tally.account).filter(Boolean),
+    counts: trusted(tallies.map(countsOf).reduce(addCounts, noCounts()), row.health),
+  };
+}
+
+/** Its schedule did not fire, or it fired and no worker has finished the scan. */
+export function overdue(): Prisma.StackWhereInput {
+  const late = { lt: new Date(Date.now() - OVERDUE_AFTER_MS) };
+  return { OR: [{ nextScanAt: late }, { scans: { some: { status: "queued", queuedAt: late } } }] };
+}
+
+const stackFilter = z.object({
+  q: z.string().max(200).optional().describe("Words that the name or labels must all contain."),
+  health: z.enum(["never", "ok", "partial", "failed", "overdue"]).optional(),
+  ...paging,
+});
+
+export const stacks = query(
+  "read",
+  stackFilter,
+  async (actor, { q, health, offset, limit }): Promise<Page<StackView>> => {
+    const where = { id: await allowedStacks(actor, "read"), ...(health === "overdue" ? overdue() : { health }) };
+    const words = (q ?? "").toLowerCase().split(/\s+/);
+    const all = await db().stack.findMany({
+      where,
+      select: { id: true, name: true, labels: true },
+      orderBy: { name: "asc" },
+    });
+    const matching = all.filter(({ name, labels }) =>
+      words.every((word) => `${name} ${labels}`.toLowerCase().includes(word)),
+    );
+    const ids = matching.slice(offset, offset + limit).map(({ id }) => id);
+    const rows = await db().stack.findMany({ where: { id: { in: ids } }, select: FOR_VIEW, orderBy: { name: "asc" } });
+    return { items: rows.map(viewOf), total: matching.length };
+  },
+);
+
+export const stackNames = query("read", nothing, async (actor) =>
+  db().stack.findMany({
+    where: { id: await allowedStacks(actor, "read") },
+    select: { id: true, name: true },
+    orderBy: { name: "asc" },
+  }),
+);
+
+export const stack = query("read", byId, async (actor, { id }) => {
+  const row = await requireStack(actor, "read", id);
+  const { repository, backend, ...view } = await db().stack.findUniqueOrThrow({
+    where: { id },
+    select: {
+      ...FOR_VIEW,
+      repository: { select: { id: true, name: true, config: true } },
+      backend: { select: { name: true } },
+    },
+  });
+  const heading = headingOf(await db().scan.findUnique({ where: { id: row.reportScanId ?? "" } }));
+  const pasted = can(actor, "administer") ? unseal<string>(row.sealedVariables) : undefined;
+  return {
+    ...viewOf(view),
+    root: row.root,
+    workspace: row.workspace,
+    state: row.location ? describeLocation(stateLocationSchema.parse(row.location)) : null,
+    backendName: backend?.name ?? null,
+    repository: repository && {
+      id: repository.id,
+      name: repository.name,
+      branch: repositoryConfigOf(repository).branch,
+    },
+    settings: settingsOf(row),
+    variableNames: pasted ? variableNames(pasted) : [],
+    commit: heading?.commit ?? null,
+    knowledge: heading?.knowledge ?? null,
+    diagnostics: heading?.diagnostics ?? [],
+    openFindings: await db().finding.count({ where: { stackId: id, state: "open" } }),
+    permissions: permissionsOn(actor, row),
+  };
+});

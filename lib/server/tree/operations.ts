@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { RESOURCE_STATUSES } from "../../report/types";
+import { id, paging, query } from "../access/operation";
+import { allowedStacks, notFound, permissionsOn, requireStack } from "../access/scope";
+import { oneOrMore } from "../findings/filter";
+import { FOR_VIEW, viewOf } from "../findings/view";
+import { db } from "../runtime";
+import { inspect } from "../scans/inspect";
+import { asOf, resultOf } from "../scans/resource-versions";
+import { requireScan } from "../scans/view";
+import { accountNodes, stackNodes } from "./top-levels";
+import { nodesInStack } from "./within-stack";
+
+const part = z.string().max(2000).optional();
+
+const treeInput = z.object({
+  parent: z.object({ account: part, stackId: id.optional(), module: part }).default({}),
+  /** Only this stack; with `scanId`, as it was then. */
+  stackId: id.optional(),
+  scanId: id.optional(),
+  status: oneOrMore(z.enum(RESOURCE_STATUSES)),
+  q: z.string().trim().max(200).optional(),
+  ...paging,
+});
+
+/** One page of one node's children. */
+export const tree = query("read", treeInput, async (actor, { parent, stackId, scanId, offset, limit, ...filter }) => {
+  const scan = scanId ? (await requireScan(actor, "read", scanId)).scan : undefined;
+  if (parent.stackId) {
+    const stack = await requireStack(actor, "read", scan?.stackId ?? parent.stackId);
+    return nodesInStack(stack, parent, { ...filter, scan }, { offset, limit });
+  }
+  const only = scan?.stackId ?? (stackId && (await requireStack(actor, "read", stackId)).id);
+  const stacks = only ? { in: [only] } : await allowedStacks(actor, "read");
+  const nodes = await (parent.account === undefined
+    ? accountNodes(stacks, { ...filter, scan })
+    : stackNodes(stacks, parent.account, { ...filter, scan }));
+  return { items: nodes.slice(offset, offset + limit), total: nodes.length };
+});
+
+export const resource = query(
+  "read",
+  z.object({ stackId: id, key: z.string().max(4000), scanId: id.optional() }),
+  async (actor, { stackId, key, scanId }) => {
+    const stack = await requireStack(actor, "read", stackId);
+    const scan = await db().scan.findFirst({ where: { stackId, id: scanId ?? stack.reportScanId ?? "" } });
+    const version = scan && (await db().resourceVersion.findFirst({ where: { ...asOf(scan), key } }));
+    if (!scan || !version) throw notFound("resource");
+    const findings = await db().finding.findMany({ where: { stackId, address: key }, ...FOR_VIEW });
+    return {
+      inspection: await inspect(stack, scan, resultOf(version)),
+      findings: findings.map(viewOf),
+      stackName: stack.name,
+      stackError: !scanId && stack.health === "failed" ? stack.lastError : null,
+      scannedAt: scan.finishedAt,
+      permissions: permissionsOn(actor, stack),
+    };
+  },
+);

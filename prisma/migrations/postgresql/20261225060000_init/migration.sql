@@ -1,0 +1,540 @@
+-- CreateTable
+CREATE TABLE "User" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "emailVerified" BOOLEAN NOT NULL DEFAULT false,
+    "image" TEXT,
+    "grants" JSONB NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "User_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Session" (
+    "id" TEXT NOT NULL,
+    "token" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+    "ipAddress" TEXT,
+    "userAgent" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Session_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Login" (
+    "id" TEXT NOT NULL,
+    "accountId" TEXT NOT NULL,
+    "providerId" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "password" TEXT,
+    "accessToken" TEXT,
+    "refreshToken" TEXT,
+    "idToken" TEXT,
+    "accessTokenExpiresAt" TIMESTAMP(3),
+    "refreshTokenExpiresAt" TIMESTAMP(3),
+    "scope" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Login_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Verification" (
+    "id" TEXT NOT NULL,
+    "identifier" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Verification_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Invitation" (
+    "id" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "tokenHash" TEXT NOT NULL,
+    "email" TEXT,
+    "grants" JSONB NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Invitation_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ApiToken" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "tokenHash" TEXT NOT NULL,
+    "grants" JSONB NOT NULL,
+    "createdById" TEXT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "expiresAt" TIMESTAMP(3),
+    "lastUsedAt" TIMESTAMP(3),
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "ApiToken_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AuditEntry" (
+    "id" TEXT NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "actorId" TEXT NOT NULL,
+    "actorName" TEXT NOT NULL,
+    "action" TEXT NOT NULL,
+    "targetId" TEXT,
+    "target" TEXT NOT NULL,
+    "detail" JSONB,
+
+    CONSTRAINT "AuditEntry_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Setting" (
+    "key" TEXT NOT NULL,
+    "value" JSONB NOT NULL,
+    "sealed" TEXT,
+
+    CONSTRAINT "Setting_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "Account" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "cloud" TEXT NOT NULL,
+    "cloudId" TEXT,
+    "config" JSONB NOT NULL,
+    "sealed" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Account_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Backend" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "config" JSONB NOT NULL,
+    "sealed" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Backend_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Repository" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "config" JSONB NOT NULL,
+    "sealed" TEXT,
+    "sealedWebhookSecret" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Repository_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Stack" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "kind" TEXT NOT NULL DEFAULT 'terraform',
+    "backendId" TEXT,
+    "location" JSONB,
+    "subject" TEXT NOT NULL,
+    "repositoryId" TEXT,
+    "accountId" TEXT,
+    "root" TEXT NOT NULL DEFAULT '',
+    "workspace" TEXT NOT NULL DEFAULT 'default',
+    "labels" TEXT NOT NULL DEFAULT '',
+    "settings" JSONB NOT NULL,
+    "sealedVariables" TEXT,
+    "schedule" TEXT,
+    "nextScanAt" TIMESTAMP(3),
+    "health" TEXT NOT NULL DEFAULT 'never',
+    "scanCount" INTEGER NOT NULL DEFAULT 0,
+    "lastScanAt" TIMESTAMP(3),
+    "lastError" TEXT,
+    "reportScanId" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Stack_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "StackMemory" (
+    "stackId" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+
+    CONSTRAINT "StackMemory_pkey" PRIMARY KEY ("stackId")
+);
+
+-- CreateTable
+CREATE TABLE "Scan" (
+    "id" TEXT NOT NULL,
+    "stackId" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "status" TEXT NOT NULL DEFAULT 'queued',
+    "trigger" TEXT NOT NULL,
+    "requestedBy" TEXT,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "progress" TEXT,
+    "error" TEXT,
+    "commit" TEXT,
+    "summary" JSONB,
+    "heading" TEXT,
+    "sealedInput" TEXT,
+    "evidence" TEXT,
+    "queuedAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "startedAt" TIMESTAMP(3),
+    "finishedAt" TIMESTAMP(3),
+
+    CONSTRAINT "Scan_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ResourceVersion" (
+    "stackId" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "fromScan" INTEGER NOT NULL,
+    "toScan" INTEGER,
+    "account" TEXT NOT NULL,
+    "module" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "rank" INTEGER NOT NULL,
+    "search" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "result" TEXT NOT NULL,
+
+    CONSTRAINT "ResourceVersion_pkey" PRIMARY KEY ("stackId","key","fromScan")
+);
+
+-- CreateTable
+CREATE TABLE "Tally" (
+    "stackId" TEXT NOT NULL,
+    "account" TEXT NOT NULL,
+    "drift" INTEGER NOT NULL,
+    "missing" INTEGER NOT NULL,
+    "orphaned" INTEGER NOT NULL,
+    "unmanaged" INTEGER NOT NULL,
+    "unchecked" INTEGER NOT NULL,
+    "adopted" INTEGER NOT NULL,
+    "inSync" INTEGER NOT NULL,
+
+    CONSTRAINT "Tally_pkey" PRIMARY KEY ("stackId","account")
+);
+
+-- CreateTable
+CREATE TABLE "Source" (
+    "stackId" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "lastScan" INTEGER NOT NULL,
+    "text" TEXT NOT NULL,
+
+    CONSTRAINT "Source_pkey" PRIMARY KEY ("stackId","hash")
+);
+
+-- CreateTable
+CREATE TABLE "Finding" (
+    "id" TEXT NOT NULL,
+    "stackId" TEXT NOT NULL,
+    "address" TEXT NOT NULL,
+    "field" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "account" TEXT NOT NULL,
+    "region" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "cause" TEXT,
+    "severity" INTEGER NOT NULL,
+    "author" TEXT,
+    "state" TEXT NOT NULL DEFAULT 'open',
+    "search" TEXT NOT NULL,
+    "summary" TEXT NOT NULL,
+    "detail" TEXT NOT NULL,
+    "scanId" TEXT NOT NULL,
+    "firstSeenAt" TIMESTAMP(3) NOT NULL,
+    "lastSeenAt" TIMESTAMP(3) NOT NULL,
+    "openedAt" TIMESTAMP(3) NOT NULL,
+    "regressed" BOOLEAN NOT NULL DEFAULT false,
+    "lastCleanScanId" TEXT,
+    "lastCleanAt" TIMESTAMP(3),
+    "resolvedAt" TIMESTAMP(3),
+    "secondsOpen" INTEGER,
+    "actor" JSONB,
+    "assigneeId" TEXT,
+    "ignoreRuleId" TEXT,
+
+    CONSTRAINT "Finding_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "FindingEvent" (
+    "id" TEXT NOT NULL,
+    "findingId" TEXT NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "kind" TEXT NOT NULL,
+    "actorName" TEXT,
+    "text" TEXT,
+
+    CONSTRAINT "FindingEvent_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "IgnoreRule" (
+    "id" TEXT NOT NULL,
+    "stackId" TEXT,
+    "address" TEXT NOT NULL,
+    "field" TEXT NOT NULL,
+    "isPattern" BOOLEAN NOT NULL,
+    "reason" TEXT NOT NULL,
+    "expiresAt" TIMESTAMP(3),
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "IgnoreRule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "DailyCount" (
+    "stackId" TEXT NOT NULL,
+    "day" TEXT NOT NULL,
+    "open" INTEGER NOT NULL,
+
+    CONSTRAINT "DailyCount_pkey" PRIMARY KEY ("stackId","day")
+);
+
+-- CreateTable
+CREATE TABLE "Share" (
+    "id" TEXT NOT NULL,
+    "tokenHash" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "signedInOnly" BOOLEAN NOT NULL,
+    "views" INTEGER NOT NULL DEFAULT 0,
+    "createdById" TEXT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+    "revokedAt" TIMESTAMP(3),
+    "snapshot" TEXT NOT NULL,
+
+    CONSTRAINT "Share_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Channel" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "config" JSONB NOT NULL,
+    "sealed" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Channel_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Delivery" (
+    "id" TEXT NOT NULL,
+    "channelId" TEXT NOT NULL,
+    "eventKey" TEXT NOT NULL,
+    "notice" JSONB NOT NULL,
+    "status" TEXT NOT NULL DEFAULT 'pending',
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "nextAttemptAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "error" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "sentAt" TIMESTAMP(3),
+
+    CONSTRAINT "Delivery_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Task" (
+    "id" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "input" JSONB NOT NULL,
+    "requestedBy" TEXT NOT NULL,
+    "status" TEXT NOT NULL DEFAULT 'pending',
+    "progress" TEXT,
+    "error" TEXT,
+    "result" TEXT,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Task_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Lease" (
+    "key" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "Lease_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "RateWindow" (
+    "key" TEXT NOT NULL,
+    "used" INTEGER NOT NULL,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "RateWindow_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "User_email_key" ON "User"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Session_token_key" ON "Session"("token");
+
+-- CreateIndex
+CREATE INDEX "Session_userId_idx" ON "Session"("userId");
+
+-- CreateIndex
+CREATE INDEX "Login_userId_idx" ON "Login"("userId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Login_providerId_accountId_key" ON "Login"("providerId", "accountId");
+
+-- CreateIndex
+CREATE INDEX "Verification_identifier_idx" ON "Verification"("identifier");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Invitation_tokenHash_key" ON "Invitation"("tokenHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiToken_tokenHash_key" ON "ApiToken"("tokenHash");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_at_idx" ON "AuditEntry"("at");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_targetId_idx" ON "AuditEntry"("targetId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Account_name_key" ON "Account"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Backend_name_key" ON "Backend"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Repository_name_key" ON "Repository"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Stack_name_key" ON "Stack"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Stack_subject_key" ON "Stack"("subject");
+
+-- CreateIndex
+CREATE INDEX "Stack_nextScanAt_idx" ON "Stack"("nextScanAt");
+
+-- CreateIndex
+CREATE INDEX "Scan_status_idx" ON "Scan"("status");
+
+-- CreateIndex
+CREATE INDEX "Scan_queuedAt_idx" ON "Scan"("queuedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Scan_stackId_number_key" ON "Scan"("stackId", "number");
+
+-- CreateIndex
+CREATE INDEX "ResourceVersion_stackId_toScan_account_module_rank_idx" ON "ResourceVersion"("stackId", "toScan", "account", "module", "rank");
+
+-- CreateIndex
+CREATE INDEX "Tally_account_idx" ON "Tally"("account");
+
+-- CreateIndex
+CREATE INDEX "Finding_state_severity_openedAt_idx" ON "Finding"("state", "severity", "openedAt");
+
+-- CreateIndex
+CREATE INDEX "Finding_state_resolvedAt_secondsOpen_idx" ON "Finding"("state", "resolvedAt", "secondsOpen");
+
+-- CreateIndex
+CREATE INDEX "Finding_stackId_state_idx" ON "Finding"("stackId", "state");
+
+-- CreateIndex
+CREATE INDEX "Finding_ignoreRuleId_idx" ON "Finding"("ignoreRuleId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Finding_stackId_address_field_key" ON "Finding"("stackId", "address", "field");
+
+-- CreateIndex
+CREATE INDEX "FindingEvent_findingId_idx" ON "FindingEvent"("findingId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Share_tokenHash_key" ON "Share"("tokenHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Channel_name_key" ON "Channel"("name");
+
+-- CreateIndex
+CREATE INDEX "Delivery_status_nextAttemptAt_idx" ON "Delivery"("status", "nextAttemptAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Delivery_channelId_eventKey_key" ON "Delivery"("channelId", "eventKey");
+
+-- CreateIndex
+CREATE INDEX "Task_status_idx" ON "Task"("status");
+
+-- AddForeignKey
+ALTER TABLE "Session" ADD CONSTRAINT "Session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Login" ADD CONSTRAINT "Login_userId_fkey" FOREIGN KEY ("userId") REFERENCES "User"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Stack" ADD CONSTRAINT "Stack_backendId_fkey" FOREIGN KEY ("backendId") REFERENCES "Backend"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Stack" ADD CONSTRAINT "Stack_repositoryId_fkey" FOREIGN KEY ("repositoryId") REFERENCES "Repository"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Stack" ADD CONSTRAINT "Stack_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "StackMemory" ADD CONSTRAINT "StackMemory_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Scan" ADD CONSTRAINT "Scan_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ResourceVersion" ADD CONSTRAINT "ResourceVersion_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Tally" ADD CONSTRAINT "Tally_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Source" ADD CONSTRAINT "Source_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Finding" ADD CONSTRAINT "Finding_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Finding" ADD CONSTRAINT "Finding_assigneeId_fkey" FOREIGN KEY ("assigneeId") REFERENCES "User"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Finding" ADD CONSTRAINT "Finding_ignoreRuleId_fkey" FOREIGN KEY ("ignoreRuleId") REFERENCES "IgnoreRule"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "FindingEvent" ADD CONSTRAINT "FindingEvent_findingId_fkey" FOREIGN KEY ("findingId") REFERENCES "Finding"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "IgnoreRule" ADD CONSTRAINT "IgnoreRule_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Delivery" ADD CONSTRAINT "Delivery_channelId_fkey" FOREIGN KEY ("channelId") REFERENCES "Channel"("id") ON DELETE CASCADE ON UPDATE CASCADE;
