@@ -89,17 +89,21 @@ function resourceLines(resource: ResourceResult, report: Report, paint: Paint): 
 function changeLines(change: FieldChange, report: Report): string[] {
   const { field, cause, state, added = [], removed = [], source, origin, declaredUnknown, unset, actor } = change;
   const isDelta = added.length + removed.length > 0;
-  const isSameLine = origin?.file === source?.file && origin?.line === source?.line;
+  const isInPlace = !origin || (source !== undefined && contains(source, origin) && source.commit === origin.commit);
   const details = [
     ...added.map((item) => `+ ${valueText(item, Infinity)}`),
     ...removed.map((item) => `- ${valueText(item, Infinity)}`),
     ...(cause === "conflict" && !isDelta ? [`the state has ${valueText(state)}`] : []),
-    ...(source ? [`${unset ? "unset in" : "at"} ${placeText(source, report, !origin || isSameLine)}`] : []),
-    ...(origin && !isSameLine ? [`set in ${placeText(origin, report)}`] : []),
+    ...(source ? [`${unset ? "unset in" : "at"} ${placeText(source, report, isInPlace)}`] : []),
+    ...(!isInPlace ? [`set in ${placeText(origin, report)}`] : []),
     ...(declaredUnknown ? [`compared with the state: ${declaredUnknown}`] : []),
     ...(actor ? [actorText(actor)] : []),
   ];
   return [`${field}: ${arrow(change)} (${cause}: ${CAUSE_TEXT[cause]})`, ...details.map((line) => `  ${line}`)];
+}
+
+function contains({ file, line, endLine = line }: SourceLocation, inner: SourceLocation): boolean {
+  return inner.file === file && inner.line >= line && inner.line <= endLine;
 }
 
 /** Where the lines below list what came and went, long values would only bury them. */
@@ -135,12 +139,12 @@ function closingCount({ stackName, resources, summary }: Report, paint: Paint): 
   return `${plain(stackName)}: ${[count(resources.length, "resource"), ...counts].join(", ")}.`;
 }
 
-function count(number: number, noun: string): string {
+export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /** Tags and commit subjects are other people's text, and must not drive the terminal. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return text.replace(
     /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
     (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`,
