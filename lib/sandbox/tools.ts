@@ -13,6 +13,7 @@ const PROGRAMS = {
   minio: ["minio-server"],
   conftest: ["conftest"],
   actionlint: ["actionlint"],
+  "check-jsonschema": ["check-jsonschema"],
 };
 const PROVIDERS = { aws: ["terraform-provider-aws=6.46"], google: ["terraform-provider-google=7.33"] };
 
