@@ -1,30 +1,74 @@
+import { readFile, stat } from "node:fs/promises";
+import { UserError } from "../errors/user-error";
 import { exitCodeOf } from "../report/summary";
 import { formatText } from "../report/text";
-import type { Report } from "../report/types";
-import type { LocalOptions } from "../scan/local-code";
+import { cacheFolder, type LocalOptions, openLocalCode, stackNameOf } from "../scan/local-code";
 import { openLocalStack } from "../scan/local-stack";
 import { withUnmanaged } from "../scan/local-unmanaged";
 import { scanStack } from "../scan/scan-stack";
+import type { ScanRequest, ScanResult } from "../scan/types";
+import { pushReport, pushTarget } from "./push-report";
 import type { ScanFlags } from "./scan";
+
+type Scanned = Pick<ScanResult, "report" | "evidence">;
 
 /** Resolves to the exit code. */
 export async function runScan(dir: string, options: LocalOptions, flags: ScanFlags): Promise<number> {
-  const report = await scanFolder(dir, options, flags);
+  const target = flags.push && pushTarget(flags.push);
+  const scanned = await (flags.plan ? scanPlanFile(flags.plan, dir, options) : scanFolder(dir, options, flags));
+  const report = { ...scanned.report, stackName: flags.name ?? scanned.report.stackName };
   const color = process.stdout.isTTY && process.stdout.hasColors();
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", () => {});
   process.stdout.write(flags.json ? `${JSON.stringify(report, null, 2)}\n` : formatText(report, { color }));
+  if (target) {
+    await pushReport(target, report, await scanned.evidence());
+    console.error(`Sent the report to ${target.url.origin}`);
+  }
   return exitCodeOf(report);
 }
 
-async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags): Promise<Report> {
+async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags): Promise<Scanned> {
   const stack = await openLocalStack(dir, options);
   try {
     const to = new Date();
-    const actorWindow = flags.who ? () => ({ to }) : undefined;
-    const { report } = await scanStack({ ...stack.request, actorWindow, onProgress: console.error });
-    if (!flags.unmanaged) return report;
+    const request = {
+      ...stack.request,
+      actorWindow: flags.who ? () => ({ to }) : undefined,
+      onProgress: console.error,
+    };
+    const result = await (flags.deep ? scanWithBinary(request, flags) : scanStack(request));
+    if (!flags.unmanaged) return result;
     console.error("Listing what no state manages");
-    return await withUnmanaged(report, stack);
+    return { ...result, report: await withUnmanaged(result.report, stack) };
   } finally {
     stack.close();
   }
+}
+
+/** An interrupt must reach the binary, and leave time to remove the copy of the state. */
+async function scanWithBinary(request: ScanRequest, { binary, timeout }: ScanFlags): Promise<Scanned> {
+  const { scanDeep } = await import("../scan/deep/deep-scan");
+  const interrupted = new AbortController();
+  const interrupt = (): void => interrupted.abort(new UserError("The scan was interrupted."));
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  try {
+    const runner = { binary, env: process.env, cacheDir: cacheFolder(), timeoutMs: timeout && timeout * 1000 };
+    return await scanDeep({ ...request, signal: interrupted.signal }, runner);
+  } finally {
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+  }
+}
+
+async function scanPlanFile(file: string, dir: string, options: LocalOptions): Promise<Scanned> {
+  const [{ scanPlan }, { checkPlanSize, parsePlan }] = await Promise.all([
+    import("../scan/deep/deep-scan"),
+    import("../terraform/plan-json"),
+  ]);
+  const stats = await stat(file).catch(() => undefined);
+  if (!stats || stats.isDirectory()) throw new UserError(`--plan ${file}: there is no such file.`, "not-found");
+  checkPlanSize(stats.size);
+  const plan = parsePlan(await readFile(file));
+  const code = await openLocalCode(dir, options);
+  return scanPlan({ name: stackNameOf(code), plan, code });
 }

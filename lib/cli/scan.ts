@@ -1,10 +1,24 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { addStackFlags } from "./stack-flags";
 
 export interface ScanFlags {
   json?: boolean;
   unmanaged?: boolean;
   who?: boolean;
+  deep?: boolean;
+  binary?: "terraform" | "tofu";
+  /** Seconds. */
+  timeout?: number;
+  plan?: string;
+  push?: string | true;
+  name?: string;
+}
+
+const MAX_TIMEOUT_SECONDS = 86_400;
+
+function seconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= MAX_TIMEOUT_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`Give a number of seconds, up to ${MAX_TIMEOUT_SECONDS}.`);
 }
 
 export function addScanCommand(program: Command): void {
@@ -12,9 +26,24 @@ export function addScanCommand(program: Command): void {
     .command("scan")
     .description("Compare a stack's code, state and cloud. Exits with 0 when clean, 2 on drift, 1 on a failure.")
     .argument("<dir>", "the root module or Terragrunt unit")
+    .option("--json", "print the report as JSON")
     .option("--unmanaged", "also list what is in the account and in no state of the stack's backend")
     .option("--who", "ask CloudTrail who made each change")
-    .option("--json", "print the report as JSON");
+    .option("--deep", "let terraform or tofu plan, which covers every type and runs the folder's code")
+    .addOption(
+      new Option("--binary <name>", "the binary of a deep scan").choices(["terraform", "tofu"]).implies({ deep: true }),
+    )
+    .option("--timeout <seconds>", "stop a deep scan after this long (default: 1800)", seconds)
+    .addOption(
+      new Option("--plan <file>", "read `show -json` of a saved plan, and neither state nor cloud").conflicts([
+        "deep",
+        "binary",
+        "unmanaged",
+        "who",
+      ]),
+    )
+    .option("--push [url]", "send the report to a Suture server (default: SUTURE_URL), with the token in SUTURE_TOKEN")
+    .option("--name <name>", "the stack's name in the report (default: its folder in the repository)");
   const stackOptions = addStackFlags(command);
   command.action(async (dir: string, flags: ScanFlags) => {
     const { runScan } = await import("./run-scan");

@@ -1,10 +1,11 @@
 import { placeOf } from "../clouds";
-import { isUserError } from "../errors/user-error";
 import type { Evaluation } from "../hcl/types";
 import type { ReportDiagnostic } from "../report/types";
 import type { StateInstance } from "../terraform/state";
+import { doubtAbsencesIfStale, doubtUnvouchedAbsences } from "./absence";
 import { addActors } from "./actors";
 import { explainDisputes, markSecrets } from "./causes";
+import { judgeWithClaims } from "./claims";
 import { evaluateCode } from "./evaluate";
 import { type Facts, judge, type Judged } from "./judge";
 import { Links } from "./links";
@@ -12,7 +13,7 @@ import { judgeUnapplied } from "./never-applied";
 import { ClaimIndex, ownershipOf, partsOwnedBy } from "./ownership";
 import { providerKey, providerUses } from "./providers";
 import { readCloud } from "./read-cloud";
-import type { ComparedResource, Comparison, ScanRequest } from "./types";
+import type { Comparison, ScanRequest } from "./types";
 
 /** Compares code, state and cloud. It never writes. Its values are in clear text: `scanStack` gives the safe form. */
 export async function compareStack(request: ScanRequest): Promise<Comparison> {
@@ -46,17 +47,7 @@ export async function compareStack(request: ScanRequest): Promise<Comparison> {
       claims.add(partsOwnedBy(instance.type, { ...instance.attributes, ...read.reading.live }, place));
     }
   }
-  let judged = facts.map((fact) => judge(fact, claims));
-  if (request.others && judged.some(({ outcome }) => outcome?.mayBeClaimed)) {
-    try {
-      claims.add(await request.others());
-      judged = judged.map((first, index) => (first.outcome?.mayBeClaimed ? judge(facts[index]!, claims) : first));
-    } catch (error) {
-      if (!isUserError(error)) throw error;
-      const message = `A rule or attachment shown as drift may belong to another stack. ${error.message}`;
-      diagnostics.push({ severity: "warning", message });
-    }
-  }
+  const judged = await judgeWithClaims(facts, judge, { claims, others: request.others, diagnostics });
 
   const unapplied = evaluation
     ? notInState(evaluation, managed)
@@ -65,7 +56,7 @@ export async function compareStack(request: ScanRequest): Promise<Comparison> {
     : [];
   const resources: Judged[] = [...judged, ...(await Promise.all(unapplied))];
   doubtUnvouchedAbsences(judged, facts);
-  await doubtAbsencesIfStale(resources, snapshot.whyStale);
+  await doubtAbsencesIfStale(resources, snapshot);
   const memory = await explainDisputes(resources, state, request);
   markSecrets(resources, state);
   if (request.actorWindow) await addActors(resources, request.actorWindow);
@@ -81,27 +72,4 @@ function notInState(evaluation: Evaluation, managed: StateInstance[]) {
     applied.add(presence.resource.address);
   }
   return [...evaluation.resources.values()].filter(({ address }) => !applied.has(address));
-}
-
-function doubt({ result }: ComparedResource, why: string): void {
-  Object.assign(result, { status: "unchecked", failed: true, reason: `It was not found, but ${why}.` });
-}
-
-/** With no ARN and no choice to go by, finding another of the provider's resources is what shows the account is right. */
-function doubtUnvouchedAbsences(judged: Judged[], facts: Facts[]): void {
-  const reads = facts.map(({ read }) => ("link" in read ? read : undefined));
-  const proven = new Set(reads.filter((read) => read?.reading.status === "found").map((read) => read!.link));
-  for (const [index, read] of reads.entries()) {
-    if (!read || judged[index]!.result.status !== "missing" || read.link.isVouched || proven.has(read.link)) continue;
-    // Bucket names are shared by all accounts, so anyone is told truly that one does not exist.
-    if (read.kind.type.startsWith("aws_s3_bucket")) continue;
-    doubt(judged[index]!, `nothing shows that ${read.link.account} is its account. Choose the stack's account`);
-  }
-}
-
-/** An apply that is under way deletes and creates things that the state does not show yet. */
-async function doubtAbsencesIfStale(resources: Judged[], whyStale: () => Promise<string | undefined>): Promise<void> {
-  const missing = resources.filter(({ result }) => result.status === "missing");
-  const why = missing.length > 0 && (await whyStale());
-  if (why) for (const resource of missing) doubt(resource, `${why}. Scan again`);
 }

@@ -10,6 +10,13 @@ import type { ComparedResource } from "./types";
 
 export const NO_CODE = "The stack has no repository.";
 
+export const REASONS = {
+  gone: "It is in the state, but the cloud no longer has it.",
+  orphaned: "It is in the state, but no longer in the code.",
+  neverApplied: "The code declares it, but it has never been applied.",
+  imported: "An import block brings it in at the next apply.",
+};
+
 export interface Facts {
   instance: StateInstance;
   /** Absent without code. */
@@ -20,7 +27,7 @@ export interface Facts {
 }
 
 export interface Judged extends ComparedResource {
-  outcome?: Outcome;
+  outcome?: Pick<Outcome, "disputes" | "applied" | "mayBeClaimed">;
 }
 
 export function judge({ instance, presence, read, place }: Facts, claims: ClaimIndex): Judged {
@@ -45,7 +52,7 @@ export function judge({ instance, presence, read, place }: Facts, claims: ClaimI
   const { kind, link, target, reading } = read;
   if (reading.status === "failed") return conclude({ status: "unchecked", reason: reading.reason, failed: true });
   if (reading.status === "absent") {
-    return conclude({ status: "missing", reason: "It is in the state, but the cloud no longer has it." });
+    return conclude({ status: "missing", reason: REASONS.gone });
   }
 
   const outcome = compareResource({
@@ -93,7 +100,7 @@ export function describe(instance: StateInstance, presence: Presence | undefined
   ];
   if (notes.length > 0) result.notes = notes;
   if (presence?.status === "absent") {
-    Object.assign(result, { status: "orphaned", reason: "It is in the state, but no longer in the code." });
+    Object.assign(result, { status: "orphaned", reason: REASONS.orphaned });
   } else if (presence?.status === "removed") {
     result.reason = `A removed block ${presence.destroy ? "destroys" : "forgets"} it at the next apply.`;
   }

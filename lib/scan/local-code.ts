@@ -1,7 +1,7 @@
 /** The code of a folder on this machine, with its inputs found as Terraform's command line finds them. */
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, relative, resolve, sep } from "node:path";
+import { basename, join, relative, resolve, sep } from "node:path";
 import { moduleFetcher } from "../code/fetch-module";
 import { loadConfiguration } from "../code/load";
 import { UserError } from "../errors/user-error";
@@ -35,6 +35,10 @@ export async function openLocalCode(path: string, options: LocalOptions = {}): P
     workspace: options.workspace ?? (process.env.TF_WORKSPACE || selectedWorkspace(path)),
     inputsComplete: options.inputsComplete,
   };
+}
+
+export function stackNameOf({ configuration: { dir, tree } }: StackCode): string {
+  return dir === "." ? basename(tree.folder!) : dir;
 }
 
 export function cacheFolder(): string {

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import pLimit from "p-limit";
 import { discoverStates, readState } from "../backends/backend";
 import type { BackendSettings } from "../backends/block-settings";
@@ -7,13 +7,15 @@ import type { StateSource } from "../backends/contract";
 import { sourceFromBlock } from "../backends/from-block";
 import { describeLocation } from "../backends/location";
 import type { Access } from "../clouds";
+import { loadConfiguration } from "../code/load";
 import { isUserError } from "../errors/user-error";
 import type { BackendBlock } from "../hcl/types";
 import { parseSettings } from "../hcl/variable-text";
 import type { Json } from "../report/types";
+import type { State } from "../terraform/state";
 import { isStateError } from "../terraform/state-error";
 import { ambientAccounts } from "./connect";
-import { dataFolder, findFlagFile, type LocalOptions, openLocalCode } from "./local-code";
+import { dataFolder, findFlagFile, type LocalOptions, openLocalCode, stackNameOf } from "./local-code";
 import { ownershipOf } from "./ownership";
 import { takeSnapshot } from "./snapshot";
 import type { Ownership, ScanRequest, StackCode } from "./types";
@@ -42,7 +44,7 @@ export async function openLocalStack(
   const request = {
     name,
     snapshot,
-    code: { ...code, workspace: source.location.workspace },
+    code: { ...code, workspace: source.location.workspace, dependencyOutputs: unitOutputs(code) },
     connect,
     others: async () => (await neighbours()).owned,
     signal: access.signal,
@@ -50,15 +52,32 @@ export async function openLocalStack(
   return { source, request, neighbours, close };
 }
 
+/** Reads a Terragrunt dependency's outputs from its own state, once. */
+function unitOutputs(code: StackCode): StackCode["dependencyOutputs"] {
+  const { tree } = code.configuration;
+  const outputs = new Map<string, Promise<State["outputs"] | undefined>>();
+  async function read(dir: string): Promise<State["outputs"] | undefined> {
+    try {
+      const { backend } = await loadConfiguration(tree, dir, code);
+      return (await readState(sourceFromBlock(backend, { dir: resolve(tree.folder!, dir) }))).state.outputs;
+    } catch (error) {
+      if (isUserError(error)) return undefined;
+      throw error;
+    }
+  }
+  return (dir) => outputs.get(dir) ?? outputs.set(dir, read(dir)).get(dir)!;
+}
+
 /** Names the stack and its state, and reads nothing from the backend. */
 export function locateState(
   path: string,
   options: LocalOptions,
-  { configuration: { backend, dir }, workspace }: StackCode,
+  code: StackCode,
 ): { name: string; source: StateSource; block?: BackendSettings } {
+  const { backend } = code.configuration;
   const block = backend && completeBlock(backend, options.backendConfig ?? [], path);
-  const source = sourceFromBlock(block, { dir: resolve(path), workspace });
-  return { name: dir === "." ? basename(resolve(path)) : dir, source, block };
+  const source = sourceFromBlock(block, { dir: resolve(path), workspace: code.workspace });
+  return { name: stackNameOf(code), source, block };
 }
 
 /** The block's own settings win over what `init` remembered, and flags win over both. */

@@ -3,6 +3,7 @@ import { nameOf } from "../clouds/inventory";
 import { declaredAttributes } from "../drift/declared";
 import { isUserError } from "../errors/user-error";
 import type { DeclaredResource, Evaluation } from "../hcl/types";
+import { REASONS } from "./judge";
 import { type Links, regionFor } from "./links";
 import type { ClaimIndex } from "./ownership";
 import { declaredProviderKey } from "./providers";
@@ -17,14 +18,14 @@ interface Context {
 
 type Verdict = Partial<ComparedResource["result"]>;
 
-const NEVER_APPLIED: Verdict = { status: "missing", reason: "The code declares it, but it has never been applied." };
+const NEVER_APPLIED: Verdict = { status: "missing", reason: REASONS.neverApplied };
 
 /** A resource that the code declares and the state lacks. */
 export async function judgeUnapplied(declared: DeclaredResource, context: Context): Promise<ComparedResource> {
   const { address, type, module, block } = declared;
   const imported = context.evaluation.imports.find(({ to }) => to === address);
   const verdict: Verdict = imported
-    ? { status: "adopted", reason: "An import block brings it in at the next apply." }
+    ? { status: "adopted", reason: REASONS.imported }
     : await lookInCloud(declared, context);
   const result = { address, type, module: module || undefined, status: "missing" as const, ...verdict };
   return { result, differences: [], ignored: [], declared, block };

@@ -1,6 +1,8 @@
-import { readState, stateMoved } from "../backends/backend";
+import { openStore, readState, stateMoved } from "../backends/backend";
 import type { StateSource } from "../backends/contract";
+import { describeLocation } from "../backends/location";
 import { messageOf } from "../errors/user-error";
+import { absentState } from "../terraform/state-error";
 import type { Snapshot } from "./types";
 
 /** Takes no lock. Throws a `UserError` when the state cannot be read or used. */
@@ -14,5 +16,10 @@ export async function takeSnapshot(source: StateSource): Promise<Snapshot> {
         (moved) => (moved ? "the state was locked or changed during the scan" : undefined),
         (error: unknown) => `the state could not be checked again (${messageOf(error)})`,
       ),
+    async stored() {
+      const stored = await (await openStore(source)).read();
+      if (!stored) throw absentState(describeLocation(source.location));
+      return stored.bytes;
+    },
   };
 }

@@ -12,6 +12,8 @@ export interface Snapshot {
   readAt: number;
   /** Says what has happened to the state since, if it has changed or is locked. Nothing is `missing` then. */
   whyStale(): Promise<string | undefined>;
+  /** Reads the state again, as it is stored. */
+  stored(): Promise<Buffer>;
 }
 
 export interface StackCode extends Omit<EvaluateOptions, "state"> {

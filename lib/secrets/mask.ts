@@ -26,7 +26,12 @@ export function secretsOf(state: State | undefined): string[] {
       if (typeof value === "string" && value && isSecretName(name)) found.push(value);
     }
   }
-  return [...new Set(found)].filter((text) => text.length >= MIN_SECRET_LENGTH);
+  return secretTexts(found);
+}
+
+/** The strings within secret values that are long enough to be looked for elsewhere. */
+export function secretTexts(values: Json[]): string[] {
+  return [...new Set(leaves(values))].filter((text) => text.length >= MIN_SECRET_LENGTH);
 }
 
 /** Terraform's marks are incomplete, so a field's name and a value's text count as well. */

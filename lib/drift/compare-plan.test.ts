@@ -1,0 +1,72 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { comparePlanned } from "./compare-plan";
+
+const compare = (planned: any, live: any, rest: any = {}) =>
+  comparePlanned({ planned, live, state: planned, unknownPaths: [], sensitivePaths: [], ...rest }).map(
+    ({ difference }) => difference,
+  );
+
+test("null against empty, respaced JSON and values known after apply are no difference", () => {
+  const planned = { tags: null, rules: null, note: null, document: '{"a":1,"b":2}', nested: [{ updated: null }] };
+  const live = { tags: {}, rules: [], note: "", document: '{ "b": 2, "a": 1 }', nested: [{ updated: "today" }] };
+  expect(compare(planned, live, { unknownPaths: [["nested", 0, "updated"]] })).toEqual([]);
+});
+
+test("false and zero are values", () => {
+  expect(compare({ a: false, b: 0 }, { a: null, b: null }).map(({ field }) => field)).toEqual(["a", "b"]);
+});
+
+test("single blocks and maps are named by path, and longer lists by what came and went", () => {
+  const planned = {
+    settings: [{ tier: "a" }],
+    rule: [{ port: 1 }, { port: 2 }],
+    tags: { A: "1" },
+    tags_all: { A: "1", B: "1" },
+  };
+  const live = {
+    settings: [{ tier: "b" }],
+    rule: [{ port: 2 }, { port: 3 }],
+    tags: { A: "1", B: "2" },
+    tags_all: { A: "1", B: "2" },
+  };
+  expect(compare(planned, live)).toMatchObject([
+    { field: "settings.tier", declared: "a", live: "b", cause: "cloud" },
+    { field: "rule", added: [{ port: 3 }], removed: [{ port: 1 }] },
+    { field: "tags.B", declared: "1", live: "2" },
+  ]);
+});
+
+test("a replacement shows what forces it and what the cloud changed, not what starts afresh", () => {
+  const state = { name: "old", size: 1, legacy: false };
+  const found = compare(
+    { name: "new", size: 1, legacy: null },
+    { ...state, size: 2 },
+    { state, replacePaths: [["name"]] },
+  );
+  expect(found).toMatchObject([
+    { field: "name", cause: "undetermined" },
+    { field: "size", cause: "cloud" },
+  ]);
+});
+
+test("a mark anywhere in or above a value makes it sensitive", () => {
+  const found = compare(
+    { map: { key: "a" }, list: ["a", "b"] },
+    { map: { key: "b" }, list: ["c"] },
+    { sensitivePaths: [["map"], ["list", 1]] },
+  );
+  expect(found.map(({ sensitive }) => sensitive)).toEqual([true, true]);
+});
+
+test("whatever the attributes, a cloud that equals the plan has no difference", () => {
+  const attributes = fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 }));
+  fc.assert(
+    fc.property(
+      attributes,
+      attributes,
+      (planned, state) => compare(planned, structuredClone(planned), { state }).length === 0,
+    ),
+    { seed: 1, numRuns: 200 },
+  );
+});

@@ -1,0 +1,29 @@
+import { isUserError } from "../errors/user-error";
+import type { ReportDiagnostic } from "../report/types";
+import type { Judged } from "./judge";
+import type { ClaimIndex } from "./ownership";
+import type { ScanRequest } from "./types";
+
+interface Context extends Pick<ScanRequest, "others"> {
+  /** The stack's own. */
+  claims: ClaimIndex;
+  diagnostics: ReportDiagnostic[];
+}
+
+/** Judges each resource, and again with other stacks' claims wherever a difference could be one of their parts. */
+export async function judgeWithClaims<Facts>(
+  facts: Facts[],
+  judge: (facts: Facts, claims: ClaimIndex) => Judged,
+  { claims, others, diagnostics }: Context,
+): Promise<Judged[]> {
+  const judged = facts.map((fact) => judge(fact, claims));
+  if (!others || !judged.some(({ outcome }) => outcome?.mayBeClaimed)) return judged;
+  try {
+    claims.add(await others());
+  } catch (error) {
+    if (!isUserError(error)) throw error;
+    const message = `A rule or attachment shown as drift may belong to another stack. ${error.message}`;
+    diagnostics.push({ severity: "warning", message });
+  }
+  return judged.map((first, index) => (first.outcome?.mayBeClaimed ? judge(facts[index]!, claims) : first));
+}

@@ -1,0 +1,212 @@
+import { afterAll, describe, expect, test, vi } from "vitest";
+import { removeTempFolders, tempFolder, tempRepository } from "../../e2e/rig/folders";
+import { scanFake, stateOf } from "../../e2e/scan/fake-stack";
+import { UserError } from "../errors/user-error";
+import { exitCodeOf } from "../report/summary";
+import { ownershipOf } from "./ownership";
+
+afterAll(removeTempFolders);
+
+const LOGS = "aws_cloudwatch_log_group.app";
+const logs = (body: string, before = "") => ({
+  "main.tf": `${before}resource "aws_cloudwatch_log_group" "app" {\n  name = "app"\n  ${body}\n}\n`,
+});
+const days = (count: number | string) => logs(`retention_in_days = ${count}`);
+const scanDays = (folder: string | undefined, state: number, live: number, extra = {}) =>
+  scanFake(folder, { [LOGS]: { retention_in_days: state } }, { app: { retention_in_days: live } }, extra);
+const tagged = (tags: object, defaults = {}) => ({ [LOGS]: { tags, tags_all: { ...defaults, ...tags } } });
+
+describe("when the state and the cloud agree against the code", () => {
+  test("a value that the code never had is masked, and one that it had is unapplied", async () => {
+    const repository = await tempRepository(days(7));
+    await repository.commit("Break it", { "main.tf": "resource {" });
+    await repository.commit("Raise it", days(30));
+    expect((await scanDays(repository.path, 1, 1)).changes).toMatchObject([{ declared: 30, cause: "masked" }]);
+    expect((await scanDays(repository.path, 7, 7)).changes).toMatchObject([{ cause: "unapplied" }]);
+  });
+
+  test("an uncommitted edit is unapplied", async () => {
+    const repository = await tempRepository(days(7));
+    await repository.write(days(30));
+    const { changes } = await scanDays(repository.path, 7, 7);
+    expect(changes).toMatchObject([{ cause: "unapplied", source: { commit: null, blame: "uncommitted" } }]);
+  });
+
+  test("a value that only a merged branch once had was never deployable", async () => {
+    const repository = await tempRepository(days(30));
+    await repository.git("switch", "-qc", "trial");
+    await repository.commit("Try a week", days(7));
+    await repository.commit("Settle on a quarter", days(90));
+    await repository.git("switch", "-q", "main");
+    await repository.git("merge", "--no-ff", "-qm", "Merge", "trial");
+    expect((await scanDays(repository.path, 7, 7)).changes).toMatchObject([{ cause: "masked" }]);
+  });
+
+  test("with no history, or an earlier value that is unknown, it is undetermined", async () => {
+    expect((await scanDays(await tempFolder(days(30)), 7, 7)).changes).toMatchObject([{ cause: "undetermined" }]);
+    const repository = await tempRepository(logs("retention_in_days = var.days", 'variable "days" {}\n'));
+    await repository.commit("Fix it", days(30));
+    expect((await scanDays(repository.path, 7, 7)).changes).toMatchObject([{ cause: "undetermined" }]);
+  });
+
+  test("a scan that saw the value applied outweighs older commits, but not newer ones", async () => {
+    const repository = await tempRepository(days(7));
+    await repository.commit("Raise it", days(30));
+    const clean = await scanDays(repository.path, 30, 30);
+    const hidden = await scanDays(repository.path, 7, 7, { memory: clean.memory() });
+    expect(hidden.changes).toMatchObject([{ cause: "masked" }]);
+    expect((await scanDays(repository.path, 7, 7, { memory: hidden.memory() })).changes).toMatchObject([
+      { cause: "masked" },
+    ]);
+    expect((await scanDays(repository.path, 7, 7, { memory: "damaged" })).changes).toMatchObject([
+      { cause: "unapplied" },
+    ]);
+
+    await repository.commit("Lower it", days(7));
+    await repository.commit("Raise it again", days(30));
+    expect((await scanDays(repository.path, 7, 7, { memory: clean.memory() })).changes).toMatchObject([
+      { cause: "unapplied" },
+    ]);
+  });
+});
+
+describe("what the code does not tell", () => {
+  test("with no repository, the state stands in and the change says so", async () => {
+    expect((await scanDays(undefined, 7, 1)).changes).toEqual([
+      {
+        field: "retention_in_days",
+        declared: 7,
+        state: 7,
+        live: 1,
+        cause: "cloud",
+        declaredUnknown: "The stack has no repository.",
+      },
+    ]);
+  });
+
+  test("an unknown tag spoils only itself", async () => {
+    const repository = await tempRepository(
+      logs('tags = { Build = var.build, Team = "core" }', 'variable "build" {}\n'),
+    );
+    const tags = { Build: "41", Team: "ops" };
+    const { changes, first } = await scanFake(repository.path, tagged(tags), { app: { tags } });
+    expect(changes).toMatchObject([{ field: "tags.Team", declared: "core", cause: "masked" }]);
+    expect(first.notes).toEqual([expect.stringContaining("tags.Build")]);
+  });
+
+  test("default tags from a provider block that is not in the repository are no drift", async () => {
+    const { path } = await tempRepository(logs(""));
+    const { first } = await scanFake(path, tagged({}, { Owner: "ci" }), { app: { tags: { Owner: "ci" } } });
+    expect(first.status).toBe("in-sync");
+  });
+
+  test("null tags equal empty ones, and the cloud's own tags do not count", async () => {
+    const state = { [LOGS]: { tags: null, tags_all: null } };
+    const { first } = await scanFake(await tempFolder(logs("")), state, { app: { tags: { "aws:created": "x" } } });
+    expect(first).toMatchObject({ status: "in-sync", compared: ["tags"] });
+  });
+
+  test("one ignored tag leaves the others compared", async () => {
+    const folder = await tempFolder(
+      logs('tags = { A = "1", B = "1" }\n  lifecycle {\n ignore_changes = [tags["A"]]\n }'),
+    );
+    const { first } = await scanFake(folder, tagged({ A: "1", B: "1" }), { app: { tags: { A: "2", B: "2" } } });
+    expect(first).toMatchObject({ changes: [{ field: "tags.B" }], ignored: [{ field: "tags.A" }] });
+  });
+});
+
+describe("statuses", () => {
+  test("a field that could not be read keeps a resource from being in sync", async () => {
+    const { first, report } = await scanFake(undefined, tagged({}), {
+      app: { status: "found", live: {}, unread: { tags: "Denied." } },
+    });
+    expect(first).toMatchObject({ status: "unchecked", reason: "Denied.", failed: true });
+    expect(exitCodeOf(report)).toBe(1);
+  });
+
+  test("absence proves nothing until something shows that the account is right", async () => {
+    const lone = { [LOGS]: { arn: null } };
+    expect((await scanFake(undefined, lone, {})).first).toMatchObject({ status: "unchecked", failed: true });
+    const withSibling = { ...lone, "aws_cloudwatch_log_group.other": { arn: null } };
+    expect((await scanFake(undefined, withSibling, { other: {} })).first.status).toBe("missing");
+  });
+
+  test("a resource that is not in the state is missing only if nothing has its name", async () => {
+    const folder = await tempFolder(logs(""));
+    expect((await scanFake(folder, {}, {})).first).toMatchObject({ status: "missing", source: { line: 1 } });
+    expect((await scanFake(folder, {}, { app: {} })).first).toMatchObject({
+      status: "unchecked",
+      reason: expect.stringContaining("Import"),
+    });
+  });
+
+  test("deposed objects are owned, and not compared", async () => {
+    const state = { [LOGS]: { $object: { deposed: "00000001" } } };
+    expect((await scanFake(undefined, state, {})).resources).toEqual([]);
+    expect(ownershipOf(stateOf(state))).toMatchObject([{ id: "app", field: "*" }]);
+  });
+
+  test("the audit log is asked about changes and deletions, within the window given", async () => {
+    const state = {
+      [LOGS]: { retention_in_days: 7 },
+      "aws_cloudwatch_log_group.gone": {},
+      "aws_cloudwatch_log_group.old": {},
+    };
+    const actorWindow = (address: string) => (address.endsWith("old") ? undefined : { to: new Date() });
+    const { resources, changes } = await scanFake(undefined, state, { app: { retention_in_days: 1 } }, { actorWindow });
+    expect([changes[0]!.actor?.event, resources[1]!.actor?.event, resources[2]!.actor]).toEqual([
+      "retention_in_days",
+      "Delete",
+      undefined,
+    ]);
+  });
+});
+
+describe("a rule that another stack owns", () => {
+  const rule = { protocol: "tcp", from_port: 5432, to_port: 5432, cidr_blocks: ["10.0.0.0/8"] };
+  const group = { "aws_security_group.db": { ingress: [] } };
+  const theirs = ownershipOf(
+    stateOf({ "aws_security_group_rule.app": { ...rule, type: "ingress", security_group_id: "db" } }),
+  );
+
+  test("is not drift, and the other stacks are read only when it matters", async () => {
+    const others = vi.fn(async () => theirs);
+    await scanFake(undefined, group, { db: { ingress: [] } }, { others });
+    expect(others).not.toHaveBeenCalled();
+    expect((await scanFake(undefined, group, { db: { ingress: [rule] } }, { others })).first.status).toBe("in-sync");
+  });
+
+  test("is drift with a warning when they cannot be read", async () => {
+    const others = () => Promise.reject(new UserError("Denied."));
+    const { first, report } = await scanFake(undefined, group, { db: { ingress: [rule] } }, { others });
+    expect([first.status, report.diagnostics[0]?.severity]).toEqual(["drift", "warning"]);
+  });
+});
+
+test("a secret is in no report, evidence or memory, however it reached a field", async () => {
+  const repository = await tempRepository({
+    ...logs(
+      'tags = { Derived = "x-${var.key}", Plain = var.plain }',
+      'variable "key" { sensitive = true }\nvariable "plain" {}\n',
+    ),
+    "terraform.tfvars": 'key = "planted-one"\nplain = "visible"\n',
+  });
+  const marked = { sensitive_attributes: [[{ type: "get_attr", value: "result" }]] };
+  const state = {
+    ...tagged({ Derived: "x-planted-one", Plain: "visible" }),
+    "random_password.db": { result: "planted-two", $object: marked },
+  };
+  const tags = {
+    Derived: "planted-three",
+    Plain: "edited",
+    Copy: "is planted-two",
+    db_password: "planted-four",
+    Link: "pg://app:planted-five@db",
+  };
+  const { report, changes, evidence, memory } = await scanFake(repository.path, state, { app: { tags } });
+  const source = await evidence();
+  expect(changes.filter(({ sensitive }) => !sensitive)).toMatchObject([{ field: "tags.Plain", live: "edited" }]);
+  expect(changes).toHaveLength(5);
+  expect(source.files["terraform.tfvars"]).toContain("visible");
+  expect(JSON.stringify([report, source, memory()])).not.toContain("planted");
+});
