@@ -29,8 +29,7 @@ export function registeredAccounts(accounts: RegisteredAccount[], choices: Provi
   return async (use) => {
     const choice = Object.hasOwn(choices, use.key) ? choices[use.key] : undefined;
     if (choice?.accountId === null) return { skipped: `The stack's settings leave out the provider ${use.key}.` };
-    const candidates = accounts.filter(({ cloud }) => cloud === use.cloud);
-    const account = choice ? candidates.find(({ id }) => id === choice.accountId) : await match(candidates, use);
+    const account = await accountFor(use, accounts, choices);
     if (!account) {
       const label = CLOUD_LABELS[use.cloud];
       const fix = use.account ? `Add the ${label} account ${use.account}` : `Add a ${label} account`;
@@ -41,7 +40,13 @@ export function registeredAccounts(accounts: RegisteredAccount[], choices: Provi
   };
 }
 
-async function match(candidates: RegisteredAccount[], use: ProviderUse): Promise<RegisteredAccount | undefined> {
+export async function accountFor(
+  use: ProviderUse,
+  accounts: RegisteredAccount[],
+  choices: ProviderChoices,
+): Promise<RegisteredAccount | undefined> {
+  const candidates = accounts.filter(({ cloud }) => cloud === use.cloud);
+  if (Object.hasOwn(choices, use.key)) return candidates.find(({ id }) => id === choices[use.key]!.accountId);
   if (!use.account) return candidates.length === 1 ? candidates[0] : undefined;
   const known = candidates.filter(({ cloudId }) => cloudId === use.account);
   if (known.length > 0) return known.find(({ regions }) => regions.includes(use.region ?? "")) ?? known[0];

@@ -15,6 +15,7 @@ export * from "./notifications/operations";
 export * from "./overview/operations";
 export * from "./people/operations";
 export * from "./scans/operations";
+export { postPlan } from "./scans/posted-plan";
 export * from "./settings/operations";
 export * from "./shares/exports";
 export { changeShare, createShare, revokeShare, shares } from "./shares/operations";

@@ -90,6 +90,11 @@ export function parsePlan(stored: Buffer): Plan {
     const what = bytes.toString("latin1", 0, 2) === "PK" ? "a saved plan, not its JSON" : "not valid JSON";
     throw new UserError(`The plan is ${what}. ${HOW}`);
   }
+  return checkPlan(root);
+}
+
+/** For JSON that is already parsed. Keeps only what a scan reads. */
+export function checkPlan(root: unknown): Plan {
   const { data: plan, error } = planSchema.safeParse(root);
   if (!plan)
     throw new UserError(

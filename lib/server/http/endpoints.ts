@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Operation } from "../access/operation";
 import { findingViewSchema } from "../findings/view";
 import * as use from "../registry";
+import { MAX_POSTED_PLAN_BYTES } from "../scans/posted-plan";
 import { scanViewSchema } from "../scans/view";
 import { shareViewSchema } from "../shares/operations";
 import { stackViewSchema } from "../stacks/queries";
@@ -44,6 +45,15 @@ export const ENDPOINTS: Endpoint[] = [
     operation: use.queueScan,
     output: scanViewSchema,
     status: 202,
+  },
+  {
+    method: "POST",
+    path: "/stacks/{stackId}/plans",
+    summary: "Scan a plan made by your own CI: the body is `terraform show -json` of a saved plan",
+    operation: use.postPlan,
+    output: scanViewSchema,
+    status: 202,
+    maxBytes: MAX_POSTED_PLAN_BYTES,
   },
   {
     method: "GET",

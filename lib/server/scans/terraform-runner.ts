@@ -1,11 +1,15 @@
+import { scanDeep } from "../../scan/deep/deep-scan";
 import { scanStack } from "../../scan/scan-stack";
-import type { ActorWindow } from "../../scan/types";
+import type { ActorWindow, ScanResult } from "../../scan/types";
 import type { Stack } from "../db/client";
 import { identityOf } from "../findings/sightings";
 import { db } from "../runtime";
 import { openStack } from "../stacks/open-stack";
+import { settingsOf } from "../stacks/settings";
 import { prepareTogether } from "./cohort";
-import type { ScanRunner } from "./runner";
+import { runnerFor } from "./deep-runner";
+import { scanPostedPlan } from "./posted-plan";
+import type { ScanContext, ScanRunner } from "./runner";
 
 /** Audit logs lag by up to a quarter of an hour, so later scans look again for a while. */
 const LOOK_AGAIN_MS = 24 * 3_600_000;
@@ -30,13 +34,21 @@ async function actorWindow(stack: Stack): Promise<ActorWindow> {
   };
 }
 
-export const terraformRunner: ScanRunner = async ({ stack, signal, progress }) => {
+async function scanCloud({ stack, signal, progress }: ScanContext): Promise<ScanResult> {
   const window = await actorWindow(stack);
-  const { request, close } = await prepareTogether(() => openStack(stack, { signal, onProgress: progress }));
+  const opened = await prepareTogether(() => openStack(stack, { signal, onProgress: progress }));
   try {
-    const { report, evidence, memory } = await scanStack({ ...request, actorWindow: window });
-    return { report, evidence: await evidence(), memory: memory() };
+    const request = { ...opened.request, actorWindow: window };
+    if (!settingsOf(stack).deepScan) return await scanStack(request);
+    return await scanDeep(request, await runnerFor(stack, request.snapshot.state));
   } finally {
-    close();
+    opened.close();
   }
+}
+
+export const terraformRunner: ScanRunner = async (context) => {
+  const isPosted = context.scan.sealedInput !== null;
+  const { report, evidence, memory } = await (isPosted ? scanPostedPlan(context) : scanCloud(context));
+  // A plan does not name its state's lineage, so it leaves the stack's memory as it is.
+  return { report, evidence: await evidence(), memory: isPosted ? undefined : memory() };
 };

@@ -1,0 +1,27 @@
+import type { Access } from "../../clouds";
+import { accountFor } from "../../scan/connect";
+import { workerEnvironment } from "../../scan/deep/worker-environment";
+import type { Runner } from "../../scan/deep/working-copy";
+import { providerUses } from "../../scan/providers";
+import type { State } from "../../terraform/state";
+import { openAccounts } from "../connections/account-sessions";
+import { accountOf } from "../connections/stored";
+import type { Stack } from "../db/client";
+import { cacheDir, db } from "../runtime";
+import { settingsOf } from "../stacks/settings";
+
+/** How this worker runs a stack's binary: with the credentials of that stack's accounts, and no others. */
+export async function runnerFor(stack: Stack, state: State, access: Access = "read"): Promise<Runner> {
+  const { binary, providers } = settingsOf(stack);
+  // A default provider comes before its aliases, which usually assume a role from it.
+  const uses = providerUses(state).toSorted((left, right) => left.key.split(".").length - right.key.split(".").length);
+  const { accounts, close } = await openAccounts();
+  const used = await Promise.all(uses.map((use) => accountFor(use, accounts, providers))).finally(close);
+  const ids = [
+    ...used.map((account) => account?.id),
+    ...Object.values(providers).map(({ accountId }) => accountId),
+  ].filter((id) => id != null);
+  const rows = await db().account.findMany({ where: { id: { in: ids } } });
+  const inOrder = ids.flatMap((id) => rows.filter((row) => row.id === id));
+  return { binary, cacheDir: cacheDir("terraform"), env: await workerEnvironment(inOrder.map(accountOf), access) };
+}

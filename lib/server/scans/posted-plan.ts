@@ -1,0 +1,41 @@
+/** A plan that the user's own CI made. Scanning it needs neither the stack's state nor its cloud. */
+import { z } from "zod";
+import { UserError } from "../../errors/user-error";
+import { scanPlan } from "../../scan/deep/deep-scan";
+import type { ScanResult } from "../../scan/types";
+import { checkPlan, type Plan } from "../../terraform/plan-json";
+import { action, id } from "../access/operation";
+import { requireStack } from "../access/scope";
+import { db, unseal } from "../runtime";
+import { openCode } from "../stacks/open-stack";
+import { enqueueScans } from "./enqueue";
+import type { ScanContext } from "./runner";
+import { FOR_VIEW, viewOf } from "./view";
+
+export const MAX_POSTED_PLAN_BYTES = 64 * 1024 * 1024;
+
+interface PostedPlan {
+  plan: Plan;
+  commit?: string;
+}
+
+const commit = z.string().regex(/^[\da-f]{7,64}$/, "Give the sha of the commit that was planned.");
+
+export const postPlan = action(
+  "scan:run",
+  z.looseObject({ stackId: id, commit: commit.optional() }),
+  async (actor, { stackId, commit, ...body }) => {
+    const stack = await requireStack(actor, "scan:run", stackId);
+    if (stack.kind !== "terraform") throw new UserError(`${stack.name} is not a Terraform stack, so it takes no plan.`);
+    const input: PostedPlan = { plan: checkPlan(body), commit };
+    const [scan] = await enqueueScans([stackId], { trigger: "upload", requestedBy: actor.name, input });
+    return viewOf(await db().scan.findUniqueOrThrow({ where: { id: scan!.id }, ...FOR_VIEW }));
+  },
+);
+
+export async function scanPostedPlan({ stack, scan, signal, progress }: ScanContext): Promise<ScanResult> {
+  const { plan, commit } = unseal<PostedPlan>(scan.sealedInput!);
+  const repository = await db().repository.findUnique({ where: { id: stack.repositoryId ?? "" } });
+  const code = repository ? await openCode(stack, repository, commit) : undefined;
+  return scanPlan({ name: stack.name, plan, code, signal, onProgress: progress });
+}
