@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Difference } from "../drift/difference";
-import { readText } from "../git/source-tree";
+import { readText, type SourceTree } from "../git/source-tree";
 import type { Evaluation, Trace } from "../hcl/types";
 import type { Evidence, SourceLocation } from "../report/types";
 import { createRedactor } from "../secrets/redact-source";
@@ -18,7 +18,14 @@ export async function gatherEvidence(
       .filter(([{ sensitive = false }]) => sensitive === isSecret)
       .flatMap(([, { origins }]) => origins.flatMap(({ range }) => range ?? []));
   const redact = createRedactor({ evaluation, shown: originsWhere(false), hidden: originsWhere(true) });
+  return evidenceAt(tree, locations, redact);
+}
 
+export async function evidenceAt(
+  tree: SourceTree,
+  locations: SourceLocation[],
+  redact: (file: string, text: string) => string,
+): Promise<Evidence> {
   const files = [...new Set(locations.map(({ file }) => file))];
   const changes = new Map(
     locations.flatMap(({ commit, file }) => (commit ? [[`${commit} ${file}`, { commit, file }]] : [])),
