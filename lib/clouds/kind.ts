@@ -28,6 +28,8 @@ export interface Field {
    * drift: the state may still list an item whose owner has since been destroyed.
    */
   shared?: boolean;
+  /** The cloud moves it by itself (a scaling group's size), so it is drift only where the code sets it. */
+  volatile?: boolean;
   /** What identifies an item of a shared set, when that is less than the whole item. */
   itemKey?(item: Json): string;
   /** The compared form differs from the code's, so Accept cannot write it back as a literal. */
@@ -36,6 +38,8 @@ export interface Field {
   fixed?: string;
   /** Audit log events that change this field; the kind's own when absent. */
   events?: string[];
+  /** Its name in the cloud's API. An audit log event counts only if its request has this name. */
+  api?: string;
 }
 
 /** A part of one resource that another resource owns, and that is therefore not drift on the first. */
@@ -80,6 +84,8 @@ export interface KindOf<Api> {
 
   /** Pages of the whole account and region. */
   list?(api: Api): AsyncIterable<Attributes[]>;
+  /** The listing lacks the fields, so it serves only to find unmanaged resources. */
+  listsNamesOnly?: boolean;
   /** Resolves to `undefined` only when the cloud says that it does not exist. `state` is empty for Adopt. */
   get(api: Api, id: string, state: Attributes): Promise<Attributes | undefined>;
   details?: Detail<Api>[];
@@ -97,12 +103,12 @@ export interface KindOf<Api> {
     /** Which of the written names are nested blocks, at any depth. */
     blocks?: string[];
     importId?(live: Attributes, id: string): string;
-    /** Last changes to the body; may throw a `UserError` saying why this one cannot be adopted. */
+    /** Last changes to the body; `$ignore` adds to `ignore_changes`. May throw a `UserError` saying why not. */
     finish?(body: Attributes, live: Attributes): Attributes;
   };
 
   permissions: { read: string[]; write?: string[] };
-  /** Audit log events that change or delete it, matched by prefix. */
+  /** Audit log events that change it. */
   events?: string[];
   /** For the coverage page: what Terraform reads and the sweep does not. */
   notCompared?: string;

@@ -1,6 +1,6 @@
 import { canonical } from "../drift/rules";
 import type { Json } from "../report/types";
-import { isObject, items, type JsonObject } from "./attributes";
+import { isObject, isTrue, items, type JsonObject } from "./attributes";
 import { fieldValue, findField, ruleOf } from "./fields";
 import type { Attributes, Field, Kind, Target } from "./kind";
 
@@ -111,9 +111,19 @@ function changed(field: Field, now: Json | undefined, key: string | undefined, c
     const others = Object.entries(isObject(now) ? now : {}).filter(([name]) => name !== key);
     return Object.fromEntries(change.value === null ? others : [...others, [key, change.value]]);
   }
-  if (ruleOf(field, live).name !== "set" || !(change.added || change.removed)) return change.value;
+  if (ruleOf(field, live).name !== "set" || !(change.added || change.removed)) {
+    return typedLike(now ?? field.default, change.value ?? field.default ?? null);
+  }
   const kept = minus(now, change.added);
   return [...kept, ...minus(change.removed, kept)];
+}
+
+/** Terraform converts `"512"` to the attribute's type; an API does not. */
+function typedLike(model: Json | undefined, value: Json): Json {
+  if (value === null || typeof value === "object") return value;
+  if (typeof model === "number") return Number.isFinite(Number(value)) ? Number(value) : value;
+  if (typeof model === "boolean") return isTrue(value);
+  return typeof model === "string" ? String(value) : value;
 }
 
 function minus(left: Json | undefined, right: Json | undefined): Json[] {

@@ -44,7 +44,7 @@ export class Sweep {
     // Lets stacks that are swept together add up what they want before any of them chooses.
     await nextTurn();
     const bulk = this.wanted.get(key)! > FEW || this.listings.has(key);
-    const listing = bulk && kind.list ? this.listing(kind, region) : undefined;
+    const listing = bulk && kind.list && !kind.listsNamesOnly ? this.listing(kind, region) : undefined;
     const failure = await (listing && search(listing, targets))?.catch((error: unknown) => this.failed(error));
     const api = this.api(region, bulk);
     return Promise.all(

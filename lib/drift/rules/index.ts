@@ -10,7 +10,8 @@ export { canonical };
 
 type Value = Json | undefined;
 
-export type RuleName = "exact" | "set" | "policy" | "json" | "tags" | "map" | "quantity" | "version" | "auto-version";
+export type RuleName =
+  "exact" | "set" | "policy" | "json" | "tags" | "map" | "quantity" | "at-least" | "version" | "auto-version";
 
 export interface Rule {
   name: RuleName;
@@ -68,6 +69,8 @@ export const RULES: Record<RuleName, Rule> = {
     name: "quantity",
     same: (expected, actual) => sameExactly(expected, actual) || sameQuantity(expected, actual),
   },
+  /** A size that the cloud may grow by itself. */
+  "at-least": { name: "at-least", same: (expected, actual) => Number(actual) >= Number(expected) },
   version: { name: "version", same: (expected, actual) => satisfiesVersion(expected, actual, false) },
   /** A version that the cloud may raise within its major version. */
   "auto-version": { name: "auto-version", same: (expected, actual) => satisfiesVersion(expected, actual, true) },

@@ -1,0 +1,82 @@
+import type { Access, AccountSecrets, ConfigOf } from "../account";
+import type { Transport } from "../transport";
+import { awsClientConfig, hasCustomEndpoint, type AwsClientConfig } from "./client-config";
+import { toCloudError } from "./errors";
+import { globalRegion } from "./partition";
+import { GLOBAL_SERVICES, SDKS, rateOf, type Service } from "./services";
+
+interface SdkClient {
+  config: { credentials: AwsClientConfig["credentials"] };
+  send(command: unknown, options: { abortSignal?: AbortSignal }): Promise<Record<string, unknown>>;
+  destroy(): void;
+}
+
+type SdkModule = Record<string, new (input: object) => SdkClient>;
+
+export function isReadAction(action: string): boolean {
+  return /^(Describe|Get|List|Lookup)/.test(action);
+}
+
+/** One account's SDK clients, made as they are needed. All share the credentials that the first one resolved. */
+export class AwsClients {
+  /** Set once known, so that rate limits are the account's. */
+  account = "";
+  private readonly clients = new Map<string, Promise<SdkClient>>();
+  private first?: Promise<SdkClient>;
+
+  constructor(
+    private readonly config: ConfigOf<"aws">,
+    private readonly secrets: AccountSecrets | undefined,
+    private readonly access: Access,
+    private readonly transport: Transport,
+  ) {}
+
+  async send(service: Service, action: string, input: object, wanted: string): Promise<Record<string, unknown>> {
+    const home = this.config.regions[0]!;
+    const region = GLOBAL_SERVICES.includes(service) ? globalRegion(home, service) : wanted || home;
+    const [sdk, client] = await Promise.all([load(service), this.client(service, region)]);
+    const Command = sdk[`${action}Command`];
+    if (!Command) throw new Error(`${service} has no action ${action}.`);
+    const options = { key: `aws:${this.account}:${region}:${service}`, perSecond: rateOf(service) };
+    return this.transport.send({ ...options, write: !isReadAction(action) }, () =>
+      client.send(new Command(input), { abortSignal: this.transport.signal }).catch((error: unknown) => {
+        throw toCloudError(error, service, action, region);
+      }),
+    );
+  }
+
+  close(): void {
+    for (const client of this.clients.values()) client.then((open) => open.destroy()).catch(() => {});
+  }
+
+  private client(service: Service, region: string): Promise<SdkClient> {
+    const key = `${service} ${region}`;
+    if (!this.clients.has(key)) {
+      const client = this.create(service, region, this.first);
+      this.first ??= client;
+      this.clients.set(key, client);
+    }
+    return this.clients.get(key)!;
+  }
+
+  private async create(service: Service, region: string, first?: Promise<SdkClient>): Promise<SdkClient> {
+    const { endpoint, fips } = this.config;
+    const [auth, secret] = [this.config[this.access]!, this.secrets?.[this.access]];
+    const config = await awsClientConfig({ auth, secret, region, endpoint, fips });
+    const sdk = await load(service);
+    const Client = sdk[Object.keys(sdk).find((name) => /^[A-Z]\w+Client$/.test(name))!]!;
+    return new Client({
+      ...config,
+      ...(first && { credentials: (await first).config.credentials }),
+      // The transport retries, so that every attempt is counted and rate limited.
+      maxAttempts: 1,
+      ...(service === "s3" && { forcePathStyle: hasCustomEndpoint(endpoint), followRegionRedirects: true }),
+      // A queue's URL comes from the state, which must not choose where signed requests go.
+      ...(service === "sqs" && { useQueueUrlAsEndpoint: false }),
+    });
+  }
+}
+
+function load(service: Service): Promise<SdkModule> {
+  return SDKS[service]() as Promise<unknown> as Promise<SdkModule>;
+}

@@ -1,0 +1,75 @@
+import type { Event } from "@aws-sdk/client-cloudtrail";
+import type { CloudActor } from "../../report/types";
+import { text } from "../attributes";
+import { findField } from "../fields";
+import type { ActorQuery } from "../session-types";
+import type { Aws } from "./api";
+import type { AwsKind } from "./define";
+import { globalRegion } from "./partition";
+
+const RETENTION_MS = 90 * 86_400_000;
+/** At two calls a second, a busy resource must not hold up a scan. */
+const MOST_PAGES = 4;
+/** Attributes by which CloudTrail may know a resource, or the parent that it is part of. */
+const NAMES = ["arn", "security_group_id", "route_table_id", "bucket", "role", "user", "zone_id", "log_group_name"];
+
+interface TrailRecord {
+  errorCode?: string;
+  userAgent?: string;
+  requestParameters?: unknown;
+  userIdentity?: { arn?: string; userName?: string; invokedBy?: string };
+}
+
+export async function findActor(regional: Aws, query: ActorQuery): Promise<CloudActor | undefined> {
+  const kind = query.kind as unknown as AwsKind;
+  const { id, state = {} } = query.target;
+  const home = regional.regions[0]!;
+  const api = regional.in(kind.global ? globalRegion(home, kind.service) : regional.region || home);
+  const names = new Set(kind.inventory ? [id, text(state.arn)] : [...NAMES.map((name) => text(state[name])), id]);
+  const StartTime = query.from ?? new Date(query.to.getTime() - RETENTION_MS);
+
+  for (const name of [...names].filter(Boolean)) {
+    const LookupAttributes = [{ AttributeKey: "ResourceName" as const, AttributeValue: name }];
+    const input = { LookupAttributes, StartTime, EndTime: query.to, MaxResults: 50 };
+    let pages = 0;
+    for await (const events of api.pages("cloudtrail", "LookupEvents", input, (page) => page.Events)) {
+      const within = events.filter(({ EventTime }) => EventTime && EventTime >= StartTime && EventTime <= query.to);
+      const event = within.sort((a, b) => +b.EventTime! - +a.EventTime!).find((one) => explains(one, kind, query));
+      if (event) return actorOf(event);
+      if (++pages === MOST_PAGES) break;
+    }
+  }
+  return undefined;
+}
+
+function recordOf(event: Event): TrailRecord {
+  return JSON.parse(event.CloudTrailEvent ?? "{}") as TrailRecord;
+}
+
+function explains(event: Event, kind: AwsKind, query: ActorQuery): boolean {
+  const record = recordOf(event);
+  const name = event.EventName ?? "";
+  const source = kind.service === "cloudwatch" ? "monitoring" : kind.service;
+  if (record.errorCode || (event.EventSource && !event.EventSource.startsWith(`${source}.`))) return false;
+
+  const { field, key } = (query.field && findField(kind, query.field)) || {};
+  const candidates = query.field ? (field?.events ?? kind.events ?? []) : kind.deletedBy;
+  // Lambda and CloudFront add their API's date to an event's name.
+  if (!candidates.includes(name.replace(/\d{4}_?\d\d_?\d\d(v\d)?$/, ""))) return false;
+
+  const request = JSON.stringify(record.requestParameters ?? {}).toLowerCase();
+  const mentions = (word: string) => request.includes(word.toLowerCase());
+  // The parent's events are about its other parts too.
+  if (!(kind.eventMarks?.(query.target.state ?? {}) ?? []).every(mentions)) return false;
+  if (field?.name === "tags") return kind.service === "s3" || mentions(JSON.stringify(key ?? ""));
+  return !field?.api || mentions(field.api);
+}
+
+/** An apply is how the declared value got there, so what came before it explains nothing. */
+function actorOf(event: Event): CloudActor | undefined {
+  const { userIdentity: who = {}, userAgent = "" } = recordOf(event);
+  const name = event.Username ?? who.userName ?? who.invokedBy ?? who.arn;
+  if (!name || /Terraform|OpenTofu/.test(userAgent)) return undefined;
+  const time = event.EventTime!.toISOString();
+  return { name, ...(who.arn && { arn: who.arn }), event: event.EventName!, eventId: event.EventId ?? "", time };
+}

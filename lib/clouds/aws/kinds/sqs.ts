@@ -1,0 +1,86 @@
+import { isBlank, lastSegment, text } from "../../attributes";
+import type { Attributes } from "../../kind";
+import { awsKind } from "../define";
+import { documentText, mapped, unsetIfEmpty, type MappedField } from "../mapping";
+import { changedParameters, setting, step } from "../steps";
+import { tagCalls } from "../tags";
+
+const FIELDS: MappedField<Record<string, string>>[] = [
+  { name: "visibility_timeout_seconds", api: "VisibilityTimeout", default: 30 },
+  { name: "message_retention_seconds", api: "MessageRetentionPeriod", default: 345_600 },
+  { name: "delay_seconds", api: "DelaySeconds", default: 0 },
+  { name: "max_message_size", api: "MaximumMessageSize", default: 262_144 },
+  { name: "receive_wait_time_seconds", api: "ReceiveMessageWaitTimeSeconds", default: 0 },
+  {
+    name: "content_based_deduplication",
+    api: "ContentBasedDeduplication",
+    default: false,
+    when: (state) => state.fifo_queue === true,
+  },
+  { name: "kms_master_key_id", api: "KmsMasterKeyId", default: "" },
+  { name: "policy", api: "Policy", rule: "policy", take: unsetIfEmpty },
+  { name: "redrive_policy", api: "RedrivePolicy", rule: "json", take: unsetIfEmpty },
+];
+
+export const queue = awsKind({
+  type: "aws_sqs_queue",
+  service: "sqs",
+  // The URL in `id` depends on the endpoint that made the queue.
+  identify: (own) => text(own.name) || lastSegment(own.id),
+  displayName: (live) => text(live.name),
+  fields: FIELDS,
+  tagging: {
+    bulkType: "sqs",
+    read: async (api, live) => (await api.call("sqs", "ListQueueTags", { QueueUrl: text(live.url) })).Tags ?? {},
+    write: tagCalls(
+      ({ live }, Tags, summary) => step("sqs", "TagQueue", { QueueUrl: live.url, Tags }, summary),
+      ({ live }, TagKeys, summary) => step("sqs", "UntagQueue", { QueueUrl: live.url, TagKeys }, summary),
+    ),
+    permissions: { read: ["ListQueueTags"], write: ["TagQueue", "UntagQueue"] },
+  },
+  listsNamesOnly: true,
+  list: (api) =>
+    api.pages("sqs", "ListQueues", { MaxResults: 1000 }, (page) =>
+      page.QueueUrls?.map((url): Attributes => ({
+        url,
+        name: lastSegment(url),
+        arn: api.arn("sqs", lastSegment(url)),
+      })),
+    ),
+  async get(api, name, state) {
+    const read = (QueueUrl: string) => api.find("sqs", "GetQueueAttributes", { QueueUrl, AttributeNames: ["All"] });
+    let url: string | undefined = text(state.url);
+    let reply = url ? await read(url) : undefined;
+    if (!reply) {
+      url = (await api.find("sqs", "GetQueueUrl", { QueueName: name }))?.QueueUrl;
+      reply = url ? await read(url) : undefined;
+    }
+    const raw = reply?.Attributes;
+    return (
+      raw && {
+        ...mapped(FIELDS, raw as Record<string, string>),
+        name,
+        url,
+        arn: raw.QueueArn,
+        fifo_queue: raw.FifoQueue === "true",
+      }
+    );
+  },
+  revert(request, { steps, costs }) {
+    const changed = Object.entries(changedParameters(FIELDS, request) ?? {});
+    const Attributes = Object.fromEntries(
+      changed.map(([name, value]) => [name, isBlank(value) ? "" : documentText(value)]),
+    );
+    if (Number(request.value("message_retention_seconds")) < Number(request.live.message_retention_seconds)) {
+      costs.push("Messages older than the restored retention are deleted.");
+    }
+    steps.push(step("sqs", "SetQueueAttributes", { QueueUrl: request.live.url, Attributes }, setting(request)));
+  },
+  inventory: true,
+  cloudFormationType: "AWS::SQS::Queue",
+  adopt: { arguments: ["name", "fifo_queue"], importId: (live) => text(live.url) },
+  reads: ["ListQueues", "GetQueueUrl", "GetQueueAttributes"],
+  writes: ["SetQueueAttributes"],
+  deletedBy: ["DeleteQueue"],
+  notCompared: "SQS-managed encryption, redrive permission, FIFO throughput",
+});
