@@ -10,6 +10,7 @@ import { dayOf, trend, TREND_DAYS } from "./trend";
 
 type Allowed = { in: string[] } | undefined;
 const SHOWN = 6;
+const TROUBLES_SHOWN = 3;
 
 async function timeToResolve(
   stackId: Allowed,
@@ -58,7 +59,7 @@ export const overview = query("read", nothing, async (actor) => {
       where: { id: allowed, health: { in: ["failed", "partial"] } },
       select: { id: true, name: true, health: true, lastError: true, lastScanAt: true },
       orderBy: [{ health: "asc" }, { lastScanAt: "desc" }],
-      take: SHOWN,
+      take: TROUBLES_SHOWN,
     }),
   ]);
   const total = (groups: { _count: number }[]): number => groups.reduce((sum, group) => sum + group._count, 0);

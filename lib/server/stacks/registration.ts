@@ -112,7 +112,8 @@ export const updateStack = action(
     const stack = await requireStack(actor, "administer", id);
     if (changes.repositoryId) await requireRepository(changes.repositoryId);
     const names = variables ? variableNames(variables) : undefined;
-    const merged = parseInput(stackSettingsSchema, { ...settingsOf(stack), ...settings });
+    const kept = Object.entries({ ...settingsOf(stack), ...settings }).filter(([, value]) => value !== null);
+    const merged = parseInput(stackSettingsSchema, Object.fromEntries(kept));
     await withUniqueName("stack", changes.name ?? stack.name, async (tx) => {
       await tx.stack.update({
         where: { id },

@@ -1,0 +1,21 @@
+import type { ReactNode } from "react";
+import { Page } from "@/components/ui/page";
+import { LinkTabs } from "@/components/ui/tabs";
+
+const TABS = [
+  ["/settings", "People"],
+  ["/settings/sign-on", "Single sign-on"],
+  ["/settings/tokens", "API tokens"],
+  ["/settings/notifications", "Notifications"],
+  ["/settings/retention", "Retention"],
+  ["/settings/audit", "Audit log"],
+] as const;
+
+export default function SettingsLayout({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Page title="Settings">
+      <LinkTabs label="Settings" tabs={TABS} />
+      {children}
+    </Page>
+  );
+}

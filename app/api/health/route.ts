@@ -1,0 +1,7 @@
+import { server } from "@/lib/server/handle";
+
+export const dynamic = "force-dynamic";
+
+export function GET(): Promise<Response> {
+  return server().handleHealth();
+}

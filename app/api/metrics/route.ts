@@ -1,0 +1,5 @@
+import { server } from "@/lib/server/handle";
+
+export function GET(request: Request): Promise<Response> {
+  return server().handleMetrics(request);
+}

@@ -1,0 +1,17 @@
+import type { Metadata } from "next";
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import type { PageProps } from "@/app/preload";
+import { redirectToSignIn, visitor } from "@/app/session";
+import { SharedReport } from "@/components/shares/shared-report";
+import { server } from "@/lib/server/handle";
+
+export const metadata: Metadata = { title: "Shared report", referrer: "no-referrer" };
+
+export default async function SharePage({ params }: PageProps<"token">): Promise<ReactNode> {
+  const actor = await visitor();
+  const share = await server().openShare((await params).token, actor, { count: true });
+  if (share.state === "gone") notFound();
+  if (share.state === "needs-sign-in") return redirectToSignIn();
+  return <SharedReport digest={share.digest} expiresAt={share.expiresAt.toISOString()} />;
+}

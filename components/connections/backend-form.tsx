@@ -1,0 +1,98 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { BACKEND_LABELS } from "@/lib/backends/config";
+import type { BackendType } from "@/lib/backends/location";
+import type { InputOf, OutputOf } from "@/lib/server/dispatch";
+import { useAction } from "../data/use-action";
+import { CheckField, FieldRow, SecretField, SelectField, TextArea, TextField } from "../ui/fields";
+import { ActionForm } from "../ui/form";
+import { AwsAuthFields } from "./aws-auth-fields";
+import { BACKEND_FIELDS, type BackendField, PASSPHRASE } from "./backend-fields";
+
+export type Backend = OutputOf<"backends">[number];
+
+function Control({
+  field: { name, kind, advanced: _advanced, placeholder, ...text },
+  backend,
+}: {
+  field: BackendField;
+  backend?: Backend;
+}): ReactNode {
+  const before = (backend?.config as Record<string, unknown> | undefined)?.[name];
+  if (kind === "secret" || kind === "secret-text")
+    return (
+      <SecretField
+        {...text}
+        name={`secrets.${name}`}
+        multiline={kind === "secret-text"}
+        stored={backend?.storedSecrets.includes(name)}
+      />
+    );
+  if (kind === "flag") return <CheckField {...text} name={`config.${name}`} defaultChecked={before === true} />;
+  const Input = kind === "text" ? TextArea : TextField;
+  return (
+    <Input
+      {...text}
+      mono
+      name={`config.${name}`}
+      placeholder={placeholder}
+      defaultValue={before as string | undefined}
+    />
+  );
+}
+
+export function BackendForm({ backend, onDone }: { backend?: Backend; onDone: () => void }): ReactNode {
+  const [type, setType] = useState<BackendType>(backend?.config.type ?? "s3");
+  const test = useAction("testBackend", { quiet: true });
+  const onTest = async (values: object): Promise<string> => {
+    const { message, warnings } = await test.mutateAsync({ ...values, id: backend?.id } as InputOf<"testBackend">);
+    return [message, ...warnings].join(" ");
+  };
+  const controls = (advanced: boolean): ReactNode => (
+    <div className="grid gap-4 sm:grid-cols-2">
+      {[...BACKEND_FIELDS[type], PASSPHRASE]
+        .filter((field) => Boolean(field.advanced) === advanced)
+        .map((field) => (
+          <Control key={field.name} field={field} backend={backend} />
+        ))}
+    </div>
+  );
+  return (
+    <ActionForm
+      action="saveBackend"
+      fixed={{ id: backend?.id }}
+      submit="Save backend"
+      done="Backend saved"
+      onTest={onTest}
+      onDone={onDone}
+    >
+      <FieldRow>
+        <TextField name="name" label="Name" defaultValue={backend?.name} placeholder="terraform-state" required />
+        <SelectField
+          name="config.type"
+          label="Type"
+          value={type}
+          onChange={({ target }) => setType(target.value as BackendType)}
+          options={Object.entries(BACKEND_LABELS).filter(([value]) => !backend || value === type)}
+        />
+      </FieldRow>
+      <div key={type} className="contents">
+        {controls(false)}
+        {type === "s3" && (
+          <AwsAuthFields
+            label="Credentials"
+            config="config.auth"
+            secrets="secrets"
+            value={backend?.config.type === "s3" ? backend.config.auth : undefined}
+            hasSecret={backend?.storedSecrets.includes("secretAccessKey")}
+          />
+        )}
+        <details>
+          <summary className="mb-3 text-accent">More settings</summary>
+          {controls(true)}
+        </details>
+      </div>
+    </ActionForm>
+  );
+}

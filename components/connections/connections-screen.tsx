@@ -1,0 +1,269 @@
+"use client";
+
+import { ArrowRight, Cloud, Database, GitBranch, Plus } from "lucide-react";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { BACKEND_LABELS, describeBackend } from "@/lib/backends/config";
+import { CLOUD_LABELS } from "@/lib/clouds/account";
+import { useAction } from "../data/use-action";
+import { useServerQuery } from "../data/use-server-query";
+import { Badge } from "../ui/badge";
+import { Button, ButtonLink } from "../ui/button";
+import { Dialog } from "../ui/dialog";
+import { Confirm } from "../ui/form";
+import { Card, Page } from "../ui/page";
+import { Empty, Loaded } from "../ui/states";
+import { Table } from "../ui/table";
+import { type Account, AccountForm } from "./account-form";
+import { BackendForm } from "./backend-form";
+import { ManyAccountsForm } from "./many-accounts-form";
+import { RepositoryForm, WebhookForm } from "./repository-form";
+
+type FormOf = (close: () => void) => ReactNode;
+const NAME = { head: "Name", className: "w-56 font-medium", cell: ({ name }: { name: string }) => name };
+
+function Add({ what, form }: { what: string; form: FormOf }): ReactNode {
+  return (
+    <Dialog wide title={`Add ${what}`} trigger={<Button icon={<Plus />}>Add {what}</Button>}>
+      {form}
+    </Dialog>
+  );
+}
+
+function EditOrRemove({
+  row,
+  remove,
+  form,
+}: {
+  row: { id: string; name: string };
+  remove: "removeAccount" | "removeBackend" | "removeRepository";
+  form: FormOf;
+}): ReactNode {
+  return (
+    <>
+      <Dialog
+        wide
+        title={`Edit ${row.name}`}
+        trigger={
+          <Button small variant="quiet">
+            Edit
+          </Button>
+        }
+      >
+        {form}
+      </Dialog>
+      <Confirm
+        action={remove}
+        input={{ id: row.id }}
+        title={`Remove ${row.name}?`}
+        submit="Remove"
+        trigger={
+          <Button small variant="quiet">
+            Remove
+          </Button>
+        }
+      >
+        Suture forgets it and its credentials. Nothing outside Suture changes.
+      </Confirm>
+    </>
+  );
+}
+
+function Unmanaged({ account }: { account: Account }): ReactNode {
+  const router = useRouter();
+  const watch = useAction("watchUnmanaged", { onDone: ({ stackId }) => router.push(`/stacks/${stackId}`) });
+  if (account.inventoryStackId)
+    return (
+      <ButtonLink small variant="quiet" href={`/stacks/${account.inventoryStackId}`}>
+        Unmanaged resources
+      </ButtonLink>
+    );
+  return (
+    <Button small variant="quiet" busy={watch.isPending} onClick={() => watch.mutate({ id: account.id })}>
+      Find unmanaged resources
+    </Button>
+  );
+}
+
+function Accounts(): ReactNode {
+  const actions = (
+    <>
+      <Dialog
+        wide
+        title="Add many AWS accounts"
+        description="Suture assumes the same role in each of them."
+        trigger={<Button variant="quiet">Add many</Button>}
+      >
+        {() => <ManyAccountsForm />}
+      </Dialog>
+      <Add what="account" form={(close) => <AccountForm onDone={close} />} />
+    </>
+  );
+  return (
+    <Card flush title="1. Cloud accounts" description="What Suture reads. A scan never writes." actions={actions}>
+      <Loaded query={useServerQuery("accounts", {})}>
+        {(rows) => (
+          <Table
+            rows={rows}
+            rowKey={({ id }) => id}
+            empty={<Empty icon={<Cloud />} title="No accounts yet" />}
+            columns={[
+              NAME,
+              { head: "Cloud", cell: ({ config }) => CLOUD_LABELS[config.cloud] },
+              {
+                head: "Id",
+                className: "font-mono text-xs",
+                cell: ({ cloudId }) => cloudId ?? <Badge tone="amber">Not reached yet</Badge>,
+              },
+              {
+                head: "Regions",
+                className: "text-muted",
+                cell: ({ config }) => "regions" in config && config.regions.join(", "),
+              },
+              {
+                head: "Access",
+                cell: ({ config }) => (
+                  <Badge tone={config.write ? "violet" : "gray"}>
+                    {config.write ? "Scan and revert" : "Scan only"}
+                  </Badge>
+                ),
+              },
+              {
+                head: "Actions",
+                actions: true,
+                cell: (row) => (
+                  <>
+                    <Unmanaged account={row} />
+                    <EditOrRemove
+                      row={row}
+                      remove="removeAccount"
+                      form={(close) => <AccountForm account={row} onDone={close} />}
+                    />
+                  </>
+                ),
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Backends(): ReactNode {
+  return (
+    <Card
+      flush
+      title="2. State backends"
+      description="Where your Terraform or OpenTofu states live."
+      actions={<Add what="backend" form={(close) => <BackendForm onDone={close} />} />}
+    >
+      <Loaded query={useServerQuery("backends", {})}>
+        {(rows) => (
+          <Table
+            rows={rows}
+            rowKey={({ id }) => id}
+            empty={<Empty icon={<Database />} title="No backends yet" />}
+            columns={[
+              NAME,
+              { head: "Type", cell: ({ config }) => BACKEND_LABELS[config.type] },
+              {
+                head: "Place",
+                className: "font-mono text-xs wrap-anywhere",
+                cell: ({ config }) => describeBackend(config),
+              },
+              { head: "Stacks", cell: ({ stacks }) => stacks },
+              {
+                head: "Actions",
+                actions: true,
+                cell: (row) => (
+                  <EditOrRemove
+                    row={row}
+                    remove="removeBackend"
+                    form={(close) => <BackendForm backend={row} onDone={close} />}
+                  />
+                ),
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Repositories(): ReactNode {
+  return (
+    <Card
+      flush
+      title="3. Repositories"
+      description="Optional. With the code, drift gets its line and commit."
+      actions={<Add what="repository" form={(close) => <RepositoryForm onDone={close} />} />}
+    >
+      <Loaded query={useServerQuery("repositories", {})}>
+        {(rows) => (
+          <Table
+            rows={rows}
+            rowKey={({ id }) => id}
+            empty={<Empty icon={<GitBranch />} title="No repositories yet" />}
+            columns={[
+              NAME,
+              {
+                head: "Address",
+                className: "font-mono text-xs wrap-anywhere",
+                cell: ({ config: { remote } }) => (remote.kind === "local" ? remote.path : remote.url),
+              },
+              { head: "Branch", className: "font-mono text-xs", cell: ({ config }) => config.branch },
+              { head: "Stacks", cell: ({ stacks }) => stacks },
+              {
+                head: "Actions",
+                actions: true,
+                cell: (row) => (
+                  <>
+                    <Dialog
+                      title="Scan on every push"
+                      description="A signed webhook from GitHub or GitLab queues a scan of the stacks that follow the pushed branch."
+                      trigger={
+                        <Button small variant="quiet">
+                          Webhook
+                        </Button>
+                      }
+                    >
+                      {() => <WebhookForm repository={row} />}
+                    </Dialog>
+                    <EditOrRemove
+                      row={row}
+                      remove="removeRepository"
+                      form={(close) => <RepositoryForm repository={row} onDone={close} />}
+                    />
+                  </>
+                ),
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+export function ConnectionsScreen(): ReactNode {
+  const hasBackend = Boolean(useServerQuery("backends", {}).data?.length);
+  return (
+    <Page
+      title="Connections"
+      description="Credentials are encrypted at rest, and never shown again."
+      actions={
+        hasBackend && (
+          <ButtonLink href="/connections/discover" variant="primary">
+            Discover stacks <ArrowRight />
+          </ButtonLink>
+        )
+      }
+    >
+      <Accounts />
+      <Backends />
+      <Repositories />
+    </Page>
+  );
+}

@@ -1,0 +1,172 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import type { InputOf } from "@/lib/server/dispatch";
+import type { DiscoveredState, Discovery } from "@/lib/server/stacks/discovery";
+import { useAction } from "../data/use-action";
+import { type Choices, ProviderChoices } from "../stacks/provider-choices";
+import { Badge } from "../ui/badge";
+import { Checkbox, CONTROL, FieldRow, Select, SelectField, TextField } from "../ui/fields";
+import { Form } from "../ui/form";
+import { plural } from "../ui/format";
+import { Card } from "../ui/page";
+import { Table } from "../ui/table";
+
+interface Draft {
+  state: DiscoveredState;
+  included: boolean;
+  name: string;
+  root?: string;
+  providers: Choices;
+}
+
+const NO_CODE = "/";
+
+function PairingNote({ draft: { state, root } }: { draft: Draft }): ReactNode {
+  if (root === undefined)
+    return state.candidates.length > 1
+      ? `${state.candidates.length} folders name this state. Choose one.`
+      : "Compared with its state alone.";
+  return root === state.root ? "Its backend block names this state." : "Your choice.";
+}
+
+export function PairingTable({
+  discovery,
+  backendId,
+  repositoryId,
+}: {
+  discovery: Discovery;
+  backendId: string;
+  repositoryId?: string;
+}): ReactNode {
+  const router = useRouter();
+  const register = useAction("registerStacks", { quiet: true, onDone: () => router.push("/drift") });
+  const [drafts, setDrafts] = useState<Draft[]>(() =>
+    discovery.states
+      .filter((state) => !state.registeredAs)
+      .map((state) => ({ state, included: true, name: state.name, root: state.root, providers: {} })),
+  );
+  const edit = (draft: Draft, changes: Partial<Draft>): void =>
+    setDrafts(drafts.map((other) => (other === draft ? { ...draft, ...changes } : other)));
+  const included = drafts.filter((draft) => draft.included);
+  const roots = [
+    [NO_CODE, "No code"] as const,
+    ...discovery.roots.map(({ dir }) => [dir, dir || "(top folder)"] as const),
+  ];
+  const stacksWith = (shared: object): InputOf<"registerStacks">["stacks"] =>
+    included.map(({ state, name, root, providers }) => ({
+      ...shared,
+      name,
+      root,
+      backendId,
+      location: state.location,
+      repositoryId: root === undefined ? undefined : repositoryId,
+      settings: { providers },
+    }));
+
+  return (
+    <Card
+      flush
+      title={`${plural(drafts.length, "new state")}`}
+      description="Correct the pairs, then add them. Each is scanned at once."
+    >
+      <Table
+        rows={drafts}
+        rowKey={({ state }) => state.label}
+        columns={[
+          {
+            className: "w-8 pr-0 align-top",
+            head: (
+              <Checkbox
+                aria-label="Add all"
+                checked={included.length === drafts.length}
+                onChange={({ target }) => setDrafts(drafts.map((draft) => ({ ...draft, included: target.checked })))}
+              />
+            ),
+            cell: (draft) => (
+              <div className="pt-1">
+                <Checkbox
+                  aria-label={`Add ${draft.state.label}`}
+                  checked={draft.included}
+                  onChange={({ target }) => edit(draft, { included: target.checked })}
+                />
+              </div>
+            ),
+          },
+          {
+            head: "Stack",
+            className: "w-1/3 min-w-56 align-top",
+            cell: (draft) => (
+              <>
+                <input
+                  aria-label={`Name for ${draft.state.label}`}
+                  value={draft.name}
+                  onChange={({ target }) => edit(draft, { name: target.value })}
+                  className={`${CONTROL} h-8`}
+                />
+                <p className="mt-1 text-xs text-muted wrap-anywhere">
+                  {draft.state.label} · {plural(draft.state.resources, "resource")}
+                </p>
+              </>
+            ),
+          },
+          repositoryId !== undefined && {
+            head: "Root module",
+            className: "w-1/4 min-w-48 align-top",
+            cell: (draft) => (
+              <>
+                <Select
+                  aria-label={`Root module for ${draft.state.label}`}
+                  options={roots}
+                  value={draft.root ?? NO_CODE}
+                  onChange={({ target }) => edit(draft, { root: target.value === NO_CODE ? undefined : target.value })}
+                />
+                <p className="mt-1 text-xs text-muted">
+                  <PairingNote draft={draft} />
+                </p>
+              </>
+            ),
+          },
+          {
+            head: "Accounts",
+            className: "min-w-80 align-top",
+            cell: (draft) =>
+              draft.state.error ? (
+                <p className="wrap-anywhere">
+                  <Badge tone="red">Unreadable</Badge> {draft.state.error}
+                </p>
+              ) : (
+                <ProviderChoices
+                  providers={draft.state.providers}
+                  value={draft.providers}
+                  onChange={(providers) => edit(draft, { providers })}
+                />
+              ),
+          },
+        ]}
+      />
+      <div className="border-t bg-canvas p-4">
+        <Form
+          submit={`Add ${plural(included.length, "stack")} and scan`}
+          onSubmit={(shared) => register.mutateAsync({ stacks: stacksWith(shared) })}
+        >
+          <FieldRow>
+            <TextField name="labels" label="Labels" isList mono placeholder="env=prod, team=payments" />
+            <SelectField
+              name="schedule"
+              label="Scan"
+              defaultValue="0 */6 * * *"
+              options={[
+                ["0 * * * *", "Every hour"],
+                ["0 */6 * * *", "Every six hours"],
+                ["0 5 * * *", "Every day"],
+                ["", "Only when asked"],
+              ]}
+            />
+          </FieldRow>
+        </Form>
+      </div>
+    </Card>
+  );
+}

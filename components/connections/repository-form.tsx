@@ -1,0 +1,134 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import type { InputOf, OutputOf } from "@/lib/server/dispatch";
+import { useAction } from "../data/use-action";
+import { CopyField } from "../ui/copy";
+import { FieldRow, SecretField, SelectField, TextArea, TextField } from "../ui/fields";
+import { ActionForm } from "../ui/form";
+import { plural } from "../ui/format";
+
+export type Repository = OutputOf<"repositories">[number];
+
+export function RepositoryForm({ repository, onDone }: { repository?: Repository; onDone: () => void }): ReactNode {
+  const before: Record<string, string | undefined> = repository?.config.remote ?? {};
+  const [kind, setKind] = useState(before.kind ?? "https");
+  const stored = (name: string): boolean | undefined => repository?.storedSecrets.includes(name);
+  const test = useAction("testRepository", { quiet: true });
+  const onTest = async (values: object): Promise<string> => {
+    const { branches } = await test.mutateAsync({ ...values, id: repository?.id } as InputOf<"testRepository">);
+    return `Reached the repository, which has ${plural(branches, "branch", "branches")}.`;
+  };
+  return (
+    <ActionForm
+      action="saveRepository"
+      fixed={{ id: repository?.id }}
+      submit="Save repository"
+      done="Repository saved"
+      onTest={onTest}
+      onDone={onDone}
+    >
+      <FieldRow>
+        <TextField name="name" label="Name" defaultValue={repository?.name} placeholder="infrastructure" required />
+        <SelectField
+          name="config.remote.kind"
+          label="Reach it by"
+          value={kind}
+          onChange={({ target }) => setKind(target.value)}
+          options={[
+            ["https", "HTTPS"],
+            ["ssh", "SSH"],
+            ["local", "A folder on the server"],
+          ]}
+        />
+      </FieldRow>
+      <FieldRow>
+        {kind === "local" ? (
+          <TextField
+            key="path"
+            name="config.remote.path"
+            label="Folder"
+            mono
+            defaultValue={before.path}
+            placeholder="/srv/infrastructure"
+            hint="Only commits are read, never the working tree."
+          />
+        ) : (
+          <TextField
+            key="url"
+            name="config.remote.url"
+            label="Address"
+            mono
+            defaultValue={before.url}
+            placeholder={kind === "ssh" ? "git@github.com:example/infra.git" : "https://github.com/example/infra.git"}
+          />
+        )}
+        <TextField name="config.branch" label="Branch" mono defaultValue={repository?.config.branch ?? "main"} />
+      </FieldRow>
+      {kind === "ssh" && (
+        <>
+          <SecretField
+            name="secrets.privateKey"
+            label="Private key"
+            multiline
+            stored={stored("privateKey")}
+            hint="A deploy key with no passphrase."
+          />
+          <TextArea
+            name="config.remote.knownHosts"
+            label="Known hosts"
+            mono
+            rows={2}
+            defaultValue={before.knownHosts}
+            hint="The output of ssh-keyscan for the host. Blank uses the server’s own list."
+          />
+        </>
+      )}
+      {kind !== "local" && (
+        <FieldRow>
+          <SecretField
+            name="secrets.token"
+            label="Access token"
+            stored={stored("token")}
+            hint={
+              kind === "ssh"
+                ? "Optional: it opens pull requests."
+                : "It also opens pull requests. Blank for a public repository."
+            }
+          />
+          {kind === "https" && (
+            <TextField
+              name="config.remote.username"
+              label="User name"
+              defaultValue={before.username}
+              placeholder="Optional"
+            />
+          )}
+        </FieldRow>
+      )}
+    </ActionForm>
+  );
+}
+
+export function WebhookForm({ repository }: { repository: Repository }): ReactNode {
+  const [made, setMade] = useState<OutputOf<"createWebhookSecret">>();
+  if (!made) {
+    return (
+      <ActionForm action="createWebhookSecret" fixed={{ id: repository.id }} submit="Make a secret" onDone={setMade}>
+        {repository.hasWebhook && (
+          <p>This repository has a webhook secret. Making a new one stops the old one from working.</p>
+        )}
+      </ActionForm>
+    );
+  }
+  return (
+    <div className="flex flex-col gap-4">
+      <CopyField label="Payload URL" value={made.url} />
+      <CopyField
+        label="Secret"
+        value={made.secret}
+        hint="Paste both into a push webhook in GitHub or GitLab. The secret is not shown again."
+      />
+    </div>
+  );
+}

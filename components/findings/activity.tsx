@@ -1,0 +1,65 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import type { OutputOf } from "@/lib/server/dispatch";
+import { TextArea } from "../ui/fields";
+import { ActionForm } from "../ui/form";
+import { Card } from "../ui/page";
+import { Time } from "../ui/time";
+
+const PHRASES: Record<string, string> = {
+  opened: "first saw it",
+  regressed: "saw it come back",
+  changed: "saw it change",
+  resolved: "resolved it",
+  ignored: "ignored it",
+  unignored: "stopped ignoring it",
+  assigned: "assigned it to",
+  unassigned: "unassigned it",
+  comment: "commented",
+};
+
+export function Activity({ finding }: { finding: OutputOf<"finding"> }): ReactNode {
+  const [posted, setPosted] = useState(0);
+  return (
+    <Card title="Activity">
+      <ol className="mb-4 ml-1 flex flex-col gap-3.5 border-l pl-4 last:mb-0">
+        {finding.events.map(({ id, at, kind, actorName, text }) => (
+          <li
+            key={id}
+            className="relative wrap-anywhere before:absolute before:top-1.5 before:-left-[20.5px] before:size-2 before:rounded-full before:bg-line-strong"
+          >
+            <span className="font-medium">{actorName ?? "Suture"}</span> {PHRASES[kind] ?? kind}{" "}
+            {kind === "assigned" && text}{" "}
+            <span className="text-xs text-muted">
+              <Time at={at} />
+            </span>
+            {text && kind !== "assigned" && (
+              <p
+                className={
+                  kind === "comment"
+                    ? "mt-1.5 rounded-md border bg-canvas px-3 py-2 whitespace-pre-wrap"
+                    : "text-xs text-muted"
+                }
+              >
+                {text}
+              </p>
+            )}
+          </li>
+        ))}
+      </ol>
+      {finding.permissions.includes("finding:triage") && (
+        <ActionForm
+          key={posted}
+          action="commentOnFindings"
+          fixed={{ ids: [finding.id] }}
+          submit="Comment"
+          variant="plain"
+          onDone={() => setPosted(posted + 1)}
+        >
+          <TextArea name="text" label="Add a comment" rows={2} required />
+        </ActionForm>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,27 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { StatusIcon } from "../ui/status";
+import type { Finding } from "./finding-state";
+
+export function shortAddress({ address, type }: Pick<Finding, "address" | "type">): string {
+  return address.startsWith("crn:") ? `${type} ${address.split(":").slice(5).join(":")}` : address;
+}
+
+export function FindingTitle({ finding }: { finding: Finding }): ReactNode {
+  return (
+    <Link href={`/findings/${finding.id}`} prefetch={false} className="group flex min-w-0 items-start gap-2.5">
+      <span className="mt-0.5">
+        <StatusIcon status={finding.status} />
+      </span>
+      <span className="min-w-0">
+        <span className="block truncate font-mono text-[0.8125rem] font-medium group-hover:underline">
+          {shortAddress(finding)}
+        </span>
+        <span className="block truncate text-xs text-muted">
+          {finding.field && <span className="mr-1.5 font-mono text-ink">{finding.field}</span>}
+          {finding.summary}
+        </span>
+      </span>
+    </Link>
+  );
+}

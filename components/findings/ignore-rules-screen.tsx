@@ -1,0 +1,124 @@
+"use client";
+
+import { BellOff, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { PagedTable } from "../data/paged";
+import { useServerQuery } from "../data/use-server-query";
+import { useCan } from "../data/viewer";
+import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { Dialog } from "../ui/dialog";
+import { FieldRow, SelectField, TextField } from "../ui/fields";
+import { ActionForm, Confirm } from "../ui/form";
+import { Card, Page } from "../ui/page";
+import { Empty } from "../ui/states";
+import { Time } from "../ui/time";
+import { IgnoreTerms, withExpiry } from "./triage";
+
+function RuleForm({ onDone }: { onDone: () => void }): ReactNode {
+  const stacks = useServerQuery("stackNames", {}).data ?? [];
+  return (
+    <ActionForm action="addIgnoreRule" toInput={withExpiry} submit="Add rule" done="Rule added" onDone={onDone}>
+      <SelectField
+        name="stackId"
+        label="Stack"
+        options={[["", "Every stack"], ...stacks.map(({ id, name }) => [id, name] as const)]}
+      />
+      <FieldRow>
+        <TextField name="address" label="Address" mono defaultValue="*" hint="Such as module.web*.aws_instance.*" />
+        <TextField name="field" label="Field" mono required hint="Such as tags.*, or * for all" />
+      </FieldRow>
+      <IgnoreTerms />
+    </ActionForm>
+  );
+}
+
+export function IgnoreRulesScreen(): ReactNode {
+  const canTriage = useCan("finding:triage");
+  return (
+    <Page
+      title="Ignore rules"
+      description="A matching finding stays viewable under Ignored, and opens again when its rule expires."
+      back={{ href: "/findings", label: "Findings" }}
+      actions={
+        canTriage && (
+          <Dialog
+            title="Ignore by pattern"
+            description="A * matches any run of characters."
+            trigger={
+              <Button variant="primary" icon={<Plus />}>
+                Add rule
+              </Button>
+            }
+          >
+            {(close) => <RuleForm onDone={close} />}
+          </Dialog>
+        )
+      }
+    >
+      <Card flush>
+        <PagedTable
+          query="ignoreRules"
+          empty={
+            <Empty icon={<BellOff />} title="Nothing is ignored">
+              Ignore one finding from its page, or add a pattern here.
+            </Empty>
+          }
+          columns={[
+            {
+              head: "Matches",
+              className: "font-mono text-xs wrap-anywhere",
+              cell: ({ address, field }) => (
+                <>
+                  {address} <span className="text-muted">{field}</span>
+                </>
+              ),
+            },
+            { head: "Stack", cell: ({ stackName }) => stackName ?? "Every stack" },
+            {
+              head: "Reason",
+              className: "wrap-anywhere",
+              cell: ({ reason, createdBy }) => (
+                <>
+                  {reason}
+                  <span className="block text-xs text-muted">{createdBy}</span>
+                </>
+              ),
+            },
+            { head: "Findings", cell: ({ findings }) => findings },
+            {
+              head: "Expires",
+              cell: ({ expiresAt }) =>
+                !expiresAt ? (
+                  "Never"
+                ) : new Date(expiresAt) < new Date() ? (
+                  <Badge>Expired</Badge>
+                ) : (
+                  <Time at={expiresAt} />
+                ),
+            },
+            canTriage && {
+              head: "Actions",
+              actions: true,
+              cell: ({ id }) => (
+                <Confirm
+                  action="removeIgnoreRule"
+                  input={{ id }}
+                  title="Remove this rule?"
+                  submit="Remove"
+                  trigger={
+                    <Button small variant="quiet">
+                      Remove
+                    </Button>
+                  }
+                >
+                  The findings that it covers open again.
+                </Confirm>
+              ),
+            },
+          ]}
+        />
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,112 @@
+"use client";
+
+import { BellOff, MessageSquare, UserRound } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAction } from "../data/use-action";
+import { useServerQuery } from "../data/use-server-query";
+import { Button } from "../ui/button";
+import { Dialog } from "../ui/dialog";
+import { SelectField, TextArea } from "../ui/fields";
+import { ActionForm } from "../ui/form";
+import type { FormValues } from "../ui/form-values";
+import { plural } from "../ui/format";
+import { Menu } from "../ui/menu";
+
+interface Props {
+  ids: string[];
+  onDone?: () => void;
+}
+
+export function IgnoreTerms(): ReactNode {
+  return (
+    <>
+      <TextArea name="reason" label="Reason" required />
+      <SelectField
+        name="days"
+        label="Expires"
+        defaultValue="30"
+        options={[
+          ["1", "In a day"],
+          ["7", "In 7 days"],
+          ["30", "In 30 days"],
+          ["90", "In 90 days"],
+          ["365", "In a year"],
+          ["", "Never"],
+        ]}
+      />
+    </>
+  );
+}
+
+export function withExpiry({ days, ...values }: FormValues): FormValues {
+  return { ...values, expiresAt: days ? new Date(Date.now() + Number(days) * 86_400_000).toISOString() : undefined };
+}
+
+export function IgnoreButton({ ids, onDone }: Props): ReactNode {
+  return (
+    <Dialog
+      title={`Ignore ${plural(ids.length, "finding")}`}
+      description="Nothing changes in the cloud or the code. An ignored finding sends no notification, and stays under Ignored."
+      trigger={<Button icon={<BellOff />}>Ignore</Button>}
+    >
+      {(close) => (
+        <ActionForm
+          action="ignoreFindings"
+          fixed={{ ids }}
+          toInput={withExpiry}
+          submit="Ignore"
+          done="Ignored"
+          onDone={() => {
+            close();
+            onDone?.();
+          }}
+        >
+          <IgnoreTerms />
+        </ActionForm>
+      )}
+    </Dialog>
+  );
+}
+
+export function AssignButton({ ids, onDone, label = "Assign" }: Props & { label?: string }): ReactNode {
+  const teammates = useServerQuery("teammates", {}).data ?? [];
+  const assign = useAction("assignFindings", { onDone });
+  const items = [...teammates, { id: null, name: "Nobody" }].map(({ id, name }) => ({
+    label: name,
+    onSelect: () => assign.mutate({ ids, userId: id }),
+  }));
+  return (
+    <Menu
+      items={items}
+      trigger={
+        <Button icon={<UserRound />} busy={assign.isPending}>
+          {label}
+        </Button>
+      }
+    />
+  );
+}
+
+export function CommentButton({ ids, onDone }: Props): ReactNode {
+  return (
+    <Dialog
+      title={`Comment on ${plural(ids.length, "finding")}`}
+      trigger={<Button icon={<MessageSquare />}>Comment</Button>}
+    >
+      {(close) => (
+        <ActionForm
+          action="commentOnFindings"
+          fixed={{ ids }}
+          submit="Comment"
+          done="Comment added"
+          onDone={() => {
+            close();
+            onDone?.();
+          }}
+        >
+          <TextArea name="text" label="Comment" required />
+        </ActionForm>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,43 @@
+import { shortValue } from "@/lib/report/observations";
+import type { FieldChange, Json, ResourceResult } from "@/lib/report/types";
+
+/** What happened, in one plain sentence. */
+export function sentenceFor(resource: ResourceResult, change?: FieldChange): string {
+  if (!change) return wholeResource(resource);
+  const plain = !change.sensitive && [change.declared, change.live].every((value) => typeof value !== "object");
+  const say = (value: Json): string => shortValue(value, 60);
+  const { field } = change;
+  const changed = `${field} was changed${plain ? ` from ${say(change.declared)} to ${say(change.live)}` : ""} outside Terraform`;
+  switch (change.cause) {
+    case "cloud":
+      return `${changed}.`;
+    case "masked":
+      return `${changed}, and a refresh has since copied the change into the state.`;
+    case "unapplied":
+      return `A commit changed ${field}${plain ? ` to ${say(change.declared)}` : ""} in the code, and has not been applied yet.`;
+    case "conflict":
+      return `The code and the cloud have each changed ${field} since the state was written.`;
+    case "undetermined":
+      return `The code and the cloud disagree on ${field}, and the git history is too shallow to tell which one moved.`;
+  }
+}
+
+function wholeResource({ status, reason, compared }: ResourceResult): string {
+  switch (status) {
+    case "missing":
+      return reason ?? "This resource should exist, and the cloud has confirmed that it does not.";
+    case "orphaned":
+      return "This resource is in the state but no longer in the code, so the next apply will destroy it.";
+    case "unmanaged":
+      return "This resource exists in the cloud, and no registered state manages it.";
+    case "unchecked":
+      return `This resource was not checked. ${reason ?? ""}`;
+    case "adopted":
+      return "This resource is about to be imported, and is not expected to match until then.";
+    case "drift":
+    case "in-sync":
+      return compared?.length
+        ? "Every compared field matches."
+        : "This resource exists. No fields of its type are compared.";
+  }
+}

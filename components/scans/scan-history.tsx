@@ -1,0 +1,106 @@
+"use client";
+
+import { GitCompareArrows, History } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { PagedTable } from "../data/paged";
+import { searchOf } from "../data/use-url-state";
+import { Button, ButtonLink } from "../ui/button";
+import { Checkbox } from "../ui/fields";
+import { capitalise, formatDuration } from "../ui/format";
+import { Card, Page } from "../ui/page";
+import { Empty } from "../ui/states";
+import { Counts } from "../ui/status";
+import { Time } from "../ui/time";
+import { type Scan, ScanStatus } from "./scan-status";
+
+export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
+  const [pair, setPair] = useState<Scan[]>([]);
+  const [from, to] = pair.toSorted((a, b) => a.queuedAt.localeCompare(b.queuedAt));
+  const icon = <GitCompareArrows />;
+  return (
+    <Card
+      flush
+      title="Scans"
+      description="Tick two to compare them."
+      actions={
+        from && to ? (
+          <ButtonLink icon={icon} href={`/scans/compare${searchOf({ from: from.id, to: to.id })}`}>
+            Compare
+          </ButtonLink>
+        ) : (
+          <Button icon={icon} disabled>
+            Compare
+          </Button>
+        )
+      }
+    >
+      <PagedTable
+        query="scans"
+        input={{ stackId }}
+        empty={<Empty icon={<History />} title="No scans yet" />}
+        columns={[
+          {
+            head: <span className="sr-only">Compare</span>,
+            className: "w-8 pr-0",
+            cell: (scan) => (
+              <Checkbox
+                aria-label={`Compare scan ${scan.number} of ${scan.stackName}`}
+                disabled={scan.status !== "succeeded"}
+                checked={pair.some(({ id }) => id === scan.id)}
+                onChange={({ target }) =>
+                  setPair(target.checked ? [...pair.slice(-1), scan] : pair.filter(({ id }) => id !== scan.id))
+                }
+              />
+            ),
+          },
+          {
+            head: "Scan",
+            className: "whitespace-nowrap",
+            cell: ({ id, number, stackName }) => (
+              <Link href={`/scans/${id}`} prefetch={false} className="font-medium hover:underline">
+                {!stackId && `${stackName} · `}Scan {number}
+              </Link>
+            ),
+          },
+          { head: "Status", cell: ({ status }) => <ScanStatus status={status} /> },
+          {
+            head: "Result",
+            className: "w-full max-w-0 min-w-48 truncate",
+            cell: ({ summary, error, progress }) =>
+              summary ? (
+                <Counts counts={summary} />
+              ) : (
+                <span title={error ?? undefined} className="text-muted">
+                  {error ?? progress}
+                </span>
+              ),
+          },
+          { head: "Commit", className: "font-mono text-xs text-muted", cell: ({ commit }) => commit?.slice(0, 7) },
+          {
+            head: "Started by",
+            className: "whitespace-nowrap text-muted",
+            cell: ({ requestedBy, trigger }) => requestedBy ?? capitalise(trigger),
+          },
+          {
+            head: "Took",
+            className: "whitespace-nowrap text-muted",
+            cell: ({ startedAt, finishedAt }) =>
+              startedAt &&
+              finishedAt &&
+              formatDuration(Math.max(1, (Date.parse(finishedAt) - Date.parse(startedAt)) / 1000)),
+          },
+          { head: "When", className: "text-muted", cell: ({ queuedAt }) => <Time at={queuedAt} /> },
+        ]}
+      />
+    </Card>
+  );
+}
+
+export function AllScansScreen(): ReactNode {
+  return (
+    <Page title="All scans" back={{ href: "/stacks", label: "Stacks" }}>
+      <ScanHistory />
+    </Page>
+  );
+}

@@ -1,0 +1,68 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { useAction } from "../data/use-action";
+import { useServerQuery } from "../data/use-server-query";
+import { ExportMenu } from "../shares/export-menu";
+import { ShareButton } from "../shares/share-button";
+import { Explorer, ExplorerPage } from "../tree/explorer";
+import { Button, Spinner } from "../ui/button";
+import { formatUtc } from "../ui/format";
+import { Card, PageHeader } from "../ui/page";
+import { Empty, Loaded, Notice } from "../ui/states";
+import { Diagnostics, ScanStatus } from "./scan-status";
+
+export function ScanScreen({ id }: { id: string }): ReactNode {
+  const query = useServerQuery(
+    "scan",
+    { id },
+    { refetchInterval: ({ state }) => (state.data && !state.data.finishedAt ? 700 : false) },
+  );
+  const cancel = useAction("cancelScan");
+  return (
+    <Loaded query={query}>
+      {(scan) => (
+        <ExplorerPage>
+          <PageHeader
+            back={{ href: `/stacks/${scan.stackId}/scans`, label: scan.stackName }}
+            title={`Scan ${scan.number}`}
+            description={
+              <span className="flex flex-wrap items-center gap-2">
+                <ScanStatus status={scan.status} />
+                {formatUtc(scan.queuedAt)}
+                {scan.commit && <code className="text-xs">{scan.commit.slice(0, 7)}</code>}
+              </span>
+            }
+            actions={
+              scan.status === "succeeded" ? (
+                <>
+                  <ExportMenu path={`/api/v1/scans/${id}/export`} />
+                  {scan.permissions.includes("share:create") && <ShareButton subject={{ kind: "scan", id }} />}
+                </>
+              ) : (
+                !scan.finishedAt &&
+                scan.permissions.includes("scan:run") && (
+                  <Button busy={cancel.isPending} onClick={() => cancel.mutate({ id })}>
+                    Cancel scan
+                  </Button>
+                )
+              )
+            }
+          />
+          {scan.error && (
+            <Notice tone={scan.status === "failed" ? "red" : "amber"} title="Nothing was checked">
+              {scan.error}
+            </Notice>
+          )}
+          {!scan.finishedAt && (
+            <Card>
+              <Empty icon={<Spinner />} title={scan.progress ?? "Waiting for a worker"} />
+            </Card>
+          )}
+          <Diagnostics diagnostics={scan.diagnostics} />
+          {scan.status === "succeeded" && <Explorer scanId={id} />}
+        </ExplorerPage>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,50 @@
+import type { ReactNode } from "react";
+import type { ReportDiagnostic } from "@/lib/report/types";
+import type { OutputOf } from "@/lib/server/dispatch";
+import { Badge, type Tone } from "../ui/badge";
+import { plural } from "../ui/format";
+import { Notice } from "../ui/states";
+
+export type Scan = OutputOf<"scans">["items"][number];
+
+const LOOKS: Record<Scan["status"], [Tone, string]> = {
+  queued: ["gray", "Queued"],
+  running: ["blue", "Running"],
+  succeeded: ["gray", "Finished"],
+  failed: ["red", "Failed"],
+  cancelled: ["gray", "Cancelled"],
+};
+
+export function ScanStatus({ status }: Pick<Scan, "status">): ReactNode {
+  return <Badge tone={LOOKS[status][0]}>{LOOKS[status][1]}</Badge>;
+}
+
+export function Diagnostics({ diagnostics }: { diagnostics: ReportDiagnostic[] }): ReactNode {
+  if (diagnostics.length === 0) return null;
+  const list = (
+    <ul>
+      {diagnostics.map(({ message, file, line }, index) => (
+        <li key={index}>
+          {file && (
+            <code className="mr-1.5 text-xs">
+              {file}:{line}
+            </code>
+          )}
+          {message}
+        </li>
+      ))}
+    </ul>
+  );
+  return (
+    <Notice tone="amber">
+      {diagnostics.length <= 2 ? (
+        list
+      ) : (
+        <details>
+          <summary>{plural(diagnostics.length, "warning")} from the scan</summary>
+          {list}
+        </details>
+      )}
+    </Notice>
+  );
+}

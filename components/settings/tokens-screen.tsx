@@ -1,0 +1,122 @@
+"use client";
+
+import { KeyRound, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { useServerQuery } from "../data/use-server-query";
+import { Button } from "../ui/button";
+import { Dialog } from "../ui/dialog";
+import { FieldRow, TextField } from "../ui/fields";
+import { ActionForm, Confirm } from "../ui/form";
+import { Card } from "../ui/page";
+import { Empty, Loaded } from "../ui/states";
+import { Table } from "../ui/table";
+import { Time } from "../ui/time";
+import { GrantBadges, GrantFields, grantsIn } from "./grants";
+import { ShownOnce } from "./shown-once";
+
+export function TokensScreen(): ReactNode {
+  const create = (
+    <Dialog
+      wide
+      title="New API token"
+      trigger={
+        <Button variant="primary" icon={<Plus />}>
+          New token
+        </Button>
+      }
+    >
+      {() => (
+        <ShownOnce label="Token" hint="Send it as “Authorization: Bearer …”. It is not shown again.">
+          {(show) => (
+            <ActionForm
+              action="createApiToken"
+              toInput={grantsIn}
+              submit="Make the token"
+              onDone={({ token }) => show(token)}
+            >
+              <FieldRow>
+                <TextField name="name" label="Name" placeholder="ci" required />
+                <TextField
+                  name="expiresInDays"
+                  label="Days until it expires"
+                  type="number"
+                  min={1}
+                  defaultValue={90}
+                  placeholder="Never"
+                />
+              </FieldRow>
+              <GrantFields />
+            </ActionForm>
+          )}
+        </ShownOnce>
+      )}
+    </Dialog>
+  );
+  return (
+    <Card
+      flush
+      title="API tokens"
+      description={
+        <>
+          For CI and monitoring. The API is described in{" "}
+          <a href="/api/v1/openapi.json" className="link">
+            openapi.json
+          </a>
+          .
+        </>
+      }
+      actions={create}
+    >
+      <Loaded query={useServerQuery("apiTokens", {})}>
+        {(tokens) => (
+          <Table
+            rows={tokens}
+            rowKey={({ id }) => id}
+            empty={<Empty icon={<KeyRound />} title="No tokens yet" />}
+            columns={[
+              {
+                head: "Name",
+                cell: ({ name, createdBy }) => (
+                  <>
+                    <span className="block font-medium">{name}</span>
+                    <span className="text-xs text-muted">by {createdBy}</span>
+                  </>
+                ),
+              },
+              { head: "Roles", cell: ({ grants }) => <GrantBadges grants={grants} /> },
+              {
+                head: "Last used",
+                className: "text-muted",
+                cell: ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "Never"),
+              },
+              {
+                head: "Expires",
+                className: "text-muted",
+                cell: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
+              },
+              {
+                head: "Actions",
+                actions: true,
+                cell: ({ id, name }) => (
+                  <Confirm
+                    action="revokeApiToken"
+                    input={{ id }}
+                    title={`Revoke ${name}?`}
+                    submit="Revoke"
+                    trigger={
+                      <Button small variant="quiet">
+                        Revoke
+                      </Button>
+                    }
+                  >
+                    Whatever uses it is refused from now on.
+                  </Confirm>
+                ),
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,73 @@
+"use client";
+
+import type { ReactNode } from "react";
+import type { DiscoveredState } from "@/lib/server/stacks/discovery";
+import type { StackSettings } from "@/lib/server/stacks/settings";
+import { useServerQuery } from "../data/use-server-query";
+import { Badge } from "../ui/badge";
+import { CONTROL, Select } from "../ui/fields";
+
+export type Choices = StackSettings["providers"];
+const LEAVE_OUT = "-";
+
+/** Which account each of a state's provider configurations is read with. */
+export function ProviderChoices({
+  providers,
+  value,
+  onChange,
+}: {
+  providers: DiscoveredState["providers"];
+  value: Choices;
+  onChange: (value: Choices) => void;
+}): ReactNode {
+  const accounts = useServerQuery("accounts", {}).data ?? [];
+  return (
+    <div className="flex flex-col gap-1.5">
+      {providers.map(({ key, cloud, account, region }) => {
+        const candidates = accounts.filter(({ config }) => config.cloud === cloud);
+        const automatic = account
+          ? candidates.find(({ cloudId }) => cloudId === account)
+          : candidates.length === 1
+            ? candidates[0]
+            : undefined;
+        const { [key]: choice, ...others } = value;
+        const chosen = candidates.find(({ id }) => id === choice?.accountId);
+        const choose = (id: string): void =>
+          onChange(id ? { ...others, [key]: { accountId: id === LEAVE_OUT ? null : id } } : others);
+        return (
+          <div key={key} className="flex flex-wrap items-center gap-2">
+            <code className="min-w-20 text-xs">{key}</code>
+            <Select
+              aria-label={`Account for ${key}`}
+              className="max-w-60 flex-1"
+              value={choice ? (choice.accountId ?? LEAVE_OUT) : ""}
+              onChange={({ target }) => choose(target.value)}
+              options={[
+                ["", automatic ? `${automatic.name} (automatic)` : `No account${account ? ` ${account}` : ""}`],
+                ...candidates.map(({ id, name }) => [id, name] as const),
+                [LEAVE_OUT, "Leave out"],
+              ]}
+            />
+            {chosen ? (
+              <input
+                aria-label={`Region for ${key}`}
+                placeholder={region ?? "Region"}
+                value={choice?.region ?? ""}
+                onChange={({ target }) =>
+                  onChange({ ...value, [key]: { accountId: chosen.id, region: target.value || undefined } })
+                }
+                className={`${CONTROL} h-8 max-w-32`}
+              />
+            ) : (
+              <span className="text-xs whitespace-nowrap text-muted">{region}</span>
+            )}
+            {!choice && !automatic && <Badge tone="amber">Will be unchecked</Badge>}
+            {chosen?.cloudId && account && chosen.cloudId !== account && (
+              <Badge tone="red">The state says {account}</Badge>
+            )}
+          </div>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,113 @@
+"use client";
+
+import { CheckCheck } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { ScanHistory } from "../scans/scan-history";
+import { Diagnostics } from "../scans/scan-status";
+import { Explorer, ExplorerPage } from "../tree/explorer";
+import { Button } from "../ui/button";
+import { Confirm } from "../ui/form";
+import { formatCount, plural } from "../ui/format";
+import { Page } from "../ui/page";
+import { Notice } from "../ui/states";
+import { type Stack, StackFrame } from "./stack-frame";
+
+const VARIABLES_SHOWN = 4;
+
+function Knowledge({ stack: { id, knowledge, permissions } }: { stack: Stack }): ReactNode {
+  if (!knowledge?.total) return null;
+  const known = `${formatCount(knowledge.known)} of ${formatCount(knowledge.total)} declared values are known from the code`;
+  if (knowledge.wanted.length === 0)
+    return (
+      <p className="text-xs text-muted">
+        {known}
+        {knowledge.known < knowledge.total && "; the state stands in for the rest"}.
+      </p>
+    );
+  return (
+    <Notice
+      tone="blue"
+      title={known}
+      action={
+        permissions.includes("administer") && (
+          <Link href={`/stacks/${id}/settings`} className="link">
+            Add variables
+          </Link>
+        )
+      }
+    >
+      The state stands in for the rest. These variables would help most:{" "}
+      {knowledge.wanted.slice(0, VARIABLES_SHOWN).map(({ variable, values, reason }, index) => (
+        <span key={variable} title={reason}>
+          {index > 0 && ", "}
+          <code className="text-xs">{variable}</code> ({plural(values, "value")})
+        </span>
+      ))}
+    </Notice>
+  );
+}
+
+function Baseline({ stack }: { stack: Stack }): ReactNode {
+  if (stack.kind !== "inventory" || stack.openFindings === 0 || !stack.permissions.includes("finding:triage"))
+    return null;
+  const action = (
+    <Confirm
+      action="acceptBaseline"
+      input={{ stackId: stack.id }}
+      title="Accept these as the baseline?"
+      submit="Accept all"
+      done="Baseline saved"
+      trigger={
+        <Button small icon={<CheckCheck />}>
+          Accept as baseline
+        </Button>
+      }
+    >
+      All {stack.openFindings} are ignored from now on. They stay viewable, and only newer ones are reported.
+    </Confirm>
+  );
+  return (
+    <Notice tone="blue" action={action}>
+      These resources are in the account and in no registered state.
+    </Notice>
+  );
+}
+
+export function StackScreen({ id }: { id: string }): ReactNode {
+  return (
+    <ExplorerPage>
+      <StackFrame id={id}>
+        {(stack) => (
+          <>
+            {stack.health === "failed" && (
+              <Notice
+                tone="red"
+                title={`The last scan failed. ${stack.reportScanId ? "What follows is from an earlier one." : "Nothing has been checked."}`}
+              >
+                {stack.lastError}
+              </Notice>
+            )}
+            {stack.health === "partial" && stack.diagnostics.length === 0 && (
+              <Notice tone="amber" title="Some resources could not be read">
+                {stack.lastError}
+              </Notice>
+            )}
+            <Diagnostics diagnostics={stack.diagnostics} />
+            <Baseline stack={stack} />
+            <Explorer stackId={id} />
+            <Knowledge stack={stack} />
+          </>
+        )}
+      </StackFrame>
+    </ExplorerPage>
+  );
+}
+
+export function StackHistoryScreen({ id }: { id: string }): ReactNode {
+  return (
+    <Page>
+      <StackFrame id={id}>{() => <ScanHistory stackId={id} />}</StackFrame>
+    </Page>
+  );
+}

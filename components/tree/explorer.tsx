@@ -1,0 +1,165 @@
+"use client";
+
+import { keepPreviousData } from "@tanstack/react-query";
+import clsx from "clsx";
+import { ListTree, SearchX } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { RESOURCE_STATUSES, type ResourceStatus } from "@/lib/report/types";
+import { fetchQuery, useServerQuery } from "../data/use-server-query";
+import { useUrlState } from "../data/use-url-state";
+import { useAccountName } from "../data/viewer";
+import { FindingActions } from "../findings/finding-actions";
+import { FindingState } from "../findings/finding-state";
+import { chosenChange, Inspector, ResourceHeading } from "../inspector/inspector";
+import { ButtonLink } from "../ui/button";
+import { SearchBox } from "../ui/search-box";
+import { Empty, Loaded, Notice } from "../ui/states";
+import { STATUSES, StatusIcon } from "../ui/status";
+import { Time } from "../ui/time";
+import { DriftTree } from "./drift-tree";
+import { type Selection, TREE_PAGE } from "./rows";
+import { Split } from "./split";
+import { useSelection } from "./use-selection";
+
+function ResourceDetail({ selection, scanId }: { selection: Selection; scanId?: string }): ReactNode {
+  const accountName = useAccountName();
+  const query = useServerQuery(
+    "resource",
+    { stackId: selection.stackId!, key: selection.key!, scanId },
+    { placeholderData: keepPreviousData },
+  );
+  return (
+    <Loaded query={query}>
+      {({ inspection, findings, stackName, stackError, scannedAt, permissions }) => {
+        const { resource } = inspection;
+        const field = chosenChange(resource, selection.field ?? null)?.field ?? "";
+        const finding = findings.find(
+          (candidate) => candidate.field === field && (scanId || candidate.state !== "resolved"),
+        );
+        const context = (
+          <>
+            {finding && <FindingState finding={finding} />}
+            <Link href={`/stacks/${selection.stackId}`} className="hover:text-ink hover:underline">
+              {stackName}
+            </Link>
+            {resource.account && <span>· {accountName(resource.account)}</span>}
+          </>
+        );
+        const actions = finding && !query.isPlaceholderData && (
+          <>
+            <ButtonLink href={`/findings/${finding.id}`}>Open finding</ButtonLink>
+            <FindingActions finding={finding} permissions={permissions} />
+          </>
+        );
+        const shown =
+          stackError && resource.status === "in-sync"
+            ? {
+                ...resource,
+                status: "unchecked" as const,
+                reason: "It was in sync at the last scan that worked.",
+                compared: undefined,
+              }
+            : resource;
+        return (
+          <>
+            <ResourceHeading resource={shown} context={context} actions={actions} />
+            {stackError && (
+              <Notice
+                tone="red"
+                title={<>The latest scan failed. This result is from {scannedAt && <Time at={scannedAt} />}.</>}
+              >
+                {stackError}
+              </Notice>
+            )}
+            <Inspector inspection={{ ...inspection, resource: shown }} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+/** The drift tree and inspector for all stacks, one stack, or one scan. */
+export function Explorer({
+  stackId,
+  scanId,
+  empty,
+}: {
+  stackId?: string;
+  scanId?: string;
+  empty?: ReactNode;
+}): ReactNode {
+  const [search, update] = useUrlState();
+  const [selection, select] = useSelection();
+  const status = RESOURCE_STATUSES.filter((candidate) => search.getAll("status").includes(candidate));
+  const filter = { stackId, scanId, status, q: search.get("q") ?? undefined };
+  const filtered = status.length > 0 || filter.q !== undefined;
+  const toggle = (chosen: ResourceStatus): void =>
+    update(
+      { status: status.includes(chosen) ? status.filter((other) => other !== chosen) : [...status, chosen] },
+      "replace",
+    );
+
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-2">
+        <SearchBox
+          label="Search addresses, ids and fields"
+          value={filter.q ?? ""}
+          onChange={(q) => update({ q }, "replace")}
+        />
+        <div role="group" aria-label="Filter by status" className="flex flex-wrap gap-1.5">
+          {RESOURCE_STATUSES.map((option) => (
+            <button
+              key={option}
+              type="button"
+              aria-pressed={status.includes(option)}
+              onClick={() => toggle(option)}
+              className={clsx(
+                "flex h-8 items-center gap-1.5 rounded-md border px-2.5 font-medium",
+                status.includes(option) ? "border-accent bg-accent/10" : "bg-surface text-muted hover:text-ink",
+              )}
+            >
+              <span aria-hidden>
+                <StatusIcon status={option} />
+              </span>
+              {STATUSES[option].label}
+            </button>
+          ))}
+        </div>
+      </div>
+      <Split
+        onBack={() => select(undefined)}
+        detail={selection && <ResourceDetail selection={selection} scanId={scanId} />}
+        tree={
+          <DriftTree
+            source={filter}
+            load={(parent, offset) => fetchQuery("tree", { ...filter, parent, offset, limit: TREE_PAGE })}
+            filtered={filtered}
+            selection={selection}
+            onSelect={select}
+            empty={
+              filtered ? (
+                <Empty icon={<SearchX />} title="Nothing matches">
+                  Try other words, or fewer filters.
+                </Empty>
+              ) : (
+                (empty ?? (
+                  <Empty icon={<ListTree />} title="No resources">
+                    The scan found none.
+                  </Empty>
+                ))
+              )
+            }
+          />
+        }
+      />
+    </>
+  );
+}
+
+/** A page that gives the explorer the height that its header leaves. */
+export function ExplorerPage({ children }: { children: ReactNode }): ReactNode {
+  return <div className="flex flex-col gap-4 p-4 md:px-8 md:pt-7 md:pb-6 lg:h-dvh lg:min-h-[44rem]">{children}</div>;
+}

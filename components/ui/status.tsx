@@ -1,0 +1,88 @@
+import clsx from "clsx";
+import {
+  CircleArrowDown,
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  CircleX,
+  Diff,
+  type LucideIcon,
+  Unlink,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { Severity } from "@/lib/report/severity";
+import { type Cause, RESOURCE_STATUSES, type ResourceStatus, type StatusCounts } from "@/lib/report/types";
+import type { Health } from "@/lib/server/stacks/settings";
+import { Badge, type Tone, TONES } from "./badge";
+import { capitalise, formatCount } from "./format";
+
+export const STATUSES: Record<ResourceStatus, { label: string; tone: Tone; Icon: LucideIcon }> = {
+  drift: { label: "Drift", tone: "amber", Icon: Diff },
+  missing: { label: "Missing", tone: "red", Icon: CircleX },
+  orphaned: { label: "Orphaned", tone: "violet", Icon: Unlink },
+  unmanaged: { label: "Unmanaged", tone: "blue", Icon: CircleDashed },
+  unchecked: { label: "Unchecked", tone: "gray", Icon: CircleHelp },
+  adopted: { label: "Adopted", tone: "accent", Icon: CircleArrowDown },
+  "in-sync": { label: "In sync", tone: "green", Icon: CircleCheck },
+};
+
+export const SEVERITY_TONES: Record<Severity, Tone> = { critical: "red", high: "orange", medium: "amber", low: "blue" };
+
+export const CAUSE_LABELS: Record<Cause, string> = {
+  cloud: "Changed outside Terraform",
+  masked: "Hidden by a refresh",
+  conflict: "Code and cloud both moved",
+  unapplied: "Not applied yet",
+  undetermined: "Cause undetermined",
+};
+
+const HEALTHS: Record<Health, [Tone, string]> = {
+  never: ["gray", "Not scanned"],
+  ok: ["gray", "Scanned"],
+  partial: ["amber", "Partly read"],
+  failed: ["red", "Scan failed"],
+};
+
+export function StatusIcon({ status }: { status: ResourceStatus }): ReactNode {
+  const { label, tone, Icon } = STATUSES[status];
+  return <Icon role="img" aria-label={label} className={TONES[tone]} />;
+}
+
+export function StatusBadge({ status }: { status: ResourceStatus }): ReactNode {
+  const { label, tone, Icon } = STATUSES[status];
+  return (
+    <Badge tone={tone}>
+      <Icon />
+      {label}
+    </Badge>
+  );
+}
+
+export function SeverityBadge({ severity, title }: { severity: Severity; title?: string }): ReactNode {
+  return (
+    <Badge tone={SEVERITY_TONES[severity]} title={title}>
+      {capitalise(severity)}
+    </Badge>
+  );
+}
+
+export function HealthBadge({ health }: { health: Health }): ReactNode {
+  return <Badge tone={HEALTHS[health][0]}>{HEALTHS[health][1]}</Badge>;
+}
+
+export function Counts({ counts }: { counts: StatusCounts }): ReactNode {
+  return (
+    <span className="inline-flex shrink-0 items-center gap-2 text-xs tabular-nums">
+      {RESOURCE_STATUSES.filter((status) => counts[status] > 0).map((status) => (
+        <span
+          key={status}
+          title={STATUSES[status].label}
+          className={clsx("inline-flex items-center gap-0.5 [&>svg]:size-3.5", TONES[STATUSES[status].tone])}
+        >
+          <StatusIcon status={status} />
+          {formatCount(counts[status])}
+        </span>
+      ))}
+    </span>
+  );
+}

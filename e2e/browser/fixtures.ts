@@ -1,0 +1,125 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { type BrowserContext, type BrowserContextOptions, test as base, expect, type Page } from "@playwright/test";
+import { startFirstTime } from "../server/processes";
+
+export { expect };
+export const PASSWORD = "a long test password";
+
+export async function createAccount(page: Page, link: string, name: string, email?: string) {
+  await page.goto(link);
+  await page.getByLabel("Name").fill(name);
+  if (email) await page.getByLabel("Email").fill(email);
+  await page.getByLabel("Password").fill(PASSWORD);
+  await page.getByRole("button", { name: "Create account" }).click();
+  await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
+  await page.waitForLoadState("load");
+}
+
+/** Collects what no page may do: leave loopback, throw, or break the content security policy. */
+function watch(context: BrowserContext, faults: string[]) {
+  context.on("request", (request) => {
+    if (!/^(https?:\/\/(127\.0\.0\.1|localhost)[:/]|blob:|data:)/.test(request.url()))
+      faults.push(`Request to ${request.url()}`);
+  });
+  context.on("weberror", (error) => faults.push(`${error.page()?.url()}: ${error.error().message}`));
+  context.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+}
+
+export async function expectAccessible(page: Page) {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(
+    serious.flatMap(({ id, nodes }) => nodes.map((node) => `${page.url()} ${id}: ${node.html} ${node.failureSummary}`)),
+  ).toEqual([]);
+}
+
+export async function expectNoSidewaysScroll(page: Page) {
+  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
+}
+
+/** The text of the line that Monaco highlights, found by where it is drawn. */
+export async function expectHighlighted(page: Page, text: RegExp) {
+  const highlighted = () =>
+    page.evaluate(() => {
+      const top = document.querySelector(".traced-line")?.getBoundingClientRect().top;
+      const line = [...document.querySelectorAll(".view-line")].find(
+        (row) => Math.abs(row.getBoundingClientRect().top - top!) < 2,
+      );
+      return line?.textContent?.replace(/\s+/g, " ") ?? "";
+    });
+  await expect.poll(highlighted).toMatch(text);
+}
+
+type StorageState = Awaited<ReturnType<BrowserContext["storageState"]>>;
+
+interface Fixtures {
+  /** Opens a page in a browser of its own, signed out. */
+  visitor(options?: BrowserContextOptions): Promise<Page>;
+  /** The sandbox's admin. */
+  admin: Page;
+  /** Invites someone to the sandbox, and gives their page. */
+  invite(name: string, role: "Viewer" | "Operator" | "Approver" | "Admin"): Promise<Page>;
+  /** An admin's API token for the sandbox. */
+  apiToken: string;
+}
+
+export const test = base.extend<Fixtures, { sandbox: { url: string; session: StorageState; output(): string } }>({
+  sandbox: [
+    async ({ browser }, use) => {
+      const server = await startFirstTime(["--sandbox"]);
+      const page = await browser.newPage();
+      await createAccount(page, server.setupLink, "Admin", "admin@example.com");
+      const session = await page.context().storageState();
+      await page.close();
+      await use({ ...server, session });
+      await server.stop();
+    },
+    { scope: "worker", timeout: 600_000 },
+  ],
+
+  visitor: async ({ browser }, use) => {
+    const faults: string[] = [];
+    const contexts: BrowserContext[] = [];
+    await use(async (options) => {
+      const context = await browser.newContext(options);
+      contexts.push(context);
+      watch(context, faults);
+      return context.newPage();
+    });
+    for (const context of contexts) await context.close();
+    expect(faults).toEqual([]);
+  },
+
+  admin: async ({ sandbox, visitor }, use) =>
+    use(await visitor({ baseURL: sandbox.url, storageState: sandbox.session })),
+
+  invite: async ({ admin, sandbox, visitor }, use) =>
+    use(async (name, role) => {
+      await visit(admin, "/settings");
+      await admin.getByRole("button", { name: "Invite" }).click();
+      await admin.getByLabel("Email").fill(`${name.toLowerCase().replaceAll(" ", "-")}@example.com`);
+      await admin.getByLabel("Role", { exact: true }).selectOption({ label: role });
+      await admin.getByRole("button", { name: "Make the link" }).click();
+      const page = await visitor({ baseURL: sandbox.url });
+      await createAccount(page, await admin.getByLabel("Invitation link").inputValue(), name);
+      return page;
+    }),
+
+  apiToken: async ({ admin }, use, { title }) => {
+    await visit(admin, "/settings/tokens");
+    await admin.getByRole("button", { name: "New token" }).click();
+    await admin.getByLabel("Name").fill(title.slice(0, 30));
+    await admin.getByLabel("Role", { exact: true }).selectOption("admin");
+    await admin.getByRole("button", { name: "Make the token" }).click();
+    await use(await admin.getByLabel("Token", { exact: true }).inputValue());
+  },
+});
+
+/** Opens a page and waits until React has taken it over, since a click before that does nothing. */
+export async function visit(page: Page, path: string) {
+  await page.goto(path);
+  await page.waitForFunction(() => {
+    const heading = document.querySelector("main h1, main [role=alert]");
+    return heading !== null && Object.keys(heading).some((key) => key.startsWith("__reactFiber"));
+  });
+}

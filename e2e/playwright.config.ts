@@ -1,0 +1,20 @@
+import { defineConfig } from "@playwright/test";
+import { chromiumLaunchOptions } from "./rig/chromium";
+
+export default defineConfig({
+  testDir: "browser",
+  testMatch: "*.spec.ts",
+  outputDir: "../test-results",
+  // The journeys share one sandbox, which takes a minute to build.
+  workers: 1,
+  timeout: 180_000,
+  expect: { timeout: 30_000 },
+  forbidOnly: Boolean(process.env.CI),
+  reporter: "list",
+  use: {
+    launchOptions: chromiumLaunchOptions(),
+    viewport: { width: 1440, height: 900 },
+    screenshot: "only-on-failure",
+    actionTimeout: 30_000,
+  },
+});
