@@ -17,7 +17,7 @@ export async function openFolder(path: string): Promise<{ tree: SourceTree; dir:
   }
   const found = await findRepository(folder);
   if (!found) return { tree: folderTree(folder), dir: "." };
-  return { tree: folderTree(found.root, found.repository, found.commit), dir: treePath(found.root, folder) };
+  return { tree: folderTree(found.root, { ...found, confined: true }), dir: treePath(found.root, folder) };
 }
 
 async function findRepository(cwd: string) {
@@ -35,11 +35,14 @@ async function findRepository(cwd: string) {
   }
 }
 
-export function folderTree(root: string, repository?: Repository, commit?: string): SourceTree {
+type FolderOptions = Pick<SourceTree, "repository" | "commit"> & { confined?: boolean };
+
+/** `root` is a real path. */
+export function folderTree(root: string, { repository, commit, confined }: FolderOptions = {}): SourceTree {
   function realPath(path: string): string | undefined {
     const real = isAbsolute(path) ? undefined : orAbsent(() => realpathSync.native(join(root, path)));
     const inside = real && treePath(root, real);
-    return repository && inside?.split("/")[0] === ".." ? undefined : inside;
+    return confined && inside?.split("/")[0] === ".." ? undefined : inside;
   }
 
   function list(dir: string): TreeEntry[] {

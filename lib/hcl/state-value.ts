@@ -1,0 +1,41 @@
+import type { Json } from "../report/types";
+import { marked } from "./provenance";
+import type { StateObject, ValuePath } from "./types";
+import { fromJson, isMapping, isSequence, mapping, sequence, type Value } from "./value";
+
+/** A resource's attributes as a value that expressions can read. */
+export function stateValue(
+  { address, attributes, sensitivePaths = [] }: StateObject,
+  isSecret: (name: string) => boolean,
+): Value {
+  const plain = fromJson(attributes, true);
+  if (!isMapping(plain)) return plain;
+  const secrets = [...sensitivePaths, ...[...plain.entries.keys()].filter(isSecret).map((name) => [name])];
+  return { ...secrets.reduce(markPath, plain), lacking: `the state of ${address} lacks that attribute` } as Value;
+}
+
+/** Where the path does not lead on, as into a set, all that is there is marked. */
+function markPath(value: Value, [step, ...rest]: ValuePath): Value {
+  if (isMapping(value) && step !== undefined) {
+    const entries = [...value.entries].map(([key, entry]): [string, Value] => [
+      key,
+      key === step ? markPath(entry, rest) : entry,
+    ]);
+    return { ...mapping(value.kind, entries, value.from), loose: true };
+  }
+  if (isSequence(value) && typeof step === "number") {
+    const items = value.items.map((item, index) => (index === step ? markPath(item, rest) : item));
+    return { ...sequence(value.kind, items, value.from), loose: true };
+  }
+  return marked(value, { sensitive: true });
+}
+
+export function jsonAt(json: Json | undefined, path: ValuePath): Json | undefined {
+  return path.reduce<Json | undefined>(
+    (value, step) =>
+      value && typeof value === "object" && Object.hasOwn(value, step)
+        ? (value as Record<string, Json>)[step]
+        : undefined,
+    json,
+  );
+}
