@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { isUserError } from "../errors/user-error";
+import { addScanCommand } from "./scan";
 import { addServerCommands } from "./server-commands";
 
 // A command's file only declares its flags and imports its work lazily, so that `suture scan` starts fast.
@@ -7,6 +8,7 @@ const program = new Command("suture")
   .description("Find infrastructure drift, trace it to its line and commit, and repair it.")
   .showHelpAfterError("Run with --help for usage.");
 
+addScanCommand(program);
 addServerCommands(program);
 
 try {

@@ -180,6 +180,7 @@ function judge(subject: Subject, field: Field, slot: Slot, outcome: Outcome): vo
   const sensitive = Boolean(field.sensitive || wish?.sensitive) || overlapsAny(slot.path, subject.sensitivePaths);
   if (wish?.status === "unknown") outcome.unknown.set(wish.reason, [...(outcome.unknown.get(wish.reason) ?? []), name]);
   if (isApplied && slot.declared !== undefined) outcome.applied.push({ field: name, value: declared, sensitive });
+  if (field.volatile && slot.declared === undefined) return;
   if (rule.same(declared, live)) {
     if (!isApplied) outcome.stale.push(name);
     return;

@@ -44,7 +44,7 @@ export function wishFor(field: Field, state: Attributes, resource: DeclaredResou
   if (unknown) return { ...unknown, sensitive, ...at };
   if (!field.take) return { ...parts[0]!, ...at };
 
-  const value = fieldValue(field, declaredAttributes(resource, names));
+  const value = fieldValue(field, { id: state.id, ...declaredAttributes(resource, names) });
   if (value === undefined) return { status: "unset", sensitive, ...at };
   // The value may come from an attribute of another name, and that is then the line to show.
   const supplier = names[parts.findIndex((part) => part.status === "known")] ?? names[0]!;

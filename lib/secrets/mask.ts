@@ -1,6 +1,6 @@
 /** The one place where values are masked. Nothing reaches a report but through `maskChange`. */
 import type { Difference } from "../drift/difference";
-import { type FieldChange, type Json, MASK } from "../report/types";
+import { type FieldChange, type Json, MASK, type ResourceResult } from "../report/types";
 import type { State } from "../terraform/state";
 import { isSecretAttribute, isSecretName } from "./secret-names";
 
@@ -13,6 +13,14 @@ export function maskChange({ trace: _, ...change }: Difference): FieldChange {
   const { added: _added, removed: _removed, ...rest } = change;
   const mask = (value: Json): Json => (value === null ? null : MASK);
   return { ...rest, declared: mask(change.declared), state: mask(change.state), live: mask(change.live) };
+}
+
+/** For a result that comes from outside, which may have been masked by an older release or not at all. */
+export function maskAgain(resource: ResourceResult): ResourceResult {
+  const again = (change: FieldChange): FieldChange =>
+    maskChange(looksSecret(resource.type, change, []) ? { ...change, sensitive: true } : change);
+  const { changes, ignored } = resource;
+  return { ...resource, changes: changes.map(again), ...(ignored && { ignored: ignored.map(again) }) };
 }
 
 /** The text of every value that the state marks, or that sits in an attribute known to hold a secret. */

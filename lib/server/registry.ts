@@ -16,6 +16,7 @@ export * from "./overview/operations";
 export * from "./people/operations";
 export * from "./scans/operations";
 export { postPlan } from "./scans/posted-plan";
+export { pushReport } from "./scans/pushed-report";
 export * from "./settings/operations";
 export * from "./shares/exports";
 export { changeShare, createShare, revokeShare, shares } from "./shares/operations";

@@ -61,10 +61,8 @@ export async function recordFindings(
   const observed = new Map(
     report.resources.flatMap(observationsOf).map((observation) => {
       const described = describe(observation, report);
-      return [
-        identityOf(described),
-        { described, actor: observation.change?.actor && toJson(observation.change.actor) },
-      ];
+      const { actor } = observation.change ?? observation.resource;
+      return [identityOf(described), { described, actor: actor && toJson(actor) }];
     }),
   );
   const opening = [...observed].filter(([identity]) => (known.get(identity)?.state ?? "resolved") === "resolved");

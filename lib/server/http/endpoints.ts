@@ -3,6 +3,7 @@ import type { Operation } from "../access/operation";
 import { findingViewSchema } from "../findings/view";
 import * as use from "../registry";
 import { MAX_POSTED_PLAN_BYTES } from "../scans/posted-plan";
+import { MAX_PUSHED_REPORT_BYTES } from "../scans/pushed-report";
 import { scanViewSchema } from "../scans/view";
 import { shareViewSchema } from "../shares/operations";
 import { stackViewSchema } from "../stacks/queries";
@@ -54,6 +55,15 @@ export const ENDPOINTS: Endpoint[] = [
     output: scanViewSchema,
     status: 202,
     maxBytes: MAX_POSTED_PLAN_BYTES,
+  },
+  {
+    method: "POST",
+    path: "/reports",
+    summary: "Store a report that was made elsewhere, as `suture scan --push` does",
+    operation: use.pushReport,
+    output: scanViewSchema,
+    status: 202,
+    maxBytes: MAX_PUSHED_REPORT_BYTES,
   },
   {
     method: "GET",

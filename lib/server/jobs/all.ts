@@ -1,6 +1,7 @@
 import { deliveryJob } from "../notifications/job";
 import { inventoryRunner } from "../scans/inventory-runner";
 import { scanJob } from "../scans/job";
+import { pushedRunner } from "../scans/pushed-report";
 import { terraformRunner } from "../scans/terraform-runner";
 import { housekeepingJob } from "../schedule/housekeeping";
 import { scheduleJob } from "../schedule/job";
@@ -11,7 +12,7 @@ import { taskJob } from "./tasks";
 
 export const JOBS: Job[] = [
   scheduleJob,
-  scanJob({ terraform: terraformRunner, inventory: inventoryRunner }),
+  scanJob({ terraform: terraformRunner, inventory: inventoryRunner, pushed: pushedRunner }),
   taskJob([discoveryTask, providersTask]),
   deliveryJob,
   housekeepingJob,
