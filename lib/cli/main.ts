@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { isUserError } from "../errors/user-error";
 import { addScanCommand } from "./scan";
 import { addServerCommands } from "./server-commands";
+import { addSurgeryCommands } from "./surgery";
 
 // A command's file only declares its flags and imports its work lazily, so that `suture scan` starts fast.
 const program = new Command("suture")
@@ -9,6 +10,7 @@ const program = new Command("suture")
   .showHelpAfterError("Run with --help for usage.");
 
 addScanCommand(program);
+addSurgeryCommands(program);
 addServerCommands(program);
 
 try {

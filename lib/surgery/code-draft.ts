@@ -1,0 +1,69 @@
+import type { Evaluation, Range } from "../hcl/types";
+import { evaluateCode } from "../scan/evaluate";
+import type { StackCode } from "../scan/types";
+import { createRedactor } from "../secrets/redact-source";
+import type { CodeChange } from "./code-change";
+import { excerptsOf, patchOf } from "./code-preview";
+import type { Draft, Subject } from "./plan";
+import type { Planning } from "./planning";
+import { effectsElsewhere, instanceEffects } from "./shared-effects";
+
+export interface Proposed extends Pick<Draft, "title" | "subjects" | "warnings"> {
+  change: CodeChange;
+  /** The commit message's body. */
+  explanation: string;
+  /** The literals that may be shown, in one version of the code. */
+  shown?(evaluation: Evaluation): Range[];
+}
+
+/** What accept and adopt have in common: a commit on a branch, what else it would change, and its redacted preview. */
+export async function codeDraft({ id, stack, state }: Planning, code: StackCode, proposed: Proposed): Promise<Draft> {
+  const { change, title, subjects } = proposed;
+  const before = await evaluateCode(await change.load(change.before), state);
+  const after = await evaluateCode(await change.load(change.after), state);
+  const here = instanceEffects(before, after, state.instances.keys()).flatMap(({ address, fields }) => {
+    const subject = subjects.find((candidate) => candidate.address === address);
+    const unasked = fields.filter((field) => !subject || !isAsked(subject, field));
+    return subject && unasked.length === 0 ? [] : [{ stack: stack.name, address, fields: unasked }];
+  });
+  const [redactBefore, redactAfter] = [before, after].map((evaluation) =>
+    createRedactor({ evaluation, shown: proposed.shown?.(evaluation) }),
+  );
+  const files = Object.keys(change.splices).map((file) => {
+    const texts = { before: change.originals[file]!, after: change.text(file) };
+    return {
+      file,
+      ...texts,
+      shownBefore: redactBefore!(file, texts.before),
+      shownAfter: redactAfter!(file, texts.after),
+    };
+  });
+  const operation = change.operation(id, title, `${title}\n\n${proposed.explanation}`);
+  const { push, changeRequest } = await stack.branchTarget();
+  const uncommitted = files.filter(({ file }) => change.isUncommitted(file));
+  const requestName = changeRequest?.forge.kind === "gitlab" ? "merge request" : "pull request";
+  return {
+    title,
+    subjects,
+    operation,
+    effects: [
+      `${push ? "Pushes" : "Makes"} one commit on the new branch ${operation.branch}, from ${operation.commit.slice(0, 7)}.`,
+      ...(changeRequest
+        ? [`Opens a ${requestName} on ${changeRequest.forge.project} against ${changeRequest.base}.`]
+        : []),
+      "The cloud, the state and every other branch are not touched.",
+    ],
+    warnings: [
+      ...proposed.warnings,
+      ...uncommitted.map(({ file }) => `Your uncommitted edits to ${file} stay out of the branch.`),
+    ],
+    shared: [...here, ...(await effectsElsewhere(stack, code, change))],
+    excerpts: files.flatMap(excerptsOf),
+    patch: patchOf(files),
+    changeRequest: changeRequest && { project: changeRequest.forge.project, base: changeRequest.base },
+  };
+}
+
+function isAsked({ changes }: Subject, field: string): boolean {
+  return changes.some((change) => `${field}.`.startsWith(`${change.field}.`));
+}

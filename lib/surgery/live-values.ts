@@ -1,0 +1,21 @@
+import { fieldValue, findField, ruleOf, type Attributes, type Kind, type WantedChange } from "../clouds";
+import type { Json } from "../report/types";
+
+/** The value of a field as a report names it, such as `tags.Team`. */
+export function liveValue(kind: Kind, live: Attributes, name: string): Json {
+  const { field, key } = findField(kind, name)!;
+  const value = fieldValue(field, live);
+  return (key === undefined ? value : ruleOf(field, live).entries?.(value).get(key)) ?? null;
+}
+
+/** Whether the cloud has what the change wants. Of a set, only the items that the change names count. */
+export function holds(kind: Kind, live: Attributes, { field: name, value, added, removed }: WantedChange): boolean {
+  const { field, key } = findField(kind, name)!;
+  const rule = ruleOf(field, live);
+  const actual = liveValue(kind, live, name);
+  if (key !== undefined) return actual === (value === null ? null : String(value));
+  if (rule.name !== "set" || !(added || removed))
+    return rule.same(value, actual) || rule.same(value, actual ?? field.default);
+  const lacking = (items: Json[] = []) => rule.delta!(items, actual).removed.length;
+  return lacking(added) === (added?.length ?? 0) && lacking(removed) === 0;
+}
