@@ -31,7 +31,7 @@ export const logGroup = awsKind({
     { name: "kms_key_id", default: "", events: ["AssociateKmsKey", "DisassociateKmsKey"] },
   ],
   tagging: {
-    bulkType: "logs:log-group",
+    bulkType: "logs",
     read: async (api, live) =>
       (await api.call("logs", "ListTagsForResource", { resourceArn: text(live.arn) })).tags ?? {},
     write: tagCalls(

@@ -1,0 +1,104 @@
+import type { Service } from "@aws-sdk/client-ecs";
+import { at, block, isBlank, lastSegment, text } from "../../attributes";
+import type { Attributes } from "../../kind";
+import type { Aws } from "../api";
+import { awsKind } from "../define";
+import { mapped, unsetIfEmpty, type MappedField } from "../mapping";
+import { changedParameters, setting, step } from "../steps";
+import { tagCalls } from "../tags";
+
+const isReplicated = (state: Attributes) => state.scheduling_strategy !== "DAEMON";
+const hasNetwork = (state: Attributes) => !isBlank(state.network_configuration);
+
+const SETTINGS: MappedField<Service>[] = [
+  { name: "desired_count", api: "desiredCount", when: isReplicated, volatile: true },
+  // A family without a revision means whichever is the latest.
+  {
+    name: "task_definition",
+    api: "taskDefinition",
+    take: (name) => (/:\d+$/.test(text(name)) ? lastSegment(name) : undefined),
+  },
+  { name: "enable_execute_command", api: "enableExecuteCommand", default: false },
+];
+
+const shape = (raw: Service): Attributes => ({
+  ...mapped(SETTINGS, raw),
+  id: raw.serviceArn,
+  name: raw.serviceName,
+  cluster: raw.clusterArn,
+  scheduling_strategy: raw.schedulingStrategy,
+  network_configuration: block(raw.networkConfiguration?.awsvpcConfiguration, (network) => ({
+    subnets: network.subnets,
+    security_groups: network.securityGroups,
+    assign_public_ip: network.assignPublicIp === "ENABLED",
+  })),
+  tags: Object.fromEntries((raw.tags ?? []).map(({ key = "", value = "" }) => [key, value])),
+});
+
+async function describe(api: Aws, cluster: string, id: string): Promise<Attributes | undefined> {
+  const reply = await api.batched(`services ${cluster}`, 10, id, (services) =>
+    api.find("ecs", "DescribeServices", { cluster, services, include: ["TAGS"] }),
+  );
+  return reply?.services?.filter((raw) => raw.serviceArn === id && raw.status === "ACTIVE").map(shape)[0];
+}
+
+export const ecsService = awsKind({
+  type: "aws_ecs_service",
+  service: "ecs",
+  displayName: (live) => text(live.name),
+  fields: [
+    ...SETTINGS,
+    { name: "network_configuration.subnets", rule: "set", when: hasNetwork },
+    { name: "network_configuration.security_groups", rule: "set", when: hasNetwork, take: unsetIfEmpty },
+    { name: "network_configuration.assign_public_ip", default: false, when: hasNetwork },
+  ],
+  tagging: {
+    write: tagCalls(
+      ({ id }, tags, summary) =>
+        step(
+          "ecs",
+          "TagResource",
+          { resourceArn: id, tags: Object.entries(tags).map(([key, value]) => ({ key, value })) },
+          summary,
+        ),
+      ({ id }, tagKeys, summary) => step("ecs", "UntagResource", { resourceArn: id, tagKeys }, summary),
+    ),
+    permissions: { write: ["TagResource", "UntagResource"] },
+  },
+  listsNamesOnly: true,
+  async *list(api) {
+    for (const cluster of await api.all("ecs", "ListClusters", {}, (page) => page.clusterArns)) {
+      const ids = await api.all("ecs", "ListServices", { cluster, maxResults: 100 }, (page) => page.serviceArns);
+      yield (await Promise.all(ids.map((id) => describe(api, cluster, id)))).filter((live) => live !== undefined);
+    }
+  },
+  // Old ARNs do not name the cluster.
+  get: (api, id, state) => describe(api, text(state.cluster) || (/service\/(.+)\//.exec(id)?.[1] ?? "default"), id),
+  revert(request, { steps, costs }) {
+    const { live, value, want } = request;
+    const input: Attributes = { ...changedParameters(SETTINGS, request) };
+    if (Object.keys(want).some((name) => name.startsWith("network_configuration."))) {
+      const network = (name: string) =>
+        value(`network_configuration.${name}`) ?? at(live, `network_configuration.${name}`) ?? [];
+      const assignPublicIp = network("assign_public_ip") === true ? "ENABLED" : "DISABLED";
+      input.networkConfiguration = {
+        awsvpcConfiguration: {
+          subnets: network("subnets"),
+          securityGroups: network("security_groups"),
+          assignPublicIp,
+        },
+      };
+    }
+    if (input.taskDefinition || input.networkConfiguration)
+      costs.push("Starts a deployment, which replaces the running tasks.");
+    if (request.changes("desired_count"))
+      costs.push(`The service goes from ${text(live.desired_count)} to ${text(value("desired_count"))} tasks.`);
+    steps.push(step("ecs", "UpdateService", { cluster: live.cluster, service: live.name, ...input }, setting(request)));
+  },
+  inventory: true,
+  cloudFormationType: "AWS::ECS::Service",
+  reads: ["ListClusters", "ListServices", "DescribeServices"],
+  writes: ["UpdateService", "iam:PassRole"],
+  deletedBy: ["DeleteService"],
+  notCompared: "deployment settings, load balancers, capacity providers, placement, service connect",
+});

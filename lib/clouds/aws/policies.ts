@@ -1,0 +1,39 @@
+import type { Json } from "../../report/types";
+import type { Access } from "../account";
+import { AWS_KINDS } from "./kinds";
+
+export interface IamPolicy {
+  Version: "2012-10-17";
+  Statement: { Sid: string; Effect: "Allow"; Action: string[]; Resource: string; Condition?: Json }[];
+}
+
+/** For unmanaged resources and for who changed what. */
+const BESIDES_KINDS = ["cloudformation:ListStacks", "cloudformation:ListStackResources", "cloudtrail:LookupEvents"];
+
+/** Exactly the calls that the kinds make. A revert reads too, so the write role needs both policies. */
+export function awsPolicy(access: Access, partition = "aws"): IamPolicy {
+  const needed = [
+    ...AWS_KINDS.flatMap((kind) => kind.permissions[access] ?? []),
+    ...(access === "read" ? BESIDES_KINDS : []),
+  ];
+  const Action = [...new Set(needed)].filter((action) => action !== "iam:PassRole").sort();
+  const domain = partition === "aws-cn" ? "amazonaws.com*" : "amazonaws.com";
+  const keys = {
+    Sid: "UseKeysThroughServices",
+    Effect: "Allow" as const,
+    Action: access === "read" ? ["kms:Decrypt"] : ["kms:Decrypt", "kms:Encrypt", "kms:GenerateDataKey"],
+    Resource: `arn:${partition}:kms:*:*:key/*`,
+    Condition: { StringLike: { "kms:ViaService": [`ssm.*.${domain}`, `lambda.*.${domain}`] } },
+  };
+  const roles = {
+    Sid: "PassRolesToServices",
+    Effect: "Allow" as const,
+    Action: ["iam:PassRole"],
+    Resource: `arn:${partition}:iam::*:role/*`,
+    Condition: {
+      StringLike: { "iam:PassedToService": ["ec2", "ecs-tasks", "lambda"].map((name) => `${name}.${domain}`) },
+    },
+  };
+  const calls = { Sid: access === "read" ? "Scan" : "Revert", Effect: "Allow" as const, Action, Resource: "*" };
+  return { Version: "2012-10-17", Statement: access === "read" ? [calls, keys] : [calls, keys, roles] };
+}
