@@ -51,21 +51,10 @@ export async function startMoto(options: { port?: number; settings?: Environment
   };
 }
 
-/** moto lets anyone assume any role, and files a user's keys under the account that the user was made in. */
+/** moto lets anyone assume any role, and knows the account by the key's id alone, for as long as it runs. */
 async function issueKeys(config: ClientConfig, account: string): Promise<AccessKeys> {
-  const [sts, iam] = await Promise.all([import("@aws-sdk/client-sts"), import("@aws-sdk/client-iam")]);
-  const { Credentials } = await new sts.STSClient(config).send(
-    new sts.AssumeRoleCommand({ RoleArn: `arn:aws:iam::${account}:role/setup`, RoleSessionName: "setup" }),
-  );
-  const credentials = {
-    accessKeyId: Credentials!.AccessKeyId!,
-    secretAccessKey: Credentials!.SecretAccessKey!,
-    sessionToken: Credentials!.SessionToken,
-  };
-  const client = new iam.IAMClient({ ...config, credentials });
-  await client.send(new iam.CreateUserCommand({ UserName: "suture" })).catch((error: Error) => {
-    if (!error.name.startsWith("EntityAlreadyExists")) throw error;
-  });
-  const { AccessKey } = await client.send(new iam.CreateAccessKeyCommand({ UserName: "suture" }));
-  return { accessKeyId: AccessKey!.AccessKeyId!, secretAccessKey: AccessKey!.SecretAccessKey! };
+  const { AssumeRoleCommand, STSClient } = await import("@aws-sdk/client-sts");
+  const role = { RoleArn: `arn:aws:iam::${account}:role/suture`, RoleSessionName: "suture" };
+  const { Credentials } = await new STSClient(config).send(new AssumeRoleCommand(role));
+  return { accessKeyId: Credentials!.AccessKeyId!, secretAccessKey: Credentials!.SecretAccessKey! };
 }

@@ -6,7 +6,7 @@ import { doubtAbsencesIfStale, doubtUnvouchedAbsences } from "./absence";
 import { addActors } from "./actors";
 import { explainDisputes, markSecrets } from "./causes";
 import { judgeWithClaims } from "./claims";
-import { evaluateCode } from "./evaluate";
+import { evaluateBodies, evaluateCode } from "./evaluate";
 import { type Facts, judge, type Judged } from "./judge";
 import { Links } from "./links";
 import { judgeUnapplied } from "./never-applied";
@@ -31,7 +31,7 @@ export async function compareStack(request: ScanRequest): Promise<Comparison> {
 
   signal?.throwIfAborted();
   onProgress?.(`Reading ${instances.length} ${instances.length === 1 ? "resource" : "resources"} from the cloud`);
-  const reads = await readCloud(instances, links, notBefore);
+  const [reads] = await Promise.all([readCloud(instances, links, notBefore), !only && evaluateBodies(evaluation)]);
   const facts = instances.map((instance): Facts => ({
     instance,
     presence: evaluation?.find(instance.address),
