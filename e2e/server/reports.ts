@@ -44,9 +44,8 @@ export function reportOf(resources: ResourceResult[], subject = "Resize the serv
   return {
     formatVersion: 1,
     stackName,
-    hasDrift: resources.some(({ status }) => status === "drift" || status === "missing"),
     resources,
-    summary: summarize(resources),
+    ...summarize(resources),
     mode: "sweep",
     startedAt: new Date().toISOString(),
     commit: SHA,

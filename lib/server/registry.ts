@@ -1,6 +1,7 @@
 /** Every use case that a page or the API can call. Each has a row in e2e/server/access-table.ts. */
 export { auditLog } from "./audit/operations";
 export * from "./connections/accounts";
+export { addAwsAccounts, awsPolicy } from "./connections/aws-accounts";
 export { backends, removeBackend, saveBackend, testBackend } from "./connections/backends";
 export {
   createWebhookSecret,
@@ -14,6 +15,7 @@ export * from "./findings/triage";
 export * from "./notifications/operations";
 export * from "./overview/operations";
 export * from "./people/operations";
+export * from "./pipeline/operations";
 export * from "./scans/operations";
 export { postPlan } from "./scans/posted-plan";
 export { pushReport } from "./scans/pushed-report";
