@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { isUserError } from "../errors/user-error";
+import { addLocateCommand } from "./locate";
 import { addScanCommand } from "./scan";
 import { addServerCommands } from "./server-commands";
 import { addSurgeryCommands } from "./surgery";
@@ -11,6 +12,7 @@ const program = new Command("suture")
 
 addScanCommand(program);
 addSurgeryCommands(program);
+addLocateCommand(program);
 addServerCommands(program);
 
 try {

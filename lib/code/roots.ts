@@ -5,13 +5,17 @@ import { isCodeFile } from "../hcl/module";
 import { parseModuleSource } from "../hcl/module-source";
 import { summarizeModule } from "../hcl/summary";
 import type { ModuleSummary, RootModule } from "../hcl/types";
+import { findUnits } from "../terragrunt/find-units";
 
 const LIBRARY_FOLDER = /(^|\/)_?modules?\//;
 
-/** The folders that can be applied: those with a backend, and those that no other module calls. */
+/** The folders that can be applied: Terragrunt units, modules with a backend, and those that no other module calls. */
 export async function findRoots(tree: SourceTree): Promise<RootModule[]> {
-  const files = (await tree.files()).filter((path) => isCodeFile(posix.basename(path)));
+  const all = await tree.files();
+  const files = all.filter((path) => isCodeFile(posix.basename(path)));
   await tree.preload(files);
+  const { units, modules } = await findUnits(tree, all);
+  const served = new Set([...units.map(({ dir }) => dir), ...modules]);
   const summaries: ModuleSummary[] = [];
   const roots: RootModule[] = [];
   for (const dir of new Set(files.map((path) => posix.dirname(path)))) {
@@ -34,5 +38,9 @@ export async function findRoots(tree: SourceTree): Promise<RootModule[]> {
     const declaresAnything = resources.length + moduleCalls.length > 0;
     if (declaresAnything && (backend || !isLibrary)) roots.push({ dir, kind: "terraform", backend });
   }
-  return roots.filter(({ dir, error }) => !error || !called.has(dir)).sort((a, b) => a.dir.localeCompare(b.dir));
+  return roots
+    .filter(({ dir }) => !served.has(dir))
+    .concat(units)
+    .filter(({ dir, error }) => !error || !called.has(dir))
+    .sort((a, b) => a.dir.localeCompare(b.dir));
 }

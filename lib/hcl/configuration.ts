@@ -43,7 +43,10 @@ export async function loadRootModule(tree: SourceTree, dir: string, options: Loa
     backend: backendOf(root.module, new ModuleInstance({ ...early, stateOf: () => undefined }, root)),
     paths: paths.paths,
     evaluate: async (given = {}) =>
-      evaluateModules({ tree, root, inputOf: inputsFrom(given.variables), onRead: (path) => paths.add(path) }, given),
+      evaluateModules(
+        { tree, root, inputs: () => inputsFrom(given.variables), onRead: (path) => paths.add(path) },
+        given,
+      ),
   };
 }
 

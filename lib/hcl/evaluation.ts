@@ -6,14 +6,14 @@ import { evaluate } from "./expression";
 import { createHost } from "./host";
 import type { Input } from "./inputs";
 import { otherBlocks } from "./module";
-import type { ModuleInstance } from "./module-instance";
+import type { ModuleInstance, World } from "./module-instance";
 import { allModules, type LoadedModule } from "./module-tree";
 import { Pass } from "./pass";
 import { printReference, tryReference } from "./reference";
 import { findProvider, homeFor, type Resource } from "./resource";
 import { contradictedDefaults } from "./root-defaults";
 import { Run } from "./run";
-import { rangeOf, type Expression, type Node } from "./syntax";
+import { rangeOf, type Expression } from "./syntax";
 import { hopsOf, suppliesOf } from "./trace";
 import type { DeclaredImport, EvaluateOptions, Evaluation, Range, ValuePath } from "./types";
 import { isMapping, isSequence, type Unknown, type Value } from "./value";
@@ -21,31 +21,33 @@ import { isMapping, isSequence, type Unknown, type Value } from "./value";
 export interface Subject {
   tree: SourceTree;
   root: LoadedModule;
-  inputOf(name: string): Input | undefined;
+  /** The root variables' values. Terragrunt's depend on the run, and on which defaults are in doubt. */
+  inputs(run: Run, doubted: ReadonlySet<string>): (name: string) => Input | undefined;
   /** Hears of each path of the repository that a function reads. */
   onRead(path: string): void;
-  /** A Terragrunt unit's `source`, and the run that evaluated its configuration. */
-  unit?: { node: Node; run: Run };
+  unit?: World["unit"];
 }
 
 export function evaluateModules(subject: Subject, options: EvaluateOptions): Evaluation {
-  const { tree, root, inputOf, onRead, unit } = subject;
+  const { tree, root, onRead, unit } = subject;
   const { workspace = "default", state, inputsComplete } = options;
   const mounts = allModules(root);
   const doubted = new Set<string>();
   // Doubting one default can uncover another, which a condition had hidden.
   for (;;) {
     const run = new Run();
-    run.diagnostics.push(...(unit?.run.diagnostics ?? []));
-    run.secrets.push(...(unit?.run.secrets ?? []));
-    const world = { host: createHost(mounts, onRead, run), workspace, inputOf, doubted, unit: unit?.node };
-    const pass = new Pass(root, world, state ?? []);
+    const inputOf = subject.inputs(run, doubted);
+    const pass = new Pass(
+      root,
+      { host: createHost(mounts, onRead, run), workspace, inputOf, doubted, unit },
+      state ?? [],
+    );
     const imports = importsOf(pass.root);
     const hasDefaults = [...root.module.variables].some(
       ([name, block]) => block.attributes.has("default") && !doubted.has(name) && !inputOf(name),
     );
-    const more =
-      state && hasDefaults && !inputsComplete ? contradictedDefaults(pass, new Set(imports.map(({ to }) => to))) : [];
+    const isInDoubt = state && !inputsComplete && (hasDefaults || unit);
+    const more = isInDoubt ? contradictedDefaults(pass, new Set(imports.map(({ to }) => to))) : [];
     const { size } = doubted;
     for (const name of more) doubted.add(name);
     if (doubted.size > size) continue;
@@ -151,7 +153,9 @@ function secretLiteralsOf(pass: Pass): Range[] {
   secrets.push(...pass.root.host.run.secrets);
   const literals = secrets
     .flatMap((value) => suppliesOf(value))
-    .flatMap(({ node }) => (node && !("labels" in node) ? [node] : []));
+    .flatMap(({ node, hops }) =>
+      node && !hops.some((hop) => hop.node === node && hop.kind === "module-call") ? [node] : [],
+    );
   // Where a reference passes a secret on today, an older version of the file may hold the secret itself.
   const references = [...secrets, ...tainted]
     .flatMap(({ from }) => hopsOf(from))

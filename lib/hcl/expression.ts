@@ -7,12 +7,14 @@ import { childrenOf, SPLAT_ITEM, type Expression, type ExpressionOf } from "./sy
 import { bool, checkLength, computedFrom, deepMarks, EvaluationError, isSequence, mapping, nothing } from "./value";
 import { number, sequence, spoiledBy, text, Undecidable, unknown, unknownIn, type Value } from "./value";
 
-/** Throws `EvaluationError` where Terraform would fail. Use `Run.guard` to turn that into an unknown value. */
+/** Outside `try`, a part that fails is unknown, so that it spoils only what depends on it. */
 export function evaluate(expression: Expression, scope: Scope): Value {
   scope.host.run.spend(1);
   try {
     return dispatch(expression, scope);
   } catch (error) {
+    const { run } = scope.host;
+    if (error instanceof EvaluationError && !run.isTrying) return run.failure("An expression", expression, error);
     if (!(error instanceof Undecidable)) throw error;
     // Whatever it was computed from may be secret.
     return unknown(error.message, derived([], { sensitive: true }));
@@ -68,11 +70,16 @@ function dispatch(expression: Expression, scope: Scope): Value {
 }
 
 function attempt(expression: Expression, scope: Scope): Value | EvaluationError {
+  const { run } = scope.host;
+  const { isTrying } = run;
+  run.isTrying = true;
   try {
     return evaluate(expression, scope);
   } catch (error) {
     if (error instanceof EvaluationError) return error;
     throw error;
+  } finally {
+    run.isTrying = isTrying;
   }
 }
 

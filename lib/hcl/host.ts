@@ -11,6 +11,8 @@ export interface Mount {
   tree: SourceTree;
   dir: string;
   outside: boolean;
+  /** A Terragrunt unit's folder, whose files are copied over these. */
+  overlay?: Mount;
 }
 
 export function isWithin(dir: string, path: string): boolean {
@@ -23,7 +25,12 @@ export function createHost(mounts: Mount[], onRead?: (path: string) => void, run
 
   function locate(given: string): { mount: Mount; path: string } {
     const wanted = posix.normalize(given || ".").replace(/(.)\/$/, "$1");
-    const mount = deepestFirst.find(({ path }) => path !== "." && isWithin(path, wanted)) ?? mounts[0];
+    const overlay = mounts[0]?.overlay;
+    const isCopied =
+      overlay && wanted !== "." && isWithin(".", wanted) && overlay.tree.realPath(posix.join(overlay.dir, wanted));
+    const mount = isCopied
+      ? overlay
+      : (deepestFirst.find(({ path }) => path !== "." && isWithin(path, wanted)) ?? mounts[0]);
     const holds = mount && (mount.path === "." ? !/^[/~]/.test(wanted) : isWithin(mount.path, wanted));
     if (holds) {
       const named = posix.join(mount.dir, mount.path === "." ? wanted : `.${wanted.slice(mount.path.length)}`);

@@ -64,7 +64,7 @@ export function collectInputs(tree: SourceTree, sources: VariableSource[]): Inpu
   return inputs;
 }
 
-export function addAttributes({ files }: Inputs, attributes: Attribute[]): void {
+function addAttributes({ files }: Inputs, attributes: Attribute[]): void {
   for (const node of attributes) {
     const label = `var.${node.name}`;
     const hop: Hop = node.file.outside ? { kind: "stack-variable", label } : { kind: "tfvars", label, node };
@@ -72,7 +72,7 @@ export function addAttributes({ files }: Inputs, attributes: Attribute[]): void 
   }
 }
 
-function textInput(label: string, value: string, isHcl = false): Input {
+export function textInput(label: string, value: string, isHcl = false): Input {
   return (scope, takesText) =>
     via(takesText && !isHcl ? text(value) : evaluate(parseExpressionText(label, value), scope), {
       kind: "stack-variable",

@@ -20,8 +20,8 @@ export interface World {
   inputOf(name: string): Input | undefined;
   /** Root variables whose defaults the state contradicts. */
   doubted: ReadonlySet<string>;
-  /** Where a Terragrunt unit names a root module that is not in the repository. */
-  unit?: Node;
+  /** In a Terragrunt unit, what stands for a root module that is not in the repository. */
+  unit?: { source?: Node; inputs?: Node };
   /** By the address that the code gives it. */
   stateOf(address: string): StateObject | undefined;
 }
@@ -130,8 +130,10 @@ export class ModuleInstance implements Scope {
     const label = `var.${name}`;
     const node = block.attributes.get("default");
     if (!node) return unknown(`${this.qualify(label)} has no value`, NOWHERE, this.call ? [] : [name]);
-    const value = via(evaluate(node.value, emptyScope(this.host)), { kind: "variable-default", label, node });
+    let value = via(evaluate(node.value, emptyScope(this.host)), { kind: "variable-default", label, node });
     const { anchor } = this;
+    const inputs = node.file.outside && !this.call && this.world.unit?.inputs;
+    if (inputs) value = via(value, { kind: "module-call", label: "inputs", node: inputs, moduleInput: name });
     if (anchor) {
       const moduleInput = anchor === this.call ? name : undefined;
       return via(value, { kind: "module-call", label: `module.${anchor.name}`, node: anchor.block, moduleInput });

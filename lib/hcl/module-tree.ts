@@ -14,6 +14,8 @@ export interface LoadedModule extends Mount {
   module: Module;
   /** By call name. A string says why that module could not be loaded. */
   children: Map<string, LoadedModule | string>;
+  /** Why some of its code is missing, so that it may declare more than we see. */
+  incomplete?: string;
 }
 
 const MAX_DEPTH = 32;
@@ -42,7 +44,12 @@ export async function loadModuleTree(root: Mount, module: Module, fetchModule?: 
     if (source.kind === "local") {
       const dir = parent.tree.realPath(posix.join(parent.dir, source.path));
       if (!dir) throw new UserError(`${source.path} is not a folder of the repository`);
-      return { ...parent, dir, path: posix.join(parent.path, source.path).replace(/(.)\/$/, "$1") };
+      return {
+        tree: parent.tree,
+        outside: parent.outside,
+        dir,
+        path: posix.join(parent.path, source.path).replace(/(.)\/$/, "$1"),
+      };
     }
     const version = stringSetting(block, "version");
     const copy = installed.find(
@@ -78,7 +85,7 @@ export async function loadModuleTree(root: Mount, module: Module, fetchModule?: 
       }
     };
     const children = new Map(await Promise.all([...own.calls].map(loadChild)));
-    return { tree: mount.tree, dir: mount.dir, path: mount.path, outside: mount.outside, module: own, children };
+    return { ...mount, module: own, children };
   }
   return load(root, module, []);
 }

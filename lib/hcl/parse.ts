@@ -6,7 +6,7 @@ import { parseExpression } from "./parse-expression";
 import { parseJsonBody } from "./parse-json";
 import { parseBareTemplate, parseQuoted } from "./parse-template";
 import { lineAt, sourceError, staticString } from "./syntax";
-import type { Block, Body, Expression, SourceFile } from "./syntax";
+import type { Block, Body, Expression, Node, SourceFile } from "./syntax";
 
 export interface ParsedFile extends Body {
   file: SourceFile;
@@ -27,12 +27,7 @@ export function parseFile(
   checkFileSize(path, text.length);
   const key = `${path}\0${outside}${isJson}${createHash("sha256").update(text).digest("base64")}`;
   let result = parsed.get(key);
-  if (!result) {
-    const file: SourceFile = { path, text, outside, isJson };
-    if (text.slice(0, 8).includes("\0")) throw sourceError({ file, start: 0 }, "This is UTF-16. Save it as UTF-8.");
-    const body = isJson ? parseJsonBody(file, /\.(tf|tofu)\.json$/.test(path)) : parseBody(new Cursor(file));
-    parsed.set(key, (result = { file, ...body }));
-  }
+  if (!result) parsed.set(key, (result = parseSource({ path, text, outside, isJson })));
   return result;
 }
 
@@ -87,4 +82,17 @@ function parseBlock(cursor: Cursor, name: string, start: number): Block {
   const body = cursor.nested(false, () => parseBody(cursor, start));
   cursor.advance(1);
   return { type: "block", name, labels, ...body, ...cursor.node(start) };
+}
+
+/** A file that Terragrunt would write. Whatever points into it points at its generator. */
+export function parseGenerated(path: string, text: string, generator: Node): ParsedFile {
+  return parseSource({ path, text, outside: true, isJson: path.endsWith(".json"), generator });
+}
+
+function parseSource(file: SourceFile): ParsedFile {
+  if (file.text.slice(0, 8).includes("\0")) throw sourceError({ file, start: 0 }, "This is UTF-16. Save it as UTF-8.");
+  return {
+    file,
+    ...(file.isJson ? parseJsonBody(file, /\.(tf|tofu)\.json$/.test(file.path)) : parseBody(new Cursor(file))),
+  };
 }

@@ -97,6 +97,7 @@ export class Pass {
       const call = name.startsWith("module.") ? name.slice("module.".length) : undefined;
       const { module } = instance.loaded;
       const block = call ? module.calls.get(call) : module.resources.get(name);
+      if (!block && instance.loaded.incomplete) return { status: "unknown", reason: instance.loaded.incomplete };
       if (!block) break;
       const expansion = instance.expansion(block);
       cause ??= expansion.unknown;

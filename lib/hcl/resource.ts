@@ -26,10 +26,11 @@ export function homeFor(
   step: Omit<Step, "range">,
 ): { node: Node; step: Omit<Step, "range"> } {
   if (!block.file.outside) return { node: block, step };
+  if (block.file.generator) return { node: block.file.generator, step };
   const { anchor, world } = owner;
   if (anchor && !anchor.block.file.outside)
     return { node: anchor.block, step: { kind: "module-call", label: `module.${anchor.name}` } };
-  return { node: world.unit ?? block, step: { kind: "module-call", label: "terraform.source" } };
+  return { node: world.unit?.source ?? block, step: { kind: "module-call", label: "terraform.source" } };
 }
 
 export class Provider extends EvaluatedBody implements DeclaredProvider {

@@ -14,6 +14,8 @@ export class Run {
   readonly diagnostics: ReportDiagnostic[] = [];
   /** Values that the code declares sensitive. */
   readonly secrets: Value[] = [];
+  /** Inside `try` and its kin, where a failure is a result. */
+  isTrying = false;
   private steps = 0;
   private instances = 0;
   private allowance = MAX_STEPS_A_VALUE;
@@ -48,26 +50,31 @@ export class Run {
     }
   }
 
-  /** Makes a failure spoil only this value. */
+  /** Gives one value its own budget, and makes a failure spoil only that value. */
   guard(label: string, node: Node, compute: () => Value): Value {
-    const { allowance, causes } = this;
+    const { allowance, causes, isTrying } = this;
     this.allowance = MAX_STEPS_A_VALUE;
     this.causes = NO_MARKS;
+    this.isTrying = false;
     try {
       return this.runaways.get(node) ?? compute();
     } catch (error) {
-      const isRunaway = error instanceof LimitError || error instanceof RangeError;
-      if (!isRunaway && !(error instanceof EvaluationError || error instanceof Undecidable || isUserError(error)))
-        throw error;
-      const reason = `${label} cannot be evaluated: ${error instanceof RangeError ? "it is too deep or too large" : error.message}`;
-      if (!(error instanceof Undecidable)) this.warn(reason, node);
-      const value = unknown(reason, derived([], this.causes), [...(this.causes.defaults ?? [])]);
-      if (isRunaway) this.runaways.set(node, value);
+      if (error instanceof EvaluationError || error instanceof Undecidable || isUserError(error)) {
+        return this.failure(label, node, error);
+      }
+      if (!(error instanceof LimitError || error instanceof RangeError)) throw error;
+      const value = this.failure(label, node, error instanceof LimitError ? error : new Error("it is too deep"));
+      this.runaways.set(node, value);
       return value;
     } finally {
-      this.allowance = allowance;
-      this.causes = causes;
+      Object.assign(this, { allowance, causes, isTrying });
     }
+  }
+
+  failure(label: string, node: Node, error: Error): Value {
+    const reason = `${label} cannot be evaluated: ${error.message}`;
+    if (!(error instanceof Undecidable)) this.warn(reason, node);
+    return unknown(reason, derived([], this.causes), [...(this.causes.defaults ?? [])]);
   }
 
   /** Computes a named value once, and ends a cycle in a diagnostic. */

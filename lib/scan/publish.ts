@@ -61,7 +61,10 @@ function isLocated({ result: { status } }: ComparedResource): boolean {
   return status === "drift" || status === "missing" || status === "adopted";
 }
 
-function placesOf({ source, origins, trail }: Trace, locations: Map<Range, SourceLocation>): Partial<FieldChange> {
+export function placesOf(
+  { source, origins, trail }: Trace,
+  locations: Map<Range, SourceLocation>,
+): Partial<FieldChange> {
   const literals = origins.flatMap(({ range }) => (range ? [locations.get(range)!] : []));
   return withoutUndefined({
     source: locations.get(source),
