@@ -36,7 +36,7 @@ export async function openChangeRequest(
   throw new UserError(`${forge.origin} did not say where the request is. Look for it there.`, "unavailable");
 }
 
-function githubApi({ origin }: Forge): string {
+export function githubApi({ origin }: Forge): string {
   return origin === "https://github.com" ? "https://api.github.com" : `${origin}/api/v3`;
 }
 

@@ -99,8 +99,8 @@ function markdown(digest: Digest): string {
 
 function sarif(digest: Digest): string {
   const results = entriesOf(digest).map(({ stack, resource, change, address, severity, summary, location }) => ({
-    rule: resource.status,
-    description: `A resource whose status is ${resource.status}`,
+    rule: resource.violation?.rule ?? resource.status,
+    description: resource.violation?.title ?? `A resource whose status is ${resource.status}`,
     severity,
     message: `${`${address} ${change?.field ?? ""}`.trim()} in ${stack.name}: ${summary}`,
     file: location?.file,

@@ -15,6 +15,7 @@ const WHOLE_RESOURCE = {
 
 export function observationsOf(resource: ResourceResult): Observation[] {
   const { ignored: _ignored, compared: _compared, ...rest } = resource;
+  if (resource.violation) return [{ resource: rest }];
   if (resource.status === "drift")
     return resource.changes.map((change) => ({ resource: { ...rest, changes: [change] }, change }));
   return resource.status in WHOLE_RESOURCE ? [{ resource: { ...rest, changes: [] } }] : [];
@@ -32,6 +33,7 @@ export function shortValue(value: Json, length = 80): string {
 }
 
 export function summarize({ resource, change }: Observation): string {
+  if (resource.violation) return resource.violation.message;
   if (!change) return WHOLE_RESOURCE[resource.status as keyof typeof WHOLE_RESOURCE];
   if (change.sensitive) return "A sensitive value changed";
   const { added = [], removed = [] } = change;

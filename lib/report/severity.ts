@@ -87,6 +87,7 @@ const RULES: Rule[] = [
 ];
 
 export function severityOf(resource: ResourceResult, change?: FieldChange): { severity: Severity; rule: string } {
+  if (resource.violation) return { severity: resource.violation.severity, rule: resource.violation.title };
   const rule = RULES.find((candidate) => candidate.applies(resource, change));
   return rule ? { severity: rule.severity, rule: rule.name } : { severity: "medium", rule: "A setting differs" };
 }

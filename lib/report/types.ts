@@ -97,6 +97,16 @@ export interface FieldChange {
   actor?: CloudActor;
 }
 
+/** A finding of the pipeline audit. */
+export interface Violation {
+  rule: string;
+  title: string;
+  severity: "low" | "medium" | "high" | "critical";
+  message: string;
+  risk: string;
+  fix: string;
+}
+
 export interface ResourceResult {
   /** Absent for unmanaged resources. */
   address?: string;
@@ -124,6 +134,8 @@ export interface ResourceResult {
   notes?: string[];
   /** The resource's block; set where something is wrong with it. */
   source?: SourceLocation;
+  /** Only in the report of a pipeline audit, where it stands instead of `changes`. */
+  violation?: Violation;
   /** Who deleted a `missing` resource. */
   actor?: CloudActor;
 }
@@ -150,7 +162,7 @@ export interface Report {
   hasDrift: boolean;
   resources: ResourceResult[];
   summary: StatusCounts;
-  mode: "sweep" | "deep" | "library";
+  mode: "sweep" | "deep" | "library" | "pipeline";
   /** ISO 8601. */
   startedAt: string;
   /** The commit whose code was evaluated. */

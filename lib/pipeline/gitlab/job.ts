@@ -1,0 +1,91 @@
+import { posix } from "node:path";
+import { UserError } from "../../errors/user-error";
+import type { AuditContext } from "../audit-context";
+import type { Action, Circumstances } from "../model";
+import { Runner, WORKSPACE } from "../runner";
+import { runScript } from "../shell/interpret";
+import { newShell } from "../shell/state";
+import type { Yaml } from "../yaml";
+import { expandVariables, flatten, type Variables } from "./conditions";
+
+const MAX_INSTANCES = 200;
+
+export function variablesOf(yaml: Yaml): [string, string][] {
+  return yaml.entries.map(([name, value]) => [name, value.get("value").or(value).text ?? ""]);
+}
+
+/** The variables of each instance of `parallel: matrix`. */
+export function matrixInstances(matrix: Yaml): [string, string][][] {
+  const instances = matrix.items.flatMap((entry) =>
+    entry.entries.reduce<[string, string][][]>(
+      (partial, [name, values]) => {
+        if (partial.length * values.items.length > MAX_INSTANCES) {
+          const problem = `The matrix has more than the limit of ${MAX_INSTANCES} jobs. Make it smaller.`;
+          throw new UserError(`${matrix.place.file}:${matrix.place.line}: ${problem}`, "limit");
+        }
+        return partial.flatMap((instance) =>
+          values.texts.map((value): [string, string][] => [...instance, [name, value]]),
+        );
+      },
+      [[]],
+    ),
+  );
+  return instances.length > 0 ? instances : [[]];
+}
+
+/** What the job does, from its image to its artifacts. `setting` gives a key with the defaults applied. */
+export function actionsOf(
+  name: string,
+  setting: (key: string) => Yaml,
+  variables: Variables,
+  audit: AuditContext,
+): Action[] {
+  const runner = new Runner(audit);
+  const at = ({ place }: Yaml): Circumstances => ({ place, guards: [], onFailure: "stops", afterFailure: false });
+  const expand = (text: string) => expandVariables(text, variables);
+  const pathsOf = (owner: Yaml) =>
+    flatten(owner.get("paths")).map(({ text = "" }) => posix.resolve(WORKSPACE, expand(text)));
+
+  const image = setting("image").get("name").or(setting("image"));
+  if (image.text) runner.useImage(expand(image.text), at(image));
+  for (const cache of setting("cache").items) {
+    for (const pattern of pathsOf(cache)) runner.record({ kind: "fetch", pattern, via: "a cache" }, at(cache));
+  }
+  for (const need of flatten(setting("needs")).filter((it) => it.has("project") || it.has("pipeline"))) {
+    runner.record({ kind: "fetch", pattern: "*", via: "another pipeline's artifact" }, at(need));
+  }
+  for (const source of artifactSources(setting)) {
+    runner.record({ kind: "download", name: source, into: WORKSPACE, nested: false }, at(setting("script")));
+  }
+
+  const expanded = new Map([...variables].map(([key, value]) => [key, expand(value)]));
+  const shell = newShell(runner, WORKSPACE, expanded, true);
+  for (const key of ["before_script", "script", "after_script"]) {
+    const onFailure = key === "after_script" ? "swallowed" : "stops";
+    for (const line of flatten(setting(key))) {
+      const script = { text: line.text ?? "", placeOfLine: (index: number) => line.placeOfLine(index) };
+      if (runScript(script, shell, { ...at(line), onFailure, afterFailure: key === "after_script" }).left === "exit")
+        break;
+    }
+  }
+  if (setting("run").exists) runner.record({ kind: "opaque", what: "A job made of steps" }, at(setting("run")));
+
+  const artifacts = setting("artifacts");
+  const paths = artifacts.get("untracked").text === "true" ? [WORKSPACE] : pathsOf(artifacts);
+  if (paths.length > 0) runner.record({ kind: "upload", name, paths, base: WORKSPACE }, at(artifacts));
+  return runner.actions;
+}
+
+/** The jobs whose artifacts it receives, of those that it waits for. */
+function artifactSources(setting: (key: string) => Yaml): string[] {
+  if (setting("dependencies").exists) return flatten(setting("dependencies")).map(({ text = "" }) => jobNameOf(text));
+  if (!setting("needs").exists) return ["*"];
+  return flatten(setting("needs"))
+    .filter((need) => need.get("artifacts").text !== "false")
+    .map((need) => jobNameOf(need.get("job").or(need).text ?? ""));
+}
+
+/** Without the values that name one instance of a matrix: `plan: [prod]`. */
+export function jobNameOf(reference: string): string {
+  return reference.replace(/: \[.*\]$/, "");
+}

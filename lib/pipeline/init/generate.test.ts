@@ -1,0 +1,48 @@
+import { describe, expect, test } from "vitest";
+import { audit, edit, type Files, LOCK, MAIN_TF, memoryTree, ROOT, verdict } from "../fixtures/repository";
+import { generatePipeline } from "./generate";
+
+const rootFor = (dir: string, provider: string, backend: string): Files => ({
+  [`${dir}main.tf`]: edit(MAIN_TF.replaceAll("aws", provider), "s3", backend),
+  [`${dir}.terraform.lock.hcl`]: LOCK.replace("aws", provider),
+});
+const ROOTS = {
+  ...ROOT,
+  ...rootFor("envs/café prod/", "google", "gcs"),
+  ...rootFor("", "azurerm", "azurerm"),
+  ".terraform-version": "1.9.5\n",
+};
+
+describe.each(["github", "gitlab"] as const)("for %s", (system) => {
+  test("the pipeline passes the audit, for every root and cloud", async () => {
+    const { files } = await generatePipeline(memoryTree(ROOTS), system);
+    const repository = { ...ROOTS, ...Object.fromEntries(files.map(({ path, text }) => [path, text])) };
+    expect(await verdict(repository)).toEqual([]);
+    const applies = (await audit(repository)).versions.filter(({ name }) => name.startsWith("apply"));
+    expect(applies.map(({ name, version }) => `${name} ${version}`)).toEqual([
+      "apply-root 1.9.5",
+      "apply-envs-cafe-prod 1.9.5",
+      "apply-infra 1.9.5",
+    ]);
+  });
+
+  test("the version meets required_version", async () => {
+    const { files } = await generatePipeline(memoryTree(ROOT), system, { inUse: { terraform: "1.12.0" } });
+    expect(files[0].text).toMatch(/terraform(_version: |:)1\.9\.0/);
+    await expect(generatePipeline(memoryTree(ROOT), system, { version: "1.12.0" })).rejects.toThrow(
+      "required_version of infra",
+    );
+  });
+});
+
+test("an existing policy is kept, and a folder that CI would misread is left out", async () => {
+  const files = { ...ROOT, "policy/own.rego": "", ...rootFor("$(reboot)/", "aws", "s3") };
+  const pipeline = await generatePipeline(memoryTree(files), "gitlab");
+  expect(pipeline.files.map(({ path }) => path)).toEqual([".gitlab-ci.yml"]);
+  expect(pipeline.files[0].text).not.toContain("reboot");
+  expect(pipeline.notes).toContainEqual(expect.stringContaining("left out"));
+});
+
+test("a repository with no root is refused", async () => {
+  await expect(generatePipeline(memoryTree({ "README.md": "" }), "github")).rejects.toThrow("no root module");
+});

@@ -1,0 +1,52 @@
+import { stringify } from "yaml";
+import type { SourceTree } from "../../git/source-tree";
+import type { CiSystem } from "../types";
+import { type BlueprintOptions, drawBlueprint } from "./blueprint";
+import { POLICY_FOLDER, STARTER_POLICY } from "./commands";
+import { GITHUB_SETUP, githubFiles } from "./github";
+import { GITLAB_SETUP, gitlabFiles } from "./gitlab";
+
+export interface GeneratedPipeline {
+  /** `exists` says that the repository already has a file there. */
+  files: { path: string; text: string; exists: boolean }[];
+  /** What is left to set up. */
+  notes: string[];
+}
+
+/** Writes nothing. */
+export async function generatePipeline(
+  tree: SourceTree,
+  system: CiSystem,
+  options: BlueprintOptions = {},
+): Promise<GeneratedPipeline> {
+  const blueprint = await drawBlueprint(tree, options);
+  const [documents, setup] =
+    system === "github" ? [githubFiles(blueprint), GITHUB_SETUP] : [gitlabFiles(blueprint), GITLAB_SETUP];
+  const clouds = [...new Set(blueprint.targets.flatMap((target) => target.clouds))];
+  const [first] = blueprint.targets;
+  const notes = [
+    setup.always,
+    ...clouds.map((cloud) => setup[cloud]),
+    ...(clouds.length > 0 && blueprint.targets.length > 1
+      ? [`For a root in an account of its own, put its name before the variable's, as in ${first!.prefix}_….`]
+      : []),
+  ];
+  const header = ["Before the first run:", ...notes.map((note) => `- ${note}`)].map((line) => `# ${line}\n`).join("");
+  const texts = Object.entries(documents).map(([path, document], index): [string, string] => {
+    const yaml = stringify(document, { aliasDuplicateObjects: false, lineWidth: 0, version: "1.1" }).replace(
+      /^"on":/m,
+      "on:",
+    );
+    const spaced = yaml.replace(
+      system === "github" ? /(?<!jobs:)\n(?=\w| {2}(plan|apply|drift)-)/g : /\n(?=\w)/g,
+      "\n\n",
+    );
+    return [path, index === 0 ? `${header}\n${spaced}` : spaced];
+  });
+  const hasPolicy = (await tree.files()).some((file) => file.startsWith(`${POLICY_FOLDER}/`) && file.endsWith(".rego"));
+  if (!hasPolicy) texts.push([`${POLICY_FOLDER}/terraform.rego`, STARTER_POLICY]);
+  return {
+    files: texts.map(([path, text]) => ({ path, text, exists: tree.realPath(path) !== undefined })),
+    notes: [...notes, ...blueprint.notes],
+  };
+}

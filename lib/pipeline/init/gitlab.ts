@@ -1,0 +1,114 @@
+import { posix } from "node:path";
+import type { Blueprint, Cloud, Target } from "./blueprint";
+import { commandsFor, CONFTEST_VERSION } from "./commands";
+
+type Role = "plan" | "apply";
+
+interface SignIn {
+  tokens: Record<string, { aud: string }>;
+  script: string[];
+}
+
+export const GITLAB_SETUP: Record<Cloud | "always", string> = {
+  always: "Protect each environment that the apply jobs name, and add a pipeline schedule, which runs the drift scan.",
+  aws: "Set the variable AWS_ACCOUNT_ID, and create the roles terraform-plan (read) and terraform-apply (write) for GitLab's OIDC provider.",
+  google:
+    "Set the variables GCP_PROJECT and GCP_IDENTITY_PROVIDER, and create the service accounts terraform-plan and terraform-apply.",
+  azure:
+    "Set the variables AZURE_TENANT_ID, AZURE_SUBSCRIPTION_ID, AZURE_PLAN_CLIENT_ID and AZURE_APPLY_CLIENT_ID, with federated credentials.",
+};
+
+/** The images hold no cloud's command line, so the providers exchange the job's token themselves. */
+function signIn({ clouds, prefix, region }: Target, role: Role): SignIn[] {
+  const variable = (name: string) => `\${${prefix}_${name}:-$${name}}`;
+  const googleCredentials = {
+    type: "external_account",
+    audience: `//iam.googleapis.com/${variable("GCP_IDENTITY_PROVIDER")}`,
+    subject_token_type: "urn:ietf:params:oauth:token-type:jwt",
+    token_url: "https://sts.googleapis.com/v1/token",
+    credential_source: { file: "$GCP_TOKEN_FILE" },
+    service_account_impersonation_url: `https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts/terraform-${role}@${variable("GCP_PROJECT")}.iam.gserviceaccount.com:generateAccessToken`,
+  };
+  const ways: Record<Cloud, SignIn> = {
+    aws: {
+      tokens: { AWS_ID_TOKEN: { aud: "sts.amazonaws.com" } },
+      script: [
+        `export AWS_ROLE_ARN="arn:aws:iam::${variable("AWS_ACCOUNT_ID")}:role/terraform-${role}"`,
+        `export AWS_REGION="\${AWS_REGION:-${region}}" AWS_WEB_IDENTITY_TOKEN_FILE="$(mktemp)"`,
+        'echo "$AWS_ID_TOKEN" > "$AWS_WEB_IDENTITY_TOKEN_FILE"',
+      ],
+    },
+    google: {
+      tokens: { GCP_ID_TOKEN: { aud: "https://iam.googleapis.com/$GCP_IDENTITY_PROVIDER" } },
+      script: [
+        'export GCP_TOKEN_FILE="$(mktemp)" GOOGLE_APPLICATION_CREDENTIALS="$(mktemp)"',
+        'printf %s "$GCP_ID_TOKEN" > "$GCP_TOKEN_FILE"',
+        `cat > "$GOOGLE_APPLICATION_CREDENTIALS" <<JSON\n${JSON.stringify(googleCredentials, null, 2)}\nJSON\n`,
+      ],
+    },
+    azure: {
+      tokens: { ARM_OIDC_TOKEN: { aud: "api://AzureADTokenExchange" } },
+      script: [
+        `export ARM_USE_OIDC=true ARM_CLIENT_ID="${variable(`AZURE_${role.toUpperCase()}_CLIENT_ID`)}"`,
+        `export ARM_TENANT_ID="${variable("AZURE_TENANT_ID")}" ARM_SUBSCRIPTION_ID="${variable("AZURE_SUBSCRIPTION_ID")}"`,
+      ],
+    },
+  };
+  return clouds.map((cloud) => ways[cloud]);
+}
+
+function jobsFor(target: Target, branch: string): [string, object][] {
+  const { name, dir, tool, version } = target;
+  const commands = commandsFor(target);
+  const job = (stage: string, image: string, role: Role | undefined, script: string[], settings: object) => {
+    const ways = role ? signIn(target, role) : [];
+    return {
+      stage,
+      // These images start their own program, where GitLab needs a shell.
+      image: { name: image, entrypoint: [""] },
+      ...settings,
+      ...(ways.length > 0 && { id_tokens: Object.assign({}, ...ways.map(({ tokens }) => tokens)) }),
+      script: [`cd "${dir}"`, ...ways.flatMap((way) => way.script), ...script],
+    };
+  };
+  const image = tool === "tofu" ? `ghcr.io/opentofu/opentofu:${version}` : `hashicorp/terraform:${version}`;
+  const delivers = `$CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == "${branch}"`;
+  const rules = [{ if: '$CI_PIPELINE_SOURCE == "merge_request_event"' }, { if: delivers }];
+  // A plan holds secrets, so it is kept for a day and cannot be downloaded.
+  const artifacts = {
+    paths: [posix.join(dir, "tfplan"), posix.join(dir, "tfplan.json")],
+    expire_in: "1 day",
+    access: "none",
+  };
+  const gate = {
+    needs: [`plan-${name}`, `policy-${name}`],
+    rules: [{ if: delivers, when: "manual" }],
+    environment: { name },
+    resource_group: name,
+  };
+  return [
+    [`plan-${name}`, job("plan", image, "plan", [commands.init, ...commands.plan], { rules, artifacts })],
+    [
+      `policy-${name}`,
+      job("policy", `openpolicyagent/conftest:v${CONFTEST_VERSION}`, undefined, [commands.policy], {
+        needs: [`plan-${name}`],
+        rules,
+      }),
+    ],
+    [`apply-${name}`, job("apply", image, "apply", [commands.init, commands.apply], gate)],
+    [
+      `drift-${name}`,
+      job("drift", "node:22", "plan", [commands.scan], { rules: [{ if: '$CI_PIPELINE_SOURCE == "schedule"' }] }),
+    ],
+  ];
+}
+
+export function gitlabFiles({ targets, branch }: Blueprint): Record<string, object> {
+  return {
+    ".gitlab-ci.yml": {
+      stages: ["plan", "policy", "apply", "drift"],
+      variables: { TF_IN_AUTOMATION: "true" },
+      ...Object.fromEntries(targets.flatMap((target) => jobsFor(target, branch))),
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import type { AuditContext } from "../audit-context";
+import { type Action, callsOf, type Job } from "../model";
+import { same } from "../symbolic";
+import type { Place } from "../types";
+import { type Delivery, reportOn } from "./delivery";
+
+/** Conditions that the run computes. They may well mean the same as the apply's own. */
+const COMPUTED = /outputs|changes|shell|hashfiles/;
+
+interface Flaw {
+  place: Place;
+  problem: string;
+  isCertain: boolean;
+}
+
+export function checkPolicy(audit: AuditContext, delivery: Delivery): void {
+  const { job, apply, run, ancestors, earlier } = delivery;
+  const isOfStack = (owner: Job) => {
+    const plans = callsOf(owner, "plan");
+    return (
+      plans.length === 0 || owner === delivery.origin?.job || plans.some((plan) => same(plan.dir, apply.dir) !== false)
+    );
+  };
+  const onPath = [
+    ...earlier.map((action) => ({ owner: job, action })),
+    ...ancestors.filter(isOfStack).flatMap((owner) => owner.actions.map((action) => ({ owner, action }))),
+  ];
+  const flaws = onPath
+    .filter(({ action }) => action.kind === "policy")
+    .map(({ owner, action }) => flawOf(action, owner, delivery));
+  if (flaws.includes(undefined)) return;
+
+  const doubtful = flaws.find((flaw) => !flaw!.isCertain);
+  const [flaw] = flaws;
+  if (doubtful)
+    audit.skip(doubtful.place, `The policy check before job ${job.name} ${doubtful.problem}.`, "policy-skipped");
+  else if (flaw)
+    reportOn(audit, delivery, "policy-skipped", flaw.place, `The policy check before job ${job.name} ${flaw.problem}.`);
+  else if (run.incomplete || onPath.some(({ action }) => action.kind === "opaque")) {
+    audit.skip(
+      job.place,
+      `No policy check was found before job ${job.name}, but part of the way could not be followed.`,
+      "policy-skipped",
+    );
+  } else
+    reportOn(
+      audit,
+      delivery,
+      "policy-skipped",
+      job.place,
+      `Job ${job.name} applies on ${run.trigger.label} with no policy check before it.`,
+    );
+}
+
+function flawOf(check: Action, owner: Job, { job, apply }: Delivery): Flaw | undefined {
+  const flaw = (problem: string, isCertain = true, { place } = check): Flaw => ({ place, problem, isCertain });
+  if (check.onFailure === "swallowed") return flaw("cannot fail: its result is thrown away");
+  if (owner === job && apply.afterFailure)
+    return flaw("does not stop the apply, which also runs after a failure", true, apply);
+  if (owner !== job && owner.mayFail) return flaw(`is in job ${owner.name}, which is allowed to fail`);
+  if (owner !== job && job.survives(owner)) return flaw("does not stop that job, which also runs after a failure");
+  const shared = [...job.guards, ...apply.guards];
+  const extra = [...owner.guards, ...check.guards].filter((guard) => !shared.includes(guard));
+  if (extra.length > 0)
+    return flaw("runs under a condition that the apply does not have", !extra.every((guard) => COMPUTED.test(guard)));
+  return check.onFailure === "unknown" ? flaw("has its result judged by a script", false) : undefined;
+}

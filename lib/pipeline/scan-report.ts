@@ -1,0 +1,51 @@
+/** An audit in the shape of a scan, so that its findings are stored, followed and shared like any other. */
+import type { SourceTree } from "../git/source-tree";
+import { summarize } from "../report/summary";
+import type { Evidence, Report, ResourceResult } from "../report/types";
+import { evidenceAt } from "../scan/evidence";
+import { createRedactor } from "../secrets/redact-source";
+import { RULES } from "./catalog";
+import { redactCiFile } from "./redact";
+import type { PipelineReport } from "./types";
+
+export type AuditDetails = Pick<PipelineReport, "delivery" | "notChecked" | "systems" | "roots" | "versions">;
+
+/** `earlier` are the open findings. One that could not be checked this time is `unchecked`, and so not resolved. */
+export function asScanReport(
+  audit: PipelineReport,
+  scan: { stackName: string; startedAt: string; earlier: ResourceResult[] },
+): Report & { pipeline: AuditDetails } {
+  const { findings, delivery, notChecked, systems, roots, versions, commit, commits, diagnostics } = audit;
+  const resources = findings.map(({ rule, subject, severity, message, risk, fix, ...source }): ResourceResult => {
+    const violation = { rule, title: RULES[rule].title, severity, message, risk, fix };
+    return { address: `${rule}: ${subject}`, type: "pipeline", status: "drift", changes: [], source, violation };
+  });
+  const found = new Set(resources.map(({ address }) => address));
+  for (const { address, type, source, violation } of scan.earlier.filter((it) => !found.has(it.address))) {
+    const doubt = notChecked.find(({ rule, file }) =>
+      rule
+        ? rule === violation?.rule && (!file || file === source?.file)
+        : delivery === "not-checked" && file === source?.file,
+    );
+    if (doubt) resources.push({ address, type, status: "unchecked", reason: doubt.message, changes: [] });
+  }
+  return {
+    formatVersion: 1,
+    stackName: scan.stackName,
+    ...summarize(resources),
+    resources,
+    mode: "pipeline",
+    startedAt: scan.startedAt,
+    commit,
+    commits,
+    diagnostics,
+    pipeline: { delivery, notChecked, systems, roots, versions },
+  };
+}
+
+export function auditEvidence(tree: SourceTree, { findings }: PipelineReport): Promise<Evidence> {
+  const redactCode = createRedactor({});
+  return evidenceAt(tree, findings, (file, text) =>
+    (/\.(tf|tofu|hcl)(\.json)?$/.test(file) ? redactCode : redactCiFile)(file, text),
+  );
+}
