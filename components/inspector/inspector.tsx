@@ -17,6 +17,7 @@ import { SourceView } from "./source-view";
 import { stepsOf } from "./steps";
 import { Trail } from "./trail";
 import { Values } from "./values";
+import { ViolationAdvice } from "./violation";
 
 export function chosenChange(resource: ResourceResult, field: string | null): FieldChange | undefined {
   return resource.changes.find((change) => change.field === field) ?? resource.changes[0];
@@ -109,6 +110,7 @@ export function Inspector({ inspection }: { inspection: Inspection }): ReactNode
             {change && change.cause !== "cloud" && <Badge tone="violet">{CAUSE_LABELS[change.cause]}</Badge>}
           </p>
           {change && <Values change={change} />}
+          {resource.violation && <ViolationAdvice {...resource.violation} />}
           {actor && (
             <p className="flex items-start gap-2 text-muted">
               <UserRound className="mt-0.5" />

@@ -3,7 +3,7 @@ import type { FieldChange, Json, ResourceResult } from "@/lib/report/types";
 
 /** What happened, in one plain sentence. */
 export function sentenceFor(resource: ResourceResult, change?: FieldChange): string {
-  if (!change) return wholeResource(resource);
+  if (!change) return resource.violation?.message ?? wholeResource(resource);
   const plain = !change.sensitive && [change.declared, change.live].every((value) => typeof value !== "object");
   const say = (value: Json): string => shortValue(value, 60);
   const { field } = change;

@@ -1,4 +1,4 @@
-import { Layers, LayoutDashboard, Link2, ListChecks, ListTree, Plug, Settings } from "lucide-react";
+import { GitBranch, Layers, LayoutDashboard, Link2, ListChecks, ListTree, Plug, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Permission } from "@/lib/server/access/roles";
 
@@ -17,6 +17,7 @@ export const DESTINATIONS: Destination[] = [
   { href: "/drift", label: "Drift", icon: <ListTree />, permission: "read" },
   { href: "/findings", label: "Findings", icon: <ListChecks />, permission: "read" },
   { href: "/stacks", label: "Stacks", icon: <Layers />, permission: "read" },
+  { href: "/repositories", label: "Repositories", icon: <GitBranch />, permission: "read" },
   { href: "/shares", label: "Shared links", icon: <Link2 />, permission: "share:create" },
   { href: "/connections", label: "Connections", icon: <Plug />, permission: "administer" },
   { href: "/settings", label: "Settings", icon: <Settings />, permission: "administer" },

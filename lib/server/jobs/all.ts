@@ -1,4 +1,7 @@
 import { deliveryJob } from "../notifications/job";
+import { refreshingAudit } from "../pipeline/audit-stack";
+import { generatePipelineTask } from "../pipeline/generate-task";
+import { pipelineRunner } from "../pipeline/runner";
 import { inventoryRunner } from "../scans/inventory-runner";
 import { scanJob } from "../scans/job";
 import { pushedRunner } from "../scans/pushed-report";
@@ -12,8 +15,13 @@ import { taskJob } from "./tasks";
 
 export const JOBS: Job[] = [
   scheduleJob,
-  scanJob({ terraform: terraformRunner, inventory: inventoryRunner, pushed: pushedRunner }),
-  taskJob([discoveryTask, providersTask]),
+  scanJob({
+    terraform: refreshingAudit(terraformRunner),
+    pipeline: pipelineRunner,
+    inventory: inventoryRunner,
+    pushed: pushedRunner,
+  }),
+  taskJob([discoveryTask, providersTask, generatePipelineTask]),
   deliveryJob,
   housekeepingJob,
 ];
