@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { isUserError } from "../errors/user-error";
 import { addLocateCommand } from "./locate";
+import { addPipelineCommand } from "./pipeline";
 import { addScanCommand } from "./scan";
 import { addServerCommands } from "./server-commands";
 import { addSurgeryCommands } from "./surgery";
@@ -13,6 +14,7 @@ const program = new Command("suture")
 addScanCommand(program);
 addSurgeryCommands(program);
 addLocateCommand(program);
+addPipelineCommand(program);
 addServerCommands(program);
 
 try {
