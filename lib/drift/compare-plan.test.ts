@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { comparePlanned } from "./compare-plan";
+import { appliedValues, comparePlanned } from "./compare-plan";
 
 const compare = (planned: any, live: any, rest: any = {}) =>
   comparePlanned({ planned, live, state: planned, unknownPaths: [], sensitivePaths: [], ...rest }).map(
@@ -57,6 +57,15 @@ test("a mark anywhere in or above a value makes it sensitive", () => {
     { sensitivePaths: [["map"], ["list", 1]] },
   );
   expect(found.map(({ sensitive }) => sensitive)).toEqual([true, true]);
+});
+
+test("values that the state already holds count as applied, with secrets marked", () => {
+  const state = { settings: [{ tier: "a", size: 1 }], admin_password: "x" };
+  const planned = { ...state, settings: [{ tier: "a", size: 2 }] };
+  expect(appliedValues({ planned, state, live: state, unknownPaths: [], sensitivePaths: [] }, "any_database")).toEqual([
+    { field: "settings.tier", value: "a", sensitive: false },
+    { field: "admin_password", value: "x", sensitive: true },
+  ]);
 });
 
 test("whatever the attributes, a cloud that equals the plan has no difference", () => {

@@ -3,7 +3,8 @@ import { isObject } from "../clouds/attributes";
 import type { Attributes } from "../clouds/kind";
 import type { Declared, DeclaredBody, DeclaredResource, ValuePath } from "../hcl/types";
 import type { Json } from "../report/types";
-import { type Dispute, overlapsAny } from "./compare";
+import { isSecretAttribute } from "../secrets/secret-names";
+import { type Dispute, type Outcome, overlapsAny } from "./compare";
 import type { Difference } from "./difference";
 import { canonical, type Rule, RULES } from "./rules";
 import { isEmpty } from "./rules/canonical";
@@ -30,10 +31,6 @@ export interface PlannedDifference {
 type Value = Json | undefined;
 
 export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
-  // With default tags, `tags_all` is the whole truth, and the sweep calls it `tags`.
-  const merged = isObject(subject.planned.tags_all) && !subject.unknownPaths.some(([root]) => root === "tags_all");
-  const view = ({ tags_all, timeouts: _, ...rest }: Attributes): Json =>
-    (merged ? { ...rest, tags: tags_all } : rest) as Json;
   const found: PlannedDifference[] = [];
 
   function walk(path: ValuePath, planned: Value, state: Value, live: Value): void {
@@ -50,8 +47,34 @@ export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
     found.push(describe(subject, path, rule, { declared: planned ?? null, state: state ?? null, live: live ?? null }));
   }
 
-  walk([], view(subject.planned), view(subject.state), view(subject.live));
+  const [planned, state, live] = valuesOf(subject);
+  walk([], planned, state, live);
   return found;
+}
+
+/** The planned values that the state already holds, under the names that a difference would have. */
+export function appliedValues(subject: PlannedSubject, type: string): Outcome["applied"] {
+  function walk(path: ValuePath, planned: Value, state: Value): Outcome["applied"] {
+    const steps = stepsInto([planned, state]);
+    if (steps) return steps.flatMap((step) => walk([...path, step], child(planned, step), child(state, step)));
+    if (planned == null || !RULES.exact.same(planned, state)) return [];
+    const sensitive = overlapsAny(path, subject.sensitivePaths) || isSecretAttribute(type, path);
+    return [{ field: fieldName(path), value: planned, sensitive }];
+  }
+  const [planned, state] = valuesOf(subject);
+  return walk([], planned, state);
+}
+
+/** With default tags, `tags_all` is the whole truth, and the sweep calls it `tags`. */
+function valuesOf({ planned, state, live, unknownPaths }: PlannedSubject): Json[] {
+  const isMerged = isObject(planned.tags_all) && !unknownPaths.some(([root]) => root === "tags_all");
+  return [planned, state, live].map(
+    ({ tags_all, timeouts: _, ...rest }) => (isMerged ? { ...rest, tags: tags_all } : rest) as Json,
+  );
+}
+
+function fieldName(path: ValuePath): string {
+  return path.filter((step) => typeof step === "string").join(".");
 }
 
 /** The keys of objects, or the one index of single blocks. Longer lists have no place-by-place meaning. */
@@ -82,8 +105,7 @@ function describe(
 ): PlannedDifference {
   const { declared, state, live } = values;
   const cause = rule.same(declared, state) ? "cloud" : rule.same(state, live) ? "undetermined" : "conflict";
-  const field = path.filter((step) => typeof step === "string").join(".");
-  const difference: Difference = { field, ...values, cause, ...rule.delta?.(declared, live) };
+  const difference: Difference = { field: fieldName(path), ...values, cause, ...rule.delta?.(declared, live) };
   const now = resource && supplier(resource, path);
   if (now?.value.sensitive || overlapsAny(path, sensitivePaths)) difference.sensitive = true;
   const root = String(path[0]);

@@ -1,9 +1,8 @@
-import { looksSecret, secretsOf } from "../secrets/mask";
 import type { State } from "../terraform/state";
 import { type Question, settleCauses } from "./history";
 import { type Judged, statusOf } from "./judge";
-import { markOf, readMemory, writeMemory } from "./memory";
-import type { ComparedResource, ScanRequest } from "./types";
+import { markOf, type Memory, readMemory, writeMemory } from "./memory";
+import type { ScanRequest } from "./types";
 
 type Context = Pick<ScanRequest, "code" | "memory" | "signal" | "onProgress">;
 
@@ -26,28 +25,22 @@ export async function explainDisputes(resources: Judged[], state: State, context
     drop(resources, new Set(harmless.map(({ difference }) => difference)));
   }
 
-  return () => {
-    const applied = new Set<string>();
-    for (const {
-      result: { address = "" },
-      outcome,
-    } of resources) {
-      for (const { field, value, sensitive } of outcome?.applied ?? []) {
-        if (!sensitive) applied.add(markOf(address, field, value));
-      }
+  return () => writeMemory(remember(before, code?.configuration.tree.commit, resources, questions), state.lineage);
+}
+
+function remember(before: Memory, commit: string | undefined, resources: Judged[], questions: Question[]): Memory {
+  // While the code stays the same, what was applied stays applied, whatever this scan could read.
+  const applied = new Set(commit === before.commit ? before.applied : []);
+  for (const { result, outcome } of resources) {
+    for (const { field, value, sensitive } of outcome?.applied ?? []) {
+      if (!sensitive) applied.add(markOf(result.address!, field, value));
     }
-    for (const { address, seenApplied, difference } of questions) {
-      if (seenApplied && difference.cause === "masked")
-        applied.add(markOf(address, difference.field, difference.declared));
-    }
-    const commit = code?.configuration.tree.commit;
-    // A failed read forgets nothing, as long as the code is the same.
-    const isPartial = commit === before.commit && resources.some(({ result }) => result.failed);
-    return writeMemory(
-      { commit, applied: isPartial ? new Set([...before.applied, ...applied]) : applied },
-      state.lineage,
-    );
-  };
+  }
+  for (const { address, seenApplied, difference } of questions) {
+    const { field, declared, cause } = difference;
+    if (seenApplied && cause === "masked") applied.add(markOf(address, field, declared));
+  }
+  return { commit, applied };
 }
 
 function drop(resources: Judged[], dropped: Set<unknown>): void {
@@ -55,16 +48,5 @@ function drop(resources: Judged[], dropped: Set<unknown>): void {
     if (!resource.differences.some((difference) => dropped.has(difference))) continue;
     resource.differences = resource.differences.filter((difference) => !dropped.has(difference));
     Object.assign(resource.result, statusOf(resource.differences.length > 0, resource.result.unread));
-  }
-}
-
-/** Adds to Terraform's and the code's own marks. `known` are secrets from beyond the state. */
-export function markSecrets(resources: ComparedResource[], state: State | undefined, known: string[] = []): void {
-  let secrets: string[] | undefined;
-  for (const { result, differences, ignored } of resources) {
-    for (const difference of [...differences, ...ignored]) {
-      secrets ??= [...secretsOf(state), ...known];
-      if (!difference.sensitive && looksSecret(result.type, difference, secrets)) difference.sensitive = true;
-    }
   }
 }

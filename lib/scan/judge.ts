@@ -13,7 +13,7 @@ export const NO_CODE = "The stack has no repository.";
 export const REASONS = {
   gone: "It is in the state, but the cloud no longer has it.",
   orphaned: "It is in the state, but no longer in the code.",
-  neverApplied: "The code declares it, but it has never been applied.",
+  neverApplied: "It is in the code, but not in the state: never applied, or deleted and then forgotten by a refresh.",
   imported: "An import block brings it in at the next apply.",
 };
 

@@ -1,4 +1,4 @@
-import { cloudOf, type CloudSession, type Kind, type Place } from "../clouds";
+import { type Cloud, type CloudSession, type Kind, type Place } from "../clouds";
 import { isUserError } from "../errors/user-error";
 import type { Connector, ProviderUse } from "./types";
 
@@ -35,10 +35,10 @@ export class Links {
     return { account: own.account ?? use?.account, region: own.region ?? use?.region };
   }
 
-  open(key: string, type: string, own: Place): Promise<Link | Refusal> {
+  open(key: string, cloud: Cloud, own: Place): Promise<Link | Refusal> {
     const { account } = this.placeOf(key, own);
     const id = `${key} ${account}`;
-    const use = this.uses.get(key) ?? { key, cloud: cloudOf(type)!, resources: 0 };
+    const use = this.uses.get(key) ?? { key, cloud, resources: 0 };
     if (!this.links.has(id)) this.links.set(id, this.check({ ...use, account }));
     return this.links.get(id)!;
   }

@@ -1,8 +1,9 @@
 import type { CloudSession } from "../clouds";
 import { summarize } from "../report/summary";
-import type { Report } from "../report/types";
+import type { Report, ReportDiagnostic } from "../report/types";
 import { evaluateCode } from "./evaluate";
 import { scanInventory } from "./inventory";
+import { Links } from "./links";
 import type { LocalStack } from "./local-stack";
 import { ownershipOf } from "./ownership";
 import { providerUses } from "./providers";
@@ -14,15 +15,23 @@ const DEFAULT_USE: ProviderUse = { key: "aws", cloud: "aws", resources: 0 };
 export async function withUnmanaged(report: Report, { request, source, neighbours }: LocalStack): Promise<Report> {
   const { snapshot, code, connect } = request;
   const evaluation = await evaluateCode(code, snapshot.state);
-  const uses = providerUses(snapshot.state, evaluation);
+  const named = providerUses(snapshot.state, evaluation);
+  const uses = named.length > 0 ? named : [DEFAULT_USE];
   const regions = new Map<CloudSession, Set<string>>();
-  for (const use of uses.length > 0 ? uses : [DEFAULT_USE]) {
-    const connection = await connect(use);
-    if ("skipped" in connection) continue;
-    const { account } = await connection.session.identity();
-    const seen = report.resources.filter((resource) => resource.account === account).map(({ region }) => region);
-    const all = [...(regions.get(connection.session) ?? []), connection.region, ...seen];
-    regions.set(connection.session, new Set(all.filter((region) => region !== undefined)));
+  const refusals: ReportDiagnostic[] = [];
+  const links = new Links(uses, connect);
+  for (const { key, cloud } of uses) {
+    const link = await links.open(key, cloud, {});
+    if ("reason" in link) {
+      refusals.push({
+        severity: "error",
+        message: `The unmanaged resources of ${key} were not listed. ${link.reason}`,
+      });
+      continue;
+    }
+    const seen = report.resources.filter(({ account }) => account === link.account).map(({ region }) => region);
+    const all = [...(regions.get(link.session) ?? []), link.region, ...seen];
+    regions.set(link.session, new Set(all.filter((region) => region !== undefined)));
   }
 
   const { owned, unreadStates } = await neighbours();
@@ -43,6 +52,6 @@ export async function withUnmanaged(report: Report, { request, source, neighbour
   // Two providers may reach one account by different roles.
   const unmanaged = new Map(found.flatMap(({ resources }) => resources).map((resource) => [resource.crn, resource]));
   const resources = [...report.resources, ...unmanaged.values()];
-  const diagnostics = [report, ...found].flatMap((part) => part.diagnostics);
+  const diagnostics = [...report.diagnostics, ...refusals, ...found.flatMap((part) => part.diagnostics)];
   return { ...report, ...summarize(resources), resources, diagnostics };
 }

@@ -37,7 +37,7 @@ async function lookInCloud(declared: DeclaredResource, { links, claims, notBefor
   if (!kind) return NEVER_APPLIED;
   const attributes = declaredAttributes(declared, declared.keys([]).keys);
   const own = placeOf(declared.type, attributes);
-  const link = await links.open(declaredProviderKey(declared), declared.type, own);
+  const link = await links.open(declaredProviderKey(declared), kind.cloud, own);
   if ("reason" in link) return { status: "unchecked", ...link };
   const region = regionFor(kind, own, link);
   if (typeof region !== "string") return { status: "unchecked", ...region };

@@ -51,7 +51,7 @@ async function plan({ type, attributes, provider, flat }: StateInstance, links: 
   const id = idOf(kind, attributes);
   if (!id) return { reason: "The state holds no id for it. Apply the stack again.", failed: true };
   const own = placeOf(type, attributes);
-  const link = await links.open(providerKey(provider), type, own);
+  const link = await links.open(providerKey(provider), kind.cloud, own);
   if ("reason" in link) return link;
   const region = regionFor(kind, own, link);
   return typeof region === "string" ? { kind, link, target: { id, region, state: attributes } } : region;

@@ -6,11 +6,12 @@ import { moduleAddress, parseAddress } from "../../terraform/address";
 import type { Plan, PlannedChange } from "../../terraform/plan-json";
 import { doubt, doubtAbsencesIfStale } from "../absence";
 import { addActors } from "../actors";
-import { explainDisputes, markSecrets } from "../causes";
+import { explainDisputes } from "../causes";
 import { judgeWithClaims } from "../claims";
 import { evaluateCode } from "../evaluate";
 import { type Judged, REASONS } from "../judge";
 import { Links } from "../links";
+import { markSecrets } from "../mark-secrets";
 import { ClaimIndex, ownershipOf, partsOwnedBy } from "../ownership";
 import { providerKey, providerUses } from "../providers";
 import type { Comparison, ScanRequest } from "../types";
@@ -72,8 +73,9 @@ export async function comparePlan(request: PlanRequest): Promise<Comparison> {
 /** With another account's credentials, Terraform takes everything for deleted. */
 async function checkAccount(resource: Judged, links: Links): Promise<void> {
   const { type, attributes, provider } = resource.instance!;
-  if (!cloudOf(type) || !["missing", "drift"].includes(resource.result.status)) return;
-  const link = await links.open(providerKey(provider), type, placeOf(type, attributes));
+  const cloud = cloudOf(type);
+  if (!cloud || !["missing", "drift"].includes(resource.result.status)) return;
+  const link = await links.open(providerKey(provider), cloud, placeOf(type, attributes));
   const isMissing = resource.result.status === "missing";
   if ("reason" in link)
     return void (

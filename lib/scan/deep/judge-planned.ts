@@ -10,7 +10,7 @@ import {
   type Place,
 } from "../../clouds";
 import { compareResource, type Outcome } from "../../drift/compare";
-import { comparePlanned } from "../../drift/compare-plan";
+import { appliedValues, comparePlanned } from "../../drift/compare-plan";
 import type { Difference } from "../../drift/difference";
 import type { Presence } from "../../hcl/types";
 import { markedPaths, type PlannedChange } from "../../terraform/plan-json";
@@ -50,7 +50,7 @@ export function judgePlanned({ instance, presence, place, planned, isGone }: Pla
     ...[change.before_sensitive, change.after_sensitive].map((mask) => markedPaths(mask)),
   ].flat();
   const unknownPaths = markedPaths(change.after_unknown);
-  const generic = comparePlanned({
+  const subject = {
     state: instance.attributes,
     live,
     planned: change.after ?? {},
@@ -58,7 +58,8 @@ export function judgePlanned({ instance, presence, place, planned, isGone }: Pla
     sensitivePaths,
     replacePaths: change.actions.length > 1 ? (change.replace_paths ?? []) : undefined,
     declared: judged.declared,
-  });
+  };
+  const generic = comparePlanned(subject);
 
   // Where the sweep knows the type, its rules name the findings, so that they are the same either way.
   const kind = kindOf(instance.type);
@@ -89,7 +90,7 @@ export function judgePlanned({ instance, presence, place, planned, isGone }: Pla
   const differences = [...kept, ...rest.map(({ difference }) => difference)];
   const outcome: Judged["outcome"] = {
     mayBeClaimed: swept?.mayBeClaimed ?? false,
-    applied: swept?.applied ?? [],
+    applied: [...(swept?.applied ?? []), ...appliedValues(subject, instance.type)],
     disputes: [...disputesOf(swept, kept), ...rest.flatMap(({ dispute }) => dispute ?? [])],
   };
   Object.assign(judged, { differences, ignored: swept?.ignored ?? [], outcome });
