@@ -85,7 +85,7 @@ export function Inspector({ inspection }: { inspection: Inspection }): ReactNode
   const [search, update] = useUrlState();
   const { resource } = inspection;
   const change = chosenChange(resource, search.get("field"));
-  const { steps, initial } = stepsOf(resource, change);
+  const { steps, trailLength, initial } = stepsOf(resource, change);
   const asked = Number(search.get("step") ?? initial);
   const current = steps[asked] ? asked : initial;
   const step = steps[current];
@@ -132,7 +132,12 @@ export function Inspector({ inspection }: { inspection: Inspection }): ReactNode
         {step && (
           <div className="flex min-w-0 flex-col gap-3 @5xl:row-span-2">
             {steps.length > 1 && (
-              <Trail steps={steps} current={current} onSelect={(index) => update({ step: String(index) }, "replace")} />
+              <Trail
+                steps={steps}
+                trailLength={trailLength}
+                current={current}
+                onSelect={(index) => update({ step: String(index) }, "replace")}
+              />
             )}
             {hasLocation(step) ? (
               <SourceView location={step} inspection={inspection} />

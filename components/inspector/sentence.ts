@@ -1,3 +1,4 @@
+import { describeEntry } from "@/lib/report/entries";
 import { shortValue } from "@/lib/report/observations";
 import type { FieldChange, Json, ResourceResult } from "@/lib/report/types";
 
@@ -7,7 +8,12 @@ export function sentenceFor(resource: ResourceResult, change?: FieldChange): str
   const plain = !change.sensitive && [change.declared, change.live].every((value) => typeof value !== "object");
   const say = (value: Json): string => shortValue(value, 60);
   const { field } = change;
-  const changed = `${field} was changed${plain ? ` from ${say(change.declared)} to ${say(change.live)}` : ""} outside Terraform`;
+  const how = plain ? ` from ${say(change.declared)} to ${say(change.live)}` : "";
+  const [only, ...more] = [...(change.added ?? []), ...(change.removed ?? [])];
+  const changed =
+    only !== undefined && more.length === 0 && !change.sensitive
+      ? `“${shortValue(describeEntry(only))}” was ${change.added?.length ? "added to" : "removed from"} ${field} outside Terraform`
+      : `${field} was changed${how} outside Terraform`;
   switch (change.cause) {
     case "cloud":
       return `${changed}.`;

@@ -16,23 +16,25 @@ export const STEP_KINDS: Record<StepKind, string> = {
   "stack-variable": "Stack variable",
 };
 
-/** The trail, then any other literals that the value is built from. `initial` is the one that supplies the value. */
-export function stepsOf(
-  resource: ResourceResult,
-  change: FieldChange | undefined,
-): { steps: TrailStep[]; initial: number } {
+export interface Steps {
+  /** The trail, then any other literals that the value is built from. */
+  steps: TrailStep[];
+  trailLength: number;
+  /** The literal that supplies the value; the attribute itself when several do. */
+  initial: number;
+}
+
+export function stepsOf(resource: ResourceResult, change: FieldChange | undefined): Steps {
   const source = change?.source ?? resource.source;
   const own: TrailStep[] = source
     ? [{ ...source, kind: change?.source ? "attribute" : "block", label: change?.field ?? resource.type }]
     : [];
   const steps = [...(change?.trail?.length ? change.trail : own)];
+  const trailLength = steps.length;
+  const origins = change?.origins ?? (change?.origin ? [change.origin] : []);
   const indexOf = ({ file, line }: Partial<TrailStep>): number =>
     steps.findLastIndex((step) => step.file === file && step.line === line);
-  for (const origin of change?.origins ?? (change?.origin ? [change.origin] : [])) {
-    if (indexOf(origin) < 0) steps.push({ ...origin, kind: "file", label: "part of the value" });
-  }
-  return {
-    steps,
-    initial: Math.max(0, change?.origin ? indexOf(change.origin) : steps.findLastIndex((step) => step.file)),
-  };
+  for (const origin of origins) if (indexOf(origin) < 0) steps.push({ ...origin, kind: "file", label: "" });
+  const supplier = origins[0] ? indexOf(origins[0]) : steps.findLastIndex((step) => step.file);
+  return { steps, trailLength, initial: origins.length > 1 ? 0 : Math.max(0, supplier) };
 }

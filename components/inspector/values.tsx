@@ -1,9 +1,11 @@
 import clsx from "clsx";
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
+import { describeEntry } from "@/lib/report/entries";
 import type { FieldChange, Json } from "@/lib/report/types";
 
 function pretty(value: Json): string {
+  if (Array.isArray(value) && value.length > 0) return value.map((entry) => `• ${describeEntry(entry)}`).join("\n");
   if (typeof value !== "string") return JSON.stringify(value, null, 2);
   if (!/^\s*[{[]/.test(value)) return value || '""';
   try {
@@ -13,7 +15,7 @@ function pretty(value: Json): string {
   }
 }
 
-function Value({ value, sensitive }: { value: Json; sensitive?: boolean }): ReactNode {
+export function Value({ value, sensitive }: { value: Json; sensitive?: boolean }): ReactNode {
   if (value === null) return <span className="text-muted italic">not set</span>;
   if (sensitive)
     return (
@@ -22,7 +24,7 @@ function Value({ value, sensitive }: { value: Json; sensitive?: boolean }): Reac
       </span>
     );
   const text = pretty(value);
-  const long = text.length > 60;
+  const long = text.length > 40 || Array.isArray(value);
   return (
     <pre
       tabIndex={long ? 0 : undefined}
@@ -45,9 +47,7 @@ function Entries({ sign, label, items }: { sign: string; label: string; items?: 
       <span className="shrink-0 font-sans font-medium">
         {sign} {label}
       </span>
-      <span className="min-w-0 text-ink wrap-anywhere">
-        {typeof item === "string" ? item : JSON.stringify(item, null, 1)}
-      </span>
+      <span className="min-w-0 text-ink wrap-anywhere">{describeEntry(item)}</span>
     </li>
   ));
 }

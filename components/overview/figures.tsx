@@ -75,7 +75,7 @@ export function Figures({
         href="/drift"
         parts={[
           [
-            `${formatCount(coverage.total - coverage.checked)} of ${plural(coverage.total, "resource")} unchecked`,
+            `${plural(coverage.total, "resource")}, ${formatCount(coverage.total - coverage.checked)} unchecked`,
             "/drift?status=unchecked",
           ],
         ]}

@@ -9,6 +9,7 @@ import { useServerQuery } from "../data/use-server-query";
 import { FindingTitle } from "../findings/finding-title";
 import { ScanAllButton } from "../scans/scan-button";
 import { NoStacks } from "../stacks/no-stacks";
+import { AwaitingNotice } from "../surgeries/awaiting";
 import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
 import { Empty, Loaded, Notice, Skeleton } from "../ui/states";
@@ -64,6 +65,7 @@ function Summary({ overview }: { overview: Overview }): ReactNode {
   const { grid, troubled, trend } = overview;
   return (
     <>
+      <AwaitingNotice />
       {troubled.map(({ id, name, health, lastError }) => (
         <Notice
           key={id}

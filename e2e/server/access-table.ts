@@ -7,6 +7,7 @@ export interface Production {
   finding: string;
   rule: string;
   share: string;
+  surgery: string;
 }
 
 /**
@@ -21,6 +22,7 @@ const inStack = ({ stack }: Production) => ({ stackId: stack });
 const scan = ({ scan }: Production) => ({ id: scan });
 const finding = ({ finding }: Production) => ({ id: finding });
 const share = ({ share }: Production) => ({ id: share });
+const surgery = ({ surgery }: Production) => ({ id: surgery, hash: "", reason: "No" });
 
 export const OPERATIONS: Record<string, Row> = {
   accountNames: "viewer",
@@ -44,6 +46,9 @@ export const OPERATIONS: Record<string, Row> = {
   stack: ["viewer", stack],
   stackNames: "viewer",
   stacks: "viewer",
+  surgeries: "viewer",
+  surgery: ["viewer", surgery],
+  surgeryPatch: ["viewer", surgery],
   teammates: "viewer",
   tree: ["viewer", ({ stack }) => ({ parent: { stackId: stack } })],
 
@@ -63,6 +68,16 @@ export const OPERATIONS: Record<string, Row> = {
   removeIgnoreRule: ["operator", ({ rule }) => ({ id: rule })],
   revokeShare: ["operator", share],
   shares: "operator",
+  planAgain: ["operator", surgery],
+  planRepairs: ["operator", ({ finding }) => ({ findingIds: [finding], kind: "revert" })],
+  planSurgery: ["operator", ({ stack }) => ({ stackId: stack, kind: "excise", targets: [{ target: "a_b.c" }] })],
+  planUndo: ["operator", surgery],
+  requestSurgery: ["operator", surgery],
+  retrySurgery: ["operator", surgery],
+  withdrawSurgery: ["operator", surgery],
+
+  approveSurgery: ["approver", surgery],
+  rejectSurgery: ["approver", surgery],
   startWritingPipeline: "operator",
   writtenPipeline: "operator",
 
@@ -79,6 +94,7 @@ export const OPERATIONS: Record<string, Row> = {
   createWebhookSecret: "admin",
   deliveries: "admin",
   discovery: "admin",
+  downloadStateBackup: "admin",
   inviteUser: "admin",
   people: "admin",
   registerStacks: "admin",
@@ -99,10 +115,12 @@ export const OPERATIONS: Record<string, Row> = {
   saveRepository: "admin",
   saveRetention: "admin",
   saveSmtp: "admin",
+  saveSurgerySettings: "admin",
   settings: "admin",
   stackProviders: "admin",
   startDiscovery: "admin",
   startReadingProviders: "admin",
+  surgerySettings: "admin",
   testAccount: "admin",
   testBackend: "admin",
   testChannel: "admin",
@@ -132,6 +150,18 @@ export const REST: Record<string, Role> = {
   "POST /findings/ignore": "operator",
   "GET /findings/{id}": "viewer",
   "GET /findings/{id}/export": "viewer",
+  "GET /surgeries": "viewer",
+  "POST /surgeries": "operator",
+  "POST /findings/repair": "operator",
+  "GET /surgeries/{id}": "viewer",
+  "GET /surgeries/{id}/patch": "viewer",
+  "POST /surgeries/{id}/request": "operator",
+  "POST /surgeries/{id}/approve": "approver",
+  "POST /surgeries/{id}/reject": "approver",
+  "POST /surgeries/{id}/withdraw": "operator",
+  "POST /surgeries/{id}/retry": "operator",
+  "POST /surgeries/{id}/undo": "operator",
+  "POST /surgeries/{id}/backup": "admin",
   "GET /shares": "operator",
   "POST /shares": "operator",
   "DELETE /shares/{id}": "operator",
@@ -154,12 +184,15 @@ export const SIGNED_IN_PAGES = [
   "/settings/notifications",
   "/settings/retention",
   "/settings/sign-on",
+  "/settings/surgery",
   "/settings/tokens",
   "/shares",
   "/stacks",
   "/stacks/[id]",
   "/stacks/[id]/scans",
   "/stacks/[id]/settings",
+  "/surgeries",
+  "/surgeries/[id]",
 ];
 
 /** Every other page and route: its status when signed out, and for any role. Parameters are made up. */

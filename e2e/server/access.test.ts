@@ -4,6 +4,7 @@ import { type Actor, ROLES, type Role } from "../../lib/server/access/roles";
 import { ENDPOINTS } from "../../lib/server/http/endpoints";
 import { startSession } from "../../lib/server/people/sessions";
 import * as use from "../../lib/server/registry";
+import { db } from "../../lib/server/runtime";
 import { OPERATIONS, OTHER_ROUTES, type Production, REST, SERVER_ACTIONS, SIGNED_IN_PAGES } from "./access-table";
 import { callServerAction, cookieHeader, serverActionIds } from "./http";
 import { addUser, onEachDatabase } from "./installation";
@@ -66,7 +67,13 @@ onEachDatabase(
         reason: "Known",
       });
       const share = await use.createShare(admin, { subject: { kind: "scan", id: scan } });
-      production = { stack, scan, finding, rule: rule.id, share: share.id };
+      const surgery = await use.planSurgery(admin, {
+        stackId: stack,
+        kind: "excise",
+        targets: [{ target: "aws_instance.production" }],
+      });
+      await db().surgery.update({ where: { id: surgery.id }, data: { status: "requested" } });
+      production = { stack, scan, finding, rule: rule.id, share: share.id, surgery: surgery.id };
       await scanFinding(await addStack("development", "env=dev"), [
         { ...drifted("aws_instance.development", "ami"), account: "222222222222" },
       ]);

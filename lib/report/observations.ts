@@ -1,3 +1,4 @@
+import { describeEntry } from "./entries";
 import type { FieldChange, Json, ResourceResult, SourceLocation } from "./types";
 
 /** One thing wrong: a drifted field, or a resource that is missing, orphaned or unmanaged. */
@@ -36,11 +37,17 @@ export function summarize({ resource, change }: Observation): string {
   if (resource.violation) return resource.violation.message;
   if (!change) return WHOLE_RESOURCE[resource.status as keyof typeof WHOLE_RESOURCE];
   if (change.sensitive) return "A sensitive value changed";
+  if (change.cause === "unapplied")
+    return `not applied yet: ${shortValue(change.live)} → ${shortValue(change.declared)}`;
   const { added = [], removed = [] } = change;
   if (added.length + removed.length === 0) return `${shortValue(change.declared)} → ${shortValue(change.live)}`;
   const part = (verb: string, items: Json[]): string[] =>
     items.length === 0
       ? []
-      : [items.length === 1 ? `${verb} ${shortValue(items[0]!, 120)}` : `${verb} ${items.length} entries`];
+      : [
+          items.length === 1
+            ? `${verb} ${shortValue(describeEntry(items[0]!), 120)}`
+            : `${verb} ${items.length} entries`,
+        ];
   return [...part("added", added), ...part("removed", removed)].join(", ");
 }

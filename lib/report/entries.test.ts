@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { describeEntry } from "./entries";
+import type { Json } from "./types";
+
+test.each<[Json, string]>([
+  [{ protocol: "tcp", from_port: 22, to_port: 22, cidr_blocks: ["0.0.0.0/0"], description: "" }, "tcp 22 · 0.0.0.0/0"],
+  [{ protocol: "-1", from_port: 0, to_port: 0, self: true }, "all traffic · self true"],
+  [
+    { Effect: "Allow", Action: ["a", "b"], Principal: { AWS: "*" }, Condition: { Bool: { x: "true" } } },
+    'Allow a, b for * · Condition {"Bool":{"x":"true"}}',
+  ],
+  [{ cidr_block: "10.0.0.0/8", gateway_id: null }, "cidr_block 10.0.0.0/8"],
+])("%j reads as %s", (entry, text) => expect(describeEntry(entry)).toBe(text));

@@ -1,0 +1,49 @@
+import type { Json } from "./types";
+
+type Entry = { [key: string]: Json };
+
+function leaves(value: Json | undefined): string[] {
+  if (value === null || value === undefined || value === "") return [];
+  return typeof value === "object" ? Object.values(value).flatMap(leaves) : [String(value)];
+}
+
+function labelled(entry: Entry): string[] {
+  return Object.entries(entry)
+    .filter(([, value]) => leaves(value).length > 0)
+    .map(
+      ([key, value]) =>
+        `${key} ${typeof value === "object" && !Array.isArray(value) ? JSON.stringify(value) : leaves(value).join(", ")}`,
+    );
+}
+
+function firewallRule({
+  protocol,
+  from_port: from,
+  to_port: to,
+  cidr_blocks,
+  ipv6_cidr_blocks,
+  security_groups,
+  prefix_list_ids,
+  ...rest
+}: Entry): string {
+  const ports = String(protocol) === "-1" ? "all traffic" : `${protocol} ${from === to ? from : `${from}–${to}`}`;
+  const peers = [cidr_blocks, ipv6_cidr_blocks, security_groups, prefix_list_ids].flatMap(leaves).join(", ");
+  return [ports, peers, ...labelled(rest)].filter(Boolean).join(" · ");
+}
+
+function policyStatement({ Effect, Action, Principal, Resource, ...rest }: Entry): string {
+  const part = (word: string, value: Json | undefined): string | false =>
+    leaves(value).length > 0 && `${word} ${leaves(value).join(", ")}`;
+  return [
+    [Effect, ...[part("", Action), part(" for", Principal), part(" on", Resource)]].filter(Boolean).join(""),
+    ...labelled(rest),
+  ].join(" · ");
+}
+
+/** One member of a set or policy, on one line, with nothing left out. */
+export function describeEntry(entry: Json): string {
+  if (typeof entry === "string") return entry;
+  if (entry === null || typeof entry !== "object" || Array.isArray(entry)) return JSON.stringify(entry);
+  if ("protocol" in entry && "from_port" in entry) return firewallRule(entry);
+  return "Effect" in entry ? policyStatement(entry) : labelled(entry).join(" · ");
+}
