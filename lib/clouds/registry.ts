@@ -1,11 +1,14 @@
 import type { Cloud } from "./account";
 import { AWS } from "./aws";
 import { formatCrn, type Crn } from "./crn";
+import { DIGITALOCEAN } from "./digitalocean";
 import type { CloudModule } from "./driver";
 import { idOf } from "./fields";
+import { GCP } from "./gcp";
 import type { Attributes, Claim, Kind, Place } from "./kind";
+import { PROXMOX } from "./proxmox";
 
-export const MODULES: CloudModule[] = [AWS];
+export const MODULES: CloudModule[] = [AWS, GCP, DIGITALOCEAN, PROXMOX];
 
 export const KINDS: Kind[] = MODULES.flatMap((module) => module.kinds);
 

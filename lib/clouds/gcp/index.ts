@@ -1,0 +1,47 @@
+import { UserError } from "../../errors/user-error";
+import type { AccountConfig } from "../account";
+import { text } from "../attributes";
+import type { CloudModule } from "../driver";
+import type { Attributes, Place } from "../kind";
+import { connectGoogle } from "./api";
+import { computeInstance } from "./compute";
+import { auth, firestore, firstGeneration, secondGeneration } from "./firebase";
+import { runClaims, runMember, runService } from "./run";
+import { sqlInstance } from "./sql";
+
+function place(type: string, attributes: Attributes): Place {
+  const project = text(attributes.project).replace(/^projects\//, "");
+  return {
+    // A project's number is not the id by which accounts are known.
+    account: /^\d*$/.test(project) ? undefined : project,
+    region: (type.startsWith("google_cloud_run") && text(attributes.location)) || undefined,
+  };
+}
+
+function ambient(places: Place[]): AccountConfig {
+  const { env } = process;
+  const project =
+    places.find((one) => one.account)?.account || env.GOOGLE_PROJECT || env.GOOGLE_CLOUD_PROJECT || env.GCLOUD_PROJECT;
+  if (!project) throw new UserError("Set GOOGLE_PROJECT to the id of the Google Cloud project.");
+  const regions = [...new Set([...places.map((one) => one.region), env.GOOGLE_REGION])].filter(
+    (region) => !!region,
+  ) as string[];
+  return {
+    cloud: "gcp",
+    project,
+    regions,
+    endpoint: env.SUTURE_GOOGLE_ENDPOINT || undefined,
+    read: { method: "ambient" },
+    write: { method: "ambient" },
+  };
+}
+
+export const GCP: CloudModule = {
+  cloud: "gcp",
+  typePrefix: "google_",
+  kinds: [computeInstance, sqlInstance, runService, runMember, firstGeneration, secondGeneration, firestore, auth],
+  place,
+  claims: runClaims,
+  ambient,
+  connect: connectGoogle,
+};
