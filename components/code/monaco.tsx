@@ -107,9 +107,11 @@ export interface DiffProps {
   file: string;
   before: string;
   after: string;
+  /** The file's own number for the first line of both. */
+  firstLine?: number;
 }
 
-export function Diff({ file, before, after }: DiffProps): ReactNode {
+export function Diff({ file, before, after, firstLine = 1 }: DiffProps): ReactNode {
   // The wrapper would dispose of the models while the editor still holds them, which Monaco reports as an error.
   const models = useRef<editor.IDiffEditorModel>(null);
   useEffect(
@@ -134,6 +136,7 @@ export function Diff({ file, before, after }: DiffProps): ReactNode {
       loading={<Skeleton />}
       options={{
         ...OPTIONS,
+        lineNumbers: (number) => String(number + firstLine - 1),
         renderSideBySide: false,
         renderOverviewRuler: false,
         renderGutterMenu: false,

@@ -17,6 +17,8 @@ const PHRASES: Record<string, string> = {
   assigned: "assigned it to",
   unassigned: "unassigned it",
   comment: "commented",
+  "surgery-requested": "requested a repair",
+  "surgery-succeeded": "ran the repair",
 };
 
 export function Activity({ finding }: { finding: OutputOf<"finding"> }): ReactNode {

@@ -8,6 +8,7 @@ import { type UrlChanges, useUrlState } from "../data/use-url-state";
 import { useAccountName, useCan } from "../data/viewer";
 import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
+import { RepairButton } from "../surgeries/repair-button";
 import { ButtonLink } from "../ui/button";
 import { Checkbox } from "../ui/fields";
 import { plural } from "../ui/format";
@@ -29,6 +30,7 @@ function BulkActions({ findings, onDone }: { findings: Finding[]; onDone: () => 
       <AssignButton ids={ids} onDone={onDone} />
       <CommentButton ids={ids} onDone={onDone} />
       <IgnoreButton ids={ids} onDone={onDone} />
+      <RepairButton findings={findings} />
     </>
   );
 }

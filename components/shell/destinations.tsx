@@ -1,6 +1,7 @@
-import { GitBranch, Layers, LayoutDashboard, Link2, ListChecks, ListTree, Plug, Settings } from "lucide-react";
+import { GitBranch, Layers, LayoutDashboard, Link2, ListChecks, ListTree, Plug, Settings, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Permission } from "@/lib/server/access/roles";
+import { AwaitingCount } from "../surgeries/awaiting";
 
 export interface Destination {
   href: string;
@@ -16,6 +17,7 @@ export const DESTINATIONS: Destination[] = [
   { href: "/", label: "Overview", icon: <LayoutDashboard />, permission: "read" },
   { href: "/drift", label: "Drift", icon: <ListTree />, permission: "read" },
   { href: "/findings", label: "Findings", icon: <ListChecks />, permission: "read" },
+  { href: "/surgeries", label: "Surgeries", icon: <Wrench />, permission: "read", badge: <AwaitingCount /> },
   { href: "/stacks", label: "Stacks", icon: <Layers />, permission: "read" },
   { href: "/repositories", label: "Repositories", icon: <GitBranch />, permission: "read" },
   { href: "/shares", label: "Shared links", icon: <Link2 />, permission: "share:create" },

@@ -4,6 +4,7 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { useAction } from "../data/use-action";
 import { useServerQuery, WHILE_PENDING } from "../data/use-server-query";
+import { PolicyField } from "../surgeries/policy-field";
 import { Button } from "../ui/button";
 import { CheckField, FieldRow, SelectField, TextArea, TextField } from "../ui/fields";
 import { ActionForm, Confirm } from "../ui/form";
@@ -179,7 +180,11 @@ function DeepScan({ stack }: { stack: Stack }): ReactNode {
 function Surgery({ stack }: { stack: Stack }): ReactNode {
   const { settings } = stack;
   return (
-    <Section stack={stack} title="Surgery">
+    <Section
+      stack={stack}
+      title="Surgery"
+      toInput={(values) => ({ settings: { policy: null, ...(values.settings as object) } })}
+    >
       <CheckField
         name="settings.protected"
         label="Protected"
@@ -200,6 +205,7 @@ function Surgery({ stack }: { stack: Stack }): ReactNode {
         defaultChecked={settings.allowUnlockedWrites}
         hint="Only for a backend with no locking. An apply that runs at the same moment can overwrite the change, or be overwritten."
       />
+      <PolicyField name="settings.policy" defaultValue={settings.policy} />
     </Section>
   );
 }

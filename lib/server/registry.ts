@@ -25,4 +25,8 @@ export { changeShare, createShare, revokeShare, shares } from "./shares/operatio
 export { stackProviders, startReadingProviders } from "./stacks/providers";
 export { stack, stackNames, stacks } from "./stacks/queries";
 export * from "./stacks/registration";
+export * from "./surgeries/approval";
+export * from "./surgeries/drafting";
+export * from "./surgeries/queries";
+export * from "./surgeries/settings";
 export * from "./tree/operations";

@@ -56,7 +56,7 @@ function regoFiles(tree: SourceTree, path: string): string[] {
 function conftest(folder: string, input: string): Promise<Result[]> {
   const args = ["test", "--policy", ".", "--all-namespaces", "--no-color", "--output", "json", "--parser", "json", "-"];
   // Rego can read its environment, so it gets none of ours.
-  const env = { PATH: process.env.PATH } as unknown as NodeJS.ProcessEnv;
+  const env = { PATH: process.env.PATH, HOME: folder } as unknown as NodeJS.ProcessEnv;
   return new Promise((resolve, reject) => {
     const child = execFile("conftest", args, { cwd: folder, env, timeout: TIMEOUT_MS }, (error, stdout, stderr) => {
       if (error?.code === "ENOENT") return reject(new UserError("conftest is not on PATH. Install it."));

@@ -8,13 +8,18 @@ import type { Planning } from "./planning";
 import type { SurgeryStack } from "./stack";
 
 /** Reads the state, the code and the cloud, and changes none of them. */
-export function planSurgery(stack: SurgeryStack, request: SurgeryRequest, vault: Vault): Promise<Plan> {
-  return plan(stack, vault, { kind: request.kind, request }, (planning) => draftRequest(planning, request));
+export function planSurgery(
+  stack: SurgeryStack,
+  request: SurgeryRequest,
+  vault: Vault,
+  id: string = randomUUID(),
+): Promise<Plan> {
+  return plan(stack, vault, { id, kind: request.kind, request }, (planning) => draftRequest(planning, request));
 }
 
 /** `done` must have been executed with this vault. */
-export function planUndo(stack: SurgeryStack, done: Plan, vault: Vault): Promise<Plan> {
-  return plan(stack, vault, { kind: "undo", undoes: done.id }, async (planning) => {
+export function planUndo(stack: SurgeryStack, done: Plan, vault: Vault, id: string = randomUUID()): Promise<Plan> {
+  return plan(stack, vault, { id, kind: "undo", undoes: done.id }, async (planning) => {
     if (done.operation.type === "code") {
       throw new UserError(`That surgery only made a branch. To undo it, delete ${done.operation.branch}.`);
     }
@@ -44,14 +49,12 @@ export async function draftRequest(planning: Planning, { kind, targets, deep }: 
 async function plan(
   stack: SurgeryStack,
   vault: Vault,
-  origin: Pick<Plan, "kind" | "request" | "undoes">,
+  origin: Pick<Plan, "id" | "kind" | "request" | "undoes">,
   draft: (planning: Planning) => Promise<Draft>,
 ): Promise<Plan> {
-  const id = randomUUID();
   const { state } = await readState(stack.source);
   const whole = {
     formatVersion: 1,
-    id,
     ...origin,
     stackName: stack.name,
     createdAt: new Date().toISOString(),
@@ -59,7 +62,7 @@ async function plan(
     lineage: state.lineage,
     shared: [],
     excerpts: [],
-    ...(await draft({ id, stack, state, vault, access: "read" })),
+    ...(await draft({ id: origin.id, stack, state, vault, access: "read" })),
   };
   // The schema drops what a draft knows beyond the plan, such as secrets.
   return planSchema.parse(JSON.parse(JSON.stringify(whole)));

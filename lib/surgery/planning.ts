@@ -88,6 +88,9 @@ export function chooseDifferences(
   refusal: (difference: Difference) => string | undefined,
 ): { chosen: Difference[]; skipped: string[] } {
   const { address, status, reason } = resource.result;
+  if (status === "unchecked" && !kindOf(resource.result.type)) {
+    throw new UserError(`Suture has no reader for ${resource.result.type}. Revert it with a saved plan (--deep).`);
+  }
   if (status === "unchecked") throw new UserError(`${address} could not be checked: ${reason}`, "unavailable");
   if (status in OTHER_REMEDIES) throw new UserError(`${address} has no field to repair: ${OTHER_REMEDIES[status]}.`);
   const covers = (name: string, { field }: Difference) => field === name || field.startsWith(`${name}.`);

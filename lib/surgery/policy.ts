@@ -20,15 +20,16 @@ export async function checkPolicy(plan: Plan, stack: SurgeryStack, now = new Dat
   try {
     const code = await stack.code("deployed");
     const sources = code ? readPolicyFiles(code.configuration.tree, code.configuration.dir) : [];
-    const allowUnlocked = stack.rules ? stack.rules.allowUnlocked : sources.some(({ rules }) => rules.allowUnlocked);
-    if (stack.rules) sources.push({ file: "the stack's settings", rules: stack.rules });
+    const own = stack.rules?.();
+    const allowUnlocked = own ? own.allowUnlocked : sources.some(({ rules }) => rules.allowUnlocked);
+    if (own) sources.push({ file: "Suture's settings", rules: own });
     for (const { file, rules } of sources) verdict.blockers.push(...brokenRules(plan, rules, file, now));
     if (code) verdict.blockers.push(...(await preventedDestroys(plan, code)));
 
     const writesState = plan.operation.type === "state" || plan.operation.type === "terraform";
     if (writesState && !hasLocking(stack.source.location)) {
       const risk = `${describeLocation(stack.source.location)} has no lock, so a running apply could overwrite this.`;
-      const way = stack.rules ? "have an admin allow it in the stack's settings" : "set allowUnlocked in .suture.yml";
+      const way = own ? "have an admin allow it in the stack's settings" : "set allowUnlocked in .suture.yml";
       if (allowUnlocked) verdict.warnings.push(risk);
       else verdict.blockers.push(`${risk} Configure the backend's lock (use_lockfile, lock_address), or ${way}.`);
     }

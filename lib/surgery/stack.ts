@@ -27,5 +27,5 @@ export interface SurgeryStack extends Pick<ScanRequest, "name" | "memory" | "oth
   /** How to run the stack's binary. Without `settings` for `init`, the backend is reached with `source`'s access. */
   terraform(access: Access): Promise<Runner & { settings?: Record<string, Json> }>;
   /** The server's rules, which add to the repository's. With them, only they can allow an unlocked write. */
-  rules?: PolicyRules;
+  rules?(): PolicyRules;
 }

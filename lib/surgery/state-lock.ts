@@ -36,12 +36,14 @@ export async function withStateLock<T>(run: Run, work: (locked: LockedState) => 
   const locked = await acquire(run, store, info);
   let superseded = false;
   try {
-    return await work(locked);
+    return await work(locked).finally(() => run.cleanupStep("unlock", "Unlock the state"));
   } catch (error) {
     superseded = error instanceof Superseded;
     throw error;
   } finally {
+    // A successor takes over a lock that bears our id, but must wait for one that lives in this process.
     if (!superseded) await release(run, locked, info);
+    else if (location.type === "local" || location.type === "pg") await locked.release();
   }
 }
 
@@ -72,7 +74,6 @@ async function acquire(run: Run, store: StateStore, info: LockInfo): Promise<Loc
 }
 
 async function release(run: Run, locked: LockedState, info: LockInfo): Promise<void> {
-  await run.cleanupStep("unlock", "Unlock the state");
   for (let attempt = 0; ; attempt++) {
     try {
       return await locked.release();

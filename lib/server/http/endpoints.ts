@@ -7,6 +7,7 @@ import { MAX_PUSHED_REPORT_BYTES } from "../scans/pushed-report";
 import { scanViewSchema } from "../scans/view";
 import { shareViewSchema } from "../shares/operations";
 import { stackViewSchema } from "../stacks/queries";
+import { surgeryViewSchema } from "../surgeries/view";
 
 export interface Endpoint {
   method: "GET" | "POST" | "PATCH" | "DELETE";
@@ -123,6 +124,93 @@ export const ENDPOINTS: Endpoint[] = [
     path: "/findings/{id}/export",
     summary: "Export a finding",
     operation: use.exportFinding,
+    output: "download",
+  },
+  {
+    method: "GET",
+    path: "/surgeries",
+    summary: "List surgeries, newest first",
+    operation: use.surgeries,
+    output: pageOf(surgeryViewSchema),
+  },
+  {
+    method: "POST",
+    path: "/surgeries",
+    summary: "Start making a plan; read the surgery until its status is draft",
+    operation: use.planSurgery,
+    output: surgeryViewSchema,
+    status: 202,
+  },
+  {
+    method: "POST",
+    path: "/findings/repair",
+    summary: "Start making plans that repair findings",
+    operation: use.planRepairs,
+    output: z.object({ items: z.array(surgeryViewSchema) }),
+    status: 202,
+  },
+  {
+    method: "GET",
+    path: "/surgeries/{id}",
+    summary: "Read a surgery, with its plan, approvals and steps",
+    operation: use.surgery,
+    output: surgeryViewSchema.loose(),
+  },
+  {
+    method: "GET",
+    path: "/surgeries/{id}/patch",
+    summary: "Download the patch of an accept or adopt",
+    operation: use.surgeryPatch,
+    output: "download",
+  },
+  {
+    method: "POST",
+    path: "/surgeries/{id}/request",
+    summary: "Ask for approval of your draft",
+    operation: use.requestSurgery,
+    output: surgeryViewSchema,
+  },
+  {
+    method: "POST",
+    path: "/surgeries/{id}/approve",
+    summary: "Approve a plan; the last approval runs it",
+    operation: use.approveSurgery,
+    output: surgeryViewSchema,
+  },
+  {
+    method: "POST",
+    path: "/surgeries/{id}/reject",
+    summary: "Reject a request",
+    operation: use.rejectSurgery,
+    output: surgeryViewSchema,
+  },
+  {
+    method: "POST",
+    path: "/surgeries/{id}/withdraw",
+    summary: "Withdraw your request",
+    operation: use.withdrawSurgery,
+    output: surgeryViewSchema,
+  },
+  {
+    method: "POST",
+    path: "/surgeries/{id}/retry",
+    summary: "Run an approved plan again after a lock, a freeze or a passing failure",
+    operation: use.retrySurgery,
+    output: surgeryViewSchema,
+  },
+  {
+    method: "POST",
+    path: "/surgeries/{id}/undo",
+    summary: "Start making the plan that undoes a surgery",
+    operation: use.planUndo,
+    output: surgeryViewSchema,
+    status: 202,
+  },
+  {
+    method: "POST",
+    path: "/surgeries/{id}/backup",
+    summary: "Download the state as it was before a surgery, with its secrets",
+    operation: use.downloadStateBackup,
     output: "download",
   },
   {

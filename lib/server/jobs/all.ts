@@ -10,6 +10,7 @@ import { housekeepingJob } from "../schedule/housekeeping";
 import { scheduleJob } from "../schedule/job";
 import { discoveryTask } from "../stacks/discovery";
 import { providersTask } from "../stacks/providers";
+import { planningJob, surgeryJob } from "../surgeries/jobs";
 import type { Job } from "./job";
 import { taskJob } from "./tasks";
 
@@ -22,6 +23,8 @@ export const JOBS: Job[] = [
     pushed: pushedRunner,
   }),
   taskJob([discoveryTask, providersTask, generatePipelineTask]),
+  planningJob,
+  surgeryJob,
   deliveryJob,
   housekeepingJob,
 ];

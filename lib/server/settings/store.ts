@@ -3,7 +3,13 @@ import { grantSchema } from "../access/roles";
 import { toJson, type Tx } from "../db/client";
 import { db, seal, unseal } from "../runtime";
 
+export const DEFAULT_APPROVAL_HOURS = 24;
+
 export const SETTINGS = {
+  surgery: z.object({
+    approvalHours: z.number().int().min(1).max(720).default(DEFAULT_APPROVAL_HOURS),
+    policy: z.string().max(100_000).default(""),
+  }),
   retention: z.object({ days: z.number().int().min(1).max(3650) }),
   oidc: z.object({
     issuer: z.url({ protocol: /^https?$/, error: "Give the issuer's URL, such as https://login.example.com." }),

@@ -36,16 +36,20 @@ export function rootFolder(repository: Repository, root: string): string {
   return join(remote.kind === "local" ? remote.path : "/", root);
 }
 
+export function variablesOf(stack: Stack): VariableSource[] {
+  const pasted = unseal<string>(stack.sealedVariables);
+  return [
+    ...settingsOf(stack).varFiles.map((path) => ({ kind: "file" as const, path })),
+    ...(pasted ? [{ kind: "text" as const, label: "the stack's variables", text: pasted }] : []),
+  ];
+}
+
 /** The stack's code at its deployed ref, or at `ref`. */
 export async function openCode(stack: Stack, repository: Repository, ref?: string): Promise<StackCode> {
   const settings = settingsOf(stack);
   const mirror = await syncMirror(remoteOf(repository), cacheDir("git"));
   const tree = await mirror.tree(ref ?? (settings.ref || repositoryConfigOf(repository).branch));
-  const pasted = unseal<string>(stack.sealedVariables);
-  const variables: VariableSource[] = [
-    ...settings.varFiles.map((path) => ({ kind: "file" as const, path })),
-    ...(pasted ? [{ kind: "text" as const, label: "the stack's variables", text: pasted }] : []),
-  ];
+  const variables = variablesOf(stack);
   const remotes = (await db().repository.findMany()).map(remoteOf);
   const fetchModule = moduleFetcher({ cacheDir: cacheDir("modules"), remotes });
   const configuration = await loadConfiguration(tree, stack.root, { fetchModule, variables });

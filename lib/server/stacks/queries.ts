@@ -91,7 +91,7 @@ export const stacks = query(
 export const stackNames = query("read", nothing, async (actor) =>
   db().stack.findMany({
     where: { id: await allowedStacks(actor, "read") },
-    select: { id: true, name: true },
+    select: { id: true, name: true, kind: true },
     orderBy: { name: "asc" },
   }),
 );

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { stateLocationSchema } from "../../backends/location";
 import { UserError } from "../../errors/user-error";
 import { variableNames } from "../../hcl/variable-text";
+import { parsePolicy } from "../../surgery/policy-file";
 import { action, byId, id, name, parseInput, query } from "../access/operation";
 import { labelSchema } from "../access/roles";
 import { requireStack } from "../access/scope";
@@ -14,6 +15,7 @@ import { readTask, startTask } from "../jobs/tasks";
 import { seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { cronSchema, nextRun } from "../schedule/cron";
+import { ACTIVE_STATUSES } from "../surgeries/status";
 import { discoveryTask, subjectOf } from "./discovery";
 import { repositoryPath, settingsOf, stackSettingsSchema } from "./settings";
 
@@ -114,6 +116,7 @@ export const updateStack = action(
     const names = variables ? variableNames(variables) : undefined;
     const kept = Object.entries({ ...settingsOf(stack), ...settings }).filter(([, value]) => value !== null);
     const merged = parseInput(stackSettingsSchema, Object.fromEntries(kept));
+    parsePolicy("Policy", merged.policy ?? "");
     await withUniqueName("stack", changes.name ?? stack.name, async (tx) => {
       await tx.stack.update({
         where: { id },
@@ -138,6 +141,9 @@ export const updateStack = action(
 export const removeStack = action("administer", byId, async (actor, { id }) => {
   const stack = await requireStack(actor, "administer", id);
   await transaction(async (tx) => {
+    if (await tx.surgery.count({ where: { stackId: id, status: { in: [...ACTIVE_STATUSES] } } })) {
+      throw new UserError(`A surgery on ${stack.name} is under way. Remove the stack once it has ended.`, "conflict");
+    }
     await tx.stack.delete({ where: { id } });
     await audit(tx, actor, "stack.removed", stack);
   });

@@ -34,6 +34,8 @@ export const stackSettingsSchema = z.object({
   protected: z.boolean().default(false),
   approvals: z.number().int().min(1).max(10).default(1),
   allowUnlockedWrites: z.boolean().default(false),
+  /** Written like `.suture.yml`. */
+  policy: z.string().max(100_000).optional(),
 });
 export type StackSettings = z.output<typeof stackSettingsSchema>;
 

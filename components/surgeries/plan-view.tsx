@@ -1,0 +1,162 @@
+"use client";
+
+import { ArrowRight, Download } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Json } from "@/lib/report/types";
+import type { CloudOperation, Excerpt, Plan, Subject } from "@/lib/surgery/plan";
+import { Diff } from "../code";
+import { Value } from "../inspector/values";
+import { Badge, type Tone } from "../ui/badge";
+import { buttonClass } from "../ui/button";
+import { Card } from "../ui/page";
+
+const ACTIONS: Record<Subject["action"], [label: string, tone: Tone]> = {
+  update: ["Update", "amber"],
+  create: ["Create", "green"],
+  delete: ["Destroy", "red"],
+  replace: ["Replace", "red"],
+  forget: ["Forget", "violet"],
+  restore: ["Restore", "green"],
+  import: ["Import", "blue"],
+};
+
+function Resource({ subject: { address, action, changes, crn } }: { subject: Subject }): ReactNode {
+  const [label, tone] = ACTIONS[action];
+  const side = (name: string, value: Json, sensitive?: boolean) => (
+    <div className="min-w-0 rounded-md border bg-canvas px-2.5 py-1.5">
+      <span className="block text-xs text-muted">{name}</span>
+      <Value value={value} sensitive={sensitive} />
+    </div>
+  );
+  return (
+    <li className="flex flex-col gap-3 p-4">
+      <div className="flex items-start gap-2">
+        <Badge tone={tone}>{label}</Badge>
+        <div className="min-w-0 font-mono wrap-anywhere">
+          <span className="font-medium">{address}</span>
+          {action === "import" && <span className="block text-xs text-muted">{crn}</span>}
+        </div>
+      </div>
+      {changes.map(({ field, from, to, sensitive }) => (
+        <div key={field}>
+          <p className="mb-1 font-mono text-xs wrap-anywhere">{field}</p>
+          <div className="grid grid-cols-[minmax(0,1fr)_auto_minmax(0,1fr)] gap-2">
+            {side("Before", from, sensitive)}
+            <ArrowRight className="self-center text-muted" />
+            {side("After", to, sensitive)}
+          </div>
+        </div>
+      ))}
+    </li>
+  );
+}
+
+function Calls({ operation: { resources } }: { operation: CloudOperation }): ReactNode {
+  const calls = resources.flatMap(({ address, steps, always }) =>
+    [...steps, ...always].map((call) => ({ ...call, address, isAlways: always.includes(call) })),
+  );
+  return (
+    <Card flush title="Calls" description="Exactly these, in this order.">
+      <ol className="divide-y">
+        {calls.map(({ summary, service, action, input, address, isAlways }, index) => (
+          <li key={index}>
+            <details>
+              <summary className="flex cursor-pointer flex-wrap items-baseline gap-x-3 gap-y-1 px-4 py-2.5 -outline-offset-2 hover:bg-sunken/50">
+                <span className="w-4 text-xs text-muted tabular-nums">{index + 1}</span>
+                <span className="min-w-0 flex-1 basis-40 wrap-anywhere">
+                  {summary} {resources.length > 1 && <span className="font-mono text-xs text-muted">{address}</span>}
+                </span>
+                {isAlways && <Badge>Even after a failure</Badge>}
+                <span className="font-mono text-xs text-muted wrap-anywhere">
+                  {service}:{action}
+                </span>
+              </summary>
+              <pre className="border-t bg-canvas px-4 py-2.5 font-mono text-xs whitespace-pre-wrap wrap-anywhere">
+                {JSON.stringify(input, null, 2)}
+              </pre>
+            </details>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+const LINE_HEIGHT = 20;
+
+function ExcerptDiff({ excerpt: { file, language, line, before, after } }: { excerpt: Excerpt }): ReactNode {
+  const shown = new Set(after.split("\n"));
+  const lines = after.split("\n").length + before.split("\n").filter((text) => !shown.has(text)).length;
+  return (
+    <div>
+      {file !== "State" && <p className="border-b bg-canvas px-4 py-1.5 font-mono text-xs wrap-anywhere">{file}</p>}
+      <div style={{ height: Math.min(lines + 2, 26) * LINE_HEIGHT }}>
+        <Diff file={file === "State" ? `state.${language}` : file} before={before} after={after} firstLine={line} />
+      </div>
+    </div>
+  );
+}
+
+function Shared({ shared }: { shared: Plan["shared"] }): ReactNode {
+  return (
+    <Card flush title="Also changes" description="The edited code is shared, so the next apply would change these too.">
+      <ul className="max-h-72 divide-y overflow-y-auto" tabIndex={0}>
+        {shared.map(({ stack, address, fields }, index) => (
+          <li key={index} className="flex flex-wrap items-baseline gap-x-3 px-4 py-2 wrap-anywhere">
+            <span className="font-medium">{stack}</span>
+            {address ? (
+              <span className="min-w-0 font-mono text-xs">
+                {address} <span className="text-muted">{fields.join(", ")}</span>
+              </span>
+            ) : (
+              <span className="text-muted">
+                Uses the file, and its inputs are not known well enough to rule a change out.
+              </span>
+            )}
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function PlanView({ plan }: { plan: Plan }): ReactNode {
+  const { id, subjects, operation, excerpts, effects, shared, patch } = plan;
+  const download = patch && (
+    <a href={`/api/v1/surgeries/${id}/patch`} download className={buttonClass({ small: true })}>
+      <Download /> Download the patch
+    </a>
+  );
+  return (
+    <>
+      <Card flush title="Plan">
+        <ul className="divide-y">
+          {subjects.map((subject, index) => (
+            <Resource key={index} subject={subject} />
+          ))}
+        </ul>
+        <ul className="flex flex-col gap-1 border-t bg-canvas px-4 py-3 text-muted wrap-anywhere">
+          {effects.map((effect) => (
+            <li key={effect}>{effect}</li>
+          ))}
+        </ul>
+      </Card>
+      {operation.type === "cloud" && <Calls operation={operation} />}
+      {excerpts.length > 0 && (
+        <Card
+          flush
+          title={operation.type === "code" ? "Patch" : "State"}
+          description={operation.type === "state" && "An outline: a state’s attributes can hold secrets."}
+          actions={download}
+        >
+          <div className="divide-y">
+            {excerpts.map((excerpt, index) => (
+              <ExcerptDiff key={index} excerpt={excerpt} />
+            ))}
+          </div>
+        </Card>
+      )}
+      {shared.length > 0 && <Shared shared={shared} />}
+    </>
+  );
+}

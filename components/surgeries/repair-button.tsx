@@ -1,0 +1,153 @@
+"use client";
+
+import clsx from "clsx";
+import { Wrench } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import type { SurgeryKind } from "@/lib/surgery/plan";
+import { useServerQuery } from "../data/use-server-query";
+import type { Finding } from "../findings/finding-state";
+import { Badge } from "../ui/badge";
+import { Button, ButtonLink } from "../ui/button";
+import { Dialog } from "../ui/dialog";
+import { SelectField } from "../ui/fields";
+import { ActionForm } from "../ui/form";
+import { plural } from "../ui/format";
+
+interface Remedy {
+  kind: SurgeryKind;
+  label: string;
+  changes: string;
+  effect: string;
+  suits(finding: Finding): boolean;
+}
+
+const isOutsideChange = ({ status, cause }: Finding): boolean =>
+  status === "drift" && (cause === "cloud" || cause === "masked" || cause === "conflict");
+
+const REMEDIES: Remedy[] = [
+  {
+    kind: "revert",
+    label: "Revert the cloud",
+    changes: "cloud",
+    effect: "Puts the declared value back. A missing resource is created again, through a saved Terraform plan.",
+    suits: (finding) => isOutsideChange(finding) || finding.status === "missing",
+  },
+  {
+    kind: "accept",
+    label: "Accept into code",
+    changes: "code",
+    effect: "Edits the line that supplies the value, as a commit on a new branch.",
+    suits: isOutsideChange,
+  },
+  {
+    kind: "adopt",
+    label: "Adopt into a stack",
+    changes: "code",
+    effect: "Writes import and resource blocks for it, as a commit on a new branch.",
+    suits: ({ status }) => status === "unmanaged",
+  },
+  {
+    kind: "excise",
+    label: "Excise from the state",
+    changes: "state",
+    effect: "Makes Terraform forget the whole resource, and leaves the cloud as it is.",
+    suits: ({ status, type }) => status !== "unmanaged" && type !== "pipeline",
+  },
+];
+
+function StackChoice(): ReactNode {
+  const stacks = useServerQuery("stackNames", {}).data?.filter(({ kind }) => kind === "terraform") ?? [];
+  return (
+    <SelectField
+      name="stackId"
+      label="Stack that is to manage it"
+      required
+      options={[["", "Choose…"], ...stacks.map(({ id, name }) => [id, name] as const)]}
+    />
+  );
+}
+
+function RemedyForm({ findings, remedies }: { findings: Finding[]; remedies: Remedy[] }): ReactNode {
+  const router = useRouter();
+  const [remedy, setRemedy] = useState(remedies[0]!);
+  return (
+    <ActionForm
+      action="planRepairs"
+      fixed={{ kind: remedy.kind, findingIds: findings.filter(remedy.suits).map(({ id }) => id) }}
+      submit="Preview the plan"
+      onDone={({ items }) => router.push(items.length === 1 ? `/surgeries/${items[0]!.id}` : "/surgeries?view=drafts")}
+    >
+      <fieldset className="flex flex-col gap-2">
+        <legend className="sr-only">Remedy</legend>
+        {remedies.map((each) => {
+          const suited = findings.filter(each.suits).length;
+          return (
+            <label
+              key={each.kind}
+              className={clsx(
+                "flex cursor-pointer items-start gap-3 rounded-lg border p-3",
+                each === remedy ? "border-accent ring-1 ring-accent" : "hover:bg-sunken",
+              )}
+            >
+              <input
+                type="radio"
+                name="remedy"
+                className="mt-0.5 size-4 shrink-0 accent-accent"
+                checked={each === remedy}
+                onChange={() => setRemedy(each)}
+              />
+              <span className="min-w-0 flex-1">
+                <span className="flex flex-wrap items-center justify-between gap-x-2 font-medium">
+                  {each.label} <Badge>Changes the {each.changes}</Badge>
+                </span>
+                <span className="mt-0.5 block text-muted">
+                  {each.effect}
+                  {suited < findings.length && ` Suits ${suited} of the ${findings.length} selected.`}
+                </span>
+              </span>
+            </label>
+          );
+        })}
+      </fieldset>
+      {remedy.kind === "adopt" && <StackChoice />}
+    </ActionForm>
+  );
+}
+
+export function RepairButton({ findings }: { findings: Finding[] }): ReactNode {
+  const open = findings.filter(({ state }) => state !== "resolved");
+  const remedies = REMEDIES.filter(({ suits }) => open.some(suits));
+  if (remedies.length === 0) return null;
+  const comesFromCode = open.some(({ cause }) => cause === "unapplied" || cause === "undetermined");
+  return (
+    <Dialog
+      title={open.length === 1 ? "Choose a remedy" : `Choose a remedy for ${plural(open.length, "finding")}`}
+      description={
+        <>
+          Nothing changes until you have read the plan and it is approved.
+          {comesFromCode &&
+            " A difference that may come from a commit cannot be reverted or accepted: apply that commit."}
+        </>
+      }
+      trigger={
+        <Button variant="primary" icon={<Wrench />}>
+          Repair
+        </Button>
+      }
+    >
+      {() => <RemedyForm findings={open} remedies={remedies} />}
+    </Dialog>
+  );
+}
+
+/** Leads to the surgery that is under way for a finding, so that it is not requested twice. */
+export function OpenSurgeryLink({ finding }: { finding: Finding }): ReactNode {
+  const surgery = useServerQuery("surgeries", { view: "open", findingId: finding.id, limit: 1 }).data?.items[0];
+  if (!surgery) return null;
+  return (
+    <ButtonLink href={`/surgeries/${surgery.id}`}>
+      {surgery.status === "requested" ? "Repair awaits approval" : "Repair under way"}
+    </ButtonLink>
+  );
+}

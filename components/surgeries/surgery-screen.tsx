@@ -1,0 +1,168 @@
+"use client";
+
+import { RotateCw, Undo2 } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { useAction } from "../data/use-action";
+import { useServerQuery } from "../data/use-server-query";
+import { Button, Spinner } from "../ui/button";
+import { Card, Facts, Page } from "../ui/page";
+import { Empty, Loaded, Notice } from "../ui/states";
+import { Time } from "../ui/time";
+import { Gate } from "./gate";
+import { PlanView } from "./plan-view";
+import { Steps } from "./steps";
+import { isWithWorker, type Surgery, SurgeryStatusBadge } from "./surgery-status";
+
+function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): ReactNode {
+  const router = useRouter();
+  const onDone = (draft: { id: string }): void => router.push(`/surgeries/${draft.id}`);
+  const undo = useAction("planUndo", { onDone });
+  const again = useAction("planAgain", { onDone });
+  const retry = useAction("retrySurgery");
+  const discard = useAction("withdrawSurgery", { onDone: () => router.push("/surgeries") });
+  return (
+    <>
+      {status === "draft" && can.withdraw && (
+        <Button variant="quiet" busy={discard.isPending} onClick={() => discard.mutate({ id })}>
+          Discard
+        </Button>
+      )}
+      {can.undo && (
+        <Button icon={<Undo2 />} busy={undo.isPending} onClick={() => undo.mutate({ id })}>
+          Undo
+        </Button>
+      )}
+      {can.planAgain && (
+        <Button busy={again.isPending} onClick={() => again.mutate({ id })}>
+          Plan again
+        </Button>
+      )}
+      {can.retry && (
+        <Button variant="primary" icon={<RotateCw />} busy={retry.isPending} onClick={() => retry.mutate({ id })}>
+          Run again
+        </Button>
+      )}
+    </>
+  );
+}
+
+function Result({ surgery: { status, message, changeRequestUrl } }: { surgery: Surgery }): ReactNode {
+  if (!message) return null;
+  const link = changeRequestUrl && (
+    <a href={changeRequestUrl} target="_blank" rel="noreferrer" className="link">
+      Open the request
+    </a>
+  );
+  return (
+    <Notice
+      tone={status === "succeeded" ? "green" : status === "failed" ? "red" : "amber"}
+      title={status === "refused" ? "No plan was made" : status === "rejected" && "Rejected"}
+      action={link}
+    >
+      {message}
+    </Notice>
+  );
+}
+
+function About({ surgery }: { surgery: Surgery }): ReactNode {
+  const { stackId, stackName, requestedBy, reason, status, expiresAt, hash, branch, findingIds, undoesId, undoneById } =
+    surgery;
+  const link = (href: string, text: string) => (
+    <Link key={href} href={href} className="link mr-2">
+      {text}
+    </Link>
+  );
+  const mono = (text?: string) => text && <span className="font-mono text-xs">{text}</span>;
+  return (
+    <Card title="Details">
+      <Facts
+        rows={[
+          ["Stack", link(`/stacks/${stackId}`, stackName)],
+          ["Requester", requestedBy],
+          ["Note", reason],
+          [
+            "Findings",
+            findingIds.length > 0 &&
+              findingIds.map((id, index) =>
+                link(`/findings/${id}`, findingIds.length > 1 ? `#${index + 1}` : "Open the finding"),
+              ),
+          ],
+          ["Undoes", undoesId && link(`/surgeries/${undoesId}`, "The earlier surgery")],
+          ["Undone by", undoneById && link(`/surgeries/${undoneById}`, "A later surgery")],
+          ["Branch", mono(branch)],
+          ["Planned", <Time key="planned" at={surgery.createdAt} />],
+          ["Expires", status === "requested" && <Time key="expires" at={expiresAt} />],
+          ["Plan hash", mono(hash?.slice(0, 12))],
+        ]}
+      />
+    </Card>
+  );
+}
+
+function Body({ surgery }: { surgery: Surgery }): ReactNode {
+  const { plan, status, verdict } = surgery;
+  if (status === "planning") {
+    return (
+      <Card>
+        <Empty icon={<Spinner />} title="Making the plan">
+          Reading the code, the state and the cloud. Nothing is changed.
+        </Empty>
+      </Card>
+    );
+  }
+  if (!plan) return null;
+  const warnings = surgery.finishedAt ? [] : [...plan.warnings, ...verdict.warnings];
+  return (
+    <div className="grid grid-cols-1 items-start gap-5 lg:grid-cols-[minmax(0,1fr)_22rem]">
+      <div className="flex min-w-0 flex-col gap-5">
+        {warnings.length > 0 && (
+          <Notice tone="amber" title="Before you go on">
+            <ul>
+              {warnings.map((warning, index) => (
+                <li key={index}>{warning}</li>
+              ))}
+            </ul>
+          </Notice>
+        )}
+        <PlanView plan={plan} />
+      </div>
+      <div className="flex min-w-0 flex-col gap-5">
+        <Gate surgery={surgery} plan={plan} />
+        <Steps surgery={surgery} />
+        <About surgery={surgery} />
+      </div>
+    </div>
+  );
+}
+
+export function SurgeryScreen({ id }: { id: string }): ReactNode {
+  const query = useServerQuery(
+    "surgery",
+    { id },
+    {
+      refetchInterval: ({ state: { data } }) =>
+        data && isWithWorker(data.status) ? 500 : data?.status === "requested" && 3000,
+    },
+  );
+  return (
+    <Loaded query={query}>
+      {(surgery) => (
+        <Page
+          back={{ href: "/surgeries", label: "Surgeries" }}
+          title={surgery.title}
+          description={
+            <span className="flex flex-wrap items-center gap-2">
+              <SurgeryStatusBadge status={surgery.status} /> {surgery.stackName}
+            </span>
+          }
+          actions={<NextMoves surgery={surgery} />}
+        >
+          <Result surgery={surgery} />
+          <Body surgery={surgery} />
+        </Page>
+      )}
+    </Loaded>
+  );
+}

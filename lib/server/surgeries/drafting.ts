@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { findField, kindOf } from "../../clouds";
+import { UserError } from "../../errors/user-error";
+import {
+  MAX_TARGETS,
+  SURGERY_KINDS,
+  canBeUndone,
+  surgeryRequestSchema,
+  type SurgeryKind,
+  type SurgeryRequest,
+} from "../../surgery/plan";
+import { action, byId, id, parseInput } from "../access/operation";
+import type { Actor } from "../access/roles";
+import { requireStack } from "../access/scope";
+import { toJson, type Finding } from "../db/client";
+import { requireFindings } from "../findings/access";
+import { runtime, transaction } from "../runtime";
+import { PLANNING_JOB, planOf, requireSurgery } from "./record";
+import { viewOf, type SurgeryView } from "./view";
+
+const DRAFT_LIFE_MS = 24 * 3_600_000;
+const MAX_WAITING = 200;
+
+interface Order {
+  stackId: string;
+  title: string;
+  request?: SurgeryRequest;
+  undoesId?: string;
+  findingIds?: string;
+}
+
+/** A worker makes each plan; until it is requested, it is a draft that changes nothing. */
+async function startDrafts(actor: Actor, orders: Order[]): Promise<SurgeryView[]> {
+  const names = new Map<string, string>();
+  for (const stackId of new Set(orders.map((order) => order.stackId))) {
+    const { name, kind } = await requireStack(actor, "surgery:request", stackId);
+    if (kind !== "terraform") throw new UserError(`Suture cannot reach a state for ${name}, so it cannot repair it.`);
+    names.set(stackId, name);
+  }
+  const drafts = await transaction(async (tx) => {
+    if (
+      (await tx.surgery.count({ where: { requesterId: actor.personId, status: "planning" } })) + orders.length >
+      MAX_WAITING
+    ) {
+      throw new UserError(`At most ${MAX_WAITING} of your plans can be in the making at once. Wait for them.`, "limit");
+    }
+    const common = {
+      requesterId: actor.personId,
+      requestedBy: actor.name,
+      expiresAt: new Date(Date.now() + DRAFT_LIFE_MS),
+    };
+    return tx.surgery.createManyAndReturn({
+      data: orders.map(({ request, ...order }) => ({
+        ...order,
+        ...common,
+        id: randomUUID(),
+        kind: request?.kind ?? "undo",
+        request: request && toJson(request),
+      })),
+    });
+  });
+  for (const draft of drafts) await runtime().queue.send(PLANNING_JOB, draft.id);
+  return drafts.map((draft) => viewOf(draft, { name: names.get(draft.stackId)! }));
+}
+
+function orderOf(stackId: string, request: SurgeryRequest): Order {
+  const { kind, targets } = request;
+  const what = targets.length === 1 ? targets[0]!.target : `${targets.length} resources`;
+  return { stackId, request, title: `${kind[0]!.toUpperCase()}${kind.slice(1)} ${what}` };
+}
+
+export const planSurgery = action(
+  "surgery:request",
+  surgeryRequestSchema.extend({ stackId: id }),
+  async (actor, { stackId, ...request }) => (await startDrafts(actor, [orderOf(stackId, request)]))[0]!,
+);
+
+/** One surgery for each stack, or for each resource when excising and adopting. `stackId` is the stack that adopts. */
+export const planRepairs = action(
+  "surgery:request",
+  z.object({ findingIds: z.array(id).min(1).max(MAX_TARGETS), kind: z.enum(SURGERY_KINDS), stackId: id.optional() }),
+  async (actor, { findingIds, kind, stackId }) => {
+    const findings = await requireFindings(actor, "surgery:request", findingIds);
+    if (kind === "adopt" && !stackId) throw new UserError("Choose the stack that is to manage it.");
+    const groups = new Map<string, Finding[]>();
+    for (const finding of findings) {
+      const key = `${finding.stackId} ${kind === "excise" || kind === "adopt" ? finding.address : needsTerraform(kind, finding)}`;
+      groups.set(key, [...(groups.get(key) ?? []), finding]);
+    }
+    const orders = [...groups.values()].map((group) => ({
+      ...orderOf(
+        kind === "adopt" ? stackId! : group[0]!.stackId,
+        parseInput(surgeryRequestSchema, requestFor(kind, group)),
+      ),
+      findingIds: group.map((finding) => finding.id).join(" "),
+    }));
+    return { items: await startDrafts(actor, orders) };
+  },
+);
+
+function needsTerraform(kind: SurgeryKind, { type, field, status }: Finding): boolean {
+  const reader = kindOf(type);
+  return kind === "revert" && (status === "missing" || !reader || (field !== "" && !findField(reader, field)));
+}
+
+function requestFor(kind: SurgeryKind, findings: Finding[]): SurgeryRequest {
+  const targets = [...new Set(findings.map(({ address }) => address))].map((target) => {
+    const fields = findings
+      .filter(({ address, field }) => address === target && field !== "")
+      .map(({ field }) => field);
+    return kind === "excise" || fields.length === 0 ? { target } : { target, fields };
+  });
+  return { kind, targets, deep: needsTerraform(kind, findings[0]!) || undefined };
+}
+
+export const planUndo = action("surgery:request", byId, async (actor, { id }) => {
+  const { surgery } = await requireSurgery(actor, "surgery:request", id);
+  const plan = planOf(surgery);
+  if (!plan || !canBeUndone(plan) || !["succeeded", "failed"].includes(surgery.status)) {
+    throw new UserError("Only a revert or an excision that has run can be undone.", "conflict");
+  }
+  return (await startDrafts(actor, [{ stackId: surgery.stackId, undoesId: id, title: `Undo: ${surgery.title}` }]))[0]!;
+});
+
+/** The same remedy from what is true now, for a plan that has gone stale or lapsed. */
+export const planAgain = action("surgery:request", byId, async (actor, { id }) => {
+  const { stackId, title, request, undoesId, findingIds } = (await requireSurgery(actor, "surgery:request", id))
+    .surgery;
+  const what = undoesId ? { undoesId } : { request: surgeryRequestSchema.parse(request) };
+  return (await startDrafts(actor, [{ stackId, title, findingIds, ...what }]))[0]!;
+});

@@ -1,0 +1,48 @@
+import { planSchema, type Plan } from "../../surgery/plan";
+import type { Actor, Permission } from "../access/roles";
+import { notFound, requireStack } from "../access/scope";
+import { audit } from "../audit/record";
+import type { Surgery, SurgeryApproval, Tx } from "../db/client";
+import { db } from "../runtime";
+
+export const PLANNING_JOB = "surgery-plan";
+export const SURGERY_JOB = "surgery";
+
+export async function requireSurgery(
+  actor: Actor,
+  permission: Permission,
+  id: string,
+): Promise<{ surgery: Surgery & { approvals: SurgeryApproval[] }; stack: Awaited<ReturnType<typeof requireStack>> }> {
+  const surgery = await db().surgery.findUnique({ where: { id }, include: { approvals: { orderBy: { at: "asc" } } } });
+  if (!surgery) throw notFound("surgery");
+  return { surgery, stack: await requireStack(actor, permission, surgery.stackId) };
+}
+
+export function planOf(surgery: Pick<Surgery, "plan">): Plan | undefined {
+  return surgery.plan === null ? undefined : planSchema.parse(JSON.parse(surgery.plan));
+}
+
+/** Into the audit log, and the activity of the findings that it repairs. */
+export async function recordEvent(
+  tx: Tx,
+  actor: Pick<Actor, "id" | "name">,
+  surgery: Pick<Surgery, "id" | "title" | "stackId" | "hash" | "findingIds">,
+  event: string,
+  detail?: object,
+): Promise<void> {
+  const { id, title, stackId, hash } = surgery;
+  await audit(tx, actor, `surgery.${event}`, { id, name: title }, { stackId, hash, ...detail });
+  if (event !== "requested" && event !== "succeeded") return;
+  const findings = await tx.finding.findMany({
+    where: { id: { in: surgery.findingIds.split(" ") } },
+    select: { id: true },
+  });
+  await tx.findingEvent.createMany({
+    data: findings.map((finding) => ({
+      findingId: finding.id,
+      kind: `surgery-${event}`,
+      actorName: actor.name,
+      text: title,
+    })),
+  });
+}

@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import { Superseded, type Journal, type JournalEntry, type Outcome, type Vault } from "../../surgery/journal";
+import { SYSTEM } from "../access/roles";
+import { toJson, type Surgery, type Tx } from "../db/client";
+import { db, seal, transaction, unseal } from "../runtime";
+import { addScan } from "../scans/enqueue";
+import { recordEvent } from "./record";
+
+/** Long enough for the database to restart. */
+const APPEND_ATTEMPTS = 15;
+
+export const vault: Vault = {
+  async put(surgeryId, item, bytes) {
+    const sealed = seal((await promisify(gzip)(bytes)).toString("base64"));
+    const where = { surgeryId_item: { surgeryId, item } };
+    await db().surgerySecret.upsert({
+      where,
+      create: { surgeryId, item, sealed },
+      update: { sealed },
+      select: { item: true },
+    });
+  },
+  async get(surgeryId, item) {
+    const row = await db().surgerySecret.findUnique({ where: { surgeryId_item: { surgeryId, item } } });
+    return row ? promisify(gunzip)(Buffer.from(unseal<string>(row.sealed), "base64")) : undefined;
+  },
+};
+
+export async function entriesOf(surgeryId: string): Promise<JournalEntry[]> {
+  const steps = await db().surgeryStep.findMany({ where: { surgeryId }, orderBy: { number: "asc" } });
+  return steps.map(({ entry }) => entry as unknown as JournalEntry);
+}
+
+/** Good only for the attempt that `surgery` shows. Its last entry also ends the surgery, in one transaction. */
+export async function journalOf(surgery: Surgery, leaseLost: AbortSignal): Promise<Journal> {
+  const { id: surgeryId, attempts } = surgery;
+  const entries = await entriesOf(surgeryId);
+  let number = entries.length;
+
+  async function write(tx: Tx, entry: JournalEntry): Promise<void> {
+    const { count } = await tx.surgery.updateMany({ where: { id: surgeryId, attempts }, data: { attempts } });
+    if (count === 0) throw new Superseded();
+    // An earlier try may have been committed with its answer lost.
+    if (await tx.surgeryStep.findUnique({ where: { surgeryId_number: { surgeryId, number } } })) return;
+    await tx.surgeryStep.create({ data: { surgeryId, number, entry: toJson(entry) } });
+    if (entry.step === "finish") await finish(tx, surgery, entry.data as Outcome);
+  }
+
+  return {
+    entries: async () => entries,
+    async append(entry) {
+      for (let attempt = 1; ; attempt++) {
+        if (leaseLost.aborted) throw new Superseded();
+        try {
+          await transaction((tx) => write(tx, entry));
+          return void number++;
+        } catch (error) {
+          if (error instanceof Superseded || attempt === APPEND_ATTEMPTS) throw error;
+          await sleep(1000);
+        }
+      }
+    },
+  };
+}
+
+async function finish(tx: Tx, surgery: Surgery, outcome: Outcome): Promise<void> {
+  const { status, message } = outcome;
+  const data = { status, message, outcome: toJson(outcome), finishedAt: new Date() };
+  await tx.surgery.updateMany({ where: { id: surgery.id }, data });
+  await recordEvent(tx, SYSTEM, surgery, status, { message });
+  if (!outcome.branch && status !== "blocked" && status !== "timed-out") {
+    await addScan(tx, surgery.stackId, { trigger: "surgery", requestedBy: surgery.requestedBy });
+  }
+}
