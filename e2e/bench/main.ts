@@ -6,6 +6,7 @@ import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { requireProgram, startMoto, startProxy, SUTURE_BIN, terraformIn } from "../rig";
+import type { Reply } from "../rig/proxy";
 import { buildEstate, type Stack } from "./estate";
 import { measureEvaluation } from "./evaluation";
 import { type Cost, measureProcess, median } from "./measure";
@@ -13,6 +14,7 @@ import { type Cost, measureProcess, median } from "./measure";
 const DELAYS = [0, 30];
 const rows: string[] = [];
 const say = (message: string) => console.error(`[${Math.round(performance.now() / 1000)} s] ${message}`);
+const labelled = (work: string, delay: number) => `${work}${delay ? `, +${delay} ms` : ""}`;
 const UNITS = {
   seconds: (it: number) => `${it.toFixed(2)} s`,
   calls: (it: number) => `${it} calls`,
@@ -73,6 +75,24 @@ const warmScan = (stacks: Stack[]) =>
     return { seconds };
   });
 
+/** moto's EC2 listings take quadratic time, so Suture's own growth shows only when their replies are replayed. */
+async function ownCosts(stack: Stack) {
+  const replies = new Map<string, Promise<Reply>>();
+  proxy.intercept = ({ service, action, path, body }, forward) => {
+    const key = [service, action, path, body].join(" ");
+    return replies.get(key) ?? replies.set(key, forward()).get(key);
+  };
+  proxy.delayMs = 0;
+  const onMoto = await coldScan(stack);
+  const replayed: Cost[] = [];
+  for (const delay of DELAYS) {
+    proxy.delayMs = delay;
+    replayed.push(await coldScan(stack));
+  }
+  Object.assign(proxy, { intercept: undefined, delayMs: 0 });
+  return { onMoto, replayed };
+}
+
 const initialised = new Set<Stack>();
 async function plan(stack: Stack) {
   if (!initialised.has(stack)) await terraformIn(stack.folder, { env }).init();
@@ -99,13 +119,11 @@ try {
   await warmScan([whole]);
   await warmScan(twenty);
 
-  const small = new Map<number, Cost>();
   for (const delay of DELAYS) {
     proxy.delayMs = delay;
-    const label = (work: string) => `${work}${delay ? `, +${delay} ms` : ""}`;
+    const label = (work: string) => labelled(work, delay);
     const terraform = await plan(whole);
     const cold = await median(3, () => coldScan(whole));
-    small.set(delay, cold);
     addRow(label("Cold `suture scan`, 501 resources"), "seconds", cold, terraform, { atLeast: 6 });
     if (!delay) addRow("… its API calls", "calls", cold, terraform, { atLeast: 8 });
     if (!delay) addRow("… its peak memory", "megabytes", cold, terraform, { atLeast: 2 });
@@ -124,25 +142,28 @@ try {
   }
 
   if (!process.argv.includes("--quick")) {
+    const small = await ownCosts(whole);
     say("Growing the account to 5,001 resources");
-    proxy.delayMs = 0;
     await estate.growTo(500);
     const ten = await estate.addStack("ten", 251, 252);
-    const large = await estate.addStack("large", 0, 500, { withVpc: true });
     for (const delay of DELAYS) {
       proxy.delayMs = delay;
-      const suffix = delay ? `, +${delay} ms` : "";
-      addRow(
-        `10 resources in an account of 5,001${suffix}`,
-        "seconds",
-        await median(3, () => coldScan(ten)),
-        await plan(ten),
-        { atLeast: 1 },
-      );
-      const cost = await coldScan(large);
-      addRow(`5,001 resources against our own 501${suffix}`, "seconds", cost, small.get(delay)!, { atMost: 12 });
-      if (!delay) addRow("… its peak memory", "megabytes", cost, small.get(delay)!, { atMost: 12 });
+      const ours = await median(3, () => coldScan(ten));
+      addRow(labelled("10 resources in an account of 5,001", delay), "seconds", ours, await plan(ten), { atLeast: 1 });
     }
+    const large = await ownCosts(await estate.addStack("large", 0, 500, { withVpc: true }));
+    const growth = "5,001 resources against our own 501";
+    addRow(`${growth}, with moto's time`, "seconds", large.onMoto, small.onMoto, { atMost: 12 });
+    DELAYS.forEach((delay, index) => {
+      addRow(
+        labelled(`${growth}, replies replayed`, delay),
+        "seconds",
+        large.replayed[index]!,
+        small.replayed[index]!,
+        { atMost: 12 },
+      );
+    });
+    addRow("… its peak memory", "megabytes", large.onMoto, small.onMoto, { atMost: 12 });
   }
   const [few, many] = await measureEvaluation();
   addRow("Evaluating 5,000 instances against 500", "seconds", many, few, { atMost: 12 });
