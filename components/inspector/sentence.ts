@@ -5,7 +5,11 @@ import type { FieldChange, Json, ResourceResult } from "@/lib/report/types";
 /** What happened, in one plain sentence. */
 export function sentenceFor(resource: ResourceResult, change?: FieldChange): string {
   if (!change) return resource.violation?.message ?? wholeResource(resource);
-  const plain = !change.sensitive && [change.declared, change.live].every((value) => typeof value !== "object");
+  const plain =
+    !change.sensitive &&
+    !change.added &&
+    !change.removed &&
+    [change.declared, change.live].every((value) => typeof value !== "object");
   const say = (value: Json): string => shortValue(value, 60);
   const { field } = change;
   const how = plain ? ` from ${say(change.declared)} to ${say(change.live)}` : "";

@@ -9,7 +9,8 @@ function pretty(value: Json): string {
   if (typeof value !== "string") return JSON.stringify(value, null, 2);
   if (!/^\s*[{[]/.test(value)) return value || '""';
   try {
-    return JSON.stringify(JSON.parse(value), null, 2);
+    const document = JSON.parse(value) as { Statement?: Json };
+    return document.Statement ? pretty([document.Statement].flat()) : JSON.stringify(document, null, 2);
   } catch {
     return value;
   }
@@ -42,7 +43,10 @@ function Entries({ sign, label, items }: { sign: string; label: string; items?: 
   return items?.map((item, index) => (
     <li
       key={index}
-      className={clsx("tinted flex gap-2 px-3 py-1.5 font-mono text-xs", sign === "+" ? "text-amber" : "text-red")}
+      className={clsx(
+        "tinted flex flex-wrap gap-x-2 px-3 py-1.5 font-mono text-xs",
+        sign === "+" ? "text-amber" : "text-red",
+      )}
     >
       <span className="shrink-0 font-sans font-medium">
         {sign} {label}
@@ -67,7 +71,7 @@ export function Values({ change }: { change: FieldChange }): ReactNode {
   ];
   return (
     <div className="overflow-hidden rounded-lg border">
-      <dl className="grid grid-cols-3 divide-x">
+      <dl className="grid max-sm:divide-y sm:grid-cols-3 sm:divide-x">
         {columns.map(({ title, value, note, differs }) => (
           <div
             key={title}

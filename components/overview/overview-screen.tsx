@@ -47,10 +47,10 @@ function Attention({ overview: { attention, open, stacks } }: { overview: Overvi
         {attention.map((finding) => (
           <li
             key={finding.id}
-            className="grid grid-cols-[minmax(0,1fr)_auto_4rem] items-center gap-3 px-4 py-2 hover:bg-sunken/50"
+            className="grid grid-cols-[minmax(0,1fr)_4rem] sm:grid-cols-[minmax(0,1fr)_auto_4rem] items-center gap-3 px-4 py-2 hover:bg-sunken/50"
           >
             <FindingTitle finding={finding} />
-            <span className="max-w-36 truncate text-xs text-muted">{finding.stackName}</span>
+            <span className="max-w-36 truncate text-xs text-muted max-sm:hidden">{finding.stackName}</span>
             <span className="text-right">
               <SeverityBadge severity={finding.severity} />
             </span>

@@ -5,7 +5,7 @@ import { RESOURCE_STATUSES, type ResourceResult, type StatusCounts } from "@/lib
 export interface Placed {
   /** A stack's id here is its position in the digest. */
   path: Required<Pick<TreePath, "account" | "stackId" | "key">> & TreePath;
-  stackName: string;
+  labels: Record<GroupNode["level"], string | undefined>;
   resource: ResourceResult;
 }
 
@@ -18,7 +18,11 @@ export function placeResources(digest: Digest): Placed[] {
         module: resource.module,
         key: resource.address ?? resource.crn ?? "",
       },
-      stackName: name,
+      labels: {
+        account: digest.accounts?.[resource.account ?? ""] ?? (resource.account || "No account"),
+        stack: name,
+        module: resource.module,
+      },
       resource,
     })),
   );
@@ -26,14 +30,14 @@ export function placeResources(digest: Digest): Placed[] {
 
 function groups(placed: Placed[], level: GroupNode["level"], part: keyof TreePath, parent: TreePath): GroupNode[] {
   const nodes = new Map<string, GroupNode>();
-  for (const { path, stackName, resource } of placed) {
+  for (const { path, labels, resource } of placed) {
     const value = path[part];
     if (value === undefined) continue;
     const counts = Object.fromEntries(RESOURCE_STATUSES.map((status) => [status, 0])) as StatusCounts;
     const node = nodes.get(value) ?? {
       level,
       path: { ...parent, [part]: value },
-      label: level === "stack" ? stackName : value || "No account",
+      label: labels[level] ?? value,
       counts,
       failed: 0,
     };

@@ -35,7 +35,7 @@ export function Table<Row>({
               <th
                 key={index}
                 scope="col"
-                className={clsx("px-3 py-2 font-medium whitespace-nowrap first:pl-4 last:pr-4", className)}
+                className={clsx("px-3 py-2 font-sans! font-medium whitespace-nowrap first:pl-4 last:pr-4", className)}
               >
                 {actions ? <span className="sr-only">{head}</span> : head}
               </th>

@@ -20,6 +20,8 @@ export interface Digest {
   formatVersion: 1;
   title: string;
   createdAt: string;
+  /** The names of the accounts that appear, by the cloud's id. */
+  accounts?: Record<string, string>;
   stacks: DigestStack[];
 }
 

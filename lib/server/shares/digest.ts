@@ -78,13 +78,17 @@ async function fromFindings(findings: Finding[]): Promise<DigestStack[]> {
   return stacks;
 }
 
-export async function digestOf(actor: Actor, permission: Permission, subject: Subject): Promise<Digest> {
-  const digest = (title: string, stacks: DigestStack[]): Digest => ({
-    formatVersion: 1,
-    title,
-    createdAt: new Date().toISOString(),
-    stacks,
+async function digest(title: string, stacks: DigestStack[]): Promise<Digest> {
+  const ids = new Set(stacks.flatMap(({ resources }) => resources.flatMap(({ account }) => account ?? [])));
+  const named = await db().account.findMany({
+    where: { cloudId: { in: [...ids] } },
+    select: { cloudId: true, name: true },
   });
+  const accounts = Object.fromEntries(named.map(({ cloudId, name }) => [cloudId!, name]));
+  return { formatVersion: 1, title, createdAt: new Date().toISOString(), accounts, stacks };
+}
+
+export async function digestOf(actor: Actor, permission: Permission, subject: Subject): Promise<Digest> {
   if (subject.kind === "scan") {
     const { scan, stack } = await requireScan(actor, permission, subject.id);
     const { resources, diagnostics } = await storedReport(scan);
