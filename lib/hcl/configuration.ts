@@ -5,7 +5,7 @@ import { createHost, isWithin } from "./host";
 import { automaticVariableFiles, collectInputs } from "./inputs";
 import { buildModule, readModuleFiles } from "./module";
 import { ModuleInstance } from "./module-instance";
-import { allModules, loadModuleTree, type LoadedModule } from "./module-tree";
+import { allModules, loadModuleTree, namesIn, type LoadedModule } from "./module-tree";
 import { backendOf } from "./summary";
 import type { Configuration, LoadOptions, VariableSource } from "./types";
 
@@ -42,6 +42,7 @@ export async function loadRootModule(tree: SourceTree, dir: string, options: Loa
     kind: "terraform",
     backend: backendOf(root.module, new ModuleInstance({ ...early, stateOf: () => undefined }, root)),
     paths: paths.paths,
+    ...namesIn(root),
     evaluate: async (given = {}) =>
       evaluateModules(
         { tree, root, inputs: () => inputsFrom(given.variables), onRead: (path) => paths.add(path) },

@@ -76,13 +76,13 @@ export function convert(value: Value, type: Type): Value {
       return bool(asBool(value), value.from);
     case "list":
     case "set": {
-      const [items, element] = convertElements(asSequence(value).items, type.element);
+      const [items, element] = convertElements(asSequence(value), type.element);
       const result = type.kind === "set" ? makeSet(items, value.from) : sequence("list", items, value.from);
       return isSequence(result) ? { ...result, element } : result;
     }
     case "map": {
       const { entries } = asMapping(value);
-      const [items, element] = convertElements([...entries.values()], type.element);
+      const [items, element] = convertElements(asMapping(value), type.element);
       return {
         ...mapping(
           "map",
@@ -111,7 +111,9 @@ function convertPartial(partial: Map<string, Value> | undefined, type: Type): Ma
   return new Map([...partial].map(([key, entry]) => [key, convert(entry, type.element)]));
 }
 
-function convertElements(values: Value[], type: Type): [Value[], Type | undefined] {
+function convertElements(collection: Sequence | Mapping, type: Type): [Value[], Type | undefined] {
+  const values = isSequence(collection) ? collection.items : [...collection.entries.values()];
+  if (values.length === 0 && type.kind === "any") return [[], collection.element];
   const items = values.map((item) => convert(item, type));
   if (!holdsAny(type) || items.length === 0) return [items, type];
   const element = unify(items.map(typeOf));
@@ -138,7 +140,8 @@ function convertObject(value: Mapping, { attributes, optional }: Extract<Type, {
 export function asText(value: Value): string {
   if (value.kind === "string" || value.kind === "bool") return String(value.value);
   if (value.kind !== "number") throw mismatch("a string", value);
-  if (isRounded(value.value)) throw new Undecidable("it depends on how Terraform rounds");
+  if (isRounded(value.value) || (value.value.isZero() && value.value.isNegative()))
+    throw new Undecidable("it depends on how Terraform rounds");
   return value.value.toFixed();
 }
 

@@ -6,7 +6,7 @@ import type { Mount } from "./host";
 import { buildModule, readModuleFiles, type Module } from "./module";
 import { describeSource, parseModuleSource, type ModuleSource } from "./module-source";
 import { sourceError, stringSetting, type Block } from "./syntax";
-import type { ModuleFetcher } from "./types";
+import type { Configuration, ModuleFetcher } from "./types";
 import { satisfiesConstraint } from "./version-constraint";
 
 /** A module where one call places it. Its mount's `path` is `path.module`. */
@@ -96,6 +96,14 @@ export function allModules(root: LoadedModule): LoadedModule[] {
     root,
     ...[...root.children.values()].flatMap((child) => (typeof child === "string" ? [] : allModules(child))),
   ];
+}
+
+export function namesIn({ module, children }: LoadedModule): Pick<Configuration, "blocks" | "variables"> {
+  const inner = [...children].flatMap(([name, child]) =>
+    typeof child === "string" ? [`module.${name}`] : namesIn(child).blocks.map((block) => `module.${name}.${block}`),
+  );
+  const own = [...module.resources.keys()].filter((name) => !name.startsWith("data."));
+  return { blocks: [...own, ...inner], variables: [...module.variables.keys()] };
 }
 
 function readManifest({ tree, dir }: Mount): z.infer<typeof manifestSchema>["Modules"] {

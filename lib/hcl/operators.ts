@@ -39,7 +39,7 @@ export function applyBinary(operator: BinaryOperator, left: Value, right: Value)
   return bool(a.lt(b) === operator.startsWith("<"), from);
 }
 
-/** One false operand decides `&&`, and one true `||`, even if the other is unknown or fails. */
+/** As since Terraform 1.12, one false operand decides `&&`, and one true `||`, even if the other fails. */
 export function applyLogic(operator: "&&" | "||", sides: (Value | EvaluationError)[]): Value {
   const decider = operator === "||";
   const values = sides.filter((side): side is Value => !(side instanceof EvaluationError));

@@ -195,5 +195,9 @@ export interface Configuration {
   backend?: BackendBlock;
   /** The tree's folders and files that it is made of, for asking git which commits touched it. */
   paths: string[];
+  /** The addresses of its managed blocks, with no keys. A module that is not loaded appears as `module.name`. */
+  blocks: string[];
+  /** The root module's. */
+  variables: string[];
   evaluate(options?: EvaluateOptions): Promise<Evaluation>;
 }

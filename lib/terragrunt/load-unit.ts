@@ -6,7 +6,7 @@ import { evaluateModules } from "../hcl/evaluation";
 import { createHost, type Mount } from "../hcl/host";
 import { automaticVariableFiles, environmentOf } from "../hcl/inputs";
 import { buildModule, readModuleFiles } from "../hcl/module";
-import { loadModuleTree } from "../hcl/module-tree";
+import { loadModuleTree, namesIn } from "../hcl/module-tree";
 import { Run } from "../hcl/run";
 import { emptyScope } from "../hcl/scope";
 import { backendOf } from "../hcl/summary";
@@ -88,7 +88,7 @@ export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptio
     const standIns = { source: source.node, inputs: inputs?.type === "object" ? inputs : undefined };
     return evaluateModules({ tree, root, inputs: inputsOf, onRead, unit: standIns }, given);
   }
-  return { tree, dir, kind: "terragrunt", backend, paths: used.paths, evaluate };
+  return { tree, dir, kind: "terragrunt", backend, paths: used.paths, ...namesIn(root), evaluate };
 }
 
 /** Those of the module's folder and the unit's, which end up side by side. */

@@ -1,5 +1,6 @@
 import { Decimal } from "decimal.js";
 import { asBool, asNumber, asText } from "../convert";
+import { isRounded } from "../number";
 import { checkLength, isSequence, Undecidable, type Value } from "../value";
 import { computes, fail, ONE_OR_MORE, type FunctionTable } from "./define";
 import { encodeJson, quoteJson } from "./json";
@@ -51,6 +52,7 @@ function formatOne(value: Value, verb: string, flags: string, width: number, pre
 }
 
 function signOf(value: Decimal, flags: string): string {
+  if (value.isZero() && value.isNegative()) throw new Undecidable("it depends on the sign of a zero");
   return value.lt(0) ? "-" : flags.includes("+") ? "+" : flags.includes(" ") ? " " : "";
 }
 
@@ -76,7 +78,7 @@ function digitsOf(value: Decimal, verb: string, precision?: number): string {
 
 /** Go's `%g`. */
 function shortest(value: Decimal): string {
-  if (value.precision() > 150) throw new Undecidable("it depends on how Terraform rounds");
+  if (isRounded(value)) throw new Undecidable("it depends on how Terraform rounds");
   return value.e < -4 || value.e >= 6 ? widen(value.toExponential()) : value.toFixed();
 }
 

@@ -1,5 +1,5 @@
 import { itemsOf } from "../access";
-import { ANY, asBool, asInteger, asSequence, asText, convert, STRING, typeOf, unify } from "../convert";
+import { ANY, asBool, asInteger, asNumber, asSequence, asText, convert, STRING, typeOf, unify } from "../convert";
 import { distinct, equals, fingerprint, makeSet } from "../equality";
 import { derived, joinMarks, marked, NO_MARKS, shapedBy } from "../provenance";
 import { checkSize, compareText, isMapping, isSequence, nothing, number, sequence, spoiledBy } from "../value";
@@ -20,6 +20,16 @@ function build(kind: Sequence["kind"], items: Value[], inputs: Value[], element?
   return { ...sequence(kind, items, derived([], shapedBy(inputs))), element };
 }
 
+/** Other elements, or fewer, of the type that `list` holds. */
+function like(list: Sequence, items: Value[], inputs: Value[] = []): Sequence {
+  return list.kind === "tuple" ? build("tuple", items, inputs) : build("list", items, inputs, elementType(list));
+}
+
+function elementType(list: Sequence): Type {
+  const type = typeOf(list);
+  return "element" in type ? type.element : ANY;
+}
+
 function commonType(values: Value[]): Type {
   return unify(values.map(typeOf)) ?? fail("the arguments must have one type");
 }
@@ -30,13 +40,13 @@ const ofSets = (
 ) =>
   selects(arity, (args) => {
     const lists = args.map((value) => asList(value));
-    const type = commonType(lists.flatMap(({ items }) => items));
+    const type = unify(lists.map(elementType)) ?? fail("the sets must have one type");
     const members = lists.map((list) => itemsOf(list).map((item) => convert(item, type)));
     const items = members.reduce((a, b) => {
       const keys = new Set(b.map(fingerprint));
       return combine(a, b, (item) => keys.has(fingerprint(item)));
     });
-    return makeSet(items, derived([], NO_MARKS));
+    return convert(build("tuple", items, []), { kind: "set", element: type });
   });
 
 function flatten(list: Sequence): Value {
@@ -60,13 +70,14 @@ export const listFunctions: FunctionTable = {
   }),
   element: rearranges(2, ([list, index]) => {
     const { items } = asOrdered(list);
-    const item = items.at(asInteger(index) % items.length || 0) ?? fail("the list is empty");
+    asInteger(index);
+    const item = items.at(asNumber(index).mod(items.length).toNumber() || 0) ?? fail("the list is empty");
     return marked(itemsOf({ ...asOrdered(list), items: [item] })[0]!, index.from);
   }),
   slice: rearranges(3, ([list, from, to]) => {
     const [source, start, end] = [asOrdered(list), asInteger(from), asInteger(to)];
     if (start < 0 || start > end || end > source.items.length) fail("the indexes are out of range");
-    return build(source.kind, itemsOf(source).slice(start, end), [list, from, to], source.element);
+    return like(source, itemsOf(source).slice(start, end), [list, from, to]);
   }),
   concat: rearranges(ONE_OR_MORE, (args) => {
     const items = args.flatMap((list) => itemsOf(asOrdered(list)));
@@ -75,9 +86,7 @@ export const listFunctions: FunctionTable = {
     return type ? convert(joined, type) : joined;
   }),
   flatten: rearranges(1, ([list]) => flatten(asSequence(list))),
-  reverse: rearranges(1, ([list]) =>
-    build(list.kind === "tuple" ? "tuple" : "list", itemsOf(asSequence(list)).reverse(), [list]),
-  ),
+  reverse: rearranges(1, ([list]) => like(asSequence(list), itemsOf(asSequence(list)).reverse(), [list])),
   one: rearranges(1, ([list]) => {
     const [item, extra] = itemsOf(asSequence(list));
     return extra ? fail("the list has more than one element") : (item ?? nothing(derived([], list.from)));
@@ -95,6 +104,7 @@ export const listFunctions: FunctionTable = {
     return chosen.kind === "unknown" ? spoiledBy(args) : marked(convert(chosen, type), shapedBy(args.slice(0, at)));
   }),
   coalescelist: raw(ONE_OR_MORE, (args) => {
+    args.filter(({ kind }) => kind !== "unknown" && kind !== "null").forEach(asOrdered);
     const at = args.findIndex(
       (value) => value.kind === "unknown" || (value.kind !== "null" && asOrdered(value).items.length > 0),
     );
@@ -109,7 +119,7 @@ export const listFunctions: FunctionTable = {
       STRING,
     ),
   ),
-  distinct: selects(1, ([list]) => build("list", distinct(itemsOf(asList(list))), [])),
+  distinct: selects(1, ([list]) => like(asList(list), distinct(itemsOf(asList(list))))),
   sort: selects(1, ([list]) => {
     const items = itemsOf(asList(list, STRING));
     items.forEach(asText);

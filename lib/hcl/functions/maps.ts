@@ -75,5 +75,7 @@ export const mapFunctions: FunctionTable = {
 
 function column(map: Value, index: 0 | 1): Value {
   const items = pairsOf(asMapping(map)).map((pair) => pair[index]);
-  return sequence(map.kind === "map" ? "list" : "tuple", items, derived([], map.from));
+  const type = typeOf(map);
+  if (type.kind !== "map") return sequence("tuple", items, derived([], map.from));
+  return { ...sequence("list", items, derived([], map.from)), element: index === 0 ? STRING : type.element };
 }
