@@ -1,0 +1,39 @@
+# Needs a .env file beside it; see docs/production.md.
+x-suture: &suture
+  build: .
+  restart: unless-stopped
+  depends_on:
+    database:
+      condition: service_healthy
+  environment:
+    DATABASE_URL: postgresql://suture:${POSTGRES_PASSWORD}@database/suture
+    SUTURE_ENCRYPTION_KEY: ${SUTURE_ENCRYPTION_KEY:?make one with openssl rand -base64 32}
+    SUTURE_URL: ${SUTURE_URL:-http://localhost:3000}
+
+services:
+  app:
+    <<: *suture
+    command: [serve, --host, 0.0.0.0, --no-worker]
+    ports: ["127.0.0.1:3000:3000"]
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:3000/api/health').then((r) => process.exit(r.ok ? 0 : 1))"]
+
+  worker:
+    <<: *suture
+    command: [worker]
+    # A worker finishes its running surgery before it stops.
+    stop_grace_period: 10m
+
+  database:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: suture
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?make one with openssl rand -hex 24}
+    volumes: [database:/var/lib/postgresql/data]
+    healthcheck:
+      test: [CMD, pg_isready, -U, suture]
+      interval: 5s
+
+volumes:
+  database:
