@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
 import { isUniqueViolation } from "../db/client";
 import { log } from "../log";
 import { db, runtime } from "../runtime";
@@ -23,7 +24,7 @@ async function acquire(key: string, owner: string): Promise<boolean> {
 
 /** Runs `work` unless another holder, in any process, is alive. Returns whether it ran. */
 export async function withLease(key: string, work: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
-  const owner = randomUUID();
+  const owner = `${hostname()} ${process.pid} ${randomUUID()}`;
   if (!(await acquire(key, owner))) return false;
 
   const lost = new AbortController();
