@@ -18,17 +18,25 @@ interface Draft {
   included: boolean;
   name: string;
   root?: string;
+  /** As typed, with commas between. */
+  varFiles: string;
   providers: Choices;
 }
 
 const NO_CODE = "/";
 
 function PairingNote({ draft: { state, root } }: { draft: Draft }): ReactNode {
-  if (root === undefined)
-    return state.candidates.length > 1
-      ? `${state.candidates.length} folders name this state. Choose one.`
-      : "Compared with its state alone.";
-  return root === state.root ? "Its backend block names this state." : "Your choice.";
+  if (root !== state.root) return root === undefined ? "Compared with its state alone." : "Your choice.";
+  if (state.evidence.length > 0) {
+    return (
+      <>
+        {state.suggested && <Badge tone="blue">Suggested</Badge>} {state.evidence.join(" ")}
+      </>
+    );
+  }
+  return state.candidates.length > 1
+    ? `${state.candidates.length} folders name this state. Choose one.`
+    : "No folder fits it, so it is compared with its state alone.";
 }
 
 export function PairingTable({
@@ -45,24 +53,31 @@ export function PairingTable({
   const [drafts, setDrafts] = useState<Draft[]>(() =>
     discovery.states
       .filter((state) => !state.registeredAs)
-      .map((state) => ({ state, included: true, name: state.name, root: state.root, providers: {} })),
+      .map((state) => ({
+        state,
+        included: true,
+        name: state.name,
+        root: state.root,
+        varFiles: state.varFiles.join(", "),
+        providers: {},
+      })),
   );
   const edit = (draft: Draft, changes: Partial<Draft>): void =>
     setDrafts(drafts.map((other) => (other === draft ? { ...draft, ...changes } : other)));
   const included = drafts.filter((draft) => draft.included);
   const roots = [
     [NO_CODE, "No code"] as const,
-    ...discovery.roots.map(({ dir }) => [dir, dir || "(top folder)"] as const),
+    ...discovery.roots.map(({ dir }) => [dir, dir === "." ? "(top folder)" : dir] as const),
   ];
   const stacksWith = (shared: object): InputOf<"registerStacks">["stacks"] =>
-    included.map(({ state, name, root, providers }) => ({
+    included.map(({ state, name, root, varFiles, providers }) => ({
       ...shared,
       name,
       root,
       backendId,
       location: state.location,
       repositoryId: root === undefined ? undefined : repositoryId,
-      settings: { providers },
+      settings: { providers, varFiles: root === undefined ? [] : varFiles.split(",").filter((path) => path.trim()) },
     }));
 
   return (
@@ -96,7 +111,7 @@ export function PairingTable({
           },
           {
             head: "Stack",
-            className: "w-1/3 min-w-56 align-top",
+            className: "w-1/4 min-w-56 align-top",
             cell: (draft) => (
               <>
                 <input
@@ -112,16 +127,30 @@ export function PairingTable({
             ),
           },
           repositoryId !== undefined && {
-            head: "Root module",
-            className: "w-1/4 min-w-48 align-top",
+            head: "Root module and variable files",
+            className: "w-1/3 min-w-64 align-top",
             cell: (draft) => (
               <>
                 <Select
                   aria-label={`Root module for ${draft.state.label}`}
                   options={roots}
                   value={draft.root ?? NO_CODE}
-                  onChange={({ target }) => edit(draft, { root: target.value === NO_CODE ? undefined : target.value })}
+                  onChange={({ target }) =>
+                    edit(draft, {
+                      root: target.value === NO_CODE ? undefined : target.value,
+                      varFiles: target.value === draft.state.root ? draft.state.varFiles.join(", ") : "",
+                    })
+                  }
                 />
+                {draft.root !== undefined && (
+                  <input
+                    aria-label={`Variable files for ${draft.state.label}`}
+                    placeholder="No extra variable files"
+                    value={draft.varFiles}
+                    onChange={({ target }) => edit(draft, { varFiles: target.value })}
+                    className={`${CONTROL} mt-1.5 h-8 font-mono text-xs`}
+                  />
+                )}
                 <p className="mt-1 text-xs text-muted">
                   <PairingNote draft={draft} />
                 </p>

@@ -25,6 +25,15 @@ export function addServerCommands(program: Command): void {
     (await import("./run-worker")).runWorker(options),
   );
 
+  command("import", "register the accounts, backends, repositories and stacks of a YAML file")
+    .argument("<file>")
+    .option("--dry-run", "say what would change, and change nothing")
+    .action(async (file, options) => (await import("./run-configuration")).runImport(file, options));
+
+  command("export", "write the file that `suture import` reads, with secrets as references")
+    .argument("[file]", "where to write it (default: standard output)")
+    .action(async (file, options) => (await import("./run-configuration")).runExport(file, options));
+
   command("reset-password", "print a one-time link that sets a user's password")
     .argument("<email>")
     .action(async (email, options) => (await tasks()).runResetPassword(email, options));

@@ -7,6 +7,7 @@ import { syncMirror } from "../../git/mirror";
 import type { RootModule } from "../../hcl/types";
 import { pairByBackend } from "../../scan/pairing";
 import { providerUses } from "../../scan/providers";
+import { PairSuggester } from "../../scan/suggest-pair";
 import type { ProviderUse } from "../../scan/types";
 import type { State } from "../../terraform/state";
 import { requireBackend } from "../connections/backends";
@@ -20,9 +21,13 @@ export interface DiscoveredState {
   label: string;
   location: StateLocation;
   name: string;
-  /** The folder whose `backend` block names this state. */
+  /** The folder whose `backend` block names this state, or else the one that is `suggested`. */
   root?: string;
-  /** When several do. */
+  suggested: boolean;
+  varFiles: string[];
+  /** Why this folder and these files. */
+  evidence: string[];
+  /** The folders whose blocks name it. */
   candidates: string[];
   resources: number;
   providers: Pick<ProviderUse, "key" | "cloud" | "account" | "region" | "resources">[];
@@ -62,19 +67,22 @@ export function describeProviders(state: State): DiscoveredState["providers"] {
   }));
 }
 
-async function look(
-  backend: Backend,
-  location: StateLocation,
-): Promise<Pick<DiscoveredState, "resources" | "providers" | "error">> {
+async function look(backend: Backend, location: StateLocation): Promise<{ state?: State; error?: string }> {
   try {
-    const { state } = await readState({ backend, location });
-    return {
-      resources: [...state.instances.values()].filter(({ mode }) => mode === "managed").length,
-      providers: describeProviders(state),
-    };
+    return await readState({ backend, location });
   } catch (error) {
-    return { resources: 0, providers: [], error: describeFailure(error).message };
+    return { error: describeFailure(error).message };
   }
+}
+
+async function readCode(repositoryId: string, locations: StateLocation[]) {
+  const repository = await requireRepository(repositoryId);
+  const { remote, branch } = repositoryConfigOf(repository);
+  const tree = await (await syncMirror(remoteOf(repository), cacheDir("git"))).tree(branch);
+  const [roots, files] = [await findRoots(tree), await tree.files()];
+  await tree.preload(files.filter((path) => path.includes(".tfvars")));
+  const pairs = pairByBackend(locations, roots, remote.kind === "local" ? remote.path : undefined);
+  return { roots, pairs, suggester: new PairSuggester(tree, roots, pairs, files) };
 }
 
 export const discoveryTask: TaskKind<{ backendId: string; repositoryId?: string }, Discovery> = {
@@ -84,34 +92,41 @@ export const discoveryTask: TaskKind<{ backendId: string; repositoryId?: string 
     const backend = backendOf(await requireBackend(backendId));
     const locations = await discoverStates(backend);
 
-    let roots: RootModule[] = [];
-    if (repositoryId) {
-      progress("Finding root modules");
-      const repository = await requireRepository(repositoryId);
-      const mirror = await syncMirror(remoteOf(repository), cacheDir("git"));
-      roots = await findRoots(await mirror.tree(repositoryConfigOf(repository).branch));
-    }
+    if (repositoryId) progress("Finding root modules");
+    const code = repositoryId ? await readCode(repositoryId, locations) : undefined;
 
     const stacks = await db().stack.findMany({ select: { name: true, subject: true } });
     const registered = new Map(stacks.map((stack) => [stack.subject, stack.name]));
     const taken = new Set(registered.values());
-    const states = await pLimit(4).map(
-      pairByBackend(locations, roots),
-      async ({ location, root, candidates }, index): Promise<DiscoveredState> => {
-        progress(`Reading state ${index + 1} of ${locations.length}`);
-        const registeredAs = registered.get(subjectOf(backendId, location));
-        const name = registeredAs ?? suggestName(location, root, taken);
-        return {
-          label: describeLocation(location),
-          location,
-          name,
-          root,
-          candidates,
-          registeredAs,
-          ...(await look(backend, location)),
-        };
-      },
-    );
-    return { roots: roots.map(({ dir, kind, error }) => ({ dir, kind, error })), states };
+    const found = await pLimit(4).map(code?.pairs ?? pairByBackend(locations, []), async (pair, index) => {
+      progress(`Reading state ${index + 1} of ${locations.length}`);
+      const { location, candidates } = pair;
+      const { state, error } = await look(backend, location);
+      const registeredAs = registered.get(subjectOf(backendId, location));
+      const suggestion = registeredAs ? undefined : await code?.suggester.suggest(pair, state);
+      return {
+        label: describeLocation(location),
+        location,
+        root: suggestion?.root ?? pair.root,
+        suggested: suggestion?.root !== undefined && pair.root === undefined,
+        varFiles: suggestion?.varFiles ?? [],
+        evidence: suggestion?.evidence ?? [],
+        candidates,
+        registeredAs,
+        resources: [...(state?.instances.values() ?? [])].filter(({ mode }) => mode === "managed").length,
+        providers: state ? describeProviders(state) : [],
+        error,
+      };
+    });
+    const states = found.map((state): DiscoveredState => {
+      // A folder that serves several states under one workspace names none of them.
+      const isShared = found.some(
+        (other) =>
+          other !== state && other.root === state.root && other.location.workspace === state.location.workspace,
+      );
+      const root = isShared || state.root === "." ? undefined : state.root;
+      return { ...state, name: state.registeredAs ?? suggestName(state.location, root, taken) };
+    });
+    return { roots: (code?.roots ?? []).map(({ dir, kind, error }) => ({ dir, kind, error })), states };
   },
 };

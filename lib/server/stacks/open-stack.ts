@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { StateSource } from "../../backends/contract";
 import { matchBlock } from "../../backends/from-block";
+import { hcpVariables } from "../../backends/hcp-variables";
 import { stateLocationSchema } from "../../backends/location";
 import type { Access } from "../../clouds";
 import { moduleFetcher } from "../../code/fetch-module";
@@ -15,6 +16,7 @@ import { openAccounts } from "../connections/account-sessions";
 import { backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
 import type { Repository, Stack } from "../db/client";
 import { cacheDir, db, unseal } from "../runtime";
+import { registeredOutputs } from "./dependency-outputs";
 import { ownedByNeighbours } from "./neighbours";
 import { settingsOf } from "./settings";
 
@@ -36,10 +38,12 @@ export function rootFolder(repository: Repository, root: string): string {
   return join(remote.kind === "local" ? remote.path : "/", root);
 }
 
-export function variablesOf(stack: Stack): VariableSource[] {
+/** `hosted` are those that HCP Terraform keeps. */
+export function variablesOf(stack: Stack, hosted: VariableSource[] = []): VariableSource[] {
   const pasted = unseal<string>(stack.sealedVariables);
   return [
     ...settingsOf(stack).varFiles.map((path) => ({ kind: "file" as const, path })),
+    ...hosted,
     ...(pasted ? [{ kind: "text" as const, label: "the stack's variables", text: pasted }] : []),
   ];
 }
@@ -49,11 +53,20 @@ export async function openCode(stack: Stack, repository: Repository, ref?: strin
   const settings = settingsOf(stack);
   const mirror = await syncMirror(remoteOf(repository), cacheDir("git"));
   const tree = await mirror.tree(ref ?? (settings.ref || repositoryConfigOf(repository).branch));
-  const variables = variablesOf(stack);
+  const backend = stack.backendId && (await db().backend.findUnique({ where: { id: stack.backendId } }));
+  const source = backend && { backend: backendOf(backend), location: stateLocationSchema.parse(stack.location) };
+  const variables = variablesOf(stack, source ? await hcpVariables(source) : []);
   const remotes = (await db().repository.findMany()).map(remoteOf);
   const fetchModule = moduleFetcher({ cacheDir: cacheDir("modules"), remotes });
   const configuration = await loadConfiguration(tree, stack.root, { fetchModule, variables });
-  return { configuration, fetchModule, variables, workspace: stack.workspace, inputsComplete: settings.inputsComplete };
+  return {
+    configuration,
+    fetchModule,
+    variables,
+    workspace: stack.workspace,
+    inputsComplete: settings.inputsComplete,
+    dependencyOutputs: registeredOutputs(stack),
+  };
 }
 
 /** Gathers a registered stack's code, state and accounts, for a scan or a surgery. */

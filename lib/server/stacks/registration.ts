@@ -4,7 +4,6 @@ import { UserError } from "../../errors/user-error";
 import { variableNames } from "../../hcl/variable-text";
 import { parsePolicy } from "../../surgery/policy-file";
 import { action, byId, id, name, parseInput, query } from "../access/operation";
-import { labelSchema } from "../access/roles";
 import { requireStack } from "../access/scope";
 import { audit } from "../audit/record";
 import { requireBackend } from "../connections/backends";
@@ -17,12 +16,7 @@ import { enqueueScans } from "../scans/enqueue";
 import { cronSchema, nextRun } from "../schedule/cron";
 import { ACTIVE_STATUSES } from "../surgeries/status";
 import { discoveryTask, subjectOf } from "./discovery";
-import { repositoryPath, settingsOf, stackSettingsSchema } from "./settings";
-
-const labelsSchema = z
-  .array(labelSchema)
-  .max(20)
-  .transform((labels) => [...new Set(labels)].sort().join(" "));
+import { labelsSchema, repositoryPath, settingsOf, stackSettingsSchema } from "./settings";
 
 export const startDiscovery = action(
   "administer",

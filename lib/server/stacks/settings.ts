@@ -1,8 +1,15 @@
 import { z } from "zod";
+import { labelSchema } from "../access/roles";
 
 export const STACK_KINDS = ["terraform", "pushed", "inventory", "pipeline"] as const;
 export type StackKind = (typeof STACK_KINDS)[number];
 export type Health = "never" | "ok" | "partial" | "failed";
+
+/** As stored: sorted and space-separated. */
+export const labelsSchema = z
+  .array(labelSchema)
+  .max(20)
+  .transform((labels) => [...new Set(labels)].sort().join(" "));
 
 /** A path inside a repository; empty for its top. */
 export const repositoryPath = z

@@ -1,0 +1,75 @@
+/** A YAML file whose every complaint names a line. */
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from "yaml";
+import type { z } from "zod";
+import { messageOf, UserError } from "../../errors/user-error";
+
+export type YamlPath = PropertyKey[];
+
+const MAX_BYTES = 5 * 1024 * 1024;
+const MAX_ALIASES = 5000;
+
+export class YamlFile {
+  readonly data: unknown;
+  private readonly lines = new LineCounter();
+  private readonly document: Document;
+
+  constructor(
+    private readonly name: string,
+    text: string,
+  ) {
+    if (text.length > MAX_BYTES) throw new UserError(`${name} is larger than the limit of 5 MB. Split it.`, "limit");
+    if (text.includes("\0")) throw new UserError(`${name}:1: This is UTF-16. Save it as UTF-8.`);
+    const damaged = text.indexOf("\uFFFD");
+    this.document = parseDocument(text, { lineCounter: this.lines, merge: true, prettyErrors: false });
+    if (damaged >= 0) throw this.at(damaged, "This is not UTF-8. Save it as UTF-8.");
+    const [error] = this.document.errors;
+    if (error) throw this.at(error.pos[0], `This is not valid YAML: ${error.code.toLowerCase().replaceAll("_", " ")}.`);
+    try {
+      this.data = this.document.toJS({ maxAliasCount: MAX_ALIASES });
+    } catch (cause) {
+      throw new UserError(`${name}: ${messageOf(cause)}.`, "limit");
+    }
+  }
+
+  /** At the line of `path`, or of as much of it as is written. */
+  error(path: YamlPath, problem: string): UserError {
+    let node: unknown = this.document.contents;
+    let offset = 0;
+    for (const step of path) {
+      if (isAlias(node)) node = node.resolve(this.document);
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+      const place = pair?.key ?? (isSeq(node) ? node.items[step as number] : undefined);
+      if (!isNode(place)) break;
+      offset = place.range?.[0] ?? offset;
+      node = pair ? pair.value : place;
+    }
+    return this.at(offset, problem);
+  }
+
+  /** Also refuses a key that the schema would drop, which is usually a typing mistake. */
+  parse<Schema extends z.ZodType>(schema: Schema, value: unknown, path: YamlPath): z.output<Schema> {
+    const result = schema.safeParse(value, { error: ({ input }) => (input === undefined ? "Required" : undefined) });
+    if (!result.success) {
+      const issue = result.error.issues[0]!;
+      const name = issue.path.findLast((step) => typeof step === "string");
+      throw this.error([...path, ...issue.path], `${name ? `${name}: ` : ""}${issue.message.replace(/\.?$/, ".")}`);
+    }
+    const stray = droppedKey(value, result.data);
+    if (stray) throw this.error([...path, ...stray], `There is no setting named ${String(stray.at(-1))} here.`);
+    return result.data;
+  }
+
+  private at(offset: number, problem: string): UserError {
+    return new UserError(`${this.name}:${this.lines.linePos(offset).line || 1}: ${problem}`);
+  }
+}
+
+function droppedKey(given: unknown, kept: unknown): YamlPath | undefined {
+  if (!given || !kept || typeof given !== "object" || typeof kept !== "object") return undefined;
+  for (const [key, value] of Object.entries(given)) {
+    if (value === undefined) continue;
+    const inner = key in kept ? droppedKey(value, Reflect.get(kept, key)) : [];
+    if (inner) return [Array.isArray(given) ? Number(key) : key, ...inner];
+  }
+  return undefined;
+}
