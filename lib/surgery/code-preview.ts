@@ -1,4 +1,5 @@
 import { structuredPatch, type StructuredPatchHunk } from "diff";
+import { redactCredentials } from "../secrets/redact-text";
 import type { Excerpt } from "./plan";
 
 export interface FileVersions {
@@ -65,7 +66,10 @@ function redacted(
     const sign = line[0]!;
     if (sign === "\\") return line;
     if (sign === " ") newAt++;
-    return sign + ((sign === "+" ? after[newAt++] : before[oldAt++]) ?? "");
+    const shown = sign + ((sign === "+" ? after[newAt++] : before[oldAt++]) ?? "");
+    // A variable file's comments are hidden, but a patch cannot apply without the one beside the changed value.
+    const code = shown.replace(/# \(hidden\)\r?$/, "");
+    return sign !== " " && code !== shown && line.startsWith(code) ? redactCredentials(line) : shown;
   });
 }
 
