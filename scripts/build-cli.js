@@ -17,7 +17,7 @@ const externalPackages = {
 /** Chunks carry a content hash, so a running process keeps finding the ones it started with. */
 export async function buildCli() {
   await build({
-    entryPoints: { cli: "lib/cli/main.ts" },
+    entryPoints: { cli: "lib/cli/main.ts", stack: "lib/sdk/index.ts" },
     outdir: "dist",
     bundle: true,
     splitting: true,

@@ -15,7 +15,7 @@ type Scanned = Pick<ScanResult, "report" | "evidence">;
 /** Resolves to the exit code. */
 export async function runScan(dir: string, options: LocalOptions, flags: ScanFlags): Promise<number> {
   const target = flags.push && pushTarget(flags.push);
-  const scanned = await (flags.plan ? scanPlanFile(flags.plan, dir, options) : scanFolder(dir, options, flags));
+  const scanned = await scanSubject(dir, options, flags);
   const report = { ...scanned.report, stackName: flags.name ?? scanned.report.stackName };
   const color = process.stdout.isTTY && process.stdout.hasColors();
   // A reader such as `head` may leave early.
@@ -26,6 +26,26 @@ export async function runScan(dir: string, options: LocalOptions, flags: ScanFla
     console.error(`Sent the report to ${target.url.origin}`);
   }
   return exitCodeOf(report);
+}
+
+async function scanSubject(path: string, options: LocalOptions, flags: ScanFlags): Promise<Scanned> {
+  const isProgram = /\.[cm]?[jt]s$/.test(path) && !(await stat(path).catch(() => undefined))?.isDirectory();
+  if (isProgram) return scanProgram(path, flags);
+  return flags.plan ? scanPlanFile(flags.plan, path, options) : scanFolder(path, options, flags);
+}
+
+/** What the program itself prints goes to stderr, so that stdout holds the report alone. */
+async function scanProgram(file: string, flags: ScanFlags): Promise<Scanned> {
+  const unfit = (["plan", "deep", "unmanaged", "who"] as const).find((flag) => flags[flag]);
+  if (unfit) throw new UserError(`--${unfit} is for a Terraform folder. Leave it out to scan ${file}.`);
+  const { scanFile } = await import("../sdk/scan-file");
+  const { write } = process.stdout;
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  try {
+    return await scanFile(file);
+  } finally {
+    process.stdout.write = write;
+  }
 }
 
 async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags): Promise<Scanned> {

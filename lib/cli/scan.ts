@@ -25,7 +25,7 @@ export function addScanCommand(program: Command): void {
   const command = program
     .command("scan")
     .description("Compare a stack's code, state and cloud. Exits with 0 when clean, 2 on drift, 1 on a failure.")
-    .argument("<dir>", "the root module or Terragrunt unit")
+    .argument("<dir>", "the root module, Terragrunt unit or TypeScript stack file")
     .option("--json", "print the report as JSON")
     .option("--unmanaged", "also list what is in the account and in no state of the stack's backend")
     .option("--who", "ask CloudTrail who made each change")
