@@ -16,9 +16,15 @@ export async function explainDisputes(resources: Judged[], state: State, context
       return { ...dispute, address, seenApplied: before.applied.has(markOf(address, field, declared)) };
     }),
   );
-  if (code && questions.length > 0) {
+  // Inputs from outside the repository have no history, but a scan may have seen them ask for the state's value.
+  for (const { address, seenApplied, difference } of questions) {
+    if (!seenApplied && before.applied.has(markOf(address, difference.field, difference.state)))
+      difference.cause = "unapplied";
+  }
+  const open = questions.filter(({ difference }) => difference.cause === "undetermined");
+  if (code && open.length > 0) {
     context.onProgress?.("Reading the code's history");
-    await settleCauses(questions, { code, state, seenAt: before.commit, signal });
+    await settleCauses(open, { code, state, seenAt: before.commit, signal });
     const harmless = questions.filter(
       (question) => question.appliedByTerraform && question.difference.cause !== "unapplied",
     );
@@ -36,9 +42,10 @@ function remember(before: Memory, commit: string | undefined, resources: Judged[
       if (!sensitive) applied.add(markOf(result.address!, field, value));
     }
   }
-  for (const { address, seenApplied, difference } of questions) {
-    const { field, declared, cause } = difference;
-    if (seenApplied && cause === "masked") applied.add(markOf(address, field, declared));
+  for (const { address, difference } of questions) {
+    const { field, declared, state, cause } = difference;
+    const evidence = markOf(address, field, cause === "masked" ? declared : state);
+    if (before.applied.has(evidence)) applied.add(evidence);
   }
   return { commit, applied };
 }

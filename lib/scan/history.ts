@@ -7,6 +7,7 @@ import { readText, type SourceTree, withFiles } from "../git/source-tree";
 import type { Evaluation } from "../hcl/types";
 import type { Cause } from "../report/types";
 import type { State } from "../terraform/state";
+import { stateFor } from "./earlier-state";
 import { evaluateCode } from "./evaluate";
 import type { StackCode } from "./types";
 
@@ -39,7 +40,7 @@ export async function settleCauses(questions: Question[], { code, state, seenAt,
   if (repository && head) {
     const watched = [...paths, ...variableFiles(code)];
     const history = await repository.firstParents(head, { paths: watched });
-    isComplete = history.complete;
+    isComplete = history.complete && history.commits.length > 0;
     const remembers = seenAt && questions.some(({ seenApplied }) => seenApplied) && (await repository.find(seenAt));
     const beforeMemory = new Set(remembers ? (await repository.firstParents(seenAt, { paths: watched })).commits : []);
     const untracked = untrackedInputs(code, await repository.tree(head));
@@ -74,7 +75,10 @@ async function evaluateAt(tree: SourceTree, code: StackCode, state: State): Prom
   try {
     const configuration = await loadConfiguration(tree, code.configuration.dir, { ...code, variables });
     // The question is what the code said, so its defaults count.
-    return await evaluateCode({ ...code, configuration, variables, inputsComplete: true }, state);
+    return await evaluateCode(
+      { ...code, configuration, variables, inputsComplete: true },
+      stateFor(configuration, code.configuration, state),
+    );
   } catch (error) {
     if (isUserError(error)) return undefined;
     throw error;

@@ -3,6 +3,7 @@ import { removeTempFolders, tempFolder, tempRepository } from "../../e2e/rig/fol
 import { scanFake, stateOf } from "../../e2e/scan/fake-stack";
 import { UserError } from "../errors/user-error";
 import { exitCodeOf } from "../report/summary";
+import { openLocalCode } from "./local-code";
 import { ownershipOf } from "./ownership";
 
 afterAll(removeTempFolders);
@@ -47,6 +48,46 @@ describe("when the state and the cloud agree against the code", () => {
     const repository = await tempRepository(logs("retention_in_days = var.days", 'variable "days" {}\n'));
     await repository.commit("Fix it", days(30));
     expect((await scanDays(repository.path, 7, 7)).changes).toMatchObject([{ cause: "undetermined" }]);
+  });
+
+  test("a data source that a refresh read again does not pass for a hidden change", async () => {
+    const { path } = await tempRepository(
+      logs("retention_in_days = data.external.limit.days", 'data "external" "limit" {}\n'),
+    );
+    const state = { [LOGS]: { retention_in_days: 7 }, "data.external.limit": { days: 30 } };
+    const { changes } = await scanFake(path, state, { app: { retention_in_days: 7 } });
+    expect(changes).toMatchObject([{ declared: 30, cause: "undetermined" }]);
+  });
+
+  test("a policy document vouches for a hidden change only while its block has not been edited", async () => {
+    const policy = (Action: string) =>
+      JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action }] });
+    const code = (action: string) => ({
+      "main.tf": `data "aws_iam_policy_document" "trust" {\n statement {\n actions = ["${action}"]\n }\n}
+resource "aws_iam_role" "app" {\n  assume_role_policy = data.aws_iam_policy_document.trust.json\n}\n`,
+    });
+    const role = { assume_role_policy: policy("sts:*") };
+    const repository = await tempRepository(code("sts:AssumeRole"));
+    const scan = async (action: string) => {
+      const state = { "aws_iam_role.app": role, "data.aws_iam_policy_document.trust": { json: policy(action) } };
+      return (await scanFake(repository.path, state, { app: role })).changes;
+    };
+    await repository.commit("Add a note", { "notes.tf": "# Note\n" });
+    expect(await scan("sts:AssumeRole")).toMatchObject([{ cause: "masked" }]);
+    await repository.commit("Edit the policy", code("sts:TagSession"));
+    expect(await scan("sts:TagSession")).toMatchObject([{ cause: "undetermined" }]);
+  });
+
+  test("a changed variable from outside the repository is unapplied once a scan has seen the old one", async () => {
+    const { path } = await tempRepository(logs("retention_in_days = var.days", 'variable "days" {}\n'));
+    const scan = async (value: number, memory?: string) =>
+      scanDays(path, 7, 7, {
+        memory,
+        code: await openLocalCode(path, { variables: [{ assignment: `days=${value}` }] }),
+      });
+    const changed = await scan(30, (await scan(7)).memory());
+    expect(changed.changes).toMatchObject([{ cause: "unapplied" }]);
+    expect((await scan(30, changed.memory())).changes).toMatchObject([{ cause: "unapplied" }]);
   });
 
   test("a scan that saw the value applied outweighs older commits, but not newer ones", async () => {

@@ -1,0 +1,60 @@
+/**
+ * A refresh also reads data sources again, and the state keeps only their newest answers. Giving those to earlier
+ * code would make it seem to have always asked for today's value, and an input that moved would look like a hidden
+ * change. So earlier code is evaluated without the answers that may have been different then.
+ */
+import { posix } from "node:path";
+import { isUserError } from "../errors/user-error";
+import { readText } from "../git/source-tree";
+import { parseFile } from "../hcl/parse";
+import type { Block } from "../hcl/syntax";
+import type { Configuration } from "../hcl/types";
+import type { State, StateInstance } from "../terraform/state";
+
+const POLICY_DOCUMENT = "aws_iam_policy_document";
+const CONSTANT =
+  /^(aws_(caller_identity|partition|region|availability_zones|service_principal|vpc|subnet)|google_project)$/;
+
+export function stateFor(earlier: Configuration, now: Configuration, state: State): State {
+  let changed: Set<string> | undefined;
+  const wasTheSame = ({ mode, type, name }: StateInstance): boolean => {
+    if (mode === "managed" || CONSTANT.test(type)) return true;
+    // A policy document is computed from its own block.
+    return type === POLICY_DOCUMENT && !(changed ??= changedDocuments(earlier, now)).has(name);
+  };
+  return { ...state, instances: new Map([...state.instances].filter(([, instance]) => wasTheSame(instance))) };
+}
+
+function changedDocuments(earlier: Configuration, now: Configuration): Set<string> {
+  const [before, after] = [documentsIn(earlier), documentsIn(now)];
+  return new Set([...after].filter(([name, text]) => before.get(name) !== text).map(([name]) => name));
+}
+
+/** The text of the policy documents of each name, without spacing. */
+function documentsIn({ tree, paths }: Configuration): Map<string, string> {
+  const documents = new Map<string, string>();
+  const filesUnder = (dir: string): string[] =>
+    tree.list(dir).flatMap(({ name, type }) => {
+      const path = posix.join(dir, name);
+      return type === "file" ? [path] : name.startsWith(".") ? [] : filesUnder(path);
+    });
+  for (const path of paths.flatMap(filesUnder).filter((file) => /\.(tf|tofu)$/.test(file))) {
+    const text = readText(tree, path) ?? "";
+    if (!text.includes(POLICY_DOCUMENT)) continue;
+    for (const { name, labels, start, end } of blocksOf(path, text)) {
+      if (name !== "data" || labels[0] !== POLICY_DOCUMENT) continue;
+      documents.set(labels[1]!, (documents.get(labels[1]!) ?? "") + text.slice(start, end).replace(/\s+/g, ""));
+    }
+  }
+  return documents;
+}
+
+/** A folder may hold files that are no part of the stack, and those need not be valid. */
+function blocksOf(path: string, text: string): Block[] {
+  try {
+    return parseFile(path, text).blocks;
+  } catch (error) {
+    if (isUserError(error)) return [];
+    throw error;
+  }
+}
