@@ -95,53 +95,61 @@ export function DriftTree({ source, load, filtered, selection, onSelect, empty }
     keys[event.key]!();
   }
 
+  const partial = queries[0]?.data?.partial;
   const drawn = virtualizer.getVirtualItems();
   return (
-    <Loaded query={queries.find((query) => query.error) ?? queries[0]!}>
-      {() =>
-        rows.length === 0 ? (
-          empty
-        ) : (
-          <div
-            ref={scroller}
-            role="tree"
-            aria-label="Resources"
-            aria-activedescendant={drawn.some(({ index }) => index === focused) ? `${treeId}-${focused}` : undefined}
-            tabIndex={0}
-            onKeyDown={onKeyDown}
-            className="group min-h-0 flex-1 overflow-y-auto p-1.5 outline-none"
-          >
-            <div role="none" className="relative" style={{ height: virtualizer.getTotalSize() }}>
-              {drawn.map(({ index, start }) => {
-                const row = rows[index]!;
-                return (
-                  <div
-                    key={row.id}
-                    id={`${treeId}-${index}`}
-                    role="treeitem"
-                    aria-level={row.depth + 1}
-                    aria-selected={row.id === selectedId}
-                    {...(row.kind === "node" && {
-                      "aria-expanded": row.expanded,
-                      "aria-posinset": row.position,
-                      "aria-setsize": row.siblings,
-                    })}
-                    onClick={() => activate(row)}
-                    style={{ top: start, height: ROW_HEIGHT, paddingLeft: 4 + row.depth * INDENT }}
-                    className={clsx(
-                      "absolute inset-x-0 flex cursor-pointer items-center gap-1.5 rounded pr-2 select-none",
-                      row.id === selectedId ? "bg-accent/10" : "hover:bg-sunken",
-                      index === focused && "-outline-offset-2 outline-accent group-focus-visible:outline-2",
-                    )}
-                  >
-                    <RowContent row={row} />
-                  </div>
-                );
-              })}
+    <>
+      {partial && (
+        <p role="status" className="border-b px-3 py-2 text-xs text-amber">
+          {partial}
+        </p>
+      )}
+      <Loaded query={queries.find((query) => query.error) ?? queries[0]!}>
+        {() =>
+          rows.length === 0 ? (
+            empty
+          ) : (
+            <div
+              ref={scroller}
+              role="tree"
+              aria-label="Resources"
+              aria-activedescendant={drawn.some(({ index }) => index === focused) ? `${treeId}-${focused}` : undefined}
+              tabIndex={0}
+              onKeyDown={onKeyDown}
+              className="group min-h-0 flex-1 overflow-y-auto p-1.5 outline-none"
+            >
+              <div role="none" className="relative" style={{ height: virtualizer.getTotalSize() }}>
+                {drawn.map(({ index, start }) => {
+                  const row = rows[index]!;
+                  return (
+                    <div
+                      key={row.id}
+                      id={`${treeId}-${index}`}
+                      role="treeitem"
+                      aria-level={row.depth + 1}
+                      aria-selected={row.id === selectedId}
+                      {...(row.kind === "node" && {
+                        "aria-expanded": row.expanded,
+                        "aria-posinset": row.position,
+                        "aria-setsize": row.siblings,
+                      })}
+                      onClick={() => activate(row)}
+                      style={{ top: start, height: ROW_HEIGHT, paddingLeft: 4 + row.depth * INDENT }}
+                      className={clsx(
+                        "absolute inset-x-0 flex cursor-pointer items-center gap-1.5 rounded pr-2 select-none",
+                        row.id === selectedId ? "bg-accent/10" : "hover:bg-sunken",
+                        index === focused && "-outline-offset-2 outline-accent group-focus-visible:outline-2",
+                      )}
+                    >
+                      <RowContent row={row} />
+                    </div>
+                  );
+                })}
+              </div>
             </div>
-          </div>
-        )
-      }
-    </Loaded>
+          )
+        }
+      </Loaded>
+    </>
   );
 }

@@ -3,6 +3,8 @@ import type { TreeNode, TreePath } from "@/lib/report/tree";
 export interface NodePage {
   items: TreeNode[];
   total: number;
+  /** Why the nodes are not all that match. */
+  partial?: string;
 }
 
 export interface Selection extends TreePath {

@@ -20,6 +20,7 @@ const queries = (stackId: string): Record<string, [string, object]> => ({
   "Findings list": ["findings", {}],
   "Search findings": ["findings", { q: "s7-" }],
   "Search resources": ["tree", { q: "s7-1" }],
+  "Search that matches all": ["tree", { q: "aws_instance" }],
   "Open the tree": ["tree", {}],
   "Open an account": ["tree", { parent: { account: accountOf(7) } }],
   "Open a stack": ["tree", { parent: { account: accountOf(7), stackId } }],

@@ -81,6 +81,21 @@ onEachDatabase("scan history", () => {
     ]);
   });
 
+  test("a search that matches very many stacks says that it shows only some", async () => {
+    for (let index = 0; index < 45; index++)
+      await scanFinding(await addStack(`s${index}`), [inSync(`aws_vpc.v${index}`)]);
+    expect(await use.tree(SYSTEM, { q: "aws_vpc" })).toMatchObject({
+      partial: expect.stringContaining("20 of the 45"),
+      items: [{ counts: { "in-sync": 20 } }],
+    });
+    expect(await use.tree(SYSTEM, { q: "vpc.v44" })).toMatchObject({
+      partial: undefined,
+      items: [{ counts: { "in-sync": 1 } }],
+    });
+    expect((await use.tree(SYSTEM, { q: "v44.vpc" })).items).toEqual([]);
+    expect((await use.tree(SYSTEM, { q: "aws_vpc", parent: { account: ACCOUNT } })).total).toBe(45);
+  });
+
   test("a failed scan keeps earlier results, and nothing in it counts as in sync", async () => {
     const [stackId, other] = [await addStack("app"), await addStack("other")];
     const good = await scanFinding(stackId, [drifted("aws_instance.web", "ami"), ...many(2)]);

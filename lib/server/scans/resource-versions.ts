@@ -51,7 +51,16 @@ export async function storeVersions(tx: Tx, scan: ScanRef, versions: Map<string,
     await tx.resourceVersion.updateMany({ where: { ...current, key: { in: keys } }, data: { toScan: scan.number } });
   }
   for (const batch of chunks(added, 5000)) await insertVersions(tx, scan, batch);
-  return ended.length + added.length > 0;
+  if (ended.length + added.length === 0) return false;
+
+  const search = [...new Set([...versions.values()].flatMap((version) => version.search.split(/[\s.]/)))].join(" ");
+  await tx.vocabulary.upsert({
+    where: { stackId: scan.stackId },
+    create: { stackId: scan.stackId, search },
+    update: { search },
+    select: { stackId: true },
+  });
+  return true;
 }
 
 /** One statement over a JSON array is many times faster than `createMany`. */

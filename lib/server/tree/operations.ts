@@ -8,7 +8,8 @@ import { db } from "../runtime";
 import { inspect } from "../scans/inspect";
 import { asOf, resultOf } from "../scans/resource-versions";
 import { requireScan } from "../scans/view";
-import { accountNodes, stackNodes } from "./top-levels";
+import { accountNodes } from "./account-nodes";
+import { stackNodes } from "./stack-nodes";
 import { nodesInStack } from "./within-stack";
 
 const part = z.string().max(2000).optional();
@@ -32,10 +33,11 @@ export const tree = query("read", treeInput, async (actor, { parent, stackId, sc
   }
   const only = scan?.stackId ?? (stackId && (await requireStack(actor, "read", stackId)).id);
   const stacks = only ? { in: [only] } : await allowedStacks(actor, "read");
-  const nodes = await (parent.account === undefined
-    ? accountNodes(stacks, { ...filter, scan })
-    : stackNodes(stacks, parent.account, { ...filter, scan }));
-  return { items: nodes.slice(offset, offset + limit), total: nodes.length };
+  const { nodes, partial } =
+    parent.account === undefined
+      ? await accountNodes(stacks, { ...filter, scan })
+      : { nodes: await stackNodes(stacks, parent.account, { ...filter, scan }), partial: undefined };
+  return { items: nodes.slice(offset, offset + limit), total: nodes.length, partial };
 });
 
 export const resource = query(
