@@ -1,0 +1,39 @@
+import { readFile } from "node:fs/promises";
+import { expect, expectAccessible, expectHighlighted, expectNoSidewaysScroll, test, visit } from "./fixtures";
+
+test("a repository's pipeline finding is read at its line, ignored, and answered with a new pipeline", async ({
+  admin,
+}) => {
+  await visit(admin, "/repositories");
+  await admin.getByRole("link", { name: /open findings/ }).click();
+  await expect(admin.getByRole("row", { name: /Last wrote the state/ }).first()).toBeVisible();
+  await expect(admin.getByText("need a GitHub token")).toBeVisible();
+  await expectAccessible(admin);
+  const tab = admin.url();
+
+  await admin.getByRole("link", { name: /apply-without-plan/ }).click();
+  await expectHighlighted(admin, /terraform apply -auto-approve/);
+  await expect(admin.getByTestId("commit")).toContainText("Apply production from CI");
+  await expect(admin.getByText("How to fix it")).toBeVisible();
+  await expectAccessible(admin);
+  await admin.getByRole("button", { name: "Ignore" }).click();
+  await admin.getByLabel("Reason").fill("The new pipeline is in review");
+  await admin.getByRole("dialog").getByRole("button", { name: "Ignore" }).click();
+  await expect(admin.getByText("Ignored by Admin")).toBeVisible();
+
+  await visit(admin, tab);
+  await expect(admin.getByRole("link", { name: /policy-skipped/ })).toBeVisible();
+  await expect(admin.getByRole("link", { name: /apply-without-plan/ })).toHaveCount(0);
+  await admin.getByRole("button", { name: "Write a pipeline" }).click();
+  await admin.getByRole("button", { name: "Write the files" }).click();
+  const [download] = await Promise.all([
+    admin.waitForEvent("download"),
+    admin.getByRole("link", { name: "Download" }).click(),
+  ]);
+  expect(download.suggestedFilename()).toBe("terraform.yml");
+  expect(await readFile(await download.path(), "utf8")).toContain("apply-envs-production:");
+
+  await admin.keyboard.press("Escape");
+  await admin.setViewportSize({ width: 390, height: 800 });
+  await expectNoSidewaysScroll(admin);
+});
