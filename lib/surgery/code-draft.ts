@@ -1,3 +1,4 @@
+import type { SourceTree } from "../git/source-tree";
 import type { Evaluation, Range } from "../hcl/types";
 import { evaluateCode } from "../scan/evaluate";
 import type { StackCode } from "../scan/types";
@@ -21,7 +22,18 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
   const { change, title, subjects } = proposed;
   const before = await evaluateCode(await change.load(change.before), state);
   const after = await evaluateCode(await change.load(change.after), state);
-  const here = instanceEffects(before, after, state.instances.keys()).flatMap(({ address, fields }) => {
+  const effects = instanceEffects(before, after, state.instances.keys());
+  // With its defaults trusted, the code lacks the instances that a pipeline's own inputs have added.
+  const unseen = new Set<string>(
+    [...state.instances.keys()].filter((address) => before.find(address).status === "absent"),
+  );
+  if (unseen.size > 0 && !code.inputsComplete) {
+    const doubting = async (tree: SourceTree) =>
+      evaluateCode({ ...(await change.load(tree)), inputsComplete: false }, state);
+    const more = instanceEffects(await doubting(change.before), await doubting(change.after), unseen);
+    effects.push(...more.filter(({ address }) => unseen.has(address)));
+  }
+  const here = effects.flatMap(({ address, fields }) => {
     const subject = subjects.find((candidate) => candidate.address === address);
     const unasked = fields.filter((field) => !subject || !isAsked(subject, field));
     return subject && unasked.length === 0 ? [] : [{ stack: stack.name, address, fields: unasked }];

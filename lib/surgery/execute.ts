@@ -36,7 +36,7 @@ const EFFECTS: StepName[] = ["write", "call", "branch", "apply"];
  * after it has finished, and it only repeats the outcome. Rejects only if superseded, or if the journal is unwritable.
  */
 export async function executePlan(execution: Execution): Promise<Outcome> {
-  const { plan, journal, signal } = execution;
+  const { journal, signal } = execution;
   const entries = [...(await journal.entries())];
   const earlier = outcomeOf(entries);
   if (earlier && (!earlier.retryable || execution.settleOnly)) return earlier;
@@ -84,7 +84,8 @@ async function perform(run: Run, { hash, settleOnly }: Execution, wasInterrupted
   }
   if (wasInterrupted) await run.cleanupStep("recover", "Find out how far the interrupted run came");
   // No policy may strand a half-made change, such as an instance that was stopped to be resized.
-  if (!wasInterrupted || !run.entries.some(({ step }) => EFFECTS.includes(step))) {
+  const hasBegun = run.entries.some(({ step }) => EFFECTS.includes(step));
+  if (!hasBegun || !(wasInterrupted || plan.operation.type === "cloud")) {
     await releaseAbandonedLock(run);
     if (settleOnly) throw new Halt("failed", "It was interrupted before it changed anything.", true);
     await run.step("policy", "Check the policy");

@@ -5,7 +5,7 @@ import { stateBackup, type Outcome } from "../../surgery/journal";
 import { canBeUndone } from "../../surgery/plan";
 import type { Verdict } from "../../surgery/policy";
 import { action, byId, id, paging, query, type Page } from "../access/operation";
-import { can, type Actor } from "../access/roles";
+import type { Actor } from "../access/roles";
 import { allowedStacks, canOnStack } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Prisma } from "../db/client";
@@ -109,7 +109,7 @@ export const surgery = query("read", byId, async (actor, { id }) => {
       request: isOwn && is("draft") && verdict.blockers.length === 0,
       approve: is("requested") && !cannotApprove,
       reject: mayApprove && is("requested", "approved"),
-      withdraw: (isOwn || can(actor, "administer")) && is("draft", "requested", "approved"),
+      withdraw: isOwn && is("draft", "requested", "approved"),
       retry:
         mayRequest &&
         is("timed-out", "blocked", "failed") &&
