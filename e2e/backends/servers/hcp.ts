@@ -3,17 +3,18 @@ import { serve, type Response } from "./serve";
 
 /** HCP Terraform's workspaces, locks, state versions and variables, for the organization acme. Runs are local. */
 export async function startHcp(token: string) {
-  const workspaces = new Map<string, { lock?: string; versions: Buffer[]; pending?: boolean }>();
+  const workspaces = new Map<string, { lock?: string; versions: Buffer[]; pending?: boolean; settings?: object }>();
   const lists = new Map<string, object[]>();
   const failure = (status: number, title: string): Response => [status, { errors: [{ status: `${status}`, title }] }];
   const describe = (name: string) => {
-    const { lock, versions } = workspaces.get(name)!;
+    const { lock, versions, settings } = workspaces.get(name)!;
     const attributes = {
       name,
       locked: lock !== undefined,
       "locked-reason": lock,
       "execution-mode": "local",
       operations: false,
+      ...settings,
     };
     const current = versions.length > 0 ? { id: `sv-${name}-${versions.length}`, type: "state-versions" } : null;
     return {
@@ -79,5 +80,10 @@ export async function startHcp(token: string) {
     }
     return [200, { data: describe(name) }];
   });
-  return { ...server, lists, addWorkspace: (name: string) => void workspaces.set(name, { versions: [] }) };
+  return {
+    ...server,
+    lists,
+    addWorkspace: (name: string, settings = {}, ...versions: Buffer[]) =>
+      void workspaces.set(name, { versions, settings }),
+  };
 }
