@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { locateRanges } from "../git/blame";
 import type { SourceTree } from "../git/source-tree";
 import { SEVERITIES } from "../report/severity";
@@ -98,7 +99,9 @@ async function locate({ tree, findings }: AuditContext): Promise<PipelineFinding
   const counts = new Map<string, number>();
   return sorted.map(({ rule, file, subject, message }, index) => {
     const { severity, risk, fix } = RULES[rule];
-    const key = `${rule} ${file} ${subject}`;
+    // What a root lacks is about its folder, whichever of its files is pointed at.
+    const about = subject === posix.dirname(file) ? subject : `${file} › ${subject}`;
+    const key = `${rule} ${about}`;
     const count = (counts.get(key) ?? 0) + 1;
     counts.set(key, count);
     return {
@@ -106,7 +109,7 @@ async function locate({ tree, findings }: AuditContext): Promise<PipelineFinding
       ...locations[index]!,
       message,
       severity,
-      subject: `${file} › ${subject}${count > 1 ? ` (${count})` : ""}`,
+      subject: count > 1 ? `${about} (${count})` : about,
       risk,
       fix,
     };

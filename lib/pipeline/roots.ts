@@ -38,7 +38,13 @@ export async function readRoots(
   const found = all.filter((root) => !samples.includes(root));
   const units = found.filter(({ kind }) => kind === "terragrunt").map(({ dir }) => dir);
   const hasCode = (dir: string) => tree.list(dir).some(({ name }) => /\.(tf|tofu)(\.json)?$/.test(name));
+  // A new repository may have its settings and no resources yet.
+  const bare =
+    all.length > 0
+      ? []
+      : (await tree.files()).filter((file) => /^(?!(.*\/)?modules\/).*\.tf$/.test(file)).map(posix.dirname);
   const dirs = new Set([
+    ...bare,
     ...found.map(({ dir }) => dir),
     ...alsoRoots.filter((dir) => !dir.startsWith("..") && hasCode(dir)),
   ]);

@@ -26,7 +26,7 @@ const CONTEXTS = [
 ];
 const STATUS_FUNCTIONS = ["success", "failure", "always", "cancelled"];
 const FUNCTIONS = [...STATUS_FUNCTIONS, "hashFiles"].map((name) => ({ name, minArgs: 0, maxArgs: 255 }));
-const TEMPLATE = /\$\{\{((?:'[^']*'|[^'])*?)\}\}/g;
+const TEMPLATE = /\$\{\{((?:'[^']*'|[^'$])*?)\}\}/g;
 
 /** The contexts, and what `success()` and `failure()` say: by default, that all is well. */
 export type Scope = Context & { status?: "skipped" | "failure" };

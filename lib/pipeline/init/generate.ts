@@ -13,6 +13,8 @@ export interface GeneratedPipeline {
   notes: string[];
 }
 
+const ACCOUNT_VARIABLES = { aws: "AWS_ACCOUNT_ID", google: "GCP_PROJECT", azure: "AZURE_SUBSCRIPTION_ID" };
+
 /** Writes nothing. */
 export async function generatePipeline(
   tree: SourceTree,
@@ -28,7 +30,9 @@ export async function generatePipeline(
     setup.always,
     ...clouds.map((cloud) => setup[cloud]),
     ...(clouds.length > 0 && blueprint.targets.length > 1
-      ? [`For a root in an account of its own, put its name before the variable's, as in ${first!.prefix}_….`]
+      ? [
+          `For a root in an account of its own, put its name before the variable's, as in ${first!.prefix}_${ACCOUNT_VARIABLES[clouds[0]!]}.`,
+        ]
       : []),
   ];
   const header = ["Before the first run:", ...notes.map((note) => `- ${note}`)].map((line) => `# ${line}\n`).join("");

@@ -26,6 +26,11 @@ test.each<[string, Files, string[]]>([
     { ...calling("../net"), "net/main.tf": edit(MAIN_TF, "~> 6.0", ">= 5", '  backend "s3" {}', "") },
     [],
   ],
+  [
+    "a root with no resources yet",
+    main('resource "aws_sqs_queue" "mail" {}', "", "~> 6.0", ">= 6"),
+    ["unpinned-provider"],
+  ],
   ["test data", { "tests/basic/main.tf": 'resource "random_id" "x" {}' }, []],
   ["a registry module with no version", calling("acme/vpc/aws"), ["unpinned-module"]],
   ["a registry module with a version", calling("app.terraform.io/acme/vpc/aws//sub", 'version = "~> 5.1"'), []],

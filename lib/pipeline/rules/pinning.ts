@@ -43,7 +43,9 @@ function checkSource(
   if (!source) return audit.skip(place, `The source of ${name} is computed.`, "unpinned-module");
   const parsed = parseModuleSource(source);
   if (parsed.kind === "local" || source.startsWith("/")) return;
-  const report = (problem: string) => audit.report("unpinned-module", place, name, `${name} ${problem}.`);
+  // A folder that calls one source a hundred times has one thing to mend.
+  const identity = `${posix.dirname(place.file)} ${source} ${version}`;
+  const report = (problem: string) => audit.report("unpinned-module", place, name, `${name} ${problem}.`, identity);
   const [, key, value] = /[?&](ref|rev|version|tag|digest|checksum)=([^&]+)/.exec(source) ?? [];
   if (parsed.kind === "registry") {
     version ??= parsed.version;
