@@ -14,6 +14,7 @@ const shape = (project: string, raw: JsonObject): Attributes => ({
     compact({
       tier: at(raw, "settings.tier"),
       disk_size: Number(at(raw, "settings.dataDiskSizeGb")) || undefined,
+      disk_autoresize: at(raw, "settings.storageAutoResize") !== false,
       ip_configuration: [compact({ ipv4_enabled: at(raw, "settings.ipConfiguration.ipv4Enabled") === true })],
     }),
   ],
