@@ -5,7 +5,7 @@ import { Command } from "cmdk";
 import { Filter, Layers, Moon, RefreshCw, Search, Sun } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { Dialog } from "radix-ui";
-import { type ReactNode, useDeferredValue, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { SEVERITIES } from "@/lib/report/severity";
 import { CAUSES } from "@/lib/report/types";
 import { can } from "@/lib/server/access/roles";
@@ -96,20 +96,34 @@ function useEntries(text: string): [heading: string, entries: Entry[]][] {
   ];
 }
 
+const valueOf = (heading: string, { label }: Entry, index: number): string => `${heading} ${index} ${label}`.trim();
+
 function Palette({ close }: { close: () => void }): ReactNode {
   const router = useRouter();
   const [text, setText] = useState("");
-  const groups = useEntries(useDeferredValue(text.trim()));
+  const [marked, setMarked] = useState("");
+  const groups = useEntries(text.trim());
+  // Results arrive after the typing, so the mark falls back to the first entry whenever its own has gone.
+  const values = groups.flatMap(([heading, entries]) => entries.map((entry, index) => valueOf(heading, entry, index)));
   const choose = ({ target }: Entry): void => {
     if (typeof target === "string") router.push(target);
     else target();
     close();
   };
   return (
-    <Command label="Search or jump to" shouldFilter={false} loop>
+    <Command
+      label="Search or jump to"
+      shouldFilter={false}
+      loop
+      value={values.includes(marked) ? marked : values[0]}
+      onValueChange={setMarked}
+    >
       <Command.Input
         value={text}
-        onValueChange={setText}
+        onValueChange={(typed) => {
+          setText(typed);
+          setMarked("");
+        }}
         maxLength={200}
         placeholder="Search stacks and findings, or type a command"
         className="h-12 w-full border-b px-4 text-base outline-none"
@@ -125,7 +139,7 @@ function Palette({ close }: { close: () => void }): ReactNode {
               {entries.map((entry, index) => (
                 <Command.Item
                   key={entry.label + index}
-                  value={`${heading} ${index} ${entry.label}`}
+                  value={valueOf(heading, entry, index)}
                   onSelect={() => choose(entry)}
                   className={POPUP_ITEM}
                 >
