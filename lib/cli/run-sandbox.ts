@@ -21,7 +21,7 @@ function sealOff(sandbox: Sandbox): void {
 }
 
 /** The same steps as a person takes on the Connections page. */
-async function register({ endpoint, accounts, backend, repository }: Sandbox): Promise<string[]> {
+async function register({ endpoint, accounts, digitalOcean, backend, repository }: Sandbox): Promise<string[]> {
   const accountIds: string[] = [];
   for (const {
     name,
@@ -32,6 +32,11 @@ async function register({ endpoint, accounts, backend, repository }: Sandbox): P
     const config = { cloud: "aws", regions, endpoint, read: auth, write: auth } as const;
     accountIds.push((await use.saveAccount(SYSTEM, { name, config, secrets: { read: secret, write: secret } })).id);
   }
+  const [auth, secret] = [{ method: "token" } as const, { token: digitalOcean.token }];
+  const config = { cloud: "digitalocean", endpoint: digitalOcean.url, read: auth, write: auth } as const;
+  accountIds.push(
+    (await use.saveAccount(SYSTEM, { name: "edge", config, secrets: { read: secret, write: secret } })).id,
+  );
   const { accessKeyId, ...secrets } = backend.keys;
   const { id: backendId } = await use.saveBackend(SYSTEM, {
     name: "terraform-state",

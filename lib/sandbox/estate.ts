@@ -3,6 +3,8 @@ import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { changeProduction, changeStaging, shortenAuditRetention } from "./console-changes";
+import { type DigitalOceanServer, startDigitalOcean } from "./digitalocean-server";
+import { applyEdge, changeEdge } from "./edge";
 import { type AccessKeys, emulatorEnvironment } from "./environment";
 import { APPLIED_HISTORY, commitHistory, UNAPPLIED_HISTORY } from "./history";
 import { type Moto, startMoto } from "./moto";
@@ -22,6 +24,8 @@ export interface Sandbox {
   /** moto's URL: the endpoint of every account and of the backend. */
   endpoint: string;
   accounts: SandboxAccount[];
+  /** A stand-in for DigitalOcean, which holds the resources of the folder `edge`. */
+  digitalOcean: { url: string; token: string };
   backend: { bucket: string; region: string; keys: AccessKeys };
   repository: { path: string; branch: string };
   /** The folders of the repository that were applied. */
@@ -44,20 +48,26 @@ export async function startSandbox(onProgress: Progress = () => {}): Promise<San
   await ensureTools({ programs: ["tofu", "terragrunt", "moto_server"], providers: ["aws"] }, onProgress);
   onProgress("Starting moto, an AWS emulator");
   const moto = await startMoto();
+  const digitalOcean = await startDigitalOcean();
   const folder = await mkdtemp(join(tmpdir(), "suture-sandbox-"));
   const stop = async (): Promise<void> => {
-    await moto.stop();
+    await Promise.all([moto.stop(), digitalOcean.stop()]);
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   };
   try {
-    return { ...(await buildEstate(moto, folder, onProgress)), stop };
+    return { ...(await buildEstate(moto, digitalOcean, folder, onProgress)), stop };
   } catch (error) {
     await stop();
     throw error;
   }
 }
 
-async function buildEstate(moto: Moto, folder: string, onProgress: Progress): Promise<Omit<Sandbox, "stop">> {
+async function buildEstate(
+  moto: Moto,
+  digitalOcean: DigitalOceanServer,
+  folder: string,
+  onProgress: Progress,
+): Promise<Omit<Sandbox, "stop">> {
   const account = async (name: string, id: string, region: string): Promise<SandboxAccount> => ({
     name,
     id,
@@ -68,6 +78,7 @@ async function buildEstate(moto: Moto, folder: string, onProgress: Progress): Pr
   const staging = await account("staging", "222222222222", "eu-west-1");
   const configOf = ({ regions, keys }: SandboxAccount) => moto.config(regions[0], keys);
   await new S3Client(configOf(production)).send(new CreateBucketCommand({ Bucket: STATE_BUCKET }));
+  await applyEdge(digitalOcean, configOf(production), STATE_BUCKET);
 
   onProgress("Writing the example repository and its history");
   const repository = await initRepository(join(folder, "infrastructure"));
@@ -101,12 +112,14 @@ async function buildEstate(moto: Moto, folder: string, onProgress: Progress): Pr
   return {
     endpoint: moto.url,
     accounts: [production, staging],
+    digitalOcean: { url: digitalOcean.url, token: digitalOcean.token },
     backend: { bucket: STATE_BUCKET, region: "us-east-1", keys: production.keys },
     repository: { path: repository.path, branch: "main" },
     roots,
     env,
     async drift() {
       onProgress("Changing things behind OpenTofu's back, as a person in the console would");
+      changeEdge(digitalOcean);
       await shortenAuditRetention(configOf(production));
       await Promise.all([
         terragrunt("-refresh-only"),

@@ -21,6 +21,7 @@ export const APPLIED_HISTORY: Change[] = [
   { subject: "Run staging in its own account", author: PLATFORM, daysAgo: 96, add: ["envs/staging"] },
   { subject: "Launch production", author: PLATFORM, daysAgo: 81, add: ["envs/production"] },
   { subject: "Add invoices, images and order events", author: DATA, daysAgo: 54, add: ["data"] },
+  { subject: "Run the edge proxy on DigitalOcean", author: PLATFORM, daysAgo: 45, add: ["edge"] },
   { subject: "Archive audit logs with Terragrunt", author: PLATFORM, daysAgo: 33, add: ["live"] },
   { subject: "Apply production from CI", author: PLATFORM, daysAgo: 20, add: [".github"] },
   {

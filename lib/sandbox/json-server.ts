@@ -1,0 +1,71 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { text } from "node:stream/consumers";
+import type { Json } from "../report/types";
+
+export interface JsonRequest {
+  method: string;
+  /** Decoded, without the query. */
+  path: string;
+  query: URLSearchParams;
+  authorization?: string;
+  body: { [key: string]: Json };
+}
+
+export interface JsonReply {
+  status?: number;
+  statusText?: string;
+  headers?: Record<string, string>;
+  body?: unknown;
+}
+
+export interface JsonServer {
+  url: string;
+  requests: JsonRequest[];
+  /** Answers in the server's stead whenever it returns a reply. */
+  intercept?(request: JsonRequest): JsonReply | undefined;
+  stop(): Promise<void>;
+}
+
+/** The loopback half of a stand-in for a vendor's API. */
+export async function serveJson(
+  answer: (request: JsonRequest) => JsonReply,
+  tls?: { key: string; cert: string },
+): Promise<JsonServer> {
+  async function listener(incoming: IncomingMessage, outgoing: ServerResponse) {
+    let reply: JsonReply;
+    try {
+      const { pathname, searchParams: query } = new URL(incoming.url!, "http://localhost");
+      const body = (JSON.parse((await text(incoming)) || "{}") ?? {}) as JsonRequest["body"];
+      const request = {
+        method: incoming.method!,
+        path: decodeURIComponent(pathname),
+        query,
+        authorization: incoming.headers.authorization,
+        body,
+      };
+      handle.requests.push(request);
+      reply = handle.intercept?.(request) ?? answer(request);
+    } catch (error) {
+      reply = { status: 400, body: { message: String(error) } };
+    }
+    outgoing.writeHead(reply.status ?? 200, reply.statusText, { "content-type": "application/json", ...reply.headers });
+    outgoing.end(JSON.stringify(reply.body));
+  }
+  const server = (tls ? createTlsServer(tls, listener) : createServer(listener)).listen(0, "127.0.0.1");
+  // Named as a tool's proxy, it refuses every request for the internet in a way that is not retried.
+  server.on("connect", (_, socket: Duplex) => socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\n\r\n"));
+  await once(server, "listening");
+  const handle: JsonServer = {
+    url: `${tls ? "https" : "http"}://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests: [],
+    async stop() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+  return handle;
+}
