@@ -174,8 +174,8 @@ export const instance = awsKind({
   inventory: true,
   adopt: {
     arguments: ["ami", "subnet_id"],
-    blocks: ["metadata_options"],
-    finish: (body) => ({ ...body, $ignore: ["user_data", "user_data_replace_on_change"] }),
+    // Part of a `metadata_options` block would put the rest back to the provider's defaults.
+    finish: ({ metadata_options, ...body }) => ({ ...body, $ignore: ["user_data", "user_data_replace_on_change"] }),
   },
   reads: ["DescribeInstances", "DescribeIamInstanceProfileAssociations"],
   writes: [

@@ -2,6 +2,7 @@ import { isBlank, lastSegment, text } from "../../attributes";
 import type { Attributes } from "../../kind";
 import { awsKind } from "../define";
 import { documentText, mapped, unsetIfEmpty, type MappedField } from "../mapping";
+import { parseArn } from "../partition";
 import { changedParameters, setting, step } from "../steps";
 import { tagCalls } from "../tags";
 
@@ -21,6 +22,13 @@ const FIELDS: MappedField<Record<string, string>>[] = [
   { name: "policy", api: "Policy", rule: "policy", take: unsetIfEmpty },
   { name: "redrive_policy", api: "RedrivePolicy", rule: "json", take: unsetIfEmpty },
 ];
+
+/** The provider imports only by a URL in AWS's own form, which is not what a custom endpoint answers with. */
+function importId(live: Attributes): string {
+  const arn = parseArn(text(live.arn));
+  const isUsual = !arn || text(live.url).startsWith("https://sqs.");
+  return isUsual ? text(live.url) : `https://sqs.${arn.region}.amazonaws.com/${arn.account}/${arn.resource}`;
+}
 
 export const queue = awsKind({
   type: "aws_sqs_queue",
@@ -78,7 +86,7 @@ export const queue = awsKind({
   },
   inventory: true,
   cloudFormationType: "AWS::SQS::Queue",
-  adopt: { arguments: ["name", "fifo_queue"], importId: (live) => text(live.url) },
+  adopt: { arguments: ["name", "fifo_queue"], importId },
   reads: ["ListQueues", "GetQueueUrl", "GetQueueAttributes"],
   writes: ["SetQueueAttributes"],
   deletedBy: ["DeleteQueue"],

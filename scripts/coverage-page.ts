@@ -1,0 +1,75 @@
+import { BEYOND_MOTO } from "../e2e/clouds/aws/moto-gaps";
+import { CLOUDS, CLOUD_LABELS, KINDS, type Cloud, type Field, type Kind } from "../lib/clouds";
+import { awsPolicy } from "../lib/clouds/aws/policies";
+
+const code = (text: string) => `\`${text}\``;
+const table = (...rows: string[][]) =>
+  [rows[0]!, rows[0]!.map(() => "---"), ...rows.slice(1)].reduce(
+    (text, cells) => `${text}\n| ${cells.join(" | ")} |`,
+    "<!-- prettier-ignore -->",
+  );
+
+function fieldCell(kind: Kind, field: Field): string {
+  const marks = [
+    field.fixed && "¹",
+    BEYOND_MOTO[kind.type]?.includes(field.name) && "²",
+    field.sensitive && "³",
+    field.volatile && "⁴",
+  ];
+  return code(field.name) + marks.filter(Boolean).join(" ");
+}
+
+function kindsOf(cloud: Cloud): string {
+  const rows = KINDS.filter((kind) => kind.cloud === cloud).map((kind) => [
+    [kind.type, ...(kind.aliases ?? [])].map(code).join(", "),
+    kind.fields.map((field) => fieldCell(kind, field)).join(", ") || "Existence only",
+    [(kind.inventory || kind.crnType) && "Listed", kind.adopt && "Adopt"].filter(Boolean).join(", "),
+    cloud === "aws"
+      ? (kind.notCompared ?? "")
+      : [kind.permissions.read, kind.permissions.write ?? []]
+          .map((names) => names.map(code).join(", "))
+          .filter(Boolean)
+          .join("; to revert, "),
+  ]);
+  return `## ${CLOUD_LABELS[cloud]}\n\n${table(["Type", "Compared", "Unmanaged", cloud === "aws" ? "Terraform also reads" : "Permissions"], ...rows)}`;
+}
+
+function policyTable(): string {
+  const [read, write] = (["read", "write"] as const).map((access) => awsPolicy(access).Statement[0]!.Action);
+  const serviceOf = (action: string) => action.split(":")[0]!;
+  const cell = (actions: string[] = [], service: string) =>
+    actions
+      .filter((action) => serviceOf(action) === service)
+      .map((action) => action.split(":")[1])
+      .join(", ");
+  const services = [...new Set(read!.map(serviceOf))];
+  return table(
+    ["Service", "To scan", "To revert"],
+    ...services.map((service) => [code(service), cell(read, service), cell(write, service)]),
+  );
+}
+
+export function coveragePage(): string {
+  return `# What the sweep reads
+
+<!-- Generated from the kinds: npx tsx scripts/write-coverage.ts -->
+
+The sweep compares the fields below, and no others. Any other type is \`unchecked\` until you run a deep scan. The last
+column of the AWS table names the main settings left to a deep scan; most arguments that force a replacement are left
+out too. [Clouds](clouds.md) says how each cloud was tested.
+
+- ¹ Revert is never offered. Other fields can be reverted, unless that would shrink or downgrade something.
+- ² Not changed in the test against Terraform: moto lacks the call, or the field excludes one that is changed.
+- ³ Shown as changed, without the value.
+- ⁴ The cloud moves it by itself, so it is drift only where the code sets it.
+
+${CLOUDS.map(kindsOf).join("\n\n")}
+
+## IAM actions
+
+The account form shows these as policies for your partition. Both also allow the use of KMS keys through Parameter
+Store and Lambda only, and the second allows passing a role to EC2, ECS tasks and Lambda.
+
+${policyTable()}
+`;
+}
