@@ -29,7 +29,7 @@ export async function locateRanges(tree: SourceTree, places: Place[]): Promise<S
     places.map(async (place) => {
       const { file, line, endLine = line, start } = place;
       const key = `${file}:${line}:${endLine}:${start}`;
-      if (!blames.has(key)) blames.set(key, limit(blameValue, tree, place));
+      if (!blames.has(key)) blames.set(key, limit(blameValue, tree.pinnedTree?.(file) ?? tree, place));
       return { file, line, ...(endLine > line && { endLine }), ...(await blames.get(key)!) };
     }),
   );

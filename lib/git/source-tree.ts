@@ -18,6 +18,8 @@ export interface SourceTree {
   readonly commit?: string;
   /** The root's absolute path; only for a working folder, whose files may differ from `commit`. */
   readonly folder?: string;
+  /** For a file that is read at another commit of the repository, the tree of that commit. */
+  pinnedTree?(path: string): SourceTree | undefined;
   /** The path with symlinks resolved; undefined if it is absent or outside. */
   realPath(path: string): string | undefined;
   /** Sorted by name; empty when there is no such folder. */
@@ -62,6 +64,12 @@ export function withFiles(tree: SourceTree, files: Record<string, string>): Sour
     preload: (paths) => tree.preload(paths),
     files: async () => [...new Set([...(await tree.files()), ...replaced.keys()])],
   };
+}
+
+/** The tree with these files as they are in `pinned`, as when a unit pins its module to a tag. */
+export function withPinned(tree: SourceTree, pinned: SourceTree, paths: ReadonlySet<string>): SourceTree {
+  const pinnedTree = (path: string) => (paths.has(path) ? pinned : undefined);
+  return { ...tree, pinnedTree, read: (path) => (pinnedTree(path) ?? tree).read(path) };
 }
 
 export function byName(a: TreeEntry, b: TreeEntry): number {

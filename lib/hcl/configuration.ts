@@ -32,6 +32,7 @@ export async function loadRootModule(tree: SourceTree, dir: string, options: Loa
   };
   const early = {
     host: createHost([root]),
+    tree,
     workspace: "default",
     inputOf: inputsFrom(options.variables),
     doubted: new Set<string>(),

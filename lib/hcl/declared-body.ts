@@ -1,11 +1,12 @@
+import type { SourceTree } from "../git/source-tree";
+import type { Json } from "../report/types";
 import { findAttribute } from "./access";
 import { elementOf, literalOf, sourceOf } from "./provenance";
 import { jsonAt } from "./state-value";
 import { rangeOf, staticString, type Expression, type Node } from "./syntax";
 import { homeOf, hopsOf, originOf, stepsOf, suppliesOf } from "./trace";
-import type { Declared, DeclaredBody, Step, Trace, ValuePath } from "./types";
+import type { Declared, DeclaredBody, Range, Step, Trace, ValuePath } from "./types";
 import { deepMarks, isMapping, isSequence, toJson, unknownIn, type Mapping, type Value } from "./value";
-import type { Json } from "../report/types";
 
 const MAX_ORIGINS = 50;
 
@@ -17,6 +18,7 @@ export class EvaluatedBody implements DeclaredBody {
     private readonly evaluate: () => Mapping,
     /** The block, or what stands for it in the repository. */
     private readonly home: { node: Node; step: Omit<Step, "range"> },
+    private readonly tree: SourceTree,
     private readonly applied?: Json,
   ) {}
 
@@ -57,7 +59,10 @@ export class EvaluatedBody implements DeclaredBody {
     const values = this.descend(path);
     const value = values[path.length];
     const supplies = value ? suppliesOf(value, MAX_ORIGINS) : [];
-    const origins = supplies.map(originOf);
+    const isPinned = (range?: Range) => !!range && !!this.tree.pinnedTree?.(range.file);
+    const origins = supplies
+      .map(originOf)
+      .map((origin) => (isPinned(origin.range) ? { ...origin, verbatim: false } : origin));
     const first = this.sourceStep(values, path);
     const onward = stepsOf(supplies[0]?.hops ?? hopsOf(values.at(-1)!.from));
     const trail = [first, ...onward.filter(({ kind }) => kind !== "attribute")];
@@ -75,7 +80,8 @@ export class EvaluatedBody implements DeclaredBody {
       ["module-input", "module-call", "terragrunt-input"].includes(trail[1]?.kind ?? "")
     )
       trail.shift();
-    return { source: trail[0]!.range!, origins, trail, insertion: insertionFor(values, path) };
+    const insertion = insertionFor(values, path);
+    return { source: trail[0]!.range!, origins, trail, insertion: isPinned(insertion?.range) ? undefined : insertion };
   }
 
   /** The values along a path, from the body to as far as it leads. */

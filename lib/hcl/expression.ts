@@ -4,8 +4,12 @@ import { applyBinary, applyLogic, applyUnary, chooseBranch } from "./operators";
 import { derived, joinMarks, literalAt, marked, NO_MARKS, shapedBy, type Marks } from "./provenance";
 import { bind, type Scope } from "./scope";
 import { childrenOf, SPLAT_ITEM, type Expression, type ExpressionOf } from "./syntax";
-import { bool, checkLength, computedFrom, deepMarks, EvaluationError, isSequence, mapping, nothing } from "./value";
+import { bool, checkLength, computedFrom, deepMarks, EvaluationError, fromJson, isSequence, mapping } from "./value";
 import { number, sequence, spoiledBy, text, Undecidable, unknown, unknownIn, type Value } from "./value";
+
+const literals = new WeakMap<Expression, Value>();
+/** These do not go through their collection. */
+const LOOKUPS = new Set(["lookup", "element", "length"]);
 
 /** Outside `try`, a part that fails is unknown, so that it spoils only what depends on it. */
 export function evaluate(expression: Expression, scope: Scope): Value {
@@ -24,16 +28,8 @@ export function evaluate(expression: Expression, scope: Scope): Value {
 function dispatch(expression: Expression, scope: Scope): Value {
   const of = (inner: Expression) => evaluate(inner, scope);
   switch (expression.type) {
-    case "literal": {
-      const { value } = expression;
-      const from = literalAt(expression);
-      if (value === null) return nothing(from);
-      return typeof value === "string"
-        ? text(value, from)
-        : typeof value === "boolean"
-          ? bool(value, from)
-          : number(value, from);
-    }
+    case "literal":
+      return literals.get(expression) ?? evaluateLiteral(expression);
     case "group":
       return of(expression.inner);
     case "template":
@@ -67,6 +63,12 @@ function dispatch(expression: Expression, scope: Scope): Value {
     case "for":
       return evaluateFor(expression, scope);
   }
+}
+
+function evaluateLiteral(expression: ExpressionOf<"literal">): Value {
+  const { value } = expression;
+  const plain = value && typeof value === "object" ? number(value) : fromJson(value);
+  return literals.set(expression, { ...plain, from: literalAt(expression) }).get(expression)!;
 }
 
 function attempt(expression: Expression, scope: Scope): Value | EvaluationError {
@@ -150,6 +152,7 @@ function evaluateFor(expression: ExpressionOf<"for">, scope: Scope): Value {
   let marks: Marks = collection.from;
   const rows: [string, Value][] = [];
   for (const [key, element] of pairsOf(collection)) {
+    scope.host.run.spend(3);
     const inner = bind(
       expression.keyName ? bind(scope, expression.keyName, key) : scope,
       expression.valueName,
@@ -199,9 +202,11 @@ function evaluateCall({ name, args, expand }: ExpressionOf<"call">, scope: Scope
 function call(name: string, args: Value[], { host }: Scope): Value {
   const implementation = host.functions.get(name.replace(/^core::/, ""));
   if (!implementation) return unknown(`Suture does not evaluate ${name}()`, computedFrom(args));
-  host.run.spend(args.reduce((size, value) => size + ("contents" in value ? value.contents.size >> 4 : 0), 0));
   try {
-    return implementation(args, host);
+    const result = implementation(args, host);
+    const sizes = [...args, result].map((value) => ("contents" in value ? value.contents.size : 0));
+    if (!LOOKUPS.has(name)) host.run.spend(Math.max(...sizes) >> 5);
+    return result;
   } catch (error) {
     host.run.noteCause(computedFrom(args));
     if (error instanceof Undecidable)

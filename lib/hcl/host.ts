@@ -11,6 +11,8 @@ export interface Mount {
   tree: SourceTree;
   dir: string;
   outside: boolean;
+  /** In the repository, at the commit that a unit pins. Its code can be shown and blamed, and not edited. */
+  pinned?: boolean;
   /** A Terragrunt unit's folder, whose files are copied over these. */
   overlay?: Mount;
 }
@@ -51,7 +53,7 @@ export function createHost(mounts: Mount[], onRead?: (path: string) => void, run
       const { mount, path } = locate(given);
       const bytes = mount.tree.read(path);
       run.spend((bytes?.length ?? 0) >> 6);
-      return bytes && { path, bytes, outside: mount.outside };
+      return bytes && { path, bytes, outside: mount.outside || !!mount.pinned };
     },
     listFiles(given) {
       const { mount, path: root } = locate(given);

@@ -1,3 +1,4 @@
+import type { SourceTree } from "../git/source-tree";
 import { isSecretAttribute } from "../secrets/secret-names";
 import { printKey, type InstanceKey } from "../terraform/address";
 import { convert } from "./convert";
@@ -16,6 +17,7 @@ import { EvaluationError, mapping, spoiledBy, text, unknown, type Value } from "
 /** What all the module instances of one evaluation share. */
 export interface World {
   host: Host;
+  tree: SourceTree;
   workspace: string;
   inputOf(name: string): Input | undefined;
   /** Root variables whose defaults the state contradicts. */
@@ -132,7 +134,7 @@ export class ModuleInstance implements Scope {
     if (!node) return unknown(`${this.qualify(label)} has no value`, NOWHERE, this.call ? [] : [name]);
     let value = via(evaluate(node.value, emptyScope(this.host)), { kind: "variable-default", label, node });
     const { anchor } = this;
-    const inputs = node.file.outside && !this.call && this.world.unit?.inputs;
+    const inputs = (node.file.outside || this.loaded.pinned) && !this.call && this.world.unit?.inputs;
     if (inputs) value = via(value, { kind: "module-call", label: "inputs", node: inputs, moduleInput: name });
     if (anchor) {
       const moduleInput = anchor === this.call ? name : undefined;

@@ -47,6 +47,7 @@ export async function loadModuleTree(root: Mount, module: Module, fetchModule?: 
       return {
         tree: parent.tree,
         outside: parent.outside,
+        pinned: parent.pinned,
         dir,
         path: posix.join(parent.path, source.path).replace(/(.)\/$/, "$1"),
       };

@@ -75,6 +75,12 @@ export class Pass {
     return [...segments.slice(0, -1), { name, key: block.attributes.has("count") ? 0 : undefined }];
   }
 
+  /** Those that the code declares, and those of the state that it may declare. */
+  possibleResources(): Resource[] {
+    for (const { address } of this.state) this.find(address);
+    return [...this.resources.values(), ...this.supposed.values()];
+  }
+
   find(address: string): Lookup {
     const direct = this.moves.isEmpty && this.resources.get(address);
     if (direct) return { status: "declared", resource: direct };

@@ -41,6 +41,7 @@ export class Provider extends EvaluatedBody implements DeclaredProvider {
     super(
       () => evaluateBody(block, scope, PROVIDER_META),
       homeFor(owner, block, { kind: "provider", label: `provider.${key}` }),
+      owner.world.tree,
     );
     [this.name = key, this.alias] = key.split(".");
   }
@@ -63,7 +64,12 @@ export class Resource extends EvaluatedBody implements DeclaredResource {
     const label = code.labels.join(".");
     const address = owner.qualify(label + printKey(key));
     const home = homeFor(owner, code, { kind: "block", label });
-    super(() => evaluateBody(code, scope, RESOURCE_META), home, owner.world.stateOf(address)?.attributes);
+    super(
+      () => evaluateBody(code, scope, RESOURCE_META),
+      home,
+      owner.world.tree,
+      owner.world.stateOf(address)?.attributes,
+    );
     [this.type = "", this.name = ""] = code.labels;
     this.address = address;
     this.module = owner.address;

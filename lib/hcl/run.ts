@@ -4,8 +4,8 @@ import { derived, joinMarks, NO_MARKS, type Marks } from "./provenance";
 import { lineAt, type Node } from "./syntax";
 import { EvaluationError, LimitError, Undecidable, unknown, type Value } from "./value";
 
-const MAX_STEPS_A_VALUE = 3_000_000;
-const MAX_STEPS = 100_000_000;
+const MAX_STEPS_A_VALUE = 1_000_000;
+const MAX_STEPS = 50_000_000;
 const MAX_INSTANCES = 200_000;
 const MAX_DIAGNOSTICS = 100;
 

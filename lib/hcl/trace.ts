@@ -35,6 +35,19 @@ export function suppliesOf(value: Value, limit = Infinity): Supply[] {
     const isWhole = !!node && node.type !== "block" && isConstant(node) && literalOf(current.from) === node;
     const members = isSequence(current) ? current.items : isMapping(current) ? [...current.entries.values()] : [];
 
+    const call = hops.findLast((hop) => hop.kind === "module-call" && !hop.node?.file.outside);
+    if (call) {
+      // Setting the input to one element of its default would be wrong.
+      const isInput = verbatim && hops[hops.lastIndexOf(call) + 1]?.node?.end === node?.end;
+      if (isNew(call.node))
+        supplies.push({
+          hops: hops.slice(0, hops.lastIndexOf(call) + 1),
+          node: call.node,
+          verbatim: false,
+          moduleInput: isInput ? call.moduleInput : undefined,
+        });
+      return;
+    }
     if (!isWhole && members.length > 0) {
       if (isNew("contents" in current && current.contents)) for (const member of members) visit(member, hops, false);
     }
@@ -46,10 +59,7 @@ export function suppliesOf(value: Value, limit = Infinity): Supply[] {
       if (isLeaf && isNew(node)) supplies.push({ hops, node, verbatim: verbatim && isWhole });
     } else if (isWhole || members.length === 0) {
       const last = hops.findLast((hop) => !hop.node?.file.outside);
-      const moduleInput = verbatim ? last?.moduleInput : undefined;
-      if ((last?.kind === "module-call" || last?.kind === "stack-variable") && isNew(last.node ?? last.label)) {
-        supplies.push({ hops, node: last.node, verbatim: false, moduleInput });
-      }
+      if (last?.kind === "stack-variable" && isNew(last.label)) supplies.push({ hops, verbatim: false });
     }
   }
   visit(value, [], true);

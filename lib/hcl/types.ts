@@ -98,6 +98,11 @@ export interface DeclaredImport {
   block: Range;
 }
 
+export interface SecretLiteral extends Range {
+  /** Otherwise it only goes into a secret or a carrier, as a region's name goes into user data. */
+  isSecretItself: boolean;
+}
+
 export interface Evaluation {
   tree: SourceTree;
   /** The managed instances that surely exist in the code, by address. Their bodies are evaluated on first use. */
@@ -109,7 +114,7 @@ export interface Evaluation {
   /** Evaluates every body. */
   knowledge(): Knowledge;
   /** The literals that flow into a sensitive variable or a secret attribute. Evaluates every body. */
-  secretLiterals(): Range[];
+  secretLiterals(): SecretLiteral[];
   /** Grows as bodies are evaluated. */
   diagnostics: ReportDiagnostic[];
 }

@@ -2,6 +2,7 @@ import type { Decimal } from "decimal.js";
 import type { Json } from "../report/types";
 import { Exact, numberToJson } from "./number";
 import { derived, joinMarks, NO_MARKS, NOWHERE, type Marks, type Provenance } from "./provenance";
+import type { ValuePath } from "./types";
 
 export type Type =
   | { kind: "any" | "string" | "number" | "bool" }
@@ -168,6 +169,14 @@ export function compareText(a: string, b: string): number {
 
 export function sortedKeys({ entries }: Mapping): string[] {
   return [...entries.keys()].sort(compareText);
+}
+
+/** Visits a value and everything in it. */
+export function visitValues(value: Value, path: ValuePath, visit: (value: Value, path: ValuePath) => void): void {
+  visit(value, path);
+  const entries = isMapping(value) ? value.entries : value.kind === "unknown" ? value.partial : undefined;
+  for (const [step, member] of isSequence(value) ? value.items.entries() : (entries ?? []))
+    visitValues(member, [...path, step], visit);
 }
 
 /** An unknown part becomes null, so check `unknownIn` first. */

@@ -32,6 +32,7 @@ export async function locate(code: StackCode, typedAddress: string, field: strin
 
   const isSecretLiteral = evaluation
     .secretLiterals()
+    .filter(({ isSecretItself }) => isSecretItself)
     .some(({ file, start }) => trace.origins.some(({ range }) => range?.file === file && range.start === start));
   const difference = { field, declared: value, state: null, live: null, cause: "cloud" } as const;
   const isSecret = declared.sensitive || isSecretLiteral || looksSecret(resource.type, difference, []);

@@ -43,9 +43,12 @@ export function createRedactor({
   shown = [],
   hidden = [],
 }: RedactionOptions): (file: string, text: string) => string {
-  const secretRanges = [...hidden, ...(evaluation?.secretLiterals() ?? [])];
+  const literals = evaluation?.secretLiterals() ?? [];
+  const isShown = ({ file, start }: Range) => shown.some((range) => range.file === file && range.start === start);
+  const secretRanges = [...hidden, ...literals.filter((literal) => literal.isSecretItself || !isShown(literal))];
   const current = (file: string) => (evaluation && readText(evaluation.tree, file)) ?? "";
-  const secrets = secretRanges
+  const secrets = literals
+    .filter(({ isSecretItself }) => isSecretItself)
     .map(({ file, start, end }) => /^"([^"]*)"$/.exec(current(file).slice(start, end))?.[1] ?? "")
     .filter((text) => text.length >= MIN_SECRET_LENGTH);
 
@@ -55,7 +58,7 @@ export function createRedactor({
     );
     try {
       if (!PARSEABLE.test(file)) return text === current(file) ? redactData(text, mayShow, mustHide) : withheld(text);
-      const entries = evaluation ? outlineOf(file, current(file)) : [];
+      const entries = current(file) ? outlineOf(file, current(file)) : [];
       const pathsOf = (ranges: Range[]) => ranges.flatMap((range) => entryAt(entries, range)?.path ?? []);
       const isShownWhole = mayShow.some(({ start }) => start === 0) && text === current(file);
       return redactSyntax(file, text, {

@@ -1,25 +1,43 @@
 import { posix } from "node:path";
 import { isUserError } from "../errors/user-error";
-import { readText, type SourceTree } from "../git/source-tree";
+import { readText, withPinned, type SourceTree } from "../git/source-tree";
 import { PathList } from "../hcl/configuration";
 import { evaluateModules } from "../hcl/evaluation";
 import { createHost, type Mount } from "../hcl/host";
 import { automaticVariableFiles, environmentOf } from "../hcl/inputs";
-import { buildModule, readModuleFiles } from "../hcl/module";
-import { loadModuleTree, namesIn } from "../hcl/module-tree";
+import { buildModule, codeFilesIn, readModuleFiles, type Module } from "../hcl/module";
+import { allModules, loadModuleTree, namesIn } from "../hcl/module-tree";
 import { Run } from "../hcl/run";
 import { emptyScope } from "../hcl/scope";
 import { backendOf } from "../hcl/summary";
 import { rangeOf } from "../hcl/syntax";
 import type { BackendBlock, Configuration, EvaluateOptions, LoadOptions, VariableSource } from "../hcl/types";
+import type { ConfigFile } from "./config-file";
 import { UnitContext, type Outputs } from "./context";
-import { applyGenerators } from "./generate";
+import { applyGenerators, type Generated } from "./generate";
 import { UnitPaths } from "./paths";
 import { openUnit, remoteStateOf, sourceOfUnit, type UnitSource } from "./unit";
 import { unitInputs } from "./unit-inputs";
 
+interface Assembly {
+  paths: UnitPaths;
+  unit: ConfigFile;
+  source: UnitSource;
+  mount: Mount;
+  module: Module;
+  backend?: BackendBlock;
+  generated: Generated;
+  incomplete?: string;
+  /** The repository's files that were read on the way. */
+  read: string[];
+}
+
 /** The module's files, the unit's own over them, and the generated ones over those. */
-export async function assembleUnit(tree: SourceTree, dir: string, { variables = [], fetchModule }: LoadOptions) {
+export async function assembleUnit(
+  tree: SourceTree,
+  dir: string,
+  { variables = [], fetchModule }: LoadOptions,
+): Promise<Assembly> {
   const read: string[] = [];
   const paths = new UnitPaths(tree, dir);
   const unit = openUnit(new UnitContext(paths, environmentOf(variables), new Run(), (path) => read.push(path)));
@@ -50,7 +68,13 @@ async function place(source: UnitSource, own: Mount, fetchModule: LoadOptions["f
   if ("problem" in source) return source.problem;
   if ("dir" in source) return { ...own, dir: source.dir };
   try {
-    return fetchModule ? { ...(await fetchModule(source.address)), path: ".", outside: true } : "it is not fetched";
+    if (!fetchModule) return "it is not fetched";
+    const { tree, dir } = await fetchModule(source.address);
+    const { repository } = own.tree;
+    const isOurs = repository && tree.commit && (await repository.find(tree.commit));
+    return isOurs
+      ? { tree: await repository.tree(isOurs), dir, path: ".", outside: false, pinned: true }
+      : { tree, dir, path: ".", outside: true };
   } catch (error) {
     if (isUserError(error)) return error.message;
     throw error;
@@ -67,6 +91,10 @@ export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptio
   const used = new PathList(root, [dir, ...read]);
   const onRead = (path: string) => used.add(path);
   const files = [...variableFiles(mount), ...generated.variables];
+  const pinnedFiles = new Set(
+    allModules(root).flatMap(({ pinned, module }) => (pinned ? module.files.map(({ file }) => file.path) : [])),
+  );
+  for (const path of codeFilesIn(tree, dir)) pinnedFiles.delete(tree.realPath(path)!);
   const inputs = unit.body.attributes.get("inputs")?.value;
 
   async function evaluate(given: EvaluateOptions = {}) {
@@ -86,7 +114,16 @@ export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptio
       return unitInputs(open(run, doubted), files, variables);
     };
     const standIns = { source: source.node, inputs: inputs?.type === "object" ? inputs : undefined };
-    return evaluateModules({ tree, root, inputs: inputsOf, onRead, unit: standIns }, given);
+    return evaluateModules(
+      {
+        tree: mount.pinned ? withPinned(tree, mount.tree, pinnedFiles) : tree,
+        root,
+        inputs: inputsOf,
+        onRead,
+        unit: standIns,
+      },
+      given,
+    );
   }
   return { tree, dir, kind: "terragrunt", backend, paths: used.paths, ...namesIn(root), evaluate };
 }
@@ -94,11 +131,11 @@ export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptio
 /** Those of the module's folder and the unit's, which end up side by side. */
 function variableFiles(mount: Mount): VariableSource[] {
   const byName = new Map<string, VariableSource>();
-  for (const { tree, dir, outside } of [mount, mount.overlay ?? mount]) {
+  for (const { tree, dir, outside, pinned } of [mount, mount.overlay ?? mount]) {
     for (const path of automaticVariableFiles(tree, dir)) {
       byName.set(
         posix.basename(path),
-        outside ? { kind: "text", label: path, text: readText(tree, path) ?? "" } : { kind: "file", path },
+        outside || pinned ? { kind: "text", label: path, text: readText(tree, path) ?? "" } : { kind: "file", path },
       );
     }
   }

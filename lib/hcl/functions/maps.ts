@@ -35,7 +35,7 @@ export const mapFunctions: FunctionTable = {
     if (key.kind === "unknown") return spoiledBy([key, map]);
     const found = findAttribute(map, asText(key));
     if (found) return marked(found, key.from);
-    const type = typeOf(map);
+    const type = map.kind === "map" ? typeOf(map) : ANY;
     const value = fallback ?? fail("the map has no such key");
     return marked(type.kind === "map" ? convert(value, type.element) : value, shapedBy([map, key]));
   }),
