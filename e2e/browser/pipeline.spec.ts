@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { expect, expectAccessible, expectHighlighted, expectNoSidewaysScroll, test, visit } from "./fixtures";
 
-test("a repository's pipeline finding is read at its line, ignored, and answered with a new pipeline", async ({
+test("a repository's pipeline finding is read at its line, shared, ignored, and answered with a new pipeline", async ({
   admin,
+  visitor,
 }) => {
   await visit(admin, "/repositories");
   await admin.getByRole("link", { name: /open findings/ }).click();
@@ -16,6 +17,13 @@ test("a repository's pipeline finding is read at its line, ignored, and answered
   await expect(admin.getByTestId("commit")).toContainText("Apply production from CI");
   await expect(admin.getByText("How to fix it")).toBeVisible();
   await expectAccessible(admin);
+  await admin.getByRole("button", { name: "Share" }).click();
+  const stranger = await visitor();
+  await stranger.goto(await admin.getByLabel("Link", { exact: true }).inputValue());
+  await expect(stranger.getByText("How to fix it")).toBeVisible();
+  await expectHighlighted(stranger, /terraform apply -auto-approve/);
+  await admin.keyboard.press("Escape");
+
   await admin.getByRole("button", { name: "Ignore" }).click();
   await admin.getByLabel("Reason").fill("The new pipeline is in review");
   await admin.getByRole("dialog").getByRole("button", { name: "Ignore" }).click();
