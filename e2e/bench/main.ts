@@ -11,6 +11,8 @@ import { buildEstate, type Stack } from "./estate";
 import { measureEvaluation } from "./evaluation";
 import { type Cost, measureProcess, median } from "./measure";
 
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+
 const DELAYS = [0, 30];
 const rows: string[] = [];
 const say = (message: string) => console.error(`[${Math.round(performance.now() / 1000)} s] ${message}`);
