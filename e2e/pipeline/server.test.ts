@@ -48,6 +48,9 @@ onEachDatabase("a repository's audit", () => {
     expect(inspection.files[0].text).toContain("terraform apply -auto-approve");
     expect(await everythingStored()).not.toContain("hunter2");
 
+    expect((await use.tree(admin, {})).items).toEqual([]);
+    expect((await use.tree(admin, { stackId: found.stackId })).items).toMatchObject([{ counts: { drift: 1 } }]);
+
     const states: string[] = [];
     for (const text of [
       `# Moved\n${REPLANS}`,

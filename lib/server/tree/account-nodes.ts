@@ -4,7 +4,7 @@ import { matchingAll } from "../db/search";
 import { db } from "../runtime";
 import { addCounts, noCounts } from "../scans/resource-versions";
 import { isEmpty, onlyWanted, type TreeFilter } from "./filter";
-import { IN_TREE, nodesOfStacks, type StackIds } from "./stack-nodes";
+import { inTree, nodesOfStacks, type StackIds } from "./stack-nodes";
 
 /** Counting a search's matches reads every resource of a stack, so a very broad one stops after this many. */
 const STACKS_SEARCHED = 20;
@@ -19,7 +19,7 @@ interface Parts {
 async function current(stackId: StackIds, filter: TreeFilter): Promise<Parts> {
   const sums = await db().tally.groupBy({
     by: ["account"],
-    where: { stackId, stack: { ...IN_TREE, health: { notIn: UNREAD } } },
+    where: { stackId, stack: { ...inTree(filter), health: { notIn: UNREAD } } },
     _sum: { drift: true, missing: true, orphaned: true, unmanaged: true, unchecked: true, adopted: true, inSync: true },
   });
   const read = sums

@@ -8,6 +8,8 @@ export interface TreeFilter {
   q?: string;
   /** An earlier scan, in place of the current results. */
   scan?: ScanRef;
+  /** One stack was asked for by its id. */
+  isOneStack?: boolean;
 }
 
 /** All but the status, which a failed scan can change; see `trusted`. */

@@ -33,10 +33,11 @@ export const tree = query("read", treeInput, async (actor, { parent, stackId, sc
   }
   const only = scan?.stackId ?? (stackId && (await requireStack(actor, "read", stackId)).id);
   const stacks = only ? { in: [only] } : await allowedStacks(actor, "read");
+  const wanted = { ...filter, scan, isOneStack: Boolean(only) };
   const { nodes, partial } =
     parent.account === undefined
-      ? await accountNodes(stacks, { ...filter, scan })
-      : { nodes: await stackNodes(stacks, parent.account, { ...filter, scan }), partial: undefined };
+      ? await accountNodes(stacks, wanted)
+      : { nodes: await stackNodes(stacks, parent.account, wanted), partial: undefined };
   return { items: nodes.slice(offset, offset + limit), total: nodes.length, partial };
 });
 

@@ -7,8 +7,10 @@ import { countsFrom, isEmpty, onlyWanted, type TreeFilter, versionsWhere } from 
 
 export type StackIds = { in: string[] } | undefined;
 
-/** A pipeline's findings belong to a repository, not to an account. */
-export const IN_TREE = { kind: { not: "pipeline" } };
+/** A pipeline's findings belong to a repository, not to an account, so they show only on its own pages. */
+export function inTree({ isOneStack }: TreeFilter): { kind?: { not: string } } {
+  return isOneStack ? {} : { kind: { not: "pipeline" } };
+}
 
 interface Cell {
   account: string;
@@ -40,7 +42,7 @@ export async function nodesOfStacks(
   filter: TreeFilter,
 ): Promise<GroupNode[]> {
   const rows = await db().stack.findMany({
-    where: { ...where, ...IN_TREE },
+    where: { ...where, ...inTree(filter) },
     select: { id: true, name: true, health: true, lastError: true },
   });
   if (rows.length === 0) return [];
