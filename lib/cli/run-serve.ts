@@ -14,7 +14,14 @@ async function loadApp(server: Server, dev: boolean): Promise<RequestListener> {
 
 export async function runServe(options: ServeOptions & { sandbox?: boolean }): Promise<void> {
   const stopping = untilAskedToStop();
-  const sandbox = options.sandbox ? await (await import("./run-sandbox")).prepareSandbox() : undefined;
+  // Until it serves there is nothing to drain, and exiting ends the emulator too.
+  const sandbox = options.sandbox
+    ? await Promise.race([
+        import("./run-sandbox").then(({ prepareSandbox }) => prepareSandbox()),
+        stopping.then(() => undefined),
+      ])
+    : undefined;
+  if (options.sandbox && !sandbox) process.exit(1);
   try {
     const serving = await serve({ ...options, dataDir: sandbox?.dataDir ?? options.dataDir }, (server) =>
       loadApp(server, options.dev ?? false),
