@@ -61,6 +61,13 @@ module "pong" {
 }
 resource "terraform_data" "outputs" { input = [module.ping.second, { for key, site in module.site : key => site.label }] }
 resource "terraform_data" "reference" { input = "\${terraform_data.overridden.id}-\${length(terraform_data.replica)}" }
+data "terraform_remote_state" "other" {
+  backend = "local"
+  config  = { path = "../other.json" }
+}
+resource "terraform_data" "remote" {
+  input = [try(data.terraform_remote_state.other.outputs.vpc, "none"), terraform_data.overridden.output]
+}
 resource "terraform_data" "replica" {
   count = var.replicas
   input = element(var.zones, count.index)
@@ -88,6 +95,12 @@ resource "terraform_data" "disk" {
   input = merge(var.settings.disks[count.index], { size = var.settings.size, note = var.settings.note, at = path.module })
 }
 output "label" { value = templatefile("\${path.module}/label.tftpl", { name = var.name }) }`,
+  "other.json": JSON.stringify({
+    version: 4,
+    serial: 1,
+    lineage: "a",
+    outputs: { vpc: { value: "vpc-1", type: "string" } },
+  }),
   "modules/site/label.tftpl": "site ${upper(name)}\n",
   "modules/echo/main.tf": `variable "first" {}\nvariable "second" {}\noutput "first" { value = var.first }\noutput "second" { value = var.second }\n`,
 };
@@ -112,12 +125,7 @@ async function evaluate(env, options = {}) {
     { kind: "file", path: "root/given.tfvars" },
     { kind: "value", name: "e", value: "flag" },
   ];
-  // The state wraps a dynamic attribute with its type.
-  const plain = state.map(({ address, attributes }) => ({
-    address,
-    attributes: { ...attributes, input: attributes.input?.value ?? null },
-  }));
-  return (await loadConfiguration(tree, dir)).evaluate({ variables, state: plain, ...options });
+  return (await loadConfiguration(tree, dir)).evaluate({ variables, state, ...options });
 }
 
 test("a whole configuration has the instances and values of Terraform's plan", async () => {
@@ -135,7 +143,9 @@ test("a whole configuration has the instances and values of Terraform's plan", a
 
 test("defaults that a pipeline overrode unseen are unknown and asked for, and the others hold", async () => {
   const evaluation = await evaluate(GIVEN);
-  expect(state.filter(({ address }) => evaluation.find(address).status === "absent")).toEqual([]);
+  expect(
+    state.filter(({ address, mode }) => mode === "managed" && evaluation.find(address).status === "absent"),
+  ).toEqual([]);
   expect(
     [...evaluation.resources.keys()].filter((address) => !state.some((object) => object.address === address)),
   ).toEqual([]);
@@ -200,9 +210,8 @@ removed {
       { delete: "absent", forget: "removed" }[change.actions.join()] ?? address,
     ]);
   const evaluation = await evaluate({ ...GIVEN, ...UNSEEN });
-  const ours = state.map(({ address }) => [
-    address,
-    evaluation.find(address).resource?.address ?? evaluation.find(address).status,
-  ]);
+  const ours = state
+    .filter(({ mode }) => mode === "managed")
+    .map(({ address }) => [address, evaluation.find(address).resource?.address ?? evaluation.find(address).status]);
   expect(Object.fromEntries(ours)).toEqual(Object.fromEntries(fates));
 });

@@ -85,6 +85,7 @@ onEachDatabase("onboarding", () => {
     expect(stacks[0]!.evidence[0]).toBe(
       "It declares 3 of the state's 3 resource blocks. The next best, stacks/mail, declares 1.",
     );
+    expect(stacks[0]!.evidence.at(-1)).toBe("3 of 3 known values equal the state's.");
     expect(await declaredSize(stacks[1]!.id)).toMatchObject({ value: "large" });
   });
 

@@ -1,7 +1,7 @@
 import { pairsOf } from "./access";
 import { evaluate } from "./expression";
 import { unquoted } from "./parse";
-import { derived, literalAt, NOWHERE, shapedBy, via } from "./provenance";
+import { derived, literalAt, marked, NOWHERE, shapedBy, via } from "./provenance";
 import { bind, type Scope } from "./scope";
 import { blocksNamed, type Block, type Body } from "./syntax";
 import { EvaluationError, mapping, nothing, sequence, spoiledBy, type Mapping, type Value } from "./value";
@@ -50,6 +50,8 @@ function evaluateBlocks(name: string, blocks: Block[], scope: Scope): Value {
   });
   if (collections.some(({ kind }) => kind === "unknown")) return spoiledBy([...collections, ...items]);
   const from = derived([], shapedBy(collections));
+  // The one kind of block that every provider stores as a bare object.
+  if (name === "timeouts" && items[0]) return marked(items[0], from);
   return items.length > 0 ? sequence("list", items, from) : nothing(from);
 }
 

@@ -88,8 +88,12 @@ export class EvaluatedBody implements DeclaredBody {
   private descend(path: ValuePath): Value[] {
     const values: Value[] = [this.value];
     for (const step of path) {
-      const parent = values.at(-1)!;
+      let parent = values.at(-1)!;
       const item = isSequence(parent) && parent.items[Number(step)];
+      // Some providers store a single nested block as a bare object.
+      const [lone, second] = isSequence(parent) && !item && typeof step === "string" ? parent.items : [];
+      if (lone && !second && isMapping(lone) && lone.isBody)
+        parent = values[values.length - 1] = elementOf(parent, lone);
       // In JSON syntax a nested block is a bare object.
       const isLoneBlock = step === 0 && parent.kind === "object" && this.home.node.file.isJson;
       const hasKeys = isMapping(parent) || parent.kind === "unknown";
@@ -151,6 +155,8 @@ function asApplied(declared: Json, applied: Json | undefined, isJson: boolean): 
   if (typeof declared === "string")
     return typeof applied === "string" && applied.replaceAll("\r\n", "\n") === declared ? applied : declared;
   if (!declared || typeof declared !== "object" || !applied || typeof applied !== "object") return declared;
+  if (Array.isArray(declared) && declared.length === 1 && !Array.isArray(applied))
+    return asApplied(declared[0]!, applied, isJson);
   if (Array.isArray(declared)) return declared.map((item, at) => asApplied(item, jsonAt(applied, [at]), isJson));
   if (isJson && Array.isArray(applied)) return asApplied([declared], applied, isJson);
   return Object.fromEntries(

@@ -208,3 +208,29 @@ import {
   ).toEqual([true, false, false, true]);
   expect(evaluation.imports).toMatchObject([{ to: "module.m.aws_x.y[0]", id: "x" }]);
 });
+
+test("basename(path.cwd) is the root's folder until the state says otherwise", async () => {
+  const configuration = await loadConfiguration(
+    memoryTree({ "envs/prod/main.tf": 'resource "a" "b" { name = basename(path.cwd) }' }),
+    "envs/prod",
+  );
+  const given = async (name: string) =>
+    (
+      await configuration.evaluate({ inputsComplete: true, state: [{ address: "a.b", attributes: { name } }] })
+    ).resources
+      .get("a.b")!
+      .get(["name"]);
+  expect([await given("prod"), await given("checkout")]).toMatchObject([{ value: "prod" }, { status: "unknown" }]);
+});
+
+test("a nested block that the state holds as a bare object is given as one", async () => {
+  const { get, trace } = await evaluate(
+    { "main.tf": 'resource "a" "b" {\n disk {\n size = 8\n}\n}' },
+    { state: [{ address: "a.b", attributes: { disk: { size: 8 } } }] },
+  );
+  expect([get("disk").value, get("disk.size").value, trace("disk.size").trail]).toEqual([
+    { size: 8 },
+    8,
+    ["attribute main.tf:3"],
+  ]);
+});

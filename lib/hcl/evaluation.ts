@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { SourceTree } from "../git/source-tree";
 import { expand } from "./expansion";
 import { evaluate } from "./expression";
@@ -5,7 +6,7 @@ import { createHost } from "./host";
 import type { Input } from "./inputs";
 import { knowledgeOf } from "./knowledge";
 import { otherBlocks } from "./module";
-import type { ModuleInstance, World } from "./module-instance";
+import { WORKING_DIRECTORY, type ModuleInstance, type World } from "./module-instance";
 import { allModules, type LoadedModule } from "./module-tree";
 import { Pass } from "./pass";
 import { printReference, tryReference } from "./reference";
@@ -13,6 +14,7 @@ import { findProvider, homeFor } from "./resource";
 import { contradictedDefaults } from "./root-defaults";
 import { Run } from "./run";
 import { secretLiteralsOf } from "./secret-literals";
+import { withPlainValues } from "./state-value";
 import { rangeOf } from "./syntax";
 import type { DeclaredImport, EvaluateOptions, Evaluation } from "./types";
 
@@ -28,8 +30,14 @@ export interface Subject {
 
 export function evaluateModules(subject: Subject, options: EvaluateOptions): Evaluation {
   const { tree, root, onRead, unit } = subject;
-  const { workspace = "default", state, inputsComplete } = options;
+  const { workspace = "default", inputsComplete } = options;
+  const state = options.state?.map(withPlainValues);
   const mounts = allModules(root);
+  const usesFolder =
+    !unit &&
+    root.dir !== "." &&
+    mounts.some(({ module }) => module.files.some(({ file }) => file.text.includes(WORKING_DIRECTORY)));
+  const folderName = usesFolder ? posix.basename(root.dir) : undefined;
   const doubted = new Set<string>();
   // Doubting one default can uncover another, which a condition had hidden.
   for (;;) {
@@ -37,17 +45,17 @@ export function evaluateModules(subject: Subject, options: EvaluateOptions): Eva
     const inputOf = subject.inputs(run, doubted);
     const pass = new Pass(
       root,
-      { host: createHost(mounts, onRead, run), tree, workspace, inputOf, doubted, unit },
+      { host: createHost(mounts, onRead, run), tree, workspace, folderName, inputOf, doubted, unit },
       state ?? [],
     );
     const imports = importsOf(pass.root);
     const hasDefaults = [...root.module.variables].some(
       ([name, block]) => block.attributes.has("default") && !doubted.has(name) && !inputOf(name),
     );
-    const isInDoubt = state && !inputsComplete && (hasDefaults || unit);
+    const isInDoubt = state && (usesFolder || (!inputsComplete && (hasDefaults || unit)));
     const more = isInDoubt ? contradictedDefaults(pass, new Set(imports.map(({ to }) => to))) : [];
     const { size } = doubted;
-    for (const name of more) doubted.add(name);
+    for (const name of more) if (!inputsComplete || name === WORKING_DIRECTORY) doubted.add(name);
     if (doubted.size > size) continue;
 
     return {

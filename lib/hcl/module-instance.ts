@@ -14,11 +14,15 @@ import { variableType } from "./type-constraint";
 import type { StateObject } from "./types";
 import { EvaluationError, mapping, spoiledBy, text, unknown, type Value } from "./value";
 
+export const WORKING_DIRECTORY = "path.cwd";
+
 /** What all the module instances of one evaluation share. */
 export interface World {
   host: Host;
   tree: SourceTree;
   workspace: string;
+  /** Of the root module, where Terraform runs in it. */
+  folderName?: string;
   inputOf(name: string): Input | undefined;
   /** Root variables whose defaults the state contradicts. */
   doubted: ReadonlySet<string>;
@@ -68,9 +72,10 @@ export class ModuleInstance implements Scope {
     if (root === "module") return this.moduleValue(name, steps);
     if (root === "data") return this.resource(`data.${name}.${takeName(root, steps)}`);
     if (root === "ephemeral") return unknown("an ephemeral value is never stored", derived([], { sensitive: true }));
-    if (root === "path" && name !== "cwd") return text(name === "module" ? this.loaded.path : ".");
+    if (root === "path" && name === "cwd") return this.workingDirectory();
+    if (root === "path") return text(name === "module" ? this.loaded.path : ".");
     if ((root === "terraform" || root === "tofu") && name === "workspace") return text(this.world.workspace);
-    if (["path", "terraform", "tofu", "self"].includes(root)) return unknown(`${root}.${name} depends on the run`);
+    if (["terraform", "tofu", "self"].includes(root)) return unknown(`${root}.${name} depends on the run`);
     return this.resource(`${root}.${name}`);
   }
 
@@ -120,6 +125,17 @@ export class ModuleInstance implements Scope {
       return convert(chosen, type);
     });
     return isSecret ? marked(value, { sensitive: true }) : value;
+  }
+
+  /** Its last name is the root's folder unless the run used `-chdir`, so that is doubted as a default is. */
+  private workingDirectory(): Value {
+    const { folderName, doubted } = this.world;
+    const path = unknown(`${WORKING_DIRECTORY} depends on the run`);
+    if (!folderName || doubted.has(WORKING_DIRECTORY)) return path;
+    return {
+      ...path,
+      basename: marked(text(folderName), { sensitive: false, defaults: new Set([WORKING_DIRECTORY]) }),
+    };
   }
 
   private argument({ block, scope }: Call, name: string): Value | undefined {

@@ -14,6 +14,22 @@ export function stateValue(
   return { ...secrets.reduce(markPath, plain), lacking: `the state of ${address} lacks that attribute` } as Value;
 }
 
+const DYNAMIC_TYPES = /(^|\.)(terraform_data|terraform_remote_state|tfe_outputs)\./;
+
+/** An attribute of no fixed type, such as a remote state's `outputs`, is stored as `{ value, type }`. */
+export function withPlainValues(object: StateObject): StateObject {
+  const { address, attributes, sensitivePaths } = object;
+  const isWrapped = (json: Json) => {
+    const type = jsonAt(json, ["type"]);
+    if (!type || jsonAt(json, ["value"]) === undefined || Object.keys(json!).length !== 2) return false;
+    return Array.isArray(type) || DYNAMIC_TYPES.test(address);
+  };
+  const entries = Object.entries(attributes ?? {});
+  if (!entries.some(([, json]) => isWrapped(json))) return object;
+  const plain = entries.map(([name, json]) => [name, isWrapped(json) ? jsonAt(json, ["value"]) : json]);
+  return { address, attributes: Object.fromEntries(plain), sensitivePaths };
+}
+
 /** Where the path does not lead on, as into a set, all that is there is marked. */
 function markPath(value: Value, [step, ...rest]: ValuePath): Value {
   if (isMapping(value) && step !== undefined) {

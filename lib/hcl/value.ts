@@ -37,6 +37,8 @@ export interface Unknown extends Base {
   /** Attributes that are known although the whole is not. */
   partial?: Map<string, Value>;
   type?: Type;
+  /** Of a path that is unknown but for its last name. */
+  basename?: Value;
 }
 
 export interface Sequence extends Collection {

@@ -5,6 +5,7 @@ import { describeLocation, type StateLocation } from "../backends/location";
 import { loadConfiguration } from "../code/load";
 import { isUserError } from "../errors/user-error";
 import type { SourceTree } from "../git/source-tree";
+import { jsonAt, withPlainValues } from "../hcl/state-value";
 import type { Configuration, Evaluation, RootModule } from "../hcl/types";
 import type { State } from "../terraform/state";
 import type { Pair } from "./pairing";
@@ -129,11 +130,11 @@ async function agreement(
     .evaluate({ workspace, variables, state: instances, inputsComplete: true })
     .catch(unlessUserError);
   const result = { same: 0, compared: 0 };
-  for (const { address, attributes } of instances) {
+  for (const { address, attributes } of instances.map(withPlainValues)) {
     const presence = evaluation?.find(address);
     const resource = presence && "resource" in presence ? presence.resource : undefined;
     for (const name of resource?.keys([]).keys ?? []) {
-      const [declared, actual] = [resource!.get([name]), attributes[name]];
+      const [declared, actual] = [resource!.get([name]), jsonAt(attributes, [name])];
       if (declared.status !== "known" || actual == null || Array.isArray(actual)) continue;
       result.compared++;
       const isPlain = typeof actual !== "object";

@@ -32,6 +32,8 @@ function trimWhere(text: string, isCut: (character: string) => boolean): string 
 const ofTexts = (count: number, apply: (a: string, b: string) => string | string[] | boolean) =>
   computes(count, (args) => apply(...(args.map(asText) as [string, string])));
 
+const basename = ofTexts(1, (path) => posix.basename(path) || (path ? "/" : "."));
+
 export const stringFunctions: FunctionTable = {
   lower: ofTexts(1, (text) => mapCase(text, "toLowerCase")),
   upper: ofTexts(1, (text) => mapCase(text, "toUpperCase")),
@@ -52,7 +54,7 @@ export const stringFunctions: FunctionTable = {
     checkSize(parts.length);
     return parts;
   }),
-  basename: ofTexts(1, (path) => posix.basename(path) || (path ? "/" : ".")),
+  basename: (args, host) => (args[0]?.kind === "unknown" && args[0].basename) || basename(args, host),
   dirname: ofTexts(1, (path) => posix.normalize(path.slice(0, path.lastIndexOf("/") + 1)).replace(/(.)\/$/, "$1")),
   join: computes([2, Infinity], ([separator, ...lists]) =>
     joinTexts(
