@@ -1,6 +1,6 @@
 import { ContainerClient, StorageSharedKeyCredential, type RestError } from "@azure/storage-blob";
 import { UserError, isUserError } from "../errors/user-error";
-import { absentState, checkStateSize } from "../terraform/state-error";
+import { absentState } from "../terraform/state-error";
 import type { BackendOf } from "./config";
 import type { BackendDriver, StateStore, StoredState } from "./contract";
 import { describeLocation, type LocationOf } from "./location";
@@ -47,8 +47,7 @@ function azureStore(backend: BackendOf<"azurerm">, location: LocationOf<"azurerm
       .catch(unlessAbsent)
       .catch(explain(`read ${label}`));
     if (!reply) return undefined;
-    checkStateSize(reply.contentLength ?? 0, label);
-    return { bytes: await readBounded(reply.readableStreamBody!, label), version: reply.etag! };
+    return { bytes: await readBounded(reply.readableStreamBody!, label, reply.contentLength), version: reply.etag! };
   }
 
   async function acquire(info: LockInfo): Promise<void> {

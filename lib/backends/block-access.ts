@@ -23,9 +23,10 @@ export function accessOf(settings: BlockSettings, location: StateLocation, dir: 
           // A wrong guess is corrected by S3's redirect.
           region: settings.text("region", "AWS_REGION", "AWS_DEFAULT_REGION") ?? "us-east-1",
           auth: awsAuthOf(settings),
-          endpoint: settings.text("endpoints.s3") ?? settings.text("endpoint", "AWS_S3_ENDPOINT"),
-          dynamodbEndpoint:
+          endpoint: withScheme(settings.text("endpoints.s3") ?? settings.text("endpoint", "AWS_S3_ENDPOINT")),
+          dynamodbEndpoint: withScheme(
             settings.text("endpoints.dynamodb") ?? settings.text("dynamodb_endpoint", "AWS_DYNAMODB_ENDPOINT"),
+          ),
           pathStyle: settings.flag("use_path_style") ?? settings.flag("force_path_style"),
           fips: settings.flag("use_fips_endpoint"),
         },
@@ -111,6 +112,11 @@ export function accessOf(settings: BlockSettings, location: StateLocation, dir: 
       return { config: { type: "hcp", hostname, organization, prefix: "" }, secrets: { token } };
     }
   }
+}
+
+/** Terraform before 1.6 took a bare host name. */
+function withScheme(endpoint: string | undefined): string | undefined {
+  return endpoint && !endpoint.includes("://") ? `https://${endpoint}` : endpoint;
 }
 
 function awsAuthOf(settings: BlockSettings): AwsAuth {

@@ -2,7 +2,6 @@ import { request as httpRequest, type IncomingHttpHeaders } from "node:http";
 import { request as httpsRequest, type RequestOptions } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError, isUserError } from "../errors/user-error";
-import { checkStateSize } from "../terraform/state-error";
 import { readBounded } from "./read-bounded";
 
 export interface Reply {
@@ -46,15 +45,11 @@ function send(url: URL, { method = "GET", headers, body, tls }: Call): Promise<R
   };
   return new Promise<Reply>((resolve, reject) => {
     const outgoing = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, (incoming) => {
-      const label = `The reply from ${url.host}`;
-      Promise.resolve()
-        .then(() => checkStateSize(Number(incoming.headers["content-length"] ?? 0), label))
-        .then(() => readBounded(incoming, label))
-        .then((bytes) => resolve({ status: incoming.statusCode ?? 0, headers: incoming.headers, body: bytes }))
-        .catch((error: Error) => {
-          reject(error);
-          outgoing.destroy();
-        });
+      const { statusCode: status = 0, headers } = incoming;
+      readBounded(incoming, `The reply from ${url.host}`, Number(headers["content-length"] ?? 0)).then(
+        (bytes) => resolve({ status, headers, body: bytes }),
+        reject,
+      );
     });
     outgoing.on("timeout", () => outgoing.destroy(Object.assign(new Error("timed out"), { code: "ETIMEDOUT" })));
     outgoing.on("error", reject).end(body);

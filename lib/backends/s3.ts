@@ -1,6 +1,5 @@
 import { GetObjectCommand, HeadObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";
 import { UserError } from "../errors/user-error";
-import { checkStateSize } from "../terraform/state-error";
 import { md5 } from "./checksum";
 import type { BackendOf } from "./config";
 import type { BackendDriver, LockedState, StateStore, StoredState } from "./contract";
@@ -26,9 +25,11 @@ function s3Store(backend: BackendOf<"s3">, location: LocationOf<"s3">): StateSto
     try {
       const reply = await (await s3()).send(new GetObjectCommand(object)).catch(unlessAbsent);
       if (!reply) return undefined;
-      checkStateSize(reply.ContentLength ?? 0, label);
       found = { encrypt: reply.ServerSideEncryption !== undefined, kmsKeyId: reply.SSEKMSKeyId };
-      return { bytes: await readBounded(reply.Body as AsyncIterable<Buffer>, label), version: reply.ETag! };
+      return {
+        bytes: await readBounded(reply.Body as AsyncIterable<Buffer>, label, reply.ContentLength),
+        version: reply.ETag!,
+      };
     } catch (error) {
       return explain(`read ${label}`, "s3:GetObject and s3:ListBucket")(error);
     }

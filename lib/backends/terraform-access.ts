@@ -1,6 +1,5 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { UserError } from "../errors/user-error";
 import type { Json } from "../report/types";
 import type { BackendOf } from "./config";
 import type { StateSource } from "./contract";
@@ -79,6 +78,5 @@ export async function terraformAccess({ backend, location }: StateSource, folder
   }
   if (location.type === "pg")
     return { settings: { schema_name: location.schema }, env: { PG_CONN_STR: secrets.connectionString } };
-  if (location.type === "local") return { settings: {}, env: {} };
-  throw new UserError("HCP Terraform makes and applies its own plans. Start a run there.");
+  return { settings: {}, env: {} };
 }

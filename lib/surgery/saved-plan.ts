@@ -142,6 +142,7 @@ async function withTerraform<T>(
   const code = await stack.code("deployed");
   if (!code) throw new UserError("A saved plan needs the stack's code. Pair the stack with a repository folder.");
   const { location } = stack.source;
+  if (location.type === "hcp") throw new UserError("HCP Terraform makes and applies its own plans. Start a run there.");
   const { settings, ...runner } = await stack.terraform(access);
   const folder = await mkdtemp(join(tmpdir(), "suture-backend-"));
   try {
