@@ -10,7 +10,7 @@ test.each([
   "a: &shared hunter2\nenv: { OTHER: kept, SECRET: *shared }\n",
   'run: |\n  export GH_TOKEN="a hunter2"\n  terraform apply -var size=hunter2 -out=kept\n',
   'run: terraform init -backend-config="password=hunter2" kept\n',
-  'run: curl -H "Authorization: Bearer hunter2hunter2" https://ci:hunter2@example.com/kept\n',
+  'run: |\n  curl -H "Authorization: Bearer hunter2hunter2" https://ci:hunter2@example.com/kept\n',
   "run: login --password hunter2 kept\n",
   "# password: hunter2\n{ not: valid: kept\n",
 ])("the secret in %j is masked", (text) => {
