@@ -3,7 +3,6 @@ import { JOBS } from "../../lib/server/jobs/all";
 import * as use from "../../lib/server/registry";
 import { db } from "../../lib/server/runtime";
 import { SCAN_JOB } from "../../lib/server/scans/enqueue";
-import { runDue } from "../server/installation";
 
 export async function registerStack({ backend, location, repository, root = "" }: Record<string, any>) {
   const { id: backendId } = await use.saveBackend(SYSTEM, { name: "states", ...backend });
@@ -13,9 +12,11 @@ export async function registerStack({ backend, location, repository, root = "" }
   return (await db().stack.findUniqueOrThrow({ where: { name: "app" } })).id;
 }
 
-/** Runs the queued scans, and throws if one did not succeed. */
-export async function finishScans() {
-  await runDue(JOBS.find(({ name }) => name === SCAN_JOB)!);
-  const failed = await db().scan.findFirst({ where: { status: { not: "succeeded" } } });
+/** Runs the one stack's queued scan and gives its findings. The repository's pipeline audit is left waiting. */
+export async function scanForFindings() {
+  const { id } = await db().stack.findFirstOrThrow({ where: { kind: { not: "pipeline" } } });
+  await JOBS.find(({ name }) => name === SCAN_JOB)!.run(id, new AbortController().signal);
+  const failed = await db().scan.findFirst({ where: { stackId: id, status: { not: "succeeded" } } });
   if (failed) throw new Error(`A scan is ${failed.status}: ${failed.error}`);
+  return (await use.findings(SYSTEM, { stack: id })).items;
 }

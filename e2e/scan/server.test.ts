@@ -11,7 +11,7 @@ import { handleRest } from "../../lib/server/http/rest";
 import * as use from "../../lib/server/registry";
 import * as rig from "../rig";
 import { addUser, everythingStored, onEachDatabase } from "../server/installation";
-import { finishScans, registerStack } from "./installation";
+import { registerStack, scanForFindings } from "./installation";
 
 const PASSWORD = "planted-hunter2-password";
 const code = (size: string) => `variable "password" { sensitive = true }
@@ -60,8 +60,7 @@ const post = (path: string, token: string, body: unknown) =>
 
 async function expectFindings() {
   expect(await everythingStored()).not.toContain(PASSWORD);
-  await finishScans();
-  const { items } = await use.findings(SYSTEM, {});
+  const items = await scanForFindings();
   expect(items.map(({ address }) => address).sort()).toEqual(["terraform_data.secret", "terraform_data.sized"]);
   expect(items.find(({ address }) => address.endsWith("sized"))).toMatchObject({
     cause: "unapplied",
@@ -108,8 +107,7 @@ onEachDatabase("a report without a sweep", () => {
     const token = await scoped(drifted.account);
     expect((await post("/reports", token, { report: { ...report, resources: [drifted, drifted] } })).status).toBe(400);
     expect((await post("/reports", token, { report })).status).toBe(202);
-    await finishScans();
-    expect((await use.findings(SYSTEM, {})).total).toBe(5);
+    expect(await scanForFindings()).toHaveLength(5);
     expect(await everythingStored()).not.toContain(PASSWORD);
   });
 });

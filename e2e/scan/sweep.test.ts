@@ -16,7 +16,7 @@ import { closeRuntime, openRuntime } from "../../lib/server/runtime";
 import * as rig from "../rig";
 import { everythingStored } from "../server/installation";
 import { BUCKET, ESTATE, PASSWORD, PIPELINE_VARIABLES } from "./estate";
-import { finishScans, registerStack } from "./installation";
+import { registerStack, scanForFindings } from "./installation";
 import { scanJson } from "./reports";
 
 const INSTANCE = 'module.web["eu"].aws_instance.this';
@@ -222,9 +222,16 @@ describe("after changes in the console", () => {
     expect([text.stdout, text.stderr, result.stdout, result.stderr].join()).not.toContain(PASSWORD);
   });
 
-  test("Terraform's own plan, read by a deep scan, gives the same findings and the type that has no reader", async () => {
-    proxy.calls.length = 0;
-    const deep = await scanJson(folder, { ...moto.env, ...proxy.env, ...PIPELINE_VARIABLES }, "--deep");
+  test("terraform plan names the same resources, and its JSON gives the same findings and the type with no reader", async () => {
+    const plan: any = await terraform.plan("-lock=false");
+    const planned = plan.resource_changes
+      .filter(({ change }: any) => change.actions[0] !== "no-op")
+      .map(({ address }: any) => address);
+    const scanned = [...result.withStatus("drift"), ...result.withStatus("missing"), "aws_glue_catalog_database.sales"];
+    expect(scanned.sort()).toEqual(planned.sort());
+
+    const file = join(await rig.tempFolder({ "plan.json": JSON.stringify(plan) }), "plan.json");
+    const deep = await scanJson(folder, {}, "--plan", file);
     expect(deep.causes).toEqual({ ...all("cloud"), "aws_glue_catalog_database.sales description": "cloud" });
     expect(deep.report.summary).toMatchObject({ missing: 1, unchecked: 0 });
     expect(deep.resource("aws_glue_catalog_database.sales").changes[0]).toMatchObject({
@@ -233,27 +240,43 @@ describe("after changes in the console", () => {
       source: { file: "stack/main.tf", line: 33, commit: firstCommit },
     });
     expect(deep.stdout + deep.stderr).not.toContain(PASSWORD);
-    expect(proxy.calls.filter(rig.isWrite)).toEqual([]);
   });
 
-  test("terraform plan names the same resources", async () => {
-    const plan: any = await terraform.plan("-lock=false");
-    const planned = plan.resource_changes
-      .filter(({ change }: any) => change.actions[0] !== "no-op")
-      .map(({ address }: any) => address);
-    const scanned = [...result.withStatus("drift"), ...result.withStatus("missing"), "aws_glue_catalog_database.sales"];
-    expect(scanned.sort()).toEqual(planned.sort());
+  test("an actor is named only where the audit log has the event, and a failed look-up fails nothing", async () => {
+    const instanceId = idOf(result.resource(INSTANCE));
+    const [eventName, eventTime] = ["ModifyInstanceAttribute", new Date(Date.now() - 60_000).toISOString()];
+    const record = {
+      eventName,
+      eventTime,
+      eventSource: "ec2.amazonaws.com",
+      userIdentity: { type: "IAMUser", userName: "on-call" },
+      requestParameters: { instanceId, instanceType: { value: "t3.large" } },
+    };
+    const event = { EventId: "1", EventName: eventName, EventTime: Date.parse(eventTime) / 1000, Username: "on-call" };
+    proxy.intercept = (call) => {
+      if (call.service !== "cloudtrail") return undefined;
+      if (!call.body.includes(instanceId)) return rig.awsError(call, "AccessDeniedException");
+      return { status: 200, body: JSON.stringify({ Events: [{ ...event, CloudTrailEvent: JSON.stringify(record) }] }) };
+    };
+    const { code, report } = await scan("--who");
+    const actors = report.resources.flatMap(({ changes }) =>
+      changes.flatMap(({ field, actor }) => (actor ? [[field, actor.name]] : [])),
+    );
+    expect([code, actors]).toEqual([2, [["instance_type", "on-call"]]]);
   });
 
-  test("a worker finds the same, by sweep and with its own Terraform, and stores no password", async () => {
+  test("a worker finds the same, by sweep and with its own Terraform, writes nothing and stores no password", async () => {
+    const env: Record<string, string> = { ...moto.env, ...proxy.env };
     for (const name of ["PATH", "TF_CLI_CONFIG_FILE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"])
-      vi.stubEnv(name, moto.env[name]);
+      vi.stubEnv(name, env[name]);
+    proxy.calls.length = 0;
+    proxy.intercept = (call) => (call.service === "cloudtrail" ? { status: 200, body: "{}" } : undefined);
     await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await rig.tempFolder() }));
     onTestFinished(closeRuntime);
     const [auth, secret, endpoint] = [
       { method: "keys" as const, accessKeyId: "worker" },
       { secretAccessKey: "worker" },
-      moto.url,
+      proxy.url,
     ];
     await use.saveAccount(SYSTEM, {
       name: "aws",
@@ -272,13 +295,13 @@ describe("after changes in the console", () => {
     const found = async (deepScan: boolean) => {
       await use.updateStack(SYSTEM, { id, variables, settings: { deepScan } });
       await use.queueScan(SYSTEM, { stackId: id });
-      await finishScans();
-      return (await use.findings(SYSTEM, {})).items.map(({ address, field }) => `${address} ${field}`.trim()).sort();
+      return (await scanForFindings()).map(({ address, field }) => `${address} ${field}`.trim()).sort();
     };
     const swept = [...CHANGED, "aws_sns_topic.doomed"].sort();
     expect(await found(false)).toEqual(swept);
     expect(await found(true)).toEqual([...swept, "aws_glue_catalog_database.sales description"].sort());
     expect(await everythingStored()).not.toContain(PASSWORD);
+    expect(proxy.calls.filter(rig.isWrite)).toEqual([]);
   });
 
   test("a denied service is unchecked, naming the permission, and the rest are scanned", async () => {
