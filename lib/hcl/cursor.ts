@@ -31,7 +31,14 @@ export class Cursor {
     const { text } = this;
     for (;;) {
       const character = text.charAt(this.at);
-      if (character === " " || character === "\t" || character === "\r" || (multiline && character === "\n")) this.at++;
+      if (
+        character === " " ||
+        character === "\t" ||
+        character === "\u00A0" ||
+        character === "\r" ||
+        (multiline && character === "\n")
+      )
+        this.at++;
       else if (character === "#" || text.startsWith("//", this.at)) {
         const lineEnd = text.indexOf("\n", this.at);
         this.at = lineEnd < 0 ? text.length : lineEnd;

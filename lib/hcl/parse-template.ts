@@ -9,7 +9,7 @@ type Token = { start: number; end: number } & (
   | { kind: "else" | "endif" | "endfor" }
 );
 
-const HEREDOC_START = /<<(-?)([\p{ID_Start}_][\p{ID_Continue}-]*)\r?\n/uy;
+const HEREDOC_START = /<<(-?)([\p{ID_Start}_][\p{ID_Continue}-]*)[ \t]*\r?\n/uy;
 const QUOTED_TEXT = /[^"\\$%\n]+/y;
 const LINE_TEXT = /[^$%\n]+/y;
 const LINE = /[^\n]*/y;

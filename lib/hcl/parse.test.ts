@@ -52,6 +52,7 @@ test.each(
     ['\na = "secret\nb = 1', "2: This string is not closed"],
     ["a {\n b = 1\n", "1: This block is never closed"],
     ["a = “x”", "1: Write a string between plain double quotes"],
+    ["# note\ra = 1\r", "1: Lines end in CR alone"],
     ["a = 1 b = 2", "1: Expected a new line"],
     ["\uFFFD\uFFFDa\0 \0=\0", "1: This is UTF-16"],
     [`a = ${"[".repeat(100_000)}`, "1: This is nested deeper than the limit of 200"],

@@ -90,6 +90,9 @@ export function parseGenerated(path: string, text: string, generator: Node): Par
 }
 
 function parseSource(file: SourceFile): ParsedFile {
+  // With no line feed, the first comment would swallow the file.
+  if (!file.text.includes("\n") && /\r./.test(file.text))
+    throw sourceError({ file, start: 0 }, "Lines end in CR alone. Save it with LF or CRLF.");
   if (file.text.slice(0, 8).includes("\0")) throw sourceError({ file, start: 0 }, "This is UTF-16. Save it as UTF-8.");
   return {
     file,

@@ -33,8 +33,9 @@ export function bind(outer: Scope, name: string, value: Value): Scope {
 export function emptyScope(host: Host): Scope {
   return {
     host,
-    resolve(name) {
-      throw new EvaluationError(`${name} is not available here`);
+    // The name is left out: in a pasted value it may be a secret that lacks its quotes.
+    resolve() {
+      throw new EvaluationError("a constant is required, so text needs quotes");
     },
   };
 }

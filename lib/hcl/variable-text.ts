@@ -23,7 +23,7 @@ export function parseVariableText(label: string, text: string): VariableText {
 
 /** Undefined when the text is tfvars. */
 export function environmentLines(text: string, label = "The variables"): Record<string, string> | undefined {
-  return ENVIRONMENT_LINE.test(text) ? parseEnvironment(label, text.replaceAll("\r\n", "\n")) : undefined;
+  return ENVIRONMENT_LINE.test(text) ? parseEnvironment(label, text.replace(/\r\n?/g, "\n")) : undefined;
 }
 
 /** Checks pasted variables, and names them. */

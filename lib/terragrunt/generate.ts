@@ -82,10 +82,17 @@ function textOf(value: Value | undefined): string | undefined {
 }
 
 /** An unknown account id in a provider's role must not cost us its region and default tags. */
-function render(parts: Expression[], file: ConfigFile): string | undefined {
-  let text = "";
+function render(parts: Expression[], file: ConfigFile, text: string | undefined = ""): string | undefined {
+  const valueOf = (part: Expression) => file.host.run.guard("contents", part, () => evaluate(part, file));
   for (const part of parts) {
-    const value = file.host.run.guard("contents", part, () => evaluate(part, file));
+    const test = part.type === "conditional" && valueOf(part.condition);
+    const branch = test && test.kind === "bool" && !test.from.defaults && (test.value ? part.then : part.otherwise);
+    if (branch && branch.type === "template") {
+      text = render(branch.parts, file, text);
+      if (text === undefined) return undefined;
+      continue;
+    }
+    const value = valueOf(part);
     // Text cannot carry marks, so a secret, or a default that may be overridden, stays out unless it finds the state.
     const isPlain = (!value.from.defaults || /\bbackend\s+"/.test(text)) && !value.from.sensitive;
     const line = text.slice(text.lastIndexOf("\n") + 1);

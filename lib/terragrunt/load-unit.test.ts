@@ -22,7 +22,7 @@ generate "provider" {
   contents = <<EOT
 provider "aws" {
   region = "eu-west-1"
-  assume_role { role_arn = "arn:aws:iam::\${get_aws_account_id()}:role/x" }
+  %{ if true }assume_role { role_arn = "arn:aws:iam::\${get_aws_account_id()}:role/x" }%{ endif }
 }
 terraform {
   backend "s3" { key = "\${path_relative_to_include()}.tfstate" }
