@@ -109,7 +109,10 @@ export function chooseDifferences(
   if (chosen.length > 0 && unmet === undefined) return { chosen, skipped };
   const drifted = resource.differences.map(({ field }) => field).join(", ") || "none";
   const why = skipped.join(" ") || `${unmet ?? "It"} has not drifted (drifted fields: ${drifted}).`;
-  throw new UserError(`Nothing to do for ${address}. ${why}`, "conflict");
+  throw new UserError(
+    `${skipped.length > 0 ? "This remedy does not fit" : "Nothing to do for"} ${address}. ${why}`,
+    "conflict",
+  );
 }
 
 export function plannedChange({ field, from, to, sensitive }: PlannedChange): PlannedChange {
