@@ -107,6 +107,7 @@ test("markup in a tag or a commit subject stays text, in the dashboard and in a 
 
   await visit(page, "/findings?q=onerror");
   await page.getByRole("link", { name: /onerror/ }).click();
+  await expect(page.getByRole("heading", { name: /onerror/ })).toBeVisible();
   await page.getByRole("button", { name: "Share" }).click();
   for (const address of [page.url(), await page.getByLabel("Link", { exact: true }).inputValue()]) {
     await visit(page, address);
