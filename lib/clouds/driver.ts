@@ -14,7 +14,7 @@ export interface CloudModule {
   place(type: string, attributes: Attributes): Place;
   claims?(type: string, attributes: Attributes): Claim[];
   /** The configuration that the vendor's usual variables describe. */
-  ambient(places: (Place & { endpoint?: string })[]): AccountConfig;
+  ambient(places: Place[]): AccountConfig;
   connect(account: Account, access: Access, transport: Transport): Driver;
 }
 

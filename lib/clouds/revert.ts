@@ -120,7 +120,7 @@ function changed(field: Field, now: Json | undefined, key: string | undefined, c
 
 /** Terraform converts `"512"` to the attribute's type; an API does not. */
 function typedLike(model: Json | undefined, value: Json): Json {
-  if (value === null || typeof value === "object") return value;
+  if (value === null || value === "" || typeof value === "object") return value;
   if (typeof model === "number") return Number.isFinite(Number(value)) ? Number(value) : value;
   if (typeof model === "boolean") return isTrue(value);
   return typeof model === "string" ? String(value) : value;

@@ -19,6 +19,10 @@ export interface DigitalOceanServer extends JsonServer {
 }
 
 const CREATED = "2026-01-05T09:00:00Z";
+const ACCOUNT = {
+  ...{ uuid: "user", email: "platform@example.com", email_verified: true, status: "active", status_message: "" },
+  ...{ droplet_limit: 25, floating_ip_limit: 5, team: { uuid: "example-team", name: "Example" } },
+};
 const region = (slug: string) => ({ slug, name: slug, features: [], available: true, sizes: [] });
 const failure = (status: number, id: string, message: string): JsonReply => ({ status, body: { id, message } });
 const NOT_FOUND = failure(404, "not_found", "The resource you were accessing could not be found.");
@@ -104,7 +108,7 @@ export async function startDigitalOcean(): Promise<DigitalOceanServer> {
     if (name === "account")
       return {
         body: {
-          account: { uuid: "user", email: "platform@example.com", team: { uuid: "example-team", name: "Example" } },
+          account: ACCOUNT,
         },
       };
     if (!Object.hasOwn(MEMBERS, name)) return NOT_FOUND;

@@ -9,6 +9,7 @@ export const BEYOND_MOTO: Record<string, string[]> = {
     ...["transit_gateway_id", "vpc_peering_connection_id", "egress_only_gateway_id", "network_interface_id"],
     ...["vpc_endpoint_id", "local_gateway_id", "carrier_gateway_id", "core_network_arn"],
   ],
+  aws_vpc_endpoint: ["private_dns_enabled"],
   aws_security_group_rule: ["ipv6_cidr_blocks", "prefix_list_ids"],
   aws_vpc_security_group_ingress_rule: OTHER_SOURCES,
   aws_vpc_security_group_egress_rule: OTHER_SOURCES,

@@ -4,6 +4,8 @@ import { CloudError, createTransport } from "../transport";
 import type { Aws } from "./api";
 import { connectAws } from "./driver";
 
+const ALONE = "This account is in no organization. Choose the management account, or list the ids by hand.";
+
 export interface OrganizationAccount {
   id: string;
   name: string;
@@ -21,12 +23,13 @@ export async function listOrganizationAccounts(account: Account): Promise<Organi
       memo: (_, load) => load(),
     }) as Aws;
     const members = await api.all("organizations", "ListAccounts", {}, (page) => page.Accounts);
+    if (members.length === 0) throw new UserError(ALONE);
     return members
       .filter((one) => (one.State ?? one.Status) === "ACTIVE")
       .map((one) => ({ id: one.Id!, name: one.Name ?? one.Id! }));
   } catch (error) {
     if (!(error instanceof CloudError) || error.reply.code !== "AWSOrganizationsNotInUseException") throw error;
-    throw new UserError("This account is in no organization. Choose the management account, or list the ids by hand.");
+    throw new UserError(ALONE);
   } finally {
     driver.close();
   }

@@ -15,7 +15,7 @@ export function hasOwnerTag(tags: Tags): boolean {
 export async function isCloudFormations(api: Aws, live: Attributes, type: string): Promise<boolean> {
   const regions = api.region ? [api.region] : api.regions;
   const owned = await Promise.all(regions.map((region) => physicalIds(api.in(region))));
-  return [live.id, live.arn, live.url].some((name) => owned.some((ids) => ids.has(`${type} ${text(name)}`)));
+  return [live.id, live.arn, live.name].some((name) => owned.some((ids) => ids.has(`${type} ${text(name)}`)));
 }
 
 function physicalIds(api: Aws): Promise<Set<string>> {
@@ -28,7 +28,9 @@ function physicalIds(api: Aws): Promise<Set<string>> {
           api.all("cloudformation", "ListStackResources", { StackName }, (page) => page.StackResourceSummaries),
         ),
     );
-    return new Set(resources.flat().map((resource) => `${resource.ResourceType} ${resource.PhysicalResourceId}`));
+    // A queue's id is its URL, whose host depends on the endpoint that was asked.
+    const idOf = (physical = "") => physical.replace(/^https?:.*\//, "");
+    return new Set(resources.flat().map((resource) => `${resource.ResourceType} ${idOf(resource.PhysicalResourceId)}`));
   });
 }
 

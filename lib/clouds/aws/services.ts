@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/explicit-module-boundary-types -- each loader's type is its module's */
 /** The AWS services that Suture calls. Each SDK client is loaded on first use: together they take a second. */
 export const SDKS = {
   autoscaling: () => import("@aws-sdk/client-auto-scaling"),

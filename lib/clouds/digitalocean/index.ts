@@ -6,7 +6,7 @@ import type { Attributes, KindOf } from "../kind";
 import { path, restStep, restWait } from "../rest";
 import { SERVICE, connectDigitalOcean, type DigitalOcean } from "./api";
 
-const slug = (value: Json | undefined) => text(value).toLowerCase() || undefined;
+const slug = (value: Json | undefined): string | undefined => text(value).toLowerCase() || undefined;
 const IMMOVABLE = { name: "region", take: slug, fixed: "it cannot move to another region" };
 const isKubernetes = (raw: JsonObject) => [...strings(raw.tags), text(raw.tag)].some((tag) => tag.startsWith("k8s:"));
 

@@ -24,10 +24,7 @@ export const computeInstance: KindOf<Google> = {
   // Google spells N1's custom types without their family.
   fields: [{ name: "machine_type", take: (type) => lastSegment(type).replace(/^n1-custom-/, "custom-") || undefined }],
   async *list(api) {
-    for await (const { items } of api.pages(
-      "compute",
-      `compute/v1/${api.parent}/aggregated/instances?returnPartialSuccess=true`,
-    )) {
+    for await (const { items } of api.pages("compute", `compute/v1/${api.parent}/aggregated/instances`)) {
       const zones = Object.values(isObject(items) ? items : {});
       yield zones.flatMap((zone) => blocks(at(zone, "instances"))).map((raw) => shape(api.project, raw));
     }

@@ -108,7 +108,7 @@ export const firestore: KindOf<Google> = {
 };
 
 /** The reply holds the key that hashes users' passwords; none of it is kept. */
-const readAuth = (api: Google) =>
+const readAuth = (api: Google): Promise<Attributes | undefined> =>
   api.find("identitytoolkit", `v2/${api.parent}/config`).then((raw) => raw && { name: "config" });
 
 export const auth: KindOf<Google> = {

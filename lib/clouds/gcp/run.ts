@@ -132,7 +132,7 @@ export const runService: KindOf<Google> = {
   details: [
     {
       fields: ["public"],
-      async read(api, live) {
+      async read(api: Google, live: Attributes): Promise<Attributes> {
         const policy = await readPolicy(api, text(live.name));
         return { policy, public: live.invoker_iam_disabled === true || grants(policy, INVOKER, "allUsers") };
       },

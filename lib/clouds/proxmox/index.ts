@@ -111,10 +111,9 @@ export const PROXMOX: CloudModule = {
     { ...virtualMachine("proxmox_vm_qemu", ["cpu.cores", "cores"], "memory", (megabytes) => megabytes), crnType: BPG },
   ] satisfies KindOf<Proxmox>[],
   place: () => ({}),
-  ambient(places) {
-    // A cluster has no default address, so the provider block's serves, as it does for Terraform.
-    const endpoint =
-      process.env.PROXMOX_VE_ENDPOINT || process.env.PM_API_URL || places.find((place) => place.endpoint)?.endpoint;
+  ambient() {
+    // A provider block's endpoint is not followed: the code must not choose where the caller's token goes.
+    const endpoint = process.env.PROXMOX_VE_ENDPOINT || process.env.PM_API_URL;
     if (!endpoint || !URL.canParse(endpoint))
       throw new UserError("Set PROXMOX_VE_ENDPOINT to the cluster's address, such as https://pve.example.com:8006.");
     return { cloud: "proxmox", endpoint, read: { method: "ambient" }, write: { method: "ambient" } };

@@ -23,7 +23,7 @@ export interface Rule {
   entries?(value: Value): Map<string, string>;
 }
 
-const sameExactly = (expected: Value, actual: Value) =>
+const sameExactly = (expected: Value, actual: Value): boolean =>
   (isEmpty(expected) && isEmpty(actual)) || canonical(expected) === canonical(actual);
 
 function keyed(name: RuleName, counts: (key: string) => boolean): Rule {

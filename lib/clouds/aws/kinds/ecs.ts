@@ -77,6 +77,9 @@ export const ecsService = awsKind({
   revert(request, { steps, costs }) {
     const { live, value, want } = request;
     const input: Attributes = { ...changedParameters(SETTINGS, request) };
+    // As the code spells it, so that Terraform finds its own ARN again.
+    if (input.taskDefinition === lastSegment(request.state.task_definition))
+      input.taskDefinition = request.state.task_definition;
     if (Object.keys(want).some((name) => name.startsWith("network_configuration."))) {
       const network = (name: string) =>
         value(`network_configuration.${name}`) ?? at(live, `network_configuration.${name}`) ?? [];

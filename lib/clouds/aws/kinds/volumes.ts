@@ -1,5 +1,5 @@
 import type { Address, Volume } from "@aws-sdk/client-ec2";
-import { isBlank, text } from "../../attributes";
+import { at, isBlank, text } from "../../attributes";
 import type { Attributes } from "../../kind";
 import { awsKind } from "../define";
 import { mapped, unsetIfEmpty, type MappedField } from "../mapping";
@@ -65,7 +65,7 @@ const shapeAddress = (address: Address): Attributes => ({
 export const eip = awsKind({
   type: "aws_eip",
   service: "ec2",
-  displayName: (live) => text((live.tags as Attributes).Name ?? live.public_ip),
+  displayName: (live) => text(at(live, "tags.Name") ?? live.public_ip),
   // A NAT gateway or an association may take the address after the state was written.
   fields: [
     { name: "instance", take: unsetIfEmpty, volatile: true, events: ["AssociateAddress", "DisassociateAddress"] },
