@@ -6,7 +6,6 @@ import type { State, StateInstance } from "../terraform/state";
 import type { ProviderUse } from "./types";
 
 /** The provider block's argument for a custom API address, where it has just one. */
-const ENDPOINT_ARGUMENTS = ["api_endpoint", "endpoint", "pm_api_url"];
 
 export function providerKey({ module, name, alias }: { module?: string; name: string; alias?: string }): string {
   return [module, name, alias].filter(Boolean).join(".");
@@ -60,7 +59,6 @@ function settingsOf(block: DeclaredProvider | undefined): Omit<ProviderUse, "key
     profile: knownText(block, "profile"),
     roleArn,
     externalId: knownText(block, "assume_role", 0, "external_id"),
-    endpoint: ENDPOINT_ARGUMENTS.map((name) => knownText(block, name)).find(Boolean),
   };
 }
 

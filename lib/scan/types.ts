@@ -32,7 +32,6 @@ export interface ProviderUse extends Place {
   profile?: string;
   roleArn?: string;
   externalId?: string;
-  endpoint?: string;
 }
 
 export type Connection =
