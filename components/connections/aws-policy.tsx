@@ -36,6 +36,12 @@ export function AwsPolicy({ access }: { access: Access }): ReactNode {
       <summary className="text-xs text-accent">
         The least IAM policy for {access === "read" ? "scans" : "reverts"}
       </summary>
+      {access === "write" && (
+        <p className="mt-2 text-xs text-muted">
+          Beside the policy for scans. Reverting IAM drift amounts to administrator access; leave those actions out if
+          you do not want that.
+        </p>
+      )}
       {shown && <Policy access={access} region={shown.region} />}
     </details>
   );

@@ -47,6 +47,7 @@ export const BACKEND_FIELDS: Record<BackendType, BackendField[]> = {
         kind: "flag",
         hint: "Used where no backend block says.",
       },
+      { name: "pathStyle", label: "Use path-style addresses", kind: "flag", hint: "The default with an endpoint." },
       { name: "fips", label: "Use FIPS endpoints", kind: "flag" },
     ),
   ],
@@ -68,7 +69,12 @@ export const BACKEND_FIELDS: Record<BackendType, BackendField[]> = {
       hint: "Blank uses the server’s own credentials.",
     },
     { name: "impersonate", label: "Service account to impersonate", placeholder: "Optional" },
-    ...advanced(endpoint, { name: "token", label: "Access token", kind: "secret" }, customerKey),
+    ...advanced(
+      endpoint,
+      { name: "credentialsFile", label: "Key file on the server" },
+      { name: "token", label: "Access token", kind: "secret" },
+      customerKey,
+    ),
   ],
   azurerm: [
     { name: "storageAccount", label: "Storage account" },
@@ -101,6 +107,7 @@ export const BACKEND_FIELDS: Record<BackendType, BackendField[]> = {
       { name: "caCertificate", label: "Certificate authority", kind: "text" },
       { name: "clientCertificate", label: "Client certificate", kind: "text" },
       { name: "clientKey", label: "Client key", kind: "secret-text" },
+      { name: "skipCertificateCheck", label: "Do not check the server’s certificate", kind: "flag" },
     ),
   ],
   pg: [

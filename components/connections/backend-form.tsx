@@ -23,13 +23,22 @@ function Control({
   if (kind === "secret" || kind === "secret-text")
     return (
       <SecretField
+        forgettable
         {...text}
         name={`secrets.${name}`}
         multiline={kind === "secret-text"}
         stored={backend?.storedSecrets.includes(name)}
       />
     );
-  if (kind === "flag") return <CheckField {...text} name={`config.${name}`} defaultChecked={before === true} />;
+  if (kind === "flag")
+    return (
+      <CheckField
+        {...text}
+        name={`config.${name}`}
+        defaultChecked={before === true}
+        data-unset-when-off={before !== false || undefined}
+      />
+    );
   const Input = kind === "text" ? TextArea : TextField;
   return (
     <Input

@@ -87,6 +87,7 @@ export function RepositoryForm({ repository, onDone }: { repository?: Repository
       {kind !== "local" && (
         <FieldRow>
           <SecretField
+            forgettable
             name="secrets.token"
             label="Access token"
             stored={stored("token")}

@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useId, useState } from "react";
 
 export const CONTROL =
   "w-full rounded-md border border-line-strong bg-surface px-2.5 shadow-xs placeholder:text-muted/70 disabled:opacity-60";
@@ -81,9 +81,27 @@ export function TextArea({
 export function SecretField({
   stored,
   multiline,
-  ...field
-}: Labelled & { name: string; stored?: boolean; multiline?: boolean }): ReactNode {
-  const placeholder = stored ? "Stored. Leave blank to keep it." : undefined;
+  forgettable,
+  ...given
+}: Labelled & { forgettable?: boolean; name: string; stored?: boolean; multiline?: boolean }): ReactNode {
+  const [forgotten, setForgotten] = useState(false);
+  const placeholder = stored && !forgotten ? "Stored. Leave blank to keep it." : undefined;
+  const forget = stored && forgettable && !forgotten && (
+    <button type="button" className="link" onClick={() => setForgotten(true)}>
+      Forget the stored one
+    </button>
+  );
+  const field = {
+    ...given,
+    hint: forget ? (
+      <>
+        {given.hint} {forget}
+      </>
+    ) : (
+      given.hint
+    ),
+    "data-keeps-blank": forgotten || undefined,
+  };
   return multiline ? (
     <TextArea mono autoComplete="off" placeholder={placeholder} {...field} />
   ) : (

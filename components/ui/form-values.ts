@@ -9,9 +9,10 @@ export function splitList(text: string): string[] {
 }
 
 function valueOf(control: Control): unknown {
-  if (control.type === "checkbox") return (control as HTMLInputElement).checked;
+  if (control.type === "checkbox")
+    return (control as HTMLInputElement).checked || (control.dataset.unsetWhenOff ? undefined : false);
   if (control.dataset.list) return splitList(control.value);
-  if (control.value === "") return undefined;
+  if (control.value === "" && !control.dataset.keepsBlank) return undefined;
   return control.type === "number" ? Number(control.value) : control.value;
 }
 

@@ -27,7 +27,7 @@ export async function startPostgres() {
   const [folder, port] = await Promise.all([tempFolder(), freePort()]);
   const user = serverUser();
   if (user.uid !== undefined) chownSync(folder, user.uid, user.gid!);
-  const options = { ...user, cwd: folder, env: { PATH: process.env.PATH!, LC_ALL: "C" } };
+  const options = { ...user, cwd: folder, env: { PATH: process.env.PATH!, LC_ALL: "C", NODE_ENV: "test" as const } };
   const data = join(folder, "data");
   const layout = ["-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync"];
   await promisify(execFile)(findPostgresProgram("initdb"), layout, options);

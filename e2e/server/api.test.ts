@@ -3,9 +3,10 @@ import { expect, test } from "vitest";
 import { everywhere, SYSTEM } from "../../lib/server/access/roles";
 import { ENDPOINTS } from "../../lib/server/http/endpoints";
 import { handleRest } from "../../lib/server/http/rest";
+import { JOBS } from "../../lib/server/jobs/all";
 import * as use from "../../lib/server/registry";
-import { onEachDatabase } from "./installation";
-import { addStack, drifted, scanFinding } from "./reports";
+import { onEachDatabase, runDue } from "./installation";
+import { addStack, drifted, reportOf, scanFinding } from "./reports";
 
 const revive = (key: string, value: unknown) =>
   key.endsWith("At") && typeof value === "string" ? new Date(value) : value;
@@ -58,6 +59,22 @@ onEachDatabase("the REST API", () => {
     expect((await api("GET", `/scans/${scan}/export?format=csv`)).headers.get("content-disposition")).toMatch(
       /^attachment; filename="suture-.*\.csv"$/,
     );
+  });
+
+  test("a report that arrives after a newer one is set aside, and the stack stays healthy", async () => {
+    const api = await client();
+    const push = async (startedAt: string) => {
+      const { id } = await (
+        await api("POST", "/reports", JSON.stringify({ report: { ...reportOf([]), startedAt } }))
+      ).json();
+      await runDue(JOBS.find(({ name }) => name === "scan")!);
+      return (await use.scan(SYSTEM, { id })).status;
+    };
+    expect([await push("2026-01-02T00:00:00.000Z"), await push("2026-01-01T00:00:00.000Z")]).toEqual([
+      "succeeded",
+      "cancelled",
+    ]);
+    expect((await use.stacks(SYSTEM, {})).items).toMatchObject([{ health: "ok" }]);
   });
 
   test("bad, deep and endless bodies are refused with the cause", async () => {

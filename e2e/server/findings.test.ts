@@ -4,7 +4,18 @@ import * as use from "../../lib/server/registry";
 import { db } from "../../lib/server/runtime";
 import { keepHouse } from "../../lib/server/schedule/housekeeping";
 import { addUser, onEachDatabase } from "./installation";
-import { addStack, change, drifted, inSync, scanFailing, scanFinding, unchecked } from "./reports";
+import {
+  ACCOUNT,
+  addStack,
+  change,
+  drifted,
+  inSync,
+  reportOf,
+  scanFailing,
+  scanFinding,
+  scanWith,
+  unchecked,
+} from "./reports";
 
 const WEB = "aws_instance.web";
 const all = async (filter = {}) => (await use.findings(SYSTEM, { state: "all", ...filter })).items;
@@ -51,6 +62,34 @@ onEachDatabase("findings", () => {
     expect(await states()).toEqual({ [`${WEB} tags.Team`]: "open", [`${WEB} ami`]: "open" });
     await scanFinding(stack, [inSync(WEB, { unread: { tags: "Denied." } })]);
     expect(await states()).toEqual({ [`${WEB} tags.Team`]: "open", [`${WEB} ami`]: "resolved" });
+  });
+
+  test("a scan that did not compare the field, or could not read the code, resolves nothing", async () => {
+    const stack = await addStack("app");
+    const neverApplied = inSync("aws_vpc.new", { status: "missing" });
+    await scanFinding(stack, [
+      drifted(WEB, change("ami", { cause: "masked" }), "user_data"),
+      drifted("aws_instance.old", "ami"),
+      neverApplied,
+    ]);
+    const report = reportOf([
+      inSync(WEB, { compared: ["ami"], assumed: ["*"] }),
+      inSync("aws_instance.old", { status: "orphaned" }),
+    ]);
+    report.diagnostics.push({ severity: "warning", message: "module.web could not be loaded.", incomplete: true });
+    await scanWith(stack, async () => ({ report, evidence: { files: {}, diffs: [] } }));
+    expect(Object.values(await states())).toEqual(Array(5).fill("open"));
+    expect(await use.stack(SYSTEM, { id: stack })).toMatchObject({ health: "partial" });
+
+    await scanFinding(stack, [inSync(WEB, { compared: ["ami"] })]);
+    expect(await all({ state: "open" })).toMatchObject([{ field: "user_data" }]);
+  });
+
+  test("a failed read does not move a stack out of its account", async () => {
+    const stack = await addStack("app");
+    await scanFinding(stack, [inSync(WEB)]);
+    await scanFinding(stack, [{ ...unchecked(WEB), account: undefined }]);
+    expect((await use.stack(SYSTEM, { id: stack })).accounts).toEqual([ACCOUNT]);
   });
 
   test("filters combine, and search treats wildcards as text", async () => {

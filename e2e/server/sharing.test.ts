@@ -4,7 +4,7 @@ import { handleShareExport } from "../../lib/server/http/share-export";
 import * as use from "../../lib/server/registry";
 import { openShare } from "../../lib/server/shares/open";
 import { addUser, everythingStored, onEachDatabase } from "./installation";
-import { addStack, drifted, inSync, scanFinding } from "./reports";
+import { addStack, drifted, inSync, scanFailing, scanFinding } from "./reports";
 
 const tokenOf = ({ url }: { url: string }) => url.split("/").at(-1)!;
 const open = (share: { url: string }, visitor?: typeof SYSTEM) => openShare(tokenOf(share), visitor, { count: true });
@@ -40,6 +40,14 @@ onEachDatabase("share links", () => {
     expect(await fields({ kind: "finding", id: worst!.id })).toEqual(["ami"]);
     expect(await fields({ kind: "findings", filter: { severity: "low" } })).toEqual(["tags.Team", "tags.Team"]);
   });
+
+  test.each(["json", "csv", "md", "sarif"] as const)(
+    "a %s export with no findings still names a stack whose scan failed",
+    async (format) => {
+      await scanFailing(await addStack("app"));
+      expect((await use.exportFindings(SYSTEM, { format })).body).toContain("latest scan failed");
+    },
+  );
 
   test("a link counts its views, can need a sign-in, expires and is revoked", async () => {
     const [maker, other] = [await addUser("operator"), await addUser("operator")];

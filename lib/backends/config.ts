@@ -22,7 +22,11 @@ const method = matching(/^[A-Z]+$/, "Enter an HTTP method in capitals, such as P
 const bucket = matching(/^[\w.-]+$/, "Enter the bucket's name alone, with no scheme or path.");
 const url = z
   .url({ protocol: /^https?$/, error: "Enter an address that starts with http:// or https://." })
-  .refine((text) => !/^[^/]*\/\/[^/]*@/.test(text), "Leave the user name and password out of the address.");
+  .refine((text) => !/^[^/]*\/\/[^/]*@/.test(text), "Leave the user name and password out of the address.")
+  .refine(
+    (text) => !/[?&][\w-]*(token|secret|password|api[_-]?key|sig|signature|auth)=/i.test(text),
+    "Leave secrets out of the address, which is stored in clear. Use the password or token field.",
+  );
 
 export const backendConfigSchema = z.discriminatedUnion("type", [
   z.object({

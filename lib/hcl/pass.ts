@@ -54,7 +54,8 @@ export class Pass {
       }
     }
     for (const [name, block] of module.calls) {
-      if (typeof children.get(name) === "string") instance.host.run.warn(instance.whyUnloaded(name), block);
+      if (typeof children.get(name) === "string")
+        instance.host.run.warn(instance.whyUnloaded(name), block, { incomplete: true });
       else for (const key of keysOf(block).keys()) this.visit(instance.child(name, key)!);
     }
   }

@@ -96,11 +96,11 @@ export class Run {
     }
   }
 
-  warn(message: string, node?: Node): void {
+  warn(message: string, node?: Node, marks?: Pick<ReportDiagnostic, "incomplete">): void {
     if (this.diagnostics.length >= MAX_DIAGNOSTICS) return;
     const place =
       node && !node.file.outside ? { file: node.file.path, line: lineAt(node.file, node.start) } : undefined;
     const isRepeat = (other: ReportDiagnostic) => other.message === message && other.line === place?.line;
-    if (!this.diagnostics.some(isRepeat)) this.diagnostics.push({ severity: "warning", message, ...place });
+    if (!this.diagnostics.some(isRepeat)) this.diagnostics.push({ severity: "warning", message, ...place, ...marks });
   }
 }

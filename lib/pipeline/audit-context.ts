@@ -58,7 +58,7 @@ export class AuditContext {
   fail(file: string, problem: string): void {
     const [, named = file, line = "1", message = problem] = /^(.+?):(\d+): (.*)$/s.exec(problem) ?? [];
     const place = { file: named, line: Number(line) };
-    this.diagnostics.set(problem, { severity: "error", message, ...place });
+    this.diagnostics.set(problem, { severity: "error", incomplete: true, message, ...place });
     this.skip(place, `This file could not be read: ${message}`);
   }
 

@@ -52,7 +52,10 @@ function csv(digest: Digest): string {
     stack: stack.name,
     summary: resource.reason,
   }));
-  return stringify([...findings, ...unchecked], {
+  const warnings = digest.stacks.flatMap(({ name, warning }) =>
+    warning ? [{ stack: name, status: "unchecked", summary: warning }] : [],
+  );
+  return stringify([...findings, ...unchecked, ...warnings], {
     header: true,
     bom: true,
     record_delimiter: "windows",
@@ -110,7 +113,8 @@ function sarif(digest: Digest): string {
   const notChecked = uncheckedOf(digest).map(
     ({ resource }) => `${resource.address ?? resource.type}: ${resource.reason}`,
   );
-  return JSON.stringify(sarifLog(results, notChecked), null, 2);
+  const warnings = digest.stacks.flatMap(({ name, warning }) => (warning ? [`${name}: ${warning}`] : []));
+  return JSON.stringify(sarifLog(results, [...warnings, ...notChecked]), null, 2);
 }
 
 const FORMATS: Record<ExportFormat, { contentType: string; write(digest: Digest): string }> = {

@@ -54,6 +54,7 @@ const resource = z
     changes: z.array(change),
     ignored: z.array(change).optional(),
     compared: z.array(label).optional(),
+    assumed: z.array(label).optional(),
     unread: z.record(label, sentence).optional(),
     notes: z.array(sentence).optional(),
     source: location.optional(),
@@ -88,6 +89,7 @@ export const reportSchema = z
       z.object({
         severity: z.enum(["error", "warning"]),
         message: sentence,
+        incomplete: z.boolean().optional(),
         file: label.optional(),
         line: line.optional(),
       }),

@@ -131,6 +131,8 @@ export interface ResourceResult {
   compared?: string[];
   /** Fields of a resource that was read, which could not themselves be read, each with its reason. */
   unread?: Record<string, string>;
+  /** Fields for which the state stood in for the code's value; `*` when the resource's code could not be evaluated. */
+  assumed?: string[];
   notes?: string[];
   /** The resource's block; set where something is wrong with it. */
   source?: SourceLocation;
@@ -143,6 +145,8 @@ export interface ResourceResult {
 export interface ReportDiagnostic {
   severity: "error" | "warning";
   message: string;
+  /** Because of this, resources that exist or are declared may be absent from the report. */
+  incomplete?: boolean;
   file?: string;
   line?: number;
 }

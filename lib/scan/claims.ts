@@ -18,12 +18,16 @@ export async function judgeWithClaims<Facts>(
 ): Promise<Judged[]> {
   const judged = facts.map((fact) => judge(fact, claims));
   if (!others || !judged.some(({ outcome }) => outcome?.mayBeClaimed)) return judged;
+  const doubt = (why: string): void =>
+    void diagnostics.push({
+      severity: "warning",
+      message: `A rule or attachment shown as drift may belong to another stack. ${why}`,
+    });
   try {
-    claims.add(await others());
+    claims.add(await others(doubt));
   } catch (error) {
     if (!isUserError(error)) throw error;
-    const message = `A rule or attachment shown as drift may belong to another stack. ${error.message}`;
-    diagnostics.push({ severity: "warning", message });
+    doubt(error.message);
   }
   return judged.map((first, index) => (first.outcome?.mayBeClaimed ? judge(facts[index]!, claims) : first));
 }

@@ -55,11 +55,12 @@ export async function scanInventory(request: InventoryRequest): Promise<Report> 
     }));
   const diagnostics = gaps.map(({ type, region, reason }): ReportDiagnostic => ({
     severity: "error",
+    incomplete: true,
     message: `Unmanaged ${type} resources${region && ` in ${region}`} could not be listed. ${reason}`,
   }));
   if (!isSure) {
     const message = `The list of unmanaged resources may be wrong: ${unread} could not be read.`;
-    diagnostics.push({ severity: "warning", message });
+    diagnostics.push({ severity: "warning", message, incomplete: true });
   }
   const { hasDrift, summary } = summarize(resources);
   return {

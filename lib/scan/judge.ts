@@ -70,6 +70,8 @@ export function judge({ instance, presence, read, place }: Facts, claims: ClaimI
   }
   for (const [reason, fields] of outcome.unknown) notes.push(`The state stands in for ${fields.join(", ")}: ${reason}`);
   if (!declared && presence?.status === "unknown") notes.push(`The state stands in for the code: ${presence.reason}`);
+  const assumed = [...outcome.unknown].flatMap(([, fields]) => fields);
+  if (declared && assumed.length > 0) result.assumed = assumed;
   const unread = Object.keys(reading.unread).length > 0 ? reading.unread : undefined;
   return conclude({ ...statusOf(outcome.differences.length > 0, unread), compared: outcome.compared, unread });
 }
@@ -99,6 +101,7 @@ export function describe(instance: StateInstance, presence: Presence | undefined
       : []),
   ];
   if (notes.length > 0) result.notes = notes;
+  if (!declared && presence?.status === "unknown") result.assumed = ["*"];
   if (presence?.status === "absent") {
     Object.assign(result, { status: "orphaned", reason: REASONS.orphaned });
   } else if (presence?.status === "removed") {

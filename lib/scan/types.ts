@@ -58,7 +58,7 @@ export interface ScanRequest {
   /** The last scan's `memory()`. */
   memory?: string;
   /** What other stacks own. Called at most once, and only when a difference could be theirs. */
-  others?: () => Promise<Ownership>;
+  others?: (onDoubt?: (why: string) => void) => Promise<Ownership>;
   /** Compares just these addresses. */
   only?: string[];
   actorWindow?: ActorWindow;

@@ -29,6 +29,16 @@ export function sharedLimiter(): RateLimiter {
   };
 }
 
+/** An account that was imported, or added before it could be reached, gets its id at its first use. */
+async function learnCloudId({ id, updatedAt }: Account, session: CloudSession): Promise<void> {
+  try {
+    const { account: cloudId } = await session.identity();
+    await db().account.updateMany({ where: { id, updatedAt }, data: { cloudId, updatedAt } });
+  } catch {
+    // The scan asks the same session, and reports why it failed.
+  }
+}
+
 const open = new Map<string, { session: CloudSession; users: number }>();
 const limiter = sharedLimiter();
 
@@ -41,6 +51,7 @@ export async function openAccounts(access: Access = "read"): Promise<{ accounts:
       session: openSession(accountOf(row), { access, limiter: runtime().config.databaseUrl ? limiter : undefined }),
       users: 0,
     };
+    if (!open.has(key) && !row.cloudId) void learnCloudId(row, shared.session);
     open.set(key, shared);
     if (!used.has(key)) shared.users += 1;
     used.add(key);

@@ -2,7 +2,8 @@ type Secrets = { [name: string]: string | Secrets | undefined };
 
 /** A form never sees stored secrets, so one it leaves out is kept. An empty one is removed. */
 export function mergeSecrets<T extends Secrets>(stored: T | undefined, given: T | undefined): T {
-  const merged: Secrets = { ...stored };
+  // A session token is good only with the key that it came with.
+  const merged: Secrets = { ...stored, ...(given?.secretAccessKey ? { sessionToken: undefined } : {}) };
   for (const [name, value] of Object.entries(given ?? {})) {
     if (typeof value === "object") merged[name] = mergeSecrets(merged[name] as Secrets | undefined, value);
     else if (value !== undefined) merged[name] = value || undefined;

@@ -6,8 +6,9 @@ import { chunks } from "../db/chunks";
 import { type Finding, type Prisma, type Scan, toJson, type Tx } from "../db/client";
 import { searchText } from "../db/search";
 import { keyOf } from "../scans/resource-versions";
+import { resourceOf } from "./detail";
 import { ruleFinder } from "./ignore-rules";
-import { identityOf, lastCleanScans, wasRead } from "./sightings";
+import { identityOf, lastCleanScans, wasLookedFor } from "./sightings";
 
 export type OpenedFinding = Pick<Finding, "id" | "address" | "field" | "summary" | "severity" | "regressed">;
 type Described = Pick<
@@ -46,12 +47,7 @@ function describe(observation: Observation, report: Report): Described {
 }
 
 /** Moves every finding of the stack on by one scan. Returns those that are new or regressed, and not ignored. */
-export async function recordFindings(
-  tx: Tx,
-  scan: Scan,
-  report: Report,
-  incomplete: boolean,
-): Promise<OpenedFinding[]> {
+export async function recordFindings(tx: Tx, scan: Scan, report: Report): Promise<OpenedFinding[]> {
   const { stackId } = scan;
   const now = new Date();
   const seen = { scanId: scan.id, lastSeenAt: now };
@@ -110,8 +106,9 @@ export async function recordFindings(
   const resources = new Map<string, ResourceResult>(report.resources.map((resource) => [keyOf(resource), resource]));
   for (const [identity, finding] of known) {
     if (finding.state === "resolved" || observed.has(identity)) continue;
-    const resource = resources.get(finding.address);
-    if (resource ? !wasRead(resource, finding.field) : incomplete) continue;
+    const earlier = resourceOf(finding);
+    if (!wasLookedFor({ resource: earlier, change: earlier.changes[0] }, resources.get(finding.address), report))
+      continue;
     const secondsOpen = Math.round((now.getTime() - finding.openedAt.getTime()) / 1000);
     await tx.finding.update({
       where: { id: finding.id },

@@ -1,4 +1,5 @@
-import type { ResourceResult } from "../../report/types";
+import type { Observation } from "../../report/observations";
+import type { Report, ResourceResult } from "../../report/types";
 import { chunks } from "../db/chunks";
 import type { Scan, Tx } from "../db/client";
 import { resultOf, type ScanRef } from "../scans/resource-versions";
@@ -12,10 +13,41 @@ export function identityOf({ address, field }: Subject): string {
   return `${address}\0${field}`;
 }
 
-/** Whether this result says anything about the field. Only such a read can resolve a finding. */
-export function wasRead(resource: ResourceResult, field: string): boolean {
+const within = (field: string, names: string[] | undefined): boolean =>
+  (names ?? []).some(
+    (name) => name === "*" || field === name || field.startsWith(`${name}.`) || field.startsWith(`${name}[`),
+  );
+
+function wasRead(resource: ResourceResult, field: string): boolean {
   if (resource.status === "unchecked" || resource.failed) return false;
-  return !Object.keys(resource.unread ?? {}).some((unread) => field === unread || field.startsWith(`${unread}.`));
+  if (field === "" || resource.status === "missing") return true;
+  if (resource.status !== "in-sync" && resource.status !== "drift") return false;
+  const wasCompared =
+    !resource.compared ||
+    within(field, resource.compared) ||
+    resource.ignored?.some((change) => change.field === field);
+  return Boolean(wasCompared) && !within(field, Object.keys(resource.unread ?? {}));
+}
+
+/**
+ * Whether a scan that no longer reports something really looked for it. Only then is it resolved. `resource` is
+ * undefined when the report does not list it at all.
+ */
+export function wasLookedFor(
+  earlier: Observation,
+  resource: ResourceResult | undefined,
+  report: Pick<Report, "diagnostics">,
+): boolean {
+  if (!resource) {
+    // A state is always read whole; a listing of the cloud, or the code, may have been cut short.
+    const { address, crn, status } = earlier.resource;
+    const wasInState = status === "orphaned" || earlier.change !== undefined || Boolean(address && crn);
+    return wasInState || !report.diagnostics.some(({ incomplete }) => incomplete);
+  }
+  const { field = "", cause = "" } = earlier.change ?? {};
+  // Where the cloud agrees with the state, only the code can show a difference.
+  const needsCode = earlier.resource.status === "orphaned" || ["masked", "unapplied", "undetermined"].includes(cause);
+  return wasRead(resource, field) && !(needsCode && within(field, resource.assumed));
 }
 
 function isClean(resource: ResourceResult, field: string): boolean {

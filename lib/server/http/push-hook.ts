@@ -36,7 +36,7 @@ export function handlePush(request: Request, repositoryId: string): Promise<Resp
       "The signature does not match. Make a new webhook secret in Suture, and paste it into the forge.",
       "unauthenticated",
     );
-    const repository = /^\w+$/.test(repositoryId)
+    const repository = /^[\w-]+$/.test(repositoryId)
       ? await db().repository.findUnique({ where: { id: repositoryId } })
       : null;
     const secret = unseal<string>(repository?.sealedWebhookSecret);

@@ -6,6 +6,8 @@ import { db, runtime } from "../runtime";
 import type { Job } from "./job";
 
 const TASK_JOB = "task";
+/** Someone is waiting and can ask again; trying by ourselves could stop worker after worker. */
+const ABANDONED = "The worker stopped during this. Check its log and its memory limit, and try again.";
 
 /** Slow, read-only work that a page waits for. A worker does it, so that the web server stays responsive. */
 export interface TaskKind<Input, Result> {
@@ -58,6 +60,12 @@ export function taskJob(kinds: TaskKind<never, unknown>[]): Job {
       const task = await db().task.findFirst({ where: { id, status: "pending" } });
       const kind = kinds.find(({ name }) => name === task?.kind);
       if (!task || !kind) return;
+      const wasAbandoned = task.progress !== null;
+      await db().task.updateMany({
+        where: { id },
+        data: wasAbandoned ? { status: "failed", error: ABANDONED } : { progress: "Starting" },
+      });
+      if (wasAbandoned) return;
       let reportedAt = 0;
       const report = (progress: string): void => {
         if (Date.now() - reportedAt < 300) return;

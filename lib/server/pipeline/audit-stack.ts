@@ -36,7 +36,7 @@ async function refreshAudit(stack: Stack, commit: string | undefined): Promise<v
   if (!stack.repositoryId) return;
   const { id } = await auditStackOf(stack.repositoryId);
   const last = await db().scan.findFirst({ where: { stackId: id }, orderBy: { number: "desc" } });
-  const hasMoved = last?.finishedAt && commit !== undefined && !settingsOf(stack).ref && commit !== last.commit;
+  const hasMoved = last?.commit && commit !== undefined && !settingsOf(stack).ref && commit !== last.commit;
   if (!last || hasMoved || Date.now() - last.queuedAt.getTime() > STALE_AFTER_MS)
     await enqueueScans([id], { trigger: "schedule" });
 }

@@ -104,6 +104,12 @@ export const pipelineAudit = query("read", byId, async (actor, { id }) => {
   const { allowed } = await requireVisible(actor, id);
   const found = await findAuditStack(id);
   if (!found) return null;
+  if (allowed && !allowed.in.includes(found.id)) {
+    throw new UserError(
+      `The audit covers the whole repository, which your role does not. An admin can give ${found.name} a label that it covers.`,
+      "forbidden",
+    );
+  }
   const stack = await requireStack(actor, "read", found.id);
   const heading = headingOf(await db().scan.findUnique({ where: { id: stack.reportScanId ?? "" } }));
   const details = (heading as { pipeline?: AuditDetails } | undefined)?.pipeline;

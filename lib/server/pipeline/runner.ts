@@ -40,6 +40,5 @@ export const pipelineRunner: ScanRunner = async ({ stack, progress }) => {
   return {
     report: asScanReport(audit, { stackName: stack.name, startedAt, earlier }),
     evidence: await auditEvidence(tree, audit),
-    incomplete: audit.diagnostics.length > 0,
   };
 };

@@ -1,6 +1,6 @@
-import { observationsOf, summarize } from "../../report/observations";
-import type { ResourceResult, ResourceStatus } from "../../report/types";
-import { wasRead } from "../findings/sightings";
+import { type Observation, observationsOf, summarize } from "../../report/observations";
+import type { Report, ResourceResult } from "../../report/types";
+import { wasLookedFor } from "../findings/sightings";
 import { keyOf } from "./resource-versions";
 
 export interface Difference {
@@ -13,31 +13,40 @@ export interface Difference {
 
 const ORDER: Difference["kind"][] = ["appeared", "changed", "resolved", "unread", "status", "added", "removed"];
 
-function problems(resource: ResourceResult | undefined): Map<string, string> {
-  return new Map((resource ? observationsOf(resource) : []).map((seen) => [seen.change?.field ?? "", summarize(seen)]));
+function problems(resource: ResourceResult | undefined): Map<string, Observation> {
+  return new Map((resource ? observationsOf(resource) : []).map((seen) => [seen.change?.field ?? "", seen]));
 }
 
-function differences(address: string, from: ResourceResult | undefined, to: ResourceResult | undefined): Difference[] {
-  const [before, after] = [problems(from), problems(to)];
-  const found = [...new Set([...before.keys(), ...after.keys()])]
-    .filter((field) => before.get(field) !== after.get(field))
-    .map((field): Difference => {
-      const gone = to && !wasRead(to, field) ? "unread" : "resolved";
-      const kind = !before.has(field) ? "appeared" : after.has(field) ? "changed" : gone;
-      return { kind, address, field, before: before.get(field) ?? null, after: after.get(field) ?? null };
-    });
+function differences(
+  address: string,
+  from: ResourceResult | undefined,
+  to: ResourceResult | undefined,
+  later: Report,
+): Difference[] {
+  const [earlier, now] = [problems(from), problems(to)];
+  const found = [...new Set([...earlier.keys(), ...now.keys()])].flatMap((field): Difference[] => {
+    const [was, is] = [earlier.get(field), now.get(field)];
+    const [before, after] = [was ? summarize(was) : null, is ? summarize(is) : null];
+    const kind = !was ? "appeared" : is ? "changed" : wasLookedFor(was, to, later) ? "resolved" : "unread";
+    return before === after ? [] : [{ kind, address, field, before, after }];
+  });
   if (found.length > 0 || from?.status === to?.status) return found;
-  const status = (resource?: ResourceResult): ResourceStatus | null => resource?.status ?? null;
   return [
-    { kind: !from ? "added" : !to ? "removed" : "status", address, field: "", before: status(from), after: status(to) },
+    {
+      kind: !from ? "added" : !to ? "removed" : "status",
+      address,
+      field: "",
+      before: from?.status ?? null,
+      after: to?.status ?? null,
+    },
   ];
 }
 
-export function compareResources(from: ResourceResult[], to: ResourceResult[]): Difference[] {
-  const [before, after] = [from, to].map(
-    (resources) => new Map(resources.map((resource) => [keyOf(resource), resource])),
-  );
-  return [...new Set([...before!.keys(), ...after!.keys()])]
-    .flatMap((address) => differences(address, before!.get(address), after!.get(address)))
+export function compareReports(from: Report, to: Report): Difference[] {
+  const byKey = ({ resources }: Report): Map<string, ResourceResult> =>
+    new Map(resources.map((resource) => [keyOf(resource), resource]));
+  const [before, after] = [byKey(from), byKey(to)];
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .flatMap((address) => differences(address, before.get(address), after.get(address), to))
     .sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
 }

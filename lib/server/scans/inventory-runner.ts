@@ -19,7 +19,7 @@ export const inventoryRunner: ScanRunner = async ({ stack, progress }) => {
       unreadStates: unread,
       notBefore,
     });
-    return { report, evidence: { files: {}, diffs: [] }, incomplete: report.diagnostics.length > 0 };
+    return { report, evidence: { files: {}, diffs: [] } };
   } finally {
     close();
   }

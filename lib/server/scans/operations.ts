@@ -3,7 +3,7 @@ import { UserError } from "../../errors/user-error";
 import { action, byId, id, nothing, type Page, paging, query } from "../access/operation";
 import { allowedStacks, permissionsOn, requireStack } from "../access/scope";
 import { db } from "../runtime";
-import { compareResources } from "./compare";
+import { compareReports } from "./compare";
 import { enqueueScans } from "./enqueue";
 import { storedReport } from "./stored-report";
 import { FOR_VIEW, headingOf, requireScan, type ScanView, viewOf } from "./view";
@@ -76,7 +76,7 @@ export const scanReport = query("read", byId, async (actor, { id }) =>
 export const compareScans = query("read", z.object({ from: id, to: id }), async (actor, { from, to }) => {
   const before = await storedReport((await requireScan(actor, "read", from)).scan);
   const after = await storedReport((await requireScan(actor, "read", to)).scan);
-  const differences = compareResources(before.resources, after.resources);
+  const differences = compareReports(before, after);
   return {
     from: await readView(from),
     to: await readView(to),

@@ -27,7 +27,6 @@ export const pushReport = action(
     const input: ScanResult = {
       report: { ...report, startedAt, resources: report.resources.map(maskAgain) },
       evidence,
-      incomplete: report.diagnostics.some(({ severity }) => severity === "error"),
     };
     const [scan] = await enqueueScans([stack.id], { trigger: "upload", requestedBy: actor.name, input });
     return viewOf(await db().scan.findUniqueOrThrow({ where: { id: scan!.id }, ...FOR_VIEW }));

@@ -1,12 +1,13 @@
-import { UserError } from "../../errors/user-error";
+import type { Report } from "../../report/types";
 import { type Prisma, type Scan, type Stack, toJson, type Tx } from "../db/client";
 import { recordFindings } from "../findings/record";
 import { failedScanNotice, findingsNotice } from "../notifications/notices";
 import { notify } from "../notifications/notify";
 import { seal, transaction } from "../runtime";
 import { prepareEvidence, storeEvidence } from "./evidence";
-import { prepareVersions, storeTallies, storeVersions } from "./resource-versions";
+import { prepareVersions, storeTallies, storeVersions, withKnownAccounts } from "./resource-versions";
 import type { ScanResult } from "./runner";
+import { headingOf } from "./view";
 
 /** Gives the stack only if this attempt is still the one running, so that a result is stored once. */
 async function finish(tx: Tx, scan: Scan, data: Prisma.ScanUpdateManyMutationInput): Promise<Stack | undefined> {
@@ -24,15 +25,28 @@ function withoutNul<T>(value: T): T {
   return JSON.parse(text.replace(/\\(?:u0000|.)/g, (escape) => (escape === "\\u0000" ? "\uFFFD" : escape))) as T;
 }
 
+/** Reports that are made elsewhere can arrive out of order.  */
+async function isOvertaken(tx: Tx, { stackId }: Scan, report: Report): Promise<boolean> {
+  const last = await tx.scan.findFirst({ where: { stackId, status: "succeeded" }, orderBy: { number: "desc" } });
+  return Date.parse(headingOf(last)?.startedAt ?? "") > Date.parse(report.startedAt);
+}
+
 export async function recordResult(scan: Scan, result: ScanResult): Promise<void> {
-  const report = withoutNul(result.report);
+  const report = await withKnownAccounts(scan.stackId, withoutNul(result.report));
   const { resources, commits, ...heading } = report;
   const versions = prepareVersions(resources);
   const evidence = prepareEvidence(withoutNul(result.evidence), commits);
   const memory = result.memory === undefined ? undefined : { sealed: seal(result.memory) };
-  const failedRead = resources.find((resource) => resource.failed);
+  const problem =
+    resources.find(({ failed }) => failed)?.reason ?? report.diagnostics.find(({ incomplete }) => incomplete)?.message;
 
   await transaction(async (tx) => {
+    if (scan.sealedInput && (await isOvertaken(tx, scan, report))) {
+      return void (await finish(tx, scan, {
+        status: "cancelled",
+        error: "A newer report of this stack had already arrived.",
+      }));
+    }
     const stack = await finish(tx, scan, {
       status: "succeeded",
       commit: report.commit,
@@ -41,19 +55,14 @@ export async function recordResult(scan: Scan, result: ScanResult): Promise<void
       evidence: evidence.hash,
     });
     if (!stack) return;
-    const previous = stack.reportScanId ? await tx.scan.findUnique({ where: { id: stack.reportScanId } }) : null;
-    if (scan.sealedInput && previous?.heading && JSON.parse(previous.heading).startedAt > report.startedAt) {
-      throw new UserError("A newer report of this stack has already arrived, so this one was not used.", "conflict");
-    }
-
     if (await storeVersions(tx, scan, versions)) await storeTallies(tx, stack.id, resources);
     await storeEvidence(tx, scan, evidence);
-    const opened = await recordFindings(tx, scan, report, result.incomplete ?? false);
+    const opened = await recordFindings(tx, scan, report);
     await tx.stack.update({
       where: { id: stack.id },
       data: {
-        health: failedRead || result.incomplete ? "partial" : "ok",
-        lastError: failedRead?.reason ?? (result.incomplete ? report.diagnostics[0]?.message : null) ?? null,
+        health: problem === undefined ? "ok" : "partial",
+        lastError: problem ?? null,
         lastScanAt: new Date(),
         reportScanId: scan.id,
         memory: memory && { upsert: { create: memory, update: memory } },

@@ -1,9 +1,9 @@
-import { RESOURCE_STATUSES, type ResourceResult, type StatusCounts } from "../../report/types";
+import { type Report, RESOURCE_STATUSES, type ResourceResult, type StatusCounts } from "../../report/types";
 import { sha256 } from "../../secrets/encryption";
 import { chunks } from "../db/chunks";
 import type { Prisma, ResourceVersion, Scan, Tally, Tx } from "../db/client";
 import { searchText } from "../db/search";
-import { runtime } from "../runtime";
+import { db, runtime } from "../runtime";
 
 type Version = Omit<ResourceVersion, "stackId" | "fromScan" | "toScan">;
 export type ScanRef = Pick<Scan, "stackId" | "number">;
@@ -11,6 +11,23 @@ const TEXT_COLUMNS = ["key", "account", "module", "status", "search", "hash", "r
 
 export function keyOf(resource: ResourceResult): string {
   return resource.address ?? resource.crn ?? resource.type;
+}
+
+/** A failed read may not learn a resource's account. Access goes by account, so it keeps the one it had. */
+export async function withKnownAccounts(stackId: string, report: Report): Promise<Report> {
+  if (!report.resources.some(({ failed, account }) => failed && !account)) return report;
+  const rows = await db().resourceVersion.findMany({
+    where: { stackId, toScan: null, account: { not: "" } },
+    select: { key: true, account: true },
+  });
+  const known = new Map(rows.map(({ key, account }) => [key, account]));
+  return {
+    ...report,
+    resources: report.resources.map((resource) => ({
+      ...resource,
+      account: resource.account ?? known.get(keyOf(resource)),
+    })),
+  };
 }
 
 /** Done before the transaction, which on SQLite holds every other writer up. */

@@ -15,8 +15,6 @@ export interface ScanResult {
   evidence: Evidence;
   /** Kept encrypted for the next scan. */
   memory?: string;
-  /** Some things may have been left out of the report, so one that is absent from it is not thereby resolved. */
-  incomplete?: boolean;
 }
 
 /** How one kind of stack is scanned. A `UserError` fails the scan with its message. */

@@ -9,7 +9,7 @@ import { allowedStacks } from "../access/scope";
 import type { Finding, Scan, Stack } from "../db/client";
 import { requireFinding } from "../findings/access";
 import { resourceOf } from "../findings/detail";
-import { findingFilterSchema, findingsWhere, WORST_FIRST } from "../findings/filter";
+import { type FindingFilter, findingFilterSchema, findingsWhere, WORST_FIRST } from "../findings/filter";
 import { db } from "../runtime";
 import { evidenceFor } from "../scans/evidence";
 import { storedReport } from "../scans/stored-report";
@@ -46,6 +46,41 @@ async function digestStack(
   };
 }
 
+const WARNINGS: Record<string, string> = {
+  failed: "The stack's latest scan failed, so any results are from an earlier one.",
+  partial: "Part of the stack could not be read in its latest scan.",
+  never: "The stack has not been scanned.",
+};
+const warningOf = ({ health }: Pick<Stack, "health">): string | undefined => WARNINGS[health];
+
+/** A list of findings must not look complete when a stack that it covers was not read. */
+async function unreadStacks(
+  { stack, account }: FindingFilter,
+  id: { in: string[] } | undefined,
+  listed: DigestStack[],
+): Promise<DigestStack[]> {
+  const stacks = await db().stack.findMany({
+    where: {
+      id,
+      health: { not: "ok" },
+      AND: stack?.length ? { id: { in: stack } } : {},
+      tallies: account?.length ? { some: { account: { in: account } } } : undefined,
+    },
+    select: { name: true, health: true },
+    orderBy: { name: "asc" },
+  });
+  return stacks
+    .filter(({ name }) => !listed.some((other) => other.name === name))
+    .map((row) => ({
+      name: row.name,
+      warning: warningOf(row),
+      scannedAt: null,
+      resources: [],
+      commits: {},
+      files: [],
+    }));
+}
+
 /** One entry for each scan that last saw some of them, since line numbers belong to that scan's commit. */
 async function fromFindings(findings: Finding[]): Promise<DigestStack[]> {
   const byScan = new Map<string, { stackId: string; resources: Map<string, ResourceResult> }>();
@@ -69,8 +104,7 @@ async function fromFindings(findings: Finding[]): Promise<DigestStack[]> {
   const stacks: DigestStack[] = [];
   for (const [scanId, { stackId, resources }] of byScan) {
     const stack = await db().stack.findUniqueOrThrow({ where: { id: stackId } });
-    const warning =
-      stack.health === "failed" ? "The stack's latest scan failed; these results are from an earlier one." : undefined;
+    const warning = warningOf(stack);
     stacks.push(
       await digestStack(stack, await db().scan.findUnique({ where: { id: scanId } }), [...resources.values()], warning),
     );
@@ -103,10 +137,15 @@ export async function digestOf(actor: Actor, permission: Permission, subject: Su
     const finding = await requireFinding(actor, permission, subject.id);
     return digest(`${finding.address} ${finding.field}`.trim(), await fromFindings([finding]));
   }
-  const where = findingsWhere(subject.filter, await allowedStacks(actor, permission));
+  const allowed = await allowedStacks(actor, permission);
+  const where = findingsWhere(subject.filter, allowed);
   const findings = await db().finding.findMany({ where, orderBy: WORST_FIRST, take: MAX_FINDINGS + 1 });
   if (findings.length > MAX_FINDINGS)
     throw new UserError(`More than ${MAX_FINDINGS} findings match. Narrow the filter.`, "limit");
   const state = subject.filter.state === "all" ? "" : `${subject.filter.state} `;
-  return digest(`${findings.length} ${state}finding${findings.length === 1 ? "" : "s"}`, await fromFindings(findings));
+  const stacks = await fromFindings(findings);
+  return digest(`${findings.length} ${state}finding${findings.length === 1 ? "" : "s"}`, [
+    ...stacks,
+    ...(await unreadStacks(subject.filter, allowed, stacks)),
+  ]);
 }

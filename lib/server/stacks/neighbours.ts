@@ -38,10 +38,17 @@ export async function holdingsOf(where: Prisma.StackWhereInput): Promise<Holding
 }
 
 /** What is owned by the other stacks in this state's accounts, and by those whose accounts are not known yet. */
-export async function ownedByNeighbours(stackId: string, state: State): Promise<Ownership> {
+export async function ownedByNeighbours(
+  stackId: string,
+  state: State,
+  onDoubt?: (why: string) => void,
+): Promise<Ownership> {
   const accounts = providerUses(state).map((use) => use.account);
   const nearby = accounts.every((account) => account !== undefined)
     ? [{ tallies: { some: { account: { in: accounts } } } }, { tallies: { every: { account: "" } } }]
     : undefined;
-  return (await holdingsOf({ id: { not: stackId }, OR: nearby })).owned;
+  const { owned, unread } = await holdingsOf({ id: { not: stackId }, OR: nearby });
+  // A count, because whoever reads this stack may not be allowed to know the others' names.
+  if (unread.length > 0) onDoubt?.(`${unread.length} of the states that could own it could not be read.`);
+  return owned;
 }

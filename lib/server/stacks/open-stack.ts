@@ -94,7 +94,7 @@ export async function openStack(stack: Stack, { access, signal, onProgress }: Op
     code,
     connect: registeredAccounts(accounts, settingsOf(stack).providers),
     memory: unseal<string>(memory?.sealed),
-    others: () => ownedByNeighbours(stack.id, snapshot.state),
+    others: (onDoubt) => ownedByNeighbours(stack.id, snapshot.state, onDoubt),
     onProgress,
     signal,
   };
