@@ -14,7 +14,7 @@ export {
   withoutClaimed,
 } from "./fields";
 export type { Attributes, Claim, Failure, Field, Kind, Place, Reading, Target } from "./kind";
-export { KINDS, claimsOf, cloudOf, crnOf, kindOf, managedCrns, placeOf } from "./registry";
+export { KINDS, claimsOf, cloudOf, crnOf, kindOf, placeOf } from "./registry";
 export { planRevert, type CloudCall, type RevertOffer, type RevertPlan, type WantedChange } from "./revert";
 export { openSession, testConnection } from "./session";
 export type * from "./session-types";

@@ -3,7 +3,6 @@ import { AWS } from "./aws";
 import { formatCrn, type Crn } from "./crn";
 import { DIGITALOCEAN } from "./digitalocean";
 import type { CloudModule } from "./driver";
-import { idOf } from "./fields";
 import { GCP } from "./gcp";
 import type { Attributes, Claim, Kind, Place } from "./kind";
 import { PROXMOX } from "./proxmox";
@@ -50,14 +49,4 @@ export function crnOf(kind: Kind, account: string, region: string, id: string): 
  */
 export function claimsOf(type: string, attributes: Attributes): Claim[] {
   return moduleOf(type)?.claims?.(type, attributes) ?? [];
-}
-
-/** The CRNs that an instance (of any type, deposed too) keeps off the unmanaged list. */
-export function managedCrns(type: string, attributes: Attributes, account: string, region: string): Crn[] {
-  const kind = kindOf(type);
-  const owned = claimsOf(type, attributes).filter((claim) => claim.field === "*");
-  return [{ type, id: kind && idOf(kind, attributes) }, ...owned].flatMap((resource) => {
-    const its = kindOf(resource.type);
-    return its && resource.id ? [crnOf(its, account, region, resource.id)] : [];
-  });
 }

@@ -46,7 +46,7 @@ export interface Inventory {
 export interface InventoryOptions extends ReadOptions {
   /** Defaults to the account's regions. */
   regions?: string[];
-  /** From `managedCrns` over every registered state, and the CRNs of the backends' own buckets and tables. */
+  /** The CRNs of what every registered state manages, and of the backends' own buckets and tables. */
   managed: ReadonlySet<string>;
 }
 

@@ -11,7 +11,6 @@ export const channelConfigSchema = z.object({
   labels: z.array(labelSchema).max(20).default([]),
   recipients: z.array(z.email("Give email addresses, separated by commas.")).max(50).default([]),
 });
-export type ChannelConfig = z.output<typeof channelConfigSchema>;
 
 /** A webhook's address is often its password. */
 export interface ChannelSecrets {

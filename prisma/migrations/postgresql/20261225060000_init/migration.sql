@@ -239,6 +239,14 @@ CREATE TABLE "Tally" (
 );
 
 -- CreateTable
+CREATE TABLE "Vocabulary" (
+    "stackId" TEXT NOT NULL,
+    "search" TEXT NOT NULL,
+
+    CONSTRAINT "Vocabulary_pkey" PRIMARY KEY ("stackId")
+);
+
+-- CreateTable
 CREATE TABLE "Source" (
     "stackId" TEXT NOT NULL,
     "hash" TEXT NOT NULL,
@@ -332,6 +340,61 @@ CREATE TABLE "Share" (
     "snapshot" TEXT NOT NULL,
 
     CONSTRAINT "Share_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Surgery" (
+    "id" TEXT NOT NULL,
+    "stackId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "status" TEXT NOT NULL DEFAULT 'planning',
+    "request" JSONB,
+    "undoesId" TEXT,
+    "findingIds" TEXT NOT NULL DEFAULT '',
+    "plan" TEXT,
+    "hash" TEXT,
+    "verdict" JSONB,
+    "outcome" JSONB,
+    "message" TEXT,
+    "reason" TEXT,
+    "requesterId" TEXT NOT NULL,
+    "requestedBy" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" TIMESTAMP(3) NOT NULL,
+    "finishedAt" TIMESTAMP(3),
+
+    CONSTRAINT "Surgery_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "SurgeryApproval" (
+    "surgeryId" TEXT NOT NULL,
+    "personId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "at" TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "SurgeryApproval_pkey" PRIMARY KEY ("surgeryId","personId")
+);
+
+-- CreateTable
+CREATE TABLE "SurgeryStep" (
+    "surgeryId" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "entry" JSONB NOT NULL,
+
+    CONSTRAINT "SurgeryStep_pkey" PRIMARY KEY ("surgeryId","number")
+);
+
+-- CreateTable
+CREATE TABLE "SurgerySecret" (
+    "surgeryId" TEXT NOT NULL,
+    "item" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+
+    CONSTRAINT "SurgerySecret_pkey" PRIMARY KEY ("surgeryId","item")
 );
 
 -- CreateTable
@@ -444,6 +507,9 @@ CREATE UNIQUE INDEX "Stack_subject_key" ON "Stack"("subject");
 CREATE INDEX "Stack_nextScanAt_idx" ON "Stack"("nextScanAt");
 
 -- CreateIndex
+CREATE INDEX "Stack_health_idx" ON "Stack"("health");
+
+-- CreateIndex
 CREATE INDEX "Scan_status_idx" ON "Scan"("status");
 
 -- CreateIndex
@@ -459,10 +525,13 @@ CREATE INDEX "ResourceVersion_stackId_toScan_account_module_rank_idx" ON "Resour
 CREATE INDEX "Tally_account_idx" ON "Tally"("account");
 
 -- CreateIndex
-CREATE INDEX "Finding_state_severity_openedAt_idx" ON "Finding"("state", "severity", "openedAt");
+CREATE INDEX "Finding_state_severity_openedAt_id_idx" ON "Finding"("state", "severity", "openedAt", "id");
 
 -- CreateIndex
-CREATE INDEX "Finding_state_resolvedAt_secondsOpen_idx" ON "Finding"("state", "resolvedAt", "secondsOpen");
+CREATE INDEX "Finding_state_account_stackId_severity_idx" ON "Finding"("state", "account", "stackId", "severity");
+
+-- CreateIndex
+CREATE INDEX "Finding_state_secondsOpen_resolvedAt_idx" ON "Finding"("state", "secondsOpen", "resolvedAt");
 
 -- CreateIndex
 CREATE INDEX "Finding_stackId_state_idx" ON "Finding"("stackId", "state");
@@ -478,6 +547,15 @@ CREATE INDEX "FindingEvent_findingId_idx" ON "FindingEvent"("findingId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Share_tokenHash_key" ON "Share"("tokenHash");
+
+-- CreateIndex
+CREATE INDEX "Surgery_status_expiresAt_idx" ON "Surgery"("status", "expiresAt");
+
+-- CreateIndex
+CREATE INDEX "Surgery_stackId_createdAt_idx" ON "Surgery"("stackId", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "Surgery_createdAt_idx" ON "Surgery"("createdAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Channel_name_key" ON "Channel"("name");
@@ -519,6 +597,9 @@ ALTER TABLE "ResourceVersion" ADD CONSTRAINT "ResourceVersion_stackId_fkey" FORE
 ALTER TABLE "Tally" ADD CONSTRAINT "Tally_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "Vocabulary" ADD CONSTRAINT "Vocabulary_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "Source" ADD CONSTRAINT "Source_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -535,6 +616,18 @@ ALTER TABLE "FindingEvent" ADD CONSTRAINT "FindingEvent_findingId_fkey" FOREIGN 
 
 -- AddForeignKey
 ALTER TABLE "IgnoreRule" ADD CONSTRAINT "IgnoreRule_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Surgery" ADD CONSTRAINT "Surgery_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SurgeryApproval" ADD CONSTRAINT "SurgeryApproval_surgeryId_fkey" FOREIGN KEY ("surgeryId") REFERENCES "Surgery"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SurgeryStep" ADD CONSTRAINT "SurgeryStep_surgeryId_fkey" FOREIGN KEY ("surgeryId") REFERENCES "Surgery"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SurgerySecret" ADD CONSTRAINT "SurgerySecret_surgeryId_fkey" FOREIGN KEY ("surgeryId") REFERENCES "Surgery"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Delivery" ADD CONSTRAINT "Delivery_channelId_fkey" FOREIGN KEY ("channelId") REFERENCES "Channel"("id") ON DELETE CASCADE ON UPDATE CASCADE;

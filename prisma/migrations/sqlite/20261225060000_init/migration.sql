@@ -220,6 +220,13 @@ CREATE TABLE "Tally" (
 );
 
 -- CreateTable
+CREATE TABLE "Vocabulary" (
+    "stackId" TEXT NOT NULL PRIMARY KEY,
+    "search" TEXT NOT NULL,
+    CONSTRAINT "Vocabulary_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
 CREATE TABLE "Source" (
     "stackId" TEXT NOT NULL,
     "hash" TEXT NOT NULL,
@@ -311,6 +318,63 @@ CREATE TABLE "Share" (
     "expiresAt" DATETIME NOT NULL,
     "revokedAt" DATETIME,
     "snapshot" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Surgery" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "stackId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "status" TEXT NOT NULL DEFAULT 'planning',
+    "request" JSONB,
+    "undoesId" TEXT,
+    "findingIds" TEXT NOT NULL DEFAULT '',
+    "plan" TEXT,
+    "hash" TEXT,
+    "verdict" JSONB,
+    "outcome" JSONB,
+    "message" TEXT,
+    "reason" TEXT,
+    "requesterId" TEXT NOT NULL,
+    "requestedBy" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" DATETIME NOT NULL,
+    "finishedAt" DATETIME,
+    CONSTRAINT "Surgery_stackId_fkey" FOREIGN KEY ("stackId") REFERENCES "Stack" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "SurgeryApproval" (
+    "surgeryId" TEXT NOT NULL,
+    "personId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "at" DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    PRIMARY KEY ("surgeryId", "personId"),
+    CONSTRAINT "SurgeryApproval_surgeryId_fkey" FOREIGN KEY ("surgeryId") REFERENCES "Surgery" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "SurgeryStep" (
+    "surgeryId" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "entry" JSONB NOT NULL,
+
+    PRIMARY KEY ("surgeryId", "number"),
+    CONSTRAINT "SurgeryStep_surgeryId_fkey" FOREIGN KEY ("surgeryId") REFERENCES "Surgery" ("id") ON DELETE CASCADE ON UPDATE CASCADE
+);
+
+-- CreateTable
+CREATE TABLE "SurgerySecret" (
+    "surgeryId" TEXT NOT NULL,
+    "item" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+
+    PRIMARY KEY ("surgeryId", "item"),
+    CONSTRAINT "SurgerySecret_surgeryId_fkey" FOREIGN KEY ("surgeryId") REFERENCES "Surgery" ("id") ON DELETE CASCADE ON UPDATE CASCADE
 );
 
 -- CreateTable
@@ -414,6 +478,9 @@ CREATE UNIQUE INDEX "Stack_subject_key" ON "Stack"("subject");
 CREATE INDEX "Stack_nextScanAt_idx" ON "Stack"("nextScanAt");
 
 -- CreateIndex
+CREATE INDEX "Stack_health_idx" ON "Stack"("health");
+
+-- CreateIndex
 CREATE INDEX "Scan_status_idx" ON "Scan"("status");
 
 -- CreateIndex
@@ -429,10 +496,13 @@ CREATE INDEX "ResourceVersion_stackId_toScan_account_module_rank_idx" ON "Resour
 CREATE INDEX "Tally_account_idx" ON "Tally"("account");
 
 -- CreateIndex
-CREATE INDEX "Finding_state_severity_openedAt_idx" ON "Finding"("state", "severity", "openedAt");
+CREATE INDEX "Finding_state_severity_openedAt_id_idx" ON "Finding"("state", "severity", "openedAt", "id");
 
 -- CreateIndex
-CREATE INDEX "Finding_state_resolvedAt_secondsOpen_idx" ON "Finding"("state", "resolvedAt", "secondsOpen");
+CREATE INDEX "Finding_state_account_stackId_severity_idx" ON "Finding"("state", "account", "stackId", "severity");
+
+-- CreateIndex
+CREATE INDEX "Finding_state_secondsOpen_resolvedAt_idx" ON "Finding"("state", "secondsOpen", "resolvedAt");
 
 -- CreateIndex
 CREATE INDEX "Finding_stackId_state_idx" ON "Finding"("stackId", "state");
@@ -448,6 +518,15 @@ CREATE INDEX "FindingEvent_findingId_idx" ON "FindingEvent"("findingId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Share_tokenHash_key" ON "Share"("tokenHash");
+
+-- CreateIndex
+CREATE INDEX "Surgery_status_expiresAt_idx" ON "Surgery"("status", "expiresAt");
+
+-- CreateIndex
+CREATE INDEX "Surgery_stackId_createdAt_idx" ON "Surgery"("stackId", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "Surgery_createdAt_idx" ON "Surgery"("createdAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Channel_name_key" ON "Channel"("name");
