@@ -3,6 +3,7 @@ import { delimiter, dirname, join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { openStore } from "../../lib/backends/backend";
 import { sourceFromBlock } from "../../lib/backends/from-block";
+import { removeInstance } from "../../lib/terraform/state-edit";
 import { requireProgram, tempFolder, terraformIn, writeFiles } from "../rig";
 import { pending, readPlan, surgeon } from "./surgeon";
 
@@ -171,13 +172,45 @@ test("a 100 MB state is excised, and one past the limit is refused in little mem
   expect(refused.stderr).toContain("larger than the limit of 256 MB");
 });
 
-test("a state torn by a crash in mid-write is mended from its backup", async () => {
+test("a state torn by a crash in mid-write is mended from its backup, and other damage is left alone", async () => {
   const { plan, killAt, apply, read, path, terraform } = await stack();
-  const { file } = await plan("excise", "terraform_data.big");
+  const [before, { file }] = [await read(), await plan("excise", "terraform_data.big")];
   await killAt("Write the state", file);
-  await writeFile(path, (await read()).slice(0, 500));
+  const half = removeInstance(Buffer.from(before), "terraform_data.big")
+    .toString()
+    .slice(0, before.length / 2);
+  const torn = half + before.slice(half.length);
+  await writeFile(path, torn);
   expect((await apply(file)).stderr).toContain("Restore the half-written state");
   expect(await pending(terraform)).toEqual(["create terraform_data.big"]);
+
+  const other = await stack();
+  const second = await other.plan("excise", "terraform_data.big");
+  await other.killAt("Write the state", second.file);
+  for (const damaged of [`<<<<<<< HEAD\n${before}`.slice(0, before.length), torn]) {
+    await writeFile(other.path, damaged);
+    expect((await other.tryApply(second.file)).code).toBe(1);
+    expect(await other.read()).toBe(damaged);
+  }
+});
+
+test("an undo survives kill -9 at each of its steps", async () => {
+  const { plan, apply, undo, killAt, terraform } = await stack();
+  const excision = await plan("excise", "terraform_data.big");
+  await apply(excision.file);
+  const { file } = await undo(excision.file);
+  for (const step of ["Check the policy", "Lock", "Check that", "Back up", "Prepare", "Write", "Read", "Unlock"])
+    await killAt(step, file);
+  await apply(file);
+  expect(await pending(terraform)).toEqual([]);
+});
+
+test("a secret in an http backend's address stops the plan", async () => {
+  const dir = await tempFolder({
+    "main.tf": `terraform {\n backend "http" { address = "http://127.0.0.1:1/s?access_key=${PASSWORD}" }\n}`,
+  });
+  const { stderr } = await (await surgeon(dir)).tryPlan("excise", "a_b.c");
+  expect([stderr.includes('carries "access_key"'), stderr.includes(PASSWORD)]).toEqual([true, false]);
 });
 
 test("Rego policies decide through conftest, and one that cannot run blocks", async () => {

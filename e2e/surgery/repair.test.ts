@@ -1,17 +1,22 @@
 /** Revert, accept, adopt and saved plans, on one estate that real Terraform applied. The tests run in order. */
-import { readFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { CloudWatchLogs } from "@aws-sdk/client-cloudwatch-logs";
 import { EC2 } from "@aws-sdk/client-ec2";
 import { S3 } from "@aws-sdk/client-s3";
 import { SSM } from "@aws-sdk/client-ssm";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { openStore } from "../../lib/backends/backend";
+import { sourceFromBlock } from "../../lib/backends/from-block";
+import { serve } from "../backends/servers/serve";
 import {
   MOTO_ACCOUNT,
   awsError,
   runOrThrow,
   startMoto,
   startProxy,
+  tempFolder,
   tempRepository,
   terraformIn,
   writeFiles,
@@ -123,16 +128,36 @@ describe("revert", () => {
     expect(await power()).toBe("t3.xlarge running");
   });
 
-  test("kill -9 at any write leaves the instance resized and running after a restart", async () => {
-    const [{ steps, always }] = (await readPlan((await cli.plan("revert", "aws_instance.web")).file)).operation
-      .resources;
-    for (const step of [...steps, ...always].filter(({ until }) => !until).map(({ summary }) => summary)) {
-      await resize("t3.large");
-      const { file } = await cli.plan("revert", "aws_instance.web");
+  test("a crash after the stop is not left stopped when the state is then locked, and a freeze holds the retry", async () => {
+    const { file } = await cli.plan("revert", "aws_instance.web");
+    await cli.killAt("Set the type", file);
+    expect(await power()).toBe("t3.xlarge stopped");
+    const store = await openStore(sourceFromBlock(undefined, { dir: join(repository.path, "prod") }));
+    const theirs = await store.lock({ ID: "theirs" });
+    expect((await cli.tryApply(file, "--lock-timeout", "0")).stderr).toMatch(/is locked.*closing calls were made/);
+    await theirs.release();
+    expect(await power()).toBe("t3.xlarge running");
+
+    await writeFiles(repository.path, { ".suture.yml": "surgery: { freeze: [{ cron: '0 * * * *', hours: 2 }] }" });
+    expect((await cli.tryApply(file)).stderr).toContain("frozen until");
+    await writeFiles(repository.path, {
+      ".suture.yml": `surgery: { protected: ["crn:aws:${MOTO_ACCOUNT}:*:${InstanceId}"] }`,
+    });
+    expect((await cli.tryPlan("excise", "aws_instance.web")).stderr).toContain('is protected by "crn:');
+    await rm(join(repository.path, ".suture.yml"));
+    await resize("t3.large");
+    expect((await cli.tryApply(file)).stderr).toContain("has changed since the surgery began");
+    expect(await power()).toBe("t3.large running");
+  });
+
+  test("kill -9 at each step in turn still ends with the instance resized and running", async () => {
+    const { file } = await cli.plan("revert", "aws_instance.web");
+    const [{ steps, always }] = (await readPlan(file)).operation.resources;
+    const calls = [...steps, ...always].map(({ summary }) => summary);
+    for (const step of ["Check the policy", "Lock", "Check that", "Keep", ...calls, "Read", "Unlock"])
       await cli.killAt(step, file);
-      await cli.apply(file);
-      expect(await power(), step).toBe("t3.medium running");
-    }
+    await cli.apply(file);
+    expect(await power()).toBe("t3.medium running");
   });
 
   test("restores secrets without showing them", async () => {
@@ -168,6 +193,8 @@ describe("revert", () => {
   });
 });
 
+const BRANCH_STEPS = ["Check the policy", "Check that", "Create the branch", "Read the branch back"];
+
 async function merge(file: string) {
   await repository.git("merge", "--ff-only", (await readPlan(file)).operation.branch);
 }
@@ -180,7 +207,7 @@ describe("accept", () => {
     await writeFiles(repository.path, { "prod/terraform.tfvars": dirty });
     const planned = await cli.plan("accept", "aws_instance.web", "--field", "instance_type");
     await secretFree(planned);
-    await cli.killAt("Read the branch back", planned.file);
+    for (const step of BRANCH_STEPS) await cli.killAt(step, planned.file);
     await cli.apply(planned.file);
     expect(await text("prod/terraform.tfvars")).toBe(dirty);
 
@@ -219,14 +246,51 @@ describe("accept", () => {
     const { file } = await cli.plan("accept", address, "--allow-shared");
     await repository.commit("Add notes", { "NOTES.md": "" });
     expect((await cli.tryApply(file)).stderr).toContain("the code has moved");
+  });
+
+  test("with a token it pushes and opens one pull request, unless that would publish local commits", async () => {
+    const opened = [];
+    const forge = await serve(({ method, body }) => {
+      if (method === "POST") opened.push(JSON.parse(body.toString()));
+      const page = { html_url: "https://forge.example/1" };
+      return [200, method === "POST" ? page : opened.map(() => page)];
+    });
+    onTestFinished(forge.stop);
+    const [origin, url] = [await tempFolder(), `${forge.url}/acme/infra.git`];
+    await runOrThrow("git", ["init", "--bare", origin]);
+    await repository.git("remote", "add", "origin", url);
+    await repository.git("config", `url.${origin}.insteadOf`, url);
+    const withToken = await surgeon(join(repository.path, "prod"), {
+      ...moto.env,
+      GH_TOKEN: "token",
+      GH_HOST: forge.url,
+    });
+    const plan = () => withToken.plan("accept", 'module.logs["a"].aws_cloudwatch_log_group.this', "--allow-shared");
+    expect((await plan()).stdout).not.toContain("Pushes");
+
+    await repository.git("push", "origin", "HEAD");
+    const { file } = await plan();
+    await withToken.killAt("Open a pull request", file);
+    expect((await withToken.apply(file)).stdout).toContain("https://forge.example/1");
+    const { branch } = (await readPlan(file)).operation;
+    expect(opened).toMatchObject([{ head: branch }]);
+    expect(await runOrThrow("git", ["show", `${branch}:modules/logs/main.tf`], { cwd: origin })).toContain("= 14");
     await logs.putRetentionPolicy({ logGroupName: "a", retentionInDays: 7 });
   });
 });
 
-test("adopt makes Terraform and OpenTofu plan an import and no change", async () => {
+test("after all those reverts and accepts, and two adoptions, both binaries plan the imports and no change", async () => {
   const s3 = new S3({ ...moto.config(), forcePathStyle: true });
   await s3.createBucket({ Bucket: "hand-made" });
-  await s3.putBucketTagging({ Bucket: "hand-made", Tagging: { TagSet: [{ Key: "cost centre", Value: "7" }] } });
+  await s3.putBucketTagging({
+    Bucket: "hand-made",
+    Tagging: {
+      TagSet: [
+        { Key: "cost centre", Value: "7" },
+        { Key: "db_password", Value: "typed-into-a-tag" },
+      ],
+    },
+  });
   await logs.createLogGroup({ logGroupName: "/9/jobs", tags: { Team: "core" } });
   await logs.putRetentionPolicy({ logGroupName: "/9/jobs", retentionInDays: 5 });
   const crns = [
@@ -235,9 +299,11 @@ test("adopt makes Terraform and OpenTofu plan an import and no change", async ()
   ];
   for (const crn of crns) {
     const { file } = await cli.plan("adopt", crn);
+    if (crn === crns[0]) for (const step of BRANCH_STEPS) await cli.killAt(step, file);
     await cli.apply(file);
     await merge(file);
   }
+  expect(await text("prod/aws_s3_bucket_hand_made.tf")).not.toContain("typed-into-a-tag");
   expect((await cli.tryPlan("adopt", crns[0])).stderr).toContain("already imports it");
   expect((await cli.tryPlan("adopt", `crn:aws:${MOTO_ACCOUNT}:us-east-1:aws_instance:${InstanceId}`)).stderr).toContain(
     "already manages",
@@ -266,6 +332,18 @@ describe("a saved plan", () => {
     expect(await glue("GetDatabase", { Name: "sales" })).toContain("Orders");
   });
 
+  test("recreates nothing on another account's word", async () => {
+    const { accessKeyId, secretAccessKey, sessionToken } = await moto.keysFor("222222222222");
+    const keys = {
+      AWS_ACCESS_KEY_ID: accessKeyId,
+      AWS_SECRET_ACCESS_KEY: secretAccessKey,
+      ...(sessionToken && { AWS_SESSION_TOKEN: sessionToken }),
+    };
+    const stranger = await surgeon(join(repository.path, "prod"), { ...moto.env, ...keys });
+    const { stderr } = await stranger.tryPlan("revert", "aws_cloudwatch_log_group.audit", "--deep");
+    expect(stderr).toMatch(/will not be created.*those of 222222222222/);
+  });
+
   test("that would recreate a resource goes stale once the resource is back", async () => {
     await glue("DeleteDatabase", { Name: "sales" });
     const { file, stdout } = await cli.plan("revert", address, "--deep");
@@ -276,18 +354,29 @@ describe("a saved plan", () => {
   });
 });
 
-test("a saved plan that replaces needs the address typed", async () => {
-  const { path } = await tempRepository({
-    "main.tf": 'resource "terraform_data" "job" {}',
-    ".gitignore": "*.tfstate*",
-  });
+test("a saved plan that replaces needs the address typed, and its apply outlives a kill -9", async () => {
+  const signals = await tempFolder();
+  const command = `touch ${signals}/held; for i in $(seq 600); do [ -e ${signals}/go ] && break; sleep 0.1; done; echo done`;
+  const main = `resource "terraform_data" "job" {\n  provisioner "local-exec" { command = "${command}" }\n}`;
+  const { path } = await tempRepository({ "main.tf": main, ".gitignore": "*.tfstate*" });
   const local = terraformIn(path);
+  await writeFiles(signals, { go: "" });
   await local.apply();
   await local.exec("taint", "terraform_data.job");
-  const { tryPlan, plan, apply } = await surgeon(path);
-  expect((await tryPlan("revert", "terraform_data.job", "--deep")).stderr).toContain(
-    "The plan destroys terraform_data.job",
-  );
-  await apply((await plan("revert", "terraform_data.job", "--deep", "--confirm", "terraform_data.job")).file);
+  for (const name of ["go", "held"]) await rm(join(signals, name));
+  // A killed run leaves its working copy behind.
+  const { tryPlan, plan, apply, tryApply, killAt, killWhen } = await surgeon(path, { TMPDIR: await tempFolder() });
+  const args = ["revert", "terraform_data.job", "--deep"];
+  expect((await tryPlan(...args)).stderr).toContain("The plan destroys terraform_data.job");
+
+  const unapplied = await plan(...args, "--confirm", "terraform_data.job");
+  for (const step of ["Check the policy", "Check that", "Back up", "Apply"]) await killAt(step, unapplied.file);
+  expect((await tryApply(unapplied.file)).stderr).toContain("interrupted, and Terraform still plans");
+
+  const { file } = await plan(...args, "--confirm", "terraform_data.job");
+  await killWhen(() => existsSync(join(signals, "held")), file);
+  await writeFiles(signals, { go: "" });
+  await killAt("Plan again", file);
+  await apply(file);
   expect(await pending(local)).toEqual([]);
 });

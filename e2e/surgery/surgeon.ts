@@ -1,8 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect } from "vitest";
-import { suture, tempFolder } from "../rig";
+import { expect, vi } from "vitest";
+import { SUTURE_BIN, sealedEnvironment, suture, tempFolder } from "../rig";
 
 // Each step is printed after it is journalled and before it runs, so that is the moment to die.
 const DIE_AT_STEP = `
@@ -35,6 +37,14 @@ export async function surgeon(dir: string, given = {}) {
     undo: (file: string) => succeeding(write("undo", file)),
     tryApply: (file: string, ...flags: string[]) => run(["apply", file, ...flags]),
     apply: (file: string) => succeeding(run(["apply", file])),
+    async killWhen(isTime: () => boolean, file: string) {
+      const child = spawn(process.execPath, [SUTURE_BIN, "surgery", "apply", file], {
+        env: { ...sealedEnvironment(), ...env },
+      });
+      const exited = once(child, "exit");
+      await vi.waitUntil(isTime, { timeout: 120_000 }).finally(() => child.kill("SIGKILL"));
+      await exited;
+    },
     async killAt(step: string, file: string) {
       const { code, stderr } = await run(["apply", file], {
         DIE_AT: step,

@@ -29,8 +29,10 @@ export class BlockSettings {
     return given.find((value) => value !== undefined && value !== "" && typeof value !== "object")?.toString();
   }
 
-  flag(path: string, ...variables: string[]): true | undefined {
-    return /^(true|1)$/i.test(this.text(path, ...variables) ?? "") || undefined;
+  /** Undefined when nothing says, which is not the same as an explicit false. */
+  flag(path: string, ...variables: string[]): boolean | undefined {
+    const text = this.text(path, ...variables);
+    return text === undefined ? undefined : /^(true|1)$/i.test(text);
   }
 
   required(path: string, ...variables: string[]): string {

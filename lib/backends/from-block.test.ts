@@ -62,6 +62,10 @@ describe("pairing", () => {
     });
   });
 
+  test("a block that turns its lock off overrides the registration", () => {
+    expect(match("s3", { key: found.key, use_lockfile: false }, { ...found, lockfile: true }).lockfile).toBe(false);
+  });
+
   test("does not pair another key, another bucket or an empty block", () => {
     for (const config of [{ key: "app.tfstate" }, { bucket: "c", key: found.key }, {}])
       expect(match("s3", config, found)).toBeUndefined();

@@ -63,11 +63,23 @@ function httpStore(backend: BackendOf<"http">, location: LocationOf<"http">): St
     if (reply.status !== 200) throw refusal(reply, `unlock ${label}`);
   }
 
+  // Some servers unlock for any id. Locking first shows whose lock it is.
+  async function releaseIfOurs(info: LockInfo): Promise<void> {
+    try {
+      await acquire(info);
+    } catch (error) {
+      if (error instanceof StateLocked) return;
+      throw error;
+    }
+    await release(info);
+  }
+
   return {
     read,
     status: async () => ({ version: (await read())?.version, locked: false }),
     async lock(info) {
       await acquire(info);
+      let releases = 0;
       return {
         read,
         async write(bytes, previous, observe) {
@@ -79,19 +91,11 @@ function httpStore(backend: BackendOf<"http">, location: LocationOf<"http">): St
           const reply = await call(url.href, location.updateMethod ?? "POST", bytes);
           if (![200, 201, 204].includes(reply.status)) throw refusal(reply, `write ${label}`);
         },
-        release: () => release(info),
+        // The first try may have worked with its reply lost, and the lock may be Terraform's by the second.
+        release: () => (releases++ === 0 ? release(info) : releaseIfOurs(info)),
       };
     },
-    // Some servers unlock for any id. Locking first shows whose lock it is.
-    async unlockAbandoned(info) {
-      try {
-        await acquire(info);
-      } catch (error) {
-        if (error instanceof StateLocked) return;
-        throw error;
-      }
-      await release(info);
-    },
+    unlockAbandoned: releaseIfOurs,
   };
 }
 

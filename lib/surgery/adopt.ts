@@ -18,10 +18,12 @@ import { evaluateCode } from "../scan/evaluate";
 import { ownershipOf } from "../scan/ownership";
 import { providerKey, providerUses } from "../scan/providers";
 import type { ProviderUse } from "../scan/types";
+import { secretsOf } from "../secrets/mask";
 import { CodeChange } from "./code-change";
 import { codeDraft } from "./code-draft";
 import type { Draft } from "./plan";
 import type { Planning } from "./planning";
+import { withoutSecrets } from "./secret-values";
 
 export async function draftAdopt(planning: Planning, crn: string): Promise<Draft> {
   const { stack, state } = planning;
@@ -44,7 +46,7 @@ export async function draftAdopt(planning: Planning, crn: string): Promise<Draft
   const defaultTags = provider?.get(["default_tags", 0, "tags"]);
   const defaults = defaultTags?.status === "known" ? record(defaultTags.value) : {};
   const id = idOf(kind, reading.live) ?? parts.id;
-  const adoption = planAdoption(kind, id, reading.live, defaults);
+  const adoption = withoutSecrets(planAdoption(kind, id, reading.live, defaults), secretsOf(state));
   await refuseIfManaged(planning, evaluation, { ...parts, region, id }, adoption);
 
   const { tree, dir } = code!.configuration;

@@ -8,7 +8,7 @@ import { openEncryption } from "../terraform/state-encryption";
 import { fingerprintOf } from "./fingerprint";
 import type { Vault } from "./journal";
 import type { Draft, Excerpt, Plan, StateOperation } from "./plan";
-import { notInState, resolveTarget, type Planning } from "./planning";
+import { crnFromState, notInState, resolveTarget, type Planning } from "./planning";
 import type { SurgeryStack } from "./stack";
 
 export async function draftExcise({ id, stack, state }: Planning, target: string): Promise<Draft> {
@@ -18,7 +18,8 @@ export async function draftExcise({ id, stack, state }: Planning, target: string
   const { type, block } = objects[0]!;
   const dependents = [...state.instances.values()].filter((other) => other.dependencies.includes(block));
   const code = await stack.code("deployed");
-  const presence = code && (await evaluateCode(code, state)).find(address);
+  const evaluation = code && (await evaluateCode(code, state));
+  const presence = evaluation?.find(address);
   const warnings: string[] = [];
   if (presence?.status === "declared") {
     const { file, line } = presence.resource.block;
@@ -31,7 +32,7 @@ export async function draftExcise({ id, stack, state }: Planning, target: string
   if (dependents.length > 0) warnings.push(`These depend on it: ${listed(dependents.map((each) => each.address))}.`);
   return {
     title: `Excise ${address}`,
-    subjects: [{ address, type, action: "forget", changes: [] }],
+    subjects: [{ address, type, crn: crnFromState(objects[0]!, state, evaluation), action: "forget", changes: [] }],
     operation: { type: "state", action: "remove", address, fingerprint: await fingerprintObjects(objects, id) },
     effects: [
       ...objects.map((object) => `Removes ${nameOf(object)} from ${describeLocation(stack.source.location)}.`),
@@ -51,7 +52,7 @@ export async function draftRestore({ id, stack, state, vault }: Planning, excisi
   const isGone = code && (await evaluateCode(code, state)).find(address).status === "absent";
   return {
     title: `Undo the excision of ${address}`,
-    subjects: [{ address, type: objects[0]!.type, action: "restore", changes: [] }],
+    subjects: [{ address, type: objects[0]!.type, crn: excision.subjects[0]?.crn, action: "restore", changes: [] }],
     operation: { type: "state", action: "restore", address, fingerprint: await fingerprintObjects(objects, id) },
     effects: [
       ...objects.map((object) => `Puts ${nameOf(object)} back into the current state, with a higher serial.`),

@@ -15,6 +15,7 @@ import { backOff, openCurrent, withStateLock, type CurrentState } from "./state-
 type Write = { before: string; after: string; serial: number };
 
 const MAX_WRITES = 8;
+const SPACE = 0x20;
 
 const PART_LABELS = {
   "drop-digest": "Drop the old digest",
@@ -33,7 +34,7 @@ export function executeState(run: Run, operation: StateOperation): Promise<Succe
     for (let attempt = 0; ; attempt++) {
       if (write) await run.cleanupStep("verify", "Read the state back");
       else await run.step("check", "Check that the instance is as approved");
-      const current = await readMending(run, locked, write);
+      const current = await readMending(run, locked);
       const found = sha256(current.stored.bytes);
       if (write && isDone(current.state) && !(failure instanceof WriteConflict && found !== write.after)) {
         if (found === write.after) await locked.settle?.(current.stored.bytes);
@@ -50,6 +51,7 @@ export function executeState(run: Run, operation: StateOperation): Promise<Succe
       const bytes = await edit(run, operation, current);
       await run.step("backup", `Back up the state at serial ${current.state.serial}`);
       await run.vault.put(run.plan.id, "state", current.stored.bytes);
+      if (run.plan.location.type === "local") await run.vault.put(run.plan.id, "next-state", bytes);
       write = { before: found, after: sha256(bytes), serial: current.state.serial + 1 };
       await run.step("write", `Prepare serial ${write.serial}`, write);
       failure = await tryWrite(run, locked, bytes, current.stored);
@@ -94,18 +96,25 @@ async function edit(run: Run, { action, fingerprint, ...operation }: StateOperat
 }
 
 /** A local state is rewritten in place, so a crash in mid-write can tear it. The backup then takes its place. */
-async function readMending(run: Run, locked: LockedState, write: Write | undefined): Promise<CurrentState> {
+async function readMending(run: Run, locked: LockedState): Promise<CurrentState> {
   const stored = await locked.read();
   try {
     return await openCurrent(run, stored);
   } catch (error) {
-    const isTorn = isStateError(error) && ["empty", "truncated", "invalid"].includes(error.problem);
-    if (!isTorn || !write || !stored || run.plan.location.type !== "local") throw error;
-    const backup = await run.vault.get(run.plan.id, "state");
-    if (!backup) throw error;
+    const wasWriting = run.entries.findLast(({ step }) => step === "put" || step === "finish")?.step === "put";
+    if (!isStateError(error) || !wasWriting || !stored) throw error;
+    const [backup, next] = [await run.vault.get(run.plan.id, "state"), await run.vault.get(run.plan.id, "next-state")];
+    if (!backup || !next || !isTornBetween(stored.bytes, backup, next)) throw error;
     await run.cleanupStep("repair", "Restore the half-written state from its backup");
     await run.vault.put(run.plan.id, "torn-state", stored.bytes);
     await locked.write(backup, stored);
     return openCurrent(run, await locked.read());
   }
+}
+
+/** Whether our own write could have left these bytes. Damage of any other origin may hide newer work, and is left alone. */
+function isTornBetween(found: Buffer, before: Buffer, after: Buffer): boolean {
+  const [shorter, longer] = [Math.min(before.length, after.length), Math.max(before.length, after.length)];
+  if (found.length < shorter || found.length > longer) return false;
+  return found.every((byte, at) => byte === (before[at] ?? SPACE) || byte === (after[at] ?? SPACE));
 }

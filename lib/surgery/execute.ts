@@ -1,12 +1,12 @@
 import { describeLocation } from "../backends/location";
 import { isUserError } from "../errors/user-error";
-import { executeCloud } from "./execute-cloud";
+import { executeCloud, restoreStranded } from "./execute-cloud";
 import { executeCode } from "./execute-code";
 import { executeState } from "./execute-state";
 import { hashOf } from "./fingerprint";
 import { Superseded, outcomeOf, type Journal, type Outcome, type StepName, type Vault } from "./journal";
 import type { Plan } from "./plan";
-import { checkPolicy } from "./policy";
+import { enforcePolicy } from "./policy";
 import { Halt, stale, type Run, type Success } from "./run";
 import type { SurgeryStack } from "./stack";
 import { releaseAbandonedLock } from "./state-lock";
@@ -64,6 +64,8 @@ export async function executePlan(execution: Execution): Promise<Outcome> {
     outcome = { status: "succeeded", retryable: false, ...(await perform(run, execution, wasInterrupted)) };
   } catch (error) {
     if (error instanceof Superseded) throw error;
+    const { operation } = execution.plan;
+    if (operation.type === "cloud" && hashOf(execution.plan) === execution.hash) await restoreStranded(run, operation);
     if (error instanceof Halt) outcome = { status: error.status, message: error.message, retryable: error.retryable };
     else {
       const known = isUserError(error) ? error.message : signal?.aborted ? "It was stopped." : undefined;
@@ -80,17 +82,18 @@ async function perform(run: Run, { hash, settleOnly }: Execution, wasInterrupted
   if (hashOf(plan) !== hash)
     throw new Halt("failed", "The plan is not the one that was approved, so nothing was run.", false);
   if (describeLocation(plan.location) !== describeLocation(stack.source.location)) {
+    await releaseAbandonedLock(run).catch(() =>
+      run.remark(`An earlier run may have left ${describeLocation(plan.location)} locked.`),
+    );
     throw stale(`the stack's state is now ${describeLocation(stack.source.location)}`);
   }
   if (wasInterrupted) await run.cleanupStep("recover", "Find out how far the interrupted run came");
-  // No policy may strand a half-made change, such as an instance that was stopped to be resized.
+  // No policy may strand a half-made change. A revert asks it again before each resource that it has not touched.
   const hasBegun = run.entries.some(({ step }) => EFFECTS.includes(step));
   if (!hasBegun || !(wasInterrupted || plan.operation.type === "cloud")) {
     await releaseAbandonedLock(run);
     if (settleOnly) throw new Halt("failed", "It was interrupted before it changed anything.", true);
-    await run.step("policy", "Check the policy");
-    const { blockers } = await checkPolicy(plan, stack);
-    if (blockers.length > 0) throw new Halt("blocked", `Blocked by policy. ${blockers.join(" ")}`, true);
+    await enforcePolicy(run);
   }
   switch (plan.operation.type) {
     case "state":

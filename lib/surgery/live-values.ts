@@ -19,3 +19,8 @@ export function holds(kind: Kind, live: Attributes, { field: name, value, added,
   const lacking = (items: Json[] = []) => rule.delta!(items, actual).removed.length;
   return lacking(added) === (added?.length ?? 0) && lacking(removed) === 0;
 }
+
+/** The change that leads back to `from`. */
+export function reversed<Move extends WantedChange & { from: Json }>(move: Move): Move {
+  return { ...move, value: move.from, added: move.removed, removed: move.added };
+}

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { readState } from "../backends/backend";
+import type { StateLocation } from "../backends/location";
 import { UserError } from "../errors/user-error";
+import { isSecretName } from "../secrets/secret-names";
 import { draftExcise, draftRestore } from "./excise";
 import type { Vault } from "./journal";
 import { canBeUndone, planSchema, type Draft, type Plan, type SurgeryRequest } from "./plan";
@@ -52,6 +54,7 @@ async function plan(
   origin: Pick<Plan, "id" | "kind" | "request" | "undoes">,
   draft: (planning: Planning) => Promise<Draft>,
 ): Promise<Plan> {
+  refuseSecretAddress(stack.source.location);
   const { state } = await readState(stack.source);
   const whole = {
     formatVersion: 1,
@@ -66,4 +69,17 @@ async function plan(
   };
   // The schema drops what a draft knows beyond the plan, such as secrets.
   return planSchema.parse(JSON.parse(JSON.stringify(whole)));
+}
+
+/** A plan records its state's location, and is stored and shown. */
+function refuseSecretAddress(location: StateLocation): void {
+  if (location.type !== "http") return;
+  const secret = [location.address, location.lockAddress, location.unlockAddress]
+    .flatMap((address) => [...(URL.parse(address ?? "")?.searchParams.keys() ?? [])])
+    .find((name) => isSecretName(name) || /^(key|auth|code)$|sig/i.test(name));
+  if (secret === undefined) return;
+  const fix = "Use the backend's username and password instead";
+  throw new UserError(
+    `The backend's address carries "${secret}", which looks like a secret that a plan would keep. ${fix}.`,
+  );
 }

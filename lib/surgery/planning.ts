@@ -1,11 +1,13 @@
-import { idOf, isCrn, kindOf, parseCrn, type Access } from "../clouds";
+import { cloudOf, crnOf, formatCrn, idOf, isCrn, kindOf, parseCrn, placeOf, type Access } from "../clouds";
 import type { Difference } from "../drift/difference";
 import { UserError } from "../errors/user-error";
+import type { Evaluation } from "../hcl/types";
 import { MASK } from "../report/types";
 import { compareStack } from "../scan/compare-stack";
+import { providerKey, providerUses } from "../scan/providers";
 import type { ComparedResource, Snapshot, StackCode } from "../scan/types";
 import { parseAddress, instanceAddress, toInstanceAddress, type InstanceAddress } from "../terraform/address";
-import type { State } from "../terraform/state";
+import type { State, StateInstance } from "../terraform/state";
 import type { Vault } from "./journal";
 import type { PlannedChange } from "./plan";
 import type { SurgeryStack } from "./stack";
@@ -30,6 +32,21 @@ export function resolveTarget(state: State, target: string): InstanceAddress {
   throw new UserError(
     `${found.length} instances in the state match ${target}; exactly one must. Name it by its address.`,
   );
+}
+
+/** From the state and the code alone, for policy. Undefined when they do not say where the resource is. */
+export function crnFromState(
+  { type, attributes, provider }: StateInstance,
+  state: State,
+  evaluation?: Evaluation,
+): string | undefined {
+  const [cloud, kind, own] = [cloudOf(type), kindOf(type), placeOf(type, attributes)];
+  const use = providerUses(state, evaluation).find(({ key }) => key === providerKey(provider));
+  const account = own.account ?? use?.account;
+  const region = own.region ?? (cloud === "aws" ? use?.region : "");
+  const id = kind ? idOf(kind, attributes) : attributes.id;
+  if (!cloud || !account || region === undefined || typeof id !== "string") return undefined;
+  return kind ? crnOf(kind, account, region, id) : formatCrn({ cloud, account, region, type, id });
 }
 
 export function notInState(state: State, address: InstanceAddress): UserError {

@@ -1,4 +1,5 @@
 import { describeLocation, hasLocking } from "../backends/location";
+import { cloudOf } from "../clouds";
 import { UserError, isUserError } from "../errors/user-error";
 import type { StackCode } from "../scan/types";
 import { blockAddress, parseAddress } from "../terraform/address";
@@ -6,6 +7,7 @@ import { runConftest } from "./conftest";
 import type { Plan } from "./plan";
 import { readPolicyFiles } from "./policy-file";
 import { covers, frozenUntil, type PolicyRules } from "./policy-rules";
+import { Halt, type Run } from "./run";
 import type { SurgeryStack } from "./stack";
 
 export interface Verdict {
@@ -48,11 +50,22 @@ export async function checkPolicy(plan: Plan, stack: SurgeryStack, now = new Dat
   return verdict;
 }
 
+export async function enforcePolicy(run: Run): Promise<void> {
+  await run.step("policy", "Check the policy");
+  const { blockers } = await checkPolicy(run.plan, run.stack);
+  if (blockers.length > 0) throw new Halt("blocked", `Blocked by policy. ${blockers.join(" ")}`, true);
+}
+
 function brokenRules(plan: Plan, rules: PolicyRules, file: string, now: Date): string[] {
-  const protections = plan.subjects.flatMap(({ address, crn }) => {
+  const protections = plan.subjects.flatMap(({ address, type, crn }) => {
     const names = [address, blockAddress(parseAddress(address)), ...(crn ? [crn] : [])];
     const pattern = rules.protected?.find((candidate) => names.some((name) => covers(candidate, name)));
-    return pattern ? [`${address} is protected by "${pattern}" in ${file}.`] : [];
+    if (pattern) return [`${address} is protected by "${pattern}" in ${file}.`];
+    const cloud = crn ? undefined : cloudOf(type);
+    const unsure =
+      cloud &&
+      rules.protected?.find((candidate) => candidate.startsWith(`crn:${cloud}`) || candidate.startsWith("crn:*"));
+    return unsure ? [`The CRN of ${address} is not known, so "${unsure}" in ${file} may protect it.`] : [];
   });
   const freezes = (rules.freeze ?? []).flatMap((window) => {
     const until = frozenUntil(window, now)?.toISOString().replace(".000", "");

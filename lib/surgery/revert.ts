@@ -3,12 +3,14 @@ import { isObject } from "../clouds/attributes";
 import type { Difference } from "../drift/difference";
 import { UserError } from "../errors/user-error";
 import { MASK, type Json } from "../report/types";
-import type { ComparedResource } from "../scan/types";
+import type { ComparedResource, ProviderUse } from "../scan/types";
+import { secretsOf } from "../secrets/mask";
 import type { InstanceAddress } from "../terraform/address";
 import { fingerprintOf } from "./fingerprint";
-import { liveValue, holds } from "./live-values";
+import { holds, liveValue, reversed } from "./live-values";
 import type { CloudOperation, Draft, Plan, Subject, SurgeryRequest } from "./plan";
 import { chooseDifferences, compareTargets, plannedChange, resolveTarget, titleOf, type Planning } from "./planning";
+import { secretLooking } from "./secret-values";
 
 /** One field's move, in clear text: kept only in the vault. */
 export interface Move extends WantedChange {
@@ -21,6 +23,8 @@ export interface CloudRecord {
   address: InstanceAddress;
   moves: Move[];
   secrets: Record<string, Json>;
+  /** How to reach it when neither the state nor the code can be read. */
+  provider?: ProviderUse;
 }
 
 export interface CloudDraft extends Draft {
@@ -61,7 +65,7 @@ export async function draftCloudUndo(planning: Planning, revertId: Plan["id"]): 
       throw new UserError(`${result.address} could not be read: ${result.reason ?? "it is gone"}`, "unavailable");
     const { kind, live } = read;
     const moves = records[index]!.moves.flatMap((move): Move[] => {
-      const back = { ...move, value: move.from, added: move.removed, removed: move.added };
+      const back = reversed(move);
       if (holds(kind, live, back)) return [];
       if (move.added || move.removed || holds(kind, live, move))
         return [{ ...back, from: liveValue(kind, live, move.field) }];
@@ -92,7 +96,7 @@ function offerFor({ read }: ComparedResource, moves: Move[]) {
   return planRevert(read!.kind, read!.target, read!.live!, moves);
 }
 
-async function draftOf({ id }: Planning, verb: string, repairs: Repair[]): Promise<CloudDraft> {
+async function draftOf({ id, state }: Planning, verb: string, repairs: Repair[]): Promise<CloudDraft> {
   const operation: CloudOperation = { type: "cloud", resources: [] };
   const subjects: Subject[] = [];
   const records: CloudRecord[] = [];
@@ -104,7 +108,7 @@ async function draftOf({ id }: Planning, verb: string, repairs: Repair[]): Promi
     const offer = offerFor(resource, moves);
     if (!offer.offered) throw new UserError(`${address} cannot be changed. ${offer.reason}`, "conflict");
     const secrets = { ...offer.secrets };
-    const hidden = secretTexts(resource, moves);
+    const hidden = secretTexts(resource, moves, secretsOf(state));
     const conceal = (calls: typeof offer.plan.steps) =>
       calls.map((call) => ({
         ...call,
@@ -125,7 +129,11 @@ async function draftOf({ id }: Planning, verb: string, repairs: Repair[]): Promi
 }
 
 /** A kind hides the fields that are always secret. Any other may be secret through its variable, or the state's marks. */
-function secretTexts({ read, instance, declared, differences }: ComparedResource, moves: Move[]): string[] {
+function secretTexts(
+  { read, instance, declared, differences }: ComparedResource,
+  moves: Move[],
+  known: string[],
+): string[] {
   const leaves = (value: unknown): string[] =>
     typeof value === "object" ? Object.values(value ?? {}).flatMap(leaves) : value === undefined ? [] : [String(value)];
   const follow = (root: unknown, path: (string | number)[]) =>
@@ -139,6 +147,10 @@ function secretTexts({ read, instance, declared, differences }: ComparedResource
   const values = [
     ...moves.filter((move) => move.sensitive).map(({ value, from }) => [value, from]),
     ...differences.filter((difference) => difference.sensitive).map(({ live }) => live),
+    // Some calls send back values that have not drifted, such as a bucket's other tags.
+    ...secretLooking(read!.kind.type, read!.live!, known)
+      .filter(({ value }) => typeof value === "string")
+      .map(({ value }) => value),
     ...[...marked, ...secretTags].map((path) => follow(read!.live, path)),
   ];
   return [...new Set(leaves(values))].filter((text) => text !== "" && text !== "true" && text !== "false");

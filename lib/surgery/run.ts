@@ -13,6 +13,8 @@ export interface Run {
   who: string;
   lockTimeoutMs: number;
   signal?: AbortSignal;
+  /** Finish what was begun, and begin nothing. */
+  settleOnly?: boolean;
   /** The journal so far, with what earlier runs wrote. */
   entries: readonly JournalEntry[];
   /** Journals a step before it runs. Rejects when cancelled, or when the journal cannot be written. */

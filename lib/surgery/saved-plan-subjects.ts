@@ -3,10 +3,11 @@ import type { Difference } from "../drift/difference";
 import { UserError } from "../errors/user-error";
 import type { Comparison } from "../scan/types";
 import { looksSecret, secretsOf } from "../secrets/mask";
+import type { InstanceAddress } from "../terraform/address";
 import { markedPaths, type Plan, type PlannedChange } from "../terraform/plan-json";
 import type { State } from "../terraform/state";
 import type { Subject } from "./plan";
-import { plannedChange } from "./planning";
+import { crnFromState, plannedChange } from "./planning";
 
 /** Everything that applying the plan would do to a managed resource. */
 export function changesIn(plan: Plan): PlannedChange[] {
@@ -17,7 +18,7 @@ export function changesIn(plan: Plan): PlannedChange[] {
 }
 
 /** Refuses a plan that would deploy a commit rather than undo a change made outside Terraform. */
-export function subjectsOf(plan: Plan, { resources }: Comparison, state: State): Subject[] {
+export function subjectsOf(plan: Plan, { resources, evaluation }: Comparison, state: State): Subject[] {
   const known = new Set<string>(state.instances.keys());
   const secrets = secretsOf(state);
   return changesIn(plan).map(({ address, type, change, deposed, previous_address }) => {
@@ -32,10 +33,17 @@ export function subjectsOf(plan: Plan, { resources }: Comparison, state: State):
       );
     }
     const action = change.actions.length > 1 ? "replace" : (change.actions[0] as Subject["action"]);
+    if (action === "create" && result?.status !== "missing") {
+      throw new UserError(
+        `${address} will not be created, since it may still exist. ${result?.reason ?? ""}`.trim(),
+        "conflict",
+      );
+    }
     const changes = (action === "create" ? createdValues(type, change, secrets) : differences).map(
       ({ field, live, declared, sensitive }) => plannedChange({ field, from: live, to: declared, sensitive }),
     );
-    return { address, type, crn: result?.crn, action, changes };
+    const crn = result?.crn ?? crnFromState(state.instances.get(address as InstanceAddress)!, state, evaluation);
+    return { address, type, crn, action, changes };
   });
 }
 

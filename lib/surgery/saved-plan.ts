@@ -12,27 +12,20 @@ import type { StackCode } from "../scan/types";
 import type { Plan as TerraformPlan } from "../terraform/plan-json";
 import { parseState } from "../terraform/state";
 import { fingerprintOf } from "./fingerprint";
-import type { Draft, SurgeryRequest, TerraformOperation } from "./plan";
+import type { Draft, Subject, SurgeryRequest, TerraformOperation } from "./plan";
 import { notInState, resolveTarget, snapshotOf, titleOf, type Planning } from "./planning";
 import { Halt, stale, type Run, type Success } from "./run";
 import { changesIn, subjectsOf } from "./saved-plan-subjects";
 import { backOff, openCurrent } from "./state-lock";
 
 export async function draftSavedPlan(planning: Planning, targets: SurgeryRequest["targets"]): Promise<Draft> {
-  const { id, stack, state, vault } = planning;
+  const { id, state, vault } = planning;
   const addresses = targets.map(({ target }) => resolveTarget(state, target));
   const absent = addresses.find((address) => !state.instances.has(address));
   if (absent) throw notInState(state, absent);
   return withTerraform(planning, async (copy, code) => {
     const { file, plan } = await planFor(copy, addresses);
-    const comparison = await comparePlan({
-      name: stack.name,
-      snapshot: snapshotOf(state),
-      code,
-      memory: stack.memory,
-      plan,
-    });
-    const subjects = subjectsOf(plan, comparison, state);
+    const subjects = await examine(planning, code, plan);
     if (subjects.length === 0) throw new UserError(`Terraform plans no change to ${addresses.join(", ")}.`, "conflict");
     const saved = await readFile(file);
     await vault.put(id, "saved-plan", saved);
@@ -83,13 +76,17 @@ export async function executeSavedPlan(run: Run, operation: TerraformOperation):
   if (!wasBegun && state.serial !== operation.serial)
     throw stale("the state has been written since, which voids a saved plan");
 
-  return withTerraform({ id: plan.id, stack, state, vault, access: "write" }, async (copy, code) => {
+  const planning: Planning = { id: plan.id, stack, state, vault, access: "write" };
+  return withTerraform(planning, async (copy, code) => {
     if (!wasBegun) {
       if (code.configuration.tree.commit !== operation.commit) throw stale("the code has moved to another commit");
       // Terraform itself would apply a saved plan whatever has happened in the cloud since.
-      if ((await fingerprintOf(changesIn((await planFor(copy, addresses)).plan), plan.id)) !== operation.fingerprint) {
+      const fresh = (await planFor(copy, addresses)).plan;
+      if ((await fingerprintOf(changesIn(fresh), plan.id)) !== operation.fingerprint) {
         throw stale("the cloud or the code is no longer as the saved plan found it");
       }
+      // These credentials may not be the ones that made the plan.
+      await examine(planning, code, fresh);
       await run.step("backup", `Back up the state at serial ${state.serial}`);
       await vault.put(plan.id, "state", stored.bytes);
       await apply(run, copy, operation);
@@ -107,6 +104,19 @@ export async function executeSavedPlan(run: Run, operation: TerraformOperation):
   });
 }
 
+async function examine({ stack, state, access }: Planning, code: StackCode, plan: TerraformPlan): Promise<Subject[]> {
+  const { name, memory } = stack;
+  const comparison = await comparePlan({
+    name,
+    memory,
+    snapshot: snapshotOf(state),
+    code,
+    connect: stack.connect(access),
+    plan,
+  });
+  return subjectsOf(plan, comparison, state);
+}
+
 async function apply(run: Run, copy: WorkingCopy, { digest }: TerraformOperation): Promise<void> {
   const saved = await run.vault.get(run.plan.id, "saved-plan");
   if (!saved || sha256(saved) !== digest)
@@ -115,7 +125,7 @@ async function apply(run: Run, copy: WorkingCopy, { digest }: TerraformOperation
   await writeFile(file, saved, { mode: 0o600 });
   await run.step("apply", "Apply the saved plan");
   try {
-    await copy.run("apply", "-no-color", `-lock-timeout=${Math.ceil(run.lockTimeoutMs / 1000)}s`, file);
+    await copy.apply("-no-color", `-lock-timeout=${Math.ceil(run.lockTimeoutMs / 1000)}s`, file);
   } catch (error) {
     // Terraform leaves this file when it has changed the cloud and then cannot save the state.
     const rescued = (await readdir(copy.scratch, { recursive: true })).find(

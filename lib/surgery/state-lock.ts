@@ -50,7 +50,10 @@ export async function withStateLock<T>(run: Run, work: (locked: LockedState) => 
 /** Frees the lock that an interrupted run may have left. */
 export async function releaseAbandonedLock(run: Run): Promise<void> {
   const info = lastData<LockInfo>(run, "lock");
-  if (info) await (await openStore(run.stack.source)).unlockAbandoned(info);
+  if (!info) return;
+  const { backend, location } = run.stack.source;
+  const hasMoved = describeLocation(location) !== info.Path;
+  await (await openStore({ backend, location: hasMoved ? run.plan.location : location })).unlockAbandoned(info);
 }
 
 async function acquire(run: Run, store: StateStore, info: LockInfo): Promise<LockedState> {

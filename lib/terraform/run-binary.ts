@@ -1,4 +1,6 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { open, readFile } from "node:fs/promises";
 import { UserError } from "../errors/user-error";
 import { maskText } from "../secrets/mask";
 
@@ -71,6 +73,30 @@ export function runBinary(
       else reject(new UserError(`${command} failed. ${explainFailure(maskText(errors, secrets))}`.trim()));
     });
   });
+}
+
+/** For a run that must not be cut short. Its errors go to a file, since a pipe would break, and kill it, if we died. */
+export async function runToTheEnd(
+  binary: Binary,
+  args: string[],
+  { cwd, env, secrets = [] }: Omit<RunOptions, "signal">,
+  logFile: string,
+): Promise<void> {
+  const log = await open(logFile, "w", 0o600);
+  try {
+    const child = spawn(binary, args, {
+      cwd,
+      env: env as NodeJS.ProcessEnv,
+      detached: true,
+      stdio: ["ignore", "ignore", log.fd],
+    });
+    const [code] = (await once(child, "exit")) as [number | null];
+    if (code === 0) return;
+  } finally {
+    await log.close();
+  }
+  const errors = (await readFile(logFile, "utf8")).slice(-KEPT_ERROR_TEXT);
+  throw new UserError(`${binary} apply failed. ${explainFailure(maskText(errors, secrets))}`.trim());
 }
 
 /** The first errors' words, without the quoted source lines and the values of their expressions. */

@@ -10,7 +10,7 @@ import { printValue } from "../../hcl/print";
 import type { Json } from "../../report/types";
 import { secretsOf, secretTexts } from "../../secrets/mask";
 import { parsePlan, type Plan } from "../../terraform/plan-json";
-import { type Binary, runBinary } from "../../terraform/run-binary";
+import { type Binary, runBinary, runToTheEnd } from "../../terraform/run-binary";
 import type { State } from "../../terraform/state";
 import type { StackCode } from "../types";
 import { copyTree } from "./copy-tree";
@@ -47,6 +47,8 @@ export interface WorkingCopy {
   plan(...flags: string[]): Promise<{ file: string; plan: Plan }>;
   /** Any subcommand; resolves to stdout. */
   run(...args: string[]): Promise<Buffer>;
+  /** Has no time limit, is never signalled and outlives this process: an apply that is cut short can lose resources. */
+  apply(...args: string[]): Promise<void>;
 }
 
 export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
@@ -63,11 +65,19 @@ export async function withWorkingCopy<T>(
     `The run took longer than its limit of ${timeoutMs / 1000} s, and was stopped.`,
     "limit",
   );
-  const timer = setTimeout(() => limit.abort(overdue), timeoutMs);
+  const startClock = (): NodeJS.Timeout => setTimeout(() => limit.abort(overdue), timeoutMs);
+  let timer = startClock();
   const signal = AbortSignal.any([limit.signal, ...(options.signal ? [options.signal] : [])]);
   const scratch = await mkdtemp(join(tmpdir(), "suture-plan-"));
   try {
-    return await use(await prepare({ ...options, signal }, scratch));
+    const copy = await prepare({ ...options, signal }, scratch);
+    return await use({
+      ...copy,
+      apply(...args) {
+        clearTimeout(timer);
+        return copy.apply(...args).finally(() => (timer = startClock()));
+      },
+    });
   } finally {
     clearTimeout(timer);
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
@@ -121,6 +131,13 @@ async function prepare(options: WorkingCopyOptions, scratch: string): Promise<Wo
   return {
     scratch,
     run,
+    apply: (...args) =>
+      runToTheEnd(
+        isUnit ? "terragrunt" : binary,
+        [...(isUnit ? ["run", "--"] : []), "apply", ...args],
+        { cwd, env, secrets },
+        join(scratch, "apply.log"),
+      ),
     async plan(...flags) {
       onProgress?.(`Running ${isUnit ? "terragrunt" : binary} plan`);
       const file = join(scratch, "saved.tfplan");

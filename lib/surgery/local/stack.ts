@@ -8,7 +8,7 @@ import { isUserError } from "../../errors/user-error";
 import type { BranchTarget } from "../../git/branch";
 import type { Repository } from "../../git/repository";
 import { gitIfAble } from "../../git/run";
-import { forgeOf } from "../../git/web-url";
+import { forgeOf, type Forge } from "../../git/web-url";
 import { ambientAccounts } from "../../scan/connect";
 import { cacheFolder, openLocalCode, type LocalOptions } from "../../scan/local-code";
 import { locateState, readNeighbours } from "../../scan/local-stack";
@@ -76,20 +76,23 @@ async function branchTargetOf(repository: Repository): Promise<BranchTarget> {
     repository.originUrl(),
   ]);
   const target = { author: { name: name || "Suture", email: email || "suture@localhost" }, local: true };
-  const forge = origin ? forgeOf(origin) : undefined;
-  const token = forge && tokenFor(forge.kind, new URL(forge.origin).host, process.env);
-  return forge && token && base
-    ? { ...target, push: { url: "origin" }, changeRequest: { forge, token, base } }
-    : target;
+  const access = origin ? forgeAccess(origin, process.env) : undefined;
+  if (!access || !base) return target;
+  // Pushing the branch would also publish any commit under it that is still local.
+  const isPublished = (await ask("merge-base", "--is-ancestor", "HEAD", `refs/remotes/origin/${base}`)) !== undefined;
+  return isPublished ? { ...target, push: { url: "origin" }, changeRequest: { ...access, base } } : target;
 }
 
 /** As the forges' own tools do, a token goes only to the public service or to the host that the environment names. */
-function tokenFor(kind: "github" | "gitlab", host: string, env: NodeJS.ProcessEnv): string | undefined {
-  const [token, ...hosts] =
-    kind === "github"
-      ? [env.GITHUB_TOKEN || env.GH_TOKEN, env.GH_HOST, env.GITHUB_SERVER_URL]
-      : [env.GITLAB_TOKEN, env.GITLAB_HOST, env.CI_SERVER_URL];
-  return [`${kind}.com`, ...hosts].some((named) => named?.replace(/^https?:\/\/|\/$/g, "") === host)
-    ? token
-    : undefined;
+function forgeAccess(origin: string, env: NodeJS.ProcessEnv): { forge: Forge; token: string } | undefined {
+  const candidates = [
+    ["github", env.GITHUB_TOKEN || env.GH_TOKEN, env.GH_HOST, env.GITHUB_SERVER_URL],
+    ["gitlab", env.GITLAB_TOKEN, env.GITLAB_HOST, env.CI_SERVER_URL],
+  ] as const;
+  for (const [kind, token, ...hosts] of candidates) {
+    const forge = forgeOf(origin, kind);
+    const isNamed = (named?: string) => forge && named?.replace(/^https?:\/\/|\/$/g, "") === new URL(forge.origin).host;
+    if (forge && token && [`${kind}.com`, ...hosts].some(isNamed)) return { forge, token };
+  }
+  return undefined;
 }
