@@ -15,7 +15,7 @@ test.each([
   ["s3", { bucket: "b", key: "app.tfstate", workspace_key_prefix: "envs" }, "dev", "s3://b/envs/dev/app.tfstate"],
   ["gcs", { bucket: "b", prefix: "/app/" }, "default", "gs://b/app/default.tfstate"],
   ["azurerm", azure, "dev", "azurerm://acct/states/app.tfstateenv:dev"],
-  ["http", { address: "https://me:pw@example.com/s?token=t" }, "default", "https://example.com/s"],
+  ["http", { address: "https://me:pw@example.com/s?env=dev" }, "default", "https://example.com/s"],
   ["pg", { schema_name: "app" }, "dev", "pg://app.states/dev"],
   ["cloud", { organization: "o", workspaces: { name: "prod" } }, "default", "app.terraform.io/o/prod"],
   ["remote", { organization: "o", workspaces: { prefix: "app-" } }, "dev", "app.terraform.io/o/app-dev"],
