@@ -1,5 +1,5 @@
 // Writes the SQL that takes each dialect from prisma/migrations/applied.prisma to today's schema, with no download.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { PrismaLibSql } from "@prisma/adapter-libsql";
 import { bindMigrationAwareSqlAdapterFactory } from "@prisma/driver-adapter-utils";
 import * as engine from "@prisma/schema-engine-wasm/schema_engine_bg";
@@ -40,5 +40,5 @@ for (const dialect of DIALECTS) {
   writeFileSync(`${folder}/migration.sql`, stdout);
   console.log(`Wrote ${folder}/migration.sql`);
 }
-writeFileSync(APPLIED, schemaFor("sqlite"));
+copyFileSync("prisma/schema.prisma", APPLIED);
 generateClients();

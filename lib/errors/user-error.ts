@@ -1,4 +1,5 @@
-export type ErrorCode = "invalid" | "unauthenticated" | "forbidden" | "not-found" | "conflict" | "limit" | "unavailable";
+export type ErrorCode =
+  "invalid" | "unauthenticated" | "forbidden" | "not-found" | "conflict" | "limit" | "unavailable";
 
 /**
  * An expected failure. Its message names the cause and the fix, holds no secret, and may be shown to anyone who
