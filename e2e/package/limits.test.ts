@@ -74,5 +74,6 @@ test("a server with little memory refuses a body that never ends, and goes on se
       }))
     ).result,
   ).toBeUndefined();
-  expect((await fetch(`${server.url}/api/health`)).status).toBe(200);
+  // The first try may be given the connection that the server is closing.
+  await expect.poll(async () => (await fetch(`${server.url}/api/health`)).status, { timeout: 60_000 }).toBe(200);
 });

@@ -112,7 +112,7 @@ onEachDatabase("a repository's audit", () => {
     expect(await use.repositoryList(outside, {})).toEqual([]);
     expect(await use.repositoryList(inside, {})).toMatchObject([{ name: "infra", audit: null }]);
     await expect(use.repository(outside, { id })).rejects.toMatchObject({ code: "not-found" });
-    await expect(use.pipelineAudit(inside, { id })).rejects.toMatchObject({ code: "not-found" });
+    await expect(use.pipelineAudit(inside, { id })).rejects.toThrow("covers the whole repository");
     await expect(use.auditRepository(inside, { id })).rejects.toMatchObject({ code: "forbidden" });
     await expect(use.startWritingPipeline(inside, { id, system: "github" })).rejects.toMatchObject({
       code: "forbidden",

@@ -15,7 +15,8 @@ export async function callServerAction(
   args: unknown[],
   headers: Record<string, string> = {},
 ) {
-  const response = await fetch(`${url}/sign-in`, {
+  // Posted to another page, an action is forwarded, and its cookies are lost.
+  const response = await fetch(url + (name === "acceptInvitation" ? "/welcome/none" : "/sign-in"), {
     method: "POST",
     body: JSON.stringify(args),
     headers: { "next-action": serverActionIds()[name]!, "content-type": "text/plain", origin: url, ...headers },

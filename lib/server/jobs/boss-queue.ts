@@ -1,10 +1,33 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
+import pg from "pg";
 import PgBoss from "pg-boss";
 import { log } from "../log";
 import type { Queue } from "./queue";
 
 const POLL_MS = 400;
+const SET_UP_LOCK = 7_378_874;
+const SET_UP_ATTEMPTS = 5;
+const DEADLOCK = "40P01";
+
+/** pg-boss alters its tables to add a queue, and two processes that do so at once deadlock. */
+async function inTurn(connectionString: string, work: () => Promise<unknown>): Promise<void> {
+  const lock = new pg.Client({ connectionString }).on("error", () => {});
+  await lock.connect();
+  try {
+    await lock.query(`SELECT pg_advisory_lock(${SET_UP_LOCK})`);
+    // It can still meet another worker's fetch. PostgreSQL then undoes one of the two, which is safe to repeat.
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return void (await work());
+      } catch (error) {
+        if ((error as { code?: string }).code !== DEADLOCK || attempt === SET_UP_ATTEMPTS) throw error;
+      }
+    }
+  } finally {
+    await lock.end();
+  }
+}
 
 export async function openBossQueue(connectionString: string): Promise<Queue> {
   const boss = new PgBoss({
@@ -16,7 +39,7 @@ export async function openBossQueue(connectionString: string): Promise<Queue> {
   });
   const warn = (err: unknown): void => log.warn({ err }, "job queue error");
   boss.on("error", warn);
-  await boss.start();
+  await inTurn(connectionString, () => boss.start());
 
   const created = new Set<string>();
   const loops: Promise<void>[] = [];
@@ -24,7 +47,9 @@ export async function openBossQueue(connectionString: string): Promise<Queue> {
 
   async function ensure(name: string): Promise<void> {
     // `short` keeps one waiting message per id, however many workers notice the same due row.
-    if (!created.has(name)) await boss.createQueue(name, { name, policy: "short", retryLimit: 0 });
+    if (!created.has(name) && !(await boss.getQueue(name))) {
+      await inTurn(connectionString, () => boss.createQueue(name, { name, policy: "short", retryLimit: 0 }));
+    }
     created.add(name);
   }
 
@@ -64,6 +89,9 @@ export async function openBossQueue(connectionString: string): Promise<Queue> {
       draining = true;
       await Promise.all(loops.splice(0));
     },
-    close: () => boss.stop({ graceful: false, wait: true }),
+    close() {
+      draining = true;
+      return boss.stop({ graceful: false, wait: true });
+    },
   };
 }
