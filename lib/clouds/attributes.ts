@@ -59,6 +59,10 @@ export function block<T>(source: T | null | undefined, shape: (source: T) => Att
   return source == null ? [] : [compact(shape(source))];
 }
 
+export function blockEach<T>(sources: T[] | undefined, shape: (source: T) => Attributes): JsonObject[] {
+  return (sources ?? []).flatMap((source) => block(source, shape));
+}
+
 export function lastSegment(value: Json | undefined): string {
   return text(value).split("/").at(-1) ?? "";
 }

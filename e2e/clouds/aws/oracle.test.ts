@@ -74,8 +74,10 @@ test("listing gives what reading by id gives", async () => {
 });
 
 test("Terraform plans an import and no change for what Adopt writes", async () => {
-  // The provider cannot import a NAT gateway from moto, which leaves out its availability mode.
-  const code = adoptionCode(clean.filter(({ result }) => result.type !== "aws_nat_gateway"));
+  // moto leaves out a NAT gateway's availability mode, without which the provider cannot import it. The other two have
+  // a test of their own.
+  const beyondMoto = ["aws_nat_gateway", "aws_cloudfront_distribution", "aws_ecs_service"];
+  const code = adoptionCode(clean.filter(({ result }) => !beyondMoto.includes(result.type)));
   expect(code).not.toContain("planted");
   const adopting = terraformIn(await tempFolder({ "main.tf": code }), { env: { ...moto.env, ...bridge.env } });
   await adopting.init();

@@ -3,9 +3,10 @@ import { at, block, isBlank, lastSegment, text } from "../../attributes";
 import type { Attributes } from "../../kind";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
-import { mapped, unsetIfEmpty, type MappedField } from "../mapping";
+import { mapped, plain, unsetIfEmpty, type MappedField } from "../mapping";
 import { changedParameters, setting, step } from "../steps";
 import { tagCalls } from "../tags";
+import { SERVICE_ADOPTION } from "./ecs-adoption";
 
 const isReplicated = (state: Attributes) => state.scheduling_strategy !== "DAEMON";
 const hasNetwork = (state: Attributes) => !isBlank(state.network_configuration);
@@ -33,6 +34,7 @@ const shape = (raw: Service): Attributes => ({
     assign_public_ip: network.assignPublicIp === "ENABLED",
   })),
   tags: Object.fromEntries((raw.tags ?? []).map(({ key = "", value = "" }) => [key, value])),
+  raw: plain({ ...raw, events: undefined }),
 });
 
 async function describe(api: Aws, cluster: string, id: string): Promise<Attributes | undefined> {
@@ -99,6 +101,7 @@ export const ecsService = awsKind({
     steps.push(step("ecs", "UpdateService", { cluster: live.cluster, service: live.name, ...input }, setting(request)));
   },
   inventory: true,
+  adopt: SERVICE_ADOPTION,
   cloudFormationType: "AWS::ECS::Service",
   reads: ["ListClusters", "ListServices", "DescribeServices"],
   writes: ["UpdateService", "iam:PassRole"],
