@@ -352,6 +352,13 @@ describe("a saved plan", () => {
     expect((await cli.tryApply(file)).stderr).toContain("The plan is stale");
     expect(await glue("GetDatabase", { Name: "sales" })).toContain("Theirs");
   });
+
+  test("recreates what is missing", async () => {
+    await glue("DeleteDatabase", { Name: "sales" });
+    await cli.apply((await cli.plan("revert", address, "--deep")).file);
+    expect(await glue("GetDatabase", { Name: "sales" })).toContain("Orders");
+    expect(await pending(terraform, `-target=${address}`)).toEqual([]);
+  });
 });
 
 test("a saved plan that replaces needs the address typed, and its apply outlives a kill -9", async () => {

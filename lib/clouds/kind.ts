@@ -34,6 +34,8 @@ export interface Field {
   itemKey?(item: Json): string;
   /** The compared form differs from the code's, so Accept cannot write it back as a literal. */
   reshaped?: boolean;
+  /** For a reshaped set of nested blocks: the blocks that declare these items. Accept then adds and removes blocks. */
+  asBlocks?(items: Json[]): Record<string, Json>[];
   /** Why a revert is never offered. */
   fixed?: string;
   /** Audit log events that change this field; the kind's own when absent. */

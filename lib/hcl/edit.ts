@@ -1,28 +1,18 @@
 /** Edits splice a range and leave every other byte alone. Each returns the new text, or throws a `UserError`. */
-import { UserError } from "../errors/user-error";
 import type { Json } from "../report/types";
 import { parseNumber } from "./number";
 import { entryAt, outlineOf, type OutlineEntry } from "./outline";
-import { parseFile } from "./parse";
 import { printBlock, printName, printValue } from "./print";
-import { checkConfined } from "./second-opinion";
+import { applyChecked, indentAt, isJson, lineStart, refusal, startsLine, type Place, type Splice } from "./splice";
 import { childrenOf, isConstant, type Expression } from "./syntax";
-import type { Range, ValuePath } from "./types";
-
-type Place = Pick<Range, "file" | "start" | "end">;
-
-interface Splice {
-  start: number;
-  end: number;
-  insert: string;
-}
+import type { ValuePath } from "./types";
 
 export async function replaceLiteral(text: string, range: Place, value: Json): Promise<string> {
   const { entry, expression } = findExpression(text, range);
   if (!expression || !isConstant(expression)) throw refusal(range, "the value there is computed");
   const spelt = inTypeOf(expression, value);
   const insert = isJson(range) ? printJson(range, spelt) : printLike(text, expression, spelt);
-  return apply(text, range, entry.names, [{ start: range.start, end: range.end, insert }]);
+  return applyChecked(text, range, entry.names, [{ start: range.start, end: range.end, insert }]);
 }
 
 /** Adds `path` to the block or object literal at `range`. An index in the path makes a nested block. */
@@ -42,7 +32,7 @@ export async function addAttribute(text: string, range: Place, path: ValuePath, 
     return printBlock(name, [], (nested as Record<string, Json>[])[0]!, blockNames, indent).trim();
   };
   const members = outlineOf(range.file, text).filter((other) => other.start > range.start && other.end < range.end);
-  return apply(text, range, [...entry.names, name], insertion(text, range, members, isBlock, print));
+  return applyChecked(text, range, [...entry.names, name], insertion(text, range, members, isBlock, print));
 }
 
 /** Removes the attribute or object item whose value is at `range`. */
@@ -59,10 +49,10 @@ export async function removeAttribute(text: string, range: Place): Promise<strin
   let end = entry.end + (isAlone ? rest.length : comma ? rest.length - (lineEnd?.length ?? 0) : 0);
   const lead = text.slice(0, entry.start).trimEnd();
   if (!comma && lead.endsWith(",") && (isJson(range) || !isAlone)) [start, end] = [lead.length - 1, entry.end];
-  return apply(text, range, entry.names, [{ start, end, insert: "" }]);
+  return applyChecked(text, range, entry.names, [{ start, end, insert: "" }]);
 }
 
-function insertion(
+export function insertion(
   text: string,
   range: Place,
   members: OutlineEntry[],
@@ -73,7 +63,7 @@ function insertion(
   const outer = indentAt(text, range.start);
   const [first] = members;
   const lastEnd = Math.max(0, ...members.map(({ end }) => end));
-  const isSpread = !text.slice(lineStart(text, close), close).trim();
+  const isSpread = startsLine(text, close);
   const indent =
     first && isSpread && lineStart(text, first.start) > range.start ? indentAt(text, first.start) : `${outer}  `;
   const at = (offset: number, insert: string, end = offset): Splice => ({ start: offset, end, insert });
@@ -93,18 +83,6 @@ function insertion(
   const contentEnd = text.slice(0, close).trimEnd().length;
   const tail = at(contentEnd, `\n${indent}${print(indent)}\n${outer}`, close);
   return first ? [at(text.slice(0, first.start).trimEnd().length, `\n${indent}`, first.start), tail] : [tail];
-}
-
-async function apply(text: string, range: Place, names: string[], splices: Splice[]): Promise<string> {
-  if (text.includes("\uFFFD")) throw refusal(range, "it is not UTF-8, and an edit would damage its accents");
-  const newline = /\r?\n/.exec(text.slice(Math.max(0, lineStart(text, range.start) - 2)))?.[0] ?? "\n";
-  const edited = splices.reduceRight(
-    (result, { start, end, insert }) => result.slice(0, start) + insert.replaceAll("\n", newline) + result.slice(end),
-    text,
-  );
-  parseFile(range.file, edited);
-  await checkConfined(text, edited, names, isJson(range));
-  return edited;
 }
 
 function findExpression(text: string, range: Place): { entry: OutlineEntry; expression?: Expression } {
@@ -159,20 +137,4 @@ function printLike(text: string, old: Expression, value: Json): string {
 function printJson({ file }: Place, value: Json): string {
   const printed = JSON.stringify(value);
   return /\.(tf|tofu)\.json$/.test(file) ? printed.replace(/([$%])\{/g, "$1$1{") : printed;
-}
-
-function isJson({ file }: Place): boolean {
-  return file.endsWith(".json");
-}
-
-function lineStart(text: string, offset: number): number {
-  return text.lastIndexOf("\n", offset - 1) + 1 || (text.startsWith("\uFEFF") ? 1 : 0);
-}
-
-function indentAt(text: string, offset: number): string {
-  return /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))![0];
-}
-
-function refusal({ file }: Place, why: string): UserError {
-  return new UserError(`${file} cannot be edited: ${why}. Change it by hand.`);
 }

@@ -1,19 +1,13 @@
-import { findField } from "../clouds";
 import type { Difference } from "../drift/difference";
 import { UserError, isUserError } from "../errors/user-error";
-import { addAttribute, removeAttribute, replaceLiteral } from "../hcl/edit";
-import type { Evaluation, Range, Trace, ValuePath } from "../hcl/types";
+import type { Evaluation, Range } from "../hcl/types";
 import type { ComparedResource } from "../scan/types";
 import type { InstanceAddress } from "../terraform/address";
+import { editsFor, type Drifted, type Refusal } from "./accept-edits";
 import { CodeChange } from "./code-change";
 import { codeDraft } from "./code-draft";
 import type { Draft, Subject, SurgeryRequest } from "./plan";
 import { chooseDifferences, compareTargets, resolveTarget, titleOf, type Planning } from "./planning";
-
-interface Edit {
-  file: string;
-  apply(text: string): Promise<string>;
-}
 
 export async function draftAccept(planning: Planning, targets: SurgeryRequest["targets"]): Promise<Draft> {
   const code = await planning.stack.code("editing");
@@ -22,11 +16,16 @@ export async function draftAccept(planning: Planning, targets: SurgeryRequest["t
   const subjects: Subject[] = [];
   const warnings: string[] = [];
   for (const [index, resource] of (await compareTargets(planning, code, addresses)).entries()) {
-    const { chosen, skipped } = chooseDifferences(resource, targets[index]!.fields, (each) =>
-      refusalOf(resource, each),
-    );
+    const { fields } = targets[index]!;
+    const failures = new Map<Difference, string>();
+    const choose = () => chooseDifferences(resource, fields, (each) => failures.get(each) ?? refusalOf(resource, each));
+    for (const difference of choose().chosen) {
+      const outcome = await acceptField(planning, change, addresses[index]!, { resource, difference });
+      if (outcome instanceof CodeChange) change = outcome;
+      else failures.set(difference, byHand(difference, outcome.why));
+    }
+    const { chosen, skipped } = choose();
     for (const difference of chosen) {
-      change = await acceptField(planning, change, addresses[index]!, difference);
       const origin = difference.trace?.().origins[0];
       if (origin?.kind === "variable-default" && !code?.inputsComplete) {
         warnings.push(`This edits the default of ${origin.label}, which a pipeline may override.`);
@@ -50,60 +49,59 @@ export async function draftAccept(planning: Planning, targets: SurgeryRequest["t
   });
 }
 
-function refusalOf({ read }: ComparedResource, difference: Difference): string | undefined {
-  const { field, declaredUnknown, trace } = difference;
-  const byHand = (why: string) => `${field} must be edited by hand: ${why.replace(/\.$/, "")}.`;
-  if (difference.sensitive) return byHand("it is secret, and Suture never writes a secret into code");
+function byHand({ field }: Difference, why: string): string {
+  return `${field} must be edited by hand: ${why.replace(/\.$/, "")}.`;
+}
+
+function refusalOf(resource: ComparedResource, difference: Difference): string | undefined {
+  const { declaredUnknown, trace } = difference;
+  if (difference.sensitive) return byHand(difference, "it is secret, and Suture never writes a secret into code");
   if (declaredUnknown || !trace)
-    return byHand(`its declared value is unknown (${declaredUnknown ?? "there is no code"})`);
-  const found = trace();
-  const place = `${found.source.file}:${found.source.line}`;
-  if (findField(read!.kind, field)?.field.reshaped) return byHand(`${place} does not spell it the way the cloud does`);
-  if (editsFor(found, difference).length > 0) return undefined;
-  const outside = found.origins.find(({ range }) => !range);
-  return byHand(
-    outside ? `it comes from ${outside.label}, which is set outside the repository` : `it is computed at ${place}`,
-  );
+    return byHand(difference, `its declared value is unknown (${declaredUnknown ?? "there is no code"})`);
+  const edits = editsFor({ resource, difference });
+  return Array.isArray(edits) ? undefined : byHand(difference, edits.why);
 }
 
-/** The ways to make the code say the live value, likeliest first. */
-function editsFor({ origins, insertion }: Trace, { live }: Difference): Edit[] {
-  const [origin] = origins;
-  const at = (range: Range, apply: Edit["apply"]): Edit => ({ file: range.file, apply });
-  const adding = (range: Range, path: ValuePath) => at(range, (text) => addAttribute(text, range, path, live));
-  if (insertion && live !== null) return [adding(insertion.range, insertion.path)];
-  const range = origins.length === 1 ? origin?.range : undefined;
-  if (range && origin?.moduleInput) return [adding(range, [origin.moduleInput])];
-  if (!range || !origin?.verbatim) return [];
-  const replacing = at(range, (text) => replaceLiteral(text, range, live));
-  return live === null ? [at(range, (text) => removeAttribute(text, range)), replacing] : [replacing];
-}
-
-/** Edits one field, and proves the edit by evaluating and comparing again. Ranges move, so each field is traced afresh. */
-async function acceptField(planning: Planning, change: CodeChange, address: InstanceAddress, wanted: Difference) {
-  const differenceIn = async (trial: CodeChange) => {
-    const [resource] = await compareTargets(planning, await trial.load(trial.after), [address]);
-    const { status, reason } = resource!.result;
+/** Edits one field, and proves the edit by evaluating and comparing again. Ranges move, so each edit is traced afresh. */
+async function acceptField(
+  planning: Planning,
+  change: CodeChange,
+  address: InstanceAddress,
+  wanted: Drifted,
+): Promise<CodeChange | Refusal> {
+  const driftIn = async (trial: CodeChange): Promise<Drifted | undefined> => {
+    const resource = (await compareTargets(planning, await trial.load(trial.after), [address]))[0]!;
+    const { status, reason } = resource.result;
     if (status === "unchecked") throw new UserError(`${address} could not be checked: ${reason}`, "unavailable");
-    const isCompared = status === "drift" || status === "in-sync";
-    return isCompared ? resource!.differences.find(({ field }) => field === wanted.field) : wanted;
+    if (status !== "drift" && status !== "in-sync") return wanted;
+    const difference = resource.differences.find(({ field }) => field === wanted.difference.field);
+    return difference && { resource, difference: { ...difference, live: wanted.difference.live } };
   };
-  const difference = Object.keys(change.originals).length === 0 ? wanted : await differenceIn(change);
+  const drifted = Object.keys(change.originals).length === 0 ? wanted : await driftIn(change);
   // An earlier edit has settled this one too.
-  if (!difference) return change;
+  if (!drifted) return change;
+  const edits = editsFor(drifted);
+  if (!Array.isArray(edits)) return edits;
   let why = "evaluating the edited code did not give the live value.";
-  for (const { file, apply } of editsFor(difference.trace!(), wanted)) {
-    const base = file in change.originals ? change : change.touching(file);
-    if (base !== change && base.isUncommitted(file)) return acceptField(planning, base, address, wanted);
+  for (const { file, apply, isPartial } of edits) {
     try {
+      const base = file in change.originals ? change : change.touching(file);
+      if (base !== change && base.isUncommitted(file)) return await acceptField(planning, base, address, wanted);
       const trial = base.writing(file, await apply(base.text(file)));
-      if (!(await differenceIn(trial))) return trial;
+      const left = await driftIn(trial);
+      if (!left) return trial;
+      if (isPartial && itemsApart(left) < itemsApart(drifted))
+        return await acceptField(planning, trial, address, wanted);
     } catch (error) {
       if (!isUserError(error) || error.code === "unavailable") throw error;
       why = error.message;
     }
   }
-  throw new UserError(`${wanted.field} of ${address} must be edited by hand: ${why}`, "conflict");
+  return { why };
+}
+
+function itemsApart({ difference: { added = [], removed = [] } }: Drifted): number {
+  return added.length + removed.length;
 }
 
 function literalsOf(evaluation: Evaluation, { address, changes }: Subject): Range[] {

@@ -40,6 +40,19 @@ export function splitPermissions(rules: Json | undefined, groupId: string): Json
   });
 }
 
+/** The reverse. Terraform's refresh gathers the sources that no block has, so they must be declared together. */
+export function joinPermissions(permissions: Json[]): JsonObject[] {
+  const joined = new Map<string, JsonObject>();
+  for (const { description, from_port, to_port, protocol, ...sources } of blocks(permissions)) {
+    const head = compact({ description, from_port, to_port, protocol });
+    const rule = joined.get(canonical(head)) ?? { ...head };
+    for (const [name, source] of Object.entries(sources))
+      rule[name] = name === "self" ? source : [...strings(rule[name]), ...strings(source)];
+    joined.set(canonical(head), rule);
+  }
+  return [...joined.values()];
+}
+
 /** AWS allows one rule for a protocol, ports and source, whatever its description. */
 export function permissionKey(permission: Json): string {
   return canonical({ ...(permission as JsonObject), description: null });

@@ -85,6 +85,7 @@ export const routeTable = awsKind({
       rule: "set",
       shared: true,
       reshaped: true,
+      asBlocks: blocks,
       itemKey: destinationOf,
       take: (routes) => (routes == null ? undefined : ownRoutes(routes)),
       // Provider 4 could name an instance, where AWS answers with its interface.

@@ -7,7 +7,7 @@ import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { step } from "../steps";
 import { EC2_TAGGING, fromPairs } from "../tags";
-import { describePermission, fromApi, permissionKey, splitPermissions, toApi } from "./permissions";
+import { describePermission, fromApi, joinPermissions, permissionKey, splitPermissions, toApi } from "./permissions";
 
 const DIRECTIONS = ["ingress", "egress"] as const;
 
@@ -69,6 +69,7 @@ export const securityGroup = awsKind({
     rule: "set",
     shared: true,
     reshaped: true,
+    asBlocks: joinPermissions,
     itemKey: permissionKey,
     take: (rules, group) => (rules == null ? undefined : splitPermissions(rules, text(group.id))),
     events: [...ruleCalls(name), "ModifySecurityGroupRules"],
