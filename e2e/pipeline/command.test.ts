@@ -3,8 +3,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { edit, github, GITHUB, gitlab, LOCK, ROOT, WORKFLOW } from "../../lib/pipeline/fixtures/repository";
+import { serve } from "../backends/servers/serve";
 import { requireProgram, suture, tempFolder, tempRepository } from "../rig";
 
 const LOCK_FILE = "infra/.terraform.lock.hcl";
@@ -55,6 +56,18 @@ test("one table holds the local binary, the version file, CI and the state", asy
   ]) {
     expect(stdout).toMatch(row);
   }
+});
+
+test("a remote state is read only when asked", async () => {
+  let reads = 0;
+  const state = { version: 4, terraform_version: "1.9.2", serial: 1, lineage: "a", outputs: {}, resources: [] };
+  const backend = await serve(() => (reads++, [200, state]));
+  onTestFinished(backend.stop);
+  const main = edit(ROOT["infra/main.tf"]!, '"s3" {}', `"http" { address = "${backend.url}/infra" }`);
+  const folder = await tempFolder({ ...gitlab(), "infra/main.tf": main });
+  await suture(["pipeline", folder]);
+  expect(reads).toBe(0);
+  expect((await suture(["pipeline", folder, "--read-state"])).stdout).toMatch(/Last wrote the state +infra +1.9.2/);
 });
 
 test("a lock file on disk that git ignores is not committed, and delivery is not checked", async () => {
