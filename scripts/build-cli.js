@@ -1,8 +1,9 @@
 import { build } from "esbuild";
 import { relative } from "node:path";
+import { slimSdks } from "./slim-sdks.js";
 
 // What every scan loads. Bundled from their ES modules, these start in half the time; other packages stay installed.
-const BUNDLED = /^(@aws-sdk\/|zod$|commander$|decimal\.js$|lru-cache$|p-limit$)/;
+const BUNDLED = /^(@aws-sdk\/.*|zod|commander|decimal\.js|lru-cache|p-limit|yaml|semver|picomatch|jsonc-parser)$/;
 
 const externalPackages = {
   name: "external-packages",
@@ -25,7 +26,7 @@ export async function buildCli() {
     platform: "node",
     target: "node20",
     mainFields: ["module", "main"],
-    plugins: [externalPackages],
+    plugins: [slimSdks, externalPackages],
     // The CommonJS packages among them require Node's own modules.
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     logLevel: "warning",

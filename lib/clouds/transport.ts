@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { UserError, isUserError, messageOf, type ErrorCode } from "../errors/user-error";
 import type { Failure, FailureKind } from "./kind";
 import type { RateLimiter, SessionOptions } from "./session-types";
@@ -51,8 +51,10 @@ const TRANSIENT_ATTEMPTS = 3;
 const LONGEST_WAIT_MS = 60_000;
 
 export function createTransport(options: SessionOptions): Transport {
-  const { signal, limiter = localLimiter, concurrency = 16, backoffMs = 200 } = options;
-  const inFlight = pLimit(concurrency);
+  const { signal, limiter = localLimiter, concurrency = 6, backoffMs = 200 } = options;
+  // A queue for each key, so that one service's many or throttled calls hold up no other.
+  const queues = new Map<string, LimitFunction>();
+  const inFlight = (key: string) => queues.get(key) ?? queues.set(key, pLimit(concurrency)).get(key)!;
   const pause = (ms: number) => sleep(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
   // Once a service has outlasted every retry, its queued calls get one try each until one succeeds.
   const exhausted = new Set<string>();
@@ -64,7 +66,7 @@ export function createTransport(options: SessionOptions): Transport {
       return calls;
     },
     send: ({ key, perSecond, write }, attempt) =>
-      inFlight(async () => {
+      inFlight(key)(async () => {
         for (let tries = 1; ; tries++) {
           signal?.throwIfAborted();
           if (perSecond) await limiter(key, perSecond, signal);

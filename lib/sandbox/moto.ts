@@ -1,3 +1,4 @@
+import { AssumeRoleCommand, STSClient } from "@aws-sdk/client-sts";
 import { type AccessKeys, emulatorEnvironment, sealedEnvironment } from "./environment";
 import { answers, type Environment, freePort, startService } from "./processes";
 import { requireProgram } from "./tools";
@@ -53,7 +54,6 @@ export async function startMoto(options: { port?: number; settings?: Environment
 
 /** moto lets anyone assume any role, and knows the account by the key's id alone, for as long as it runs. */
 async function issueKeys(config: ClientConfig, account: string): Promise<AccessKeys> {
-  const { AssumeRoleCommand, STSClient } = await import("@aws-sdk/client-sts");
   const role = { RoleArn: `arn:aws:iam::${account}:role/suture`, RoleSessionName: "suture" };
   const { Credentials } = await new STSClient(config).send(new AssumeRoleCommand(role));
   return { accessKeyId: Credentials!.AccessKeyId!, secretAccessKey: Credentials!.SecretAccessKey! };

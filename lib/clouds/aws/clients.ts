@@ -11,7 +11,8 @@ interface SdkClient {
   destroy(): void;
 }
 
-type SdkModule = Record<string, new (input: object) => SdkClient>;
+/** The command's bundle holds a client's reads alone, and `whole` loads the rest: see `scripts/slim-sdks.js`. */
+type SdkModule = Record<string, new (input: object) => SdkClient> & { whole?(): Promise<SdkModule> };
 
 export function isReadAction(action: string): boolean {
   return /^(Describe|Get|List|Lookup)/.test(action);
@@ -34,7 +35,8 @@ export class AwsClients {
   async send(service: Service, action: string, input: object, wanted: string): Promise<Record<string, unknown>> {
     const home = this.config.regions[0]!;
     const region = GLOBAL_SERVICES.includes(service) ? globalRegion(home, service) : wanted || home;
-    const [sdk, client] = await Promise.all([load(service), this.client(service, region)]);
+    const sdk = await load(service, action);
+    const client = await this.client(sdk, service, region);
     const Command = sdk[`${action}Command`];
     if (!Command) throw new Error(`${service} has no action ${action}.`);
     const options = { key: `aws:${this.account}:${region}:${service}`, perSecond: rateOf(service) };
@@ -49,27 +51,32 @@ export class AwsClients {
     for (const client of this.clients.values()) client.then((open) => open.destroy()).catch(() => {});
   }
 
-  private client(service: Service, region: string): Promise<SdkClient> {
-    const key = `${service} ${region}`;
+  private client(sdk: SdkModule, service: Service, region: string): Promise<SdkClient> {
+    const key = `${service} ${region} ${"whole" in sdk}`;
     if (!this.clients.has(key)) {
-      const client = this.create(service, region, this.first);
+      const client = this.create(sdk, service, region, this.first);
       this.first ??= client;
       this.clients.set(key, client);
     }
     return this.clients.get(key)!;
   }
 
-  private async create(service: Service, region: string, first?: Promise<SdkClient>): Promise<SdkClient> {
+  private async create(
+    sdk: SdkModule,
+    service: Service,
+    region: string,
+    first?: Promise<SdkClient>,
+  ): Promise<SdkClient> {
     const { endpoint, fips } = this.config;
     const [auth, secret] = [this.config[this.access]!, this.secrets?.[this.access]];
     const config = await awsClientConfig({ auth, secret, region, endpoint, fips });
-    const sdk = await load(service);
     const Client = sdk[Object.keys(sdk).find((name) => /^[A-Z]\w+Client$/.test(name))!]!;
     return new Client({
       ...config,
       ...(first && { credentials: (await first).config.credentials }),
       // The transport retries, so that every attempt is counted and rate limited.
       maxAttempts: 1,
+      cacheMiddleware: true,
       ...(service === "s3" && { forcePathStyle: hasCustomEndpoint(endpoint), followRegionRedirects: true }),
       // A queue's URL comes from the state, which must not choose where signed requests go.
       ...(service === "sqs" && { useQueueUrlAsEndpoint: false }),
@@ -77,6 +84,10 @@ export class AwsClients {
   }
 }
 
-function load(service: Service): Promise<SdkModule> {
-  return SDKS[service]() as Promise<unknown> as Promise<SdkModule>;
+// Each `import()` resolves its path again, and a scan makes thousands of calls.
+const loaded = new Map<Service, Promise<unknown>>();
+
+async function load(service: Service, action: string): Promise<SdkModule> {
+  const sdk = (await (loaded.get(service) ?? loaded.set(service, SDKS[service]()).get(service))) as SdkModule;
+  return `${action}Command` in sdk ? sdk : (sdk.whole?.() ?? sdk);
 }

@@ -8,7 +8,7 @@ import type { AwsKind } from "./define";
 import { globalRegion } from "./partition";
 
 const RETENTION_MS = 90 * 86_400_000;
-/** At two calls a second, a busy resource must not hold up a scan. */
+/** At two calls a second, a busy resource must not hold up the others. */
 const MOST_PAGES = 4;
 /** Attributes by which CloudTrail may know a resource, or the parent that it is part of. */
 const NAMES = ["arn", "security_group_id", "route_table_id", "bucket", "role", "user", "zone_id", "log_group_name"];
