@@ -25,6 +25,7 @@ interface MirrorOptions {
 const LIST_TIMEOUT_MS = 30_000;
 const LOCK_RETRIES = 5;
 const turns = new Map<string, Promise<unknown>>();
+const waiting = new Map<string, Promise<Repository>>();
 
 /** Reaches the remote without cloning it, and says what is wrong if it cannot. */
 export async function testRemote(remote: Remote, ref?: string): Promise<RemoteRefs> {
@@ -37,13 +38,23 @@ export async function testRemote(remote: Remote, ref?: string): Promise<RemoteRe
   return refs;
 }
 
-/** Brings a private bare copy up to date. The remote is only read. */
+/**
+ * Brings a private bare copy up to date. The remote is only read. Callers share an update that has not begun yet, which
+ * sees all that was pushed before they asked.
+ */
 export function syncMirror(remote: Remote, cacheDir: string, options: MirrorOptions = {}): Promise<Repository> {
   const name = createHash("sha256").update(remoteUrl(remote.config)).digest("hex").slice(0, 24);
   const gitDir = resolve(cacheDir, `${name}.git`);
-  const run = () => update(remote, gitDir, options);
+  const request = JSON.stringify([gitDir, remote, options]);
+  const shared = waiting.get(request);
+  if (shared) return shared;
+  const run = () => {
+    waiting.delete(request);
+    return update(remote, gitDir, options);
+  };
   const turn = (turns.get(gitDir) ?? Promise.resolve()).then(run, run);
   turns.set(gitDir, turn);
+  waiting.set(request, turn);
   return turn;
 }
 
