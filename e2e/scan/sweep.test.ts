@@ -11,10 +11,11 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { SYSTEM } from "../../lib/server/access/roles";
 import { readConfig } from "../../lib/server/config";
+import { actorJob } from "../../lib/server/findings/actor-job";
 import * as use from "../../lib/server/registry";
-import { closeRuntime, openRuntime } from "../../lib/server/runtime";
+import { closeRuntime, db, openRuntime } from "../../lib/server/runtime";
 import * as rig from "../rig";
-import { everythingStored } from "../server/installation";
+import { everythingStored, runDue } from "../server/installation";
 import { BUCKET, ESTATE, PASSWORD, PIPELINE_VARIABLES } from "./estate";
 import { registerStack, scanForFindings } from "./installation";
 import { scanJson } from "./reports";
@@ -242,7 +243,7 @@ describe("after changes in the console", () => {
     expect(deep.stdout + deep.stderr).not.toContain(PASSWORD);
   });
 
-  test("an actor is named only where the audit log has the event, and a failed look-up fails nothing", async () => {
+  function auditLogWithOneEvent() {
     const instanceId = idOf(result.resource(INSTANCE));
     const [eventName, eventTime] = ["ModifyInstanceAttribute", new Date(Date.now() - 60_000).toISOString()];
     const record = {
@@ -258,6 +259,10 @@ describe("after changes in the console", () => {
       if (!call.body.includes(instanceId)) return rig.awsError(call, "AccessDeniedException");
       return { status: 200, body: JSON.stringify({ Events: [{ ...event, CloudTrailEvent: JSON.stringify(record) }] }) };
     };
+  }
+
+  test("an actor is named only where the audit log has the event, and a failed look-up fails nothing", async () => {
+    auditLogWithOneEvent();
     const { code, report } = await scan("--who");
     const actors = report.resources.flatMap(({ changes }) =>
       changes.flatMap(({ field, actor }) => (actor ? [[field, actor.name]] : [])),
@@ -265,12 +270,11 @@ describe("after changes in the console", () => {
     expect([code, actors]).toEqual([2, [["instance_type", "on-call"]]]);
   });
 
-  test("a worker finds the same, by sweep and with its own Terraform, writes nothing and stores no password", async () => {
+  test("a worker finds the same by sweep and by deep scan, names the actor afterwards, writes nothing and stores no password", async () => {
     const env: Record<string, string> = { ...moto.env, ...proxy.env };
     for (const name of ["PATH", "TF_CLI_CONFIG_FILE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"])
       vi.stubEnv(name, env[name]);
     proxy.calls.length = 0;
-    proxy.intercept = (call) => (call.service === "cloudtrail" ? { status: 200, body: "{}" } : undefined);
     await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await rig.tempFolder() }));
     onTestFinished(closeRuntime);
     const [auth, secret, endpoint] = [
@@ -299,6 +303,17 @@ describe("after changes in the console", () => {
     };
     const swept = [...CHANGED, "aws_sns_topic.doomed"].sort();
     expect(await found(false)).toEqual(swept);
+
+    expect(proxy.calls.filter(({ service }) => service === "cloudtrail")).toEqual([]);
+    auditLogWithOneEvent();
+    await runDue(actorJob);
+    const { changes } = (await use.resource(SYSTEM, { stackId: id, key: INSTANCE })).inspection.resource;
+    expect(changes.filter(({ actor }) => actor)).toMatchObject([
+      { field: "instance_type", actor: { name: "on-call" } },
+    ]);
+    const later = await db().finding.findMany({ where: { actorDueAt: { gt: new Date() } } });
+    expect([await actorJob.due(), later.length]).toEqual([[], swept.length - 1]);
+
     expect(await found(true)).toEqual([...swept, "aws_glue_catalog_database.sales description"].sort());
     expect(await everythingStored()).not.toContain(PASSWORD);
     expect(proxy.calls.filter(rig.isWrite)).toEqual([]);

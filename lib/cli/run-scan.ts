@@ -51,10 +51,9 @@ async function scanProgram(file: string, flags: ScanFlags): Promise<Scanned> {
 async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags): Promise<Scanned> {
   const stack = await openLocalStack(dir, options);
   try {
-    const to = new Date();
     const request = {
       ...stack.request,
-      actorWindow: flags.who ? () => ({ to }) : undefined,
+      withActors: flags.who,
       onProgress: console.error,
     };
     const result = await (flags.deep ? scanWithBinary(request, flags) : scanStack(request));

@@ -60,7 +60,7 @@ export async function compareStack(request: ScanRequest): Promise<Comparison> {
   await doubtAbsencesIfStale(resources, snapshot);
   const memory = await explainDisputes(resources, state, request);
   markSecrets(resources, state);
-  if (request.actorWindow) await addActors(resources, request.actorWindow);
+  if (request.withActors) await addActors(resources);
   signal?.throwIfAborted();
   return { name, mode: "sweep", startedAt, state, evaluation, resources, diagnostics, memory };
 }

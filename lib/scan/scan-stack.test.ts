@@ -187,19 +187,18 @@ describe("statuses", () => {
     expect(ownershipOf(stateOf(state))).toMatchObject([{ id: "app", field: "*" }]);
   });
 
-  test("the audit log is asked about changes and deletions, within the window given", async () => {
+  test("the audit log is asked about changes and deletions", async () => {
     const state = {
       [LOGS]: { retention_in_days: 7 },
       "aws_cloudwatch_log_group.gone": {},
-      "aws_cloudwatch_log_group.old": {},
     };
-    const actorWindow = (address: string) => (address.endsWith("old") ? undefined : { to: new Date() });
-    const { resources, changes } = await scanFake(undefined, state, { app: { retention_in_days: 1 } }, { actorWindow });
-    expect([changes[0]!.actor?.event, resources[1]!.actor?.event, resources[2]!.actor]).toEqual([
-      "retention_in_days",
-      "Delete",
+    const { resources, changes } = await scanFake(
       undefined,
-    ]);
+      state,
+      { app: { retention_in_days: 1 } },
+      { withActors: true },
+    );
+    expect([changes[0]!.actor?.event, resources[1]!.actor?.event]).toEqual(["retention_in_days", "Delete"]);
   });
 });
 

@@ -46,9 +46,6 @@ export type Connector = (use: ProviderUse) => Promise<Connection>;
 /** The resources (field `*`) and parts of resources that a state manages. Plain JSON, with no secret. */
 export type Ownership = (Claim & Place)[];
 
-/** When to look for who changed a field, or deleted a resource (no field). Undefined skips the look-up. */
-export type ActorWindow = (address: string, field?: string) => { from?: Date; to: Date } | undefined;
-
 export interface ScanRequest {
   name: string;
   snapshot: Snapshot;
@@ -61,7 +58,8 @@ export interface ScanRequest {
   others?: (onDoubt?: (why: string) => void) => Promise<Ownership>;
   /** Compares just these addresses. */
   only?: string[];
-  actorWindow?: ActorWindow;
+  /** Also asks the audit log who made each change. */
+  withActors?: boolean;
   onProgress?: (message: string) => void;
   signal?: AbortSignal;
 }

@@ -28,7 +28,7 @@ const environmentSchema = z.object({
     .optional(),
   SUTURE_ENCRYPTION_KEY: z.string().optional(),
   SUTURE_URL: z.url({ protocol: /^https?$/, error: "must be a URL such as https://suture.example.com" }).optional(),
-  SUTURE_SCAN_CONCURRENCY: count(8, 1),
+  SUTURE_SCAN_CONCURRENCY: count(24, 1),
   SUTURE_LEASE_SECONDS: count(60, 2),
   SUTURE_TRUSTED_PROXIES: count(0, 0),
   SUTURE_SANDBOX_ENDPOINT: z.url().optional(),

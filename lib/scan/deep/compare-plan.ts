@@ -66,7 +66,7 @@ export async function comparePlan(request: PlanRequest): Promise<Comparison> {
 
   const memory = await explainDisputes(resources, state, request);
   markSecrets(resources, state, [...secretsOf(snapshot?.state), ...secretTexts(secretVariables(plan))]);
-  if (request.actorWindow) await addActors(resources, request.actorWindow);
+  if (request.withActors) await addActors(resources);
   return { name, mode: "deep", startedAt, state: snapshot?.state, evaluation, resources, diagnostics, memory };
 }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { kindOf } from "../../clouds";
 import { type Observation, observationsOf, primaryLocation, summarize } from "../../report/observations";
 import { SEVERITIES, severityOf } from "../../report/severity";
 import type { Report, ResourceResult } from "../../report/types";
@@ -46,6 +47,10 @@ function describe(observation: Observation, report: Report): Described {
   };
 }
 
+function mayHaveActor({ type, status, cause }: Described): boolean {
+  return kindOf(type)?.cloud === "aws" && (status === "missing" || (status === "drift" && cause !== "unapplied"));
+}
+
 /** Moves every finding of the stack on by one scan. Returns those that are new or regressed, and not ignored. */
 export async function recordFindings(tx: Tx, scan: Scan, report: Report): Promise<OpenedFinding[]> {
   const { stackId } = scan;
@@ -90,6 +95,7 @@ export async function recordFindings(tx: Tx, scan: Scan, report: Report): Promis
       ...described,
       ...seen,
       actor: actor ?? {},
+      actorDueAt: !actor && mayHaveActor(described) ? now : null,
       state: rule ? "ignored" : "open",
       ignoreRuleId: rule?.id ?? null,
       openedAt: now,

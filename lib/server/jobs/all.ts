@@ -1,3 +1,4 @@
+import { actorJob } from "../findings/actor-job";
 import { deliveryJob } from "../notifications/job";
 import { refreshingAudit } from "../pipeline/audit-stack";
 import { generatePipelineTask } from "../pipeline/generate-task";
@@ -23,6 +24,7 @@ export const JOBS: Job[] = [
     pushed: pushedRunner,
   }),
   taskJob([discoveryTask, providersTask, generatePipelineTask]),
+  actorJob,
   planningJob,
   surgeryJob,
   deliveryJob,

@@ -1,49 +1,31 @@
+import pLimit from "p-limit";
 import { scanDeep } from "../../scan/deep/deep-scan";
 import { scanStack } from "../../scan/scan-stack";
-import type { ActorWindow, ScanResult } from "../../scan/types";
-import type { Stack } from "../db/client";
-import { identityOf } from "../findings/sightings";
-import { db } from "../runtime";
-import { openStack } from "../stacks/open-stack";
+import type { ScanResult } from "../../scan/types";
+import { type OpenStack, openStack } from "../stacks/open-stack";
 import { settingsOf } from "../stacks/settings";
 import { prepareTogether } from "./cohort";
 import { runnerFor } from "./deep-runner";
 import { scanPostedPlan } from "./posted-plan";
 import type { ScanContext, ScanRunner } from "./runner";
 
-/** Audit logs lag by up to a quarter of an hour, so later scans look again for a while. */
-const LOOK_AGAIN_MS = 24 * 3_600_000;
-
-/** From the last clean scan to the first drifted one. */
-async function actorWindow(stack: Stack): Promise<ActorWindow> {
-  const findings = await db().finding.findMany({
-    where: { stackId: stack.id, state: { not: "resolved" } },
-    select: { address: true, field: true, actor: true, openedAt: true, lastCleanAt: true },
-  });
-  const known = new Map(findings.map((finding) => [identityOf(finding), finding]));
-  const lastComplete = await db().scan.findUnique({
-    where: { id: stack.reportScanId ?? "" },
-    select: { startedAt: true },
-  });
-  return (address, field = "") => {
-    const finding = known.get(identityOf({ address, field }));
-    if (!finding) return { from: lastComplete?.startedAt ?? undefined, to: new Date() };
-    const settled =
-      Object.keys(finding.actor ?? {}).length > 0 || Date.now() - finding.openedAt.getTime() > LOOK_AGAIN_MS;
-    return settled ? undefined : { from: finding.lastCleanAt ?? undefined, to: finding.openedAt };
-  };
-}
+/** Each Terraform run takes most of a gigabyte. */
+const deepTurn = pLimit(2);
 
 async function scanCloud({ stack, signal, progress }: ScanContext): Promise<ScanResult> {
-  const window = await actorWindow(stack);
-  const opened = await prepareTogether(() => openStack(stack, { signal, onProgress: progress }));
-  try {
-    const request = { ...opened.request, actorWindow: window };
-    if (!settingsOf(stack).deepScan) return await scanStack(request);
-    return await scanDeep(request, await runnerFor(stack, request.snapshot.state));
-  } finally {
-    opened.close();
+  const open = (): Promise<OpenStack> => openStack(stack, { signal, onProgress: progress });
+  if (!settingsOf(stack).deepScan) {
+    const { request, close } = await prepareTogether(open);
+    return scanStack(request).finally(close);
   }
+  progress("Waiting for other deep scans");
+  return deepTurn(async () => {
+    signal.throwIfAborted();
+    const { request, close } = await open();
+    return runnerFor(stack, request.snapshot.state)
+      .then((runner) => scanDeep(request, runner))
+      .finally(close);
+  });
 }
 
 export const terraformRunner: ScanRunner = async (context) => {

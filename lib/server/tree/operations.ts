@@ -2,6 +2,7 @@ import { z } from "zod";
 import { RESOURCE_STATUSES } from "../../report/types";
 import { id, paging, query } from "../access/operation";
 import { allowedStacks, notFound, permissionsOn, requireStack } from "../access/scope";
+import { withActors } from "../findings/detail";
 import { oneOrMore } from "../findings/filter";
 import { FOR_VIEW, viewOf } from "../findings/view";
 import { db } from "../runtime";
@@ -50,8 +51,17 @@ export const resource = query(
     const version = scan && (await db().resourceVersion.findFirst({ where: { ...asOf(scan), key } }));
     if (!scan || !version) throw notFound("resource");
     const findings = await db().finding.findMany({ where: { stackId, address: key }, ...FOR_VIEW });
+    // A finding that has regressed since this scan names the actor of a later change.
+    const nextScan = await db().scan.findFirst({
+      where: { stackId, status: "succeeded", number: { gt: scan.number } },
+      orderBy: { number: "asc" },
+    });
+    const actors = await db().finding.findMany({
+      where: { stackId, address: key, openedAt: { lte: nextScan?.startedAt ?? undefined } },
+      select: { field: true, actor: true },
+    });
     return {
-      inspection: await inspect(stack, scan, resultOf(version)),
+      inspection: await inspect(stack, scan, withActors(resultOf(version), actors)),
       findings: findings.map(viewOf),
       stackName: stack.name,
       stackError: !scanId && stack.health === "failed" ? stack.lastError : null,
