@@ -3,7 +3,7 @@ import { loadConfiguration } from "../../lib/code/load";
 import { openFolder } from "../../lib/git/folder-tree";
 import { tempFolder } from "../rig";
 import { rootModule, SERVICE_MODULE } from "./code";
-import { type Cost, median } from "./measure";
+import { type Cost, medians } from "./measure";
 
 /** The cost of loading and evaluating every value of 500 instances, and of 5,000. */
 export async function measureEvaluation(): Promise<[Cost, Cost]> {
@@ -21,5 +21,5 @@ export async function measureEvaluation(): Promise<[Cost, Cost]> {
     return { seconds: (performance.now() - started) / 1000, calls: 0, megabytes: 0 };
   };
   await evaluate("many", 5000)();
-  return [await median(5, evaluate("few", 500)), await median(5, evaluate("many", 5000))];
+  return medians(evaluate("few", 500), evaluate("many", 5000));
 }

@@ -1,15 +1,12 @@
 /** `npm run bench`: Suture beside `terraform plan -refresh-only`, as ratios from one run. `-- --quick` stops at 501. */
 import assert from "node:assert/strict";
-import { fork } from "node:child_process";
-import { once } from "node:events";
 import { availableParallelism, cpus } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { requireProgram, startMoto, startProxy, SUTURE_BIN, terraformIn } from "../rig";
 import type { Reply } from "../rig/proxy";
 import { buildEstate, type Stack } from "./estate";
 import { measureEvaluation } from "./evaluation";
-import { type Cost, measureProcess, median } from "./measure";
+import { type Cost, measureProcess, medians } from "./measure";
+import { startWorker } from "./worker";
 
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
 
@@ -48,12 +45,13 @@ function addRow(
 const moto = await startMoto();
 const proxy = await startProxy(moto.url);
 const env = { ...moto.env, ...proxy.env };
-const worker = fork(fileURLToPath(new URL("worker.ts", import.meta.url)), { env });
-worker.on("exit", (code) => code && process.exit(code));
+let worker: Awaited<ReturnType<typeof startWorker>> | undefined;
 
 async function counted<T>(work: () => Promise<T>) {
   proxy.calls.length = 0;
-  return { megabytes: 0, ...(await work()), calls: proxy.calls.length };
+  const result = await work();
+  // The worker asks the audit log in the background.
+  return { megabytes: 0, ...result, calls: proxy.calls.filter(({ service }) => service !== "cloudtrail").length };
 }
 
 /** A fast scan that compared nothing would be no result. */
@@ -71,9 +69,8 @@ const coldScan = (stack: Stack) =>
 
 const warmScan = (stacks: Stack[]) =>
   counted(async () => {
-    worker.send({ gitDir: join(stacks[0]!.folder, "..", ".git"), names: stacks.map(({ name }) => name) });
-    const [{ seconds, summaries }] = await once(worker, "message");
-    stacks.forEach((stack, index) => check(summaries[index], stack));
+    const { seconds, summaries } = await worker!.scan(stacks.map(({ name }) => name));
+    stacks.forEach((stack, index) => check(summaries[index]!, stack));
     return { seconds };
   });
 
@@ -118,29 +115,31 @@ try {
   for (let index = 0; index < 20; index++) {
     twenty.push(await estate.addStack(`part-${index}`, Math.floor(index * 2.5), Math.floor((index + 1) * 2.5)));
   }
-  await warmScan([whole]);
-  await warmScan(twenty);
+  worker = await startWorker(
+    proxy.url,
+    estate.repository.path,
+    [whole, ...twenty].map(({ name }) => name),
+  );
+  for (const stacks of [[whole], twenty, [whole]]) await warmScan(stacks);
 
   for (const delay of DELAYS) {
     proxy.delayMs = delay;
     const label = (work: string) => labelled(work, delay);
-    const terraform = await plan(whole);
-    const cold = await median(3, () => coldScan(whole));
+    const [terraform, cold, warm] = await medians(
+      () => plan(whole),
+      () => coldScan(whole),
+      () => warmScan([whole]),
+    );
     addRow(label("Cold `suture scan`, 501 resources"), "seconds", cold, terraform, { atLeast: 6 });
     if (!delay) addRow("… its API calls", "calls", cold, terraform, { atLeast: 8 });
     if (!delay) addRow("… its peak memory", "megabytes", cold, terraform, { atLeast: 2 });
-    addRow(label("The same from a running worker"), "seconds", await median(3, () => warmScan([whole])), terraform, {
+    addRow(label("The same from a running worker"), "seconds", warm, terraform, {
       atLeast: 12,
     });
     // The stacks are ten of 20 resources and ten of 30, so one plan of each size stands for ten.
     const seconds = 10 * ((await plan(twenty[0]!)).seconds + (await plan(twenty[1]!)).seconds);
-    addRow(
-      label("20 stacks sharing listings"),
-      "seconds",
-      await median(3, () => warmScan(twenty)),
-      { ...terraform, seconds },
-      { atLeast: 20 },
-    );
+    const [together] = await medians(() => warmScan(twenty));
+    addRow(label("20 stacks sharing listings"), "seconds", together, { ...terraform, seconds }, { atLeast: 20 });
   }
 
   if (!process.argv.includes("--quick")) {
@@ -150,7 +149,7 @@ try {
     const ten = await estate.addStack("ten", 251, 252);
     for (const delay of DELAYS) {
       proxy.delayMs = delay;
-      const ours = await median(3, () => coldScan(ten));
+      const [ours] = await medians(() => coldScan(ten));
       addRow(labelled("10 resources in an account of 5,001", delay), "seconds", ours, await plan(ten), { atLeast: 1 });
     }
     const large = await ownCosts(await estate.addStack("large", 0, 500, { withVpc: true }));
@@ -176,6 +175,6 @@ try {
   );
   console.log(["| Work | Suture | Compared with | Result | Target |", "|---|---|---|---|---|", ...rows].join("\n"));
 } finally {
-  worker.kill();
+  await worker?.stop();
   await Promise.all([proxy.stop(), moto.stop()]);
 }

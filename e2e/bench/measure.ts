@@ -40,9 +40,16 @@ export async function measureProcess(
   return { seconds: (performance.now() - started) / 1000, megabytes, code, stdout, stderr };
 }
 
-export async function median(runs: number, measure: () => Promise<Cost>): Promise<Cost> {
-  const costs: Cost[] = [];
-  for (let run = 0; run < runs; run++) costs.push(await measure());
-  const middle = (key: keyof Cost) => costs.map((cost) => cost[key]).sort((left, right) => left - right)[runs >> 1]!;
-  return { seconds: middle("seconds"), calls: middle("calls"), megabytes: middle("megabytes") };
+const RUNS = 3;
+
+/** The measures take turns, so that a machine whose speed wanders treats them alike. */
+export async function medians<T extends (() => Promise<Cost>)[]>(...measures: T) {
+  const costs = measures.map((): Cost[] => []);
+  for (let run = 0; run < RUNS; run++) {
+    for (const [index, measure] of measures.entries()) costs[index]!.push(await measure());
+  }
+  return costs.map((runs) => {
+    const middle = (key: keyof Cost) => runs.map((cost) => cost[key]).sort((left, right) => left - right)[RUNS >> 1]!;
+    return { seconds: middle("seconds"), calls: middle("calls"), megabytes: middle("megabytes") };
+  }) as { [K in keyof T]: Cost };
 }

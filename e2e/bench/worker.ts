@@ -1,31 +1,49 @@
-/** Scans as a running worker does: from a commit, with one new session shared by the stacks. It leaves out the database. */
-import { sourceFromBlock } from "../../lib/backends/from-block";
-import { loadConfiguration } from "../../lib/code/load";
-import { Repository } from "../../lib/git/repository";
-import { ambientAccounts } from "../../lib/scan/connect";
-import { scanStack } from "../../lib/scan/scan-stack";
-import { takeSnapshot } from "../../lib/scan/snapshot";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SYSTEM } from "../../lib/server/access/roles";
+import { readConfig } from "../../lib/server/config";
+import * as use from "../../lib/server/registry";
+import { closeRuntime, db, openRuntime } from "../../lib/server/runtime";
+import { enqueueScans } from "../../lib/server/scans/enqueue";
+import { tempFolder } from "../rig";
+import { accountAt, bucketAt } from "../server/accounts";
+import { startWorkerProcess } from "../server/processes";
+import { BUCKET } from "./code";
 
-async function scanTogether(gitDir: string, names: string[]) {
-  const tree = await new Repository(gitDir).tree("HEAD");
-  const stacks = await Promise.all(
-    names.map(async (name) => {
-      const configuration = await loadConfiguration(tree, name);
+/** A real `suture worker` on SQLite, with these stacks registered. */
+export async function startWorker(endpoint: string, path: string, names: string[]) {
+  const env = { SUTURE_DATA_DIR: await tempFolder() };
+  await openRuntime(readConfig({}, env));
+  await use.saveAccount(SYSTEM, accountAt(endpoint));
+  const backend = await use.saveBackend(SYSTEM, bucketAt(endpoint, BUCKET));
+  const config = { remote: { kind: "local" as const, path }, branch: "main" };
+  const repository = await use.saveRepository(SYSTEM, { name: "infra", config });
+  const stacks = names.map((name) => ({
+    name,
+    root: name,
+    backendId: backend.id,
+    repositoryId: repository.id,
+    location: { type: "s3" as const, workspace: "default", bucket: BUCKET, key: `${name}.tfstate` },
+  }));
+  const { ids } = await use.registerStacks(SYSTEM, { stacks, scan: false });
+  const worker = await startWorkerProcess(env);
+
+  return {
+    /** From when the worker takes up the first scan until the last one's result is in the database. */
+    async scan(wanted: string[]) {
+      const stackIds = wanted.map((name) => ids[names.indexOf(name)]!);
+      const queued = await enqueueScans(stackIds, { trigger: "manual" });
+      const where = { id: { in: queued.map(({ id }) => id) } };
+      while (await db().scan.count({ where: { ...where, finishedAt: null } })) await sleep(20);
+      const finished = Date.now();
+      const scans = await db().scan.findMany({ where });
       return {
-        name,
-        code: { configuration },
-        snapshot: await takeSnapshot(sourceFromBlock(configuration.backend, { dir: name })),
+        seconds: (finished - Math.min(...scans.map(({ startedAt }) => startedAt!.getTime()))) / 1000,
+        summaries: stackIds.map((id) => scans.find(({ stackId }) => stackId === id)!.summary as Record<string, number>),
       };
-    }),
-  );
-  const { connect, close } = ambientAccounts();
-  const results = await Promise.all(stacks.map((stack) => scanStack({ ...stack, connect }))).finally(close);
-  for (const { evidence, memory } of results) await Promise.all([evidence(), memory()]);
-  return results.map(({ report }) => report.summary);
+    },
+    async stop() {
+      await worker.stop();
+      await closeRuntime();
+    },
+  };
 }
-
-process.on("message", async ({ gitDir, names }: { gitDir: string; names: string[] }) => {
-  const started = performance.now();
-  const summaries = await scanTogether(gitDir, names);
-  process.send!({ seconds: (performance.now() - started) / 1000, summaries });
-});

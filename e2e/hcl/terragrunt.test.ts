@@ -16,7 +16,7 @@ import { SCAN_JOB } from "../../lib/server/scans/enqueue";
 import { createBucket } from "../backends/s3-setup";
 import { requireProgram, runOrThrow, sealedEnvironment, startMoto, suture, tempFolder, tempRepository } from "../rig";
 import { runDue } from "../server/installation";
-import { accountAt, bucketAt } from "../server/onboard";
+import { accountAt, bucketAt } from "../server/accounts";
 import { surgeon } from "../surgery/surgeon";
 import { discoverAndRegister } from "./discover";
 

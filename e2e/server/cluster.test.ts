@@ -8,7 +8,8 @@ import { closeRuntime, db, openRuntime } from "../../lib/server/runtime";
 import { type Moto, startMoto, startPostgres, startProxy, tempFolder, terraformIn } from "../rig";
 import type { Call } from "../rig/proxy";
 import { addUser } from "./installation";
-import { accountAt, bucketAt, registerAll, scansToFinish } from "./onboard";
+import { accountAt, bucketAt } from "./accounts";
+import { registerAll, scansToFinish } from "./onboard";
 import { startWorkerProcess } from "./processes";
 
 const STACKS = 6;

@@ -4,7 +4,7 @@ import { SYSTEM } from "../../lib/server/access/roles";
 import * as use from "../../lib/server/registry";
 import { awsError, type Moto, startMoto, startProxy } from "../rig";
 import { onEachDatabase } from "./installation";
-import { accountAt } from "./onboard";
+import { accountAt } from "./accounts";
 
 let moto: Moto;
 let proxy: Awaited<ReturnType<typeof startProxy>>;

@@ -2,22 +2,7 @@ import { expect, vi } from "vitest";
 import { SYSTEM } from "../../lib/server/access/roles";
 import * as use from "../../lib/server/registry";
 
-export const KEY = "planted-secret-access-key";
-const auth = { method: "keys" as const, accessKeyId: "test" };
-const secret = { secretAccessKey: KEY };
 const PATIENCE = { timeout: 120_000, interval: 100 };
-
-export const accountAt = (endpoint: string) => ({
-  name: "production",
-  config: { cloud: "aws" as const, regions: ["us-east-1"], endpoint, read: auth, write: auth },
-  secrets: { read: secret, write: secret },
-});
-
-export const bucketAt = (endpoint: string, bucket: string) => ({
-  name: bucket,
-  config: { type: "s3" as const, bucket, region: "us-east-1", endpoint, auth, lockfile: true },
-  secrets: secret,
-});
 
 /** Discovers a backend's states, and registers them all as suggested. Needs a worker. */
 export async function registerAll(backendId: string, repositoryId?: string, scan = true) {

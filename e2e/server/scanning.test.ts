@@ -6,7 +6,8 @@ import * as use from "../../lib/server/registry";
 import { awsError, isWrite, type Moto, MOTO_ACCOUNT, startMoto, startProxy } from "../rig";
 import { BUCKET, driftedEstate, PLANTED, ROTATED } from "./estate";
 import { everythingStored, onEachDatabase } from "./installation";
-import { accountAt, bucketAt, KEY, registerAll, scansToFinish } from "./onboard";
+import { accountAt, bucketAt, KEY } from "./accounts";
+import { registerAll, scansToFinish } from "./onboard";
 import { startWorkerProcess } from "./processes";
 
 const BAD_STATES = {
