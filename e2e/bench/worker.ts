@@ -32,10 +32,10 @@ export async function startWorker(endpoint: string, path: string, names: string[
     async scan(wanted: string[]) {
       const stackIds = wanted.map((name) => ids[names.indexOf(name)]!);
       const queued = await enqueueScans(stackIds, { trigger: "manual" });
-      const where = { id: { in: queued.map(({ id }) => id) } };
-      while (await db().scan.count({ where: { ...where, finishedAt: null } })) await sleep(20);
+      // The worker logs each scan once it is stored. Asking the database would take time from the proxy in this process.
+      while (!queued.every(({ id }) => worker.output().includes(id))) await sleep(5);
       const finished = Date.now();
-      const scans = await db().scan.findMany({ where });
+      const scans = await db().scan.findMany({ where: { id: { in: queued.map(({ id }) => id) } } });
       return {
         seconds: (finished - Math.min(...scans.map(({ startedAt }) => startedAt!.getTime()))) / 1000,
         summaries: stackIds.map((id) => scans.find(({ stackId }) => stackId === id)!.summary as Record<string, number>),
