@@ -4,7 +4,7 @@ import * as use from "../../lib/server/registry";
 import { db } from "../../lib/server/runtime";
 import { pruneHistory } from "../../lib/server/schedule/retention";
 import { openShare } from "../../lib/server/shares/open";
-import { onEachDatabase } from "./installation";
+import { addUser, onEachDatabase } from "./installation";
 import {
   ACCOUNT,
   addStack,
@@ -140,6 +140,17 @@ onEachDatabase("scan history", () => {
     const stackId = await addStack("app");
     const scans = await Promise.all([1, 2, 3].map(() => use.queueScan(SYSTEM, { stackId })));
     expect(new Set(scans.map(({ id }) => id)).size).toBe(1);
+  });
+
+  test("a role that covers over a thousand stacks sees them all, and those left waiting as overdue", async () => {
+    const ids = Array.from({ length: 1100 }, (_, index) => `s${index}`);
+    await db().stack.createMany({
+      data: ids.map((id) => ({ id, name: id, subject: id, labels: "env=dev", settings: {} })),
+    });
+    const queuedAt = new Date(Date.now() - 86_400_000);
+    await db().scan.createMany({ data: ids.map((stackId) => ({ stackId, number: 1, trigger: "schedule", queuedAt })) });
+    const viewer = await addUser([{ role: "viewer", accounts: [], labels: ["env=dev"] }]);
+    expect((await use.overview(viewer, {})).stacks).toMatchObject({ total: 1100, overdue: 1100 });
   });
 
   test("pruning keeps the latest report, findings, audit entries and shares", async () => {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { ConnectionInfo } from "@prisma/driver-adapter-utils";
 import type { Client } from "@libsql/client";
 import type { Config } from "../config";
 import { log } from "../log";
@@ -46,7 +47,13 @@ export async function connectSqlite(path: string): Promise<Database> {
     import("./generated/sqlite/client"),
   ]);
   const client = withImmediateTransactions(await openSqlite(path));
-  const adapter = Object.assign(new PrismaLibSql({ url: pathToFileURL(path).href }), { createClient: () => client });
+  const factory = Object.assign(new PrismaLibSql({ url: pathToFileURL(path).href }), { createClient: () => client });
+  // Prisma assumes the 999 parameters of old SQLite, which a role's list of stacks can pass.
+  const getConnectionInfo = (): ConnectionInfo => ({ maxBindValues: 32_766, supportsRelationJoins: false });
+  const connect = factory.connect.bind(factory);
+  const adapter = Object.assign(factory, {
+    connect: async () => Object.assign(await connect(), { getConnectionInfo }),
+  });
   return new PrismaClient({ adapter, transactionOptions, errorFormat: "minimal" });
 }
 

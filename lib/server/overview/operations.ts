@@ -54,7 +54,7 @@ export const overview = query("read", nothing, async (actor) => {
     db().finding.groupBy({ by: ["severity"], where: open, _count: true }),
     db().finding.findMany({ where: open, ...FOR_VIEW, orderBy: WORST_FIRST, take: SHOWN }),
     db().stack.groupBy({ by: ["health"], where: { id: allowed }, _count: true }),
-    db().stack.count({ where: { id: allowed, ...overdue() } }),
+    db().stack.count({ where: { id: allowed, ...(await overdue()) } }),
     db().stack.findMany({
       where: { id: allowed, health: { in: ["failed", "partial"] } },
       select: { id: true, name: true, health: true, lastError: true, lastScanAt: true },

@@ -57,9 +57,12 @@ function viewOf({ tallies, ...row }: Prisma.StackGetPayload<{ select: typeof FOR
 }
 
 /** Its schedule did not fire, or it fired and no worker has finished the scan. */
-export function overdue(): Prisma.StackWhereInput {
+export async function overdue(): Promise<Prisma.StackWhereInput> {
   const late = { lt: new Date(Date.now() - OVERDUE_AFTER_MS) };
-  return { OR: [{ nextScanAt: late }, { scans: { some: { status: "queued", queuedAt: late } } }] };
+  // As a subquery, or with the time in its filter, this would read every scan that ever ran.
+  const queued = await db().scan.findMany({ where: { status: "queued" }, select: { stackId: true, queuedAt: true } });
+  const waiting = queued.filter(({ queuedAt }) => queuedAt < late.lt).map(({ stackId }) => stackId);
+  return { OR: [{ nextScanAt: late }, { id: { in: waiting } }] };
 }
 
 const stackFilter = z.object({
@@ -72,7 +75,7 @@ export const stacks = query(
   "read",
   stackFilter,
   async (actor, { q, health, offset, limit }): Promise<Page<StackView>> => {
-    const where = { id: await allowedStacks(actor, "read"), ...(health === "overdue" ? overdue() : { health }) };
+    const where = { id: await allowedStacks(actor, "read"), ...(health === "overdue" ? await overdue() : { health }) };
     const words = (q ?? "").toLowerCase().split(/\s+/);
     const all = await db().stack.findMany({
       where,
