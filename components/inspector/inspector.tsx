@@ -33,17 +33,15 @@ export function ResourceHeading({
   actions?: ReactNode;
 }): ReactNode {
   return (
-    <header className="flex flex-wrap items-start justify-between gap-3">
-      <div className="min-w-0 flex-1 basis-72">
-        <h2 className="font-mono text-base font-semibold wrap-anywhere">
-          {resource.address ?? resource.name ?? resource.crn}
-        </h2>
-        <p className="mt-1 flex flex-wrap items-center gap-x-2 gap-y-1 text-muted">
-          <StatusBadge status={resource.status} />
-          {context}
-          {resource.region && <span>· {resource.region}</span>}
-        </p>
-      </div>
+    <header className="flex flex-wrap items-center justify-between gap-x-3 gap-y-2">
+      <h2 className="w-full font-mono text-base font-semibold wrap-anywhere">
+        {resource.address ?? resource.name ?? resource.crn}
+      </h2>
+      <p className="flex min-w-0 flex-1 basis-72 flex-wrap items-center gap-x-2 gap-y-1 text-muted">
+        <StatusBadge status={resource.status} />
+        {context}
+        {resource.region && <span>· {resource.region}</span>}
+      </p>
       {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
     </header>
   );
