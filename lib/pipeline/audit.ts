@@ -56,7 +56,7 @@ export async function auditPipeline(tree: SourceTree, options: AuditOptions = {}
   for (const root of roots) await checkPinning(audit, root);
   for (const unit of units) await checkUnit(audit, unit);
   for (const delivery of deliveries) {
-    checkPlan(audit, delivery, runs);
+    checkPlan(audit, delivery, runs, roots);
     checkPlanVersion(audit, delivery);
     checkAuth(audit, delivery);
     checkPolicy(audit, delivery);

@@ -62,7 +62,7 @@ export type Effect =
   /** Two files are compared, as when a new plan is held to a reviewed one. */
   | { kind: "compare" }
   /** Paths inside the artifact are relative to `base`. */
-  | { kind: "upload"; name: string; paths: string[]; base?: string }
+  | { kind: "upload"; name: string; paths: string[]; excluded: string[]; base?: string }
   | { kind: "copy"; from: string; to: string }
   /** Files that match the pattern may arrive from somewhere that we cannot see. */
   | { kind: "fetch"; pattern: string; via: string }

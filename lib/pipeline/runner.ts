@@ -48,13 +48,16 @@ export class Runner {
     this.record({ kind: "install", runtime: { tool, version: version?.trim(), place: at.place } }, at);
   }
 
-  /** Does nothing for an image that is not one of Terraform's or OpenTofu's own. */
+  /** Does nothing for an image that is not one of Terraform's, OpenTofu's or GitLab's own. */
   useImage(image: string, at: Circumstances): boolean {
     const [, name, tag = "latest", digest] =
       /(?:^|\/)(hashicorp\/terraform|opentofu\/opentofu)(?::([^@]+))?(@.*)?$/.exec(image) ?? [];
     const version = tag.replace(/-minimal$/, "");
     if (name && !(digest && !/^\d+\.\d+\.\d+/.test(version)))
       this.install(name.endsWith("tofu") ? "tofu" : "terraform", version, at);
+    // GitLab's own images name a Terraform release only in part, or not at all.
+    const [, series] = /\/terraform-images\/(?:releases\/)?(stable|\d+\.\d+)(?::latest)?$/.exec(image) ?? [];
+    if (series) this.install("terraform", series, at);
     return name !== undefined;
   }
 

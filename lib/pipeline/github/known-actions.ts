@@ -21,12 +21,12 @@ const POLICY_ACTION =
 export function recordAction(use: ActionUse): void {
   const { name, runner, at } = use;
   const input = (key: string) => use.inputs.get(key) || undefined;
-  const paths = () =>
+  const paths = ({ negated = false } = {}) =>
     (input("path") ?? ".")
       .split("\n")
       .map((line) => line.trim())
-      .filter((line) => line && !line.startsWith("!"))
-      .map((line) => posix.resolve(WORKSPACE, line));
+      .filter((line) => line && line.startsWith("!") === negated)
+      .map((line) => posix.resolve(WORKSPACE, line.replace(/^!/, "")));
 
   switch (name) {
     case "actions/checkout":
@@ -43,7 +43,10 @@ export function recordAction(use: ActionUse): void {
       for (const tool of ["terraform", "tofu"] as const) runner.install(tool, undefined, at);
       return;
     case "actions/upload-artifact":
-      return runner.record({ kind: "upload", name: input("name") ?? "artifact", paths: paths() }, at);
+      return runner.record(
+        { kind: "upload", name: input("name") ?? "artifact", paths: paths(), excluded: paths({ negated: true }) },
+        at,
+      );
     case "actions/download-artifact": {
       const otherRun = input("run-id") && !input("run-id")!.includes("github.run_id");
       if (otherRun || input("artifact-ids"))
@@ -97,8 +100,11 @@ function recordByName({ name, inputs, env, runner, at }: ActionUse, input: (key:
     if (isTrivy && input("scan-type") !== "config" && !/config/.test(input("scanners") ?? "")) return;
     const isSoft = isTrivy
       ? (input("exit-code") ?? "0") === "0"
-      : (input("soft_fail") ?? input("only_warn")) === "true";
+      : name.includes("tfsec-sarif") || (input("soft_fail") ?? input("only_warn")) === "true";
     runner.record({ kind: "policy", tool: name }, isSoft ? { ...at, onFailure: "swallowed" } : at);
+  } else if (name === "pre-commit/action") {
+    if (POLICY_ACTION.test(runner.read(`${runner.checkout}/.pre-commit-config.yaml`) ?? ""))
+      runner.record({ kind: "opaque", what: `The action ${name}` }, at);
   } else if (/download.*artifact|artifact.*download/.test(name)) {
     runner.record({ kind: "fetch", pattern: "*", via: "another run's artifact" }, at);
   } else if (/docs|lint|fmt|validate|comment|cache/.test(name)) {

@@ -43,8 +43,8 @@ export function actionsOf(
   const runner = new Runner(audit);
   const at = ({ place }: Yaml): Circumstances => ({ place, guards: [], onFailure: "stops", afterFailure: false });
   const expand = (text: string) => expandVariables(text, variables);
-  const pathsOf = (owner: Yaml) =>
-    flatten(owner.get("paths")).map(({ text = "" }) => posix.resolve(WORKSPACE, expand(text)));
+  const pathsOf = (owner: Yaml, key = "paths") =>
+    flatten(owner.get(key)).map(({ text = "" }) => posix.resolve(WORKSPACE, expand(text)));
 
   const image = setting("image").get("name").or(setting("image"));
   if (image.text) runner.useImage(expand(image.text), at(image));
@@ -54,7 +54,7 @@ export function actionsOf(
   for (const need of flatten(setting("needs")).filter((it) => it.has("project") || it.has("pipeline"))) {
     runner.record({ kind: "fetch", pattern: "*", via: "another pipeline's artifact" }, at(need));
   }
-  for (const source of artifactSources(setting)) {
+  for (const source of artifactSources(setting, variables)) {
     runner.record({ kind: "download", name: source, into: WORKSPACE, nested: false }, at(setting("script")));
   }
 
@@ -72,20 +72,34 @@ export function actionsOf(
 
   const artifacts = setting("artifacts");
   const paths = artifacts.get("untracked").text === "true" ? [WORKSPACE] : pathsOf(artifacts);
-  if (paths.length > 0) runner.record({ kind: "upload", name, paths, base: WORKSPACE }, at(artifacts));
+  if (paths.length > 0 && artifacts.get("when").text !== "on_failure") {
+    const excluded = pathsOf(artifacts, "exclude");
+    runner.record({ kind: "upload", name, paths, excluded, base: WORKSPACE }, at(artifacts));
+  }
   return runner.actions;
 }
 
 /** The jobs whose artifacts it receives, of those that it waits for. */
-function artifactSources(setting: (key: string) => Yaml): string[] {
-  if (setting("dependencies").exists) return flatten(setting("dependencies")).map(({ text = "" }) => jobNameOf(text));
-  if (!setting("needs").exists) return ["*"];
-  return flatten(setting("needs"))
+function artifactSources(setting: (key: string) => Yaml, variables: Variables): string[] {
+  const references = setting("dependencies").or(setting("needs"));
+  if (!references.exists) return ["*"];
+  return flatten(references)
     .filter((need) => need.get("artifacts").text !== "false")
-    .map((need) => jobNameOf(need.get("job").or(need).text ?? ""));
+    .flatMap((need) => namesNeeded(need, variables))
+    .flatMap((name) => [name, `${name}: [*]`]);
 }
 
-/** Without the values that name one instance of a matrix: `plan: [prod]`. */
-export function jobNameOf(reference: string): string {
-  return reference.replace(/: \[.*\]$/, "");
+/** As GitLab names one instance of a matrix: `plan: [prod, eu]`. */
+export function instanceName(key: string, matrix: [string, string][]): string {
+  return matrix.length > 0 ? `${key}: [${matrix.map(([, value]) => value).join(", ")}]` : key;
+}
+
+/** The job that an entry of `needs` or `dependencies` names, or the instances that it picks from that job's matrix. */
+export function namesNeeded(need: Yaml, variables: Variables): string[] {
+  return matrixInstances(need.get("parallel").get("matrix")).map((matrix) =>
+    instanceName(need.get("job").or(need).text ?? "", matrix).replace(
+      /\$\[\[\s*matrix\.([\w-]+)\s*\]\]/g,
+      (written, name: string) => variables.get(name) ?? written,
+    ),
+  );
 }

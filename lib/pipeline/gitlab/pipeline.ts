@@ -4,7 +4,7 @@ import { unknown } from "../symbolic";
 import { Yaml } from "../yaml";
 import { chooseRule, expandVariables, flatten, guardsOfFilters, type Variables } from "./conditions";
 import { loadConfig, type Loader, resolveJob } from "./config";
-import { actionsOf, jobNameOf, matrixInstances, variablesOf } from "./job";
+import { actionsOf, instanceName, matrixInstances, namesNeeded, variablesOf } from "./job";
 
 /** Whether a job, in one pipeline, has one that it needs. */
 export interface NeedCheck {
@@ -26,6 +26,8 @@ export interface PipelineRequest {
 
 interface Entry {
   key: string;
+  /** The key, with the values of its matrix. */
+  instance: string;
   job: Job;
   stage: number;
   setting(key: string): Yaml;
@@ -93,8 +95,8 @@ export function buildPipeline(includes: Yaml, request: PipelineRequest): { jobs:
         ...variablesOf(definition.get("variables")),
         ...matrix,
       ]);
-      const chosen = definition.has("rules") ? chooseRule(definition.get("rules"), variables) : undefined;
-      const guards = definition.has("rules")
+      const chosen = definition.get("rules").exists ? chooseRule(definition.get("rules"), variables) : undefined;
+      const guards = definition.get("rules").exists
         ? chosen?.guards
         : guardsOfFilters(definition, variables, workflow.exists || parent ? undefined : ["branches", "tags"]);
       if (!guards) return [];
@@ -107,8 +109,9 @@ export function buildPipeline(includes: Yaml, request: PipelineRequest): { jobs:
           INHERITED.includes(name) && (!inherit.exists || inherit.text === "true" || inherit.texts.includes(name));
         return inherits ? own.or(defaults.get(name)).or(top.get(name)) : own;
       };
+      const instance = instanceName(key, matrix);
       const job = describeJob(
-        key,
+        { key, instance },
         setting,
         variables,
         request,
@@ -120,7 +123,15 @@ export function buildPipeline(includes: Yaml, request: PipelineRequest): { jobs:
         incomplete: !complete || parent?.job.incomplete,
       });
       return [
-        { key, job, setting, variables, stage: stages.indexOf(setting("stage").text ?? "test"), provides: [job] },
+        {
+          key,
+          instance,
+          job,
+          setting,
+          variables,
+          stage: stages.indexOf(setting("stage").text ?? "test"),
+          provides: [job],
+        },
       ];
     });
   });
@@ -131,7 +142,7 @@ export function buildPipeline(includes: Yaml, request: PipelineRequest): { jobs:
 }
 
 function describeJob(
-  key: string,
+  { key, instance }: Pick<Entry, "key" | "instance">,
   setting: Entry["setting"],
   variables: Map<string, string>,
   { parent, loader }: PipelineRequest,
@@ -144,17 +155,21 @@ function describeJob(
   if (environment) variables.set("CI_ENVIRONMENT_NAME", environment);
   const group = expand(setting("resource_group"));
   const allowFailure = setting("allow_failure");
+  // A check that fails exits with 1. Allowing only 2 is for `plan -detailed-exitcode`.
+  const isAllowed = allowFailure.isMap
+    ? allowFailure.get("exit_codes").texts.includes("1")
+    : allowFailure.text !== "false";
   return {
     name: parent ? `${parent.job.name} / ${key}` : key,
     place: setting("script").place,
     needs: parent ? [parent.job] : [],
     guards: parent?.job.guards ?? [],
-    actions: setting("trigger").exists ? [] : actionsOf(key, setting, variables, loader.audit),
+    actions: setting("trigger").exists ? [] : actionsOf(instance, setting, variables, loader.audit),
     environment,
     manual: when === "manual",
     groups: [...(parent?.job.groups ?? []), ...(group ? [group] : [])],
     // Outside `rules`, a manual job holds up nothing unless it says so.
-    mayFail: allowFailure.exists ? allowFailure.text !== "false" : isOptional,
+    mayFail: allowFailure.exists ? isAllowed : isOptional,
     survives: () => when === "always" || when === "on_failure",
   };
 }
@@ -193,9 +208,11 @@ function connect(
   if (!setting("needs").exists)
     job.needs.push(...entries.filter(({ stage }) => stage < entry.stage).flatMap(({ provides }) => provides));
   for (const key of ["needs", "dependencies"]) {
-    for (const at of flatten(setting(key)).filter((it) => !it.has("project") && !it.has("pipeline"))) {
-      const need = jobNameOf(at.get("job").or(at).text ?? "");
-      const found = entries.filter((other) => other.key === need);
+    const references = flatten(setting(key))
+      .filter((at) => !at.has("project") && !at.has("pipeline"))
+      .flatMap((at) => namesNeeded(at, entry.variables).map((need) => ({ at, need })));
+    for (const { at, need } of references) {
+      const found = entries.filter((other) => other.key === need || other.instance === need);
       const isCircular = found.some((other) => waitsFor(other.job, job));
       const isOptional = at.get("optional").text === "true";
       if (key === "needs" && !isCircular) {
@@ -208,7 +225,7 @@ function connect(
       if (isOptional || (found.length === 0 && !defined)) continue;
       const problem = isCircular
         ? "in turn waits for it"
-        : !defined?.includes(need) && found.length === 0
+        : !defined?.includes(need.replace(/: \[.*\]$/, "")) && !defined?.includes(need) && found.length === 0
           ? "does not exist"
           : undefined;
       checks.push({

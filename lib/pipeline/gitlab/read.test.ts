@@ -80,3 +80,49 @@ test.each([
     expected,
   );
 });
+
+test.each([
+  ["parallel:matrix", "{ job: plan, parallel: { matrix: [{ ACCOUNT: '111111111111' }] } }", []],
+  ["its name", '"plan: [111111111111]"', []],
+  ["the wrong values", '"plan: [222222222222]"', ["auth-mismatch"]],
+  ["values that it lacks", '"plan: [333333333333]"', ["broken-needs"]],
+])("one instance of a matrix is needed by %s", async (_name, need, expected) => {
+  const files = gitlab(
+    "  stage: plan",
+    "  stage: plan\n  parallel: { matrix: [{ ACCOUNT: ['222222222222', '111111111111'] }] }",
+    "111111111111:role/read",
+    "${ACCOUNT}:role/read",
+    "[plan, policy]",
+    `[${need}, policy]`,
+  );
+  expect((await verdict(files)).slice(0, 1)).toEqual(expected);
+});
+
+test.each([
+  ["rules: null removes the rules", ["  stage: plan", "  stage: plan\n  rules: null"], []],
+  [
+    "allowing exit code 2 swallows no check",
+    ["  stage: check", "  stage: check\n  allow_failure: { exit_codes: [2] }"],
+    [],
+  ],
+  [
+    "allowing exit code 1 does",
+    ["  stage: check", "  stage: check\n  allow_failure: { exit_codes: 1 }"],
+    ["policy-skipped"],
+  ],
+  ["an excluded plan is not kept", ["[infra/tfplan]", '[infra], exclude: ["**/tfplan"]'], ["plan-unreachable"]],
+  ["an exclusion of other files", ["[infra/tfplan]", '[infra], exclude: ["*plan", "**/.terraform/**"]'], []],
+  ["artifacts of a failure only", ["[infra/tfplan]", "[infra/tfplan], when: on_failure"], ["plan-unreachable"]],
+  [
+    "a branch that only a pattern names",
+    ["== $CI_DEFAULT_BRANCH, when: manual", "=~ /^(release|hotfix)\\/.*$/"],
+    ["no-approval"],
+  ],
+  [
+    "GitLab's own floating image",
+    ["hashicorp/terraform:1.9.5", "registry.gitlab.com/gitlab-org/terraform-images/stable:latest"],
+    ["unpinned-runtime"],
+  ],
+])("%s", async (_name, change, expected) => {
+  expect(await verdict(gitlab(...change))).toEqual(expected);
+});

@@ -20,8 +20,12 @@ export function startsOf(text: string, defaultBranch: string): Start[] {
   const listed = [...text.matchAll(/"(?:only|refs)":\[([^\]]*)\]/g)].flatMap(
     (match) => match[1]!.match(/[\w][\w./-]*/g) ?? [],
   );
+  const patterns = text.matchAll(
+    /(?:CI_COMMIT_(?:BRANCH|REF_NAME)\}?\s*=~\s*|"(?:only|refs)":\[[^\]]*?")\/(\S+?)\/i?[\s")]/g,
+  );
   const named = [
     defaultBranch,
+    ...[...patterns].flatMap((match) => examplesOf(match[1]!)),
     ...Array.from(compared, (match) => match[1]!),
     ...listed.filter((ref) => !REF_KEYWORDS.test(ref)),
   ];
@@ -48,7 +52,9 @@ export function startsOf(text: string, defaultBranch: string): Start[] {
     ),
   });
   const onBranch = (trigger: Trigger, source: string, branch: string) =>
-    start(trigger, source, branch, { CI_COMMIT_BRANCH: branch });
+    start(branch.includes(OTHER_BRANCH) ? { ...trigger, branch: undefined } : trigger, source, branch, {
+      CI_COMMIT_BRANCH: branch,
+    });
   const otherSources = ["schedule", "web", "api", "trigger", "pipeline"].filter((source) => {
     return (
       new RegExp(`CI_PIPELINE_SOURCE[^,]{0,40}${source}|"${source}s"|\\["${source}"`).test(text) ||
@@ -58,7 +64,9 @@ export function startsOf(text: string, defaultBranch: string): Start[] {
   const request = { CI_MERGE_REQUEST_ID: "1", CI_MERGE_REQUEST_IID: "1", CI_OPEN_MERGE_REQUESTS: "1" };
   const tag = `v${unknown("tag")}`;
   return [
-    ...branches.map((branch) => onBranch({ kind: "push", label: `a push to ${branch}`, branch }, "push", branch)),
+    ...branches.map((branch) =>
+      onBranch({ kind: "push", label: `a push to ${branch.replaceAll(OTHER_BRANCH, "*")}`, branch }, "push", branch),
+    ),
     onBranch({ kind: "push", label: "a push to any other branch" }, "push", OTHER_BRANCH),
     start({ kind: "review", label: "a merge request" }, "merge_request_event", OTHER_BRANCH, {
       ...request,
@@ -77,4 +85,17 @@ export function startsOf(text: string, defaultBranch: string): Start[] {
       ),
     ),
   ];
+}
+
+/** Branches that a simple pattern such as `^(release|hotfix)\/.*$` matches. The rules then try them like any other. */
+function examplesOf(pattern: string): string[] {
+  const plain = pattern
+    .replace(/\.[*+]/g, OTHER_BRANCH)
+    .replace(/\\+d[*+]?/g, "1")
+    .replace(/[\\^$]/g, "");
+  const [, before = "", choices = plain, after = ""] = /^([^(]*)\(([^)]*)\)(.*)$/.exec(plain) ?? [];
+  return choices
+    .split("|")
+    .map((choice) => `${before}${choice}${after}`.replace(/[/-]$/, `$&${OTHER_BRANCH}`))
+    .filter((branch) => /^[\w./-]+$/.test(branch));
 }

@@ -1,5 +1,17 @@
 import { describe, expect, test } from "vitest";
-import { audit, edit, GITHUB, github, gitlab, GITLAB_FILE, ROOT, verdict, WORKFLOW } from "../fixtures/repository";
+import {
+  audit,
+  edit,
+  GITHUB,
+  github,
+  gitlab,
+  GITLAB_FILE,
+  LOCK,
+  MAIN_TF,
+  ROOT,
+  verdict,
+  WORKFLOW,
+} from "../fixtures/repository";
 
 const APPLY = "terraform apply tfplan";
 const POLICY = "conftest test plan.json";
@@ -13,6 +25,22 @@ describe.each([
   test("a sound pipeline is checked and has no finding", async () => {
     expect(await audit(pipeline())).toMatchObject({ delivery: "checked", findings: [], roots: ["infra"] });
     expect(await verdict(pipeline())).toEqual([]);
+  });
+
+  test.each([
+    ["make check", "infra/Makefile"],
+    ["pre-commit run --all-files", ".pre-commit-config.yaml"],
+  ])("a policy check behind %s is not called absent", async (command, path) => {
+    expect(await verdict({ ...pipeline(POLICY, command), [path]: "checkov" })).toEqual(["?", "?policy-skipped"]);
+  });
+
+  test("another root's plan is not this one's", async () => {
+    const other = { "other/main.tf": MAIN_TF, "other/.terraform.lock.hcl": LOCK };
+    const { findings } = await audit({
+      ...pipeline(APPLY, "terraform -chdir=../other apply ../infra/tfplan"),
+      ...other,
+    });
+    expect(findings).toMatchObject([{ rule: "plan-unreachable", message: expect.stringContaining("plan of infra") }]);
   });
 
   test("a finding has its line, what can go wrong and the fix", async () => {
@@ -47,6 +75,14 @@ describe.each([
     ["an artifact without the plan", ["infra/tfplan", "infra/plan.json"], ["plan-unreachable"]],
     ["an artifact of the whole folder", ["infra/tfplan", "infra/"], []],
     ["an artifact of a glob", ["infra/tfplan", '"infra/*plan"'], []],
+    [
+      "a folder that a command prints",
+      [APPLY, 'cd "$(find-top)/infra" && terraform apply tfplan'],
+      ["?plan-unreachable"],
+    ],
+    ["a policy tool behind a runner", [POLICY, "pipx run checkov==3.2.0 -d ."], []],
+    ["a policy tool that is only installed", [POLICY, "python -m pip install checkov"], ["policy-skipped"]],
+    ["Trivy's scanner of settings", [POLICY, "trivy -q fs --scanners misconfig --exit-code 1 ."], []],
     ["a plan that is renamed", [APPLY, "mv tfplan final && terraform apply final"], []],
     ["a plan from a bucket", [APPLY, "aws s3 cp s3://plans/final . && terraform apply final"], ["?plan-unreachable"]],
     ["arguments that only the run knows", [APPLY, "terraform apply $ARGUMENTS"], ["?plan-unreachable"]],
@@ -258,4 +294,20 @@ describe("on GitLab", () => {
   ])("%s", async (_name, change, expected) => {
     expect(await verdict(gitlab(...change))).toEqual(expected);
   });
+});
+
+test("on GitHub, a path with ! leaves the plan out of the artifact", async () => {
+  expect(await verdict(github("path: infra/tfplan", 'path: "infra\\n!**/tfplan"'))).toEqual(["plan-unreachable"]);
+});
+
+test("on GitHub, several artifacts are downloaded into a folder each", async () => {
+  const matrix = [
+    "  plan:\n",
+    "  plan:\n    strategy: { matrix: { n: [a, b] } }\n",
+    "name: plan,",
+    'name: "${{ matrix.n }}",',
+  ];
+  const all = ["path: infra, name: plan", "path: infra"];
+  expect(await verdict(github(...all))).toEqual([]);
+  expect(await verdict(github(...matrix, ...all))).toEqual(["plan-unreachable"]);
 });

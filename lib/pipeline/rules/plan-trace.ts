@@ -1,5 +1,6 @@
 /** Follows the file that apply reads back to the plan that wrote it: through copies, artifacts and jobs. */
 import { posix } from "node:path";
+import picomatch from "picomatch";
 import { type Action, ancestorsOf, type Download, type Job, type TerraformAction } from "../model";
 import { isKnown, isWhollyUnknown, knownParts, matches, same, some, type Truth } from "../symbolic";
 
@@ -57,7 +58,9 @@ export function tracePlan(job: Job, apply: TerraformAction): Trace {
           (source) => find(inJob, action, source),
         );
       }
-      case "download":
+      case "download": {
+        const isWanted = (it: Action) => it.kind === "upload" && matches(action.name, it.name) !== false;
+        const isSole = ancestorsOf(inJob).flatMap(({ actions }) => actions.filter(isWanted)).length === 1;
         return firstOf(ancestorsOf(inJob), (earlier) => {
           if (
             earlier.actions.some(({ kind }) => kind === "opaque") &&
@@ -69,13 +72,14 @@ export function tracePlan(job: Job, apply: TerraformAction): Trace {
             (it): it is Upload => it.kind === "upload" && holds(matches(action.name, it.name)),
           );
           return firstOf(uploads, (upload) => {
-            return firstOf(sourcesIn(upload, action, path), (source) => {
-              return holds(some(upload.paths.map((it) => covers(it, source))))
+            return firstOf(sourcesIn(upload, action, path, isSole), (source) => {
+              return !isExcluded(upload, source) && holds(some(upload.paths.map((it) => covers(it, source))))
                 ? find(earlier, upload, source)
                 : undefined;
             });
           });
         });
+      }
       case "fetch":
         if (covers(action.pattern, path) && !isWhollyUnknown(posix.basename(action.pattern)))
           doubt ??= `it may come from ${action.via}`;
@@ -89,9 +93,10 @@ export function tracePlan(job: Job, apply: TerraformAction): Trace {
   }
 
   /** Where the uploading job had the file that the download puts at `path`. */
-  function sourcesIn(upload: Upload, download: Download, path: string): string[] {
+  function sourcesIn(upload: Upload, download: Download, path: string, isSole: boolean): string[] {
     const into = download.nested ? posix.join(download.into, upload.name) : download.into;
-    const inside = relativeTo(into, path) ?? relativeTo(download.into, path);
+    // Since version 5, the action gives a lone artifact no folder of its own.
+    const inside = relativeTo(into, path) ?? (isSole ? relativeTo(download.into, path) : undefined);
     if (inside === undefined) {
       if (!isKnown(into + path)) doubt ??= UNKNOWN_NAME;
       return [];
@@ -118,6 +123,11 @@ function relativeTo(folder: string, path: string): string | undefined {
 /** Whether a path, a folder or a glob takes in the file. */
 function covers(pattern: string, path: string): Truth {
   return some([matches(pattern, path), matches(`${pattern}/*`, path)]);
+}
+
+/** Stricter than `covers`, as a wrong yes here would be a false finding: `*` stays within one folder. */
+function isExcluded({ excluded }: Upload, path: string): boolean {
+  return excluded.length > 0 && picomatch.isMatch(path, excluded, { dot: true });
 }
 
 /** GitHub roots an artifact at the deepest folder that holds all its paths. A lone path may be a file or a folder. */

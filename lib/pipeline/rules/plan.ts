@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import type { AuditContext } from "../audit-context";
-import { callsOf, type Run } from "../model";
+import { callsOf, type Job, type Run } from "../model";
+import { type Root, rootLabel } from "../roots";
 import { isWhollyUnknown, matches, same } from "../symbolic";
 import { type Delivery, reportOn } from "./delivery";
 import { isGate } from "./gates";
 
-export function checkPlan(audit: AuditContext, delivery: Delivery, runs: Run[]): void {
+export function checkPlan(audit: AuditContext, delivery: Delivery, runs: Run[], roots: Root[]): void {
   const { job, apply, origin, doubt, run } = delivery;
   const report = (problem: string) =>
     reportOn(audit, delivery, "apply-without-plan", apply.place, `Job ${job.name} ${problem}.`);
@@ -37,6 +38,11 @@ export function checkPlan(audit: AuditContext, delivery: Delivery, runs: Run[]):
       `Job ${job.name} applies ${name}, but ${whyUnreachable(delivery, runs)}.`,
     );
   }
+  const isRoot = (dir: string) => roots.some((root) => root.dir === dir);
+  if (origin.plan.dir !== apply.dir && isRoot(origin.plan.dir) && isRoot(apply.dir)) {
+    const message = `Job ${job.name} applies ${name} in ${rootLabel(apply.dir)}, but that is the plan of ${rootLabel(origin.plan.dir)}.`;
+    return reportOn(audit, delivery, "plan-unreachable", apply.place, message);
+  }
   if (origin.job !== job) return;
 
   const between = delivery.earlier.slice(delivery.earlier.indexOf(origin.plan));
@@ -60,10 +66,11 @@ function whyUnreachable({ apply, earlier, ancestors, run }: Delivery, runs: Run[
   const isWanted = (name: string) => downloads.some((download) => matches(download.name, name) !== false);
   const uploadsOf = (jobs: Run["jobs"]) =>
     jobs.flatMap((job) => job.actions.flatMap((it) => (it.kind === "upload" ? [{ job, name: it.name }] : [])));
-  const upstream = uploadsOf(ancestors);
-  const saved = ancestors
-    .flatMap((job) => callsOf(job, "plan"))
-    .find((plan) => same(plan.dir, apply.dir) !== false && plan.planFile);
+  const savedBy = (job: Job) =>
+    callsOf(job, "plan").find((plan) => same(plan.dir, apply.dir) !== false && plan.planFile);
+  const planners = ancestors.filter(savedBy);
+  const upstream = uploadsOf(planners);
+  const saved = planners[0] && savedBy(planners[0]);
 
   if (saved && downloads.length === 0) return "it downloads no artifact";
   if (saved && upstream.length === 0) return "the job that plans keeps no artifact";
@@ -78,6 +85,8 @@ function whyUnreachable({ apply, earlier, ancestors, run }: Delivery, runs: Run[
     const maker = uploadsOf(other.jobs).find(
       ({ job, name }) => isWanted(name) && callsOf(job, "plan").some(({ planFile }) => planFile),
     );
+    if (maker && ancestors.includes(maker.job))
+      return `no job that it waits for saves a plan of ${rootLabel(apply.dir)}`;
     if (maker && other === run) return `it does not wait for job ${maker.job.name}, which makes the plan`;
     if (maker)
       return `job ${maker.job.name} makes the plan on ${other.trigger.label}, and its artifact is not in the run of ${run.trigger.label}`;

@@ -40,6 +40,7 @@ test.each([
   ['ARGS=(-input=false "-out=${NAME:-p}"); terraform plan "${ARGS[@]}"', ["plan . p"]],
   ["OUT=$(terraform plan -out=$RUN.plan)", ["plan . <RUN>.plan"]],
   ["sudo -E timeout 10m env A=b /usr/bin/terraform apply", ["apply ."]],
+  ["sudo -u ci timeout -s INT 1h env -u A terraform apply", ["apply ."]],
   ["bash -ec 'cd a && terraform apply'", ["apply a"]],
   ["TF_CLI_ARGS_plan=-out=p terraform plan", ["plan . p"]],
   ["terragrunt run-all apply --terragrunt-working-dir live", ["apply live"]],
@@ -89,4 +90,16 @@ test("any text can be walked", () => {
     fc.property(scripts, (script) => Array.isArray(actionsOf(script))),
     { seed: 9, numRuns: 1500 },
   );
+});
+
+test("a script finds its neighbours through its own path", () => {
+  const files = {
+    "ci/run.sh": '. "$(dirname "$0")/lib/top.sh"\ncd "$TOP/infra"\nterraform apply p',
+    "ci/lib/top.sh": 'TOP="$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)"',
+  };
+  expect(callsOf("cd ci && ./run.sh", files)).toEqual(["apply infra infra/p"]);
+});
+
+test("an apply in a shell's here-document does not pass unseen", () => {
+  expect(actionsOf("ssh bastion <<END\nterraform apply\nEND")).toMatchObject([{ kind: "opaque" }]);
 });

@@ -14,6 +14,7 @@ import type {
   Word,
 } from "unbash";
 import type { Circumstances, OnFailure } from "../model";
+import { mentionsApply } from "../runner";
 import { bounded, isKnown, not, some, type Truth, unknown } from "../symbolic";
 import { matchesPattern, testExpression } from "./conditions";
 import { runSimple } from "./simple-command";
@@ -181,6 +182,9 @@ function runCommand(command: Command, shell: Shell, frame: Frame): Outcome {
   const file = redirect?.type === "Redirect" && redirect.target ? textOf(redirect.target, shell, frame) : undefined;
   const output = file === undefined ? frame.output : [];
   const here = at(frame, command.pos);
+  const input = command.redirects.findLast((it) => it.type === "HereDoc")?.body?.text ?? "";
+  if (/^(\w{0,2}sh|sudo|docker|kubectl)$/.test(name[0] ?? "") && mentionsApply(input))
+    shell.runner.record({ kind: "opaque", what: `The here-document given to ${name[0]}` }, here);
   const outcome = runSimple([...name, ...args], target, { ...frame, output }, here);
   if (file !== undefined) shell.appended.get(file)?.push(...output!);
   if (file !== undefined && isKnown(file) && !file.startsWith("/dev/")) {

@@ -16,7 +16,9 @@ const POLICY_TOOLS: Record<string, (args: string[]) => { checks: boolean; fails:
   checkov: (args) => ({ checks: true, fails: !hasFlag(args, "soft-fail", "s") }),
   tfsec: (args) => ({ checks: true, fails: !hasFlag(args, "soft-fail", "s") }),
   trivy: (args) => ({
-    checks: /^conf(ig)?$/.test(args[0] ?? ""),
+    checks:
+      args.some((arg) => /^conf(ig)?$/.test(arg)) ||
+      /config/.test(flagValue(args, "scanners", "security-checks") ?? ""),
     fails: (flagValue(args, "exit-code") ?? "0") !== "0",
   }),
   terrascan: (args) => ({ checks: args[0] === "scan", fails: true }),
@@ -26,6 +28,10 @@ const POLICY_TOOLS: Record<string, (args: string[]) => { checks: boolean; fails:
   regula: (args) => ({ checks: args[0] === "run", fails: true }),
   "terraform-compliance": (args) => ({ checks: true, fails: !hasFlag(args, "no-failure", "n") }),
 };
+
+const MENTIONS_POLICY = new RegExp(`(?<![a-z])(${Object.keys(POLICY_TOOLS).join("|")})(?![a-z])`);
+/** How a line begins that runs a tool through another program. */
+const TOOL_RUNNER = /^((pipx|uv|uv tool|poetry|pipenv) run|uvx|npx|xargs|python[\d.]* -m(?! (pip|venv|uv)))\s/;
 
 /** Programs that run commands from a file of their own. */
 const TASK_FILES: Record<string, string[]> = {
@@ -51,6 +57,11 @@ export function recordProgram(call: Invocation): boolean {
     if (checks && !hasFlag(args, "version", "v", "help"))
       runner.record({ kind: "policy", tool: name }, { ...at, onFailure });
     return true;
+  }
+  if (TOOL_RUNNER.test([name, ...args].join(" "))) {
+    const tools = args.map((arg) => arg.replace(/(@|==|\.main$).*/, ""));
+    const index = tools.findIndex((tool) => Object.hasOwn(POLICY_TOOLS, tool));
+    if (index >= 0) return recordProgram({ ...call, name: tools[index]!, args: args.slice(index + 1) });
   }
   if ((name === "docker" || name === "podman") && args[0] === "run") return recordContainer(call);
   recordInstall(call);
@@ -136,8 +147,15 @@ function hidesTerraform({ name, args, cwd, runner }: Invocation): boolean {
     const texts = [flagValue(args, "f", "file") ?? [], TASK_FILES[name]!]
       .flat()
       .flatMap((file) => runner.read(posix.resolve(cwd, dir, file)) ?? []);
-    return texts.length === 0 || texts.some((text) => MENTIONS_TERRAFORM.test(text) || /^-?include|\.sh\b/m.test(text));
+    return (
+      texts.length === 0 ||
+      texts.some(
+        (text) => MENTIONS_TERRAFORM.test(text) || MENTIONS_POLICY.test(text) || /^-?include|\.sh\b/m.test(text),
+      )
+    );
   }
+  if (name === "pre-commit")
+    return args[0] === "run" && MENTIONS_POLICY.test(runner.read(`${runner.checkout}/.pre-commit-config.yaml`) ?? "");
   if (/^(npm|pnpm|yarn)$/.test(name))
     return !/^(ci|install|i|test)$/.test(args[0] ?? "i") && fileDelivers("package.json");
   if (INTERPRETERS.test(name)) return args.some((arg) => /\.\w+$/.test(arg) && fileDelivers(arg));

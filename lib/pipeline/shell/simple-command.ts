@@ -10,6 +10,12 @@ import { type Shell, subshellOf } from "./state";
 
 const DONE: Outcome = { ok: true };
 const WRAPPERS = ["sudo", "env", "time", "timeout", "nice", "nohup", "exec", "stdbuf", "retry"];
+/** Those whose value is the next word. */
+const WRAPPER_OPTIONS: Record<string, RegExp> = {
+  sudo: /^-([ug]|-user|-group)$/,
+  env: /^-(u|-unset)$/,
+  timeout: /^-(s|-signal)$/,
+};
 /** These run whatever follows `--`. */
 const LAUNCHERS = ["aws-vault", "mise", "op", "doppler", "chamber", "tfcmt", "infisical", "dotenv"];
 const SHELLS = ["bash", "sh", "zsh", "dash", "ash"];
@@ -32,7 +38,8 @@ export function runSimple([word = "", ...args]: string[], shell: Shell, frame: F
   // As in `eval "$(ssh-agent)"`, whose inner command has been looked at.
   if (name === "eval") return isCommandOutput(args[0] ?? "") ? DONE : runScript(inline(args.join(" ")), shell, frame);
   if (WRAPPERS.includes(name) || (name === "command" && !args[0]?.startsWith("-"))) {
-    const start = args.findIndex((arg) => !/^(-|\w+=|\d+[smh]?$)/.test(arg));
+    const isValue = (index: number) => WRAPPER_OPTIONS[name]?.test(args[index - 1] ?? "");
+    const start = args.findIndex((arg, index) => !/^(-|\w+=|\d+[smh]?$)/.test(arg) && !isValue(index));
     const inner = subshellOf(shell);
     for (const arg of args.slice(0, start)) assign(arg, inner);
     return start < 0 ? DONE : runSimple(args.slice(start), inner, { ...frame, depth: frame.depth + 1 }, at);
@@ -83,7 +90,10 @@ function runBuiltin(name: string, args: string[], shell: Shell, { output }: Fram
     case "popd": {
       const back = name === "popd" || args[0] === "-" ? shell.variables.get("OLDPWD") : undefined;
       shell.variables.set("OLDPWD", shell.cwd);
-      shell.cwd = back ?? path;
+      // What a command prints may well be an absolute path, so the rest cannot be placed under this folder.
+      const [first = "", ...rest] = operands[0]?.split("/") ?? [];
+      const isAdrift = rest.length > 0 && isCommandOutput(first);
+      shell.cwd = back ?? (isAdrift ? `${shell.runner.checkout}/${unknown(operands[0]!)}` : path);
       return DONE;
     }
     case "set":
@@ -106,6 +116,13 @@ function runBuiltin(name: string, args: string[], shell: Shell, { output }: Fram
       return DONE;
     case "pwd":
       output?.push(shell.cwd);
+      return DONE;
+    case "dirname":
+      output?.push(operands[0] && isKnown(operands[0]) ? posix.dirname(operands[0]) : "");
+      return DONE;
+    case "realpath":
+    case "readlink":
+      output?.push(isKnown(path) && !args.some((arg) => arg.startsWith("--relative")) ? path : "");
       return DONE;
     case "git":
       output?.push(args.includes("--show-toplevel") ? shell.runner.checkout : "");
@@ -151,10 +168,14 @@ function runFile(
   if (isShell && text.length <= MAX_SCRIPT_LENGTH) {
     if (!sourced) setOptions(shebang.split(/\s+/), shell);
     if (!sourced) shell.args = args;
+    if (!sourced) shell.variables.set("0", path);
+    const caller = shell.variables.get("BASH_SOURCE") ?? "";
+    shell.variables.set("BASH_SOURCE", path);
     runScript({ text, placeOfLine: (index) => ({ file, line: index + 1 }) }, shell, {
       ...frame,
       depth: frame.depth + 10,
     });
+    shell.variables.set("BASH_SOURCE", caller);
   } else if (text === undefined ? !sourced || !isKnown(word) || word.endsWith(".sh") : MENTIONS_TERRAFORM.test(text)) {
     runner.record({ kind: "opaque", what: `The script ${word}` }, at);
   }

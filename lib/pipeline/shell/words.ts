@@ -53,6 +53,7 @@ function expand(word: Word, shell: Shell, substitute: Substitute, isQuoted: bool
 
   function parameter({ parameter: name, operation, prefix, index, text }: ParameterExpansionPart): string {
     const value = valueOf(name);
+    if (name === "BASH_SOURCE" && value && !prefix && !operation) return value;
     if (prefix || (index && !/^[@*]$/.test(index.text))) return unknown(text);
     if (!operation) return value ?? unknown(name);
     if (operation.type === "Default") {
