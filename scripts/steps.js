@@ -1,6 +1,7 @@
 // Runs before anything is installed, so it imports nothing but Node's own modules.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -14,6 +15,13 @@ const BUILD_STAMP = ".next/suture-sources";
 export function run(program, ...args) {
   const { status } = spawnSync(program, args, { stdio: "inherit", shell: process.platform === "win32" });
   if (status !== 0) process.exit(status ?? 1);
+}
+
+/** For steps that each keep one core busy. */
+export async function runTogether(...commands) {
+  const options = { stdio: "inherit", shell: process.platform === "win32" };
+  const ends = await Promise.all(commands.map(([program, ...args]) => once(spawn(program, args, options), "close")));
+  if (ends.some(([status]) => status !== 0)) process.exit(1);
 }
 
 function fingerprint(paths) {

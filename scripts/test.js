@@ -1,6 +1,6 @@
-import { buildIfStale, install, run } from "./steps.js";
+import { install, run, runTogether } from "./steps.js";
 
 await install();
-await buildIfStale();
-run("npx", "tsx", "scripts/install-rig.ts");
-for (const script of ["lint", "types", "test:unit", "test:integration", "test:browser"]) run("npm", "run", script);
+await runTogether(["npm", "run", "-s", "prepare"], ["npx", "tsx", "scripts/install-rig.ts"]);
+await runTogether(["npm", "run", "lint"], ["npm", "run", "types"]);
+for (const script of ["test:unit", "test:integration", "test:browser"]) run("npm", "run", script);
