@@ -106,7 +106,9 @@ describe("revert", () => {
     expect(await power()).toBe("t3.large running");
     await cli.apply(planned.file);
     expect(await power()).toBe("t3.medium running");
-    await cli.apply((await cli.undo(planned.file)).file);
+    const undoing = await cli.undo(planned.file);
+    for (const step of ["Set the type", "Start the instance"]) await cli.killAt(step, undoing.file);
+    await cli.apply(undoing.file);
     expect(await power()).toBe("t3.large running");
   });
 
