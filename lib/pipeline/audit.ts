@@ -19,6 +19,7 @@ import { checkPolicy } from "./rules/policy";
 import { checkProtection } from "./rules/protection";
 import { checkInstalls, checkPlanVersion, checkVersionFiles } from "./rules/versions";
 import type { PipelineFinding, PipelineReport, VersionRow } from "./types";
+import { readUnits } from "./units";
 import { versionRows } from "./version-table";
 
 export interface AuditOptions {
@@ -50,7 +51,8 @@ export async function auditPipeline(tree: SourceTree, options: AuditOptions = {}
   const usedDirs = new Set(
     runs.flatMap(({ jobs }) => jobs.flatMap((job) => callsOf(job, "plan", "apply").map(({ dir }) => dir))),
   );
-  const { roots, units } = await readRoots(audit, [...usedDirs]);
+  const { roots, units: unitDirs } = await readRoots(audit, [...usedDirs]);
+  const units = await readUnits(audit, unitDirs);
   const deliveries = deliveriesOf(audit, runs);
 
   for (const root of roots) await checkPinning(audit, root);
@@ -62,8 +64,8 @@ export async function auditPipeline(tree: SourceTree, options: AuditOptions = {}
     checkPolicy(audit, delivery);
     checkApproval(audit, delivery);
   }
-  for (const root of roots) checkVersionFiles(audit, root);
-  checkInstalls(audit, runs, roots);
+  for (const root of [...roots, ...units]) checkVersionFiles(audit, root);
+  checkInstalls(audit, runs, [...roots, ...units]);
   checkConcurrency(audit, deliveries);
   await checkProtection(audit, deliveries, options.forge);
   const lockChanges = options.base && (await compareLockFiles(audit, options.base));
@@ -81,8 +83,8 @@ export async function auditPipeline(tree: SourceTree, options: AuditOptions = {}
     findings,
     notChecked: [...audit.notChecked.values()],
     systems: [...new Set(runs.map(({ system }) => system))],
-    roots: [...roots.map(({ dir }) => dir), ...units].sort(),
-    versions: [...versionRows(audit, roots, runs), ...((await options.otherVersions?.(roots)) ?? [])],
+    roots: [...roots.map(({ dir }) => dir), ...unitDirs].sort(),
+    versions: [...versionRows(audit, roots, units, runs), ...((await options.otherVersions?.(roots)) ?? [])],
     lockChanges,
     commit: tree.commit,
     commits: (await tree.repository?.commitInfo(findings.flatMap(({ commit }) => commit ?? []))) ?? {},

@@ -4,11 +4,12 @@ import type { Root } from "./roots";
 import { versionOf } from "./rules/versions";
 import { show } from "./symbolic";
 import type { VersionRow } from "./types";
+import type { Unit } from "./units";
 
 /** Every version that the repository names. */
-export function versionRows(audit: AuditContext, roots: Root[], runs: Run[]): VersionRow[] {
+export function versionRows(audit: AuditContext, roots: Root[], units: Unit[], runs: Run[]): VersionRow[] {
   const rows: VersionRow[] = [
-    ...roots.flatMap(({ versionFiles }) =>
+    ...[...roots, ...units].flatMap(({ versionFiles }) =>
       versionFiles.map(({ file, line, tool, version }): VersionRow => ({
         source: "version-file",
         name: tool,
@@ -27,6 +28,11 @@ export function versionRows(audit: AuditContext, roots: Root[], runs: Run[]): Ve
         line,
       };
     }),
+    ...units.flatMap(({ dir, requiredVersions }) =>
+      requiredVersions.slice(0, 1).map(({ constraint, place: { file, line } }): VersionRow => {
+        return { source: "required", name: dir, version: constraint, file, line };
+      }),
+    ),
   ];
   const seen = new Set<string>();
   for (const job of runs.flatMap(({ jobs }) => jobs)) {

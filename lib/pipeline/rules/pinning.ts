@@ -1,13 +1,11 @@
 import { posix } from "node:path";
-import { readText } from "../../git/source-tree";
 import { parseModuleSource } from "../../hcl/module-source";
-import { parseFile } from "../../hcl/parse";
-import { blocksNamed, rangeOf, staticString } from "../../hcl/syntax";
 import type { AuditContext } from "../audit-context";
 import { hasUpperBound, satisfies } from "../constraints";
 import { LOCK_FILE, providerName, readLockFile } from "../lock-file";
 import { type Root, rootLabel } from "../roots";
 import type { Place } from "../types";
+import type { Unit } from "../units";
 
 const FIXED_REF = /^[\da-f]{7,64}$|\d+\.\d+|(^|[/_-])v\d+$|^\d{4}-?\d\d/i;
 
@@ -40,7 +38,7 @@ function checkSource(
   version: string | undefined,
   place: Place,
 ): void {
-  if (!source) return audit.skip(place, `The source of ${name} is computed.`, "unpinned-module");
+  if (!source) return audit.skip(place, `The address of ${name} could not be told.`, "unpinned-module");
   const parsed = parseModuleSource(source);
   if (parsed.kind === "local" || source.startsWith("/")) return;
   // A folder that calls one source a hundred times has one thing to mend.
@@ -92,15 +90,22 @@ async function checkLockFile(audit: AuditContext, { dir, providers, place }: Roo
   }
 }
 
-/** Terragrunt generates a unit's settings when it runs, which leaves its source and its lock file to check. */
-export async function checkUnit(audit: AuditContext, dir: string): Promise<void> {
-  const file = posix.join(dir, "terragrunt.hcl");
-  const body = await audit.attempt(file, () => parseFile(file, readText(audit.tree, file) ?? ""));
-  const source = body && blocksNamed(body, "terraform")[0]?.attributes.get("source");
-  const text = staticString(source?.value);
-  if (source && text) checkSource(audit, "terraform.source", text, undefined, rangeOf(source));
+/** A unit's providers are mostly those of a module that is not fetched, so they are left out. */
+export async function checkUnit(audit: AuditContext, unit: Unit): Promise<void> {
+  const { dir, place, source, requiredVersions } = unit;
+  if (source) checkSource(audit, "terraform.source", source.address, undefined, source.place);
+  if (!requiredVersions.some(({ constraint }) => hasUpperBound(constraint))) {
+    const [own] = requiredVersions;
+    const at = own?.place ?? unit.shared ?? place;
+    const message = own
+      ? `The version constraint "${own.constraint}" of ${rootLabel(dir)} has no upper bound.`
+      : `There is no terraform_version_constraint for ${rootLabel(dir)}.`;
+    if (unit.hasComputedSettings)
+      audit.skip(at, `The version constraint of ${rootLabel(dir)} may be computed.`, "unpinned-runtime");
+    else audit.report("unpinned-runtime", at, posix.dirname(at.file), message);
+  }
   const lockFile = posix.join(dir, LOCK_FILE);
   if (!(await isCommitted(audit, lockFile)))
-    audit.report("lockfile-missing", { file, line: 1 }, dir, `${lockFile} is not committed.`);
-  audit.skip(undefined, "The version constraints and computed sources of Terragrunt units are not read.");
+    audit.report("lockfile-missing", place, dir, `${lockFile} is not committed.`);
+  audit.skip(undefined, "The providers of Terragrunt units are not read.");
 }

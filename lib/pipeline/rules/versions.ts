@@ -4,6 +4,7 @@ import { callsOf, type Run, type TerraformAction } from "../model";
 import { type Root, rootLabel } from "../roots";
 import { isKnown } from "../symbolic";
 import type { Place } from "../types";
+import type { Unit } from "../units";
 import { type VersionFile, versionFilesFor } from "../version-files";
 import { counterpartsOf, type Delivery, reportOn } from "./delivery";
 
@@ -19,7 +20,7 @@ export function versionOf(audit: AuditContext, call: TerraformAction): { version
   return file && { version: file.version, place: file };
 }
 
-export function checkVersionFiles(audit: AuditContext, root: Root): void {
+export function checkVersionFiles(audit: AuditContext, root: Root | Unit): void {
   const files = root.versionFiles.filter(({ version }) => exactVersion(version));
   for (const file of files) {
     const other = files.find(
@@ -39,7 +40,7 @@ export function checkVersionFiles(audit: AuditContext, root: Root): void {
 
 function checkRequired(
   audit: AuditContext,
-  root: Root,
+  root: Root | Unit,
   version: string,
   place: Place,
   subject: string,
@@ -55,7 +56,7 @@ function checkRequired(
     );
 }
 
-export function checkInstalls(audit: AuditContext, runs: Run[], roots: Root[]): void {
+export function checkInstalls(audit: AuditContext, runs: Run[], roots: (Root | Unit)[]): void {
   const seen = new Set<string>();
   for (const job of runs.flatMap(({ jobs }) => jobs)) {
     for (const call of callsOf(job, "init", "plan", "apply", "destroy")) {
@@ -95,8 +96,12 @@ export function checkInstalls(audit: AuditContext, runs: Run[], roots: Root[]): 
             `Job ${job.name} installs ${version}, and ${file.file} says ${file.version}.`,
           );
         }
-        const root = roots.find(({ dir }) => dir === call.dir);
-        if (root) checkRequired(audit, root, version, asked.place, job.name, `Job ${job.name} installs`);
+        // `terragrunt run --all` reaches every unit below its folder.
+        const own = roots.filter(({ dir }) => dir === call.dir);
+        const below = (root: Root | Unit) =>
+          !("modules" in root) && (call.dir === "." || root.dir.startsWith(`${call.dir}/`));
+        for (const root of own.length > 0 ? own : roots.filter(below))
+          checkRequired(audit, root, version, asked.place, job.name, `Job ${job.name} installs`);
       }
     }
   }
