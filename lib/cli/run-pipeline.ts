@@ -5,7 +5,14 @@ import { auditPipeline, exitCodeOf } from "../pipeline/audit";
 import { formatPipelineText, pipelineSarif } from "../pipeline/format";
 import { generatePipeline } from "../pipeline/init/generate";
 import { writePipeline } from "../pipeline/init/write";
-import { baseTreeOf, defaultBranchOf, forgeFromEnvironment, localVersion, localVersionRows } from "../pipeline/local";
+import {
+  baseTreeOf,
+  branchToDeliver,
+  defaultBranchOf,
+  forgeFromEnvironment,
+  localVersion,
+  localVersionRows,
+} from "../pipeline/local";
 import type { CiSystem } from "../pipeline/types";
 import { plain } from "../report/text";
 import type { AuditFlags, InitFlags } from "./pipeline";
@@ -35,7 +42,7 @@ export async function runAudit(repo: string, flags: AuditFlags): Promise<number>
 export async function runInit(system: CiSystem, repo: string, flags: InitFlags): Promise<void> {
   const tree = await openRepository(repo);
   const [terraform, tofu] = await Promise.all([localVersion("terraform"), localVersion("tofu")]);
-  const branch = flags.branch ?? (await defaultBranchOf(tree));
+  const branch = flags.branch ?? (await branchToDeliver(tree));
   const pipeline = await generatePipeline(tree, system, {
     branch,
     version: flags.terraformVersion,

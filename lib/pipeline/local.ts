@@ -63,6 +63,15 @@ export async function defaultBranchOf({ repository }: SourceTree): Promise<strin
     : undefined;
 }
 
+/** A pipeline for a `main` that does not exist would never apply, so the branch at hand stands in. */
+export async function branchToDeliver(tree: SourceTree): Promise<string | undefined> {
+  const { repository } = tree;
+  const known = await defaultBranchOf(tree);
+  if (known || !repository) return known;
+  if ((await repository.find("refs/heads/main")) || (await repository.find("refs/remotes/origin/main"))) return "main";
+  return (await gitIfAble(["symbolic-ref", "--short", "--quiet", "HEAD"], { gitDir: repository.gitDir })) || undefined;
+}
+
 /** Where the work left `ref`, so that what has been merged there since does not show as a change. */
 export async function baseTreeOf({ repository, commit }: SourceTree, ref: string): Promise<SourceTree> {
   if (!repository) throw new UserError("--base needs a git repository. Run it in a clone.");

@@ -1,5 +1,6 @@
 import { UserError } from "../../errors/user-error";
 import { readText, type SourceTree } from "../../git/source-tree";
+import { automaticVariableFiles } from "../../hcl/inputs";
 import { AuditContext } from "../audit-context";
 import { exactVersion, satisfies, versionsNamed } from "../constraints";
 import { LOCK_FILE } from "../lock-file";
@@ -68,6 +69,13 @@ export async function drawBlueprint(tree: SourceTree, options: BlueprintOptions)
     const lock = readText(tree, `${dir}/${LOCK_FILE}`);
     if (!backend || backend.type === "local")
       notes.push(`Give ${rootLabel(dir)} a remote backend first: a local state is lost with the CI job.`);
+    else if (Object.keys(backend.config).length + backend.unknown.length === 0)
+      notes.push(`Add -backend-config to init and to the scan for ${rootLabel(dir)}: its backend block is empty.`);
+    const required = modules[0].variables.filter((it) => it.required).map((it) => it.name);
+    if (required.length > 0 && automaticVariableFiles(tree, dir).length === 0)
+      notes.push(
+        `Add -var-file to the plan of ${rootLabel(dir)}, or set TF_VAR_ variables: it needs ${required.join(", ")}.`,
+      );
     if (lock === undefined && providers.size > 0)
       notes.push(`Commit a lock file for ${rootLabel(dir)}: init runs with -lockfile=readonly.`);
     const usesTofu = lock?.includes("registry.opentofu.org") || modules[0].files.some((file) => file.endsWith(".tofu"));

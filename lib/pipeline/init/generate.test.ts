@@ -46,3 +46,10 @@ test("an existing policy is kept, and a folder that CI would misread is left out
 test("a repository with no root is refused", async () => {
   await expect(generatePipeline(memoryTree({ "README.md": "" }), "github")).rejects.toThrow("no root module");
 });
+
+test("an empty backend block and variables with no value are pointed out", async () => {
+  const notesOf = async (files: Files) => (await generatePipeline(memoryTree(files), "github")).notes.join("\n");
+  const files = { ...ROOT, "infra/variables.tf": 'variable "size" {}' };
+  expect(await notesOf(files)).toMatch(/-backend-config.*\n.*it needs size/);
+  expect(await notesOf({ ...files, "infra/terraform.tfvars": "size = 1" })).not.toContain("it needs");
+});
