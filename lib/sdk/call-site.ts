@@ -13,9 +13,16 @@ const OWN_FOLDER = dirname(fileURLToPath(import.meta.url)) + sep;
 export function callSite(callee: object, skip = 0): CallSite | undefined {
   const holder = { stack: "" };
   Error.captureStackTrace(holder, callee as () => void);
-  for (const frame of String(holder.stack)
-    .split("\n")
-    .slice(1 + skip)) {
+  return siteIn(
+    String(holder.stack)
+      .split("\n")
+      .slice(1 + skip),
+  );
+}
+
+/** The first line of a stack trace that is in the user's own code. */
+export function siteIn(frames: string[]): CallSite | undefined {
+  for (const frame of frames) {
     const [, place, line] = /^\s*at (?:.*? \()?((?:file:|\/|\w:\\).*):(\d+):\d+\)?$/.exec(frame) ?? [];
     const path = place?.startsWith("file:") ? fileURLToPath(place) : place;
     if (path && !path.startsWith(OWN_FOLDER) && !path.includes(`${sep}node_modules${sep}`))

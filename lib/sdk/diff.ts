@@ -4,6 +4,7 @@ import { isSecretName } from "../secrets/secret-names";
 import type { BaseBuilder } from "./builder";
 import { type Declaration, declarationOf } from "./declaration";
 import { type Outcome, readBuiltIn, Sessions } from "./read-built-in";
+import { Stack } from "./stack";
 import { credentialsOf } from "./stack-classes";
 import type { StackDiff } from "./types";
 
@@ -32,13 +33,9 @@ export async function diffStack(stack: object): Promise<StackDiff> {
 
 export async function examineStack(stack: object): Promise<Examined[]> {
   const sessions = new Sessions(credentialsOf(stack.constructor));
-  const builders = Object.entries(stack).flatMap(([prop, value]) => buildersIn(prop, value, 0));
-  const distinct = builders.filter(
-    ([, builder], index) => builders.findIndex(([, other]) => other === builder) === index,
-  );
   try {
     return await Promise.all(
-      distinct.map(async ([prop, builder]) => {
+      buildersOf(stack).map(async ([prop, builder]) => {
         const declaration = declarationOf(builder)!;
         return { prop, builder, declaration, ...(await examine(builder, declaration, sessions)) };
       }),
@@ -48,13 +45,20 @@ export async function examineStack(stack: object): Promise<Examined[]> {
   }
 }
 
-/** A property may also hold a list or a record of resources. */
+export function buildersOf(stack: object): [string, BaseBuilder][] {
+  const builders = Object.entries(stack).flatMap(([prop, value]) => buildersIn(prop, value, 0));
+  return builders.filter(([, builder], index) => builders.findIndex(([, other]) => other === builder) === index);
+}
+
+/** A property may also hold a collection of resources, or an object that has some. Another stack has its own credentials. */
 function buildersIn(prop: string, value: unknown, depth: number): [string, BaseBuilder][] {
   if (declarationOf(value)) return [[prop, value as BaseBuilder]];
   if (depth >= MAX_NESTING || typeof value !== "object" || value === null) return [];
-  if (Array.isArray(value)) return value.flatMap((item, index) => buildersIn(`${prop}[${index}]`, item, depth + 1));
-  const isRecord = Object.getPrototypeOf(value) === Object.prototype;
-  return isRecord ? Object.entries(value).flatMap(([key, item]) => buildersIn(`${prop}.${key}`, item, depth + 1)) : [];
+  if (value instanceof Stack || ArrayBuffer.isView(value)) return [];
+  if (Array.isArray(value) || value instanceof Set)
+    return [...value].flatMap((item, index) => buildersIn(`${prop}[${index}]`, item, depth + 1));
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
+  return entries.flatMap(([key, item]) => buildersIn(`${prop}.${String(key)}`, item, depth + 1));
 }
 
 async function examine(builder: BaseBuilder, declaration: Declaration, sessions: Sessions): Promise<Outcome> {

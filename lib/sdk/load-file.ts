@@ -1,11 +1,13 @@
 import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build, type BuildFailure, type Plugin } from "esbuild";
 import { messageOf, UserError } from "../errors/user-error";
 import { packageRoot } from "../package/root";
-import { Stack } from "./stack";
+import { siteIn } from "./call-site";
+import { chooseStacks, type NamedStack } from "./choose-stacks";
+import { buildersOf } from "./diff";
 import { stacksSeenWhile } from "./stack-classes";
 
 const OWN_RESOLUTION = Symbol("own resolution");
@@ -30,25 +32,34 @@ const packagesInPlace: Plugin = {
 };
 
 /** Runs the file, with the caller's own rights, and gives an instance of each stack in it. */
-export async function loadStacks(file: string, label: string): Promise<Stack[]> {
+export async function loadStacks(file: string, label: string): Promise<NamedStack[]> {
   const folder = await realpath(await mkdtemp(join(tmpdir(), "suture-stack-")));
   const outfile = join(folder, "stack.mjs");
+  // Otherwise the file's own exit code would pass for the scan's.
+  const onExit = () => {
+    console.error(
+      `Error: ${label} ended the process before it was scanned. Export the stack from a file that does not.`,
+    );
+    process.exitCode = 1;
+  };
+  process.once("exit", onExit);
   try {
     await compile(file, outfile);
     process.setSourceMapsEnabled(true);
     const seen = await stacksSeenWhile(() => import(pathToFileURL(outfile).href));
-    const classes = seen.filter(
-      (it): it is new () => Stack => typeof it === "function" && it.prototype instanceof Stack,
-    );
-    const leaves = classes.filter((base) => !classes.some((other) => other.prototype instanceof base));
-    if (leaves.length === 0)
+    const stacks = chooseStacks(seen);
+    if (stacks.length === 0)
       throw new UserError(`${label} has no stack. Export a class that extends Stack.`, "not-found");
-    return leaves.map((declaration) => new declaration());
+    if (stacks.every(({ stack }) => buildersOf(stack).length === 0))
+      throw new UserError(`${label} declares no resource. Give each one a public property of the stack.`, "not-found");
+    return stacks;
   } catch (error) {
-    throw error instanceof UserError
-      ? error
-      : new UserError(`${label} failed while it was loaded: ${messageOf(error)}`);
+    if (error instanceof UserError) throw error;
+    const site = error instanceof Error ? siteIn(String(error.stack).split("\n")) : undefined;
+    const place = site ? ` (${relative(".", site.path)}:${site.line})` : "";
+    throw new UserError(`${label} failed while it was loaded: ${messageOf(error)}${place}`);
   } finally {
+    process.off("exit", onExit);
     await rm(folder, { recursive: true, force: true });
   }
 }

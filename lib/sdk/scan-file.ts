@@ -30,9 +30,9 @@ export async function scanFile(given: string): Promise<{ report: Report; evidenc
 
   const resources: ResourceResult[] = [];
   const shownFields = new Set<string>();
-  for (const stack of stacks) {
+  for (const { name, stack } of stacks) {
     for (const examined of await examineStack(stack)) {
-      resources.push(await resultOf(examined, stacks.length > 1 ? `${stack.constructor.name}.` : "", tree));
+      resources.push(await resultOf(examined, stacks.length > 1 ? `${name}.` : "", tree));
       if (examined.declaration.builtIn)
         for (const field of examined.declaration.fields.keys()) if (field !== "env") shownFields.add(field);
     }
@@ -42,7 +42,7 @@ export async function scanFile(given: string): Promise<{ report: Report; evidenc
     .filter((it) => it !== undefined);
   const report: Report = {
     formatVersion: 1,
-    stackName: stacks.map((stack) => stack.constructor.name).join(", "),
+    stackName: stacks.map(({ name }) => name).join(", "),
     ...summarize(resources),
     resources,
     mode: "library",

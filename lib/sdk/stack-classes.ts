@@ -13,11 +13,11 @@ export function credentialsOf(declaration: object | null): Credentials {
   return declaration ? { ...credentialsOf(Object.getPrototypeOf(declaration)), ...credentials.get(declaration) } : {};
 }
 
-export function noteStack(declaration: object): void {
-  noted?.add(declaration);
+export function noteStack(classOrInstance: object): void {
+  noted?.add(classOrInstance);
 }
 
-/** The stack classes that a file exports, decorates or instantiates while it loads. */
+/** What a file exports, the classes that it decorates, and the stacks that it makes while it loads. */
 export async function stacksSeenWhile(load: () => Promise<object>): Promise<unknown[]> {
   const seen = (noted = new Set());
   try {

@@ -2,9 +2,10 @@ import { expect, test } from "vitest";
 import { kindOf } from "../clouds";
 import { AWS, BaseBuilder, Check, DO, Firebase, GCP, Proxmox, Stack } from ".";
 import { accountFor } from "./accounts";
+import { chooseStacks } from "./choose-stacks";
 import { declarationOf } from "./declaration";
 import { redactProgram } from "./redact";
-import { credentialsOf } from "./stack-classes";
+import { credentialsOf, stacksSeenWhile } from "./stack-classes";
 
 class Thing extends BaseBuilder<object> {
   discover() {
@@ -85,4 +86,34 @@ test("a program's text keeps its names and lines, and loses its secrets", () => 
   const redacted = redactProgram(text, new Set(["size"]));
   expect(redacted).not.toContain("hunter2");
   expect(redacted.split("\n")[4]).toContain('DO.Database("orders").size("small")');
+});
+
+test("resources in a map, a set or an object of another class are found", async () => {
+  class Tier {
+    web = new Thing("web");
+  }
+  class Things extends Stack {
+    map = new Map([["a", new Thing("a")]]);
+    set = new Set([new Thing("b")]);
+    tier = new Tier();
+  }
+  expect((await new Things().diff()).resources.map(({ prop }) => prop)).toEqual(["map.a", "set[0]", "tier.web"]);
+});
+
+test("a file's stacks keep their constructor's arguments, and each is scanned once", async () => {
+  class Base extends Stack {}
+  class Env extends Base {
+    web: Thing;
+    constructor(name: string) {
+      super();
+      this.web = new Thing(name);
+    }
+  }
+  class Other extends Base {}
+  const seen = await stacksSeenWhile(async () => ({ Base, Env, Other, all: ["a", "b", "a"].map((it) => new Env(it)) }));
+  expect(chooseStacks(seen)).toMatchObject([
+    { name: "Other" },
+    { name: "Env[0]", stack: { web: { name: "a" } } },
+    { name: "Env[1]", stack: { web: { name: "b" } } },
+  ]);
 });

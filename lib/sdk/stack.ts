@@ -4,7 +4,7 @@ import type { Credentials, StackDiff } from "./types";
 /** Extend it, and give each resource a property. */
 export class Stack {
   constructor() {
-    noteStack(new.target);
+    noteStack(this);
   }
 
   static from<Declared extends Stack>(declaration: new () => Declared): Declared {
