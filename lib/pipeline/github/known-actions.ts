@@ -107,6 +107,8 @@ function recordByName({ name, inputs, env, runner, at }: ActionUse, input: (key:
       runner.record({ kind: "opaque", what: `The action ${name}` }, at);
   } else if (/download.*artifact|artifact.*download/.test(name)) {
     runner.record({ kind: "fetch", pattern: "*", via: "another run's artifact" }, at);
+  } else if (/\b(s3|gcs|blob|cloud-storage|artifactory)\b/.test(name) && !name.includes("upload")) {
+    runner.record({ kind: "fetch", pattern: "*", via: `the action ${name}` }, at);
   } else if (/docs|lint|fmt|validate|comment|cache/.test(name)) {
     return;
   } else if (

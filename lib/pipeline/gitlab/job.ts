@@ -61,8 +61,11 @@ export function actionsOf(
   const expanded = new Map([...variables].map(([key, value]) => [key, expand(value)]));
   const shell = newShell(runner, WORKSPACE, expanded, true);
   for (const key of ["before_script", "script", "after_script"]) {
-    const onFailure = key === "after_script" ? "swallowed" : "stops";
-    for (const line of flatten(setting(key))) {
+    const lines = flatten(setting(key));
+    for (const line of lines) {
+      // After `set +e`, only the last line's status is sure to count.
+      const counts = shell.errexit || (key === "script" && line === lines.at(-1));
+      const onFailure = key === "after_script" ? "swallowed" : counts ? "stops" : "unknown";
       const script = { text: line.text ?? "", placeOfLine: (index: number) => line.placeOfLine(index) };
       if (runScript(script, shell, { ...at(line), onFailure, afterFailure: key === "after_script" }).left === "exit")
         break;
@@ -73,8 +76,9 @@ export function actionsOf(
   const artifacts = setting("artifacts");
   const paths = artifacts.get("untracked").text === "true" ? [WORKSPACE] : pathsOf(artifacts);
   if (paths.length > 0 && artifacts.get("when").text !== "on_failure") {
+    const afterFailure = artifacts.get("when").text === "always";
     const excluded = pathsOf(artifacts, "exclude");
-    runner.record({ kind: "upload", name, paths, excluded, base: WORKSPACE }, at(artifacts));
+    runner.record({ kind: "upload", name, paths, excluded, base: WORKSPACE }, { ...at(artifacts), afterFailure });
   }
   return runner.actions;
 }

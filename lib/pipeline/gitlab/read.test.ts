@@ -110,6 +110,11 @@ test.each([
     ["  stage: check", "  stage: check\n  allow_failure: { exit_codes: 1 }"],
     ["policy-skipped"],
   ],
+  [
+    "a check after set +e",
+    ["- conftest test plan.json", "- set +e\n    - conftest test plan.json\n    - echo"],
+    ["?policy-skipped"],
+  ],
   ["an excluded plan is not kept", ["[infra/tfplan]", '[infra], exclude: ["**/tfplan"]'], ["plan-unreachable"]],
   ["an exclusion of other files", ["[infra/tfplan]", '[infra], exclude: ["*plan", "**/.terraform/**"]'], []],
   ["artifacts of a failure only", ["[infra/tfplan]", "[infra/tfplan], when: on_failure"], ["plan-unreachable"]],
@@ -125,4 +130,14 @@ test.each([
   ],
 ])("%s", async (_name, change, expected) => {
   expect(await verdict(gitlab(...change))).toEqual(expected);
+});
+
+test("a check in a manual plan job holds the plan back, unless it is kept after a failure too", async () => {
+  const files = (artifacts: string) =>
+    gitlab(
+      ...["    - conftest test plan.json", "    - echo", "  needs: [plan, policy]\n", ""],
+      ...["  artifacts: {", `    - conftest test plan.json\n  when: manual\n  artifacts: { when: ${artifacts},`],
+    );
+  expect(await verdict(files("on_success"))).toEqual([]);
+  expect(await verdict(files("always"))).toEqual(["policy-skipped"]);
 });

@@ -52,12 +52,16 @@ export function checkPolicy(audit: AuditContext, delivery: Delivery): void {
     );
 }
 
-function flawOf(check: Action, owner: Job, { job, apply }: Delivery): Flaw | undefined {
+function flawOf(check: Action, owner: Job, { job, apply, origin }: Delivery): Flaw | undefined {
   const flaw = (problem: string, isCertain = true, { place } = check): Flaw => ({ place, problem, isCertain });
   if (check.onFailure === "swallowed") return flaw("cannot fail: its result is thrown away");
   if (owner === job && apply.afterFailure)
     return flaw("does not stop the apply, which also runs after a failure", true, apply);
-  if (owner !== job && owner.mayFail) return flaw(`is in job ${owner.name}, which is allowed to fail`);
+  // A manual job may fail by default, but then it keeps no plan to apply.
+  const holdsPlanBack =
+    owner.manual && owner === origin?.job && !owner.actions.some((it) => it.kind === "upload" && it.afterFailure);
+  if (owner !== job && owner.mayFail && !holdsPlanBack)
+    return flaw(`is in job ${owner.name}, which is allowed to fail`);
   if (owner !== job && job.survives(owner)) return flaw("does not stop that job, which also runs after a failure");
   const shared = [...job.guards, ...apply.guards];
   const extra = [...owner.guards, ...check.guards].filter((guard) => !shared.includes(guard));

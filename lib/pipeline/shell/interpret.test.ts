@@ -41,6 +41,7 @@ test.each([
   ["OUT=$(terraform plan -out=$RUN.plan)", ["plan . <RUN>.plan"]],
   ["sudo -E timeout 10m env A=b /usr/bin/terraform apply", ["apply ."]],
   ["sudo -u ci timeout -s INT 1h env -u A terraform apply", ["apply ."]],
+  ['alias terraform="terraform -chdir=a"\nterraform apply', ["apply a"]],
   ["bash -ec 'cd a && terraform apply'", ["apply a"]],
   ["TF_CLI_ARGS_plan=-out=p terraform plan", ["plan . p"]],
   ["terragrunt run-all apply --terragrunt-working-dir live", ["apply live"]],

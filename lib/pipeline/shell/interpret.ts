@@ -169,9 +169,9 @@ function runCommand(command: Command, shell: Shell, frame: Frame): Outcome {
       part.value.type === "Word"
         ? before + textOf(part.value, shell, frame)
         : joinFields([before, ...part.value.elements.flatMap((word) => fieldsOf(word, shell, frame))]);
-    assigned.set(part.name, bounded(value));
+    assigned.set(name[0] === "alias" ? `alias ${part.name}` : part.name, bounded(value));
   }
-  const keeps = name.length === 0 || ["export", "local", "declare", "readonly"].includes(name[0]!);
+  const keeps = name.length === 0 || ["export", "local", "declare", "readonly", "alias"].includes(name[0]!);
   const target = keeps || assigned.size === 0 ? shell : subshellOf(shell);
   for (const entry of assigned) target.variables.set(...entry);
   if (keeps) return { ok: true };

@@ -42,8 +42,26 @@ const TASK_FILES: Record<string, string[]> = {
 };
 const INTERPRETERS = /^(python[\d.]*|node|ruby|pwsh|deno|tsx|ansible-playbook)$/;
 const ORCHESTRATORS = ["terramate", "terraspace", "cdktf", "atmos", "digger", "spacectl", "tfmigrate"];
-const TRANSFERS = ["aws", "gsutil", "gcloud", "az", "curl", "wget", "gpg", "openssl", "age", "sops", "scp", "rclone"];
-const UNPACKERS = ["tar", "unzip", "gunzip", "7z", "rsync"];
+const TRANSFERS = [
+  "aws",
+  "gsutil",
+  "gcloud",
+  "az",
+  "curl",
+  "wget",
+  "gpg",
+  "openssl",
+  "age",
+  "sops",
+  "scp",
+  "rclone",
+  "s3cmd",
+  "azcopy",
+  "mc",
+  "jf",
+  "jfrog",
+];
+const UNPACKERS = ["tar", "unzip", "gunzip", "gzip", "zstd", "xz", "7z", "rsync"];
 
 /** Records what a program means for delivery. False when it is not one that we know. */
 export function recordProgram(call: Invocation): boolean {
@@ -122,7 +140,7 @@ function recordFiles({ name, args, cwd, runner, at }: Invocation): void {
   const fetch = (pattern: string, via = name) => runner.record({ kind: "fetch", pattern, via }, at);
   if (name === "diff" || name === "cmp") runner.record({ kind: "compare" }, at);
   else if (name === "cp" || name === "mv") {
-    const to = path(operands.pop() ?? ".");
+    const to = path((args.includes("-t") ? operands.shift() : operands.pop()) ?? ".");
     for (const from of operands) runner.record({ kind: "copy", from: path(from), to }, at);
   } else if (name === "gh" && args.includes("download")) fetch("*", "another run's artifact");
   else if (UNPACKERS.includes(name)) {

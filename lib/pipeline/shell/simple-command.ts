@@ -108,9 +108,6 @@ function runBuiltin(name: string, args: string[], shell: Shell, { output }: Fram
     case "unset":
       for (const variable of operands) shell.variables.set(variable, "");
       return DONE;
-    case "alias":
-      for (const arg of args) assign(`alias ${arg}`, shell);
-      return DONE;
     case "echo":
       output?.push(args.filter((arg, index) => index > 0 || !/^-[ne]+$/.test(arg)).join(" "));
       return DONE;
@@ -140,7 +137,7 @@ function runBuiltin(name: string, args: string[], shell: Shell, { output }: Fram
 }
 
 function assign(text: string, shell: Shell): void {
-  const [, name, value] = /^([\w -]+)=(.*)$/s.exec(text) ?? [];
+  const [, name, value] = /^([\w-]+)=(.*)$/s.exec(text) ?? [];
   if (name) shell.variables.set(name, value!);
 }
 

@@ -45,6 +45,8 @@ export function recordTerraform(call: Invocation): boolean {
   let planFile = command === "plan" ? flagValue(args, "out") : command === "apply" ? rest.at(-1) : undefined;
   // Before 0.14 the operand could be the root's folder.
   if (planFile && command === "apply" && /^\.\.?$|\/$/.test(planFile)) planFile = undefined;
+  // The shell would expand these.
+  planFile = planFile?.replace(/^~|\*+/g, unknown("name"));
   if (isGitLabWrapper && command !== "destroy") planFile ??= variables.get("TF_PLAN_CACHE") ?? "plan.cache";
   const outDir = flagValue(args, "out-dir", "terragrunt-out-dir");
   if (outDir) planFile = `${outDir}/${unknown("unit")}/tfplan.tfplan`;
