@@ -1,10 +1,11 @@
 /** The three-way comparison of one resource. Pure: history and memory are the caller's to consult. */
-import { isObject } from "../clouds/attributes";
+import { isObject, type JsonObject } from "../clouds/attributes";
 import { comparedFields, fieldValue, isWhollyClaimed, ruleOf, withoutClaimed } from "../clouds/fields";
 import type { Attributes, Claim, Field, Kind } from "../clouds/kind";
 import type { DeclaredResource, ValuePath } from "../hcl/types";
 import type { Cause, Json } from "../report/types";
 import {
+  type Adjust,
   declaredAttributes,
   hasDefaultTags,
   pathOf,
@@ -12,6 +13,7 @@ import {
   type Wish,
   wishesFor,
   wishFor,
+  withIgnored,
 } from "./declared";
 import type { Difference } from "./difference";
 import type { Rule } from "./rules";
@@ -90,18 +92,28 @@ export function compareResource(subject: Subject): Outcome {
     const rule = ruleOf(field, overlay ? { ...state, ...overlay } : state);
     const slots = rule.entries
       ? entrySlots(subject, field, rule, resource)
-      : [wholeSlot(subject, field, rule, resource)];
+      : [sparingIgnored(subject, field, rule, resource)];
     for (const slot of slots) judge(subject, field, slot, outcome);
   }
   return outcome;
 }
 
-function wholeSlot(subject: Subject, field: Field, rule: Rule, resource?: DeclaredResource): Slot {
-  const wish = resource && wishFor(field, subject.state, resource);
+/** `ignore_changes` may name a part of a field's blocks, as a blue/green listener does its target group. */
+function sparingIgnored(subject: Subject, field: Field, rule: Rule, resource?: DeclaredResource): Slot {
+  const matches = (slot: Slot) => slot.rule.same(slot.declared ?? slot.state, slot.live);
+  const plain = wholeSlot(subject, field, rule, resource);
+  if (!resource || !field.reshaped || matches(plain) || plain.isIgnored()) return plain;
+  const spare: Adjust = (own) => withIgnored(own as JsonObject, subject.live as JsonObject, resource) as JsonObject;
+  const spared = wholeSlot(subject, field, rule, resource, spare);
+  return matches(spared) ? { ...plain, isIgnored: () => true } : spared;
+}
+
+function wholeSlot(subject: Subject, field: Field, rule: Rule, resource?: DeclaredResource, adjust?: Adjust): Slot {
+  const wish = resource && wishFor(field, subject.state, resource, adjust);
   const declared = wish && heldTo(wish, field);
   const ownPart = (attributes: Attributes): Json =>
     withoutClaimed(field, fieldValue(field, attributes) ?? field.default, subject.claims, declared) ?? null;
-  const state = ownPart(subject.state);
+  const state = ownPart(adjust?.(subject.state) ?? subject.state);
   const path = pathOf(field, subject.state);
   return {
     name: field.name,
@@ -114,7 +126,7 @@ function wholeSlot(subject: Subject, field: Field, rule: Rule, resource?: Declar
     isIgnored: () => resource?.ignores(path) ?? false,
     dispute: {
       asksForState(earlier) {
-        const then = wishFor(field, subject.state, earlier);
+        const then = wishFor(field, subject.state, earlier, adjust);
         const value = heldTo(then, field);
         if (value !== undefined) return rule.same(value, state);
         // Unset, a collection was empty; a single value was whatever the cloud chose.
@@ -168,7 +180,10 @@ function entrySlots(subject: Subject, field: Field, rule: Rule, resource?: Decla
         return value === undefined ? undefined : value === values.state;
       },
     };
-    const isIgnored = () => !!resource && (resource.ignores(path) || (isTags && resource.ignores(["tags_all", key])));
+    // Any other change shows in `tags` after a refresh, so Terraform plans it whatever is said of `tags_all`.
+    const isLostDefault = isTags && values.live === null && wish?.body !== resource;
+    const isIgnored = () =>
+      !!resource && (resource.ignores(path) || (isLostDefault && resource.ignores(["tags_all", key])));
     return [{ name: `${field.name}.${key}`, path, rule: SAME_ENTRY, wish, ...values, isIgnored, dispute }];
   });
 }

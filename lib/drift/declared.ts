@@ -34,7 +34,19 @@ export function declaredAttributes(resource: DeclaredBody, names: Iterable<strin
   return attributes;
 }
 
-export function wishFor(field: Field, state: Attributes, resource: DeclaredResource): Wish {
+/** As Terraform plans: whatever `ignore_changes` names under `path` is taken from the cloud. */
+export function withIgnored(own: Json, live: Json, resource: DeclaredResource, path: ValuePath = []): Json {
+  if (path.length > 0 && resource.ignores(path)) return live;
+  const inner = (mine: Json = null, theirs: Json = null, step: string | number) =>
+    withIgnored(mine, theirs, resource, [...path, step]);
+  if (Array.isArray(own) && Array.isArray(live)) return own.map((item, index) => inner(item, live[index], index));
+  if (!isObject(own) || !isObject(live)) return own;
+  return Object.fromEntries(Object.keys({ ...own, ...live }).map((key) => [key, inner(own[key], live[key], key)]));
+}
+
+export type Adjust = (attributes: Attributes) => Attributes;
+
+export function wishFor(field: Field, state: Attributes, resource: DeclaredResource, adjust?: Adjust): Wish {
   const path = pathOf(field, state);
   const at = { body: resource, path };
   const names = attributesOf(field);
@@ -44,7 +56,8 @@ export function wishFor(field: Field, state: Attributes, resource: DeclaredResou
   if (unknown) return { ...unknown, sensitive, ...at };
   if (!field.take) return { ...parts[0]!, ...at };
 
-  const value = fieldValue(field, { id: state.id, ...declaredAttributes(resource, names) });
+  const attributes = { id: state.id, ...declaredAttributes(resource, names) };
+  const value = fieldValue(field, adjust?.(attributes) ?? attributes);
   if (value === undefined) return { status: "unset", sensitive, ...at };
   // The value may come from an attribute of another name, and that is then the line to show.
   const supplier = names[parts.findIndex((part) => part.status === "known")] ?? names[0]!;
