@@ -65,6 +65,7 @@ export function evaluateModules(subject: Subject, options: EvaluateOptions): Eva
         const { marks: _marks, cause: _cause, ...presence } = pass.find(address);
         return presence;
       },
+      dataSource: (address) => pass.dataSource(address),
       imports,
       providers: [...root.module.providers.keys()].flatMap((key) => findProvider(pass.root, key) ?? []),
       knowledge: () => knowledgeOf(pass),

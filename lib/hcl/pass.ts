@@ -96,6 +96,20 @@ export class Pass {
     return this.search(segments, target);
   }
 
+  dataSource(address: string): Resource | undefined {
+    const segments = segmentsOf(address);
+    const { name, key } = segments.at(-1)!;
+    const owner = segments
+      .slice(0, -1)
+      .reduce<ModuleInstance | undefined>(
+        (parent, step) => parent?.child(step.name.slice("module.".length), step.key),
+        this.root,
+      );
+    const block = owner?.loaded.module.resources.get(name);
+    const scope = block && owner!.expansion(block).scopes.get(key);
+    return scope && new Resource(owner!, block, key, scope);
+  }
+
   private search(segments: Segment[], target: string): Lookup {
     let instance = this.root;
     let cause: Unknown | undefined;

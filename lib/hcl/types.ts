@@ -38,8 +38,8 @@ export interface Trace {
   /** From the source to the first origin. */
   trail: Step[];
   /**
-   * Where a path that is absent could be added with `addAttribute`: the block or object literal at `range` lacks
-   * `path`. Absent when that place is computed or outside the repository.
+   * Where a path that is absent, or left to an `optional()` default, could be added with `addAttribute`: the block or
+   * object literal at `range` lacks `path`. Absent when that place is computed or outside the repository.
    */
   insertion?: { range: Range; path: ValuePath };
 }
@@ -108,6 +108,8 @@ export interface Evaluation {
   /** The managed instances that surely exist in the code, by address. Their bodies are evaluated on first use. */
   resources: Map<string, DeclaredResource>;
   find(stateAddress: string): Presence;
+  /** The arguments of an instance of a data source. */
+  dataSource?(address: string): DeclaredBody | undefined;
   imports: DeclaredImport[];
   /** The root module's provider blocks. */
   providers: DeclaredProvider[];

@@ -4,11 +4,12 @@
  * change. So earlier code is evaluated without the answers that may have been different then.
  */
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { isUserError } from "../errors/user-error";
 import { readText } from "../git/source-tree";
 import { parseFile } from "../hcl/parse";
 import type { Block } from "../hcl/syntax";
-import type { Configuration } from "../hcl/types";
+import type { Configuration, DeclaredBody, Evaluation, ValuePath } from "../hcl/types";
 import type { State, StateInstance } from "../terraform/state";
 
 const POLICY_DOCUMENT = "aws_iam_policy_document";
@@ -23,6 +24,22 @@ export function stateFor(earlier: Configuration, now: Configuration, state: Stat
     return type === POLICY_DOCUMENT && !(changed ??= changedDocuments(earlier, now)).has(name);
   };
   return { ...state, instances: new Map([...state.instances].filter(([, instance]) => wasTheSame(instance))) };
+}
+
+/** A policy document's block may read the same while a variable or local that it uses has changed. */
+export function withoutReworded(state: State, earlier: Evaluation, now: Evaluation): State {
+  const isReworded = ({ mode, type, address }: StateInstance): boolean => {
+    if (mode === "managed" || type !== POLICY_DOCUMENT) return false;
+    const [was, is] = [earlier, now].map((evaluation) => evaluation.dataSource?.(address));
+    return !isDeepStrictEqual(was && knownParts(was), is && knownParts(is));
+  };
+  return { ...state, instances: new Map([...state.instances].filter(([, instance]) => !isReworded(instance))) };
+}
+
+function knownParts(body: DeclaredBody, path: ValuePath = []): unknown {
+  const declared = body.get(path);
+  if (declared.status !== "unknown") return declared;
+  return body.keys(path).keys.map((key) => [key, knownParts(body, [...path, key])]);
 }
 
 function changedDocuments(earlier: Configuration, now: Configuration): Set<string> {

@@ -7,7 +7,7 @@ import { readText, type SourceTree, withFiles } from "../git/source-tree";
 import type { Evaluation } from "../hcl/types";
 import type { Cause } from "../report/types";
 import type { State } from "../terraform/state";
-import { stateFor } from "./earlier-state";
+import { stateFor, withoutReworded } from "./earlier-state";
 import { evaluateCode } from "./evaluate";
 import type { StackCode } from "./types";
 
@@ -44,13 +44,15 @@ export async function settleCauses(questions: Question[], { code, state, seenAt,
     const remembers = seenAt && questions.some(({ seenApplied }) => seenApplied) && (await repository.find(seenAt));
     const beforeMemory = new Set(remembers ? (await repository.firstParents(seenAt, { paths: watched })).commits : []);
     const untracked = untrackedInputs(code, await repository.tree(head));
+    const { configuration } = code;
+    const now = await evaluateCode({ ...code, inputsComplete: true }, stateFor(configuration, configuration, state));
 
     for (const commit of history.commits) {
       // What the code said before a scan saw it applied no longer explains anything.
       if (beforeMemory.has(commit)) for (const question of open) if (question.seenApplied) settle(question, "masked");
       if (open.size === 0) return;
       signal?.throwIfAborted();
-      const earlier = await evaluateAt(withFiles(await repository.tree(commit), untracked), code, state);
+      const earlier = await evaluateAt(withFiles(await repository.tree(commit), untracked), code, state, now);
       for (const question of open) {
         const answer = earlier && ask(earlier, question);
         if (answer) settle(question, "unapplied");
@@ -70,15 +72,24 @@ function ask(earlier: Evaluation, question: Question): boolean | undefined {
 }
 
 /** Undefined for a commit that does not load, which nobody can have applied. */
-async function evaluateAt(tree: SourceTree, code: StackCode, state: State): Promise<Evaluation | undefined> {
+async function evaluateAt(
+  tree: SourceTree,
+  code: StackCode,
+  state: State,
+  now: Evaluation,
+): Promise<Evaluation | undefined> {
   const variables = code.variables?.filter((source) => source.kind !== "file" || tree.realPath(source.path));
   try {
     const configuration = await loadConfiguration(tree, code.configuration.dir, { ...code, variables });
     // The question is what the code said, so its defaults count.
-    return await evaluateCode(
-      { ...code, configuration, variables, inputsComplete: true },
-      stateFor(configuration, code.configuration, state),
-    );
+    const then = { ...code, configuration, variables, inputsComplete: true };
+    // Doubting one document can uncover another, which is built from it.
+    for (let answers = stateFor(configuration, code.configuration, state); ;) {
+      const earlier = await evaluateCode(then, answers);
+      const fewer = withoutReworded(answers, earlier, now);
+      if (fewer.instances.size === answers.instances.size) return earlier;
+      answers = fewer;
+    }
   } catch (error) {
     if (isUserError(error)) return undefined;
     throw error;

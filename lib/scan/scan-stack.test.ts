@@ -78,6 +78,29 @@ resource "aws_iam_role" "app" {\n  assume_role_policy = data.aws_iam_policy_docu
     expect(await scan("sts:TagSession")).toMatchObject([{ cause: "undetermined" }]);
   });
 
+  test("nor once a variable that it uses has changed, even through another document", async () => {
+    const policy = (Action: string) => JSON.stringify({ Statement: [{ Effect: "Allow", Action }] });
+    const repository = await tempRepository({
+      "terraform.tfvars": 'action = "old"',
+      "main.tf": `variable "action" {}\nvariable "unknown" {}
+data "aws_iam_policy_document" "part" {\n statement { actions = [var.action, var.unknown] }\n}
+data "aws_iam_policy_document" "all" { source_policy_documents = [data.aws_iam_policy_document.part.json] }
+resource "aws_iam_role" "app" { assume_role_policy = data.aws_iam_policy_document.all.json }\n`,
+    });
+    const scan = async (declared: string, applied: string) => {
+      const [role, answer] = [{ assume_role_policy: policy(applied) }, { json: policy(declared) }];
+      const state = {
+        "aws_iam_role.app": role,
+        "data.aws_iam_policy_document.all": answer,
+        "data.aws_iam_policy_document.part": answer,
+      };
+      return (await scanFake(repository.path, state, { app: role })).changes;
+    };
+    expect(await scan("old", "stray")).toMatchObject([{ cause: "masked" }]);
+    await repository.commit("Change the action", { "terraform.tfvars": 'action = "new"' });
+    expect(await scan("new", "old")).toMatchObject([{ cause: "undetermined" }]);
+  });
+
   test("a changed variable from outside the repository is unapplied once a scan has seen the old one", async () => {
     const { path } = await tempRepository(logs("retention_in_days = var.days", 'variable "days" {}\n'));
     const scan = async (value: number, memory?: string) =>
@@ -153,6 +176,40 @@ describe("what the code does not tell", () => {
     );
     const { first } = await scanFake(folder, tagged({ A: "1", B: "1" }), { app: { tags: { A: "2", B: "2" } } });
     expect(first).toMatchObject({ changes: [{ field: "tags.B" }], ignored: [{ field: "tags.A" }] });
+  });
+});
+
+describe("ignore_changes", () => {
+  test("on a part of an action spares that part alone", async () => {
+    const folder = await tempFolder({
+      "main.tf": `resource "aws_lb_listener" "app" {
+  default_action {\n type = "forward"\n target_group_arn = "blue"\n }
+  lifecycle { ignore_changes = [default_action[0].target_group_arn] }\n}\n`,
+    });
+    const forward = (target_group_arn: string) => ({ type: "forward", target_group_arn });
+    const scan = async (...default_action: object[]) =>
+      (
+        await scanFake(
+          folder,
+          { "aws_lb_listener.app": { default_action: [forward("blue")] } },
+          { app: { default_action } },
+        )
+      ).first;
+    expect(await scan(forward("green"))).toMatchObject({ status: "in-sync", ignored: [{ field: "default_action" }] });
+    expect((await scan(forward("green"), { type: "authenticate-oidc" })).changes).toMatchObject([
+      { declared: [forward("green")], cause: "cloud" },
+    ]);
+  });
+
+  test("on tags_all covers only a default tag that has gone", async () => {
+    const provider = 'provider "aws" {\n default_tags { tags = { team = "a" } }\n}\n';
+    const folder = await tempFolder(logs('tags = { Name = "a" }\nlifecycle { ignore_changes = [tags_all] }', provider));
+    const state = tagged({ Name: "a" }, { team: "a" });
+    const { first } = await scanFake(folder, state, { app: { tags: { Name: "b", stray: "c" } } });
+    expect(first).toMatchObject({
+      changes: [{ field: "tags.Name" }, { field: "tags.stray" }],
+      ignored: [{ field: "tags.team" }],
+    });
   });
 });
 
