@@ -1,4 +1,5 @@
 /** Finds what else an edit would change, by evaluating each stack that uses the edited files before and after it. */
+import { findField, kindOf } from "../clouds";
 import { loadConfiguration } from "../code/load";
 import { findRoots } from "../code/roots";
 import { isUserError } from "../errors/user-error";
@@ -9,6 +10,8 @@ import type { CodeChange } from "./code-change";
 import { hashOf } from "./fingerprint";
 import type { Plan } from "./plan";
 import type { Neighbour, SurgeryStack } from "./stack";
+
+const LOADED_FILE = /\.((tf|tofu|tfvars)(\.json)?|hcl)$/;
 
 export interface InstanceEffect {
   address: string;
@@ -31,11 +34,18 @@ export function instanceEffects(before: Evaluation, after: Evaluation, known: It
     const compare = (left: DeclaredBody, right: DeclaredBody, path: ValuePath) =>
       differingPaths({ body: left, tree: before.tree }, { body: right, tree: after.tree }, path);
     const defaultTags =
-      was.provider && is.provider ? compare(was.provider, is.provider, ["default_tags", 0, "tags"]) : [];
+      was.provider && is.provider && mayHaveTags(is.type)
+        ? compare(was.provider, is.provider, ["default_tags", 0, "tags"])
+        : [];
     const paths = [...compare(was, is, []), ...defaultTags.map((path) => path.slice(2))];
     const fields = [...new Set(paths.map((path) => path.filter((step) => typeof step === "string").join(".")))];
     return fields.length > 0 ? [{ address, fields }] : [];
   });
+}
+
+function mayHaveTags(type: string): boolean {
+  const kind = kindOf(type);
+  return !kind || findField(kind, "tags") !== undefined;
 }
 
 interface Side {
@@ -78,7 +88,9 @@ export async function effectsElsewhere(
     const options = { fetchModule: code.fetchModule, ...inputs, inputsComplete: true };
     try {
       const was = await loadConfiguration(before, dir, options);
-      if (!files.some((file) => uses(was, inputs, file))) continue;
+      const isUsed = () => files.some((file) => uses(was, inputs, file));
+      // Only evaluating a root shows which data files its functions read.
+      if (!isUsed() && files.every((file) => LOADED_FILE.test(file))) continue;
       const [old, edited] = [
         await was.evaluate(options),
         await (await loadConfiguration(after, dir, options)).evaluate(options),
@@ -87,7 +99,7 @@ export async function effectsElsewhere(
       shared.push(...effects.map((effect) => ({ stack: name, ...effect })));
       // With inputs missing, instances that the edit reaches may not have been seen at all.
       const editsCode = files.some((file) => !/\.tfvars(\.json)?$/.test(file));
-      if (effects.length === 0 && editsCode && old.knowledge().wanted.length > 0)
+      if (effects.length === 0 && editsCode && isUsed() && old.knowledge().wanted.length > 0)
         shared.push({ stack: name, fields: [] });
     } catch (error) {
       // A root that does not load cannot be applied either.
