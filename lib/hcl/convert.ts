@@ -1,7 +1,7 @@
 import type { Decimal } from "decimal.js";
 import { makeSet } from "./equality";
 import { isRounded, parseNumber } from "./number";
-import { keyOf } from "./provenance";
+import { inPlaceOf, keyOf } from "./provenance";
 import { bool, EvaluationError, isMapping, isSequence, mapping, nothing, number, sequence, text } from "./value";
 import { Undecidable, type Mapping, type Sequence, type Type, type Value } from "./value";
 
@@ -132,7 +132,9 @@ function convertObject(value: Mapping, { attributes, optional }: Extract<Type, {
     if (!given && value.lacking) throw new Undecidable(value.lacking);
     if (!given && !optional?.has(name)) throw new EvaluationError(`the attribute ${name} is required`);
     const fallback = !given || given.kind === "null" ? optional?.get(name) : undefined;
-    return [name, convert(fallback ?? given ?? nothing(keyOf(value, name, "omitted")), type)];
+    if (given) return [name, convert(fallback ?? given, type)];
+    const omitted = keyOf(value, name, "omitted");
+    return [name, convert(fallback ? inPlaceOf(omitted, fallback) : nothing(omitted), type)];
   });
   return mapping("object", entries, value.from);
 }

@@ -1,7 +1,7 @@
 import type { SourceTree } from "../git/source-tree";
 import type { Json } from "../report/types";
 import { findAttribute } from "./access";
-import { elementOf, literalOf, sourceOf } from "./provenance";
+import { elementOf, literalOf, omissionOf, sourceOf } from "./provenance";
 import { jsonAt } from "./state-value";
 import { rangeOf, staticString, type Expression, type Node } from "./syntax";
 import { homeOf, hopsOf, originOf, stepsOf, suppliesOf } from "./trace";
@@ -140,7 +140,7 @@ function narrow(node: Node, expression: Expression, [step, ...rest]: ValuePath):
 
 function insertionFor(values: Value[], path: ValuePath): Trace["insertion"] {
   const last = values.at(-1)!;
-  const source = sourceOf(last.from);
+  const source = (values.length > path.length && omissionOf(last.from)) || sourceOf(last.from);
   if (source.type === "omitted") {
     const node = literalOf(source.parent);
     const rest = [source.key, ...path.slice(values.length - 1)];

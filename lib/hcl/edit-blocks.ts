@@ -34,13 +34,14 @@ export async function addBlocks(
 /** The last one leaves `name = []`: with no mention at all, the provider would stop managing them. */
 export async function removeBlock(text: string, range: Place, name: string): Promise<string> {
   const { entry, siblings } = entryAround(text, range, name);
+  if (entry.names.includes("dynamic")) throw refusal(range, `that ${name} comes from a dynamic block`);
   if (!entry.isBlock || entry.names.at(-1) !== name) throw refusal(range, `that ${name} is not a block of its own`);
   if (siblings.length === 1)
     return applyChecked(text, range, entry.names, [{ start: entry.start, end: entry.end, insert: `${name} = []` }]);
   let [start, end] = [lineStart(text, entry.start), lineAfter(text, entry.end)];
-  // One of the blank lines around it goes too.
+  // One of the blank lines around it goes too, unless its comment would then head the next block.
   const [above, below] = [lineStart(text, start - 1), lineAfter(text, end)];
-  if (!text.slice(end, below).trim()) end = below;
+  if (!text.slice(end, below).trim() && !/^\s*(#|\/\/)/.test(text.slice(above, start))) end = below;
   else if (!text.slice(above, start).trim()) start = above;
   return applyChecked(text, range, entry.names, [{ start, end, insert: "" }]);
 }

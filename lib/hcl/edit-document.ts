@@ -1,4 +1,5 @@
-/** Edits the JSON document inside a `jsonencode(…)`, only where it differs, so that its references stay. */
+/** Edits JSON documents. One inside a `jsonencode(…)` changes only where it differs, so that its references stay. */
+import { isDeepStrictEqual } from "node:util";
 import type { Json } from "../report/types";
 import { outlineOf } from "./outline";
 import { printName, printValue } from "./print";
@@ -26,6 +27,21 @@ export async function editEncoded(text: string, range: Place, change: DocumentCh
   if (!entry || !document) throw refusal(range, "the document is not written there with jsonencode");
   const splices = patch(text, document, change).sort((left, right) => left.start - right.start);
   return applyChecked(text, range, entry.names, splices);
+}
+
+/** For a file that holds the document and nothing else. Its indentation and line ends stay. */
+export function replaceDocument(text: string, range: Place, { before, after }: DocumentChange): string {
+  if (!holdsOnly(text, before)) throw refusal(range, "the document is not the whole of it");
+  const printed = JSON.stringify(after, null, /^[ \t]+/m.exec(text)?.[0]);
+  return printed.replaceAll("\n", /\r?\n/.exec(text)?.[0] ?? "\n") + text.slice(text.trimEnd().length);
+}
+
+function holdsOnly(text: string, document: Json): boolean {
+  try {
+    return isDeepStrictEqual(JSON.parse(text), document);
+  } catch {
+    return false;
+  }
 }
 
 function patch(text: string, old: Expression, change: DocumentChange): Splice[] {

@@ -15,6 +15,7 @@ test.each([
   ['a = «"x"»', "${y}", 'a = "$${y}"'],
   ["a = «[\n  1, # one\n  2,\n]»\n", [1, 3], "a = [\n  1, # one\n  3,\n]\n"],
   ["a = «<<-X\n  old\nX»\n", "new\n text\n", "a = <<-X\n  new\n   text\nX\n"],
+  ["a = «<<X\nold\nX»\n", "${aws:username}\n", "a = <<X\n$${aws:username}\nX\n"],
 ])("replacing in %j changes no other byte", async (text, value, expected) => {
   expect(await replaceLiteral(...marked(text), value)).toBe(expected);
 });

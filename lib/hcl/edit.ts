@@ -112,11 +112,12 @@ function printLike(text: string, old: Expression, value: Json): string {
     opening &&
     typeof value === "string" &&
     /^\S[^]*\n$/.test(value) &&
-    !/[$%]\{|\r/.test(value) &&
+    !/[$%]{2}\{|\r/.test(value) &&
     !value.includes(marker)
   ) {
     const margin = opening.startsWith("<<-") ? `${indent}  ` : "";
-    return `${opening}\n${value.replace(/^(?=[^\n]*\S)/gm, margin)}${source.slice(source.lastIndexOf("\n") + 1)}`;
+    const body = value.replace(/[$%](?=\{)/g, "$&$&").replace(/^(?=[^\n]*\S)/gm, margin);
+    return `${opening}\n${body}${source.slice(source.lastIndexOf("\n") + 1)}`;
   }
   if (old.type !== "tuple" || !source.includes("\n") || !Array.isArray(value) || value.length === 0)
     return printValue(value, indent);

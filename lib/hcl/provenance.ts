@@ -71,6 +71,20 @@ export function elementOf(parent: Value, child: Value): Value {
   return { ...child, from: { type: "element", parent: parent.from, inner: child.from, sensitive, defaults } };
 }
 
+/** An `optional()` default remembers the attribute that was left out, which is where to set another value. */
+export function inPlaceOf(omitted: Provenance, fallback: Value): Value {
+  const { sensitive, defaults } = fallback.from;
+  return { ...fallback, from: { type: "element", parent: omitted, inner: fallback.from, sensitive, defaults } };
+}
+
+/** The attribute whose `optional()` default a value is. */
+export function omissionOf(from: Provenance): Provenance | undefined {
+  for (; from.type === "hop" || from.type === "element"; from = from.inner) {
+    if (from.type === "element" && from.parent.type === "omitted") return from.parent;
+  }
+  return undefined;
+}
+
 export function marked<T extends Value>(value: T, marks: Marks): T {
   const joined = joinMarks(value.from, marks);
   if (joined === value.from) return value;

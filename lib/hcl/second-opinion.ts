@@ -32,7 +32,7 @@ export async function checkConfined(before: string, after: string, names: string
   const isAimed = (path: string[]) =>
     path.every((name, at) => at >= names.length || name === names[at] || name.includes("${"));
   if (old === undefined || edited === undefined || !changedPaths(old, edited, []).every(isAimed)) {
-    throw new UserError("The edit could not be verified, so it was not made. Change the file by hand.");
+    throw new UserError("The edit could not be verified, so it was not made.");
   }
 }
 

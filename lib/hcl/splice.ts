@@ -38,7 +38,7 @@ export function indentAt(text: string, offset: number): string {
 }
 
 export function refusal({ file }: Pick<Place, "file">, why: string): UserError {
-  return new UserError(`${file} cannot be edited: ${why}. Change it by hand.`);
+  return new UserError(`${file} cannot be edited: ${why}.`);
 }
 
 export function startsLine(text: string, offset: number): boolean {

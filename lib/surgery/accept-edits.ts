@@ -6,8 +6,8 @@ import { canonical, RULES } from "../drift/rules";
 import { isEmpty } from "../drift/rules/canonical";
 import { addAttribute, removeAttribute, replaceLiteral } from "../hcl/edit";
 import { addBlocks, removeBlock } from "../hcl/edit-blocks";
-import { editEncoded } from "../hcl/edit-document";
-import type { Range, Trace, ValuePath } from "../hcl/types";
+import { editEncoded, replaceDocument } from "../hcl/edit-document";
+import type { Range, Step, Trace, ValuePath } from "../hcl/types";
 import type { Json } from "../report/types";
 import type { ComparedResource } from "../scan/types";
 
@@ -20,8 +20,10 @@ export interface Refusal {
   why: string;
 }
 
-interface Edit {
+export interface Edit {
   file: string;
+  /** The variable whose default it changes. */
+  defaultOf?: string;
   apply(text: string): Promise<string>;
   /** It settles only some of a set's items. */
   isPartial?: boolean;
@@ -48,19 +50,23 @@ export function editsFor(drifted: Drifted): Edit[] | Refusal {
   };
 }
 
-function at({ file }: Range, apply: Edit["apply"]): Edit {
-  return { file, apply };
+function at({ file, start, end }: Range, apply: Edit["apply"], trail: Step[] = []): Edit {
+  const around = trail.find(
+    ({ kind, range }) =>
+      kind === "variable-default" && range?.file === file && range.start <= start && end <= range.end,
+  );
+  return { file, apply, defaultOf: around?.label };
 }
 
-function literalEdits({ origins, insertion }: Trace, live: Json): Edit[] {
+function literalEdits({ origins, insertion, trail }: Trace, live: Json): Edit[] {
   const [origin] = origins;
-  const adding = (range: Range, path: ValuePath) => at(range, (text) => addAttribute(text, range, path, live));
+  const adding = (range: Range, path: ValuePath) => at(range, (text) => addAttribute(text, range, path, live), trail);
   if (insertion && live !== null) return [adding(insertion.range, insertion.path)];
   const range = origins.length === 1 ? origin?.range : undefined;
   if (range && origin?.moduleInput) return [adding(range, [origin.moduleInput])];
   if (!range || !origin?.verbatim) return [];
-  const replacing = at(range, (text) => replaceLiteral(text, range, live));
-  return live === null ? [at(range, (text) => removeAttribute(text, range)), replacing] : [replacing];
+  const replacing = at(range, (text) => replaceLiteral(text, range, live), trail);
+  return live === null ? [at(range, (text) => removeAttribute(text, range), trail), replacing] : [replacing];
 }
 
 function documentEdits(trace: Trace, difference: Difference): Edit[] {
@@ -70,8 +76,10 @@ function documentEdits(trace: Trace, difference: Difference): Edit[] {
   // A heredoc stays a heredoc only when the new text has lines of its own.
   if (origin.verbatim)
     return String(difference.declared).endsWith("\n") ? literalEdits(trace, `${JSON.stringify(after, null, 2)}\n`) : [];
+  if (origin.kind === "file" && trace.origins.length === 1 && origin.range.file.endsWith(".json"))
+    return [at(origin.range, async (text) => replaceDocument(text, origin.range!, { before, after, same: samePart }))];
   return trace.trail.flatMap(({ range }) =>
-    range ? [at(range, (text) => editEncoded(text, range, { before, after, same: samePart }))] : [],
+    range ? [at(range, (text) => editEncoded(text, range, { before, after, same: samePart }), trace.trail)] : [],
   );
 }
 
@@ -102,28 +110,36 @@ function blockEdits({ resource, difference }: Drifted, field: Field, trace: Trac
   const { added = [], removed = [] } = difference;
   const isOurs = trace.trail[0]?.label === name;
   const home = isOurs ? trace.source : trace.insertion?.range;
-  if (added.length > 0) return home ? [at(home, (text) => addBlocks(text, home, name, field.asBlocks!(added)))] : [];
-
-  const gone = new Set(removed.map(canonical));
+  const newBlocks = field.asBlocks!(added);
+  const [come, gone] = [new Set(added.map(canonical)), new Set(removed.map(canonical))];
   const itemsOf = (block: Json) =>
     items(fieldValue(field, { id: resource.read!.live!.id, [name]: [block] })).map(canonical);
   const declared = resource.declared!.get([name]);
-  return items(declared.status === "known" ? declared.value : []).flatMap((block, index) => {
+  const inPlace = items(declared.status === "known" ? declared.value : []).flatMap((block, index) => {
     const own = itemsOf(block);
     if (!isObject(block) || !own.some((item) => gone.has(item))) return [];
     const traceOf = (...path: ValuePath) => resource.declared!.trace([name, index, ...path]);
     const { source } = traceOf();
     if (own.every((item) => gone.has(item)))
-      return isOurs ? [at(source, (text) => removeBlock(text, source, name))] : [];
+      return isOurs && added.length === 0 ? [at(source, (text) => removeBlock(text, source, name))] : [];
     const leavesOnlyWithGone = (rest: JsonObject) => {
       const lost = own.filter((item) => !itemsOf({ ...block, ...rest }).includes(item));
       return lost.length > 0 && lost.every((item) => gone.has(item));
     };
     return Object.entries(block).flatMap(([key, list]) => {
       if (!Array.isArray(list))
-        return list === true && leavesOnlyWithGone({ [key]: false }) ? literalEdits(traceOf(key), null) : [];
+        return list === true && added.length === 0 && leavesOnlyWithGone({ [key]: false })
+          ? literalEdits(traceOf(key), null)
+          : [];
       const kept = list.filter((entry) => !leavesOnlyWithGone({ [key]: list.filter((other) => other !== entry) }));
-      return kept.length < list.length ? literalEdits(traceOf(key), kept) : [];
+      // A refresh gathers what is left of a block with what has joined it, and Terraform would plan to split them.
+      const joined = newBlocks
+        .flatMap((other) => items(other[key]))
+        .filter((entry) => itemsOf({ ...block, [key]: [entry] }).some((item) => come.has(item)));
+      if (kept.length === list.length || (added.length > 0 && joined.length === 0)) return [];
+      return literalEdits(traceOf(key), [...kept, ...new Set(joined)]);
     });
   });
+  if (added.length === 0 || !home) return inPlace;
+  return [...inPlace, at(home, (text) => addBlocks(text, home, name, newBlocks))];
 }

@@ -3,7 +3,7 @@ import { UserError, isUserError } from "../errors/user-error";
 import type { Evaluation, Range } from "../hcl/types";
 import type { ComparedResource } from "../scan/types";
 import type { InstanceAddress } from "../terraform/address";
-import { editsFor, type Drifted, type Refusal } from "./accept-edits";
+import { editsFor, type Drifted, type Edit, type Refusal } from "./accept-edits";
 import { CodeChange } from "./code-change";
 import { codeDraft } from "./code-draft";
 import type { Draft, Subject, SurgeryRequest } from "./plan";
@@ -21,16 +21,17 @@ export async function draftAccept(planning: Planning, targets: SurgeryRequest["t
     const choose = () => chooseDifferences(resource, fields, (each) => failures.get(each) ?? refusalOf(resource, each));
     for (const difference of choose().chosen) {
       const outcome = await acceptField(planning, change, addresses[index]!, { resource, difference });
-      if (outcome instanceof CodeChange) change = outcome;
-      else failures.set(difference, byHand(difference, outcome.why));
-    }
-    const { chosen, skipped } = choose();
-    for (const difference of chosen) {
-      const origin = difference.trace?.().origins[0];
-      if (origin?.kind === "variable-default" && !code?.inputsComplete) {
-        warnings.push(`This edits the default of ${origin.label}, which a pipeline may override.`);
+      if ("why" in outcome) {
+        failures.set(difference, byHand(difference, outcome.why));
+        continue;
+      }
+      change = outcome.change;
+      for (const { defaultOf } of outcome.made) {
+        if (defaultOf && !code?.inputsComplete)
+          warnings.push(`This edits the default of ${defaultOf}, which a pipeline may override.`);
       }
     }
+    const { chosen, skipped } = choose();
     const { address = "", type, crn } = resource.result;
     const changes = chosen.map(({ field, declared, live }) => ({ field, from: declared, to: live }));
     subjects.push({ address, type, crn, action: "update", changes });
@@ -44,7 +45,7 @@ export async function draftAccept(planning: Planning, targets: SurgeryRequest["t
     title: titleOf("Accept", subjects),
     explanation: `These were changed outside Terraform. The code now says what the cloud has.\n\n${lines.join("\n")}`,
     subjects,
-    warnings,
+    warnings: [...new Set(warnings)],
     shown: (evaluation) => subjects.flatMap((subject) => literalsOf(evaluation, subject)),
   });
 }
@@ -68,7 +69,8 @@ async function acceptField(
   change: CodeChange,
   address: InstanceAddress,
   wanted: Drifted,
-): Promise<CodeChange | Refusal> {
+  made: Edit[] = [],
+): Promise<{ change: CodeChange; made: Edit[] } | Refusal> {
   const driftIn = async (trial: CodeChange): Promise<Drifted | undefined> => {
     const resource = (await compareTargets(planning, await trial.load(trial.after), [address]))[0]!;
     const { status, reason } = resource.result;
@@ -79,19 +81,20 @@ async function acceptField(
   };
   const drifted = Object.keys(change.originals).length === 0 ? wanted : await driftIn(change);
   // An earlier edit has settled this one too.
-  if (!drifted) return change;
+  if (!drifted) return { change, made };
   const edits = editsFor(drifted);
   if (!Array.isArray(edits)) return edits;
   let why = "evaluating the edited code did not give the live value.";
-  for (const { file, apply, isPartial } of edits) {
+  for (const edit of edits) {
+    const { file, apply, isPartial } = edit;
     try {
       const base = file in change.originals ? change : change.touching(file);
-      if (base !== change && base.isUncommitted(file)) return await acceptField(planning, base, address, wanted);
+      if (base !== change && base.isUncommitted(file)) return await acceptField(planning, base, address, wanted, made);
       const trial = base.writing(file, await apply(base.text(file)));
       const left = await driftIn(trial);
-      if (!left) return trial;
+      if (!left) return { change: trial, made: [...made, edit] };
       if (isPartial && itemsApart(left) < itemsApart(drifted))
-        return await acceptField(planning, trial, address, wanted);
+        return await acceptField(planning, trial, address, wanted, [...made, edit]);
     } catch (error) {
       if (!isUserError(error) || error.code === "unavailable") throw error;
       why = error.message;

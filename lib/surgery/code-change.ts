@@ -47,7 +47,7 @@ export class CodeChange {
 
   touching(file: string): CodeChange {
     const bytes = this.committed.read(file);
-    if (!bytes) throw new UserError(`${file} is not committed, so a branch cannot change it. Edit it by hand.`);
+    if (!bytes) throw new UserError(`${file} is not committed, so a branch cannot change it.`);
     if (!Buffer.from(bytes.toString()).equals(bytes))
       throw new UserError(`${file} is not valid UTF-8. Save it as such.`);
     return new CodeChange(this.code, this.committed, { ...this.originals, [file]: bytes.toString() }, this.splices);
