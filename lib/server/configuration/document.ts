@@ -1,5 +1,5 @@
 /** A YAML file whose every complaint names a line. */
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from "yaml";
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from "yaml";
 import type { z } from "zod";
 import { messageOf, UserError } from "../../errors/user-error";
 
@@ -24,6 +24,14 @@ export class YamlFile {
     if (damaged >= 0) throw this.at(damaged, "This is not UTF-8. Save it as UTF-8.");
     const [error] = this.document.errors;
     if (error) throw this.at(error.pos[0], `This is not valid YAML: ${error.code.toLowerCase().replaceAll("_", " ")}.`);
+    const anchors = new Set<string | undefined>();
+    visit(this.document, {
+      Node: (_, node) => {
+        if (isAlias(node) && !anchors.has(node.source))
+          throw this.at(node.range![0], "This alias names no earlier anchor. Define it first, or quote the value.");
+        anchors.add(node.anchor);
+      },
+    });
     try {
       this.data = this.document.toJS({ maxAliasCount: MAX_ALIASES });
     } catch (cause) {
@@ -48,7 +56,7 @@ export class YamlFile {
 
   /** Also refuses a key that the schema would drop, which is usually a typing mistake. */
   parse<Schema extends z.ZodType>(schema: Schema, value: unknown, path: YamlPath): z.output<Schema> {
-    const result = schema.safeParse(value, { error: ({ input }) => (input === undefined ? "Required" : undefined) });
+    const result = schema.safeParse(value, { error: explain });
     if (!result.success) {
       const issue = result.error.issues[0]!;
       const name = issue.path.findLast((step) => typeof step === "string");
@@ -62,6 +70,17 @@ export class YamlFile {
   private at(offset: number, problem: string): UserError {
     return new UserError(`${this.name}:${this.lines.linePos(offset).line || 1}: ${problem}`);
   }
+}
+
+/** Undefined leaves the schema's own message. */
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return "Required";
+  if (issue.code !== "invalid_type") return undefined;
+  if (issue.input === null) return "This has no value. Give it one, or remove the line";
+  if (issue.expected === "array") return "Expected a list, such as [a, b]";
+  return issue.expected === "string" && !Array.isArray(issue.input)
+    ? "Expected text. Put the value in quotes"
+    : undefined;
 }
 
 function droppedKey(given: unknown, kept: unknown): YamlPath | undefined {

@@ -16,7 +16,7 @@ import { subjectOf } from "../stacks/discovery";
 import { labelsSchema, repositoryPath, stackSettingsSchema, type StackSettings } from "../stacks/settings";
 import { resolveSecrets, type Connections, type Reading } from "./connections";
 import type { YamlPath } from "./document";
-import type { StackEntry } from "./format";
+import { fileSchema, type StackEntry } from "./format";
 import { locationByBlock, locationByName } from "./locations";
 import { fill, mapStrings, matchPaths, placeholdersIn, type Bindings } from "./patterns";
 
@@ -36,6 +36,7 @@ interface Code {
 }
 
 const MAX_STACKS = 5000;
+const KEYS = Object.keys({ ...fileSchema.shape.stacks.unwrap().element.shape, ...stackSettingsSchema.shape });
 const ownSchema = z.object({
   name,
   root: repositoryPath.default(""),
@@ -180,6 +181,9 @@ export async function readStacks(
   const stacks: WantedStack[] = [];
   for (const [index, entry] of entries.entries()) {
     const path = ["stacks", index];
+    // Before the patterns, since a misspelt varFiles would show as a placeholder with no value.
+    const stray = Object.keys(entry).find((key) => !KEYS.includes(key));
+    if (stray) throw file.error([...path, stray], `There is no setting named ${stray} here.`);
     const { each: _, ...pattern } = entry;
     for (const bindings of await bindingsOf(entry, path)) {
       const filled = Object.entries(pattern).map(([field, value]) => {
