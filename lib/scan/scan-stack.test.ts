@@ -101,6 +101,13 @@ resource "aws_iam_role" "app" { assume_role_policy = data.aws_iam_policy_documen
     expect(await scan("new", "old")).toMatchObject([{ cause: "undetermined" }]);
   });
 
+  test("a block that the code leaves out is held to the provider's default", async () => {
+    const { path } = await tempRepository({ "main.tf": 'resource "aws_ecr_repository" "app" {}\n' });
+    const scanning = { image_scanning_configuration: [{ scan_on_push: true }] };
+    const { changes } = await scanFake(path, { "aws_ecr_repository.app": scanning }, { app: scanning });
+    expect(changes).toMatchObject([{ declared: false, cause: "masked" }]);
+  });
+
   test("a changed variable from outside the repository is unapplied once a scan has seen the old one", async () => {
     const { path } = await tempRepository(logs("retention_in_days = var.days", 'variable "days" {}\n'));
     const scan = async (value: number, memory?: string) =>

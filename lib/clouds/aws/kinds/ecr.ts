@@ -25,7 +25,7 @@ export const repository = awsKind({
   displayName: (live) => text(live.id),
   fields: [
     { name: "image_tag_mutability", default: "MUTABLE", events: ["PutImageTagMutability"] },
-    { name: SCAN_ON_PUSH, events: ["PutImageScanningConfiguration"] },
+    { name: SCAN_ON_PUSH, default: false, events: ["PutImageScanningConfiguration"] },
   ],
   tagging: {
     read: async (api, live) =>
