@@ -7,7 +7,7 @@ import { loadConfiguration } from "../code/load";
 import { UserError } from "../errors/user-error";
 import { openFolder } from "../git/folder-tree";
 import { checkFileSize, type SourceTree } from "../git/source-tree";
-import type { VariableSource } from "../hcl/types";
+import type { Configuration, VariableSource } from "../hcl/types";
 import type { StackCode } from "./types";
 
 /** The flags of a command that takes a DIR. Assignments and backend settings may hold secrets. */
@@ -28,13 +28,22 @@ export async function openLocalCode(path: string, options: LocalOptions = {}): P
     ),
   ];
   const fetchModule = moduleFetcher({ cacheDir: join(cacheFolder(), "modules"), ambient: true });
+  const configuration = await loadConfiguration(tree, dir, { fetchModule, variables });
+  refuseUndeclared(configuration, variables);
   return {
-    configuration: await loadConfiguration(tree, dir, { fetchModule, variables }),
+    configuration,
     fetchModule,
     variables,
     workspace: options.workspace ?? (process.env.TF_WORKSPACE || selectedWorkspace(path)),
     inputsComplete: options.inputsComplete,
   };
+}
+
+/** As Terraform does: a misspelt name would leave the default in force. A unit's module may not be at hand. */
+function refuseUndeclared({ kind, variables: declared }: Configuration, sources: VariableSource[]): void {
+  const stray = sources.flatMap((it) => (it.kind === "value" && !declared.includes(it.name) ? [it.name] : []));
+  if (kind !== "terraform" || stray.length === 0) return;
+  throw new UserError(`--var ${stray[0]}: the root module declares no such variable. Check its spelling.`);
 }
 
 export function stackNameOf({ configuration: { dir, tree } }: StackCode): string {

@@ -52,11 +52,14 @@ export async function locate(code: StackCode, typedAddress: string, field: strin
 }
 
 function findResource(evaluation: Evaluation, address: string): DeclaredResource {
+  const wanted = parseAddress(address);
+  if (wanted.mode === "data") throw new UserError(`${address} is a data source. Name a resource that uses it.`);
   const presence = evaluation.find(address);
-  if ("resource" in presence && presence.resource) return presence.resource;
+  // A bare address stands for instance 0, which speaks for the block only when it is alone.
+  const isAmbiguous = evaluation.resources.has(`${address}[1]`);
+  if ("resource" in presence && presence.resource && !isAmbiguous) return presence.resource;
   if (presence.status === "unknown")
     throw new UserError(`${address} cannot be traced: ${presence.reason}.`, "unavailable");
-  const wanted = parseAddress(address);
   const all = [...evaluation.resources.values()];
   const siblings = all.filter((other) => blockAddress(parseAddress(other.address)) === blockAddress(wanted));
   const near = (siblings.length > 0 ? siblings : all.filter(({ type }) => type === wanted.type)).slice(0, 5);
