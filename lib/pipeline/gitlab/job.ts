@@ -90,7 +90,12 @@ function artifactSources(setting: (key: string) => Yaml, variables: Variables): 
   return flatten(references)
     .filter((need) => need.get("artifacts").text !== "false")
     .flatMap((need) => namesNeeded(need, variables))
-    .flatMap((name) => [name, `${name}: [*]`]);
+    .flatMap((name) => [name, `${name}: [*]`, withoutCopyNumber(name)]);
+}
+
+/** `plan 1/2` is one copy of a job with `parallel: 2`. */
+export function withoutCopyNumber(name: string): string {
+  return name.replace(/ \d+\/\d+$/, "");
 }
 
 /** As GitLab names one instance of a matrix: `plan: [prod, eu]`. */

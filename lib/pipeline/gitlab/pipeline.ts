@@ -4,7 +4,7 @@ import { unknown } from "../symbolic";
 import { Yaml } from "../yaml";
 import { chooseRule, expandVariables, flatten, guardsOfFilters, type Variables } from "./conditions";
 import { loadConfig, type Loader, resolveJob } from "./config";
-import { actionsOf, instanceName, matrixInstances, namesNeeded, variablesOf } from "./job";
+import { actionsOf, instanceName, matrixInstances, namesNeeded, withoutCopyNumber, variablesOf } from "./job";
 
 /** Whether a job, in one pipeline, has one that it needs. */
 export interface NeedCheck {
@@ -90,7 +90,7 @@ export function buildPipeline(includes: Yaml, request: PipelineRequest): { jobs:
       );
     return matrixInstances(definition.get("parallel").get("matrix")).flatMap((matrix): Entry[] => {
       const variables = new Map([
-        ...globals,
+        ...[...globals].filter(([name]) => predefined.has(name) || isInherited(definition, "variables", name)),
         ["CI_JOB_NAME", key],
         ...variablesOf(definition.get("variables")),
         ...matrix,
@@ -104,9 +104,7 @@ export function buildPipeline(includes: Yaml, request: PipelineRequest): { jobs:
       for (const entry of variablesOf(rule.get("variables"))) variables.set(...entry);
       const setting = (name: string): Yaml => {
         const own = rule.get(name).or(definition.get(name));
-        const inherit = definition.get("inherit").get("default");
-        const inherits =
-          INHERITED.includes(name) && (!inherit.exists || inherit.text === "true" || inherit.texts.includes(name));
+        const inherits = INHERITED.includes(name) && isInherited(definition, "default", name);
         return inherits ? own.or(defaults.get(name)).or(top.get(name)) : own;
       };
       const instance = instanceName(key, matrix);
@@ -139,6 +137,11 @@ export function buildPipeline(includes: Yaml, request: PipelineRequest): { jobs:
   const children = entries.flatMap((entry) => startChild(entry, request));
   for (const entry of entries) connect(entry, entries, config.incomplete ? undefined : keys, request);
   return { jobs: [...entries.map(({ job }) => job), ...children], incomplete: config.incomplete };
+}
+
+function isInherited(definition: Yaml, kind: "default" | "variables", name: string): boolean {
+  const inherit = definition.get("inherit").get(kind);
+  return !inherit.exists || inherit.text === "true" || inherit.texts.includes(name);
 }
 
 function describeJob(
@@ -212,7 +215,10 @@ function connect(
       .filter((at) => !at.has("project") && !at.has("pipeline"))
       .flatMap((at) => namesNeeded(at, entry.variables).map((need) => ({ at, need })));
     for (const { at, need } of references) {
-      const found = entries.filter((other) => other.key === need || other.instance === need);
+      const found = entries.filter(
+        (other) =>
+          other.instance === need || other.key === (other.setting("parallel").text ? withoutCopyNumber(need) : need),
+      );
       const isCircular = found.some((other) => waitsFor(other.job, job));
       const isOptional = at.get("optional").text === "true";
       if (key === "needs" && !isCircular) {

@@ -117,6 +117,22 @@ test.each([
   ],
   ["an excluded plan is not kept", ["[infra/tfplan]", '[infra], exclude: ["**/tfplan"]'], ["plan-unreachable"]],
   ["an exclusion of other files", ["[infra/tfplan]", '[infra], exclude: ["*plan", "**/.terraform/**"]'], []],
+  [
+    "one copy of a parallel job",
+    ["  stage: plan", "  stage: plan\n  parallel: 2", "[plan, policy]", "[plan 1/2, policy]"],
+    [],
+  ],
+  [
+    "a job that inherits no variables",
+    [
+      "stages:",
+      "variables: { TF_CLI_ARGS_init: -upgrade }\nstages:",
+      "  stage: plan",
+      "  stage: plan\n  inherit: { variables: false }",
+    ],
+    [],
+  ],
+  ["one that does", ["stages:", "variables: { TF_CLI_ARGS_init: -upgrade }\nstages:"], ["lockfile-stale"]],
   ["artifacts of a failure only", ["[infra/tfplan]", "[infra/tfplan], when: on_failure"], ["plan-unreachable"]],
   [
     "a branch that only a pattern names",
