@@ -85,9 +85,9 @@ test("a kind of the user's own is traced to its call and commit, and pushed with
   expect(inspection.files[0].text.split("\n")[line - 1]).toContain(".rollout(50)");
 });
 
-test("a stack that is only used, in a folder without the package or git, is scanned too", async () => {
+test("a stack that is only used, in a folder without the package or git, is scanned, and a timer holds nothing up", async () => {
   const text =
-    `\uFEFF${EXAMPLES["flags.ts"]!.replace("export class", "class")}await Stack.from(Flags).diff();\n`.replaceAll(
+    `\uFEFF${EXAMPLES["flags.ts"]!.replace("export class", "class")}await Stack.from(Flags).diff();\nsetInterval(() => {}, 1000);\n`.replaceAll(
       "\n",
       "\r\n",
     );

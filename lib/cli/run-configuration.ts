@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { UserError } from "../errors/user-error";
 import { checkFileSize } from "../git/source-tree";
@@ -27,8 +28,9 @@ export function runExport(file: string | undefined, flags: InstallationFlags): P
   return withInstallation(flags, async () => {
     const text = await exportConfiguration();
     if (file === undefined) return void process.stdout.write(text);
-    if (!existsSync(dirname(resolve(file)))) throw new UserError(`There is no folder ${dirname(file)}.`, "not-found");
-    writeFileSync(file, text);
+    await writeFile(file, text).catch(({ code }: NodeJS.ErrnoException) => {
+      throw new UserError(`${file} could not be written (${code}). Name a file in a folder that you can write to.`);
+    });
     console.log(`Wrote ${file}. It holds no secret: each is a reference to an environment variable.`);
   });
 }

@@ -48,5 +48,7 @@ export function addScanCommand(program: Command): void {
   command.action(async (dir: string, flags: ScanFlags) => {
     const { runScan } = await import("./run-scan");
     process.exitCode = await runScan(dir, stackOptions(), flags);
+    // A stack's own program may have left a timer or a connection open.
+    process.stdout.write("", () => process.exit());
   });
 }
