@@ -13,7 +13,7 @@ import { startSuture } from "../server/processes";
 import { accountOf, fillInstallation } from "./installation-data";
 
 const WARM_UP = 30;
-const SAMPLES = 200;
+const SAMPLES = 120;
 
 const queries = (stackId: string): Record<string, [string, object]> => ({
   Overview: ["overview", {}],
@@ -25,6 +25,8 @@ const queries = (stackId: string): Record<string, [string, object]> => ({
   "Open an account": ["tree", { parent: { account: accountOf(7) } }],
   "Open a stack": ["tree", { parent: { account: accountOf(7), stackId } }],
 });
+
+const LABELS = Object.keys(queries(""));
 
 async function install(accounts: number, databaseUrl: string | undefined) {
   console.error(`Filling an installation of ${accounts} accounts`);
@@ -42,48 +44,53 @@ async function install(accounts: number, databaseUrl: string | undefined) {
   return { env, server, cookie, queries: queries(id) };
 }
 
-/** The 95th percentile of each query, in milliseconds, over HTTP. */
-async function measure({ server, cookie, queries }: Awaited<ReturnType<typeof install>>) {
-  const times = Object.keys(queries).map((): number[] => []);
-  for (let sample = 0; sample < WARM_UP + SAMPLES; sample++) {
-    for (const [index, [name, input]] of Object.values(queries).entries()) {
-      const started = performance.now();
-      const response = await fetch(
-        `${server.match[1]}/api/query/${name}?${new URLSearchParams({ input: JSON.stringify(input) })}`,
-        { headers: { cookie } },
-      );
-      const answer = await response.json();
-      times[index]!.push(performance.now() - started);
-      assert.ok((answer.total ?? answer.open) > 0, JSON.stringify(answer));
-    }
-  }
-  return times.map((all) => all.slice(WARM_UP).sort((a, b) => a - b)[Math.floor(SAMPLES * 0.95)]!);
+type Installation = Awaited<ReturnType<typeof install>>;
+
+async function time({ server, cookie, queries }: Installation, label: string) {
+  const [name, input] = queries[label]!;
+  const url = `${server.match[1]}/api/query/${name}?${new URLSearchParams({ input: JSON.stringify(input) })}`;
+  const started = performance.now();
+  const answer = await (await fetch(url, { headers: { cookie } })).json();
+  assert.ok((answer.total ?? answer.open) > 0, JSON.stringify(answer));
+  return performance.now() - started;
 }
 
-async function idleAndScanning(accounts: number, databaseUrl: string | undefined) {
-  const installation = await install(accounts, databaseUrl);
-  const idle = await measure(installation);
+/** Each query's 95th percentile on each installation, in milliseconds. They take turns, as the machine's speed wanders. */
+async function measure(installations: Installation[]) {
+  const times = LABELS.map(() => installations.map((): number[] => []));
+  for (let sample = 0; sample < WARM_UP + SAMPLES; sample++) {
+    for (const [index, label] of LABELS.entries()) {
+      for (const [at, installation] of installations.entries())
+        times[index]![at]!.push(await time(installation, label));
+    }
+  }
+  const p95 = (all: number[]) => all.slice(WARM_UP).sort((a, b) => a - b)[Math.floor(SAMPLES * 0.95)]!;
+  return times.map((pair) => pair.map(p95));
+}
+
+async function startScanner({ env }: Installation) {
   const scanner = fork(fileURLToPath(new URL("installation-scanner.ts", import.meta.url)), {
-    env: { ...process.env, ...installation.env },
+    env: { ...process.env, ...env },
   });
   await once(scanner, "message");
-  const scanning = await measure(installation);
-  scanner.kill();
-  await installation.server.stop();
-  return [idle, scanning];
+  return scanner;
 }
 
 const postgres = process.argv.includes("--postgres") ? await startPostgres() : undefined;
-const small = await idleAndScanning(5, await postgres?.createDatabase());
-const large = await idleAndScanning(50, await postgres?.createDatabase());
+const both = [await install(5, await postgres?.createDatabase()), await install(50, await postgres?.createDatabase())];
+const idle = await measure(both);
+const scanners = await Promise.all(both.map(startScanner));
+const scanning = await measure(both);
+for (const scanner of scanners) scanner.kill();
+await Promise.all(both.map(({ server }) => server.stop()));
 await postgres?.stop();
 
 console.log(
   "| Query | A tenth | Large | Ratio | A tenth, scanning | Large, scanning | Ratio |\n|---|---|---|---|---|---|---|",
 );
-Object.keys(queries("")).forEach((name, index) => {
-  const cells = [0, 1].flatMap((mode) => {
-    const [few, many] = [small[mode]![index]!, large[mode]![index]!];
+LABELS.forEach((name, index) => {
+  const cells = [idle, scanning].flatMap((mode) => {
+    const [few, many] = mode[index] as [number, number];
     return [
       `${few.toFixed(0)} ms`,
       `${many.toFixed(0)} ms`,
