@@ -43,7 +43,8 @@ function formatLocated({
       history.filter(Boolean).join(", "),
     ];
   };
-  const rows = [...trail, ...origins.slice(1)].map(row);
+  const others = new Map(origins.slice(1).map((origin) => [`${origin.file}:${origin.line}`, origin]));
+  const rows = [...trail, ...others.values()].map(row);
   const pad = (cell: string, column: number) => cell.padEnd(Math.max(...rows.map((cells) => cells[column]!.length)));
   const lines = [
     `${address} ${field} ${verdict}`,

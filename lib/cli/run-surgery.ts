@@ -68,7 +68,8 @@ async function writePlan(
     console.log(formatPlan(plan, warnings));
     if (blockers.length > 0) throw new UserError(printable(`Blocked by policy. ${blockers.join(" ")}`));
     if (plan.shared.length > 0 && !flags.allowShared) {
-      const others = plan.shared.slice(0, 20).map(describeShared).join("; ");
+      const named = plan.shared.slice(0, 3).map(describeShared);
+      const others = [...named, ...(plan.shared.length > named.length ? ["the others above"] : [])].join("; ");
       throw new UserError(
         printable(`The edit is shared, and would also change ${others}. Pass --allow-shared to go on.`),
       );
