@@ -1,6 +1,8 @@
 /** `npm run bench`: Suture beside `terraform plan -refresh-only`, as ratios from one run. `-- --quick` stops at 501. */
 import assert from "node:assert/strict";
 import { availableParallelism, cpus } from "node:os";
+import { resolve } from "node:path";
+import { findProvider } from "../../lib/sandbox/tools";
 import { requireProgram, startMoto, startProxy, SUTURE_BIN, terraformIn } from "../rig";
 import type { Reply } from "../rig/proxy";
 import { buildEstate, type Stack } from "./estate";
@@ -48,7 +50,9 @@ function addRow(
 
 const moto = await startMoto();
 const proxy = await startProxy(moto.url);
-const env = { ...moto.env, ...proxy.env };
+// Terraform runs as its users have it, without the rig's short cuts.
+const env = { ...moto.env, ...proxy.env, GOGC: "100", GOMEMLIMIT: "off" };
+const plugins = `-plugin-dir=${resolve(findProvider("aws")!, "../../..")}`;
 let worker: Awaited<ReturnType<typeof startWorker>> | undefined;
 
 async function counted<T>(work: () => Promise<T>) {
@@ -98,7 +102,7 @@ async function ownCosts(stack: Stack) {
 
 const initialised = new Set<Stack>();
 async function plan(stack: Stack) {
-  if (!initialised.has(stack)) await terraformIn(stack.folder, { env }).init();
+  if (!initialised.has(stack)) await terraformIn(stack.folder, { env }).init(plugins);
   initialised.add(stack);
   return counted(async () => {
     const run = await measureProcess(requireProgram("terraform"), ["plan", "-refresh-only", "-lock=false"], {

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import type { Environment } from "./processes";
@@ -16,13 +16,11 @@ function sealedHome(): string {
   for (const name of EVERY_TOOL.providers) {
     const installed = findProvider(name);
     if (!installed) continue;
-    // OpenTofu looks for `hashicorp/aws` under its own host. Neither tool follows a link above the platform's folder.
+    // OpenTofu looks for `hashicorp/aws` under its own host.
     for (const host of ["registry.terraform.io", "registry.opentofu.org"]) {
       for (const version of readdirSync(installed)) {
-        const target = join(mirror, host, "hashicorp", name, version);
-        mkdirSync(target, { recursive: true });
         for (const platform of readdirSync(join(installed, version))) {
-          symlinkSync(join(installed, version, platform), join(target, platform));
+          writeLaunchers(join(installed, version, platform), join(mirror, host, "hashicorp", name, version, platform));
         }
       }
     }
@@ -30,6 +28,15 @@ function sealedHome(): string {
   const settings = `provider_installation {\n  filesystem_mirror {\n    path = ${JSON.stringify(mirror)}\n  }\n}\n`;
   writeFileSync(join(folder, "terraform.rc"), settings);
   return (home = folder);
+}
+
+/** Every command hashes its providers, and AWS's is over a gigabyte. A script that starts it is hashed at once. */
+function writeLaunchers(installed: string, target: string): void {
+  mkdirSync(target, { recursive: true });
+  for (const file of readdirSync(installed)) {
+    const quoted = `'${join(installed, file).replaceAll("'", "'\\''")}'`;
+    writeFileSync(join(target, file), `#!/bin/sh\nexec ${quoted} "$@"\n`, { mode: 0o755 });
+  }
 }
 
 export function removeSealedHome(): void {
@@ -47,6 +54,9 @@ export function sealedEnvironment(): Environment {
     TF_CLI_CONFIG_FILE: join(folder, "terraform.rc"),
     TF_IN_AUTOMATION: "1",
     TF_INPUT: "0",
+    // Go's collector otherwise takes a third of each short run.
+    GOGC: "400",
+    GOMEMLIMIT: "1GiB",
     CHECKPOINT_DISABLE: "1",
     AWS_EC2_METADATA_DISABLED: "true",
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
