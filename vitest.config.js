@@ -12,6 +12,7 @@ const env = {
 export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
+    maxWorkers: 2,
     projects: [
       {
         extends: true,
@@ -26,7 +27,6 @@ export default defineConfig({
           setupFiles: ["e2e/rig/cleanup.ts"],
           testTimeout: 300_000,
           hookTimeout: 600_000,
-          maxWorkers: 2,
           sequence: { groupOrder: 1 },
         },
       },

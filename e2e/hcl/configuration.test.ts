@@ -176,7 +176,7 @@ test("suture locate follows a value through a module and a map to its line and c
   expect((await locate("terraform_data.team", "input", "--var", "team=ops")).stdout).toMatch(
     /input = "ops"[^]*given outside/,
   );
-  expect(await locate("terraform_data.json", "input")).toMatchObject({ code: 0 });
+  expect(await locate("terraform_data.json[1]", "input")).toMatchObject({ code: 0 });
   expect(await locate("terraform_data.before", "input")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('before["x"]'),
