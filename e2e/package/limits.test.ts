@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { suture, tempFolder } from "../rig";
-import { callServerAction, cookieHeader } from "../server/http";
+import { callServerAction, createFirstAdmin } from "../server/http";
 import { startFirstTime } from "../server/processes";
 
 const CAPPED = { NODE_OPTIONS: "--max-old-space-size=160" };
@@ -42,15 +42,7 @@ test("a configuration file whose aliases multiply is refused in little memory", 
 test("a server with little memory refuses a body that never ends, and goes on serving", async () => {
   const server = await startFirstTime(["--no-worker", "--data-dir", await tempFolder()], CAPPED);
   onTestFinished(async () => void (await server.stop()));
-  const account = {
-    token: server.setupLink.split("/").at(-1),
-    name: "Admin",
-    email: "admin@example.com",
-    password: "a long test password",
-  };
-  const cookie = cookieHeader(
-    (await callServerAction(server.url, "acceptInvitation", [account])).response.headers.getSetCookie(),
-  );
+  const cookie = await createFirstAdmin(server);
   const { result } = await callServerAction(
     server.url,
     "runAction",

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { run, runOrThrow, sealedEnvironment, tempFolder, terraformIn } from "../rig";
-import { callServerAction, cookieHeader } from "../server/http";
+import { createFirstAdmin } from "../server/http";
 import { startFirstTime } from "../server/processes";
 
 let project: string;
@@ -35,16 +35,8 @@ test("the installed command scans", async () => {
 test("the installed command serves the dashboard, its assets and the editor, with a worker", async () => {
   const server = await startFirstTime(["--data-dir", await tempFolder()], {}, bin);
   onTestFinished(async () => void (await server.stop()));
-  const account = {
-    token: server.setupLink.split("/").at(-1),
-    name: "Admin",
-    email: "admin@example.com",
-    password: "a long test password",
-  };
-  const { response } = await callServerAction(server.url, "acceptInvitation", [account]);
-  const page = await (
-    await fetch(server.url, { headers: { cookie: cookieHeader(response.headers.getSetCookie()) } })
-  ).text();
+  const cookie = await createFirstAdmin(server);
+  const page = await (await fetch(server.url, { headers: { cookie } })).text();
   expect(page).toContain("No stacks yet");
   for (const path of [
     /\/_next\/static\/[^"]+\.css/.exec(page)![0],

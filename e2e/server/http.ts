@@ -29,3 +29,11 @@ export async function callServerAction(
 export function cookieHeader(setCookies: string[]) {
   return setCookies.map((cookie) => cookie.split(";")[0]).join("; ");
 }
+
+/** Uses a new installation's one-time link, and gives the admin's cookie. */
+export async function createFirstAdmin({ url, setupLink }: { url: string; setupLink: string }) {
+  const token = setupLink.split("/").at(-1);
+  const account = { token, name: "Admin", email: "admin@example.com", password: "a long test password" };
+  const { response } = await callServerAction(url, "acceptInvitation", [account]);
+  return cookieHeader(response.headers.getSetCookie());
+}

@@ -1,12 +1,12 @@
 /** Edits JSON documents. One inside a `jsonencode(…)` changes only where it differs, so that its references stay. */
 import { isDeepStrictEqual } from "node:util";
+import { isObject, type JsonObject } from "../clouds/attributes";
 import type { Json } from "../report/types";
 import { outlineOf } from "./outline";
 import { printName, printValue } from "./print";
 import { applyChecked, indentAt, lineAfter, lineStart, refusal, startsLine, type Place, type Splice } from "./splice";
 import { isConstant, lineAt, staticString, type Expression, type ExpressionOf } from "./syntax";
 
-type JsonObject = { [key: string]: Json };
 type Span = Pick<Splice, "start" | "end">;
 
 export interface DocumentChange {
@@ -135,10 +135,6 @@ function editMembers(
     ...leading,
     { start: lastKept.end, end: members.at(-1)!.end, insert: printed.map((one) => `, ${one}`).join("") },
   ];
-}
-
-function isObject(value: Json): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function computed({ file, start }: Expression): Error {

@@ -1,4 +1,5 @@
 /** IAM policy documents, compared by what they grant: order, a lone string for a list, and spacing do not count. */
+import { isObject } from "../../clouds/attributes";
 import type { Json } from "../../report/types";
 import { canonical, isEmpty } from "./canonical";
 import { setDelta } from "./set";
@@ -8,8 +9,6 @@ type Statement = { [key: string]: Json };
 const LISTS = ["Action", "NotAction", "Resource", "NotResource"];
 const PRINCIPALS = ["Principal", "NotPrincipal"];
 
-const isObject = (value: unknown): value is Statement =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 const list = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
 const sorted = (values: string[]) => [...new Set(values)].sort();
 const mapValues = (object: Json, change: (value: Json, key: string) => Json): Statement =>

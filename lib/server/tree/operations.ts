@@ -50,19 +50,20 @@ export const resource = query(
     const scan = await db().scan.findFirst({ where: { stackId, id: scanId ?? stack.reportScanId ?? "" } });
     const version = scan && (await db().resourceVersion.findFirst({ where: { ...asOf(scan), key } }));
     if (!scan || !version) throw notFound("resource");
-    const findings = await db().finding.findMany({ where: { stackId, address: key }, ...FOR_VIEW });
+    const findings = await db().finding.findMany({
+      where: { stackId, address: key },
+      ...FOR_VIEW,
+      omit: { ...FOR_VIEW.omit, actor: false },
+    });
     // A finding that has regressed since this scan names the actor of a later change.
     const nextScan = await db().scan.findFirst({
       where: { stackId, status: "succeeded", number: { gt: scan.number } },
       orderBy: { number: "asc" },
     });
-    const actors = await db().finding.findMany({
-      where: { stackId, address: key, openedAt: { lte: nextScan?.startedAt ?? undefined } },
-      select: { field: true, actor: true },
-    });
+    const actors = findings.filter(({ openedAt }) => !nextScan?.startedAt || openedAt <= nextScan.startedAt);
     return {
       inspection: await inspect(stack, scan, withActors(resultOf(version), actors)),
-      findings: findings.map(viewOf),
+      findings: findings.map(({ actor: _actor, ...row }) => viewOf(row)),
       stackName: stack.name,
       stackError: !scanId && stack.health === "failed" ? stack.lastError : null,
       scannedAt: scan.finishedAt,
