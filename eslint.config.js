@@ -1,13 +1,46 @@
+import { dirname, join, relative, resolve, sep } from "node:path";
 import js from "@eslint/js";
 import reactHooks from "eslint-plugin-react-hooks";
 import typescript from "typescript-eslint";
 
 const next = { regex: "^(next|react)(/|$)", message: "Only app and components import Next or React." };
 const prisma = { regex: "^@prisma/|/db/generated/", message: "Only lib/server knows Prisma." };
-const layers = (...names) => ({
-  regex: `^(@/lib/|(\\.\\./)+)(${names.join("|")})(/|$)`,
-  message: "Imports point one way: app, cli → server → surgery, pipeline, sdk → scan → the rest.",
-});
+
+/** The folders of `lib`, from the bottom up. Each imports only those on earlier rows, so no two import each other. */
+const LAYERS = [
+  ["base"],
+  ["report"],
+  ["secrets"],
+  ["terraform", "git"],
+  ["code"],
+  ["drift"],
+  ["clouds", "providers"],
+  ["backends"],
+  ["stack"],
+  ["readers"],
+  ["scan"],
+  ["surgery", "pipeline", "sdk"],
+  ["server"],
+  ["sandbox"],
+  ["cli"],
+];
+const LIB = join(import.meta.dirname, "lib");
+const rowOf = (folder) => LAYERS.findIndex((row) => row.includes(folder));
+const folderOf = (path) => relative(LIB, path).split(sep)[0];
+
+/** Resolves each path, because a pattern cannot tell `lib/code` from a subfolder that is also named `code`. */
+const layers = {
+  create(context) {
+    const own = folderOf(context.filename);
+    const check = ({ source }) => {
+      if (!/^(\.|@\/)/.test(source?.value ?? "")) return;
+      const other = folderOf(resolve(dirname(context.filename), source.value.replace(/^@\//, `${LIB}/../`)));
+      if (other === own || (rowOf(other) >= 0 && rowOf(other) < rowOf(own))) return;
+      context.report({ node: source, message: `lib/${own} may not import ${other}: see LAYERS in eslint.config.js.` });
+    };
+    return { "ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration": check };
+  },
+};
 const restrict = (files, ...patterns) => ({
   files,
   ignores: ["**/*.test.ts"],
@@ -35,10 +68,13 @@ export default typescript.config(
     plugins: { "react-hooks": reactHooks },
     rules: { "react-hooks/rules-of-hooks": "error", "react-hooks/exhaustive-deps": "error" },
   },
-  restrict(["lib/**"], next, prisma, layers("cli", "server", "surgery", "pipeline", "sdk", "scan")),
-  restrict(["lib/scan/**"], next, prisma, layers("cli", "server", "surgery", "pipeline", "sdk")),
-  restrict(["lib/{surgery,pipeline,sdk}/**"], next, prisma, layers("cli", "server")),
-  restrict(["lib/server/**"], next, layers("cli")),
-  restrict(["lib/{cli,sandbox}/**"], next, prisma),
+  {
+    files: ["lib/**"],
+    ignores: ["**/*.test.ts", "**/fixtures/**"],
+    plugins: { suture: { rules: { layers } } },
+    rules: { "suture/layers": "error" },
+  },
+  restrict(["lib/**"], next, prisma),
+  restrict(["lib/server/**"], next),
   restrict(["{app,components}/**"], prisma),
 );

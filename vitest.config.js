@@ -23,8 +23,8 @@ export default defineConfig({
         test: {
           name: "integration",
           env,
-          include: ["e2e/**/*.test.ts"],
-          setupFiles: ["e2e/rig/cleanup.ts"],
+          include: ["e2e/integration/**/*.test.ts"],
+          setupFiles: ["e2e/support/cleanup.ts"],
           testTimeout: 300_000,
           hookTimeout: 600_000,
           sequence: { groupOrder: 1 },

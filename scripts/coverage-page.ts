@@ -1,6 +1,7 @@
-import { BEYOND_MOTO } from "../e2e/clouds/aws/moto-gaps";
-import { CLOUDS, CLOUD_LABELS, KINDS, type Cloud, type Field, type Kind } from "../lib/clouds";
+import { BEYOND_MOTO } from "../e2e/integration/clouds/aws/moto-gaps";
+import { CLOUDS, CLOUD_LABELS, KINDS, type Cloud, type Kind } from "../lib/clouds";
 import { awsPolicy } from "../lib/clouds/aws/policies";
+import type { Field } from "../lib/drift/field";
 
 const code = (text: string) => `\`${text}\``;
 const table = (...rows: string[][]) =>

@@ -1,6 +1,6 @@
-import { findChromium } from "../e2e/rig/chromium";
-import { findPostgresProgram } from "../e2e/rig/postgres";
-import { messageOf } from "../lib/errors/user-error";
+import { findChromium } from "../e2e/support/chromium";
+import { findPostgresProgram } from "../e2e/support/postgres";
+import { messageOf } from "../lib/base/user-error";
 import { ensureTools, EVERY_TOOL } from "../lib/sandbox/tools";
 
 const checks = await Promise.allSettled([

@@ -1,6 +1,7 @@
+import type { Json } from "@/lib/base/json";
 import { describeEntry } from "@/lib/report/entries";
 import { shortValue } from "@/lib/report/observations";
-import type { FieldChange, Json, ResourceResult } from "@/lib/report/types";
+import type { FieldChange, ResourceResult } from "@/lib/report/types";
 
 /** What happened, in one plain sentence. */
 export function sentenceFor(resource: ResourceResult, change?: FieldChange): string {

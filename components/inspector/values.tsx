@@ -1,8 +1,9 @@
 import clsx from "clsx";
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Json } from "@/lib/base/json";
 import { describeEntry } from "@/lib/report/entries";
-import type { FieldChange, Json } from "@/lib/report/types";
+import type { FieldChange } from "@/lib/report/types";
 
 function pretty(value: Json): string {
   if (Array.isArray(value) && value.length > 0) return value.map((entry) => `• ${describeEntry(entry)}`).join("\n");

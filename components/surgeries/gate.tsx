@@ -2,7 +2,7 @@
 
 import { Check, CircleCheck, CircleDashed, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
-import { destroyedBy, type Plan } from "@/lib/surgery/plan";
+import { destroyedBy, type Plan } from "@/lib/surgery/plan/schema";
 import { useAction } from "../data/use-action";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";

@@ -2,8 +2,8 @@
 
 import { ArrowRight, Download } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Json } from "@/lib/report/types";
-import type { CloudOperation, Excerpt, Plan, Subject } from "@/lib/surgery/plan";
+import type { Json } from "@/lib/base/json";
+import type { CloudOperation, Excerpt, Plan, Subject } from "@/lib/surgery/plan/schema";
 import { Diff } from "../code";
 import { Value } from "../inspector/values";
 import { Badge, type Tone } from "../ui/badge";

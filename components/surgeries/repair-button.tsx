@@ -4,7 +4,7 @@ import clsx from "clsx";
 import { Wrench } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import type { SurgeryKind } from "@/lib/surgery/plan";
+import type { SurgeryKind } from "@/lib/surgery/plan/schema";
 import { useServerQuery } from "../data/use-server-query";
 import type { Finding } from "../findings/finding-state";
 import { Badge } from "../ui/badge";

@@ -2,6 +2,7 @@
  * Real Terraform applies one service. The others are made through the API, and their state is that service's with
  * their own names and ids, because applying 5,000 resources would take most of an hour.
  */
+import { join } from "node:path";
 import {
   CloudWatchLogsClient,
   CreateLogGroupCommand,
@@ -13,9 +14,8 @@ import { CreateRoleCommand, IAMClient } from "@aws-sdk/client-iam";
 import * as S3 from "@aws-sdk/client-s3";
 import { CreateTopicCommand, SNSClient } from "@aws-sdk/client-sns";
 import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
-import { join } from "node:path";
 import pLimit from "p-limit";
-import { type Moto, tempRepository, terraformIn } from "../rig";
+import { type Moto, tempRepository, terraformIn } from "../support";
 import { BUCKET, rootModule, SERVICE_MODULE, serviceCidr, serviceName } from "./code";
 
 export type Estate = Awaited<ReturnType<typeof buildEstate>>;

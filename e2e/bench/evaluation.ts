@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { loadConfiguration } from "../../lib/code/load";
 import { openFolder } from "../../lib/git/folder-tree";
-import { tempFolder } from "../rig";
+import { tempFolder } from "../support";
 import { rootModule, SERVICE_MODULE } from "./code";
 import { type Cost, medians } from "./measure";
 

@@ -2,7 +2,7 @@ import type { ResourceResult } from "../../lib/report/types";
 import { chunks } from "../../lib/server/db/chunks";
 import { dayOf, TREND_DAYS } from "../../lib/server/overview/trend";
 import { db } from "../../lib/server/runtime";
-import { addStack, drifted, inSync, scanFinding } from "../server/reports";
+import { addStack, drifted, inSync, scanFinding } from "../integration/server/reports";
 
 export const STACKS_PER_ACCOUNT = 10;
 const RESOURCES_PER_STACK = 200;

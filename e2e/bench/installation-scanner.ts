@@ -1,7 +1,7 @@
 /** Records one scan after another, as a busy worker does. */
 import { readConfig } from "../../lib/server/config";
 import { db, openRuntime } from "../../lib/server/runtime";
-import { scanFinding } from "../server/reports";
+import { scanFinding } from "../integration/server/reports";
 import { PAST_DRIFTS, resourcesOf } from "./installation-data";
 
 await openRuntime(readConfig());

@@ -3,13 +3,13 @@ import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { everywhere } from "../../lib/server/access/roles";
 import { readConfig } from "../../lib/server/config";
 import { startSession } from "../../lib/server/people/sessions";
 import { closeRuntime, db, openRuntime } from "../../lib/server/runtime";
-import { everywhere } from "../../lib/server/access/roles";
-import { startPostgres, tempFolder } from "../rig";
-import { cookieHeader } from "../server/http";
-import { startSuture } from "../server/processes";
+import { cookieHeader } from "../integration/server/http";
+import { startSuture } from "../integration/server/processes";
+import { startPostgres, tempFolder } from "../support";
 import { accountOf, fillInstallation } from "./installation-data";
 
 const WARM_UP = 30;

@@ -4,9 +4,9 @@ import { readConfig } from "../../lib/server/config";
 import * as use from "../../lib/server/registry";
 import { closeRuntime, db, openRuntime } from "../../lib/server/runtime";
 import { enqueueScans } from "../../lib/server/scans/enqueue";
-import { tempFolder } from "../rig";
-import { accountAt, bucketAt } from "../server/accounts";
-import { startWorkerProcess } from "../server/processes";
+import { accountAt, bucketAt } from "../integration/server/accounts";
+import { startWorkerProcess } from "../integration/server/processes";
+import { tempFolder } from "../support";
 import { BUCKET } from "./code";
 
 /** A real `suture worker` on SQLite, with these stacks registered. */

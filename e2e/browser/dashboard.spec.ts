@@ -1,7 +1,7 @@
-import { change, drifted, inSync, reportOf, SOURCE } from "../server/reports";
-import { startReceiver } from "../server/receiver";
-import { expect, expectAccessible, expectHighlighted, expectNoSidewaysScroll, test, visit } from "./fixtures";
 import type { Page } from "@playwright/test";
+import { startReceiver } from "../integration/server/receiver";
+import { change, drifted, inSync, reportOf, SOURCE } from "../integration/server/reports";
+import { expect, expectAccessible, expectHighlighted, expectNoSidewaysScroll, test, visit } from "./fixtures";
 
 const api = async (page: Page, path: string) => (await page.request.get(`/api/v1${path}`)).json();
 const stackNamed = async (page: Page, name: string) =>

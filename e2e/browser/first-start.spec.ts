@@ -1,6 +1,6 @@
-import { startMoto, tempFolder } from "../rig";
-import { BUCKET, driftedEstate, PLANTED } from "../server/estate";
-import { startFirstTime } from "../server/processes";
+import { BUCKET, driftedEstate, PLANTED } from "../integration/server/estate";
+import { startFirstTime } from "../integration/server/processes";
+import { startMoto, tempFolder } from "../support";
 import { createAccount, expect, expectAccessible, expectHighlighted, PASSWORD, test, visit } from "./fixtures";
 
 test("from first start to the highlighted line", async ({ visitor }) => {

@@ -1,6 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { type BrowserContext, type BrowserContextOptions, test as base, expect, type Page } from "@playwright/test";
-import { startFirstTime } from "../server/processes";
+import { startFirstTime } from "../integration/server/processes";
 
 export { expect };
 export const PASSWORD = "a long test password";

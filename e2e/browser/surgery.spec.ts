@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { callServerAction } from "../server/http";
+import { callServerAction } from "../integration/server/http";
 import { expect, expectAccessible, expectNoSidewaysScroll, test, visit } from "./fixtures";
 
 const api = async (page: Page, path: string) => (await page.request.get(`/api/v1${path}`)).json();

@@ -1,5 +1,5 @@
 import { isAbsolute, relative, sep } from "node:path";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { parseState, type State } from "../terraform/state";
 import { openEncryption } from "../terraform/state-encryption";
 import { absentState } from "../terraform/state-error";
@@ -9,13 +9,13 @@ import { describeLocation, hasLocking, type BackendType, type StateLocation } fr
 
 // Loaded on demand: each brings an SDK.
 const DRIVERS: { [T in BackendType]: () => Promise<{ driver: BackendDriver<T> }> } = {
-  s3: () => import("./s3"),
-  local: () => import("./local"),
-  gcs: () => import("./gcs"),
-  azurerm: () => import("./azurerm"),
-  http: () => import("./http"),
-  pg: () => import("./pg"),
-  hcp: () => import("./hcp"),
+  s3: () => import("./s3/driver"),
+  local: () => import("./stores/local"),
+  gcs: () => import("./stores/gcs"),
+  azurerm: () => import("./stores/azurerm"),
+  http: () => import("./stores/http"),
+  pg: () => import("./stores/pg"),
+  hcp: () => import("./hcp/driver"),
 };
 
 async function driverOf({ config }: Backend): Promise<BackendDriver<BackendType>> {

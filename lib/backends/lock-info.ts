@@ -1,4 +1,4 @@
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 
 /** Terraform's lock record. With these fields, it prints who holds the lock and honours `-lock-timeout`. */
 export interface LockInfo {

@@ -1,7 +1,7 @@
 import { request as httpRequest, type IncomingHttpHeaders } from "node:http";
 import { request as httpsRequest, type RequestOptions } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UserError, isUserError } from "../errors/user-error";
+import { UserError, isUserError } from "../base/user-error";
 import { readBounded } from "./read-bounded";
 
 export interface Reply {

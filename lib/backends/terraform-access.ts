@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Json } from "../report/types";
+import type { Json } from "../base/json";
 import type { BackendOf } from "./config";
 import type { StateSource } from "./contract";
 
@@ -19,7 +19,7 @@ export async function terraformAccess({ backend, location }: StateSource, folder
     Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Record<string, Json>;
   if (config.type === "s3" && location.type === "s3") {
     const { endpoint, dynamodbEndpoint = endpoint } = config;
-    const { s3ClientOf } = await import("./s3-client");
+    const { s3ClientOf } = await import("./s3/client");
     const keys = await (await s3ClientOf(backend as BackendOf<"s3">)).config.credentials();
     const lines = [`aws_access_key_id=${keys.accessKeyId}`, `aws_secret_access_key=${keys.secretAccessKey}`];
     if (keys.sessionToken) lines.push(`aws_session_token=${keys.sessionToken}`);

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { readConfig } from "../server/config";
 import { sqlitePath } from "../server/db/client";
 import { describeFailure } from "../server/failure";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { isUserError } from "../errors/user-error";
+import { isUserError } from "../base/user-error";
 import { addLocateCommand } from "./locate";
 import { addPipelineCommand } from "./pipeline";
 import { addScanCommand } from "./scan";

@@ -1,4 +1,4 @@
-import { messageOf, UserError } from "../errors/user-error";
+import { messageOf, UserError } from "../base/user-error";
 import type { Evidence, Report } from "../report/types";
 
 export interface PushTarget {

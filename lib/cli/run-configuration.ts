@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { checkFileSize } from "../git/source-tree";
 import { SYSTEM } from "../server/access/roles";
 import { exportConfiguration } from "../server/configuration/export";

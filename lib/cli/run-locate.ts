@@ -1,6 +1,6 @@
 import type { TrailStep } from "../report/types";
-import { type LocalOptions, openLocalCode } from "../scan/local-code";
 import { locate, type Located } from "../scan/locate";
+import { type LocalOptions, openLocalCode } from "../stack/local/code";
 
 const BLAME_NOTES = {
   uncommitted: "not committed yet",

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { type Sandbox, startSandbox } from "../sandbox/estate";
 import { SYSTEM } from "../server/access/roles";
 import * as use from "../server/registry";

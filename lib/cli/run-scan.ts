@@ -1,12 +1,12 @@
 import { readFile, stat } from "node:fs/promises";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { exitCodeOf } from "../report/summary";
 import { formatText } from "../report/text";
-import { cacheFolder, type LocalOptions, openLocalCode, stackNameOf } from "../scan/local-code";
-import { openLocalStack } from "../scan/local-stack";
-import { withUnmanaged } from "../scan/local-unmanaged";
 import { scanStack } from "../scan/scan-stack";
 import type { ScanRequest, ScanResult } from "../scan/types";
+import { withUnmanaged } from "../scan/unmanaged/local";
+import { cacheFolder, type LocalOptions, openLocalCode, stackNameOf } from "../stack/local/code";
+import { openLocalStack } from "../stack/local/open";
 import { pushReport, pushTarget } from "./push-report";
 import type { ScanFlags } from "./scan";
 

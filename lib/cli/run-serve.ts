@@ -1,7 +1,7 @@
 import type { RequestListener, Server } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { packageRoot } from "../package/root";
+import { packageRoot } from "../base/package-root";
 import { createSetupLink } from "../server/people/invitations";
 import { serve, type ServeOptions } from "../server/serve";
 import { untilAskedToStop } from "./stop-signal";

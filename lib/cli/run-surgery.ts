@@ -1,16 +1,16 @@
 import { readFile, writeFile } from "node:fs/promises";
-import { UserError } from "../errors/user-error";
-import type { LocalOptions } from "../scan/local-code";
-import { stateBackup } from "../surgery/journal";
+import { UserError } from "../base/user-error";
+import type { LocalOptions } from "../stack/local/code";
+import { stateBackup } from "../surgery/execute/journal";
 import { applyPlanFile } from "../surgery/local/apply";
 import { DataFolder } from "../surgery/local/data-folder";
 import { makePlanFile, optionsOf, readPlanFile } from "../surgery/local/plan-file";
 import { openLocalSurgeryStack } from "../surgery/local/stack";
-import { destroyedBy, type Plan, type SurgeryRequest } from "../surgery/plan";
-import { planSurgery, planUndo } from "../surgery/planner";
-import { checkPolicy } from "../surgery/policy";
+import { planSurgery, planUndo } from "../surgery/plan/planner";
+import { destroyedBy, type Plan, type SurgeryRequest } from "../surgery/plan/schema";
+import { describeShared, formatPlan, printable } from "../surgery/plan/text";
+import { checkPolicy } from "../surgery/policy/check";
 import type { SurgeryStack } from "../surgery/stack";
-import { describeShared, formatPlan, printable } from "../surgery/text";
 import type { PlanFlags } from "./surgery";
 
 const data = new DataFolder();

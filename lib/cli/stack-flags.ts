@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { LocalOptions } from "../scan/local-code";
+import type { LocalOptions } from "../stack/local/code";
 
 /** Adds the flags of every command that takes a DIR, and returns a function that reads them after parsing. */
 export function addStackFlags(command: Command): () => LocalOptions {

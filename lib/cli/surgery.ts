@@ -1,5 +1,5 @@
 import { Argument, InvalidArgumentError, type Command } from "commander";
-import type { SurgeryKind } from "../surgery/plan";
+import type { SurgeryKind } from "../surgery/plan/schema";
 import { addStackFlags } from "./stack-flags";
 
 export interface PlanFlags {

@@ -1,8 +1,8 @@
-import { UserError } from "../errors/user-error";
-import type { Json } from "../report/types";
-import { at, blocks, isBlank, isObject, record, type JsonObject } from "./attributes";
-import { fieldValue, ruleOf } from "./fields";
-import type { Attributes, Kind } from "./kind";
+import { type Json, isObject, type JsonObject } from "../base/json";
+import { UserError } from "../base/user-error";
+import { at, blocks, isBlank, record, type Attributes } from "../drift/attributes";
+import { fieldValue, ruleOf } from "../drift/field-values";
+import type { Kind } from "./kind";
 
 export interface Adoption {
   type: string;

@@ -1,4 +1,4 @@
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { CLOUDS, type Cloud } from "./account";
 
 export type Crn = `crn:${string}`;

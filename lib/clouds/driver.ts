@@ -1,7 +1,9 @@
 /** What each cloud's folder supplies to the session. */
+import type { Attributes } from "../drift/attributes";
+import type { Claim } from "../drift/field";
 import type { CloudActor } from "../report/types";
 import type { Access, Account, AccountConfig, Cloud, Identity } from "./account";
-import type { Attributes, Claim, Kind, Place } from "./kind";
+import type { Kind, Place } from "./kind";
 import type { CloudCall } from "./revert";
 import type { ActorQuery } from "./session-types";
 import type { Transport } from "./transport";

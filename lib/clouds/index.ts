@@ -3,17 +3,7 @@ export * from "./account";
 export { planAdoption, type Adoption } from "./adopt";
 export { ambientAccount } from "./ambient";
 export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
-export {
-  attributesOf,
-  comparedFields,
-  fieldValue,
-  findField,
-  idOf,
-  isWhollyClaimed,
-  ruleOf,
-  withoutClaimed,
-} from "./fields";
-export type { Attributes, Claim, Failure, Field, Kind, Place, Reading, Target } from "./kind";
+export { idOf, type Failure, type Kind, type Place, type Reading, type Target } from "./kind";
 export { KINDS, claimsOf, cloudOf, crnOf, kindOf, placeOf } from "./registry";
 export { planRevert, type CloudCall, type RevertOffer, type RevertPlan, type WantedChange } from "./revert";
 export { openSession, testConnection } from "./session";

@@ -1,6 +1,6 @@
+import { at, text, type Attributes } from "../drift/attributes";
 import type { Identity } from "./account";
-import { at, text } from "./attributes";
-import type { Attributes, Kind } from "./kind";
+import type { Kind } from "./kind";
 import { KINDS, crnOf } from "./registry";
 import type { Inventory } from "./session-types";
 import type { Sweep } from "./sweep";

@@ -1,20 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import {
-  KINDS,
-  accountConfigSchema,
-  claimsOf,
-  fieldValue,
-  findField,
-  formatCrn,
-  kindOf,
-  parseCrn,
-  placeOf,
-  planRevert,
-  ruleOf,
-  withoutClaimed,
-} from ".";
 import { coveragePage } from "../../scripts/coverage-page";
+import { fieldValue, findField, ruleOf, withoutClaimed } from "../drift/field-values";
+import { KINDS, accountConfigSchema, claimsOf, formatCrn, kindOf, parseCrn, placeOf, planRevert } from ".";
 import { awsClientConfig } from "./aws/client-config";
 import { globalRegion } from "./aws/partition";
 import { awsPolicy } from "./aws/policies";

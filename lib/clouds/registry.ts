@@ -1,10 +1,12 @@
+import type { Attributes } from "../drift/attributes";
+import type { Claim } from "../drift/field";
 import type { Cloud } from "./account";
 import { AWS } from "./aws";
 import { formatCrn, type Crn } from "./crn";
 import { DIGITALOCEAN } from "./digitalocean";
 import type { CloudModule } from "./driver";
 import { GCP } from "./gcp";
-import type { Attributes, Claim, Kind, Place } from "./kind";
+import type { Kind, Place } from "./kind";
 import { PROXMOX } from "./proxmox";
 
 export const MODULES: CloudModule[] = [AWS, GCP, DIGITALOCEAN, PROXMOX];

@@ -2,9 +2,8 @@
 import { once } from "node:events";
 import { Agent as HttpAgent, request as httpRequest, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
-import { UserError, messageOf } from "../errors/user-error";
-import type { Json } from "../report/types";
-import { isObject, type JsonObject } from "./attributes";
+import { type Json, isObject, type JsonObject } from "../base/json";
+import { UserError, messageOf } from "../base/user-error";
 import type { CloudCall } from "./revert";
 import { CloudError, type Transport } from "./transport";
 

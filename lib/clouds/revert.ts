@@ -1,8 +1,9 @@
+import { type Json, isObject, type JsonObject } from "../base/json";
+import { isTrue, items, type Attributes } from "../drift/attributes";
+import type { Field } from "../drift/field";
+import { fieldValue, findField, ruleOf } from "../drift/field-values";
 import { canonical } from "../drift/rules";
-import type { Json } from "../report/types";
-import { isObject, isTrue, items, type JsonObject } from "./attributes";
-import { fieldValue, findField, ruleOf } from "./fields";
-import type { Attributes, Field, Kind, Target } from "./kind";
+import type { Kind, Target } from "./kind";
 
 /** One API call, as plain JSON. For clouds other than AWS, `action` is `METHOD path` and `input` the body. */
 export interface CloudCall {

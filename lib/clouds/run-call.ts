@@ -1,6 +1,6 @@
-import { UserError } from "../errors/user-error";
-import type { Json } from "../report/types";
-import { at, isObject, type JsonObject } from "./attributes";
+import { type Json, isObject, type JsonObject } from "../base/json";
+import { UserError } from "../base/user-error";
+import { at } from "../drift/attributes";
 import type { Driver } from "./driver";
 import type { CloudCall } from "./revert";
 import { CloudError, type Transport } from "./transport";

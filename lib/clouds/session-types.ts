@@ -1,4 +1,5 @@
-import type { CloudActor, Json } from "../report/types";
+import type { Json } from "../base/json";
+import type { CloudActor } from "../report/types";
 import type { Access, Cloud, Identity } from "./account";
 import type { Crn } from "./crn";
 import type { Failure, Kind, Reading, Target } from "./kind";

@@ -1,4 +1,4 @@
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import type { Access, Account, Identity } from "./account";
 import { nameOf, takeInventory } from "./inventory";
 import type { Kind, Reading, Target } from "./kind";

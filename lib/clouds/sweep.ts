@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Attributes } from "../drift/attributes";
+import { comparedFields } from "../drift/field-values";
 import type { Identity } from "./account";
 import type { Driver, Memo, ReadContext } from "./driver";
-import { comparedFields, idOf } from "./fields";
-import type { Attributes, Kind, Reading, Target } from "./kind";
+import { idOf, type Kind, type Reading, type Target } from "./kind";
 import { failureOf } from "./transport";
 
 /** Up to this many of a kind are read by id: one page of a large account's listing costs more than they do. */

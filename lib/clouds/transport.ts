@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
-import { UserError, isUserError, messageOf, type ErrorCode } from "../errors/user-error";
+import { UserError, isUserError, messageOf, type ErrorCode } from "../base/user-error";
 import type { Failure, FailureKind } from "./kind";
 import type { RateLimiter, SessionOptions } from "./session-types";
 

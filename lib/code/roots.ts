@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { isUserError } from "../errors/user-error";
+import { isUserError } from "../base/user-error";
 import type { SourceTree } from "../git/source-tree";
-import { isCodeFile } from "../hcl/module";
-import { parseModuleSource } from "../hcl/module-source";
-import { summarizeModule } from "../hcl/summary";
-import type { ModuleSummary, RootModule } from "../hcl/types";
-import { findUnits } from "../terragrunt/find-units";
+import { isCodeFile } from "./hcl/config/module";
+import { summarizeModule } from "./hcl/config/summary";
+import type { ModuleSummary, RootModule } from "./hcl/types";
+import { parseModuleSource } from "./modules/source";
+import { findUnits } from "./terragrunt/find-units";
 
 const LIBRARY_FOLDER = /(^|\/)_?modules?\//;
 

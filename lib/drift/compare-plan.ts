@@ -1,9 +1,8 @@
 /** The three-way comparison for a type that we know nothing about, from what Terraform plans to change. */
-import { isObject } from "../clouds/attributes";
-import type { Attributes } from "../clouds/kind";
-import type { Declared, DeclaredBody, DeclaredResource, ValuePath } from "../hcl/types";
-import type { Json } from "../report/types";
+import { isObject, type Json } from "../base/json";
+import type { Declared, DeclaredBody, DeclaredResource, ValuePath } from "../code/hcl/types";
 import { isSecretAttribute } from "../secrets/secret-names";
+import type { Attributes } from "./attributes";
 import { type Dispute, type Outcome, overlapsAny } from "./compare";
 import type { Difference } from "./difference";
 import { canonical, type Rule, RULES } from "./rules";

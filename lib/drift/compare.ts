@@ -1,9 +1,8 @@
 /** The three-way comparison of one resource. Pure: history and memory are the caller's to consult. */
-import { isObject, type JsonObject } from "../clouds/attributes";
-import { comparedFields, fieldValue, isWhollyClaimed, ruleOf, withoutClaimed } from "../clouds/fields";
-import type { Attributes, Claim, Field, Kind } from "../clouds/kind";
-import type { DeclaredResource, ValuePath } from "../hcl/types";
-import type { Cause, Json } from "../report/types";
+import { isObject, type JsonObject, type Json } from "../base/json";
+import type { DeclaredResource, ValuePath } from "../code/hcl/types";
+import type { Cause } from "../report/types";
+import type { Attributes } from "./attributes";
 import {
   type Adjust,
   declaredAttributes,
@@ -16,11 +15,13 @@ import {
   withIgnored,
 } from "./declared";
 import type { Difference } from "./difference";
+import type { Claim, Field, FieldSet } from "./field";
+import { comparedFields, fieldValue, isWhollyClaimed, ruleOf, withoutClaimed } from "./field-values";
 import type { Rule } from "./rules";
 import { isEmpty } from "./rules/canonical";
 
 export interface Subject {
-  kind: Kind;
+  kind: FieldSet;
   state: Attributes;
   sensitivePaths: ValuePath[];
   live: Attributes;

@@ -1,9 +1,9 @@
 /** What the code asks of a field, in the form that the field is compared in. */
-import { isObject, strings, text } from "../clouds/attributes";
-import { attributesOf, fieldValue } from "../clouds/fields";
-import type { Attributes, Field } from "../clouds/kind";
-import type { Declared, DeclaredBody, DeclaredResource, ValuePath } from "../hcl/types";
-import type { Json } from "../report/types";
+import { isObject, type Json } from "../base/json";
+import type { Declared, DeclaredBody, DeclaredResource, ValuePath } from "../code/hcl/types";
+import { strings, text, type Attributes } from "./attributes";
+import type { Field } from "./field";
+import { attributesOf, fieldValue } from "./field-values";
 
 /** A declared value, and where to trace it from. */
 export type Wish = Declared & { body: DeclaredBody; path: ValuePath };

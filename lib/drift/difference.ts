@@ -1,4 +1,4 @@
-import type { Trace } from "../hcl/types";
+import type { Trace } from "../code/hcl/types";
 import type { FieldChange } from "../report/types";
 
 /** A change before it is masked and blamed. Its values may be secrets: never store or log it. */

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import type { Remote } from "./remote";
 import { explainRemoteError } from "./remote-error";
 import type { Repository } from "./repository";

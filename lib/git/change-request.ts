@@ -1,4 +1,4 @@
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import type { BranchTarget } from "./branch";
 import type { Forge } from "./web-url";
 

@@ -1,10 +1,9 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
-import { isUserError, UserError } from "../errors/user-error";
+import { isUserError, UserError } from "../base/user-error";
 import { Repository } from "./repository";
 import { git, GitError, gitIfAble } from "./run";
-import { byName, checkFileSize, GENERATED_FOLDERS } from "./source-tree";
-import type { SourceTree, TreeEntry } from "./source-tree";
+import { byName, checkFileSize, GENERATED_FOLDERS, type SourceTree, type TreeEntry } from "./source-tree";
 
 /**
  * Opens a working folder with its uncommitted edits. The tree's root is the git root, and `dir` is the folder's

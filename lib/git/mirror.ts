@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { remoteUrl, type Remote } from "./remote";
 import { explainRemoteError } from "./remote-error";
 import { Repository } from "./repository";

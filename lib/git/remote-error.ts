@@ -1,4 +1,4 @@
-import { UserError, type ErrorCode } from "../errors/user-error";
+import { UserError, type ErrorCode } from "../base/user-error";
 import { remoteUrl, type Remote } from "./remote";
 import { GitError } from "./run";
 

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import type { CommitInfo } from "../report/types";
 import { openCommitTree } from "./commit-tree";
 import { git, gitIfAble } from "./run";

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { devNull } from "node:os";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { withCredentials } from "./credentials";
 import type { Remote } from "./remote";
 

@@ -1,4 +1,4 @@
-import { isUserError, UserError } from "../errors/user-error";
+import { isUserError, UserError } from "../base/user-error";
 import type { SourceTree } from "../git/source-tree";
 import type { ReportDiagnostic } from "../report/types";
 import type { RuleName } from "./catalog";

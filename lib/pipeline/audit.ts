@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { locateRanges } from "../git/blame";
+import { locateRanges } from "../code/blame";
 import type { SourceTree } from "../git/source-tree";
 import { SEVERITIES } from "../report/severity";
 import { AuditContext } from "./audit-context";

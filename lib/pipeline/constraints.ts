@@ -1,5 +1,5 @@
 import semver from "semver";
-import { satisfiesConstraint } from "../hcl/version-constraint";
+import { satisfiesConstraint } from "../code/modules/version-constraint";
 
 const EXACT = /^=?\s*v?(\d+\.\d+\.\d+(?:-[\w.]+)?)$/;
 const TERM = /^(~>|>=|<=|!=|=|>|<)?\s*v?(\d+(?:\.\d+){0,2})(-[\w.]+)?$/;

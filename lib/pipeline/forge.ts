@@ -1,4 +1,4 @@
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { githubApi } from "../git/change-request";
 import type { Forge } from "../git/web-url";
 import { matches } from "./symbolic";

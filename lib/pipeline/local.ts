@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import pLimit from "p-limit";
-import { isUserError, UserError } from "../errors/user-error";
+import { isUserError, UserError } from "../base/user-error";
 import { gitIfAble } from "../git/run";
 import type { SourceTree } from "../git/source-tree";
 import { splitRemoteUrl } from "../git/web-url";
@@ -35,7 +35,7 @@ export async function localVersionRows(
     if (isRemote && !readRemoteStates) return row(null);
     const [{ readState }, { sourceFromBlock }] = await Promise.all([
       import("../backends/backend"),
-      import("../backends/from-block"),
+      import("../backends/block/state-source"),
     ]);
     try {
       const source = await sourceFromBlock(backend, {

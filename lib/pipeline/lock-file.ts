@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { blocksNamed, rangeOf, staticString, stringSetting } from "../code/hcl/syntax/nodes";
+import { parseFile } from "../code/hcl/syntax/parse";
 import { readText, type SourceTree } from "../git/source-tree";
-import { parseFile } from "../hcl/parse";
-import { blocksNamed, rangeOf, staticString, stringSetting } from "../hcl/syntax";
 import type { AuditContext } from "./audit-context";
 import type { LockChange, Place } from "./types";
 

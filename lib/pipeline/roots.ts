@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { summarizeModule } from "../code/hcl/config/summary";
+import type { ModuleSummary } from "../code/hcl/types";
+import { parseModuleSource } from "../code/modules/source";
 import { findRoots } from "../code/roots";
-import { parseModuleSource } from "../hcl/module-source";
-import { summarizeModule } from "../hcl/summary";
-import type { ModuleSummary } from "../hcl/types";
 import type { AuditContext } from "./audit-context";
 import { providerName } from "./lock-file";
 import type { Place } from "./types";

@@ -1,9 +1,9 @@
 /** An audit in the shape of a scan, so that its findings are stored, followed and shared like any other. */
+import { createRedactor } from "../code/redact-source";
 import type { SourceTree } from "../git/source-tree";
 import { summarize } from "../report/summary";
 import type { Evidence, Report, ResourceResult } from "../report/types";
-import { evidenceAt } from "../scan/evidence";
-import { createRedactor } from "../secrets/redact-source";
+import { evidenceAt } from "../scan/publish/evidence";
 import { RULES } from "./catalog";
 import { redactCiFile } from "./redact";
 import type { PipelineReport } from "./types";

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
-import { otherBlocks } from "../hcl/module";
-import { rangeOf, staticString } from "../hcl/syntax";
-import { assembleUnit } from "../terragrunt/load-unit";
-import { UNIT_FILE } from "../terragrunt/paths";
+import { otherBlocks } from "../code/hcl/config/module";
+import { rangeOf, staticString } from "../code/hcl/syntax/nodes";
+import { assembleUnit } from "../code/terragrunt/load-unit";
+import { UNIT_FILE } from "../code/terragrunt/paths";
 import type { AuditContext } from "./audit-context";
 import type { Root } from "./roots";
-import { versionFilesFor } from "./version-files";
 import type { Place } from "./types";
+import { versionFilesFor } from "./version-files";
 
 export interface Unit extends Pick<Root, "dir" | "place" | "requiredVersions" | "versionFiles"> {
   /** Absent for a folder of the repository. The address is empty when only a run can tell it. */

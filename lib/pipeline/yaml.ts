@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, type Node } from "yaml";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import type { Place } from "./types";
 
 const MAX_BYTES = 1024 * 1024;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import type { Json } from "../base/json";
 import { describeEntry } from "./entries";
-import type { Json } from "./types";
 
 test.each<[Json, string]>([
   [{ protocol: "tcp", from_port: 22, to_port: 22, cidr_blocks: ["0.0.0.0/0"], description: "" }, "tcp 22 · 0.0.0.0/0"],

@@ -1,4 +1,4 @@
-import type { Json } from "./types";
+import type { Json } from "../base/json";
 
 type Entry = { [key: string]: Json };
 

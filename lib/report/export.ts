@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
+import type { Json } from "../base/json";
 import { type Digest, entriesOf, uncheckedOf } from "./digest";
 import { sarifLog } from "./sarif";
-import type { Json } from "./types";
 
 export const EXPORT_FORMATS = ["json", "csv", "md", "sarif"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];

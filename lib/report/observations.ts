@@ -1,5 +1,6 @@
+import type { Json } from "../base/json";
 import { describeEntry } from "./entries";
-import type { FieldChange, Json, ResourceResult, SourceLocation } from "./types";
+import type { FieldChange, ResourceResult, SourceLocation } from "./types";
 
 /** One thing wrong: a drifted field, or a resource that is missing, orphaned or unmanaged. */
 export interface Observation {

@@ -1,7 +1,8 @@
 /** Checks a report that comes from outside. Fields that this release does not know are dropped. */
 import { z } from "zod";
+import type { Json } from "../base/json";
 import { summarize } from "./summary";
-import { CAUSES, type Evidence, type Json, type Report, RESOURCE_STATUSES, type StepKind } from "./types";
+import { CAUSES, type Evidence, type Report, RESOURCE_STATUSES, type StepKind } from "./types";
 
 const label = z.string().max(4096);
 const sentence = z.string().max(65_536);

@@ -1,4 +1,5 @@
-import type { FieldChange, Json, ResourceResult } from "./types";
+import type { Json } from "../base/json";
+import type { FieldChange, ResourceResult } from "./types";
 
 /** Rising; a finding stores the index. */
 export const SEVERITIES = ["low", "medium", "high", "critical"] as const;

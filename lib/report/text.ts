@@ -1,15 +1,15 @@
 import { styleText } from "node:util";
-import type {
-  Cause,
-  CloudActor,
-  FieldChange,
-  Json,
-  Report,
-  ResourceResult,
-  ResourceStatus,
-  SourceLocation,
+import type { Json } from "../base/json";
+import {
+  type Cause,
+  type CloudActor,
+  type FieldChange,
+  type Report,
+  type ResourceResult,
+  type ResourceStatus,
+  type SourceLocation,
+  RESOURCE_STATUSES,
 } from "./types";
-import { RESOURCE_STATUSES } from "./types";
 
 type Style = Parameters<typeof styleText>[0];
 type Paint = (style: Style, text: string) => string;

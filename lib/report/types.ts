@@ -1,6 +1,6 @@
 /** The report is a public contract: add fields, never rename them. Every value in it is already masked. */
 
-export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+import type { Json } from "../base/json";
 
 export const RESOURCE_STATUSES = [
   "drift",
@@ -160,6 +160,12 @@ export interface Knowledge {
 
 export type StatusCounts = Record<ResourceStatus, number>;
 
+/** A part of a stack. */
+export interface Scope {
+  /** Resource instances, by their address in the state, or in the code for those that the state lacks. */
+  addresses: string[];
+}
+
 export interface Report {
   formatVersion: 1;
   stackName: string;
@@ -167,6 +173,8 @@ export interface Report {
   resources: ResourceResult[];
   summary: StatusCounts;
   mode: "sweep" | "deep" | "library" | "pipeline";
+  /** Absent when the whole stack was compared. The report says nothing of a resource outside it. */
+  scope?: Scope;
   /** ISO 8601. */
   startedAt: string;
   /** The commit whose code was evaluated. */

@@ -1,5 +1,5 @@
 /** A stand-in for the part of DigitalOcean's API that Suture uses; no emulator of it exists. */
-import type { JsonObject } from "../clouds/attributes";
+import type { JsonObject } from "../base/json";
 import { serveJson, type JsonReply, type JsonRequest, type JsonServer } from "./json-server";
 
 const MEMBERS = {

@@ -1,6 +1,6 @@
 import { cp, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { packageRoot } from "../package/root";
+import { packageRoot } from "../base/package-root";
 import type { Repository } from "./repository";
 
 interface Change {

@@ -4,7 +4,7 @@ import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
-import type { Json } from "../report/types";
+import type { Json } from "../base/json";
 
 export interface JsonRequest {
   method: string;

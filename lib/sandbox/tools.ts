@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { UserError } from "../errors/user-error";
-import { packageRoot } from "../package/root";
+import { packageRoot } from "../base/package-root";
+import { UserError } from "../base/user-error";
 
 /** Each program, with the conda-forge packages that supply it. */
 const PROGRAMS = {

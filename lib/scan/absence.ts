@@ -1,6 +1,7 @@
 /** `missing` takes proof. These take the status back where a part of the proof is lacking. */
+import type { Snapshot } from "../stack/types";
 import type { Facts } from "./judge";
-import type { ComparedResource, Snapshot } from "./types";
+import type { ComparedResource } from "./types";
 
 export function doubt({ result }: ComparedResource, why: string): void {
   Object.assign(result, { status: "unchecked", failed: true, reason: `It was not found, but ${why}.` });

@@ -1,7 +1,7 @@
-import { isUserError } from "../errors/user-error";
+import { isUserError } from "../base/user-error";
 import type { ReportDiagnostic } from "../report/types";
+import type { ClaimIndex } from "../stack/ownership";
 import type { Judged } from "./judge";
-import type { ClaimIndex } from "./ownership";
 import type { ScanRequest } from "./types";
 
 interface Context extends Pick<ScanRequest, "others"> {

@@ -1,19 +1,19 @@
 import { placeOf } from "../clouds";
-import type { Evaluation } from "../hcl/types";
+import type { Evaluation } from "../code/hcl/types";
+import { judgeUnapplied } from "./never-applied";
+import { readCloud } from "../readers/sweep/read-cloud";
 import type { ReportDiagnostic } from "../report/types";
+import { Links } from "../stack/connections";
+import { evaluateBodies, evaluateCode } from "../stack/evaluate";
+import { ClaimIndex, ownershipOf, partsOwnedBy } from "../stack/ownership";
+import { providerKey, providerUses } from "../stack/provider-uses";
 import type { StateInstance } from "../terraform/state";
 import { doubtAbsencesIfStale, doubtUnvouchedAbsences } from "./absence";
 import { addActors } from "./actors";
-import { explainDisputes } from "./causes";
+import { explainDisputes } from "./causes/explain";
 import { judgeWithClaims } from "./claims";
-import { evaluateBodies, evaluateCode } from "./evaluate";
 import { type Facts, judge, type Judged } from "./judge";
-import { Links } from "./links";
-import { markSecrets } from "./mark-secrets";
-import { judgeUnapplied } from "./never-applied";
-import { ClaimIndex, ownershipOf, partsOwnedBy } from "./ownership";
-import { providerKey, providerUses } from "./providers";
-import { readCloud } from "./read-cloud";
+import { markSecrets } from "./publish/mark-secrets";
 import type { Comparison, ScanRequest } from "./types";
 
 /** Compares code, state and cloud. It never writes. Its values are in clear text: `scanStack` gives the safe form. */

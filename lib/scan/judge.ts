@@ -1,11 +1,11 @@
 /** Gives one instance of the state its status, from what the code and the cloud say of it. */
 import { crnOf, type Place } from "../clouds";
+import type { Presence } from "../code/hcl/types";
 import { compareResource, type Outcome } from "../drift/compare";
-import type { Presence } from "../hcl/types";
+import type { Read } from "../readers/sweep/read-cloud";
+import type { Refusal } from "../stack/connections";
+import type { ClaimIndex } from "../stack/ownership";
 import type { StateInstance } from "../terraform/state";
-import type { Refusal } from "./links";
-import type { ClaimIndex } from "./ownership";
-import type { Read } from "./read-cloud";
 import type { ComparedResource } from "./types";
 
 export const NO_CODE = "The stack has no repository.";

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "vitest";
-import { removeTempFolders, tempFolder } from "../../e2e/rig/folders";
-import { openLocalCode } from "./local-code";
+import { removeTempFolders, tempFolder } from "../../e2e/support/folders";
+import { openLocalCode } from "../stack/local/code";
 import { locate } from "./locate";
 
 afterAll(removeTempFolders);

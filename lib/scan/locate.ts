@@ -1,13 +1,14 @@
 /** Where a field's declared value comes from, by the code and git alone. */
-import { UserError } from "../errors/user-error";
-import { locateRanges } from "../git/blame";
-import type { DeclaredBody, DeclaredResource, Evaluation, ValuePath } from "../hcl/types";
-import { parseValuePath } from "../hcl/value-path";
-import { type CommitInfo, type FieldChange, type Json, MASK } from "../report/types";
+import type { Json } from "../base/json";
+import { UserError } from "../base/user-error";
+import { locateRanges } from "../code/blame";
+import type { DeclaredBody, DeclaredResource, Evaluation, ValuePath } from "../code/hcl/types";
+import { parseValuePath } from "../code/hcl/value-path";
+import { type CommitInfo, type FieldChange, MASK } from "../report/types";
 import { looksSecret } from "../secrets/mask";
+import type { StackCode } from "../stack/types";
 import { blockAddress, parseAddress, toInstanceAddress } from "../terraform/address";
-import { placesOf } from "./publish";
-import type { StackCode } from "./types";
+import { placesOf } from "./publish/publish";
 
 export interface Located extends Pick<FieldChange, "source" | "origin" | "origins" | "trail"> {
   address: string;

@@ -1,13 +1,13 @@
+import { isUserError } from "../base/user-error";
 import { crnOf, idOf, kindOf, placeOf } from "../clouds";
 import { nameOf } from "../clouds/inventory";
+import type { DeclaredResource, Evaluation } from "../code/hcl/types";
 import { declaredAttributes } from "../drift/declared";
-import { isUserError } from "../errors/user-error";
-import type { DeclaredResource, Evaluation } from "../hcl/types";
 import { REASONS } from "./judge";
-import { type Links, regionFor } from "./links";
-import type { ClaimIndex } from "./ownership";
-import { declaredProviderKey } from "./providers";
 import type { ComparedResource } from "./types";
+import { type Links, regionFor } from "../stack/connections";
+import type { ClaimIndex } from "../stack/ownership";
+import { declaredProviderKey } from "../stack/provider-uses";
 
 interface Context {
   evaluation: Evaluation;

@@ -1,10 +1,10 @@
 import { afterAll, describe, expect, test, vi } from "vitest";
-import { removeTempFolders, tempFolder, tempRepository } from "../../e2e/rig/folders";
-import { scanFake, stateOf } from "../../e2e/scan/fake-stack";
-import { UserError } from "../errors/user-error";
+import { scanFake, stateOf } from "../../e2e/integration/scan/fake-stack";
+import { removeTempFolders, tempFolder, tempRepository } from "../../e2e/support/folders";
+import { UserError } from "../base/user-error";
 import { exitCodeOf } from "../report/summary";
-import { openLocalCode } from "./local-code";
-import { ownershipOf } from "./ownership";
+import { openLocalCode } from "../stack/local/code";
+import { ownershipOf } from "../stack/ownership";
 
 afterAll(removeTempFolders);
 

@@ -1,5 +1,5 @@
+import { isUserError, UserError } from "../base/user-error";
 import { type Account, accountConfigSchema, ambientAccount, type Cloud, CLOUD_LABELS } from "../clouds";
-import { isUserError, UserError } from "../errors/user-error";
 import type { Credentials } from "./types";
 
 interface Given {

@@ -1,4 +1,4 @@
-import { messageOf } from "../errors/user-error";
+import { messageOf } from "../base/user-error";
 import { MASK } from "../report/types";
 import { isSecretName } from "../secrets/secret-names";
 import type { BaseBuilder } from "./builder";

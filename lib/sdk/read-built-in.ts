@@ -1,17 +1,10 @@
-import {
-  type Attributes,
-  type Cloud,
-  type CloudSession,
-  crnOf,
-  type Field,
-  fieldValue,
-  type Kind,
-  kindOf,
-  openSession,
-  ruleOf,
-} from "../clouds";
-import { UserError } from "../errors/user-error";
-import { type Json, MASK, type ResourceResult } from "../report/types";
+import type { Json } from "../base/json";
+import { UserError } from "../base/user-error";
+import { type Cloud, type CloudSession, crnOf, type Kind, kindOf, openSession } from "../clouds";
+import type { Attributes } from "../drift/attributes";
+import type { Field } from "../drift/field";
+import { fieldValue, ruleOf } from "../drift/field-values";
+import { MASK, type ResourceResult } from "../report/types";
 import { accountFor } from "./accounts";
 import type { Declaration, Reader } from "./declaration";
 import type { Credentials, FieldDiff, ResourceStatus } from "./types";

@@ -1,20 +1,20 @@
 import { realpath } from "node:fs/promises";
 import { dirname, relative, sep } from "node:path";
-import { UserError } from "../errors/user-error";
-import { locateRanges } from "../git/blame";
+import type { Json } from "../base/json";
+import { UserError } from "../base/user-error";
+import { locateRanges } from "../code/blame";
 import { openFolder } from "../git/folder-tree";
 import type { SourceTree } from "../git/source-tree";
 import { summarize } from "../report/summary";
 import {
   type Evidence,
   type FieldChange,
-  type Json,
   MASK,
   type Report,
   type ResourceResult,
   type SourceLocation,
 } from "../report/types";
-import { evidenceAt } from "../scan/evidence";
+import { evidenceAt } from "../scan/publish/evidence";
 import type { CallSite } from "./call-site";
 import { type Examined, examineStack } from "./diff";
 import { loadStacks } from "./load-file";

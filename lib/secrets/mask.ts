@@ -1,14 +1,13 @@
 /** The one place where values are masked. Nothing reaches a report but through `maskChange`. */
-import type { Difference } from "../drift/difference";
-import { type FieldChange, type Json, MASK, type ResourceResult } from "../report/types";
-import type { State } from "../terraform/state";
+import type { Json } from "../base/json";
+import { type FieldChange, MASK, type ResourceResult } from "../report/types";
 import { isSecretAttribute, isSecretName } from "./secret-names";
 
 /** Shorter secrets would match ordinary words. */
 const MIN_SECRET_LENGTH = 8;
 const URL_WITH_PASSWORD = /\b[a-z][a-z0-9+.-]{0,30}:\/\/[^\s/:@]{0,256}:[^\s/@]{1,256}@/i;
 
-export function maskChange({ trace: _, ...change }: Difference): FieldChange {
+export function maskChange(change: FieldChange): FieldChange {
   if (!change.sensitive) return change;
   const { added: _added, removed: _removed, ...rest } = change;
   const mask = (value: Json): Json => (value === null ? null : MASK);
@@ -23,27 +22,13 @@ export function maskAgain(resource: ResourceResult): ResourceResult {
   return { ...resource, changes: changes.map(again), ...(ignored && { ignored: ignored.map(again) }) };
 }
 
-/** The text of every value that the state marks, or that sits in an attribute known to hold a secret. */
-export function secretsOf(state: State | undefined): string[] {
-  const found = Object.values(state?.outputs ?? {}).flatMap(({ value, sensitive }) => (sensitive ? leaves(value) : []));
-  for (const { type, attributes, sensitivePaths } of state?.instances.values() ?? []) {
-    // The provider marks every parameter's value, and plain ones hold words that are all over a stack.
-    if (type === "aws_ssm_parameter" && attributes.type !== "SecureString") continue;
-    for (const path of sensitivePaths) found.push(...leaves(path.reduce<Json | undefined>(child, attributes)));
-    for (const [name, value] of Object.entries(attributes)) {
-      if (typeof value === "string" && value && isSecretName(name)) found.push(value);
-    }
-  }
-  return secretTexts(found);
-}
-
 /** The strings within secret values that are long enough to be looked for elsewhere. */
 export function secretTexts(values: Json[]): string[] {
   return [...new Set(leaves(values))].filter((text) => text.length >= MIN_SECRET_LENGTH);
 }
 
 /** Terraform's marks are incomplete, so a field's name and a value's text count as well. */
-export function looksSecret(type: string, difference: Difference, secrets: string[]): boolean {
+export function looksSecret(type: string, difference: FieldChange, secrets: string[]): boolean {
   const path = difference.field.split(/[.[\]]+/).filter(Boolean);
   if (
     isSecretAttribute(
@@ -72,10 +57,6 @@ function hasSecretKey(value: Json): boolean {
   return Object.entries(value).some(
     ([key, item]) => (typeof item === "string" && item !== "" && isSecretName(key)) || hasSecretKey(item),
   );
-}
-
-function child(value: Json | undefined, step: string | number): Json | undefined {
-  return typeof value === "object" && value !== null ? (value as Record<string, Json>)[step] : undefined;
 }
 
 function leaves(value: Json | undefined): string[] {

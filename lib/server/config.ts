@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 
 export interface Config {
   /** SQLite's file, the key file, and caches that may be deleted at any time. */

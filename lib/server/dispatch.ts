@@ -1,4 +1,4 @@
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import type { Operation } from "./access/operation";
 import type { Actor } from "./access/roles";
 import { describeFailure, type Failure } from "./failure";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type ErrorCode, isUserError, messageOf } from "../errors/user-error";
+import { type ErrorCode, isUserError, messageOf } from "../base/user-error";
 import { log } from "./log";
 
 export interface Failure {

@@ -1,4 +1,4 @@
-/** Every use case that a page or the API can call. Each has a row in e2e/server/access-table.ts. */
+/** Every use case that a page or the API can call. Each has a row in e2e/integration/server/access-table.ts. */
 export { auditLog } from "./audit/operations";
 export * from "./connections/accounts";
 export { addAwsAccounts, awsPolicy } from "./connections/aws-accounts";

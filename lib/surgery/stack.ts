@@ -1,11 +1,12 @@
 import type { StateSource } from "../backends/contract";
+import type { Json } from "../base/json";
 import type { Access } from "../clouds";
+import type { LoadOptions } from "../code/hcl/types";
 import type { BranchTarget } from "../git/branch";
-import type { LoadOptions } from "../hcl/types";
-import type { Json } from "../report/types";
-import type { Runner } from "../scan/deep/working-copy";
-import type { Connector, ScanRequest, StackCode } from "../scan/types";
-import type { PolicyRules } from "./policy-rules";
+import type { Runner } from "../readers/plan/working-copy";
+import type { ScanRequest } from "../scan/types";
+import type { Connector, StackCode } from "../stack/types";
+import type { PolicyRules } from "./policy/rules";
 
 /** Another stack in the same repository. */
 export interface Neighbour extends LoadOptions {

@@ -1,4 +1,4 @@
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 
 // Addresses are canonical strings, spelt as Terraform prints them, so they compare with === and key a Map.
 declare const brand: unique symbol;

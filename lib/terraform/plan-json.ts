@@ -1,7 +1,7 @@
 /** Reads the output of `terraform show -json` for a saved plan. Its values are in clear text. */
 import { z } from "zod";
-import { UserError } from "../errors/user-error";
-import type { Json } from "../report/types";
+import type { Json } from "../base/json";
+import { UserError } from "../base/user-error";
 import { survey } from "./json-scan";
 import { MAX_OUTPUT_BYTES } from "./run-binary";
 import { STATE_LIMITS } from "./state-error";

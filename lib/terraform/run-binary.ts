@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { open, readFile } from "node:fs/promises";
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import { maskText } from "../secrets/mask";
 
 export const BINARIES = ["terraform", "tofu", "terragrunt"] as const;

@@ -1,5 +1,5 @@
 /** The only two edits that Suture makes to a state. Every byte outside the target and the serial stays as it was. */
-import { UserError } from "../errors/user-error";
+import { UserError } from "../base/user-error";
 import {
   instanceAddress,
   parseModuleAddress,

@@ -1,4 +1,4 @@
-import { UserError, isUserError } from "../errors/user-error";
+import { UserError, isUserError } from "../base/user-error";
 
 export type StateProblem = "absent" | "empty" | "truncated" | "invalid" | "version" | "encrypted" | "limit";
 

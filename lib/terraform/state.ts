@@ -1,5 +1,5 @@
 import { Decimal } from "decimal.js";
-import type { Json } from "../report/types";
+import { isObject, type Json, type JsonObject } from "../base/json";
 import {
   blockAddress,
   instanceAddress,
@@ -59,8 +59,6 @@ export interface State {
   /** Objects that await destruction: neither compared nor unmanaged. */
   deposed: StateInstance[];
 }
-
-type JsonObject = Record<string, Json>;
 
 /** Reads a version 4 state, or throws a `StateError`. `label` names the state in messages. */
 export function parseState(bytes: Buffer, label = "The state"): State {
@@ -148,10 +146,6 @@ function quoteInexactNumbers(bytes: Buffer, candidates: Span[]): string {
     at = end;
   }
   return text + bytes.toString("utf8", at);
-}
-
-function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function readResource(resource: Json, providers: Map<string, ProviderRef>): StateInstance[] | undefined {

@@ -1,7 +1,7 @@
 /** Resources that own a part of another, whether or not Suture can read them. */
-import { at, blocks, strings, text } from "../attributes";
-import type { Json } from "../../report/types";
-import type { Attributes, Claim } from "../kind";
+import type { Json } from "../../base/json";
+import { at, blocks, strings, text, type Attributes } from "../../drift/attributes";
+import type { Claim } from "../../drift/field";
 import { routeOfResource } from "./kinds/routes";
 import { permissionsOfRule } from "./kinds/security-group-rules";
 

@@ -1,5 +1,5 @@
 import type { S3ClientConfig } from "@aws-sdk/client-s3";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { AwsAuth, CredentialSecret } from "../account";
 
 export interface AwsConnection {

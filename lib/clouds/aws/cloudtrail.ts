@@ -1,7 +1,7 @@
 import type { Event } from "@aws-sdk/client-cloudtrail";
+import { text } from "../../drift/attributes";
+import { findField } from "../../drift/field-values";
 import type { CloudActor } from "../../report/types";
-import { text } from "../attributes";
-import { findField } from "../fields";
 import type { ActorQuery } from "../session-types";
 import type { Aws } from "./api";
 import type { AwsKind } from "./define";

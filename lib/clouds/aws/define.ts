@@ -1,4 +1,5 @@
-import type { Attributes, KindOf } from "../kind";
+import type { Attributes } from "../../drift/attributes";
+import type { KindOf } from "../kind";
 import type { Aws } from "./api";
 import { hasOwnerTag, isCloudFormations } from "./ownership";
 import { permissionFor, type Service } from "./services";

@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { Access, Account, ConfigOf } from "../account";
 import type { Driver, ReadContext } from "../driver";
 import { CloudError, type Transport } from "../transport";

@@ -1,4 +1,4 @@
-import { isUserError } from "../../errors/user-error";
+import { isUserError } from "../../base/user-error";
 import { CloudError } from "../transport";
 import { permissionFor } from "./services";
 

@@ -1,7 +1,7 @@
+import { text, type Attributes } from "../../drift/attributes";
 import type { AccountConfig } from "../account";
-import { text } from "../attributes";
 import type { CloudModule } from "../driver";
-import type { Attributes, Place } from "../kind";
+import type { Place } from "../kind";
 import { awsClaims } from "./claims";
 import { connectAws } from "./driver";
 import { AWS_KINDS } from "./kinds";

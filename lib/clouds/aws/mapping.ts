@@ -1,7 +1,7 @@
 /** Between the API's replies and Terraform's attributes. */
-import type { Json } from "../../report/types";
-import { isBlank, isObject, text, type JsonObject } from "../attributes";
-import type { Attributes, Field } from "../kind";
+import { type Json, isObject, type JsonObject } from "../../base/json";
+import { isBlank, text, type Attributes } from "../../drift/attributes";
+import type { Field } from "../../drift/field";
 
 /** A field that is one member of the API's reply, under the same name as in the call that changes it. */
 export type MappedField<Raw> = Field & { api?: keyof Raw & string };

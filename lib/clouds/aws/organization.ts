@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { Account } from "../account";
 import { CloudError, createTransport } from "../transport";
 import type { Aws } from "./api";

@@ -1,6 +1,5 @@
 /** What another tool made, and is therefore not an unmanaged resource of the user's. */
-import { text } from "../attributes";
-import type { Attributes } from "../kind";
+import { text, type Attributes } from "../../drift/attributes";
 import type { Aws } from "./api";
 import type { Tags } from "./tags";
 

@@ -1,4 +1,4 @@
-import type { Json } from "../../report/types";
+import type { Json } from "../../base/json";
 import type { Access } from "../account";
 import { AWS_KINDS } from "./kinds";
 

@@ -1,7 +1,7 @@
 /** Building blocks of AWS revert plans. */
-import type { Json } from "../../report/types";
-import type { JsonObject } from "../attributes";
-import type { Attributes, Field } from "../kind";
+import type { Json, JsonObject } from "../../base/json";
+import type { Attributes } from "../../drift/attributes";
+import type { Field } from "../../drift/field";
 import type { CloudCall, RevertRequest } from "../revert";
 import type { Input, Service } from "./services";
 

@@ -1,7 +1,7 @@
+import { record, text, type Attributes } from "../../drift/attributes";
+import type { Field } from "../../drift/field";
+import { fieldValue } from "../../drift/field-values";
 import { RULES } from "../../drift/rules";
-import { record, text } from "../attributes";
-import { fieldValue } from "../fields";
-import type { Attributes, Field } from "../kind";
 import type { CloudCall, RevertRequest } from "../revert";
 import type { Aws } from "./api";
 import { step } from "./steps";

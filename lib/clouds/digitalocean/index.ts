@@ -1,8 +1,8 @@
+import type { Json, JsonObject } from "../../base/json";
+import { at, strings, text, type Attributes } from "../../drift/attributes";
 import { compareVersions } from "../../drift/rules/version";
-import type { Json } from "../../report/types";
-import { at, strings, text, type JsonObject } from "../attributes";
 import type { CloudModule } from "../driver";
-import type { Attributes, KindOf } from "../kind";
+import type { KindOf } from "../kind";
 import { path, restStep, restWait } from "../rest";
 import { SERVICE, connectDigitalOcean, type DigitalOcean } from "./api";
 

@@ -1,6 +1,7 @@
-import { UserError } from "../../errors/user-error";
+import type { JsonObject } from "../../base/json";
+import { UserError } from "../../base/user-error";
+import { at, blocks, isBlank, lastSegment, strings, text } from "../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../account";
-import { at, blocks, isBlank, lastSegment, strings, text, type JsonObject } from "../attributes";
 import type { Driver, Memo } from "../driver";
 import { RestClient, orAbsent, path, requestOf, type RestReply, type RestRequest } from "../rest";
 import { CloudError, type Transport } from "../transport";

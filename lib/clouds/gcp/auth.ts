@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { isUserError, messageOf } from "../../errors/user-error";
+import { isUserError, messageOf } from "../../base/user-error";
 import type { CredentialSecret, GcpAuth } from "../account";
 import { CloudError } from "../transport";
 

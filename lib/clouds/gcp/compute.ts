@@ -1,5 +1,6 @@
-import { at, blocks, isObject, lastSegment, text, type JsonObject } from "../attributes";
-import type { Attributes, KindOf } from "../kind";
+import { isObject, type JsonObject } from "../../base/json";
+import { at, blocks, lastSegment, text, type Attributes } from "../../drift/attributes";
+import type { KindOf } from "../kind";
 import { path, restStep } from "../rest";
 import type { Google } from "./api";
 

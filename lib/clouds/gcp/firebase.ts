@@ -1,7 +1,8 @@
+import type { Json, JsonObject } from "../../base/json";
+import { at, blocks, compact, lastSegment, text, type Attributes } from "../../drift/attributes";
+import type { Field } from "../../drift/field";
 import { parseQuantity } from "../../drift/rules/quantity";
-import type { Json } from "../../report/types";
-import { at, blocks, compact, lastSegment, text, type JsonObject } from "../attributes";
-import type { Attributes, Field, KindOf } from "../kind";
+import type { KindOf } from "../kind";
 import { path, restStep } from "../rest";
 import { isDisabled, type Google } from "./api";
 

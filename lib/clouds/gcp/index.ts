@@ -1,8 +1,8 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
+import { text, type Attributes } from "../../drift/attributes";
 import type { AccountConfig } from "../account";
-import { text } from "../attributes";
 import type { CloudModule } from "../driver";
-import type { Attributes, Place } from "../kind";
+import type { Place } from "../kind";
 import { connectGoogle } from "./api";
 import { computeInstance } from "./compute";
 import { auth, firestore, firstGeneration, secondGeneration } from "./firebase";

@@ -1,17 +1,17 @@
-import type { Json } from "../../report/types";
+import { type Json, isObject, type JsonObject } from "../../base/json";
 import {
   at,
   blocks,
   compact,
   isBlank,
-  isObject,
   isTrue,
   lastSegment,
   strings,
   text,
-  type JsonObject,
-} from "../attributes";
-import type { Attributes, Claim, Field, KindOf } from "../kind";
+  type Attributes,
+} from "../../drift/attributes";
+import type { Claim, Field } from "../../drift/field";
+import type { KindOf } from "../kind";
 import { orAbsent, path, restStep } from "../rest";
 import type { RevertRequest } from "../revert";
 import type { Google } from "./api";

@@ -1,5 +1,6 @@
-import { at, blocks, compact, isBlank, text, type JsonObject } from "../attributes";
-import type { Attributes, KindOf } from "../kind";
+import type { JsonObject } from "../../base/json";
+import { at, blocks, compact, isBlank, text, type Attributes } from "../../drift/attributes";
+import type { KindOf } from "../kind";
 import { path, restStep } from "../rest";
 import { CloudError } from "../transport";
 import type { Google } from "./api";

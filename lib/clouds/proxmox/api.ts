@@ -1,6 +1,6 @@
-import type { Json } from "../../report/types";
+import type { Json } from "../../base/json";
+import { text } from "../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../account";
-import { text } from "../attributes";
 import type { Driver } from "../driver";
 import { RestClient, requestOf, type RestReply } from "../rest";
 import { CloudError, type Transport } from "../transport";

@@ -1,8 +1,9 @@
-import { UserError } from "../../errors/user-error";
-import type { Json } from "../../report/types";
-import { at, blocks, isBlank, isObject, lastSegment, text, type JsonObject } from "../attributes";
+import { type Json, isObject, type JsonObject } from "../../base/json";
+import { UserError } from "../../base/user-error";
+import { at, blocks, isBlank, lastSegment, text, type Attributes } from "../../drift/attributes";
+import type { Field } from "../../drift/field";
 import type { CloudModule } from "../driver";
-import type { Attributes, Field, KindOf } from "../kind";
+import type { KindOf } from "../kind";
 import { orAbsent, path, restStep } from "../rest";
 import { CloudError } from "../transport";
 import { SERVICE, connectProxmox, type Proxmox } from "./api";

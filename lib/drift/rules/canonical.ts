@@ -1,4 +1,4 @@
-import type { Json } from "../../report/types";
+import type { Json } from "../../base/json";
 
 export function isEmpty(value: Json | undefined): boolean {
   return value == null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);

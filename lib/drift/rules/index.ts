@@ -1,5 +1,5 @@
 /** The named ways to compare two values of a field. All are pure, and take `undefined` as null. */
-import type { Json } from "../../report/types";
+import type { Json } from "../../base/json";
 import { canonical, isEmpty } from "./canonical";
 import { policyDelta, samePolicy } from "./policy";
 import { sameQuantity } from "./quantity";

@@ -1,6 +1,5 @@
 /** IAM policy documents, compared by what they grant: order, a lone string for a list, and spacing do not count. */
-import { isObject } from "../../clouds/attributes";
-import type { Json } from "../../report/types";
+import { isObject, type Json } from "../../base/json";
 import { canonical, isEmpty } from "./canonical";
 import { setDelta } from "./set";
 

@@ -1,4 +1,4 @@
-import type { Json } from "../../report/types";
+import type { Json } from "../../base/json";
 
 const UNITS: Record<string, number> = {
   "": 1,

@@ -1,4 +1,4 @@
-import type { Json } from "../../report/types";
+import type { Json } from "../../base/json";
 import { canonical, isEmpty } from "./canonical";
 
 export function setDelta(expected: Json | undefined, actual: Json | undefined): { added: Json[]; removed: Json[] } {

@@ -1,4 +1,4 @@
-import type { Json } from "../../report/types";
+import type { Json } from "../../base/json";
 
 const parts = (version: Json | undefined) => (version == null || version === "" ? [] : String(version).split("."));
 

@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { unknown } from "../symbolic";
 import type { Yaml } from "../yaml";
 import { type Context, evaluateTemplate, open, type Scope, type Value } from "./expression";

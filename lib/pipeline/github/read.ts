@@ -1,4 +1,4 @@
-import { isUserError } from "../../errors/user-error";
+import { isUserError } from "../../base/user-error";
 import { readText } from "../../git/source-tree";
 import type { AuditContext } from "../audit-context";
 import type { Job, Run } from "../model";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { readText } from "../../git/source-tree";
 import type { AuditContext } from "../audit-context";
 import { matches, unknown } from "../symbolic";

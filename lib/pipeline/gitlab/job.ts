@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { AuditContext } from "../audit-context";
 import type { Action, Circumstances } from "../model";
 import { Runner, WORKSPACE } from "../runner";

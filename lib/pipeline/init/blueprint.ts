@@ -1,6 +1,6 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
+import { automaticVariableFiles } from "../../code/hcl/eval/variables/inputs";
 import { readText, type SourceTree } from "../../git/source-tree";
-import { automaticVariableFiles } from "../../hcl/inputs";
 import { AuditContext } from "../audit-context";
 import { exactVersion, satisfies, versionsNamed } from "../constraints";
 import { LOCK_FILE } from "../lock-file";

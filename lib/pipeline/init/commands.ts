@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { packageVersion } from "../../package/root";
+import { packageVersion } from "../../base/package-root";
 import type { Target } from "./blueprint";
 
 export const CONFTEST_VERSION = "0.68.0";

@@ -1,6 +1,6 @@
 import { lstat, mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { GeneratedPipeline } from "./generate";
 
 /** Writes every file or none, and never over one. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { parseModuleSource } from "../../hcl/module-source";
+import { parseModuleSource } from "../../code/modules/source";
 import type { AuditContext } from "../audit-context";
 import { hasUpperBound, satisfies } from "../constraints";
 import { LOCK_FILE, providerName, readLockFile } from "../lock-file";

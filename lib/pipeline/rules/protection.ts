@@ -1,4 +1,4 @@
-import { isUserError } from "../../errors/user-error";
+import { isUserError } from "../../base/user-error";
 import type { AuditContext } from "../audit-context";
 import { type ForgeAccess, protectionsOf } from "../forge";
 import { isKnown } from "../symbolic";

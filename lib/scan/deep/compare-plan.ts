@@ -1,22 +1,23 @@
 import { cloudOf, idOf, kindOf, placeOf } from "../../clouds";
-import type { Evaluation } from "../../hcl/types";
+import type { Evaluation } from "../../code/hcl/types";
+import { secretVariables, storedStateOf } from "../../readers/plan/plan-state";
 import type { ReportDiagnostic } from "../../report/types";
-import { secretTexts, secretsOf } from "../../secrets/mask";
+import { secretTexts } from "../../secrets/mask";
+import { Links } from "../../stack/connections";
+import { evaluateCode } from "../../stack/evaluate";
+import { ClaimIndex, ownershipOf, partsOwnedBy } from "../../stack/ownership";
+import { providerKey, providerUses } from "../../stack/provider-uses";
 import { moduleAddress, parseAddress } from "../../terraform/address";
 import type { Plan, PlannedChange } from "../../terraform/plan-json";
+import { secretsOf } from "../../terraform/state-secrets";
 import { doubt, doubtAbsencesIfStale } from "../absence";
 import { addActors } from "../actors";
-import { explainDisputes } from "../causes";
+import { explainDisputes } from "../causes/explain";
 import { judgeWithClaims } from "../claims";
-import { evaluateCode } from "../evaluate";
 import { type Judged, REASONS } from "../judge";
-import { Links } from "../links";
-import { markSecrets } from "../mark-secrets";
-import { ClaimIndex, ownershipOf, partsOwnedBy } from "../ownership";
-import { providerKey, providerUses } from "../providers";
+import { markSecrets } from "../publish/mark-secrets";
 import type { Comparison, ScanRequest } from "../types";
 import { judgePlanned, type PlannedFacts } from "./judge-planned";
-import { secretVariables, storedStateOf } from "./plan-state";
 
 /** A plan made elsewhere needs neither the state nor the cloud. */
 export interface PlanRequest

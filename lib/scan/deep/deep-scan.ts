@@ -1,8 +1,8 @@
-import { UserError } from "../../errors/user-error";
-import { publish } from "../publish";
+import { UserError } from "../../base/user-error";
+import { type Runner, withWorkingCopy } from "../../readers/plan/working-copy";
+import { publish } from "../publish/publish";
 import type { Comparison, ScanRequest, ScanResult } from "../types";
 import { comparePlan, type PlanRequest } from "./compare-plan";
-import { type Runner, withWorkingCopy } from "./working-copy";
 
 /** Lets the stack's own binary plan against a copy of the state. Its values are in clear text. */
 export async function compareDeep(request: ScanRequest, runner: Runner): Promise<Comparison> {

@@ -1,22 +1,14 @@
-import {
-  type Attributes,
-  attributesOf,
-  cloudOf,
-  crnOf,
-  findField,
-  formatCrn,
-  idOf,
-  kindOf,
-  type Place,
-} from "../../clouds";
+import { cloudOf, crnOf, formatCrn, idOf, kindOf, type Place } from "../../clouds";
+import type { Presence } from "../../code/hcl/types";
+import type { Attributes } from "../../drift/attributes";
 import { compareResource, type Outcome } from "../../drift/compare";
 import { appliedValues, comparePlanned } from "../../drift/compare-plan";
 import type { Difference } from "../../drift/difference";
-import type { Presence } from "../../hcl/types";
+import { attributesOf, findField } from "../../drift/field-values";
+import type { ClaimIndex } from "../../stack/ownership";
 import { markedPaths, type PlannedChange } from "../../terraform/plan-json";
 import type { StateInstance } from "../../terraform/state";
 import { describe, type Judged, NO_CODE, REASONS, statusOf } from "../judge";
-import type { ClaimIndex } from "../ownership";
 
 export interface PlannedFacts {
   instance: StateInstance;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { type Actor, can, leastRole, type Permission } from "./roles";
 
 /**

@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { Stack } from "../db/client";
 import { db } from "../runtime";
 import { type Actor, canEverywhere, grantsFor, leastRole, type Permission, PERMISSIONS } from "./roles";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { chmod, mkdtemp, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { messageOf, UserError } from "../../errors/user-error";
+import { messageOf, UserError } from "../../base/user-error";
 import { connectSqlite, openSqlite, sqlitePath } from "../db/client";
 import { migrateSqlite } from "../db/migrate";
 import { db, runtime } from "../runtime";

@@ -1,6 +1,6 @@
 import { copyFile, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { isUserError, messageOf, UserError } from "../../errors/user-error";
+import { isUserError, messageOf, UserError } from "../../base/user-error";
 import { decrypt, encrypt } from "../../secrets/encryption";
 import { SYSTEM } from "../access/roles";
 import { audit } from "../audit/record";

@@ -1,7 +1,7 @@
 /** A YAML file whose every complaint names a line. */
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from "yaml";
 import type { z } from "zod";
-import { messageOf, UserError } from "../../errors/user-error";
+import { messageOf, UserError } from "../../base/user-error";
 
 export type YamlPath = PropertyKey[];
 

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { locationOf } from "../../backends/block-location";
-import { BlockSettings, type BackendSettings } from "../../backends/block-settings";
+import { locationOf } from "../../backends/block/location";
+import { BlockSettings, type BackendSettings } from "../../backends/block/settings";
 import type { BackendConfig } from "../../backends/config";
 import type { StateLocation } from "../../backends/location";
-import { isUserError } from "../../errors/user-error";
+import { isUserError } from "../../base/user-error";
 
 /** Undefined when the root's block is partial, or is for another kind of backend. */
 export function locationByBlock(

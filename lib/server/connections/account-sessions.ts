@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Access, type CloudSession, openSession, type RateLimiter } from "../../clouds";
-import type { RegisteredAccount } from "../../scan/connect";
+import type { RegisteredAccount } from "../../stack/connect";
 import type { Account } from "../db/client";
 import { countInWindow } from "../jobs/rate-window";
 import { db, runtime } from "../runtime";

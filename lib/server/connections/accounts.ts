@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { UserError } from "../../base/user-error";
 import { type Account, accountConfigSchema, accountSecretsSchema, type Identity, testConnection } from "../../clouds";
-import { UserError } from "../../errors/user-error";
 import { action, byId, id, name, nothing, query } from "../access/operation";
 import { allowedStacks, notFound } from "../access/scope";
 import { audit } from "../audit/record";

@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import { z } from "zod";
+import { isUserError, UserError } from "../../base/user-error";
 import { awsRegionSchema, type AwsAuth } from "../../clouds/account";
 import { listOrganizationAccounts } from "../../clouds/aws/organization";
 import { partitionOf } from "../../clouds/aws/partition";
 import { awsPolicy as policyFor } from "../../clouds/aws/policies";
-import { isUserError, UserError } from "../../errors/user-error";
 import { action, id, query } from "../access/operation";
 import { notFound } from "../access/scope";
 import { db } from "../runtime";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { testBackend as reach } from "../../backends/backend";
 import { type Backend, backendConfigSchema, backendSecretsSchema } from "../../backends/config";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { action, byId, id, name, nothing, query } from "../access/operation";
 import { notFound } from "../access/scope";
 import { audit } from "../audit/record";

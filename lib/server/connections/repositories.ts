@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { testRemote } from "../../git/mirror";
 import { type Remote, remoteSecretsSchema } from "../../git/remote";
 import { newToken } from "../../secrets/encryption";

@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { runtime } from "../runtime";
 
 /** The sandbox promises to touch no real cloud, whatever is typed into its forms. */

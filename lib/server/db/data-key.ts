@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { decrypt, encrypt } from "../../secrets/encryption";
 import type { Config } from "../config";
 import { type Database, isUniqueViolation } from "./client";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, UserError } from "../../errors/user-error";
-import { packageRoot } from "../../package/root";
+import { packageRoot } from "../../base/package-root";
+import { messageOf, UserError } from "../../base/user-error";
 import { sha256 } from "../../secrets/encryption";
 import type { Config } from "../config";
 import { log } from "../log";

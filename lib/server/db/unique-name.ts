@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { transaction } from "../runtime";
 import { isUniqueViolation, type Tx } from "./client";
 

@@ -1,10 +1,10 @@
 /** Asks the audit log who made each change, after the scan: at two look-ups a second, it would hold the result up. */
 import { readState } from "../../backends/backend";
 import { stateLocationSchema } from "../../backends/location";
+import { isUserError } from "../../base/user-error";
 import { kindOf, parseCrn } from "../../clouds";
-import { isUserError } from "../../errors/user-error";
 import type { CloudActor } from "../../report/types";
-import type { RegisteredAccount } from "../../scan/connect";
+import type { RegisteredAccount } from "../../stack/connect";
 import type { InstanceAddress } from "../../terraform/address";
 import type { State } from "../../terraform/state";
 import { openAccounts } from "../connections/account-sessions";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { action, byId, id, paging, query } from "../access/operation";
 import { type Actor, canEverywhere } from "../access/roles";
 import { allowedStacks, notFound, requireStack } from "../access/scope";

@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { SEVERITIES } from "../../report/severity";
 import { RESOURCE_STATUSES } from "../../report/types";
 import { nothing, query } from "../access/operation";

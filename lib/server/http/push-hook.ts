@@ -1,5 +1,5 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { sha256 } from "../../secrets/encryption";
 import { repositoryConfigOf } from "../connections/stored";
 import { db, unseal } from "../runtime";

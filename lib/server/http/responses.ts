@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { Download } from "../../report/export";
 import { describeFailure, type Failure } from "../failure";
 

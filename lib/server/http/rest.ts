@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { Download } from "../../report/export";
 import { can } from "../access/roles";
 import { identify } from "../people/identify";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { EXPORT_FORMATS, exportDigest } from "../../report/export";
 import { parseInput } from "../access/operation";
 import { sessionActor } from "../people/identify";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { newToken } from "../../secrets/encryption";
 import { action, byId, id, name, nothing, paging, query } from "../access/operation";
 import { notFound } from "../access/scope";

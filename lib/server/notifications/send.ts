@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { messageOf, UserError } from "../../errors/user-error";
+import { messageOf, UserError } from "../../base/user-error";
 import type { Channel } from "../db/client";
 import { runtime, unseal } from "../runtime";
 import { readSetting } from "../settings/store";

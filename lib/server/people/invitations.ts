@@ -1,6 +1,6 @@
 import { hashPassword } from "better-auth/crypto";
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { newToken, sha256 } from "../../secrets/encryption";
 import { name, parseInput } from "../access/operation";
 import { everywhere, type Grant } from "../access/roles";

@@ -1,5 +1,5 @@
 import * as client from "openid-client";
-import { messageOf, UserError } from "../../errors/user-error";
+import { messageOf, UserError } from "../../base/user-error";
 import type { Grant } from "../access/roles";
 import { audit } from "../audit/record";
 import { toJson } from "../db/client";

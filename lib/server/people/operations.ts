@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { newToken, sha256 } from "../../secrets/encryption";
 import { action, byId, id, name, nothing, query } from "../access/operation";
 import { can, type Grant, grantsSchema } from "../access/roles";

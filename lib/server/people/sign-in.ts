@@ -1,6 +1,6 @@
 import { hashPassword, verifyPassword } from "better-auth/crypto";
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { sha256 } from "../../secrets/encryption";
 import { parseInput } from "../access/operation";
 import { clearWindow, countInWindow } from "../jobs/rate-window";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { AuditDetails } from "../../pipeline/scan-report";
 import type { VersionRow } from "../../pipeline/types";
 import { action, byId, id, nothing, query } from "../access/operation";

@@ -1,8 +1,8 @@
 import type { Access } from "../../clouds";
-import { accountFor } from "../../scan/connect";
-import { workerEnvironment } from "../../scan/deep/worker-environment";
-import type { Runner } from "../../scan/deep/working-copy";
-import { providerUses } from "../../scan/providers";
+import { workerEnvironment } from "../../readers/plan/worker-environment";
+import type { Runner } from "../../readers/plan/working-copy";
+import { accountFor } from "../../stack/connect";
+import { providerUses } from "../../stack/provider-uses";
 import type { State } from "../../terraform/state";
 import { openAccounts } from "../connections/account-sessions";
 import { accountOf } from "../connections/stored";

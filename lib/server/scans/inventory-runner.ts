@@ -1,4 +1,4 @@
-import { scanInventory } from "../../scan/inventory";
+import { scanInventory } from "../../scan/unmanaged/inventory";
 import { openAccounts } from "../connections/account-sessions";
 import { holdingsOf } from "../stacks/neighbours";
 import type { ScanRunner } from "./runner";

@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { Scan } from "../db/client";
 import { describeFailure } from "../failure";
 import type { Job } from "../jobs/job";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { action, byId, id, nothing, type Page, paging, query } from "../access/operation";
 import { allowedStacks, permissionsOn, requireStack } from "../access/scope";
 import { db } from "../runtime";

@@ -1,6 +1,6 @@
 /** A plan that the user's own CI made. Scanning it needs neither the stack's state nor its cloud. */
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { scanPlan } from "../../scan/deep/deep-scan";
 import type { ScanResult } from "../../scan/types";
 import { checkPlan, type Plan } from "../../terraform/plan-json";

@@ -1,6 +1,6 @@
 /** Reports that `suture scan --push` made elsewhere. Each name is a stack like any other, with no state of its own. */
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { evidenceSchema, reportSchema } from "../../report/schema";
 import type { Report } from "../../report/types";
 import { maskAgain } from "../../secrets/mask";

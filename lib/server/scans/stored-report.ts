@@ -1,4 +1,4 @@
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { Report } from "../../report/types";
 import type { Scan } from "../db/client";
 import { db } from "../runtime";

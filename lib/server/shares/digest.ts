@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { Digest, DigestStack } from "../../report/digest";
 import { excerptsAt, locationsOf } from "../../report/inspection";
 import type { ResourceResult } from "../../report/types";

@@ -1,7 +1,7 @@
 import { readState } from "../../backends/backend";
 import { stateLocationSchema } from "../../backends/location";
-import { isUserError } from "../../errors/user-error";
-import type { StackCode } from "../../scan/types";
+import { isUserError } from "../../base/user-error";
+import type { StackCode } from "../../stack/types";
 import type { State } from "../../terraform/state";
 import { backendOf } from "../connections/stored";
 import type { Stack } from "../db/client";

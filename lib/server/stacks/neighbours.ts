@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import { readState } from "../../backends/backend";
 import { type StateLocation, stateLocationSchema } from "../../backends/location";
-import { ownershipOf } from "../../scan/ownership";
-import { providerUses } from "../../scan/providers";
-import type { Ownership } from "../../scan/types";
+import { ownershipOf } from "../../stack/ownership";
+import { providerUses } from "../../stack/provider-uses";
+import type { Ownership } from "../../stack/types";
 import type { State } from "../../terraform/state";
 import { backendOf } from "../connections/stored";
 import type { Prisma } from "../db/client";

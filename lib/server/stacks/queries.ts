@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { describeLocation, stateLocationSchema } from "../../backends/location";
-import { variableNames } from "../../hcl/variable-text";
+import { variableNames } from "../../code/hcl/eval/variables/variable-text";
 import { byId, nothing, type Page, paging, query } from "../access/operation";
 import { can } from "../access/roles";
 import { allowedStacks, labelsOf, permissionsOn, requireStack } from "../access/scope";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { stateLocationSchema } from "../../backends/location";
-import { UserError } from "../../errors/user-error";
-import { variableNames } from "../../hcl/variable-text";
-import { parsePolicy } from "../../surgery/policy-file";
+import { UserError } from "../../base/user-error";
+import { variableNames } from "../../code/hcl/eval/variables/variable-text";
+import { parsePolicy } from "../../surgery/policy/file";
 import { action, byId, id, name, parseInput, query } from "../access/operation";
 import { requireStack } from "../access/scope";
 import { audit } from "../audit/record";

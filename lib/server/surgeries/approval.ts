@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
-import type { Outcome } from "../../surgery/journal";
-import { destroyedBy } from "../../surgery/plan";
-import type { Verdict } from "../../surgery/policy";
+import { UserError } from "../../base/user-error";
+import type { Outcome } from "../../surgery/execute/journal";
+import { destroyedBy } from "../../surgery/plan/schema";
+import type { Verdict } from "../../surgery/policy/check";
 import { action, byId } from "../access/operation";
 import { can, type Actor, type Permission } from "../access/roles";
 import type { Prisma, Stack, Surgery, SurgeryApproval, Tx } from "../db/client";

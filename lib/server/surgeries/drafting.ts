@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { findField, kindOf } from "../../clouds";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
+import { kindOf } from "../../clouds";
+import { findField } from "../../drift/field-values";
 import {
   MAX_TARGETS,
   SURGERY_KINDS,
@@ -9,7 +10,7 @@ import {
   surgeryRequestSchema,
   type SurgeryKind,
   type SurgeryRequest,
-} from "../../surgery/plan";
+} from "../../surgery/plan/schema";
 import { action, byId, id, parseInput } from "../access/operation";
 import type { Actor } from "../access/roles";
 import { requireStack } from "../access/scope";

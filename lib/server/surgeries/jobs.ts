@@ -1,11 +1,11 @@
 import { hostname } from "node:os";
-import { UserError, isUserError } from "../../errors/user-error";
-import { executePlan } from "../../surgery/execute";
-import { hashOf } from "../../surgery/fingerprint";
-import { Superseded, type Outcome } from "../../surgery/journal";
-import { surgeryRequestSchema } from "../../surgery/plan";
-import { planSurgery, planUndo } from "../../surgery/planner";
-import { checkPolicy } from "../../surgery/policy";
+import { UserError, isUserError } from "../../base/user-error";
+import { executePlan } from "../../surgery/execute/execute";
+import { Superseded, type Outcome } from "../../surgery/execute/journal";
+import { hashOf } from "../../surgery/plan/fingerprint";
+import { planSurgery, planUndo } from "../../surgery/plan/planner";
+import { surgeryRequestSchema } from "../../surgery/plan/schema";
+import { checkPolicy } from "../../surgery/policy/check";
 import { SYSTEM } from "../access/roles";
 import { toJson, type Prisma, type Surgery } from "../db/client";
 import { describeFailure } from "../failure";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import type { Download } from "../../report/export";
-import { stateBackup, type Outcome } from "../../surgery/journal";
-import { canBeUndone } from "../../surgery/plan";
-import type { Verdict } from "../../surgery/policy";
+import { stateBackup, type Outcome } from "../../surgery/execute/journal";
+import { canBeUndone } from "../../surgery/plan/schema";
+import type { Verdict } from "../../surgery/policy/check";
 import { action, byId, id, paging, query, type Page } from "../access/operation";
 import type { Actor } from "../access/roles";
 import { allowedStacks, canOnStack } from "../access/scope";

@@ -1,4 +1,4 @@
-import { planSchema, type Plan } from "../../surgery/plan";
+import { planSchema, type Plan } from "../../surgery/plan/schema";
 import type { Actor, Permission } from "../access/roles";
 import { notFound, requireStack } from "../access/scope";
 import { audit } from "../audit/record";

@@ -1,4 +1,4 @@
-import { parsePolicy } from "../../surgery/policy-file";
+import { parsePolicy } from "../../surgery/policy/file";
 import { action, nothing, query } from "../access/operation";
 import { audit } from "../audit/record";
 import { transaction } from "../runtime";

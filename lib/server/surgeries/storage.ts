@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
-import { Superseded, type Journal, type JournalEntry, type Outcome, type Vault } from "../../surgery/journal";
+import { Superseded, type Journal, type JournalEntry, type Outcome, type Vault } from "../../surgery/execute/journal";
 import { SYSTEM } from "../access/roles";
 import { toJson, type Surgery, type Tx } from "../db/client";
 import { db, seal, transaction, unseal } from "../runtime";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SURGERY_KINDS } from "../../surgery/plan";
+import { SURGERY_KINDS } from "../../surgery/plan/schema";
 import type { Surgery } from "../db/client";
 import { hasLapsed } from "./rules";
 import { SURGERY_STATUSES } from "./status";

@@ -3,9 +3,9 @@ import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { link, mkdir, open, readFile, readdir, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { UserError } from "../../errors/user-error";
+import { UserError } from "../../base/user-error";
 import { decrypt, encrypt } from "../../secrets/encryption";
-import type { Journal, JournalEntry, Vault } from "../journal";
+import type { Journal, JournalEntry, Vault } from "../execute/journal";
 
 export class DataFolder {
   readonly path = join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "suture");

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { parseState } from "../../terraform/state";
-import { fingerprintObjects, objectsAt } from "../excise";
-import { hashOf } from "../fingerprint";
+import { hashOf } from "../plan/fingerprint";
+import { fingerprintObjects, objectsAt } from "../remedies/excise";
 import { readPlanFile } from "./plan-file";
 
 const fixture = (name: string) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));

@@ -1,10 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { z } from "zod";
-import { UserError } from "../../errors/user-error";
-import { findFlagFile, type LocalOptions } from "../../scan/local-code";
-import { hashOf } from "../fingerprint";
-import { planSchema, type Plan } from "../plan";
+import { UserError } from "../../base/user-error";
+import { findFlagFile, type LocalOptions } from "../../stack/local/code";
+import { hashOf } from "../plan/fingerprint";
+import { planSchema, type Plan } from "../plan/schema";
 import type { DataFolder } from "./data-folder";
 
 const MAX_BYTES = 32 * 1024 * 1024;

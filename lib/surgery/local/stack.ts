@@ -1,17 +1,17 @@
 import { resolve } from "node:path";
 import { discoverStates } from "../../backends/backend";
-import type { BackendSettings } from "../../backends/block-settings";
+import type { BackendSettings } from "../../backends/block/settings";
+import { matchBlock } from "../../backends/block/state-source";
 import type { StateSource } from "../../backends/contract";
-import { matchBlock } from "../../backends/from-block";
+import { isUserError } from "../../base/user-error";
 import type { Access } from "../../clouds";
-import { isUserError } from "../../errors/user-error";
 import type { BranchTarget } from "../../git/branch";
 import type { Repository } from "../../git/repository";
 import { gitIfAble } from "../../git/run";
 import { forgeOf, type Forge } from "../../git/web-url";
-import { ambientAccounts } from "../../scan/connect";
-import { cacheFolder, openLocalCode, type LocalOptions } from "../../scan/local-code";
-import { locateState, readNeighbours } from "../../scan/local-stack";
+import { ambientAccounts } from "../../stack/connect";
+import { cacheFolder, openLocalCode, type LocalOptions } from "../../stack/local/code";
+import { locateState, readNeighbours } from "../../stack/local/open";
 import type { SurgeryStack } from "../stack";
 
 export interface LocalSurgeryStack extends SurgeryStack {

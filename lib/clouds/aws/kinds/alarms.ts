@@ -1,7 +1,7 @@
 import type { MetricAlarm } from "@aws-sdk/client-cloudwatch";
-import { UserError } from "../../../errors/user-error";
-import { compact, isBlank, record, text, type JsonObject } from "../../attributes";
-import type { Attributes } from "../../kind";
+import type { JsonObject } from "../../../base/json";
+import { UserError } from "../../../base/user-error";
+import { compact, isBlank, record, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
 import { mapped, plain, type MappedField } from "../mapping";
 import { allParameters, setting, step } from "../steps";

@@ -1,7 +1,6 @@
 import type { AutoScalingGroup } from "@aws-sdk/client-auto-scaling";
+import { block, blocks, isBlank, record, strings, text, type Attributes } from "../../../drift/attributes";
 import { RULES } from "../../../drift/rules";
-import { block, blocks, isBlank, record, strings, text } from "../../attributes";
-import type { Attributes } from "../../kind";
 import type { CloudCall, RevertRequest } from "../../revert";
 import { awsKind } from "../define";
 import { mapped, unsetIfEmpty, type MappedField } from "../mapping";

@@ -1,7 +1,7 @@
 /** A whole distribution as Terraform's arguments. The sweep compares few of these, but an import needs them all. */
 import type { CacheBehavior, DistributionConfig, Origin } from "@aws-sdk/client-cloudfront";
-import { block, blockEach } from "../../attributes";
-import type { Attributes, Kind } from "../../kind";
+import { block, blockEach, type Attributes } from "../../../drift/attributes";
+import type { Kind } from "../../kind";
 
 const origin = (raw: Origin): Attributes => ({
   origin_id: raw.Id,

@@ -1,6 +1,6 @@
 import type { DistributionConfig } from "@aws-sdk/client-cloudfront";
-import { at, blocks, compact, strings, text, type JsonObject } from "../../attributes";
-import type { Attributes } from "../../kind";
+import type { JsonObject } from "../../../base/json";
+import { at, blocks, compact, strings, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
 import { mapped, plain, type MappedField } from "../mapping";
 import { changedParameters, setting, step, until } from "../steps";

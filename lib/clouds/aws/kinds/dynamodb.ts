@@ -1,6 +1,5 @@
-import { UserError } from "../../../errors/user-error";
-import { blocks, isBlank, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { UserError } from "../../../base/user-error";
+import { blocks, isBlank, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
 import { unsetIfEmpty } from "../mapping";
 import { step, until } from "../steps";

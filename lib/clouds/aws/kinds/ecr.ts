@@ -1,6 +1,5 @@
 import type { Repository } from "@aws-sdk/client-ecr";
-import { block, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { block, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
 import { step } from "../steps";
 import { fromPairs, tagCalls, toPairs } from "../tags";

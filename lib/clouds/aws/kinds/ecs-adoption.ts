@@ -1,7 +1,7 @@
 /** The settings of a service that the sweep does not compare, but an import needs. */
 import type { Service } from "@aws-sdk/client-ecs";
-import { block, blockEach, lastSegment, text } from "../../attributes";
-import type { Attributes, Kind } from "../../kind";
+import { block, blockEach, lastSegment, text, type Attributes } from "../../../drift/attributes";
+import type { Kind } from "../../kind";
 
 const unless = <T>(usual: T, value: T | undefined) => (value === usual ? undefined : value);
 

@@ -1,6 +1,5 @@
 import type { Service } from "@aws-sdk/client-ecs";
-import { at, block, isBlank, lastSegment, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { at, block, isBlank, lastSegment, text, type Attributes } from "../../../drift/attributes";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { mapped, plain, unsetIfEmpty, type MappedField } from "../mapping";

@@ -1,4 +1,4 @@
-import { text } from "../../attributes";
+import { text } from "../../../drift/attributes";
 import { awsKind, type AwsKind } from "../define";
 import { documentText } from "../mapping";
 import { attachedPolicies, decodeDocument, iamCall, listedDetail, type Principal } from "./iam-principals";

@@ -1,10 +1,10 @@
 /** What IAM attaches to a role or a user: from one listing of the account in bulk, else from a call each. */
 import type { RoleDetail, UserDetail } from "@aws-sdk/client-iam";
+import { isBlank } from "../../../drift/attributes";
+import type { CloudCall, RevertRequest } from "../../revert";
 import { orAbsent, type Aws } from "../api";
 import { step } from "../steps";
 import { tagCalls, toPairs, type Tagging } from "../tags";
-import type { CloudCall, RevertRequest } from "../../revert";
-import { isBlank } from "../../attributes";
 
 export type Principal = "Role" | "User";
 

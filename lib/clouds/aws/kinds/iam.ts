@@ -1,6 +1,6 @@
 import type { Policy, Role, User } from "@aws-sdk/client-iam";
-import { blocks, strings, text } from "../../attributes";
-import type { Attributes, Detail } from "../../kind";
+import { blocks, strings, text, type Attributes } from "../../../drift/attributes";
+import type { Detail } from "../../kind";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { REPLACES, documentText, mapped, type MappedField } from "../mapping";

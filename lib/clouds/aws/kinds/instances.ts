@@ -1,6 +1,5 @@
 import type { Instance } from "@aws-sdk/client-ec2";
-import { block, isBlank, lastSegment, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { block, isBlank, lastSegment, text, type Attributes } from "../../../drift/attributes";
 import type { Revert, RevertRequest } from "../../revert";
 import { awsKind } from "../define";
 import { unsetIfEmpty } from "../mapping";

@@ -1,6 +1,5 @@
 import type { DescribeSecretResponse } from "@aws-sdk/client-secrets-manager";
-import { isBlank, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { isBlank, text, type Attributes } from "../../../drift/attributes";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { documentText, mapped, unsetIfEmpty, type MappedField } from "../mapping";

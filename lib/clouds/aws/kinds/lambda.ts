@@ -1,6 +1,5 @@
 import type { FunctionConfiguration } from "@aws-sdk/client-lambda";
-import { block, isBlank, record, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { block, isBlank, record, text, type Attributes } from "../../../drift/attributes";
 import { CloudError } from "../../transport";
 import { awsKind } from "../define";
 import { mapped, unsetIfEmpty, type MappedField } from "../mapping";

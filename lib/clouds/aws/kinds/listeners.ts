@@ -1,8 +1,8 @@
 import type { Action, RuleCondition } from "@aws-sdk/client-elastic-load-balancing-v2";
+import type { Json, JsonObject } from "../../../base/json";
+import { at, block, blocks, compact, isBlank, isTrue, strings, text, type Attributes } from "../../../drift/attributes";
+import type { Field } from "../../../drift/field";
 import { canonical } from "../../../drift/rules";
-import type { Json } from "../../../report/types";
-import { at, block, blocks, compact, isBlank, isTrue, strings, text, type JsonObject } from "../../attributes";
-import type { Attributes, Field } from "../../kind";
 import type { RevertRequest } from "../../revert";
 import { awsKind } from "../define";
 import { unsetIfEmpty, upperCase } from "../mapping";

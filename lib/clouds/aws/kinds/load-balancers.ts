@@ -1,6 +1,6 @@
 import type { LoadBalancer, TargetGroup } from "@aws-sdk/client-elastic-load-balancing-v2";
-import { at, blocks, compact, isBlank, text } from "../../attributes";
-import type { Attributes, Field } from "../../kind";
+import { at, blocks, compact, isBlank, text, type Attributes } from "../../../drift/attributes";
+import type { Field } from "../../../drift/field";
 import type { RevertRequest } from "../../revert";
 import { awsKind } from "../define";
 import { REPLACES, mapped, unsetIfEmpty, type MappedField } from "../mapping";

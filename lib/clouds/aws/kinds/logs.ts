@@ -1,6 +1,5 @@
 import type { LogGroup, MetricFilter, MetricTransformation } from "@aws-sdk/client-cloudwatch-logs";
-import { isBlank, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { isBlank, text, type Attributes } from "../../../drift/attributes";
 import { orAbsent } from "../api";
 import { awsKind } from "../define";
 import { mapped, type MappedField } from "../mapping";

@@ -3,10 +3,9 @@
  * apart before they are compared.
  */
 import type { IpPermission } from "@aws-sdk/client-ec2";
+import type { Json, JsonObject } from "../../../base/json";
+import { blocks, compact, isTrue, lastSegment, strings, text, type Attributes } from "../../../drift/attributes";
 import { canonical } from "../../../drift/rules";
-import type { Json } from "../../../report/types";
-import { blocks, compact, isTrue, lastSegment, strings, text, type JsonObject } from "../../attributes";
-import type { Attributes } from "../../kind";
 import { cidr } from "../mapping";
 
 const PROTOCOLS: Record<string, string> = { all: "-1", "1": "icmp", "6": "tcp", "17": "udp", "58": "icmpv6" };

@@ -1,7 +1,7 @@
 import type { DBCluster, DBInstance } from "@aws-sdk/client-rds";
+import { isBlank, text, type Attributes } from "../../../drift/attributes";
+import type { Field } from "../../../drift/field";
 import { compareVersions } from "../../../drift/rules/version";
-import { isBlank, text } from "../../attributes";
-import type { Attributes, Field } from "../../kind";
 import type { CloudCall, RevertRequest } from "../../revert";
 import { awsKind } from "../define";
 import { REPLACES, lowerCase, mapped, unsetIfEmpty, type MappedField } from "../mapping";

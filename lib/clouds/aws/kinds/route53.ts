@@ -1,8 +1,7 @@
 import type { HostedZone, ResourceRecordSet } from "@aws-sdk/client-route-53";
-import type { Json } from "../../../report/types";
-import { UserError } from "../../../errors/user-error";
-import { block, compact, isBlank, lastSegment, strings, text, type JsonObject } from "../../attributes";
-import type { Attributes } from "../../kind";
+import type { Json, JsonObject } from "../../../base/json";
+import { UserError } from "../../../base/user-error";
+import { block, compact, isBlank, lastSegment, strings, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
 import { plain } from "../mapping";
 import { setting, step } from "../steps";

@@ -1,7 +1,6 @@
 import type { Route, RouteTable } from "@aws-sdk/client-ec2";
-import type { Json } from "../../../report/types";
-import { blocks, compact, isBlank, text, type JsonObject } from "../../attributes";
-import type { Attributes } from "../../kind";
+import type { Json, JsonObject } from "../../../base/json";
+import { blocks, compact, isBlank, text, type Attributes } from "../../../drift/attributes";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { cidr } from "../mapping";

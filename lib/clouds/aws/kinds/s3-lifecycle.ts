@@ -1,8 +1,7 @@
 import type { LifecycleRule } from "@aws-sdk/client-s3";
+import type { Json, JsonObject } from "../../../base/json";
+import { at, blocks, compact, isBlank, isTrue, record, text, type Attributes } from "../../../drift/attributes";
 import { canonical } from "../../../drift/rules";
-import type { Json } from "../../../report/types";
-import { at, blocks, compact, isBlank, isTrue, record, text, type JsonObject } from "../../attributes";
-import type { Attributes } from "../../kind";
 import { awsKind } from "../define";
 import { step } from "../steps";
 import { fromPairs, toPairs } from "../tags";

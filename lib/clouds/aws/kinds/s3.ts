@@ -1,5 +1,6 @@
-import { block, compact, record, text } from "../../attributes";
-import type { Attributes, Field, KindOf } from "../../kind";
+import { block, compact, record, text, type Attributes } from "../../../drift/attributes";
+import type { Field } from "../../../drift/field";
+import type { KindOf } from "../../kind";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { documentText, mapped } from "../mapping";

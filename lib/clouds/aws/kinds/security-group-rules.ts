@@ -1,7 +1,16 @@
 import type { SecurityGroupRule } from "@aws-sdk/client-ec2";
-import type { Json } from "../../../report/types";
-import { compact, isBlank, isTrue, items, lastSegment, strings, text, type JsonObject } from "../../attributes";
-import type { Attributes, Field } from "../../kind";
+import type { Json, JsonObject } from "../../../base/json";
+import {
+  compact,
+  isBlank,
+  isTrue,
+  items,
+  lastSegment,
+  strings,
+  text,
+  type Attributes,
+} from "../../../drift/attributes";
+import type { Field } from "../../../drift/field";
 import { collect } from "../api";
 import { awsKind, type AwsKind } from "../define";
 import { cidr, mapped, type MappedField } from "../mapping";

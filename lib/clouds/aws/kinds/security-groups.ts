@@ -1,7 +1,7 @@
 import type { SecurityGroup } from "@aws-sdk/client-ec2";
-import type { Json } from "../../../report/types";
-import { blocks, text } from "../../attributes";
-import type { Attributes, Field } from "../../kind";
+import type { Json } from "../../../base/json";
+import { blocks, text, type Attributes } from "../../../drift/attributes";
+import type { Field } from "../../../drift/field";
 import type { CloudCall } from "../../revert";
 import type { Aws } from "../api";
 import { awsKind } from "../define";

@@ -1,5 +1,5 @@
-import { isBlank, text } from "../../attributes";
-import type { Attributes, Field } from "../../kind";
+import { isBlank, text, type Attributes } from "../../../drift/attributes";
+import type { Field } from "../../../drift/field";
 import type { RevertRequest } from "../../revert";
 import { awsKind } from "../define";
 import { documentText, mapped, unsetIfEmpty, type MappedField } from "../mapping";

@@ -1,5 +1,4 @@
-import { isBlank, lastSegment, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { isBlank, lastSegment, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
 import { documentText, mapped, unsetIfEmpty, type MappedField } from "../mapping";
 import { parseArn } from "../partition";

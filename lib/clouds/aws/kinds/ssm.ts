@@ -1,6 +1,5 @@
 import type { ParameterMetadata } from "@aws-sdk/client-ssm";
-import { compact, isBlank, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { compact, isBlank, text, type Attributes } from "../../../drift/attributes";
 import { CloudError } from "../../transport";
 import type { Aws } from "../api";
 import { awsKind } from "../define";

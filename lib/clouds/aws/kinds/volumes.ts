@@ -1,6 +1,5 @@
 import type { Address, Volume } from "@aws-sdk/client-ec2";
-import { at, isBlank, text } from "../../attributes";
-import type { Attributes } from "../../kind";
+import { at, isBlank, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
 import { mapped, unsetIfEmpty, type MappedField } from "../mapping";
 import { changedParameters, setting, step, until } from "../steps";

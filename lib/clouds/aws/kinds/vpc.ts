@@ -1,6 +1,6 @@
 import type { InternetGateway, NatGateway, Subnet, Vpc, VpcEndpoint } from "@aws-sdk/client-ec2";
-import { isBlank, text } from "../../attributes";
-import type { Attributes, Detail } from "../../kind";
+import { isBlank, text, type Attributes } from "../../../drift/attributes";
+import type { Detail } from "../../kind";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { REPLACES, documentText, mapped, unsetIfEmpty, type MappedField } from "../mapping";

@@ -1,0 +1,77 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { SYSTEM } from "../../../lib/server/access/roles";
+import { restore } from "../../../lib/server/backup/restore";
+import { readConfig } from "../../../lib/server/config";
+import { accountOf, backendOf } from "../../../lib/server/connections/stored";
+import { identify } from "../../../lib/server/people/identify";
+import { signIn } from "../../../lib/server/people/sign-in";
+import * as use from "../../../lib/server/registry";
+import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { openShare } from "../../../lib/server/shares/open";
+import { vault } from "../../../lib/server/surgeries/storage";
+import { tempFolder } from "../../support";
+import { onEachDatabase } from "../server/installation";
+
+const fixture = (name: string) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
+const { madeAt, key, shareToken, apiToken } = JSON.parse(fixture("database-v1.json").toString());
+
+async function firstReleaseFolder() {
+  const folder = await tempFolder();
+  writeFileSync(join(folder, "suture.db"), gunzipSync(fixture("database-v1.db.gz")));
+  return folder;
+}
+
+async function expectWhole() {
+  expect(await signIn({ email: "admin@example.com", password: "a long test password" }, "client")).toHaveLength(1);
+  expect(await identify(new Headers({ authorization: `Bearer ${apiToken}` }))).toMatchObject({
+    grants: [{ role: "viewer" }],
+  });
+  expect(accountOf(await db().account.findFirstOrThrow()).secrets?.read?.secretAccessKey).toBe("example-key");
+  expect(backendOf(await db().backend.findFirstOrThrow()).secrets.passphrase).toBe("example-passphrase");
+  expect(await use.channels(SYSTEM, {})).toMatchObject([{ recipients: ["team@example.com"] }]);
+
+  const stack = await use.stack(SYSTEM, (await use.stacks(SYSTEM, {})).items[0]!);
+  expect(stack).toMatchObject({
+    health: "failed",
+    labels: ["env=prod"],
+    variableNames: ["size"],
+    settings: { protected: true },
+    repository: { branch: "main" },
+  });
+  expect((await use.scanReport(SYSTEM, { id: stack.reportScanId! })).resources).toMatchObject([
+    { status: "drift" },
+    { status: "in-sync" },
+  ]);
+  expect((await use.tree(SYSTEM, { q: "web" })).items).toMatchObject([{ counts: { drift: 1 } }]);
+
+  const { items } = await use.findings(SYSTEM, { state: "all" });
+  expect(items.map(({ state }) => state).sort()).toEqual(["ignored", "open", "resolved"]);
+  const { events, inspection } = await use.finding(SYSTEM, items[0]!);
+  expect([events.at(-1)!.text, inspection.files[0]!.file]).toEqual(["Resized during the incident", "main.tf"]);
+  expect(await openShare(shareToken, undefined, { count: false })).toMatchObject({
+    digest: { title: "Scan 2 of infra" },
+  });
+
+  const { id } = await db().surgery.findFirstOrThrow();
+  expect(await use.surgery(SYSTEM, { id })).toMatchObject({ status: "requested", title: "Excise terraform_data.old" });
+  expect((await vault.get(id, "example"))?.toString()).toBe("a stored backup");
+}
+
+// Its link and its request expire.
+beforeEach(() => void vi.useFakeTimers({ toFake: ["Date"], now: new Date(madeAt), shouldAdvanceTime: true }));
+afterEach(() => void vi.useRealTimers());
+
+test("the first release's database opens, whole", async () => {
+  await openRuntime(readConfig({ dataDir: await firstReleaseFolder() }, { SUTURE_ENCRYPTION_KEY: key }));
+  await expectWhole().finally(closeRuntime);
+});
+
+onEachDatabase("the first release's backup", () => {
+  test("is restored, whole", async () => {
+    await restore(join(await firstReleaseFolder(), "suture.db"), { key });
+    await expectWhole();
+  });
+});

@@ -1,0 +1,44 @@
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { type Sandbox, startSandbox } from "../../../lib/sandbox/estate";
+import { scanJson } from "./reports";
+
+let sandbox: Sandbox;
+const scanAll = () =>
+  Promise.all(sandbox.roots.map((root) => scanJson(join(sandbox.repository.path, root), sandbox.env)));
+
+beforeAll(async () => void (sandbox = await startSandbox()));
+afterAll(() => sandbox?.stop());
+
+test("every stack is in sync as OpenTofu applied it, in both accounts", async () => {
+  const scans = await scanAll();
+  const resources = scans.flatMap(({ report }) => report.resources);
+  expect(resources.filter(({ status }) => status !== "in-sync")).toEqual([]);
+  expect(new Set(resources.map(({ account }) => account))).toEqual(new Set(sandbox.accounts.map(({ id }) => id)));
+});
+
+test("the console changes show each kind of finding", async () => {
+  await sandbox.drift();
+  const scans = await scanAll();
+  const production = await scanJson(join(sandbox.repository.path, "envs/production"), sandbox.env, "--unmanaged");
+  expect(Object.assign({}, ...scans.map(({ causes }) => causes))).toEqual({
+    'module.service["checkout"].aws_instance.this instance_type': "cloud",
+    'module.service["search"].aws_security_group.this ingress': "cloud",
+    'module.service["catalog"].aws_instance.this tags.Team': "cloud",
+    'module.service["checkout"].aws_iam_role.this assume_role_policy': "cloud",
+    "aws_s3_bucket_public_access_block.invoices block_public_policy": "cloud",
+    "aws_ssm_parameter.database_password value": "cloud",
+    "aws_cloudwatch_log_group.billing retention_in_days": "unapplied",
+    "aws_cloudwatch_log_group.this retention_in_days": "masked",
+  });
+  expect(scans.flatMap(({ withStatus }) => withStatus("missing"))).toEqual([
+    'module.service["catalog"].aws_cloudwatch_log_group.this',
+  ]);
+  expect(production.withStatus("unmanaged")).toEqual([expect.stringContaining("example-customer-export")]);
+  expect(scans.map(({ stdout }) => stdout).join()).not.toMatch(/sandbox-only-password|rotated-by-hand/);
+});
+
+test("a deep scan of the Terragrunt unit finds the same hidden change", async () => {
+  const { causes, code } = await scanJson(join(sandbox.repository.path, "live/audit"), sandbox.env, "--deep");
+  expect([code, causes]).toEqual([2, { "aws_cloudwatch_log_group.this retention_in_days": "masked" }]);
+});

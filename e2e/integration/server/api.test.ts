@@ -1,0 +1,95 @@
+import { Validator } from "@seriousme/openapi-schema-validator";
+import { expect, test } from "vitest";
+import { everywhere, SYSTEM } from "../../../lib/server/access/roles";
+import { ENDPOINTS } from "../../../lib/server/http/endpoints";
+import { handleRest } from "../../../lib/server/http/rest";
+import { JOBS } from "../../../lib/server/jobs/all";
+import * as use from "../../../lib/server/registry";
+import { onEachDatabase, runDue } from "./installation";
+import { addStack, drifted, reportOf, scanFinding } from "./reports";
+
+const revive = (key: string, value: unknown) =>
+  key.endsWith("At") && typeof value === "string" ? new Date(value) : value;
+
+async function client() {
+  const { token } = await use.createApiToken(SYSTEM, { name: "ci", grants: everywhere("admin") });
+  return (method: string, path: string, body?: BodyInit) =>
+    handleRest(
+      new Request(`http://localhost/api/v1${path}`, {
+        method,
+        body,
+        duplex: "half",
+        headers: { authorization: `Bearer ${token}` },
+      } as RequestInit),
+    );
+}
+
+test("the OpenAPI document is public and valid", async () => {
+  const document = await (await handleRest(new Request("http://localhost/api/v1/openapi.json"))).json();
+  expect(await new Validator().validate(document)).toEqual({ valid: true });
+  expect(document.paths["/api/v1/findings"].get.parameters.map(({ name }: any) => name)).toEqual(
+    expect.arrayContaining(["severity", "limit"]),
+  );
+});
+
+onEachDatabase("the REST API", () => {
+  test("answers have the shape that the document promises", async () => {
+    const api = await client();
+    const stack = await addStack("app");
+    const scan = await scanFinding(stack, [drifted("aws_instance.web", "ami", "tags.Team")]);
+    const ids: Record<string, string> = {
+      stacks: stack,
+      scans: scan,
+      findings: (await use.findings(SYSTEM, {})).items[0]!.id,
+    };
+    const share = await api("POST", "/shares", JSON.stringify({ subject: { kind: "scan", id: scan } }));
+    expect([share.status, (await share.json()).url]).toEqual([201, expect.stringContaining("/share/")]);
+
+    for (const { method, path, output } of ENDPOINTS) {
+      const id = ids[path.split("/")[1]!];
+      if (method !== "GET" || typeof output !== "object" || (path.includes("{") && !id)) continue;
+      const response = await api(method, path.replace(/\{\w+\}/, id!));
+      expect.soft(output.safeParse(JSON.parse(await response.text(), revive)).error?.message, path).toBeUndefined();
+    }
+    expect(await (await api("GET", "/findings?severity=low&severity=medium&limit=1&offset=1")).json()).toMatchObject({
+      total: 2,
+      items: [{ field: "tags.Team" }],
+    });
+    expect((await api("POST", `/stacks/${stack}/scans`)).status).toBe(202);
+    expect((await api("GET", `/scans/${scan}/export?format=csv`)).headers.get("content-disposition")).toMatch(
+      /^attachment; filename="suture-.*\.csv"$/,
+    );
+  });
+
+  test("a report that arrives after a newer one is set aside, and the stack stays healthy", async () => {
+    const api = await client();
+    const push = async (startedAt: string) => {
+      const { id } = await (
+        await api("POST", "/reports", JSON.stringify({ report: { ...reportOf([]), startedAt } }))
+      ).json();
+      await runDue(JOBS.find(({ name }) => name === "scan")!);
+      return (await use.scan(SYSTEM, { id })).status;
+    };
+    expect([await push("2026-01-02T00:00:00.000Z"), await push("2026-01-01T00:00:00.000Z")]).toEqual([
+      "succeeded",
+      "cancelled",
+    ]);
+    expect((await use.stacks(SYSTEM, {})).items).toMatchObject([{ health: "ok" }]);
+  });
+
+  test("bad, deep and endless bodies are refused with the cause", async () => {
+    const api = await client();
+    const refusal = async (body: BodyInit) => {
+      const response = await api("POST", "/shares", body);
+      return [response.status, (await response.json()).error.message];
+    };
+    expect(await refusal('{"subject": ')).toEqual([400, expect.stringContaining("not valid JSON")]);
+    expect(await refusal('\uFEFF{"subject": {"kind": "scan"}}')).toEqual([400, "subject.id: Required"]);
+    expect(await refusal(`{"a":${"[".repeat(5000)}${"]".repeat(5000)}}`)).toEqual([
+      413,
+      expect.stringContaining("nests more than 100"),
+    ]);
+    const endless = new ReadableStream({ pull: (controller) => controller.enqueue(new Uint8Array(65_536)) });
+    expect(await refusal(endless)).toEqual([413, expect.stringContaining("larger than 2 MB")]);
+  });
+});

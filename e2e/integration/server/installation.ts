@@ -1,0 +1,49 @@
+import { afterAll, afterEach, beforeAll, beforeEach, describe } from "vitest";
+import { type Actor, everywhere, type Grant, type Role } from "../../../lib/server/access/roles";
+import { readConfig } from "../../../lib/server/config";
+import type { Job } from "../../../lib/server/jobs/job";
+import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { startPostgres, tempFolder } from "../../support";
+
+export interface Installation {
+  /** What a `suture` process needs to join it. */
+  env: Record<string, string>;
+}
+
+/** Runs the tests once on each database. Each test gets a new, empty installation, opened in this process. */
+export function onEachDatabase(title: string, tests: (installation: Installation) => void, { shared = false } = {}) {
+  describe.each(["SQLite", "PostgreSQL"])(`${title} on %s`, (database) => {
+    const installation: Installation = { env: {} };
+    let postgres: Awaited<ReturnType<typeof startPostgres>> | undefined;
+    beforeAll(async () => void (postgres = database === "PostgreSQL" ? await startPostgres() : undefined));
+    afterAll(() => postgres?.stop());
+    (shared ? beforeAll : beforeEach)(async () => {
+      installation.env = {
+        SUTURE_DATA_DIR: await tempFolder(),
+        ...(postgres && { DATABASE_URL: await postgres.createDatabase() }),
+      };
+      await openRuntime(readConfig({}, installation.env));
+    });
+    (shared ? afterAll : afterEach)(closeRuntime);
+    tests(installation);
+  });
+}
+
+let people = 0;
+
+export async function addUser(role: Role | Grant[], name = `User ${++people}`): Promise<Actor> {
+  const grants = typeof role === "string" ? everywhere(role) : role;
+  const { id } = await db().user.create({ data: { name, email: `user${++people}@example.com`, grants } });
+  return { kind: "user", id, personId: id, name, grants };
+}
+
+/** Does a job's due work here and now, as a worker would. */
+export async function runDue(job: Job) {
+  for (const id of await job.due()) await job.run(id, new AbortController().signal);
+}
+
+/** Every row of every table, as text. */
+export async function everythingStored() {
+  const models = Object.keys(db()).filter((key) => /^[a-z]/.test(key) && (db() as any)[key].findMany);
+  return JSON.stringify(await Promise.all(models.map((model) => (db() as any)[model].findMany())));
+}

@@ -1,0 +1,77 @@
+import { UserError } from "../../../lib/base/user-error";
+import { summarize } from "../../../lib/report/summary";
+import type { FieldChange, Report, ResourceResult } from "../../../lib/report/types";
+import { db } from "../../../lib/server/runtime";
+import { enqueueScans } from "../../../lib/server/scans/enqueue";
+import { scanJob } from "../../../lib/server/scans/job";
+import type { ScanRunner } from "../../../lib/server/scans/runner";
+
+// Made-up scan results, for testing what the server does with them. Real scans are in scanning.test.ts.
+
+export const ACCOUNT = "111111111111";
+export const SHA = "a".repeat(40);
+export const SOURCE = Array.from({ length: 40 }, (_, index) => `# line ${index + 1}`).join("\n");
+
+export function inSync(address: string, rest: Partial<ResourceResult> = {}): ResourceResult {
+  const type = address.split(".").at(-2)!;
+  return { address, type, account: ACCOUNT, region: "us-east-1", status: "in-sync", changes: [], ...rest };
+}
+
+export function change(field: string, rest: Partial<FieldChange> = {}): FieldChange {
+  const source = { file: "main.tf", line: 20, commit: SHA };
+  return { field, declared: "old", state: "old", live: "new", cause: "cloud", source, ...rest };
+}
+
+export function drifted(address: string, ...changes: (string | FieldChange)[]): ResourceResult {
+  return inSync(address, {
+    status: "drift",
+    changes: changes.map((item) => (typeof item === "string" ? change(item) : item)),
+  });
+}
+
+export function unchecked(address: string): ResourceResult {
+  return inSync(address, { status: "unchecked", failed: true, reason: "Access was denied." });
+}
+
+export function reportOf(resources: ResourceResult[], subject = "Resize the server", stackName = "app"): Report {
+  const commit = {
+    sha: SHA,
+    author: "Platform team",
+    email: "platform@example.com",
+    date: "2026-01-05T10:00:00Z",
+    subject,
+  };
+  return {
+    formatVersion: 1,
+    stackName,
+    resources,
+    ...summarize(resources),
+    mode: "sweep",
+    startedAt: new Date().toISOString(),
+    commit: SHA,
+    commits: { [SHA]: commit },
+    diagnostics: [],
+  };
+}
+
+export async function addStack(name: string, labels = "") {
+  return (await db().stack.create({ data: { name, labels, subject: name, settings: {} } })).id;
+}
+
+export async function scanWith(stackId: string, runner: ScanRunner) {
+  const [scan] = await enqueueScans([stackId], { trigger: "manual" });
+  await scanJob({ terraform: runner }).run(stackId, new AbortController().signal);
+  return scan!.id;
+}
+
+/** Resolves to the scan's id. */
+export function scanFinding(stackId: string, resources: ResourceResult[], subject?: string) {
+  return scanWith(stackId, async () => ({
+    report: reportOf(resources, subject),
+    evidence: { files: { "main.tf": SOURCE }, diffs: [] },
+  }));
+}
+
+export function scanFailing(stackId: string, message = "The state is truncated.") {
+  return scanWith(stackId, () => Promise.reject(new UserError(message)));
+}

@@ -1,0 +1,70 @@
+import { UserError } from "../../../base/user-error";
+import type { SourceTree } from "../../../git/source-tree";
+import { evaluateModules } from "../eval/evaluation";
+import { createHost, isWithin } from "../eval/expressions/host";
+import { ModuleInstance } from "../eval/module-instance";
+import { automaticVariableFiles, collectInputs } from "../eval/variables/inputs";
+import type { Configuration, LoadOptions, VariableSource } from "../types";
+import { buildModule, readModuleFiles } from "./module";
+import { allModules, loadModuleTree, namesIn, type LoadedModule } from "./module-tree";
+import { backendOf } from "./summary";
+
+export async function loadRootModule(tree: SourceTree, dir: string, options: LoadOptions): Promise<Configuration> {
+  const files = await readModuleFiles(tree, dir);
+  if (files.size === 0) {
+    const name = dir === "." ? "The folder" : dir;
+    throw new UserError(`${name} holds no .tf or terragrunt.hcl file. Name a root module's folder.`, "not-found");
+  }
+  const root = await loadModuleTree({ path: ".", tree, dir, outside: false }, buildModule(files), options.fetchModule);
+  const automatic = automaticVariableFiles(tree, dir);
+  await tree.preload(automatic);
+  const paths = new PathList(
+    root,
+    automatic.map((path) => tree.realPath(path)!),
+  );
+
+  const inputsFrom = (sources: VariableSource[] = []) => {
+    const { files, environment } = collectInputs(tree, [
+      ...automatic.map((path) => ({ kind: "file" as const, path })),
+      ...sources,
+    ]);
+    return (name: string) => files.get(name) ?? environment.get(name);
+  };
+  const early = {
+    host: createHost([root]),
+    tree,
+    workspace: "default",
+    inputOf: inputsFrom(options.variables),
+    doubted: new Set<string>(),
+  };
+  return {
+    tree,
+    dir,
+    kind: "terraform",
+    backend: backendOf(root.module, new ModuleInstance({ ...early, stateOf: () => undefined }, root)),
+    paths: paths.paths,
+    ...namesIn(root),
+    evaluate: async (given = {}) =>
+      evaluateModules(
+        { tree, root, inputs: () => inputsFrom(given.variables), onRead: (path) => paths.add(path) },
+        given,
+      ),
+  };
+}
+
+/** The repository's folders and files that a configuration reads. It grows as `file()` is called. */
+export class PathList {
+  readonly paths: string[] = [];
+
+  constructor(root: LoadedModule, more: string[]) {
+    for (const { dir, outside, module } of allModules(root)) {
+      if (!outside) this.add(dir);
+      for (const { file } of module.files) if (!file.outside) this.add(file.path);
+    }
+    for (const path of more) this.add(path);
+  }
+
+  add(path: string): void {
+    if (!this.paths.some((known) => isWithin(known, path))) this.paths.push(path);
+  }
+}

@@ -1,0 +1,83 @@
+import type { Json } from "../../../base/json";
+import { isIdentifier } from "../syntax/cursor";
+
+const LINE_WIDTH = 80;
+
+/** HCL for a value, laid out as `terraform fmt` would. `indent` is that of the line it starts on. */
+export function printValue(value: Json, indent = ""): string {
+  if (typeof value === "string") return printString(value);
+  if (value === null || typeof value !== "object") return String(value);
+  const inner = `${indent}  `;
+  if (Array.isArray(value)) {
+    const items = value.map((item) => printValue(item, inner));
+    const oneLine = `[${items.join(", ")}]`;
+    if (oneLine.length <= LINE_WIDTH && !oneLine.includes("\n")) return oneLine;
+    return `[\n${items.map((item) => `${inner}${item},\n`).join("")}${indent}]`;
+  }
+  const entries = Object.entries(value).map(([key, item]): [string, Json] => [printName(key), item]);
+  return entries.length === 0 ? "{}" : `{\n${printAssignments(entries, inner)}${indent}}`;
+}
+
+/** `blockNames` are the attributes, at any depth, whose lists of objects are written as nested blocks. */
+export function printBlock(
+  type: string,
+  labels: string[],
+  attributes: Record<string, Json>,
+  blockNames: Iterable<string> = [],
+  indent = "",
+): string {
+  const names = new Set(blockNames);
+  const inner = `${indent}  `;
+  const entries = Object.entries(attributes);
+  const blocks = entries
+    .filter(([name]) => names.has(name))
+    .flatMap(([name, items]) =>
+      [items ?? []].flat().map((item) => printBlock(name, [], item as Record<string, Json>, names, inner)),
+    );
+  const sections = [
+    printAssignments(
+      entries.filter(([name]) => !names.has(name)),
+      inner,
+    ),
+    ...blocks,
+  ].filter(Boolean);
+  return `${indent}${[type, ...labels.map(printString)].join(" ")} {\n${sections.join("\n")}${indent}}\n`;
+}
+
+/** An object's key. */
+export function printName(name: string): string {
+  return isIdentifier(name) && !["for", "true", "false", "null"].includes(name) ? name : printString(name);
+}
+
+function printString(text: string): string {
+  const escapes: Record<string, string> = {
+    "\n": "\\n",
+    "\r": "\\r",
+    "\t": "\\t",
+    '"': '\\"',
+    "\\": "\\\\",
+    $: "$$",
+    "%": "%%",
+  };
+  const code = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const escaped = text.replace(/[$%]{2,}\{|["\\\p{Cc}\uFFFD]|[$%](?=\{)/gu, (found) =>
+    // In a run of signs before a brace, doubling the last one is ambiguous.
+    found.length > 1 ? `${[...found.slice(0, -1)].map(code).join("")}{` : (escapes[found] ?? code(found)),
+  );
+  return `"${escaped}"`;
+}
+
+/** The `=` signs of consecutive one-line values align. */
+function printAssignments(entries: [string, Json][], indent: string): string {
+  const groups: [string, string][][] = [[]];
+  for (const [name, value] of entries) {
+    const printed = printValue(value, indent);
+    if (printed.includes("\n")) groups.push([[name, printed]], []);
+    else groups.at(-1)!.push([name, printed]);
+  }
+  const print = (group: [string, string][]) => {
+    const width = Math.max(...group.map(([name]) => name.length));
+    return group.map(([name, printed]) => `${indent}${name.padEnd(width)} = ${printed}\n`).join("");
+  };
+  return groups.map(print).join("");
+}

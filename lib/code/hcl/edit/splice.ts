@@ -1,0 +1,51 @@
+/** What every edit shares: replacing ranges of a file's text, and proving that nothing else changed. */
+import { UserError } from "../../../base/user-error";
+import { parseFile } from "../syntax/parse";
+import type { Range } from "../types";
+import { checkConfined } from "./cross-check";
+
+export type Place = Pick<Range, "file" | "start" | "end">;
+
+export interface Splice {
+  start: number;
+  end: number;
+  insert: string;
+}
+
+/** `splices` are in order and do not overlap. Only what `names` leads to may change. */
+export async function applyChecked(text: string, range: Place, names: string[], splices: Splice[]): Promise<string> {
+  if (text.includes("\uFFFD")) throw refusal(range, "it is not UTF-8, and an edit would damage its accents");
+  const newline = /\r?\n/.exec(text.slice(Math.max(0, lineStart(text, range.start) - 2)))?.[0] ?? "\n";
+  const edited = splices.reduceRight(
+    (result, { start, end, insert }) => result.slice(0, start) + insert.replaceAll("\n", newline) + result.slice(end),
+    text,
+  );
+  parseFile(range.file, edited);
+  await checkConfined(text, edited, names, isJson(range));
+  return edited;
+}
+
+export function isJson({ file }: Place): boolean {
+  return file.endsWith(".json");
+}
+
+export function lineStart(text: string, offset: number): number {
+  return text.lastIndexOf("\n", offset - 1) + 1 || (text.startsWith("\uFEFF") ? 1 : 0);
+}
+
+export function indentAt(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))![0];
+}
+
+export function refusal({ file }: Pick<Place, "file">, why: string): UserError {
+  return new UserError(`${file} cannot be edited: ${why}.`);
+}
+
+export function startsLine(text: string, offset: number): boolean {
+  return !text.slice(lineStart(text, offset), offset).trim();
+}
+
+/** The offset of the next line. */
+export function lineAfter(text: string, offset: number): number {
+  return text.indexOf("\n", offset) + 1 || text.length;
+}

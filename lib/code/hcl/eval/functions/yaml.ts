@@ -1,0 +1,105 @@
+import { isAlias, isMap, isScalar, isSeq, parseDocument, type Scalar } from "yaml";
+import type { SourceFile } from "../../syntax/nodes";
+import { parseNumber } from "../../syntax/number";
+import { asMapping, asText } from "../values/convert";
+import { pieceAt, type Provenance } from "../values/provenance";
+import {
+  bool,
+  isMapping,
+  isSequence,
+  mapping,
+  nothing,
+  number,
+  sequence,
+  sortedKeys,
+  text,
+  Undecidable,
+  type Value,
+} from "../values/value";
+import { decodes } from "./decoder";
+import { computes, fail, type FunctionTable } from "./define";
+
+const LINE_WIDTH = 80;
+
+function decode(file: SourceFile): Value {
+  const document = parseDocument(file.text, { schema: "failsafe", uniqueKeys: false });
+  if (document.errors.length > 0) fail("the text is not one valid YAML document");
+  if (!document.contents) throw new Undecidable("the YAML document is empty");
+  const anchors = new Map<string, Value>();
+
+  function read(node: unknown): Value {
+    if (isAlias(node)) return anchors.get(node.source) ?? fail("an alias has no anchor before it");
+    if (!isScalar(node) && !isSeq(node) && !isMap(node)) return nothing();
+    if (node.tag) throw new Undecidable("Suture does not evaluate YAML tags");
+    const from = pieceAt({ file, start: node.range![0], end: node.range![1] });
+    const value = isScalar(node)
+      ? scalar(node, from)
+      : isSeq(node)
+        ? sequence("tuple", node.items.map(read), from)
+        : mapping("object", node.items.flatMap(readPair), from);
+    if (node.anchor) anchors.set(node.anchor, value);
+    return value;
+  }
+
+  function readPair(pair: { key: unknown; value: unknown }): [string, Value][] {
+    const [key, value] = [asText(read(pair.key)), read(pair.value)];
+    return key === "<<" ? [...asMapping(value).entries] : [[key, value]];
+  }
+  return read(document.contents);
+}
+
+/** Terraform keeps YAML 1.1's booleans, and has its own rules for dates and other bases. */
+function scalar(node: Scalar, from: Provenance): Value {
+  const source = String(node.value ?? "");
+  if (node.type !== "PLAIN") return text(source, from);
+  if (/^(|~|null|Null|NULL)$/.test(source)) return nothing(from);
+  if (/^(y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/.test(source)) return bool(true, from);
+  if (/^(n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/.test(source)) return bool(false, from);
+  if (/^\d{4}-\d\d-\d\d$/.test(source)) return text(`${source}T00:00:00Z`, from);
+  if (
+    /^(\d{4}-\d\d?-\d\d?([Tt ].*)?|[+-]?(0[box]?[\da-fA-F_]+|\d+_[\d_.]*|\.(inf|Inf|INF|nan|NaN|NAN)))$/.test(source)
+  ) {
+    throw new Undecidable("a YAML value could be read in several ways");
+  }
+  const exact = parseNumber(source);
+  return exact ? number(exact, from) : text(source, from);
+}
+
+/** `prefix` is what the first line starts with; `indent` what the others do. */
+function encode(value: Value, prefix: string, indent: string): string[] {
+  const lead = (index: number) => (index === 0 ? prefix : indent);
+  if (isSequence(value) && value.items.length > 0) {
+    return value.items.flatMap((item, index) => encode(item, `${lead(index)}- `, `${indent}  `));
+  }
+  if (isMapping(value) && value.entries.size > 0) {
+    return sortedKeys(value).flatMap((key, index) => {
+      const entry = value.entries.get(key)!;
+      const head = `${lead(index)}${quote(key, 0)}:`;
+      if (isSequence(entry) && entry.items.length > 0) return [head, ...encode(entry, indent, indent)];
+      if (isMapping(entry) && entry.entries.size > 0) return [head, ...encode(entry, `${indent}  `, `${indent}  `)];
+      return encode(entry, `${head} `, indent);
+    });
+  }
+  if (value.kind === "string") return [prefix + quote(value.value, prefix.length)];
+  return [
+    prefix + (isSequence(value) ? "[]" : isMapping(value) ? "{}" : value.kind === "null" ? "null" : asText(value)),
+  ];
+}
+
+function quote(content: string, column: number): string {
+  const quoted = JSON.stringify(content);
+  const folds = quoted.includes(" ")
+    ? column + quoted.lastIndexOf(" ") >= LINE_WIDTH
+    : column === 0 && quoted.length > 120;
+  if (folds || !/^[ -~\u00A1-\u07FF]*$/.test(content))
+    throw new Undecidable("Suture does not fold text as yamlencode() does");
+  return quoted;
+}
+
+export const yamlFunctions: FunctionTable = {
+  yamldecode: decodes(decode),
+  yamlencode: computes(1, ([value]) => {
+    const isPlain = ["null", "bool", "number"].includes(value.kind);
+    return `${encode(value, "", "").join("\n")}\n${isPlain ? "...\n" : ""}`;
+  }),
+};

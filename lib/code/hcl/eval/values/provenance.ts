@@ -1,0 +1,109 @@
+import type { StepKind } from "../../../../report/types";
+import type { Block, Expression, Node } from "../../syntax/nodes";
+import type { Value } from "./value";
+
+/** These follow a value through every operation, and from a condition to what it chooses. */
+export interface Marks {
+  sensitive: boolean;
+  /** The root variables whose defaults it rests on. */
+  defaults?: ReadonlySet<string>;
+}
+
+export interface Hop {
+  kind: StepKind;
+  label: string;
+  node?: Node;
+  moduleInput?: string;
+}
+
+/** How a value came about. Building it costs one small object an operation; `trace.ts` reads it on demand. */
+export type Provenance = Marks &
+  (
+    | { type: "nowhere" }
+    | { type: "literal"; node: Expression | Block }
+    | { type: "hop"; hop: Hop; inner: Provenance }
+    /** Taken out of a collection: the hops to the collection come before its own. */
+    | { type: "element"; parent: Provenance; inner: Provenance }
+    /** A key of a map, or an attribute that an object leaves out. */
+    | { type: "key" | "omitted"; parent: Provenance; key: string }
+    | { type: "derived"; inputs: Value[]; merged?: boolean }
+  );
+
+export const NO_MARKS: Marks = { sensitive: false };
+export const NOWHERE: Provenance = { type: "nowhere", sensitive: false };
+
+export function joinMarks(a: Marks, b: Marks): Marks {
+  if (!b.sensitive && !b.defaults) return a;
+  if (!a.sensitive && !a.defaults) return b;
+  const both = a.defaults && b.defaults && a.defaults !== b.defaults && new Set([...a.defaults, ...b.defaults]);
+  return { sensitive: a.sensitive || b.sensitive, defaults: both || (a.defaults ?? b.defaults) };
+}
+
+export function literalAt(node: Expression | Block): Provenance {
+  return { type: "literal", node, sensitive: false };
+}
+
+export function derived(inputs: Value[], { sensitive, defaults }: Marks, merged?: boolean): Provenance {
+  return { type: "derived", inputs, merged, sensitive, defaults };
+}
+
+/** Of a collection whose shape depends on the shapes of these, and not on their elements. */
+export function shapedBy(inputs: Value[], merged?: boolean): Provenance {
+  return derived(
+    inputs,
+    inputs.reduce((marks: Marks, input) => joinMarks(marks, input.from), NO_MARKS),
+    merged,
+  );
+}
+
+export function keyOf(parent: Value, key: string, type: "key" | "omitted" = "key"): Provenance {
+  return { type, parent: parent.from, key, sensitive: parent.from.sensitive, defaults: parent.from.defaults };
+}
+
+export function via<T extends Value>(value: T, hop: Hop): T {
+  const inner = value.from;
+  return { ...value, from: { type: "hop", hop, inner, sensitive: inner.sensitive, defaults: inner.defaults } };
+}
+
+export function elementOf(parent: Value, child: Value): Value {
+  if (parent.from === NOWHERE) return child;
+  const { sensitive, defaults } = joinMarks(parent.from, child.from);
+  return { ...child, from: { type: "element", parent: parent.from, inner: child.from, sensitive, defaults } };
+}
+
+/** An `optional()` default remembers the attribute that was left out, which is where to set another value. */
+export function inPlaceOf(omitted: Provenance, fallback: Value): Value {
+  const { sensitive, defaults } = fallback.from;
+  return { ...fallback, from: { type: "element", parent: omitted, inner: fallback.from, sensitive, defaults } };
+}
+
+/** The attribute whose `optional()` default a value is. */
+export function omissionOf(from: Provenance): Provenance | undefined {
+  for (; from.type === "hop" || from.type === "element"; from = from.inner) {
+    if (from.type === "element" && from.parent.type === "omitted") return from.parent;
+  }
+  return undefined;
+}
+
+export function marked<T extends Value>(value: T, marks: Marks): T {
+  const joined = joinMarks(value.from, marks);
+  if (joined === value.from) return value;
+  return { ...value, from: { ...value.from, sensitive: joined.sensitive, defaults: joined.defaults } };
+}
+
+/** What is left after following every hop. */
+export function sourceOf(from: Provenance): Provenance {
+  while (from.type === "hop" || from.type === "element") from = from.inner;
+  return from;
+}
+
+/** The literal that a value is, unchanged. */
+export function literalOf(from: Provenance): Expression | Block | undefined {
+  const source = sourceOf(from);
+  return source.type === "literal" ? source.node : undefined;
+}
+
+/** Of text that can be pointed at but not rewritten, such as a value in a YAML file. */
+export function pieceAt({ file, start, end }: Node): Provenance {
+  return literalAt({ type: "literal", value: "", piece: true, file, start, end });
+}

@@ -1,0 +1,211 @@
+import type { Json } from "../../base/json";
+import type { SourceTree } from "../../git/source-tree";
+import type { Knowledge, ReportDiagnostic, StepKind } from "../../report/types";
+
+/** Into a resource's attributes, shaped like the state: a nested block is a list, as in `["ingress", 0, "to_port"]`. */
+export type ValuePath = readonly (string | number)[];
+
+export interface Range {
+  /** In the source tree, with symlinks resolved. */
+  file: string;
+  /** UTF-16 offsets into `readText(tree, file)`, BOM included; the end is exclusive. */
+  start: number;
+  end: number;
+  /** From 1. */
+  line: number;
+  endLine: number;
+}
+
+/** A step has no range when it is a variable given outside the repository. */
+export interface Step {
+  kind: StepKind;
+  label: string;
+  range?: Range;
+}
+
+/** A literal that supplies a value. `kind` and `label` are those of the last step before it. */
+export interface Origin extends Step {
+  /** The literal is the value itself, so replacing `range` replaces the value. Otherwise it only contributes. */
+  verbatim: boolean;
+  /** The value is the default of this input of a remote module; `range` is the call, which could set it. */
+  moduleInput?: string;
+}
+
+export interface Trace {
+  /** The attribute; its nearest block when unset; the module call when the resource is in a remote module. */
+  source: Range;
+  /** Empty when the attribute is absent or its value comes from another resource. */
+  origins: Origin[];
+  /** From the source to the first origin. */
+  trail: Step[];
+  /**
+   * Where a path that is absent, or left to an `optional()` default, could be added with `addAttribute`: the block or
+   * object literal at `range` lacks `path`. Absent when that place is computed or outside the repository.
+   */
+  insertion?: { range: Range; path: ValuePath };
+}
+
+/** `sensitive` covers everything under the path. A number that a double cannot hold is given as its digits. */
+export type Declared =
+  | { status: "known"; value: Json; sensitive: boolean }
+  /** Some part of it is unknown. Deeper paths may still be known: see `keys`. */
+  | { status: "unknown"; reason: string; sensitive: boolean }
+  /** Absent or null. */
+  | { status: "unset"; sensitive: boolean };
+
+export interface DeclaredBody {
+  get(path: ValuePath): Declared;
+  /** The known keys or indexes under a path; `complete` is false when there may be more. */
+  keys(path: ValuePath): { keys: (string | number)[]; complete: boolean };
+  /** Computed on demand: call it for what drifted. */
+  trace(path: ValuePath): Trace;
+}
+
+/** Default tags are `get(["default_tags", 0, "tags", key])`, and the region `get(["region"])`. */
+export interface DeclaredProvider extends DeclaredBody {
+  name: string;
+  alias?: string;
+}
+
+export interface DeclaredResource extends DeclaredBody {
+  address: string;
+  type: string;
+  name: string;
+  /** The module instance's address; empty in the root. */
+  module: string;
+  /** The resource's block, or the call of the remote module that holds it. */
+  block: Range;
+  preventDestroy: boolean;
+  /** Whether `ignore_changes` covers the path or a prefix of it. */
+  ignores(path: ValuePath): boolean;
+  /** Absent when the code has no `provider` block for it. */
+  provider?: DeclaredProvider;
+}
+
+/** What the code says of an address in the state. */
+export type Presence =
+  /** `resource.address` differs from the one asked about when a `moved` block, or adding `count`, moves it. */
+  | { status: "declared"; resource: DeclaredResource }
+  /** A `count`, `for_each` or module on the way is unknown. `resource` holds what is known whatever the key. */
+  | { status: "unknown"; reason: string; resource?: DeclaredResource }
+  /** A `removed` block names it. */
+  | { status: "removed"; destroy: boolean; block: Range }
+  | { status: "absent" };
+
+export interface DeclaredImport {
+  to: string;
+  /** Absent when unknown. */
+  id?: string;
+  block: Range;
+}
+
+export interface SecretLiteral extends Range {
+  /** Otherwise it only goes into a secret or a carrier, as a region's name goes into user data. */
+  isSecretItself: boolean;
+}
+
+export interface Evaluation {
+  tree: SourceTree;
+  /** The managed instances that surely exist in the code, by address. Their bodies are evaluated on first use. */
+  resources: Map<string, DeclaredResource>;
+  find(stateAddress: string): Presence;
+  /** The arguments of an instance of a data source. */
+  dataSource?(address: string): DeclaredBody | undefined;
+  imports: DeclaredImport[];
+  /** The root module's provider blocks. */
+  providers: DeclaredProvider[];
+  /** Evaluates every body. */
+  knowledge(): Knowledge;
+  /** The literals that flow into a sensitive variable or a secret attribute. Evaluates every body. */
+  secretLiterals(): SecretLiteral[];
+  /** Grows as bodies are evaluated. */
+  diagnostics: ReportDiagnostic[];
+}
+
+/** A current (not deposed) object of the state, managed or data. */
+export interface StateObject {
+  address: string;
+  attributes: Json;
+  sensitivePaths?: ValuePath[];
+}
+
+/** As on Terraform's command line, later ones win. `terraform.tfvars` and `*.auto.tfvars` are found unasked. */
+export type VariableSource =
+  /** `TF_VAR_*` entries, which rank below every file. Terragrunt's `get_env` reads the others. */
+  | { kind: "environment"; env: Record<string, string | undefined> }
+  /** `-var-file`, by its path in the tree. */
+  | { kind: "file"; path: string }
+  /** tfvars (HCL or JSON) or `TF_VAR_` lines from outside the tree: pasted, or a file elsewhere. */
+  | { kind: "text"; label: string; text: string }
+  /** `-var name=value`. With `hcl`, the value is an expression whatever the variable's type. */
+  | { kind: "value"; name: string; value: string; hcl?: boolean; label?: string }
+  /** Known to be set, to something that we cannot read. */
+  | { kind: "unknown"; name: string; reason: string };
+
+export interface EvaluateOptions {
+  workspace?: string;
+  variables?: VariableSource[];
+  /** Without it, a root default that disagrees with `state` is unknown. */
+  inputsComplete?: boolean;
+  /** Without it, references to resources are unknown and root defaults are taken as they are. */
+  state?: StateObject[];
+  /** A Terragrunt dependency's outputs, by its unit's folder in the tree; undefined when its state is not at hand. */
+  dependencyOutputs?: (unitDir: string) => Promise<Record<string, { value: Json; sensitive?: boolean }> | undefined>;
+}
+
+export interface BackendBlock {
+  /** `s3`, `gcs` and so on; `cloud` for a `cloud` block. */
+  type: string;
+  /** The known settings. A nested block is an object: `{ workspaces: { name: "prod" } }`. May hold credentials. */
+  config: Record<string, Json>;
+  /** The names of the settings that could not be evaluated. */
+  unknown: string[];
+  range: Range;
+}
+
+/** What a module's own files say, with nothing evaluated and no other module loaded. */
+export interface ModuleSummary {
+  dir: string;
+  files: string[];
+  backend?: BackendBlock;
+  requiredVersions: { constraint: string; range: Range }[];
+  requiredProviders: { name: string; source?: string; version?: string; range: Range }[];
+  providers: { name: string; alias?: string; version?: string; range: Range }[];
+  moduleCalls: { name: string; source: string; version?: string; range: Range }[];
+  variables: { name: string; required: boolean; sensitive: boolean; range: Range }[];
+  /** Managed blocks, as `type.name`. */
+  resources: string[];
+}
+
+export interface RootModule {
+  dir: string;
+  kind: "terraform" | "terragrunt";
+  backend?: BackendBlock;
+  /** Why it could not be read, with file and line. */
+  error?: string;
+}
+
+/** Fetches a module that is not in the tree. Rejects with the reason, which makes only that module unknown. */
+export type ModuleFetcher = (source: string, version?: string) => Promise<{ tree: SourceTree; dir: string }>;
+
+export interface LoadOptions {
+  /** Without it, only local paths and `.terraform/modules` are followed. */
+  fetchModule?: ModuleFetcher;
+  /** Terragrunt's `get_env`, and OpenTofu's variables in a `backend` block, need these before evaluation. */
+  variables?: VariableSource[];
+}
+
+/** A root module or Terragrunt unit with all its modules parsed. It can be evaluated many times. */
+export interface Configuration {
+  tree: SourceTree;
+  dir: string;
+  kind: RootModule["kind"];
+  backend?: BackendBlock;
+  /** The tree's folders and files that it is made of, for asking git which commits touched it. */
+  paths: string[];
+  /** The addresses of its managed blocks, with no keys. A module that is not loaded appears as `module.name`. */
+  blocks: string[];
+  /** The root module's. */
+  variables: string[];
+  evaluate(options?: EvaluateOptions): Promise<Evaluation>;
+}

@@ -1,0 +1,121 @@
+/** What the rest of Suture sees of Terraform's provider plugins. Every value here is in clear text. */
+import type { Json, JsonObject } from "../base/json";
+
+/** Attribute names, map keys and list indexes. A set's items are numbered in the order in which they are given. */
+export type AttributePath = (string | number)[];
+
+/** A type as Terraform writes it in JSON: `"string"`, `["list", "number"]`, `["object", { id: "string" }]`. */
+export type ValueType =
+  | "string"
+  | "number"
+  | "bool"
+  | "dynamic"
+  | ["list" | "set" | "map", ValueType]
+  | ["tuple", ValueType[]]
+  | ["object", Record<string, ValueType>, string[]?];
+
+export type Nesting = "single" | "group" | "list" | "set" | "map";
+
+export interface AttributeSchema {
+  /** For nested attributes, the type that `nested` implies. */
+  type: ValueType;
+  /** Protocol 6 only. */
+  nested?: { nesting: Nesting; attributes: Record<string, AttributeSchema> };
+  required?: boolean;
+  optional?: boolean;
+  computed?: boolean;
+  sensitive?: boolean;
+  writeOnly?: boolean;
+  deprecated?: boolean;
+}
+
+export interface BlockSchema {
+  attributes: Record<string, AttributeSchema>;
+  blocks: Record<string, BlockSchema & { nesting: Nesting; minItems?: number; maxItems?: number }>;
+}
+
+export interface ResourceSchema extends BlockSchema {
+  version: number;
+}
+
+/** A verified provider on this machine. */
+export interface InstalledProvider {
+  /** `registry.terraform.io/hashicorp/aws` */
+  source: string;
+  version: string;
+  binary: string;
+  /** Of the package's content, and safe in a file name. Schemas are cached by it. */
+  hash: string;
+}
+
+/** One configuration of a provider. Stacks whose setups are equal share a process. */
+export interface ProviderSetup {
+  provider: InstalledProvider;
+  /** The provider block's arguments, with each nested block as a list. Names that the schema lacks are dropped. */
+  settings: JsonObject;
+  /** Differs whenever `credentials` would give another identity. Holds no secret. */
+  credentialsKey: string;
+  /** The child's whole environment, and settings that hold secrets. Asked again shortly before `expiresAt`. */
+  credentials(): Promise<{ env: Record<string, string | undefined>; settings?: JsonObject; expiresAt?: Date }>;
+}
+
+/** A resource instance as a state file holds it. */
+export interface StoredObject {
+  type: string;
+  schemaVersion: number;
+  /** A number that a double cannot hold is the string of its digits. */
+  attributes: JsonObject;
+  /** `attributes` holds the flat strings of Terraform 0.11. */
+  flat?: boolean;
+  /** Base64. */
+  private?: string;
+  identity?: { schemaVersion: number; value: Json };
+}
+
+/**
+ * A resource in the provider's current schema, shaped as in a state file: every attribute is present, a `dynamic`
+ * value is `{ value, type }`, and a number that a double cannot hold is the string of its digits.
+ */
+export interface ProviderObject {
+  type: string;
+  value: JsonObject;
+  private?: Uint8Array;
+  identity?: Uint8Array;
+}
+
+export interface ProviderPlan {
+  /** Null at each of `unknownPaths`. */
+  planned: JsonObject;
+  unknownPaths: AttributePath[];
+  /** The paths that the provider says force a replacement, and whose value the plan changes. */
+  replacePaths: AttributePath[];
+}
+
+/**
+ * A configured provider. Each call rejects with a `UserError` that holds the provider's diagnostics and none of its
+ * credentials, or with the signal's reason. A crash or a hang fails only the calls that it affects.
+ */
+export interface HostedProvider {
+  /** Undefined for a type that this version lacks. */
+  schema(type: string): Promise<ResourceSchema | undefined>;
+  /** Brings a stored object to the current schema. Reads no cloud. */
+  upgrade(stored: StoredObject, signal?: AbortSignal): Promise<ProviderObject>;
+  /** Undefined when the provider says that it is gone. */
+  read(prior: ProviderObject, signal?: AbortSignal): Promise<ProviderObject | undefined>;
+  /**
+   * What an apply of `config` would make of `prior`. `config` may leave out attributes and blocks, and may spell a
+   * value in any way that Terraform would convert (5 for "5"). A `dynamic` value is `{ value, type }` here too.
+   */
+  plan(prior: ProviderObject, config: JsonObject, signal?: AbortSignal): Promise<ProviderPlan>;
+  /** Hands the process back to the pool. */
+  release(): void;
+}
+
+export interface ProviderPool {
+  /** Rejects with a `UserError` when the provider cannot be started or configured. */
+  acquire(setup: ProviderSetup, signal?: AbortSignal): Promise<HostedProvider>;
+  /** From the cache where it can, and otherwise from a process that is never configured. */
+  schema(provider: InstalledProvider, type: string): Promise<ResourceSchema | undefined>;
+  /** Ends every process. */
+  close(): Promise<void>;
+}

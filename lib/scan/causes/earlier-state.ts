@@ -1,0 +1,77 @@
+/**
+ * A refresh also reads data sources again, and the state keeps only their newest answers. Giving those to earlier
+ * code would make it seem to have always asked for today's value, and an input that moved would look like a hidden
+ * change. So earlier code is evaluated without the answers that may have been different then.
+ */
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { isUserError } from "../../base/user-error";
+import type { Block } from "../../code/hcl/syntax/nodes";
+import { parseFile } from "../../code/hcl/syntax/parse";
+import type { Configuration, DeclaredBody, Evaluation, ValuePath } from "../../code/hcl/types";
+import { readText } from "../../git/source-tree";
+import type { State, StateInstance } from "../../terraform/state";
+
+const POLICY_DOCUMENT = "aws_iam_policy_document";
+const CONSTANT =
+  /^(aws_(caller_identity|partition|region|availability_zones|service_principal|vpc|subnet)|google_project)$/;
+
+export function stateFor(earlier: Configuration, now: Configuration, state: State): State {
+  let changed: Set<string> | undefined;
+  const wasTheSame = ({ mode, type, name }: StateInstance): boolean => {
+    if (mode === "managed" || CONSTANT.test(type)) return true;
+    // A policy document is computed from its own block.
+    return type === POLICY_DOCUMENT && !(changed ??= changedDocuments(earlier, now)).has(name);
+  };
+  return { ...state, instances: new Map([...state.instances].filter(([, instance]) => wasTheSame(instance))) };
+}
+
+/** A policy document's block may read the same while a variable or local that it uses has changed. */
+export function withoutReworded(state: State, earlier: Evaluation, now: Evaluation): State {
+  const isReworded = ({ mode, type, address }: StateInstance): boolean => {
+    if (mode === "managed" || type !== POLICY_DOCUMENT) return false;
+    const [was, is] = [earlier, now].map((evaluation) => evaluation.dataSource?.(address));
+    return !isDeepStrictEqual(was && knownParts(was), is && knownParts(is));
+  };
+  return { ...state, instances: new Map([...state.instances].filter(([, instance]) => !isReworded(instance))) };
+}
+
+function knownParts(body: DeclaredBody, path: ValuePath = []): unknown {
+  const declared = body.get(path);
+  if (declared.status !== "unknown") return declared;
+  return body.keys(path).keys.map((key) => [key, knownParts(body, [...path, key])]);
+}
+
+function changedDocuments(earlier: Configuration, now: Configuration): Set<string> {
+  const [before, after] = [documentsIn(earlier), documentsIn(now)];
+  return new Set([...after].filter(([name, text]) => before.get(name) !== text).map(([name]) => name));
+}
+
+/** The text of the policy documents of each name, without spacing. */
+function documentsIn({ tree, paths }: Configuration): Map<string, string> {
+  const documents = new Map<string, string>();
+  const filesUnder = (dir: string): string[] =>
+    tree.list(dir).flatMap(({ name, type }) => {
+      const path = posix.join(dir, name);
+      return type === "file" ? [path] : name.startsWith(".") ? [] : filesUnder(path);
+    });
+  for (const path of paths.flatMap(filesUnder).filter((file) => /\.(tf|tofu)$/.test(file))) {
+    const text = readText(tree, path) ?? "";
+    if (!text.includes(POLICY_DOCUMENT)) continue;
+    for (const { name, labels, start, end } of blocksOf(path, text)) {
+      if (name !== "data" || labels[0] !== POLICY_DOCUMENT) continue;
+      documents.set(labels[1]!, (documents.get(labels[1]!) ?? "") + text.slice(start, end).replace(/\s+/g, ""));
+    }
+  }
+  return documents;
+}
+
+/** A folder may hold files that are no part of the stack, and those need not be valid. */
+function blocksOf(path: string, text: string): Block[] {
+  try {
+    return parseFile(path, text).blocks;
+  } catch (error) {
+    if (isUserError(error)) return [];
+    throw error;
+  }
+}

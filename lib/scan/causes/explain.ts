@@ -1,0 +1,59 @@
+import type { State } from "../../terraform/state";
+import { type Judged, statusOf } from "../judge";
+import type { ScanRequest } from "../types";
+import { type Question, settleCauses } from "./history";
+import { markOf, type Memory, readMemory, writeMemory } from "./memory";
+
+type Context = Pick<ScanRequest, "code" | "memory" | "signal" | "onProgress">;
+
+/** Settles what only history and earlier scans can tell, and returns what to remember for the next scan. */
+export async function explainDisputes(resources: Judged[], state: State, context: Context): Promise<() => string> {
+  const { code, signal } = context;
+  const before = readMemory(context.memory, state.lineage);
+  const questions = resources.flatMap(({ result: { address = "" }, outcome }) =>
+    (outcome?.disputes ?? []).map((dispute): Question => {
+      const { field, declared } = dispute.difference;
+      return { ...dispute, address, seenApplied: before.applied.has(markOf(address, field, declared)) };
+    }),
+  );
+  // Inputs from outside the repository have no history, but a scan may have seen them ask for the state's value.
+  for (const { address, seenApplied, difference } of questions) {
+    if (!seenApplied && before.applied.has(markOf(address, difference.field, difference.state)))
+      difference.cause = "unapplied";
+  }
+  const open = questions.filter(({ difference }) => difference.cause === "undetermined");
+  if (code && open.length > 0) {
+    context.onProgress?.("Reading the code's history");
+    await settleCauses(open, { code, state, seenAt: before.commit, signal });
+    const harmless = questions.filter(
+      (question) => question.appliedByTerraform && question.difference.cause !== "unapplied",
+    );
+    drop(resources, new Set(harmless.map(({ difference }) => difference)));
+  }
+
+  return () => writeMemory(remember(before, code?.configuration.tree.commit, resources, questions), state.lineage);
+}
+
+function remember(before: Memory, commit: string | undefined, resources: Judged[], questions: Question[]): Memory {
+  // While the code stays the same, what was applied stays applied, whatever this scan could read.
+  const applied = new Set(commit === before.commit ? before.applied : []);
+  for (const { result, outcome } of resources) {
+    for (const { field, value, sensitive } of outcome?.applied ?? []) {
+      if (!sensitive) applied.add(markOf(result.address!, field, value));
+    }
+  }
+  for (const { address, difference } of questions) {
+    const { field, declared, state, cause } = difference;
+    const evidence = markOf(address, field, cause === "masked" ? declared : state);
+    if (before.applied.has(evidence)) applied.add(evidence);
+  }
+  return { commit, applied };
+}
+
+function drop(resources: Judged[], dropped: Set<unknown>): void {
+  for (const resource of resources) {
+    if (!resource.differences.some((difference) => dropped.has(difference))) continue;
+    resource.differences = resource.differences.filter((difference) => !dropped.has(difference));
+    Object.assign(resource.result, statusOf(resource.differences.length > 0, resource.result.unread));
+  }
+}

@@ -1,0 +1,36 @@
+import { hash } from "node:crypto";
+import type { Json } from "../../base/json";
+import { canonical } from "../../drift/rules";
+
+/** The declared values that scans have seen in the state. Secret values are left out: a hash of one can be guessed. */
+export interface Memory {
+  /** The commit of the last scan. */
+  commit?: string;
+  applied: Set<string>;
+}
+
+interface Stored {
+  version: 1;
+  lineage: string;
+  commit?: string;
+  applied: string;
+}
+
+export function markOf(address: string, field: string, value: Json): string {
+  return hash("sha1", `${address}\n${field}\n${canonical(value)}`, "base64url").slice(0, 10);
+}
+
+/** What cannot be read, or belongs to another state, is forgotten. */
+export function readMemory(text: string | undefined, lineage: string): Memory {
+  try {
+    const stored = JSON.parse(text ?? "") as Stored;
+    if (stored.version !== 1 || stored.lineage !== lineage) return { applied: new Set() };
+    return { commit: stored.commit, applied: new Set(stored.applied.split(" ")) };
+  } catch {
+    return { applied: new Set() };
+  }
+}
+
+export function writeMemory({ commit, applied }: Memory, lineage: string): string {
+  return JSON.stringify({ version: 1, lineage, commit, applied: [...applied].join(" ") } satisfies Stored);
+}

@@ -1,0 +1,40 @@
+import pLimit from "p-limit";
+import type { Evaluation, Trace } from "../../code/hcl/types";
+import { createRedactor } from "../../code/redact-source";
+import type { Difference } from "../../drift/difference";
+import { readText, type SourceTree } from "../../git/source-tree";
+import type { Evidence, SourceLocation } from "../../report/types";
+
+/** The files that the locations point into, and what each blamed commit did to them, redacted. */
+export async function gatherEvidence(
+  evaluation: Evaluation | undefined,
+  traces: Map<Difference, Trace>,
+  locations: SourceLocation[],
+): Promise<Evidence> {
+  if (!evaluation || locations.length === 0) return { files: {}, diffs: [] };
+  const { tree } = evaluation;
+  const originsWhere = (isSecret: boolean) =>
+    [...traces]
+      .filter(([{ sensitive = false }]) => sensitive === isSecret)
+      .flatMap(([, { origins }]) => origins.flatMap(({ range }) => range ?? []));
+  const redact = createRedactor({ evaluation, shown: originsWhere(false), hidden: originsWhere(true) });
+  return evidenceAt(tree, locations, redact);
+}
+
+export async function evidenceAt(
+  tree: SourceTree,
+  locations: SourceLocation[],
+  redact: (file: string, text: string) => string,
+): Promise<Evidence> {
+  const files = [...new Set(locations.map(({ file }) => file))];
+  const changes = new Map(
+    locations.flatMap(({ commit, file }) => (commit ? [[`${commit} ${file}`, { commit, file }]] : [])),
+  );
+  return {
+    files: Object.fromEntries(files.map((file) => [file, redact(file, readText(tree, file) ?? "")])),
+    diffs: await pLimit(4).map(changes.values(), async ({ commit, file }) => {
+      const { before, after } = await tree.repository!.fileChange(commit, file);
+      return { commit, file, before: redact(file, before), after: redact(file, after) };
+    }),
+  };
+}

@@ -1,0 +1,81 @@
+/** Turns a comparison into a report: masks every value, and blames only what drifted. */
+import { locateRanges } from "../../code/blame";
+import type { Range, Trace } from "../../code/hcl/types";
+import type { Difference } from "../../drift/difference";
+import { summarize } from "../../report/summary";
+import type { FieldChange, Report, ResourceResult, SourceLocation } from "../../report/types";
+import { maskChange } from "../../secrets/mask";
+import type { ComparedResource, Comparison, ScanResult } from "../types";
+import { gatherEvidence } from "./evidence";
+
+export async function publish(comparison: Comparison): Promise<ScanResult> {
+  const { name, mode, startedAt, state, evaluation, memory } = comparison;
+  const traces = new Map<Difference, Trace>();
+  const ranges: Range[] = [];
+  for (const resource of comparison.resources) {
+    if (resource.block && isLocated(resource)) ranges.push(resource.block);
+    for (const difference of [...resource.differences, ...resource.ignored]) {
+      const trace = difference.trace?.();
+      if (!trace) continue;
+      traces.set(difference, trace);
+      ranges.push(trace.source, ...[...trace.origins, ...trace.trail].flatMap(({ range }) => range ?? []));
+    }
+  }
+  const located = evaluation ? await locateRanges(evaluation.tree, ranges) : [];
+  const locations = new Map(ranges.map((range, index) => [range, located[index]!]));
+
+  const changeOf = (difference: Difference): FieldChange => {
+    const trace = traces.get(difference);
+    const { trace: _, ...change } = difference;
+    return { ...maskChange(change), ...(trace && placesOf(trace, locations)) };
+  };
+  const resources = comparison.resources.map((resource): ResourceResult =>
+    withoutUndefined({
+      ...resource.result,
+      changes: resource.differences.map(changeOf),
+      ignored: resource.ignored.length > 0 ? resource.ignored.map(changeOf) : undefined,
+      source: resource.block && isLocated(resource) ? locations.get(resource.block) : undefined,
+    }),
+  );
+
+  const { repository, commit } = evaluation?.tree ?? {};
+  const { hasDrift, summary } = summarize(resources);
+  const report: Report = withoutUndefined({
+    formatVersion: 1,
+    stackName: name,
+    hasDrift,
+    resources,
+    summary,
+    mode,
+    startedAt: startedAt.toISOString(),
+    commit,
+    state: state && { lineage: state.lineage, serial: state.serial, terraformVersion: state.terraformVersion },
+    commits: (await repository?.commitInfo(located.flatMap((location) => location.commit ?? []))) ?? {},
+    // Evaluating every body, which this does, also completes the diagnostics.
+    knowledge: evaluation?.knowledge(),
+    diagnostics: [...comparison.diagnostics, ...(evaluation?.diagnostics ?? [])],
+  });
+  return { report, memory, evidence: () => gatherEvidence(evaluation, traces, located) };
+}
+
+function isLocated({ result: { status } }: ComparedResource): boolean {
+  return status === "drift" || status === "missing" || status === "adopted";
+}
+
+export function placesOf(
+  { source, origins, trail }: Trace,
+  locations: Map<Range, SourceLocation>,
+): Partial<FieldChange> {
+  const literals = origins.flatMap(({ range }) => (range ? [locations.get(range)!] : []));
+  return withoutUndefined({
+    source: locations.get(source),
+    origin: literals[0],
+    origins: literals.length > 1 ? literals : undefined,
+    trail: trail.map(({ kind, label, range }) => ({ kind, label, ...(range && locations.get(range)) })),
+  });
+}
+
+/** So that a report equals the copy that comes back from JSON. */
+function withoutUndefined<T extends object>(object: T): T {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+}

@@ -1,0 +1,57 @@
+import type { CloudSession } from "../../clouds";
+import { summarize } from "../../report/summary";
+import type { Report, ReportDiagnostic } from "../../report/types";
+import { Links } from "../../stack/connections";
+import { evaluateCode } from "../../stack/evaluate";
+import type { LocalStack } from "../../stack/local/open";
+import { ownershipOf } from "../../stack/ownership";
+import { providerUses } from "../../stack/provider-uses";
+import type { Ownership, ProviderUse } from "../../stack/types";
+import { scanInventory } from "./inventory";
+
+const DEFAULT_USE: ProviderUse = { key: "aws", cloud: "aws", resources: 0 };
+
+/** Adds what the stack's accounts hold, in the regions that it uses, that no state in its backend manages. */
+export async function withUnmanaged(report: Report, { request, source, neighbours }: LocalStack): Promise<Report> {
+  const { snapshot, code, connect } = request;
+  const evaluation = await evaluateCode(code, snapshot.state);
+  const named = providerUses(snapshot.state, evaluation);
+  const uses = named.length > 0 ? named : [DEFAULT_USE];
+  const regions = new Map<CloudSession, Set<string>>();
+  const refusals: ReportDiagnostic[] = [];
+  const links = new Links(uses, connect);
+  for (const { key, cloud } of uses) {
+    const link = await links.open(key, cloud, {});
+    if ("reason" in link) {
+      refusals.push({
+        severity: "error",
+        message: `The unmanaged resources of ${key} were not listed. ${link.reason}`,
+      });
+      continue;
+    }
+    const seen = report.resources.filter(({ account }) => account === link.account).map(({ region }) => region);
+    const all = [...(regions.get(link.session) ?? []), link.region, ...seen];
+    regions.set(link.session, new Set(all.filter((region) => region !== undefined)));
+  }
+
+  const { owned, unreadStates } = await neighbours();
+  const beingImported: Ownership = evaluation.imports.flatMap(({ to, id }) => {
+    const type = evaluation.resources.get(to)?.type;
+    return type && id ? [{ type, id, field: "*" }] : [];
+  });
+  const shared = {
+    name: report.stackName,
+    owned: [...owned, ...ownershipOf(snapshot.state), ...beingImported],
+    unreadStates,
+    locations: [source.location],
+    notBefore: Date.now(),
+  };
+  const found = await Promise.all(
+    [...regions].map(([session, used]) => scanInventory({ ...shared, session, regions: [...used] })),
+  );
+  // Two providers may reach one account by different roles.
+  const unmanaged = new Map(found.flatMap(({ resources }) => resources).map((resource) => [resource.crn, resource]));
+  const resources = [...report.resources, ...unmanaged.values()];
+  const diagnostics = [...report.diagnostics, ...refusals, ...found.flatMap((part) => part.diagnostics)];
+  return { ...report, ...summarize(resources), resources, diagnostics };
+}

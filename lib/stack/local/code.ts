@@ -1,0 +1,86 @@
+/** The code of a folder on this machine, with its inputs found as Terraform's command line finds them. */
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join, relative, resolve, sep } from "node:path";
+import { UserError } from "../../base/user-error";
+import type { Configuration, VariableSource } from "../../code/hcl/types";
+import { loadConfiguration } from "../../code/load";
+import { moduleFetcher } from "../../code/modules/fetch";
+import { openFolder } from "../../git/folder-tree";
+import { checkFileSize, type SourceTree } from "../../git/source-tree";
+import type { StackCode } from "../types";
+
+/** The flags of a command that takes a DIR. Assignments and backend settings may hold secrets. */
+export interface LocalOptions {
+  workspace?: string;
+  /** `--var` and `--var-file`, in their order. */
+  variables?: ({ assignment: string } | { file: string })[];
+  backendConfig?: string[];
+  inputsComplete?: boolean;
+}
+
+export async function openLocalCode(path: string, options: LocalOptions = {}): Promise<StackCode> {
+  const { tree, dir } = await openFolder(path);
+  const variables: VariableSource[] = [
+    { kind: "environment", env: process.env },
+    ...(options.variables ?? []).map((given) =>
+      "file" in given ? fileSource(tree, given.file, path) : valueSource(given.assignment),
+    ),
+  ];
+  const fetchModule = moduleFetcher({ cacheDir: join(cacheFolder(), "modules"), ambient: true });
+  const configuration = await loadConfiguration(tree, dir, { fetchModule, variables });
+  refuseUndeclared(configuration, variables);
+  return {
+    configuration,
+    fetchModule,
+    variables,
+    workspace: options.workspace ?? (process.env.TF_WORKSPACE || selectedWorkspace(path)),
+    inputsComplete: options.inputsComplete,
+  };
+}
+
+/** As Terraform does: a misspelt name would leave the default in force. A unit's module may not be at hand. */
+function refuseUndeclared({ kind, variables: declared }: Configuration, sources: VariableSource[]): void {
+  const stray = sources.flatMap((it) => (it.kind === "value" && !declared.includes(it.name) ? [it.name] : []));
+  if (kind !== "terraform" || stray.length === 0) return;
+  throw new UserError(`--var ${stray[0]}: the root module declares no such variable. Check its spelling.`);
+}
+
+export function stackNameOf({ configuration: { dir, tree } }: StackCode): string {
+  return dir === "." ? basename(tree.folder!) : dir;
+}
+
+export function cacheFolder(): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "suture");
+}
+
+/** Where `terraform init` and `terraform workspace select` leave their notes. */
+export function dataFolder(path: string): string {
+  return resolve(path, process.env.TF_DATA_DIR || ".terraform");
+}
+
+function selectedWorkspace(path: string): string {
+  const file = join(dataFolder(path), "environment");
+  return (existsSync(file) && readFileSync(file, "utf8").trim()) || "default";
+}
+
+/** A file named by a flag: from the current folder as a shell completes it, else from DIR as with `-chdir`. */
+export function findFlagFile(flag: string, name: string, path: string): string {
+  const file = [resolve(name), resolve(path, name)].find((it) => existsSync(it) && !statSync(it).isDirectory());
+  if (!file) throw new UserError(`${flag} ${name}: there is no such file, here or in ${path}.`, "not-found");
+  checkFileSize(name, statSync(file).size);
+  return file;
+}
+
+function fileSource(tree: SourceTree, name: string, path: string): VariableSource {
+  const file = findFlagFile("--var-file", name, path);
+  const real = statSync(file).isFile() ? realpathSync(file) : file;
+  const inTree = tree.realPath(relative(tree.folder!, real).split(sep).join("/"));
+  return inTree ? { kind: "file", path: inTree } : { kind: "text", label: name, text: readFileSync(file, "utf8") };
+}
+
+function valueSource(assignment: string): VariableSource {
+  const [, name, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(assignment) ?? [];
+  if (name === undefined || value === undefined) throw new UserError("Write each --var as name=value.");
+  return { kind: "value", name, value };
+}

@@ -1,0 +1,46 @@
+import { claimsOf, idOf, kindOf, type Place, placeOf } from "../clouds";
+import type { Attributes } from "../drift/attributes";
+import type { Claim } from "../drift/field";
+import type { State } from "../terraform/state";
+import { providerKey, providerUses } from "./provider-uses";
+import type { Ownership } from "./types";
+
+/** All that a state manages, deposed objects included. */
+export function ownershipOf(state: State): Ownership {
+  const uses = new Map(providerUses(state).map((use) => [use.key, use]));
+  return [...state.instances.values(), ...state.deposed].flatMap(({ mode, type, attributes, provider }) => {
+    if (mode !== "managed") return [];
+    const use = uses.get(providerKey(provider));
+    const own = placeOf(type, attributes);
+    const place = { account: own.account ?? use?.account, region: own.region ?? use?.region };
+    const kind = kindOf(type);
+    const id = kind && idOf(kind, attributes);
+    return [...(id ? [{ type: kind.type, id, field: "*", ...place }] : []), ...partsOwnedBy(type, attributes, place)];
+  });
+}
+
+export function partsOwnedBy(type: string, attributes: Attributes, place: Place): Ownership {
+  return claimsOf(type, attributes).map((claim) => ({ ...claim, ...place }));
+}
+
+/** A claim that names no account or region holds in all of them: wrongly owned beats falsely reported. */
+export function holdsIn(claim: Ownership[number], account: string, region: string): boolean {
+  const isGlobal = !claim.region || !region;
+  return (!claim.account || claim.account === account) && (isGlobal || claim.region === region);
+}
+
+export class ClaimIndex {
+  private readonly byResource = new Map<string, Ownership>();
+
+  add(ownership: Ownership): void {
+    for (const claim of ownership) {
+      const key = `${claim.type} ${claim.id}`;
+      if (!this.byResource.has(key)) this.byResource.set(key, []);
+      this.byResource.get(key)!.push(claim);
+    }
+  }
+
+  on(type: string, id: string, account: string, region: string): Claim[] {
+    return this.byResource.get(`${type} ${id}`)?.filter((claim) => holdsIn(claim, account, region)) ?? [];
+  }
+}

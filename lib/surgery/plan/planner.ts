@@ -1,0 +1,85 @@
+import { randomUUID } from "node:crypto";
+import { readState } from "../../backends/backend";
+import type { StateLocation } from "../../backends/location";
+import { UserError } from "../../base/user-error";
+import { isSecretName } from "../../secrets/secret-names";
+import type { Vault } from "../execute/journal";
+import { draftExcise, draftRestore } from "../remedies/excise";
+import type { SurgeryStack } from "../stack";
+import type { Planning } from "./planning";
+import { canBeUndone, planSchema, type Draft, type Plan, type SurgeryRequest } from "./schema";
+
+/** Reads the state, the code and the cloud, and changes none of them. */
+export function planSurgery(
+  stack: SurgeryStack,
+  request: SurgeryRequest,
+  vault: Vault,
+  id: string = randomUUID(),
+): Promise<Plan> {
+  return plan(stack, vault, { id, kind: request.kind, request }, (planning) => draftRequest(planning, request));
+}
+
+/** `done` must have been executed with this vault. */
+export function planUndo(stack: SurgeryStack, done: Plan, vault: Vault, id: string = randomUUID()): Promise<Plan> {
+  return plan(stack, vault, { id, kind: "undo", undoes: done.id }, async (planning) => {
+    if (done.operation.type === "code") {
+      throw new UserError(`That surgery only made a branch. To undo it, delete ${done.operation.branch}.`);
+    }
+    if (!canBeUndone(done))
+      throw new UserError("Only a direct revert or an excision can be undone. Plan a new surgery.");
+    if (planning.state.lineage !== done.lineage)
+      throw new UserError("The state has been replaced since that surgery.", "conflict");
+    if (done.operation.type === "state") return draftRestore(planning, done);
+    return (await import("../remedies/revert")).draftCloudUndo(planning, done.id);
+  });
+}
+
+export async function draftRequest(planning: Planning, { kind, targets, deep }: SurgeryRequest): Promise<Draft> {
+  const [first] = targets;
+  if (new Set(targets.map(({ target }) => target)).size < targets.length)
+    throw new UserError("Name each resource once.");
+  if (deep && kind !== "revert") throw new UserError("Only a revert can be made through a saved plan.");
+  if (deep) return (await import("../remedies/saved-plan")).draftSavedPlan(planning, targets);
+  if (kind === "revert") return (await import("../remedies/revert")).draftRevert(planning, targets);
+  if (kind === "accept") return (await import("../remedies/code/accept")).draftAccept(planning, targets);
+  if (!first || targets.length > 1 || first.fields?.length)
+    throw new UserError(`To ${kind}, name one resource and no field.`);
+  if (kind === "excise") return draftExcise(planning, first.target);
+  return (await import("../remedies/code/adopt")).draftAdopt(planning, first.target);
+}
+
+async function plan(
+  stack: SurgeryStack,
+  vault: Vault,
+  origin: Pick<Plan, "id" | "kind" | "request" | "undoes">,
+  draft: (planning: Planning) => Promise<Draft>,
+): Promise<Plan> {
+  refuseSecretAddress(stack.source.location);
+  const { state } = await readState(stack.source);
+  const whole = {
+    formatVersion: 1,
+    ...origin,
+    stackName: stack.name,
+    createdAt: new Date().toISOString(),
+    location: stack.source.location,
+    lineage: state.lineage,
+    shared: [],
+    excerpts: [],
+    ...(await draft({ id: origin.id, stack, state, vault, access: "read" })),
+  };
+  // The schema drops what a draft knows beyond the plan, such as secrets.
+  return planSchema.parse(JSON.parse(JSON.stringify(whole)));
+}
+
+/** A plan records its state's location, and is stored and shown. */
+function refuseSecretAddress(location: StateLocation): void {
+  if (location.type !== "http") return;
+  const secret = [location.address, location.lockAddress, location.unlockAddress]
+    .flatMap((address) => [...(URL.parse(address ?? "")?.searchParams.keys() ?? [])])
+    .find((name) => isSecretName(name) || /^(key|auth|code)$|sig/i.test(name));
+  if (secret === undefined) return;
+  const fix = "Use the backend's username and password instead";
+  throw new UserError(
+    `The backend's address carries "${secret}", which looks like a secret that a plan would keep. ${fix}.`,
+  );
+}

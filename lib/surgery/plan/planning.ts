@@ -1,0 +1,146 @@
+import { UserError } from "../../base/user-error";
+import { cloudOf, crnOf, formatCrn, idOf, isCrn, kindOf, parseCrn, placeOf, type Access } from "../../clouds";
+import type { Evaluation } from "../../code/hcl/types";
+import type { Difference } from "../../drift/difference";
+import { MASK } from "../../report/types";
+import { compareStack } from "../../scan/compare-stack";
+import type { ComparedResource } from "../../scan/types";
+import { providerKey, providerUses } from "../../stack/provider-uses";
+import type { Snapshot, StackCode } from "../../stack/types";
+import { parseAddress, instanceAddress, toInstanceAddress, type InstanceAddress } from "../../terraform/address";
+import type { State, StateInstance } from "../../terraform/state";
+import type { Vault } from "../execute/journal";
+import type { SurgeryStack } from "../stack";
+import type { PlannedChange } from "./schema";
+
+/** What drafting needs. Checking again before execution is drafting again, with the same id. */
+export interface Planning {
+  id: string;
+  stack: SurgeryStack;
+  state: State;
+  vault: Vault;
+  access: Access;
+}
+
+export function resolveTarget(state: State, target: string): InstanceAddress {
+  if (!isCrn(target)) return toInstanceAddress(target);
+  const { type, id } = parseCrn(target);
+  const found = [...state.instances.values()].filter((instance) => {
+    const kind = instance.mode === "managed" ? kindOf(instance.type) : undefined;
+    return kind && (kind.crnType ?? kind.type) === type && idOf(kind, instance.attributes) === id;
+  });
+  if (found.length === 1) return found[0]!.address;
+  throw new UserError(
+    `${found.length} instances in the state match ${target}; exactly one must. Name it by its address.`,
+  );
+}
+
+/** From the state and the code alone, for policy. Undefined when they do not say where the resource is. */
+export function crnFromState(
+  { type, attributes, provider }: StateInstance,
+  state: State,
+  evaluation?: Evaluation,
+): string | undefined {
+  const [cloud, kind, own] = [cloudOf(type), kindOf(type), placeOf(type, attributes)];
+  const use = providerUses(state, evaluation).find(({ key }) => key === providerKey(provider));
+  const account = own.account ?? use?.account;
+  const region = own.region ?? (cloud === "aws" ? use?.region : "");
+  const id = kind ? idOf(kind, attributes) : attributes.id;
+  if (!cloud || !account || region === undefined || typeof id !== "string") return undefined;
+  return kind ? crnOf(kind, account, region, id) : formatCrn({ cloud, account, region, type, id });
+}
+
+export function notInState(state: State, address: InstanceAddress): UserError {
+  const resource = instanceAddress({ ...parseAddress(address), key: undefined });
+  const near = [...state.instances.keys()].filter((other) => other === resource || other.startsWith(`${resource}[`));
+  const hint = near.length > 0 ? `Name one of: ${near.slice(0, 5).join(", ")}.` : 'See "terraform state list".';
+  return new UserError(`The state has no instance ${address}, and exactly one must match. ${hint}`, "not-found");
+}
+
+/** No remedy acts on `missing` without Terraform's own word, so it needs no proof here. */
+export function snapshotOf(state: State): Snapshot {
+  const stored = () => Promise.reject(new Error("Surgery reads the stored state itself."));
+  return { state, readAt: Date.now(), whyStale: async () => undefined, stored };
+}
+
+/** A fresh scan of these instances alone, with its values in clear text. */
+export async function compareTargets(
+  { stack, state, access }: Planning,
+  code: StackCode | undefined,
+  addresses: InstanceAddress[],
+): Promise<ComparedResource[]> {
+  const { resources } = await compareStack({
+    name: stack.name,
+    snapshot: snapshotOf(state),
+    code,
+    connect: stack.connect(access),
+    memory: stack.memory,
+    others: stack.others,
+    only: addresses,
+  });
+  return addresses.map((address) => {
+    const found = resources.find(({ result, instance }) => result.address === address || instance?.address === address);
+    if (!found) throw notInState(state, address);
+    return found;
+  });
+}
+
+const OTHER_REMEDIES: Record<string, string> = {
+  missing: "it is missing from the cloud. Recreate it with a saved plan (--deep), or excise it",
+  orphaned: "it is no longer in the code. Apply the stack to destroy it, or excise it",
+  adopted: "its import has not been applied yet",
+};
+
+const HISTORY_REFUSALS: Record<string, string> = {
+  unapplied: "the code has changed since the last apply. Apply that commit, or take it back",
+  undetermined: "the history is too shallow to tell whether the code or the cloud moved. Fetch all of it",
+};
+
+/**
+ * The drifted fields that a remedy may touch, and why the others are left. A field that was asked for by name is
+ * never left silently. `refusal` adds the remedy's own reasons.
+ */
+export function chooseDifferences(
+  resource: ComparedResource,
+  fields: string[] | undefined,
+  refusal: (difference: Difference) => string | undefined,
+): { chosen: Difference[]; skipped: string[] } {
+  const { address, status, reason } = resource.result;
+  if (status === "unchecked" && !kindOf(resource.result.type)) {
+    throw new UserError(`Suture has no reader for ${resource.result.type}. Revert it with a saved plan (--deep).`);
+  }
+  if (status === "unchecked") throw new UserError(`${address} could not be checked: ${reason}`, "unavailable");
+  if (status in OTHER_REMEDIES) throw new UserError(`${address} has no field to repair: ${OTHER_REMEDIES[status]}.`);
+  const covers = (name: string, { field }: Difference) => field === name || field.startsWith(`${name}.`);
+  const isAsked = (difference: Difference) => !fields?.length || fields.some((name) => covers(name, difference));
+  const chosen: Difference[] = [];
+  const skipped = resource.ignored
+    .filter(isAsked)
+    .map(({ field }) => `${field} is left alone: ignore_changes covers it.`);
+  for (const difference of resource.differences.filter(isAsked)) {
+    const history = HISTORY_REFUSALS[difference.cause];
+    const why = history ? `${difference.field} is left alone: ${history}.` : refusal(difference);
+    if (why) skipped.push(why);
+    else chosen.push(difference);
+  }
+  const unmet = fields?.find((name) => !chosen.some((difference) => covers(name, difference)));
+  if (chosen.length > 0 && unmet === undefined) return { chosen, skipped };
+  const drifted = resource.differences.map(({ field }) => field).join(", ") || "none";
+  const why = skipped.join(" ") || `${unmet ?? "It"} has not drifted (drifted fields: ${drifted}).`;
+  throw new UserError(
+    `${skipped.length > 0 ? "This remedy does not fit" : "Nothing to do for"} ${address}. ${why}`,
+    "conflict",
+  );
+}
+
+export function plannedChange({ field, from, to, sensitive }: PlannedChange): PlannedChange {
+  if (!sensitive) return { field, from, to };
+  return { field, from: from === null ? null : MASK, to: to === null ? null : MASK, sensitive };
+}
+
+export function titleOf(verb: string, subjects: { address: string; changes: PlannedChange[] }[]): string {
+  if (subjects.length > 1) return `${verb} ${subjects.length} resources`;
+  const { address, changes } = subjects[0]!;
+  if (changes.length === 0) return `${verb} ${address}`;
+  return `${verb} ${changes.length === 1 ? changes[0]!.field : `${changes.length} fields`} of ${address}`;
+}

@@ -1,0 +1,26 @@
+import { isUserError } from "../../base/user-error";
+import { stale } from "../execute/run";
+import { hashOf } from "./fingerprint";
+import type { Draft, Plan } from "./schema";
+
+/** Drafts the plan again from what is true now. It is stale unless that gives the very same operation. */
+export async function recheck<D extends Draft>(plan: Plan, redraft: () => Promise<D>): Promise<D> {
+  const draft = await redraft().catch((error: unknown) => {
+    // A read that failed proves nothing, so the plan stays good for another try.
+    throw isUserError(error) && error.code !== "unavailable" && error.code !== "forbidden"
+      ? stale(error.message)
+      : error;
+  });
+  const essence = ({ operation, subjects, shared = [] }: Draft) => hashOf({ operation, subjects, shared });
+  if (essence(draft) !== essence(plan)) throw stale(whatMoved(plan, draft));
+  return draft;
+}
+
+function whatMoved(plan: Plan, draft: Draft): string {
+  const commitOf = ({ operation }: Draft) => (operation.type === "code" ? operation.commit.slice(0, 7) : undefined);
+  if (commitOf(plan) !== commitOf(draft))
+    return `the code has moved from commit ${commitOf(plan)} to ${commitOf(draft)}`;
+  if (hashOf(plan.shared) !== hashOf(draft.shared ?? [])) return "the edit would now change other instances";
+  const moved = plan.subjects.find((subject, index) => hashOf(subject) !== hashOf(draft.subjects[index] ?? null));
+  return `the live or declared values of ${moved?.address ?? "a resource"} are no longer those that were approved`;
+}

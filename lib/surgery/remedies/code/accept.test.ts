@@ -1,0 +1,111 @@
+import { afterAll, expect, test } from "vitest";
+import { fakeSession, stateOf } from "../../../../e2e/integration/scan/fake-stack";
+import { removeTempFolders, tempRepository } from "../../../../e2e/support/folders";
+import { openLocalCode } from "../../../stack/local/code";
+import type { Planning } from "../../plan/planning";
+import type { CodeOperation } from "../../plan/schema";
+import { draftAccept } from "./accept";
+import { applySplices } from "./change";
+
+afterAll(removeTempFolders);
+
+/** Accepts the first resource of the state, whose name is `it`, in the root `app`. */
+async function accept(files: Record<string, string>, state: Parameters<typeof stateOf>[0], live: object) {
+  const { path } = await tempRepository(files);
+  const stack = {
+    name: "app",
+    code: () => openLocalCode(`${path}/app`),
+    connect: () => async () => ({ session: fakeSession({ it: { id: "it", ...live } }), region: "eu-west-1" }),
+    neighbours: async () => [],
+    branchTarget: async () => ({}),
+  };
+  const planning = { id: "plan", stack, state: stateOf(state) } as unknown as Planning;
+  const draft = await draftAccept(planning, [{ target: Object.keys(state)[0]! }]);
+  const edited = (draft.operation as CodeOperation).files.map(({ path, splices }) => [
+    path,
+    applySplices(files[path]!, splices),
+  ]);
+  return { ...draft, edited: Object.fromEntries(edited) };
+}
+
+const group = (body: string) => `resource "aws_security_group" "it" {\n${body}}\n`;
+const settings = (port: number | string, ranges: string) =>
+  `    from_port   = ${port}\n    to_port     = ${port}\n    protocol    = "tcp"\n    cidr_blocks = ${ranges}\n`;
+const block = (port: number, ranges = '["10.0.0.0/8"]') => `  ingress {\n${settings(port, ranges)}  }\n`;
+const rule = (port: number, cidr_blocks = ["10.0.0.0/8"]) => ({
+  from_port: port,
+  to_port: port,
+  protocol: "tcp",
+  cidr_blocks,
+});
+const acceptRules = (code: string, state: object[], live: object[]) =>
+  accept({ "app/main.tf": code }, { "aws_security_group.it": { ingress: state } }, { ingress: live });
+
+test("a range that took another's place joins its list, as Terraform's refresh groups them", async () => {
+  const code = (ranges: string) => `variable "offices" { default = ${ranges} }\n${group(block(22, "var.offices"))}`;
+  const { edited, warnings } = await acceptRules(
+    code('["1.1.1.1/32", "2.2.2.2/32"]'),
+    [rule(22, ["1.1.1.1/32", "2.2.2.2/32"])],
+    [rule(22, ["2.2.2.2/32", "3.3.3.3/32"])],
+  );
+  expect(edited["app/main.tf"]).toBe(code('["2.2.2.2/32", "3.3.3.3/32"]'));
+  expect(warnings).toEqual([expect.stringContaining("the default of var.offices")]);
+});
+
+test("a block beside a dynamic one edits no default, and a rule is not taken from it", async () => {
+  const dynamic = `  dynamic "ingress" {\n  for_each = var.ports\n  content {\n${settings("ingress.value", '["10.0.0.0/8"]')}  }\n  }\n`;
+  const code = `variable "ports" { default = [80, 81] }\n${group(dynamic)}`;
+  const applied = [rule(80), rule(81)];
+  expect((await acceptRules(code, applied, [...applied, rule(22)])).warnings).toEqual([]);
+  await expect(acceptRules(code, applied, [rule(80)])).rejects.toThrow(/comes from a dynamic block\.$/);
+});
+
+test("a removed block's comment does not come to head the next", async () => {
+  const code = group(`  # Web\n${block(80)}\n${block(22)}`);
+  const { edited } = await acceptRules(code, [rule(80), rule(22)], [rule(22)]);
+  expect(edited["app/main.tf"]).toBe(group(`  # Web\n\n${block(22)}`));
+});
+
+const LOGS = "aws_cloudwatch_log_group.it";
+const logs = (days: string) => `resource "aws_cloudwatch_log_group" "it" {\n  retention_in_days = ${days}\n}\n`;
+const acceptDays = (files: Record<string, string>) =>
+  accept(files, { [LOGS]: { retention_in_days: 14 } }, { retention_in_days: 90 });
+
+test("a value left to optional() is set in the input, not in the type", async () => {
+  const { edited, warnings } = await acceptDays({
+    "app/main.tf": `variable "all" { type = map(object({ days = optional(number, 14) })) }\n${logs("var.all.web.days")}`,
+    "app/terraform.tfvars": "all = {\n  web = {\n  }\n}\n",
+  });
+  expect([edited, warnings]).toEqual([{ "app/terraform.tfvars": "all = {\n  web = {\n    days = 90\n  }\n}\n" }, []]);
+});
+
+test("another root that reads the edited data file is listed", async () => {
+  const code = `provider "aws" {}\n${logs('jsondecode(file("../settings/logs.json")).days')}`;
+  const { shared } = await acceptDays({
+    "app/main.tf": code,
+    "other/main.tf": code,
+    "apart/main.tf": `provider "aws" {}\nvariable "days" {}\n${logs("var.days")}`,
+    "settings/logs.json": '{ "days": 14 }\n',
+  });
+  expect(shared).toEqual([{ stack: "other", address: LOGS, fields: ["retention_in_days"] }]);
+});
+
+test("a default tag does not reach a type that has no tags", async () => {
+  const code = `provider "aws" {\n  default_tags { tags = { team = "a" } }\n}\n${logs("1")}
+resource "aws_route" "a" {}\nresource "aws_vpc" "a" {}\n`;
+  const state = { [LOGS]: { tags: {}, tags_all: { team: "a" } } };
+  const { shared } = await accept({ "app/main.tf": code }, state, { tags: { team: "b" } });
+  expect(shared).toEqual([{ stack: "app", address: "aws_vpc.a", fields: ["tags.team"] }]);
+});
+
+test("a policy that is a file of its own is rewritten, in the file's indentation", async () => {
+  const policy = (...Action: string[]) =>
+    `${JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action }] }, null, 4)}\n`;
+  const { edited, excerpts } = await accept(
+    { "app/main.tf": 'resource "aws_iam_policy" "it" {\n  policy = file("it.json")\n}\n', "app/it.json": policy("a") },
+    { "aws_iam_policy.it": { policy: policy("a") } },
+    { policy: policy("a", "b").replace(/\s/g, "") },
+  );
+  expect(edited).toEqual({ "app/it.json": policy("a", "b") });
+  expect(excerpts![0]!.after).toContain('"b"');
+});

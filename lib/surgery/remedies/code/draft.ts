@@ -1,0 +1,81 @@
+import type { Evaluation, Range } from "../../../code/hcl/types";
+import { createRedactor } from "../../../code/redact-source";
+import type { SourceTree } from "../../../git/source-tree";
+import { evaluateCode } from "../../../stack/evaluate";
+import type { StackCode } from "../../../stack/types";
+import type { Planning } from "../../plan/planning";
+import type { Draft, Subject } from "../../plan/schema";
+import type { CodeChange } from "./change";
+import { excerptsOf, patchOf } from "./preview";
+import { effectsElsewhere, instanceEffects } from "./shared-effects";
+
+export interface Proposed extends Pick<Draft, "title" | "subjects" | "warnings"> {
+  change: CodeChange;
+  /** The commit message's body. */
+  explanation: string;
+  /** The literals that may be shown, in one version of the code. */
+  shown?(evaluation: Evaluation): Range[];
+}
+
+/** What accept and adopt have in common: a commit on a branch, what else it would change, and its redacted preview. */
+export async function codeDraft({ id, stack, state }: Planning, code: StackCode, proposed: Proposed): Promise<Draft> {
+  const { change, title, subjects } = proposed;
+  const before = await evaluateCode(await change.load(change.before), state);
+  const after = await evaluateCode(await change.load(change.after), state);
+  const effects = instanceEffects(before, after, state.instances.keys());
+  // With its defaults trusted, the code lacks the instances that a pipeline's own inputs have added.
+  const unseen = new Set<string>(
+    [...state.instances.keys()].filter((address) => before.find(address).status === "absent"),
+  );
+  if (unseen.size > 0 && !code.inputsComplete) {
+    const doubting = async (tree: SourceTree) =>
+      evaluateCode({ ...(await change.load(tree)), inputsComplete: false }, state);
+    const more = instanceEffects(await doubting(change.before), await doubting(change.after), unseen);
+    effects.push(...more.filter(({ address }) => unseen.has(address)));
+  }
+  const here = effects.flatMap(({ address, fields }) => {
+    const subject = subjects.find((candidate) => candidate.address === address);
+    const unasked = fields.filter((field) => !subject || !isAsked(subject, field));
+    return subject && unasked.length === 0 ? [] : [{ stack: stack.name, address, fields: unasked }];
+  });
+  const [redactBefore, redactAfter] = [before, after].map((evaluation) =>
+    createRedactor({ evaluation, shown: proposed.shown?.(evaluation) }),
+  );
+  const files = Object.keys(change.splices).map((file) => {
+    const texts = { before: change.originals[file]!, after: change.text(file) };
+    return {
+      file,
+      ...texts,
+      shownBefore: redactBefore!(file, texts.before),
+      shownAfter: redactAfter!(file, texts.after),
+    };
+  });
+  const operation = change.operation(id, title, `${title}\n\n${proposed.explanation}`);
+  const { push, changeRequest } = await stack.branchTarget();
+  const uncommitted = files.filter(({ file }) => change.isUncommitted(file));
+  const requestName = changeRequest?.forge.kind === "gitlab" ? "merge request" : "pull request";
+  return {
+    title,
+    subjects,
+    operation,
+    effects: [
+      `${push ? "Pushes" : "Makes"} one commit on the new branch ${operation.branch}, from ${operation.commit.slice(0, 7)}.`,
+      ...(changeRequest
+        ? [`Opens a ${requestName} on ${changeRequest.forge.project} against ${changeRequest.base}.`]
+        : []),
+      "The cloud, the state and every other branch are not touched.",
+    ],
+    warnings: [
+      ...proposed.warnings,
+      ...uncommitted.map(({ file }) => `Your uncommitted edits to ${file} stay out of the branch.`),
+    ],
+    shared: [...here, ...(await effectsElsewhere(stack, code, change))],
+    excerpts: files.flatMap(excerptsOf),
+    patch: patchOf(files),
+    changeRequest: changeRequest && { project: changeRequest.forge.project, base: changeRequest.base },
+  };
+}
+
+function isAsked({ changes }: Subject, field: string): boolean {
+  return changes.some((change) => `${field}.`.startsWith(`${change.field}.`));
+}
