@@ -1,6 +1,7 @@
 /** Checks a report that comes from outside. Fields that this release does not know are dropped. */
 import { z } from "zod";
 import type { Json } from "../base/json";
+import { inScope } from "./scope";
 import { summarize } from "./summary";
 import { CAUSES, type Evidence, type Report, RESOURCE_STATUSES, type StepKind } from "./types";
 
@@ -33,6 +34,7 @@ const change = z.object({
   sensitive: z.boolean().optional(),
   added: z.array(json).optional(),
   removed: z.array(json).optional(),
+  stray: z.boolean().optional(),
   source: location.optional(),
   origin: location.optional(),
   origins: z.array(location).optional(),
@@ -55,6 +57,7 @@ const resource = z
     changes: z.array(change),
     ignored: z.array(change).optional(),
     compared: z.array(label).optional(),
+    notCompared: z.array(label).optional(),
     assumed: z.array(label).optional(),
     unread: z.record(label, sentence).optional(),
     notes: z.array(sentence).optional(),
@@ -75,6 +78,7 @@ export const reportSchema = z
         "A resource is listed twice.",
       ),
     mode: z.enum(["sweep", "deep", "library"]),
+    scope: z.object({ addresses: z.array(label.min(1)).max(10_000) }).optional(),
     startedAt: time,
     commit: sha.optional(),
     state: z.object({ lineage: label, serial: z.number(), terraformVersion: label }).optional(),
@@ -96,6 +100,10 @@ export const reportSchema = z
       }),
     ),
   })
+  .refine(
+    ({ scope, resources }) => resources.every(({ address, crn = "" }) => inScope(scope, address ?? crn)),
+    "The report lists a resource outside its scope. Add the address to the scope, or leave the resource out.",
+  )
   .transform((report): Report => ({ ...report, ...summarize(report.resources) }));
 
 export const evidenceSchema = z.object({

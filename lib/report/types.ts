@@ -87,6 +87,8 @@ export interface FieldChange {
   /** For sets and policy documents: what the cloud has beyond the declared value, and what it lacks. */
   added?: Json[];
   removed?: Json[];
+  /** A part, such as a rule or an attachment, that the cloud holds and no stack's code declares. */
+  stray?: boolean;
   /** The attribute, or its block when unset. Absent without a repository. */
   source?: SourceLocation;
   /** The literal that supplies the value; the first of `origins` when there are several. */
@@ -129,6 +131,8 @@ export interface ResourceResult {
   ignored?: FieldChange[];
   /** The fields that were read and compared; empty for existence-only types. */
   compared?: string[];
+  /** Arguments that its code sets and this scan did not compare. */
+  notCompared?: string[];
   /** Fields of a resource that was read, which could not themselves be read, each with its reason. */
   unread?: Record<string, string>;
   /** Fields for which the state stood in for the code's value; `*` when the resource's code could not be evaluated. */
@@ -162,7 +166,7 @@ export type StatusCounts = Record<ResourceStatus, number>;
 
 /** A part of a stack. */
 export interface Scope {
-  /** Resource instances, by their address in the state, or in the code for those that the state lacks. */
+  /** Resources, instances or modules, by their address in the state, or in the code for those that the state lacks. */
   addresses: string[];
 }
 
