@@ -1,9 +1,10 @@
 "use client";
 
-import { RotateCw, Undo2 } from "lucide-react";
+import { Download, RotateCw, Undo2 } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import type { OutputOf } from "@/lib/server/dispatch";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
 import { Button, Spinner } from "../ui/button";
@@ -15,6 +16,12 @@ import { PlanView } from "./plan-view";
 import { Steps } from "./steps";
 import { isWithWorker, type Surgery, SurgeryStatusBadge } from "./surgery-status";
 
+function saveFile({ fileName, contentType, body }: OutputOf<"downloadStateBackup">): void {
+  const href = URL.createObjectURL(new Blob([body], { type: contentType }));
+  Object.assign(document.createElement("a"), { href, download: fileName }).click();
+  URL.revokeObjectURL(href);
+}
+
 function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): ReactNode {
   const router = useRouter();
   const onDone = (draft: { id: string }): void => router.push(`/surgeries/${draft.id}`);
@@ -22,8 +29,19 @@ function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): Reac
   const again = useAction("planAgain", { onDone });
   const retry = useAction("retrySurgery");
   const discard = useAction("withdrawSurgery", { onDone: () => router.push("/surgeries") });
+  const backup = useAction("downloadStateBackup", { onDone: saveFile });
   return (
     <>
+      {can.downloadBackup && (
+        <Button
+          icon={<Download />}
+          title="It holds the state’s secrets, so the download is logged."
+          busy={backup.isPending}
+          onClick={() => backup.mutate({ id })}
+        >
+          State backup
+        </Button>
+      )}
       {status === "draft" && can.withdraw && (
         <Button variant="quiet" busy={discard.isPending} onClick={() => discard.mutate({ id })}>
           Discard
@@ -79,7 +97,7 @@ function About({ surgery }: { surgery: Surgery }): ReactNode {
     <Card title="Details">
       <Facts
         rows={[
-          ["Stack", link(`/stacks/${stackId}`, stackName)],
+          ["Stack", surgery.stackRemoved ? `${stackName} (removed)` : link(`/stacks/${stackId}`, stackName)],
           ["Requester", requestedBy],
           ["Note", reason],
           [

@@ -8,6 +8,7 @@ import { type Account as AccountRow, toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
 import { db, seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
+import { deleteStacks } from "../stacks/removal";
 import { refuseOutsideSandbox } from "./sandbox-guard";
 import { mergeSecrets, secretNames } from "./secrets";
 import { accountOf } from "./stored";
@@ -65,8 +66,9 @@ export const saveAccount = action(
 export const removeAccount = action("administer", byId, async (actor, { id }) => {
   const row = await requireAccount(id);
   await transaction(async (tx) => {
+    await deleteStacks(tx, actor, { accountId: id });
     await tx.account.delete({ where: { id } });
-    await audit(tx, actor, "account.removed", row);
+    await audit(tx, actor, "account.removed", row, { cloud: row.cloud, cloudId: row.cloudId });
   });
 });
 

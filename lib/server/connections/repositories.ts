@@ -9,6 +9,7 @@ import { audit } from "../audit/record";
 import { type Repository, toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
 import { db, runtime, seal, transaction } from "../runtime";
+import { deleteStacks } from "../stacks/removal";
 import { mergeSecrets, secretNames } from "./secrets";
 import { remoteOf, repositoryConfigOf, repositoryConfigSchema } from "./stored";
 
@@ -61,7 +62,7 @@ export const removeRepository = action("administer", byId, async (actor, { id })
         `The stack ${user.name} takes its code from it. Change or remove the repository's stacks first.`,
         "conflict",
       );
-    await tx.stack.deleteMany({ where: { repositoryId: id } });
+    await deleteStacks(tx, actor, { repositoryId: id });
     await tx.repository.delete({ where: { id } });
     await audit(tx, actor, "repository.removed", row);
   });

@@ -14,8 +14,8 @@ import { readTask, startTask } from "../jobs/tasks";
 import { seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { cronSchema, nextRun } from "../schedule/cron";
-import { ACTIVE_STATUSES } from "../surgeries/status";
 import { discoveryTask, subjectOf } from "./discovery";
+import { deleteStacks } from "./removal";
 import { labelsSchema, repositoryPath, settingsOf, stackSettingsSchema } from "./settings";
 
 export const startDiscovery = action(
@@ -131,14 +131,8 @@ export const updateStack = action(
   },
 );
 
-/** Forgets the stack and its history. The state and the cloud are not touched. */
+/** The state and the cloud are not touched. */
 export const removeStack = action("administer", byId, async (actor, { id }) => {
-  const stack = await requireStack(actor, "administer", id);
-  await transaction(async (tx) => {
-    if (await tx.surgery.count({ where: { stackId: id, status: { in: [...ACTIVE_STATUSES] } } })) {
-      throw new UserError(`A surgery on ${stack.name} is under way. Remove the stack once it has ended.`, "conflict");
-    }
-    await tx.stack.delete({ where: { id } });
-    await audit(tx, actor, "stack.removed", stack);
-  });
+  await requireStack(actor, "administer", id);
+  await transaction((tx) => deleteStacks(tx, actor, { id }));
 });

@@ -91,11 +91,12 @@ function claim(stackId: string): Promise<Surgery | undefined> {
     const next = await tx.surgery.findFirst({
       where: { stackId, status: { in: [...ACTIVE_STATUSES] } },
       orderBy: [{ status: "desc" }, { createdAt: "asc" }],
-      include: { approvals: true, stack: true },
+      include: { approvals: true },
     });
     if (!next || hasLapsed(next)) return undefined;
     const where = { id: next.id, status: next.status, attempts: next.attempts };
-    if (next.status === "approved" && approvalsLacking(next, next.stack) > 0) {
+    const stack = await tx.stack.findUniqueOrThrow({ where: { id: stackId } });
+    if (next.status === "approved" && approvalsLacking(next, stack) > 0) {
       await tx.surgery.updateMany({ where, data: { status: "requested" } });
       return undefined;
     }

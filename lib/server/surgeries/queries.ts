@@ -1,17 +1,18 @@
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
 import type { Download } from "../../report/export";
-import { stateBackup, type Outcome } from "../../surgery/execute/journal";
+import { STATE_BACKUPS, stateBackup, type Outcome } from "../../surgery/execute/journal";
 import { canBeUndone } from "../../surgery/plan/schema";
 import type { Verdict } from "../../surgery/policy/check";
 import { action, byId, id, paging, query, type Page } from "../access/operation";
-import type { Actor } from "../access/roles";
-import { allowedStacks, canOnStack } from "../access/scope";
+import { type Actor, canEverywhere } from "../access/roles";
+import { canOnStack } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Prisma } from "../db/client";
 import { db, transaction } from "../runtime";
+import { recordedStacks } from "../stacks/recorded";
 import { settingsOf } from "../stacks/settings";
-import { planOf, requireSurgery } from "./record";
+import { findSurgery, planOf } from "./record";
 import { approvalsLacking, whyCannotApprove } from "./rules";
 import { ACTIVE_STATUSES, DRAFT_STATUSES, isAmong } from "./status";
 import { entriesOf, vault } from "./storage";
@@ -28,18 +29,15 @@ const awaiting = () => ({ status: "requested", expiresAt: { gt: new Date() } });
 
 async function inboxOf(actor: Actor): Promise<Prisma.SurgeryWhereInput> {
   const requests = await db().surgery.findMany({
-    where: { ...awaiting(), stackId: await allowedStacks(actor, "surgery:approve") },
-    select: {
-      id: true,
-      hash: true,
-      requesterId: true,
-      approvals: true,
-      stack: { select: { name: true, settings: true } },
-    },
+    where: awaiting(),
+    select: { id: true, hash: true, requesterId: true, approvals: true, stackId: true },
   });
-  return {
-    id: { in: requests.filter((request) => !whyCannotApprove(actor, request, request.stack)).map(({ id }) => id) },
-  };
+  const stacks = await recordedStacks(actor, "surgery:approve", [...new Set(requests.map(({ stackId }) => stackId))]);
+  const mine = requests.filter((request) => {
+    const stack = stacks.get(request.stackId);
+    return stack && !whyCannotApprove(actor, request, stack);
+  });
+  return { id: { in: mine.map(({ id }) => id) } };
 }
 
 export const surgeries = query(
@@ -54,28 +52,35 @@ export const surgeries = query(
     const where = {
       AND: [
         view === "inbox" ? await inboxOf(actor) : views[view],
-        { stackId: await allowedStacks(actor, "read") },
+        canEverywhere(actor, "read") ? {} : { stackId: { in: [...(await recordedStacks(actor, "read")).keys()] } },
         { stackId, findingIds: findingId && { contains: findingId } },
       ],
     };
     const rows = await db().surgery.findMany({
       where,
       omit: { plan: true },
-      include: { stack: { select: { name: true } } },
       orderBy: [{ createdAt: "desc" }, { id: "asc" }],
       skip: offset,
       take: limit,
     });
-    return { items: rows.map((row) => viewOf(row, row.stack)), total: await db().surgery.count({ where }) };
+    const stacks = await recordedStacks(
+      actor,
+      "read",
+      rows.map((row) => row.stackId),
+    );
+    return {
+      items: rows.map((row) => viewOf(row, stacks.get(row.stackId)!)),
+      total: await db().surgery.count({ where }),
+    };
   },
 );
 
 export const surgery = query("read", byId, async (actor, { id }) => {
-  const { surgery, stack } = await requireSurgery(actor, "read", id);
+  const { surgery, stack } = await findSurgery(actor, id);
   const view = viewOf(surgery, stack);
   const plan = planOf(surgery);
   const outcome = surgery.outcome as Outcome | null;
-  const mayRequest = canOnStack(actor, "surgery:request", stack);
+  const mayRequest = !stack.isRemoved && canOnStack(actor, "surgery:request", stack);
   const mayApprove = canOnStack(actor, "surgery:approve", stack);
   const isOwn = mayRequest && surgery.requesterId === actor.personId;
   const cannotApprove = mayApprove
@@ -97,7 +102,8 @@ export const surgery = query("read", byId, async (actor, { id }) => {
     verdict,
     undoesId: surgery.undoesId,
     undoneById: undo?.id,
-    findingIds: surgery.findingIds.split(" ").filter(Boolean),
+    stackRemoved: stack.isRemoved,
+    findingIds: stack.isRemoved ? [] : surgery.findingIds.split(" ").filter(Boolean),
     approvals: surgery.approvals.map(({ name, at }) => ({ name, at })),
     approvalsLacking: approvalsLacking(surgery, stack),
     isProtected: settingsOf(stack).protected,
@@ -106,6 +112,7 @@ export const surgery = query("read", byId, async (actor, { id }) => {
     branch: outcome?.branch,
     changeRequestUrl: outcome?.changeRequestUrl,
     can: {
+      downloadBackup: canOnStack(actor, "administer", stack) && STATE_BACKUPS.some((item) => kept.includes(item)),
       request: isOwn && is("draft") && verdict.blockers.length === 0,
       approve: is("requested") && !cannotApprove,
       reject: mayApprove && is("requested", "approved"),
@@ -128,14 +135,14 @@ export const surgery = query("read", byId, async (actor, { id }) => {
 });
 
 export const surgeryPatch = query("read", byId, async (actor, { id }): Promise<Download> => {
-  const body = planOf((await requireSurgery(actor, "read", id)).surgery)?.patch;
+  const body = planOf((await findSurgery(actor, id)).surgery)?.patch;
   if (!body) throw new UserError("Only accept and adopt have a patch.", "not-found");
   return { fileName: `suture-${id.slice(0, 8)}.patch`, contentType: "text/x-diff", body };
 });
 
 /** The one way in which a state leaves the server, secrets and all: for an admin, and on the record. */
 export const downloadStateBackup = action("administer", byId, async (actor, { id }): Promise<Download> => {
-  const { surgery } = await requireSurgery(actor, "administer", id);
+  const { surgery } = await findSurgery(actor, id);
   const backup = await stateBackup(vault, id);
   if (!backup) throw new UserError("This surgery wrote no state, so it has no backup.", "not-found");
   await transaction((tx) => audit(tx, actor, "surgery.backup-downloaded", { id, name: surgery.title }));

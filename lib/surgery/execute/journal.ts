@@ -65,7 +65,14 @@ export function outcomeOf(entries: JournalEntry[]): Outcome | undefined {
   return last?.step === "finish" ? (last.data as Outcome) : undefined;
 }
 
+/** The items that hold a whole state, the one to prefer first. */
+export const STATE_BACKUPS: VaultItem[] = ["unsaved-state", "state"];
+
 /** The state from before the surgery, as it was stored; or the later one that Terraform failed to save. */
 export async function stateBackup(vault: Vault, planId: string): Promise<Buffer | undefined> {
-  return (await vault.get(planId, "unsaved-state")) ?? vault.get(planId, "state");
+  for (const item of STATE_BACKUPS) {
+    const bytes = await vault.get(planId, item);
+    if (bytes) return bytes;
+  }
+  return undefined;
 }
