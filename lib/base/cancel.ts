@@ -1,0 +1,39 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { addAbortListener } from "node:events";
+
+const ambient = new AsyncLocalStorage<AbortSignal | undefined>();
+
+/**
+ * Every request, wait and child process that `work` starts ends when `signal` aborts, however deep the call.
+ * It replaces the signal around it. Pass `undefined` for work that must finish, such as releasing a lock.
+ */
+export function withSignal<T>(signal: AbortSignal | undefined, work: () => T): T {
+  return ambient.run(signal, work);
+}
+
+/** Aborts when the signal of `withSignal` does, or any of `others`. */
+export function currentSignal(...others: (AbortSignal | undefined)[]): AbortSignal | undefined {
+  const signals = [...new Set([ambient.getStore(), ...others])].filter((signal) => signal !== undefined);
+  return signals.length > 1 ? AbortSignal.any(signals) : signals[0];
+}
+
+/** Stops waiting when the signal aborts, and rejects with its reason. The work itself goes on. */
+export function unlessAborted<T>(work: Promise<T>, signal = currentSignal()): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => reject(signal.reason));
+    void work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
+  });
+}
+
+/** Cancels `work` after `ms`, and rejects with `tooLate()` at once, whether or not the work has noticed. */
+export async function withDeadline<T>(ms: number, tooLate: () => Error, work: () => Promise<T>): Promise<T> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(tooLate()), ms);
+  const signal = currentSignal(deadline.signal);
+  try {
+    return await unlessAborted(withSignal(signal, work), signal);
+  } finally {
+    clearTimeout(timer);
+  }
+}
