@@ -1,6 +1,6 @@
 import type { ResourceResult } from "../../lib/report/types";
 import { chunks } from "../../lib/server/db/chunks";
-import { dayOf, TREND_DAYS } from "../../lib/server/overview/trend";
+import { dayOf, recordOpenFindings, TREND_DAYS } from "../../lib/server/overview/trend";
 import { db } from "../../lib/server/runtime";
 import { addStack, drifted, inSync, scanFinding } from "../integration/server/reports";
 
@@ -53,8 +53,7 @@ export async function fillInstallation(accounts: number) {
     for (const data of chunks(past)) await db().scan.createMany({ data });
     await db().stack.update({ where: { id: stackId }, data: { scanCount: past.length } });
     for (let round = 0; round < PAST_DRIFTS; round++) await scanFinding(stackId, resourcesOf(stack, round));
-    await db().dailyCount.createMany({
-      data: Array.from({ length: TREND_DAYS }, (_, day) => ({ stackId, day: dayOf(day + 1), open: 4 })),
-    });
   }
+  await recordOpenFindings();
+  await db().openSpan.updateMany({ data: { fromDay: dayOf(TREND_DAYS) } });
 }

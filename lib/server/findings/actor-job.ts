@@ -42,6 +42,8 @@ export const actorJob: Job = {
           where: { id: finding.id, openedAt: finding.openedAt },
           data: actor ? { actor: toJson(actor), actorDueAt: null } : { actorDueAt: nextLook(finding) },
         });
+        const appearance = { findingId: finding.id, openedAt: finding.openedAt };
+        if (actor) await db().occurrence.updateMany({ where: appearance, data: { actor: toJson(actor) } });
       }
     } finally {
       close();

@@ -3,6 +3,7 @@ import { SEVERITIES } from "../../report/severity";
 import { CAUSES } from "../../report/types";
 import type { Prisma } from "../db/client";
 import { matchingAll } from "../db/search";
+import { openOn } from "../overview/trend";
 
 export const FINDING_STATES = ["open", "ignored", "resolved"] as const;
 export type FindingState = (typeof FINDING_STATES)[number];
@@ -29,7 +30,7 @@ export const findingFilterSchema = z.object({
   severity: oneOrMore(z.enum(SEVERITIES)),
   author: oneOrMore(text).describe("The author of the commit that last changed the line."),
   assignee: oneOrMore(text).describe("User ids."),
-  openOn: z.iso.date().optional().describe("Only findings that were open on this UTC day."),
+  openOn: z.iso.date().optional().describe("Only findings that were open at the end of this UTC day."),
   resolvedSince: z.iso.date().optional(),
 });
 export type FindingFilter = z.output<typeof findingFilterSchema>;
@@ -37,10 +38,6 @@ export type FindingFilter = z.output<typeof findingFilterSchema>;
 const among = <T>(values: T[] | undefined): { in: T[] } | undefined => (values?.length ? { in: values } : undefined);
 
 export function findingsWhere(filter: FindingFilter, allowed: { in: string[] } | undefined): Prisma.FindingWhereInput {
-  const openOn = filter.openOn && {
-    firstSeenAt: { lte: new Date(`${filter.openOn}T23:59:59.999Z`) },
-    OR: [{ state: "open" }, { resolvedAt: { gt: new Date(`${filter.openOn}T23:59:59.999Z`) } }],
-  };
   return {
     state: filter.state === "all" ? undefined : filter.state,
     stackId: allowed,
@@ -53,7 +50,7 @@ export function findingsWhere(filter: FindingFilter, allowed: { in: string[] } |
     author: among(filter.author),
     assigneeId: among(filter.assignee),
     resolvedAt: filter.resolvedSince ? { gte: new Date(filter.resolvedSince) } : undefined,
-    AND: [{ stackId: among(filter.stack) }, openOn || {}, ...matchingAll(filter.q)],
+    AND: [{ stackId: among(filter.stack) }, filter.openOn ? openOn(filter.openOn) : {}, ...matchingAll(filter.q)],
   };
 }
 

@@ -1,38 +1,53 @@
+import { chunks } from "../db/chunks";
+import type { Prisma } from "../db/client";
 import { db, transaction } from "../runtime";
 
 export const TREND_DAYS = 30;
-const WHOLE_INSTALLATION = "";
 
 export function dayOf(daysAgo: number): string {
   return new Date(Date.now() - daysAgo * 86_400_000).toISOString().slice(0, 10);
 }
 
-/** A stack with nothing open has no row; the installation's row says that the day was recorded at all. */
-export async function recordDailyCounts(): Promise<void> {
-  const day = dayOf(0);
-  const groups = await db().finding.groupBy({ by: ["stackId"], where: { state: "open" }, _count: true });
-  const data = groups.map(({ stackId, _count }) => ({ stackId, day, open: _count }));
-  data.push({ stackId: WHOLE_INSTALLATION, day, open: data.reduce((sum, row) => sum + row.open, 0) });
-  await transaction(async (tx) => {
-    await tx.dailyCount.deleteMany({ where: { OR: [{ day }, { day: { lt: dayOf(TREND_DAYS) } }] } });
-    await tx.dailyCount.createMany({ data });
+/** Notes which findings are open today. The last note of a day stands for that day. */
+export function recordOpenFindings(): Promise<void> {
+  const today = dayOf(0);
+  return transaction(async (tx) => {
+    const closed = { toDay: null, finding: { state: { not: "open" } } };
+    await tx.openSpan.deleteMany({ where: { ...closed, fromDay: today } });
+    await tx.openSpan.updateMany({ where: closed, data: { toDay: today } });
+    const opened = await tx.finding.findMany({
+      where: { state: "open", openSpans: { none: { toDay: null } } },
+      select: { id: true, stackId: true },
+    });
+    for (const batch of chunks(opened)) {
+      await tx.openSpan.createMany({
+        data: batch.map(({ id, stackId }) => ({ findingId: id, stackId, fromDay: today })),
+      });
+    }
   });
 }
 
-/** Oldest first. `open` is null for a day on which Suture was not running. */
+const endsAfter = (day: string): Prisma.OpenSpanWhereInput => ({ OR: [{ toDay: null }, { toDay: { gt: day } }] });
+
+/** The findings behind a day's bar, whatever has become of them since. */
+export function openOn(day: string): Prisma.FindingWhereInput {
+  return day >= dayOf(0) ? { state: "open" } : { openSpans: { some: { fromDay: { lte: day }, ...endsAfter(day) } } };
+}
+
+/** How many findings `openOn` gives for each day, oldest first. */
 export async function trend(
-  allowed: { in: string[] } | undefined,
+  stackId: { in: string[] } | undefined,
   openNow: number,
-): Promise<{ day: string; open: number | null }[]> {
-  const recorded = await db().dailyCount.findMany({ where: { stackId: WHOLE_INSTALLATION } });
-  const counts = new Map(recorded.map((row) => [row.day, allowed ? 0 : row.open]));
-  if (allowed) {
-    const sums = await db().dailyCount.groupBy({ by: ["day"], where: { stackId: allowed }, _sum: { open: true } });
-    for (const { day, _sum } of sums) counts.set(day, _sum.open ?? 0);
-  }
-  counts.set(dayOf(0), openNow);
-  return Array.from({ length: TREND_DAYS }, (_, index) => dayOf(TREND_DAYS - 1 - index)).map((day) => ({
-    day,
-    open: counts.get(day) ?? null,
-  }));
+): Promise<{ day: string; open: number }[]> {
+  const past = Array.from({ length: TREND_DAYS - 1 }, (_, index) => dayOf(TREND_DAYS - 1 - index));
+  const spans = await db().openSpan.groupBy({
+    by: ["toDay", "fromDay"],
+    where: { stackId, ...endsAfter(past[0]!) },
+    _count: true,
+  });
+  const count = (day: string): number =>
+    spans
+      .filter(({ fromDay, toDay }) => fromDay <= day && (toDay === null || toDay > day))
+      .reduce((sum, { _count }) => sum + _count, 0);
+  return [...past.map((day) => ({ day, open: count(day) })), { day: dayOf(0), open: openNow }];
 }

@@ -1,4 +1,5 @@
 import type { Report } from "../../report/types";
+import { recordOccurrences } from "../audit/occurrences";
 import { type Prisma, type Scan, type Stack, toJson, type Tx } from "../db/client";
 import { recordFindings } from "../findings/record";
 import { failedScanNotice, findingsNotice } from "../notifications/notices";
@@ -58,6 +59,7 @@ export async function recordResult(scan: Scan, result: ScanResult): Promise<void
     if (await storeVersions(tx, scan, versions)) await storeTallies(tx, stack.id, resources);
     await storeEvidence(tx, scan, evidence);
     const opened = await recordFindings(tx, scan, report);
+    await recordOccurrences(tx, stack);
     await tx.stack.update({
       where: { id: stack.id },
       data: {

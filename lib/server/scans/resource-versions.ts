@@ -7,7 +7,7 @@ import { db, runtime } from "../runtime";
 
 type Version = Omit<ResourceVersion, "stackId" | "fromScan" | "toScan">;
 export type ScanRef = Pick<Scan, "stackId" | "number">;
-const TEXT_COLUMNS = ["key", "account", "module", "status", "search", "hash", "result"] as const;
+const TEXT_COLUMNS = ["key", "account", "module", "type", "region", "status", "search", "hash", "result"] as const;
 
 export function keyOf(resource: ResourceResult): string {
   return resource.address ?? resource.crn ?? resource.type;
@@ -40,6 +40,8 @@ export function prepareVersions(resources: ResourceResult[]): Map<string, Versio
         key,
         account: resource.account ?? "",
         module: resource.module ?? "",
+        type: resource.type,
+        region: resource.region ?? "",
         status: resource.status,
         rank: RESOURCE_STATUSES.indexOf(resource.status),
         search: searchText(

@@ -1,6 +1,6 @@
 import { applyIgnoreRules } from "../findings/ignore-rules";
 import type { Job } from "../jobs/job";
-import { recordDailyCounts } from "../overview/trend";
+import { recordOpenFindings } from "../overview/trend";
 import { db, transaction } from "../runtime";
 import { pruneHistory } from "./retention";
 
@@ -11,7 +11,7 @@ export async function keepHouse(): Promise<void> {
   if (await db().ignoreRule.findFirst({ where: { expiresAt: { lte: new Date() }, findings: { some: {} } } })) {
     await transaction((tx) => applyIgnoreRules(tx, undefined));
   }
-  await recordDailyCounts();
+  await recordOpenFindings();
   await pruneHistory();
 }
 
