@@ -7,6 +7,7 @@ import type { InputOf, OutputOf } from "@/lib/server/dispatch";
 import { useAction } from "../data/use-action";
 import { CheckField, FieldRow, SecretField, SelectField, TextArea, TextField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
+import type { FormValues } from "../ui/form-values";
 import { AwsAuthFields } from "./aws-auth-fields";
 import { BACKEND_FIELDS, type BackendField, PASSPHRASE } from "./backend-fields";
 
@@ -30,15 +31,7 @@ function Control({
         stored={backend?.storedSecrets.includes(name)}
       />
     );
-  if (kind === "flag")
-    return (
-      <CheckField
-        {...text}
-        name={`config.${name}`}
-        defaultChecked={before === true}
-        data-unset-when-off={before !== false || undefined}
-      />
-    );
+  if (kind === "flag") return <CheckField {...text} name={`config.${name}`} defaultChecked={before === true} />;
   const Input = kind === "text" ? TextArea : TextField;
   return (
     <Input
@@ -54,8 +47,17 @@ function Control({
 export function BackendForm({ backend, onDone }: { backend?: Backend; onDone: () => void }): ReactNode {
   const [type, setType] = useState<BackendType>(backend?.config.type ?? "s3");
   const test = useAction("testBackend", { quiet: true });
-  const onTest = async (values: object): Promise<string> => {
-    const { message, warnings } = await test.mutateAsync({ ...values, id: backend?.id } as InputOf<"testBackend">);
+  // An unticked flag is left unset, since some default to on, unless it was stored as off.
+  const toInput = (values: FormValues): FormValues => {
+    const isKept = ([key, value]: [string, unknown]): boolean =>
+      value !== false || Reflect.get(backend?.config ?? {}, key) === false;
+    return { ...values, config: Object.fromEntries(Object.entries(values.config as FormValues).filter(isKept)) };
+  };
+  const onTest = async (values: FormValues): Promise<string> => {
+    const { message, warnings } = await test.mutateAsync({
+      ...toInput(values),
+      id: backend?.id,
+    } as InputOf<"testBackend">);
     return [message, ...warnings].join(" ");
   };
   const controls = (advanced: boolean): ReactNode => (
@@ -71,6 +73,7 @@ export function BackendForm({ backend, onDone }: { backend?: Backend; onDone: ()
     <ActionForm
       action="saveBackend"
       fixed={{ id: backend?.id }}
+      toInput={toInput}
       submit="Save backend"
       done="Backend saved"
       onTest={onTest}

@@ -2,11 +2,19 @@ import { useMutation, type UseMutationResult, useQueryClient } from "@tanstack/r
 import { toast } from "sonner";
 import { runAction } from "@/app/actions";
 import type { ActionName, InputOf, OutputOf, Result } from "@/lib/server/dispatch";
+import type { Failure } from "@/lib/server/failure";
 import { UNREACHABLE } from "./use-server-query";
+
+/** What the server refused, with the fields at fault. */
+export class ActionError extends Error {
+  constructor(readonly failure: Failure) {
+    super(failure.message);
+  }
+}
 
 export async function unwrap<Value>(pending: Promise<Result<Value>>): Promise<Value> {
   const result = await pending.catch(() => undefined);
-  if (!result?.ok) throw new Error(result?.error.message ?? UNREACHABLE);
+  if (!result?.ok) throw result ? new ActionError(result.error) : new Error(UNREACHABLE);
   return result.value;
 }
 

@@ -12,7 +12,7 @@ import { Card } from "../ui/page";
 import { Loaded } from "../ui/states";
 import { Table } from "../ui/table";
 import { Time } from "../ui/time";
-import { GrantBadges, GrantFields, grantsIn } from "./grants";
+import { GrantBadges, GrantFields } from "./grants";
 import { ShownOnce } from "./shown-once";
 
 function Invite(): ReactNode {
@@ -32,7 +32,7 @@ function Invite(): ReactNode {
           hint="Send it to them yourself. It works once, for seven days, and is not shown again."
         >
           {(show) => (
-            <ActionForm action="inviteUser" toInput={grantsIn} submit="Make the link" onDone={({ url }) => show(url)}>
+            <ActionForm action="inviteUser" submit="Make the link" onDone={({ url }) => show(url)}>
               <TextField name="email" label="Email" type="email" required />
               <GrantFields />
             </ActionForm>
@@ -61,14 +61,7 @@ function UserActions({
         }
       >
         {(close) => (
-          <ActionForm
-            action="changeRoles"
-            fixed={{ id }}
-            toInput={grantsIn}
-            submit="Save roles"
-            done="Roles changed"
-            onDone={close}
-          >
+          <ActionForm action="changeRoles" fixed={{ id }} submit="Save roles" done="Roles changed" onDone={close}>
             <GrantFields initial={grants} />
           </ActionForm>
         )}

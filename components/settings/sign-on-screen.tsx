@@ -6,15 +6,9 @@ import { Button } from "../ui/button";
 import { CopyField } from "../ui/copy";
 import { FieldGroup, FieldRow, SecretField, TextField } from "../ui/fields";
 import { ActionForm, Confirm } from "../ui/form";
-import type { FormValues } from "../ui/form-values";
 import { Card } from "../ui/page";
 import { Loaded } from "../ui/states";
-import { GrantFields, grantsIn } from "./grants";
-
-function toInput(values: FormValues): object {
-  const { grants, ...rest } = grantsIn(values);
-  return { ...rest, mappings: grants.map(({ group, ...grant }) => ({ group, grant })) };
-}
+import { GrantFields } from "./grants";
 
 export function SignOnScreen(): ReactNode {
   return (
@@ -38,7 +32,7 @@ export function SignOnScreen(): ReactNode {
             )
           }
         >
-          <ActionForm action="saveOidc" toInput={toInput} submit="Save" done="Single sign-on saved">
+          <ActionForm action="saveOidc" submit="Save" done="Single sign-on saved">
             <CopyField label="Redirect URL" value={oidcCallbackUrl} hint="Register it with the provider." />
             <TextField
               name="issuer"

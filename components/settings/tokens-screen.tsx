@@ -11,7 +11,7 @@ import { Card } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/table";
 import { Time } from "../ui/time";
-import { GrantBadges, GrantFields, grantsIn } from "./grants";
+import { GrantBadges, GrantFields } from "./grants";
 import { ShownOnce } from "./shown-once";
 
 export function TokensScreen(): ReactNode {
@@ -28,12 +28,7 @@ export function TokensScreen(): ReactNode {
       {() => (
         <ShownOnce label="Token" hint="Send it as “Authorization: Bearer …”. It is not shown again.">
           {(show) => (
-            <ActionForm
-              action="createApiToken"
-              toInput={grantsIn}
-              submit="Make the token"
-              onDone={({ token }) => show(token)}
-            >
+            <ActionForm action="createApiToken" submit="Make the token" onDone={({ token }) => show(token)}>
               <FieldRow>
                 <TextField name="name" label="Name" placeholder="ci" required />
                 <TextField

@@ -2,54 +2,90 @@
 
 import clsx from "clsx";
 import { type ComponentProps, type ReactNode, useId, useState } from "react";
+import { useField } from "./use-field";
 
 export const CONTROL =
-  "w-full rounded-md border border-line-strong bg-surface px-2.5 shadow-xs placeholder:text-muted/70 disabled:opacity-60";
+  "w-full rounded-md border border-line-strong bg-surface px-2.5 shadow-xs placeholder:text-muted/70 disabled:opacity-60 aria-invalid:border-red";
 
 interface Labelled {
   label: string;
   hint?: ReactNode;
 }
 
-function Field({
-  label,
-  hint,
-  children,
-}: Labelled & { children: (ids: { id: string; "aria-describedby"?: string }) => ReactNode }): ReactNode {
-  const id = useId();
+interface Notes {
+  hint?: ReactNode;
+  error?: string;
+}
+
+function describedBy(id: string, { hint, error }: Notes): string | undefined {
+  return clsx(error && `${id}-error`, hint && `${id}-hint`) || undefined;
+}
+
+function FieldNotes({ id, hint, error }: Notes & { id: string }): ReactNode {
   return (
-    <div className="flex min-w-0 flex-col gap-1">
-      <label htmlFor={id} className="font-medium">
-        {label}
-      </label>
-      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
+    <>
+      {error && (
+        <p id={`${id}-error`} role="alert" className="text-xs text-red wrap-anywhere">
+          {error}
+        </p>
+      )}
       {hint && (
-        <p id={`${id}-hint`} className="text-xs text-muted">
+        <p id={`${id}-hint`} className="text-xs text-muted wrap-anywhere">
           {hint}
         </p>
       )}
+    </>
+  );
+}
+
+interface FieldProps extends Labelled, Notes {
+  /** Leaves the label to screen readers, as in a table whose heading says it. */
+  hideLabel?: boolean;
+  children: (ids: { id: string; "aria-describedby"?: string }) => ReactNode;
+}
+
+export function Field({ label, hideLabel, children, ...notes }: FieldProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="flex min-w-0 flex-col gap-1">
+      <label htmlFor={id} className={hideLabel ? "sr-only" : "font-medium"}>
+        {label}
+      </label>
+      {children({ id, "aria-describedby": describedBy(id, notes) })}
+      <FieldNotes id={id} {...notes} />
     </div>
   );
+}
+
+interface TextProps extends Labelled {
+  mono?: boolean;
+  /** Sends an empty text when blank. Otherwise a blank field is left out. */
+  sendsBlank?: boolean;
 }
 
 /** With `isList`, the form reads the text as items between commas. */
 export function TextField({
   label,
   hint,
+  hideLabel,
   isList,
   mono,
+  sendsBlank,
   ...input
-}: Labelled & ComponentProps<"input"> & { isList?: boolean; mono?: boolean }): ReactNode {
+}: TextProps & ComponentProps<"input"> & { isList?: boolean; hideLabel?: boolean }): ReactNode {
+  const text = sendsBlank ? "text-or-blank" : "text";
+  const reading = isList ? "list" : input.type === "number" ? "number" : text;
+  const { control, error } = useField<HTMLInputElement>(input, reading, [input.value, input.defaultValue]);
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} hint={hint} hideLabel={hideLabel} error={error}>
       {(ids) => (
         <input
           autoComplete="off"
           spellCheck={false}
-          data-list={isList}
           className={clsx(CONTROL, "h-8", mono && "font-mono text-xs")}
           {...ids}
           {...input}
+          {...control}
         />
       )}
     </Field>
@@ -60,10 +96,13 @@ export function TextArea({
   label,
   hint,
   mono,
+  sendsBlank,
   ...input
-}: Labelled & ComponentProps<"textarea"> & { mono?: boolean }): ReactNode {
+}: TextProps & ComponentProps<"textarea">): ReactNode {
+  const reading = sendsBlank ? "text-or-blank" : "text";
+  const { control, error } = useField<HTMLTextAreaElement>(input, reading, [input.value, input.defaultValue]);
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} hint={hint} error={error}>
       {(ids) => (
         <textarea
           rows={3}
@@ -71,6 +110,7 @@ export function TextArea({
           className={clsx(CONTROL, "py-1.5", mono && "font-mono text-xs")}
           {...ids}
           {...input}
+          {...control}
         />
       )}
     </Field>
@@ -100,7 +140,7 @@ export function SecretField({
     ) : (
       given.hint
     ),
-    "data-keeps-blank": forgotten || undefined,
+    sendsBlank: forgotten,
   };
   return multiline ? (
     <TextArea mono autoComplete="off" placeholder={placeholder} {...field} />
@@ -124,9 +164,11 @@ export function Select({ options, className, ...select }: ComponentProps<"select
 }
 
 export function SelectField({ label, hint, ...select }: Labelled & ComponentProps<typeof Select>): ReactNode {
+  const sources = [select.value, select.defaultValue, select.options];
+  const { control, error } = useField<HTMLSelectElement>(select, "text", sources);
   return (
-    <Field label={label} hint={hint}>
-      {(ids) => <Select {...ids} {...select} />}
+    <Field label={label} hint={hint} error={error}>
+      {(ids) => <Select {...ids} {...select} {...control} />}
     </Field>
   );
 }
@@ -137,18 +179,21 @@ export function Checkbox(input: ComponentProps<"input">): ReactNode {
 
 export function CheckField({ label, hint, ...input }: Labelled & ComponentProps<"input">): ReactNode {
   const id = useId();
+  const { control, error } = useField<HTMLInputElement>(input, "text", [input.checked, input.defaultChecked]);
   return (
     <div className="flex items-start gap-2.5">
-      <Checkbox id={id} aria-describedby={hint ? `${id}-hint` : undefined} style={{ marginTop: 2 }} {...input} />
-      <div>
+      <Checkbox
+        id={id}
+        aria-describedby={describedBy(id, { hint, error })}
+        style={{ marginTop: 2 }}
+        {...input}
+        {...control}
+      />
+      <div className="min-w-0">
         <label htmlFor={id} className="font-medium">
           {label}
         </label>
-        {hint && (
-          <p id={`${id}-hint`} className="text-xs text-muted">
-            {hint}
-          </p>
-        )}
+        <FieldNotes id={id} hint={hint} error={error} />
       </div>
     </div>
   );

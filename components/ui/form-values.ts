@@ -1,5 +1,4 @@
 export type FormValues = Record<string, unknown>;
-type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 export function splitList(text: string): string[] {
   return text
@@ -8,31 +7,20 @@ export function splitList(text: string): string[] {
     .filter(Boolean);
 }
 
-function valueOf(control: Control): unknown {
-  if (control.type === "checkbox")
-    return (control as HTMLInputElement).checked || (control.dataset.unsetWhenOff ? undefined : false);
-  if (control.dataset.list) return splitList(control.value);
-  if (control.value === "" && !control.dataset.keepsBlank) return undefined;
-  return control.type === "number" ? Number(control.value) : control.value;
+/** Leaves out what was left blank, and any group that is then empty, so that the server's defaults apply. */
+export function withoutBlanks(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutBlanks).filter((item) => item !== undefined);
+  if (typeof value !== "object" || value === null) return value;
+  const entries = Object.entries(value)
+    .map(([key, item]) => [key, withoutBlanks(item)])
+    .filter(([, item]) => item !== undefined);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** A control named `config.read.method` fills that path. Blank ones are left out. */
-export function formValues(form: HTMLFormElement): FormValues {
-  const values: FormValues = {};
-  for (const control of form.querySelectorAll<Control>("[name]:enabled")) {
-    const value = valueOf(control);
-    if (value === undefined) continue;
-    const path = control.name.split(".");
-    const parent = path.slice(0, -1).reduce((object, part) => (object[part] ??= {}) as FormValues, values);
-    parent[path.at(-1)!] = value;
-  }
-  return values;
-}
-
-/** The server names a field by its path; the person knows it by its label. */
-export function withLabels(message: string, form: HTMLFormElement | null): string {
-  return message.replace(/(^|; )([\w.]+?)(?:\.\d+)?: /g, (whole, before: string, path: string) => {
-    const label = form?.querySelector<Control>(`[name="${path}"]`)?.labels?.[0]?.textContent;
-    return label ? `${before}${label}: ` : whole;
-  });
+/** The control for a path of the input: its own, that of the list it is in, or the first of its group. */
+export function controlFor(path: string, names: string[]): string | undefined {
+  return (
+    names.find((name) => path === name || path.startsWith(`${name}.`)) ??
+    names.find((name) => name.startsWith(`${path}.`))
+  );
 }

@@ -2,68 +2,129 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { type ReactElement, type ReactNode, useRef, useSyncExternalStore } from "react";
+import { FormProvider, useForm } from "react-hook-form";
+import { describeProblem } from "@/lib/server/access/refusal";
 import type { ActionName, InputOf, OutputOf } from "@/lib/server/dispatch";
-import { useAction } from "../data/use-action";
+import { ActionError, useAction } from "../data/use-action";
 import { Button, type ButtonLook } from "./button";
 import { Dialog } from "./dialog";
-import { type FormValues, formValues, withLabels } from "./form-values";
+import { controlFor, type FormValues, withoutBlanks } from "./form-values";
 import { Notice } from "./states";
 
 interface FormProps {
   submit: string;
   variant?: ButtonLook["variant"];
+  /** After the server has warned of consequences, the values also hold `confirmed: true`. */
   onSubmit: (values: FormValues) => Promise<unknown>;
   /** Adds a "Test connection" button; resolves to what was found. */
   onTest?: (values: FormValues) => Promise<ReactNode>;
+  /** The name of the control for a path of the server's input, where the two differ. */
+  nameOf?: (path: string) => string;
   children?: ReactNode;
+}
+
+interface Outcome {
+  found?: ReactNode;
+  /** What no field shows. */
+  error?: string;
+  consequences?: string[];
 }
 
 const never = (): (() => void) => () => {};
 
-/** Keeps what was typed when the server refuses it, and shows why. */
-export function Form({ submit, variant = "primary", onSubmit, onTest, children }: FormProps): ReactNode {
-  const form = useRef<HTMLFormElement>(null);
+/** The server checks the values. What it refuses is shown at the field at fault, and what was typed is kept. */
+export function Form({
+  submit,
+  variant = "primary",
+  onSubmit,
+  onTest,
+  nameOf = (path) => path,
+  children,
+}: FormProps): ReactNode {
+  const form = useForm();
+  // Reading it subscribes the form, and through it each field, to changes in the errors.
+  void form.formState.errors;
+  const element = useRef<HTMLFormElement>(null);
   const hydrated = useSyncExternalStore(
     never,
     () => true,
     () => false,
   );
+
+  function showRefusal(error: Error): Outcome {
+    const { fields, consequences } = error instanceof ActionError ? error.failure : ({} as ActionError["failure"]);
+    if (!fields) return consequences ? { consequences } : { error: error.message };
+    const names = [...(element.current?.querySelectorAll<HTMLInputElement>("[name]") ?? [])].map(({ name }) => name);
+    const placed = fields.map((problem) => ({ ...problem, name: controlFor(nameOf(problem.path), names) }));
+    // Backwards, so that the first problem keeps both its field and the focus.
+    for (const { name, message } of placed.toReversed())
+      if (name) form.setError(name, { message }, { shouldFocus: true });
+    return { error: [...new Set(placed.filter(({ name }) => !name).map(describeProblem))].join(" ") };
+  }
+
   const attempt = useMutation({
-    async mutationFn(kind: "submit" | "test"): Promise<ReactNode> {
-      const values = formValues(form.current!);
+    async mutationFn(kind: "submit" | "confirm" | "test"): Promise<Outcome> {
+      form.clearErrors();
+      const values = (withoutBlanks(form.getValues()) ?? {}) as FormValues;
       try {
-        return kind === "test" ? await onTest?.(values) : void (await onSubmit(values));
+        if (kind === "test") return { found: await onTest?.(values) };
+        await onSubmit(kind === "confirm" ? { ...values, confirmed: true } : values);
+        return {};
       } catch (error) {
-        throw new Error(withLabels((error as Error).message, form.current));
+        return showRefusal(error as Error);
       }
     },
   });
   const busy = attempt.isPending ? attempt.variables : undefined;
+  const { found, error, consequences } = attempt.data ?? {};
   return (
-    <form
-      ref={form}
-      method="post"
-      className="flex flex-col gap-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        event.stopPropagation();
-        if (!busy) attempt.mutate("submit");
-      }}
-    >
-      {children}
-      {attempt.error && <Notice tone="red">{attempt.error.message}</Notice>}
-      {attempt.data && <Notice tone="green">{attempt.data}</Notice>}
-      <div className="flex justify-end gap-2">
-        {onTest && (
-          <Button busy={busy === "test"} disabled={busy !== undefined} onClick={() => attempt.mutate("test")}>
-            Test connection
-          </Button>
+    <FormProvider {...form}>
+      <form
+        ref={element}
+        method="post"
+        noValidate
+        className="flex flex-col gap-4"
+        // A warning, or a passed test, holds only for the values that it was about.
+        onChange={() => (consequences || found) && attempt.reset()}
+        onSubmit={(event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          if (!busy) void form.handleSubmit(() => attempt.mutate("submit"))();
+        }}
+      >
+        {children}
+        {error && <Notice tone="red">{error}</Notice>}
+        {found && <Notice tone="green">{found}</Notice>}
+        {consequences && (
+          <Notice tone="amber" title="Nothing is saved yet">
+            {consequences.map((consequence) => (
+              <p key={consequence}>{consequence}</p>
+            ))}
+          </Notice>
         )}
-        <Button type="submit" variant={variant} busy={busy === "submit"} disabled={!hydrated || busy !== undefined}>
-          {submit}
-        </Button>
-      </div>
-    </form>
+        <div className="flex flex-wrap justify-end gap-2">
+          {onTest && (
+            <Button busy={busy === "test"} disabled={busy !== undefined} onClick={() => attempt.mutate("test")}>
+              Test connection
+            </Button>
+          )}
+          {consequences ? (
+            <Button key="confirm" variant="danger" onClick={() => attempt.mutate("confirm")}>
+              Save anyway
+            </Button>
+          ) : (
+            <Button
+              type="submit"
+              variant={variant}
+              busy={busy && busy !== "test"}
+              disabled={!hydrated || busy !== undefined}
+            >
+              {submit}
+            </Button>
+          )}
+        </div>
+      </form>
+    </FormProvider>
   );
 }
 

@@ -29,7 +29,7 @@ test("from first start to the highlighted line", async ({ visitor }) => {
       await dialog.getByLabel("Read with").selectOption("keys");
       await fill({ Name: "production", Regions: "east", ...keys });
       await click("Test connection");
-      await expect(dialog.getByRole("alert")).toHaveText("Regions: Enter a region such as eu-west-1.");
+      await expect(dialog.getByLabel("Regions")).toHaveAccessibleDescription("Enter a region such as eu-west-1.");
       await fill({ Regions: "us-east-1" });
       await click("Test connection");
       await expect(dialog.getByText("Reached 123456789012")).toBeVisible();

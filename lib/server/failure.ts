@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { type ErrorCode, isUserError, messageOf } from "../base/user-error";
+import { Refusal, type RefusalDetails } from "./access/refusal";
 import { log } from "./log";
 
-export interface Failure {
+export interface Failure extends RefusalDetails {
   code: ErrorCode | "internal";
   message: string;
 }
@@ -11,6 +12,7 @@ const DISK_FULL = /SQLITE_FULL|database or disk is full|ENOSPC|No space left on 
 
 /** What may be shown or stored about an error. An unexpected one is logged, and known outside only by a reference. */
 export function describeFailure(error: unknown): Failure {
+  if (error instanceof Refusal) return { code: error.code, message: error.message, ...error.details };
   if (isUserError(error)) return { code: error.code, message: error.message };
   const reference = randomBytes(6).toString("hex");
   log.error({ err: error, reference }, "unexpected error");

@@ -81,6 +81,7 @@ export const OPERATIONS: Record<string, Row> = {
   startWritingPipeline: "operator",
   writtenPipeline: "operator",
 
+  accountChoices: "admin",
   accounts: "admin",
   addAwsAccounts: "admin",
   apiTokens: "admin",

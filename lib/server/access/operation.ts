@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
+import { plainWords, Refusal } from "./refusal";
 import { type Actor, can, leastRole, type Permission } from "./roles";
 
 /**
@@ -35,14 +36,23 @@ export const query = define("query");
 /** May change something; reachable through the server action. */
 export const action = define("action");
 
-export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+const PROBLEMS_TOLD = 3;
+const PROBLEMS_LISTED = 100;
+
+/** `within` is where `input` lies in the operation's input. */
+export function parseInput<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+  ...within: string[]
+): z.output<Schema> {
   if (holdsNul(input, 0)) throw new UserError("The input holds a NUL character. Remove it and try again.");
-  const parsed = schema.safeParse(input, { error: (issue) => (issue.input === undefined ? "Required" : undefined) });
+  const parsed = schema.safeParse(input, { error: plainWords });
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues
-    .slice(0, 3)
-    .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
-  throw new UserError(problems.join("; "));
+  const fields = parsed.error.issues
+    .slice(0, PROBLEMS_LISTED)
+    .map(({ path, message }) => ({ path: [...within, ...path].join("."), message }));
+  const told = fields.slice(0, PROBLEMS_TOLD).map(({ path, message }) => (path ? `${path}: ${message}` : message));
+  throw new Refusal(told.join("; "), "invalid", { fields }, { cause: parsed.error });
 }
 
 const MAX_DEPTH = 100;

@@ -1,4 +1,4 @@
-import { UserError } from "../../base/user-error";
+import { fieldError } from "../access/refusal";
 import { transaction } from "../runtime";
 import { isUniqueViolation, type Tx } from "./client";
 
@@ -8,6 +8,8 @@ export async function withUniqueName<T>(what: string, name: string, work: (tx: T
     return await transaction(work);
   } catch (error) {
     if (!isUniqueViolation(error)) throw error;
-    throw new UserError(`Another ${what} is already named “${name}”. Choose a different name.`, "conflict");
+    throw fieldError("name", `Another ${what} is already named “${name}”. Choose a different name.`, "conflict", {
+      cause: error,
+    });
   }
 }

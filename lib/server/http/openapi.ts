@@ -4,7 +4,16 @@ import { type Endpoint, ENDPOINTS } from "./endpoints";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
-const errorSchema = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+const errorSchema = z.object({
+  error: z.object({
+    code: z.string(),
+    message: z.string(),
+    fields: z
+      .array(z.object({ path: z.string(), message: z.string() }))
+      .optional()
+      .describe("What is wrong with each field of the input."),
+  }),
+});
 const asJson = (schema: Schema): object => ({ "application/json": { schema } });
 
 /** A recursive schema refers to its parts from the document's root, so they move to `shared`. */

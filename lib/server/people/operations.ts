@@ -7,6 +7,7 @@ import { notFound } from "../access/scope";
 import { audit } from "../audit/record";
 import { toJson, type Tx, type User } from "../db/client";
 import { db, transaction } from "../runtime";
+import { knownAccounts } from "./grants";
 import { createInvitation } from "./invitations";
 import { emailSchema, PASSWORD_LOGIN } from "./sign-in";
 
@@ -14,6 +15,8 @@ import { emailSchema, PASSWORD_LOGIN } from "./sign-in";
 export const teammates = query("read", nothing, () =>
   db().user.findMany({ select: { id: true, name: true }, orderBy: { name: "asc" } }),
 );
+
+export const accountChoices = query("administer", nothing, knownAccounts);
 
 export const people = query("administer", nothing, async () => {
   const users = await db().user.findMany({

@@ -1,5 +1,6 @@
 import { parsePolicy } from "../../surgery/policy/file";
 import { action, nothing, query } from "../access/operation";
+import { checkField } from "../access/refusal";
 import { audit } from "../audit/record";
 import { transaction } from "../runtime";
 import { SETTINGS, readSetting, writeSetting } from "../settings/store";
@@ -11,7 +12,7 @@ export const surgerySettings = query(
 );
 
 export const saveSurgerySettings = action("administer", SETTINGS.surgery, async (actor, value) => {
-  parsePolicy("Policy", value.policy);
+  await checkField("policy", () => parsePolicy("Policy", value.policy));
   await transaction(async (tx) => {
     await writeSetting(tx, "surgery", value);
     await audit(tx, actor, "settings.changed", { name: "surgery" }, value);
