@@ -1,39 +1,8 @@
 import { posix } from "node:path";
-import { blocksNamed, rangeOf, staticString, stringSetting } from "../code/hcl/syntax/nodes";
-import { parseFile } from "../code/hcl/syntax/parse";
-import { readText, type SourceTree } from "../git/source-tree";
+import { LOCK_FILE, readLockFile } from "../code/lock-file";
+import type { SourceTree } from "../git/source-tree";
 import type { AuditContext } from "./audit-context";
-import type { LockChange, Place } from "./types";
-
-export const LOCK_FILE = ".terraform.lock.hcl";
-
-export interface LockedProvider {
-  version: string;
-  hashes: string[];
-  place: Place;
-  hashesPlace: Place;
-}
-
-/** Both tools' own registries serve the same names, so neither host is part of one. */
-export function providerName(source: string): string {
-  const name = source.toLowerCase().replace(/^registry\.(terraform\.io|opentofu\.org)\//, "");
-  return name.includes("/") ? name : `hashicorp/${name}`;
-}
-
-/** By the provider's full address. Undefined when there is no such file. */
-export function readLockFile(tree: SourceTree, file: string): Map<string, LockedProvider> | undefined {
-  const text = readText(tree, file);
-  if (text === undefined) return undefined;
-  return new Map(
-    blocksNamed(parseFile(file, text), "provider").map((block) => {
-      const placeOf = (name: string) => ({ file, line: rangeOf(block.attributes.get(name) ?? block).line });
-      const list = block.attributes.get("hashes")?.value;
-      const hashes = list?.type === "tuple" ? list.items.flatMap((item) => staticString(item) ?? []) : [];
-      const version = stringSetting(block, "version") ?? "";
-      return [block.labels[0] ?? "", { version, hashes, place: placeOf("version"), hashesPlace: placeOf("hashes") }];
-    }),
-  );
-}
+import type { LockChange } from "./types";
 
 /** Adding hashes is how a platform is added, and dropping some is how one is dropped. Doing both replaces a binary. */
 export async function compareLockFiles(audit: AuditContext, base: SourceTree): Promise<LockChange[]> {

@@ -4,7 +4,7 @@ import type { ModuleSummary } from "../code/hcl/types";
 import { parseModuleSource } from "../code/modules/source";
 import { findRoots } from "../code/roots";
 import type { AuditContext } from "./audit-context";
-import { providerName } from "./lock-file";
+import { providerName } from "../terraform/provider-source";
 import type { Place } from "./types";
 import { type VersionFile, versionFilesFor } from "./version-files";
 

@@ -207,5 +207,7 @@ export interface Configuration {
   blocks: string[];
   /** The root module's. */
   variables: string[];
+  /** What each loaded module asks of a provider's version. `source` is as written, such as `hashicorp/aws`. */
+  providerConstraints: { source: string; constraint: string }[];
   evaluate(options?: EvaluateOptions): Promise<Evaluation>;
 }

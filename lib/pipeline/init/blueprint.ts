@@ -3,7 +3,7 @@ import { automaticVariableFiles } from "../../code/hcl/eval/variables/inputs";
 import { readText, type SourceTree } from "../../git/source-tree";
 import { AuditContext } from "../audit-context";
 import { exactVersion, satisfies, versionsNamed } from "../constraints";
-import { LOCK_FILE } from "../lock-file";
+import { LOCK_FILE } from "../../code/lock-file";
 import type { Tool } from "../model";
 import { readRoots, type Root, rootLabel } from "../roots";
 

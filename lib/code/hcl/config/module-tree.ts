@@ -8,6 +8,7 @@ import type { Mount } from "../eval/expressions/host";
 import { sourceError, stringSetting, type Block } from "../syntax/nodes";
 import type { Configuration, ModuleFetcher } from "../types";
 import { buildModule, readModuleFiles, type Module } from "./module";
+import { providerConstraintsOf } from "./summary";
 
 /** A module where one call places it. Its mount's `path` is `path.module`. */
 export interface LoadedModule extends Mount {
@@ -99,12 +100,20 @@ export function allModules(root: LoadedModule): LoadedModule[] {
   ];
 }
 
-export function namesIn({ module, children }: LoadedModule): Pick<Configuration, "blocks" | "variables"> {
+export function namesIn(root: LoadedModule): Pick<Configuration, "blocks" | "variables" | "providerConstraints"> {
+  return {
+    blocks: blocksIn(root),
+    variables: [...root.module.variables.keys()],
+    providerConstraints: [...new Set(allModules(root).map(({ module }) => module))].flatMap(providerConstraintsOf),
+  };
+}
+
+function blocksIn({ module, children }: LoadedModule): string[] {
   const inner = [...children].flatMap(([name, child]) =>
-    typeof child === "string" ? [`module.${name}`] : namesIn(child).blocks.map((block) => `module.${name}.${block}`),
+    typeof child === "string" ? [`module.${name}`] : blocksIn(child).map((block) => `module.${name}.${block}`),
   );
   const own = [...module.resources.keys()].filter((name) => !name.startsWith("data."));
-  return { blocks: [...own, ...inner], variables: [...module.variables.keys()] };
+  return [...own, ...inner];
 }
 
 function readManifest({ tree, dir }: Mount): z.infer<typeof manifestSchema>["Modules"] {

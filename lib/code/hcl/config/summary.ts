@@ -3,7 +3,7 @@ import { createHost } from "../eval/expressions/host";
 import { emptyScope, type Scope } from "../eval/expressions/scope";
 import { settingsOf } from "../eval/variables/variable-text";
 import { blocksNamed, flagSetting, rangeOf, staticString, stringSetting, type Attribute } from "../syntax/nodes";
-import type { BackendBlock, ModuleSummary } from "../types";
+import type { BackendBlock, Configuration, ModuleSummary } from "../types";
 import { buildModule, otherBlocks, readModuleFiles, type Module } from "./module";
 
 export async function summarizeModule(tree: SourceTree, dir: string): Promise<ModuleSummary> {
@@ -17,9 +17,7 @@ export async function summarizeModule(tree: SourceTree, dir: string): Promise<Mo
       const attribute = attributes.get("required_version");
       return attribute ? [{ constraint: staticString(attribute.value) ?? "", range: rangeOf(attribute) }] : [];
     }),
-    requiredProviders: settings
-      .flatMap((block) => blocksNamed(block, "required_providers"))
-      .flatMap(({ attributes }) => [...attributes.values()].map(requirementOf)),
+    requiredProviders: requiredProvidersOf(module),
     providers: [...module.providers.values()].map((block) => ({
       name: block.labels[0]!,
       alias: stringSetting(block, "alias"),
@@ -48,6 +46,25 @@ export function backendOf(module: Module, scope: Scope): BackendBlock | undefine
     .flatMap(({ blocks }) => blocks)
     .findLast(({ name }) => name === "backend" || name === "cloud");
   return block && { type: block.labels[0] ?? block.name, ...settingsOf(block, scope), range: rangeOf(block) };
+}
+
+/** From `required_providers`, and from the older `version` of a provider block. */
+export function providerConstraintsOf(module: Module): Configuration["providerConstraints"] {
+  // The last of a name wins, which is an override file's.
+  const required = new Map(requiredProvidersOf(module).map((it) => [it.name, it]));
+  const blocks = [...module.providers.values()].map((block) => ({
+    name: block.labels[0]!,
+    version: stringSetting(block, "version"),
+  }));
+  return [...required.values(), ...blocks].flatMap(({ name, version }) =>
+    version ? [{ source: required.get(name)?.source ?? name, constraint: version }] : [],
+  );
+}
+
+function requiredProvidersOf(module: Module): ModuleSummary["requiredProviders"] {
+  return otherBlocks(module, "terraform")
+    .flatMap((block) => blocksNamed(block, "required_providers"))
+    .flatMap(({ attributes }) => [...attributes.values()].map(requirementOf));
 }
 
 function requirementOf(attribute: Attribute): ModuleSummary["requiredProviders"][number] {
