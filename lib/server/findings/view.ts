@@ -32,7 +32,15 @@ export const findingViewSchema = z.object({
 export type FindingView = z.output<typeof findingViewSchema>;
 
 export const FOR_VIEW = {
-  omit: { detail: true, search: true, actor: true, actorDueAt: true, ignoreRuleId: true, secondsOpen: true },
+  omit: {
+    detail: true,
+    search: true,
+    actor: true,
+    actorDueAt: true,
+    ignoreRuleId: true,
+    secondsOpen: true,
+    notified: true,
+  },
   include: { stack: { select: { name: true } }, assignee: { select: { id: true, name: true } } },
 } as const;
 

@@ -26,7 +26,7 @@ export const scanViewSchema = z.object({
 export type ScanView = z.output<typeof scanViewSchema>;
 
 export const FOR_VIEW = {
-  omit: { heading: true, sealedInput: true, evidence: true, attempts: true },
+  omit: { heading: true, sealedInput: true, evidence: true, attempts: true, scope: true },
   include: { stack: { select: { name: true } } },
 } as const;
 
