@@ -1,11 +1,11 @@
 import type { Account, Cloud } from "./account";
 import type { Place } from "./kind";
-import { MODULES } from "./registry";
+import { cloudModule } from "./registry";
 
 /**
  * The caller's own access, for the command line: it reads and writes with the vendor's usual variables. `places`
  * are those that the state and the provider blocks name. Throws a `UserError` naming a variable that is needed.
  */
 export function ambientAccount(cloud: Cloud, places: Place[] = []): Account {
-  return { config: MODULES.find((module) => module.cloud === cloud)!.ambient(places) };
+  return { config: cloudModule(cloud).ambient(places) };
 }

@@ -17,6 +17,23 @@ const BY_TYPE = new Map(KINDS.flatMap((kind) => [kind.type, ...(kind.aliases ?? 
 
 const moduleOf = (type: string) => MODULES.find((module) => type.startsWith(module.typePrefix));
 
+export function cloudModule(cloud: Cloud): CloudModule {
+  return MODULES.find((module) => module.cloud === cloud)!;
+}
+
+/** `namespace/name` of a provider in Terraform's or OpenTofu's registry. Elsewhere anyone can take any name. */
+export function publicProviderName(source: string): string | undefined {
+  return /^(?:registry\.(?:terraform\.io|opentofu\.org)\/)?([\w-]+\/[\w-]+)$/.exec(source.toLowerCase())?.[1];
+}
+
+export function moduleOfProvider(source: string): CloudModule | undefined {
+  return MODULES.find(({ provider }) => provider.names.includes(publicProviderName(source) ?? ""));
+}
+
+export function isCloudVariable(name: string): boolean {
+  return MODULES.some(({ credentialVariables }) => credentialVariables.test(name));
+}
+
 export function kindOf(type: string): Kind | undefined {
   return BY_TYPE.get(type);
 }

@@ -1,8 +1,9 @@
 import type { Json } from "../base/json";
 import type { CloudActor } from "../report/types";
-import type { Access, Cloud, Identity } from "./account";
+import type { Access, Account, Cloud, Identity } from "./account";
 import type { Crn } from "./crn";
 import type { Failure, Kind, Reading, Target } from "./kind";
+import type { ProviderCredentials } from "./provider-rules";
 import type { CloudCall } from "./revert";
 
 /** Resolves when one more call may be made. `key` names the account, region and service; `perSecond` is its limit. */
@@ -64,6 +65,11 @@ export interface ActorQuery {
 /** Access to one account. Share it among that account's stacks, and close it after. */
 export interface CloudSession {
   readonly cloud: Cloud;
+  /** What it was opened with, secrets included. */
+  readonly account: Account;
+  readonly access: Access;
+  /** The credentials that it signs with, renewed when they near their end. Works after `close` too. */
+  providerCredentials(): Promise<ProviderCredentials>;
   /** Asked once. Rejects with a `UserError` that names what is wrong. */
   identity(): Promise<Identity>;
   /** One reading for each target, in order. Rejects only when aborted. Call it for all kinds at once. */

@@ -2,7 +2,7 @@ import { UserError } from "../base/user-error";
 import type { Access, Account, Identity } from "./account";
 import { nameOf, takeInventory } from "./inventory";
 import type { Kind, Reading, Target } from "./kind";
-import { MODULES } from "./registry";
+import { cloudModule } from "./registry";
 import { runCall } from "./run-call";
 import type { CloudSession, SessionOptions } from "./session-types";
 import { Sweep } from "./sweep";
@@ -16,7 +16,7 @@ export function openSession(account: Account, options: SessionOptions = {}): Clo
     throw new UserError("This account has no write credentials. An admin can add them in its settings.", "forbidden");
   }
   const transport = createTransport(options);
-  const driver = MODULES.find((module) => module.cloud === cloud)!.connect(account, access, transport);
+  const driver = cloudModule(cloud).connect(account, access, transport);
   let asked: Promise<Identity> | undefined;
   let shared: Sweep | undefined;
 
@@ -47,7 +47,10 @@ export function openSession(account: Account, options: SessionOptions = {}): Clo
 
   return {
     cloud,
+    account,
+    access,
     identity,
+    providerCredentials: () => identity().then(() => driver.providerCredentials()),
     get calls() {
       return transport.calls;
     },

@@ -11,6 +11,13 @@ export interface AwsConnection {
   fips?: boolean;
 }
 
+export interface AwsKeys {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+  expiration?: Date;
+}
+
 export interface AwsClientConfig {
   region: string;
   endpoint?: string;

@@ -1,18 +1,20 @@
 import type { Access, AccountSecrets, ConfigOf } from "../account";
 import type { Transport } from "../transport";
-import { awsClientConfig, hasCustomEndpoint, type AwsClientConfig } from "./client-config";
+import { awsClientConfig, hasCustomEndpoint, type AwsKeys } from "./client-config";
 import { toCloudError } from "./errors";
 import { globalRegion } from "./partition";
 import { GLOBAL_SERVICES, SDKS, rateOf, type Service } from "./services";
 
 interface SdkClient {
-  config: { credentials: AwsClientConfig["credentials"] };
+  config: { credentials(options?: { forceRefresh: boolean }): Promise<AwsKeys> };
   send(command: unknown, options: { abortSignal?: AbortSignal }): Promise<Record<string, unknown>>;
   destroy(): void;
 }
 
 /** The command's bundle holds a client's reads alone, and `whole` loads the rest: see `scripts/slim-sdks.js`. */
 type SdkModule = Record<string, new (input: object) => SdkClient> & { whole?(): Promise<SdkModule> };
+
+const RENEW_KEYS_MS = 10 * 60_000;
 
 export function isReadAction(action: string): boolean {
   return /^(Describe|Get|List|Lookup)/.test(action);
@@ -45,6 +47,14 @@ export class AwsClients {
         throw toCloudError(error, service, action, region);
       }),
     );
+  }
+
+  /** The keys that the clients sign with, once one has been made. A provider is not started on keys about to end. */
+  async keys(): Promise<AwsKeys> {
+    const { config } = await this.first!;
+    const keys = await config.credentials();
+    const isEnding = keys.expiration && keys.expiration.getTime() - Date.now() < RENEW_KEYS_MS;
+    return isEnding ? config.credentials({ forceRefresh: true }) : keys;
   }
 
   close(): void {

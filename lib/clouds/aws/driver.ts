@@ -6,6 +6,7 @@ import { Aws } from "./api";
 import { AwsClients } from "./clients";
 import { findActor } from "./cloudtrail";
 import { parseArn, partitionOf } from "./partition";
+import { keyVariables } from "./provider";
 import { SDKS, type Output, type Service } from "./services";
 
 export function connectAws(account: Account, access: Access, transport: Transport): Driver {
@@ -39,6 +40,7 @@ export function connectAws(account: Account, access: Access, transport: Transpor
         partition: parseArn(Arn)?.partition ?? partitionOf(home),
       };
     },
+    providerCredentials: () => keyVariables(() => clients.keys()),
     send({ service, action, input }, region) {
       if (!Object.hasOwn(SDKS, service)) throw new UserError(`The plan names an unknown AWS service, ${service}.`);
       return clients.send(service as Service, action, withDates(input) as object, region);

@@ -6,6 +6,7 @@ import { awsClaims } from "./claims";
 import { connectAws } from "./driver";
 import { AWS_KINDS } from "./kinds";
 import { parseArn } from "./partition";
+import { AWS_PROVIDER, terraformEnvironment } from "./provider";
 
 function place(type: string, attributes: Attributes): Place {
   const arn = parseArn(text(attributes.arn)) ?? parseArn(text(attributes.id));
@@ -32,4 +33,7 @@ export const AWS: CloudModule = {
   claims: awsClaims,
   ambient,
   connect: connectAws,
+  provider: AWS_PROVIDER,
+  credentialVariables: /^AWS_/,
+  terraformEnvironment,
 };

@@ -80,6 +80,10 @@ function explain({ status, headers, body }: RestReply, request: RestRequest): Cl
   );
 }
 
+export function apiRoot(endpoint = "https://api.digitalocean.com"): string {
+  return endpoint.replace(/(\/v2)?\/*$/, "");
+}
+
 export function connectDigitalOcean(account: Account, access: Access, transport: Transport): Driver {
   const config = account.config as ConfigOf<"digitalocean">;
   const { env } = process;
@@ -89,7 +93,7 @@ export function connectDigitalOcean(account: Account, access: Access, transport:
     name: "DigitalOcean",
     key: SERVICE,
     perSecond: 20,
-    baseUrl: () => `${(config.endpoint ?? "https://api.digitalocean.com").replace(/(\/v2)?\/*$/, "")}/v2`,
+    baseUrl: () => `${apiRoot(config.endpoint)}/v2`,
     async authorization() {
       if (!token)
         throw new CloudError(
@@ -116,6 +120,7 @@ export function connectDigitalOcean(account: Account, access: Access, transport:
       vendor.key = `${SERVICE}:${team}`;
       return { cloud: "digitalocean", account: team, principal: text(at(reply, "account.email")) || "a scoped token" };
     },
+    providerCredentials: async () => ({ env: { DIGITALOCEAN_TOKEN: token?.trim() } }),
     async send(call) {
       const reply = await client.send(requestOf(call));
       const id = at(reply, "action.id");

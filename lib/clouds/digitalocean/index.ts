@@ -5,6 +5,7 @@ import type { CloudModule } from "../driver";
 import type { KindOf } from "../kind";
 import { path, restStep, restWait } from "../rest";
 import { SERVICE, connectDigitalOcean, type DigitalOcean } from "./api";
+import { DIGITALOCEAN_PROVIDER, terraformEnvironment } from "./provider";
 
 const slug = (value: Json | undefined): string | undefined => text(value).toLowerCase() || undefined;
 const IMMOVABLE = { name: "region", take: slug, fixed: "it cannot move to another region" };
@@ -162,4 +163,7 @@ export const DIGITALOCEAN: CloudModule = {
     write: { method: "ambient" },
   }),
   connect: connectDigitalOcean,
+  provider: DIGITALOCEAN_PROVIDER,
+  credentialVariables: /^(DIGITALOCEAN|SPACES)_/,
+  terraformEnvironment,
 };

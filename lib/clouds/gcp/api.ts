@@ -145,6 +145,11 @@ export function connectGoogle(account: Account, access: Access, transport: Trans
         });
       return { cloud: "gcp", account: project, principal: (await credentials()).principal };
     },
+    async providerCredentials() {
+      const { authorization, expiresAt } = await credentials();
+      const token = (await authorization()).replace(/^Bearer /, "");
+      return { env: { GOOGLE_OAUTH_ACCESS_TOKEN: token }, expiresAt: expiresAt?.(token) };
+    },
     async send(call) {
       const request = requestOf(call);
       const reply = await client.send(request);

@@ -8,9 +8,12 @@ const scopes = ["https://www.googleapis.com/auth/cloud-platform"];
 export interface GoogleCredentials {
   principal: string;
   authorization(): Promise<string>;
+  /** Of the token that `authorization` just gave. Unknown for one that the user supplied. */
+  expiresAt?(token: string): Date;
 }
 
 interface Signer {
+  credentials: { expiry_date?: number | null };
   getRequestHeaders(url?: string): Promise<Headers>;
 }
 
@@ -66,6 +69,7 @@ function parseKey(json: string): { client_email: string; private_key: string } {
 function signing(principal: string, signer: Signer): GoogleCredentials {
   return {
     principal,
+    expiresAt: (token) => new Date(selfSignedEnd(token) ?? signer.credentials.expiry_date ?? Date.now() + 15 * 60_000),
     async authorization() {
       try {
         return (await signer.getRequestHeaders()).get("authorization") ?? "";
@@ -74,4 +78,11 @@ function signing(principal: string, signer: Signer): GoogleCredentials {
       }
     },
   };
+}
+
+/** The library records no end for a token that a key signed itself, but the token holds one. */
+function selfSignedEnd(token: string): number | undefined {
+  if (!token.startsWith("eyJ")) return undefined;
+  const { exp } = JSON.parse(Buffer.from(token.split(".")[1]!, "base64url").toString()) as { exp: number };
+  return exp * 1000;
 }

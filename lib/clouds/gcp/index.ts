@@ -6,6 +6,7 @@ import type { Place } from "../kind";
 import { connectGoogle } from "./api";
 import { computeInstance } from "./compute";
 import { auth, firestore, firstGeneration, secondGeneration } from "./firebase";
+import { GOOGLE_PROVIDER, terraformEnvironment } from "./provider";
 import { runClaims, runMember, runService } from "./run";
 import { sqlInstance } from "./sql";
 
@@ -44,4 +45,7 @@ export const GCP: CloudModule = {
   claims: runClaims,
   ambient,
   connect: connectGoogle,
+  provider: GOOGLE_PROVIDER,
+  credentialVariables: /^(GOOGLE|GCLOUD|CLOUDSDK)_/,
+  terraformEnvironment,
 };

@@ -1,3 +1,4 @@
+import type { Environment } from "../../base/environment";
 import type { Json } from "../../base/json";
 import { text } from "../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../account";
@@ -43,6 +44,16 @@ function tokenOf(account: Account, access: Access): string {
   return token.trim();
 }
 
+/** `id=secret`, as each of the two providers takes it. */
+export function tokenVariables(token: string): Environment {
+  const [id, ...secret] = token.split("=");
+  return { PROXMOX_VE_API_TOKEN: token, PM_API_TOKEN_ID: id, PM_API_TOKEN_SECRET: secret.join("=") };
+}
+
+export function clusterRoot(endpoint: string): string {
+  return endpoint.replace(/(\/api2\/json)?\/*$/, "");
+}
+
 export function connectProxmox(account: Account, access: Access, transport: Transport): Driver {
   const { endpoint, ca } = account.config as ConfigOf<"proxmox">;
   // A cluster's own name takes a privilege that a token for VMs need not have.
@@ -53,7 +64,7 @@ export function connectProxmox(account: Account, access: Access, transport: Tran
       key: `${SERVICE}:${cluster}`,
       perSecond: 100,
       ca,
-      baseUrl: () => `${endpoint.replace(/(\/api2\/json)?\/*$/, "")}/api2/json`,
+      baseUrl: () => `${clusterRoot(endpoint)}/api2/json`,
       authorization: async () => `PVEAPIToken=${tokenOf(account, access)}`,
       explain,
     },
@@ -68,6 +79,7 @@ export function connectProxmox(account: Account, access: Access, transport: Tran
       await get("cluster/resources?type=vm");
       return { cloud: "proxmox", account: cluster, principal: tokenOf(account, access).split("=")[0]! };
     },
+    providerCredentials: async () => ({ env: tokenVariables(tokenOf(account, access)) }),
     send: (call) => client.send(requestOf(call)),
     close: () => client.close(),
   };

@@ -7,6 +7,7 @@ import type { KindOf } from "../kind";
 import { orAbsent, path, restStep } from "../rest";
 import { CloudError } from "../transport";
 import { SERVICE, connectProxmox, type Proxmox } from "./api";
+import { PROXMOX_PROVIDER, terraformEnvironment } from "./provider";
 
 /** Splits `[key=]main,other=…`, as `memory` and `machine` are written. */
 function property(value: Json | undefined, key: string): { main: string; rest: string[] } {
@@ -120,4 +121,7 @@ export const PROXMOX: CloudModule = {
     return { cloud: "proxmox", endpoint, read: { method: "ambient" }, write: { method: "ambient" } };
   },
   connect: connectProxmox,
+  provider: PROXMOX_PROVIDER,
+  credentialVariables: /^(PROXMOX|PM)_/,
+  terraformEnvironment,
 };

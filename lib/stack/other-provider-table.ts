@@ -1,0 +1,130 @@
+/** What is known of the providers that Suture has no account for. */
+import type { Environment } from "../base/environment";
+import type { JsonObject } from "../base/json";
+import { at } from "../drift/attributes";
+
+export interface OtherProvider {
+  /** The user's variables that it reads. */
+  variables: RegExp;
+  /** The variable that it reads when its block leaves a setting out. */
+  variableOf(setting: string): string;
+  /** Settings that cannot choose where requests go. */
+  harmless: string[];
+  /** Settings that a scan does without. */
+  ignored?: string[];
+  /** A block or object whose own settings are judged one by one. */
+  nested?: string;
+  forced?(version: string, declared: JsonObject): JsonObject;
+  /** Forced when the block may choose an endpoint, because the machine's own identity needs no variable. */
+  withoutUserAccess?: JsonObject;
+  /** For a provider that would otherwise guess, and take another server's "not found" for a deleted resource. */
+  hasAddress?(declared: JsonObject, env: Environment): boolean;
+  /** What the user can do when its block is refused. */
+  advice?: string;
+}
+
+const words = (list: string): string[] => list.split(/\s+/);
+
+function prefixed(prefix: string, harmless: string, renamed: Record<string, string> = {}): OtherProvider {
+  const variables = new Map(Object.entries(renamed));
+  return {
+    variables: new RegExp(`^${prefix}`),
+    variableOf: (setting) => variables.get(setting) ?? prefix + setting.toUpperCase(),
+    harmless: words(harmless),
+  };
+}
+
+const KUBERNETES: OtherProvider = {
+  ...prefixed(
+    "KUBE_",
+    `token username password client_certificate client_key cluster_ca_certificate config_context ignore_annotations
+     ignore_labels experiments burst_limit debug helm_driver`,
+    {
+      username: "KUBE_USER",
+      client_certificate: "KUBE_CLIENT_CERT_DATA",
+      client_key: "KUBE_CLIENT_KEY_DATA",
+      cluster_ca_certificate: "KUBE_CLUSTER_CA_CERT_DATA",
+      config_context: "KUBE_CTX",
+    },
+  ),
+  hasAddress(declared, env) {
+    const host = at(declared, "host") ?? at(declared, "kubernetes.host");
+    return Boolean(host || env.KUBE_HOST || env.KUBE_CONFIG_PATH || env.KUBE_CONFIG_PATHS);
+  },
+  advice: "Set KUBE_CONFIG_PATH or KUBE_HOST to what the block says, with KUBE_TOKEN if it needs one, or use --deep.",
+};
+
+const AZURE: OtherProvider = {
+  ...prefixed(
+    "ARM_",
+    `subscription_id tenant_id auxiliary_tenant_ids client_id client_secret client_certificate client_certificate_password
+     environment oidc_token use_oidc use_cli use_msi use_aks_workload_identity storage_use_azuread partner_id features
+     disable_terraform_partner_id disable_correlation_request_id`,
+  ),
+  variables: /^(ARM_|AZURE_|ACTIONS_ID_TOKEN_REQUEST_)/,
+  withoutUserAccess: { use_msi: false, use_cli: false, use_aks_workload_identity: false },
+};
+
+const PROVIDERS = new Map<string, OtherProvider>([
+  [
+    "hashicorp/azurerm",
+    {
+      ...AZURE,
+      ignored: words("resource_provider_registrations resource_providers_to_register skip_provider_registration"),
+      // Registering resource providers is a write. Version 4 renamed the setting, and refuses both together.
+      forced: (version, { features }) => ({
+        features: [features ?? {}].flat(),
+        ...(parseInt(version) < 4
+          ? { skip_provider_registration: true }
+          : { resource_provider_registrations: "none", resource_providers_to_register: [] }),
+      }),
+    },
+  ],
+  ["hashicorp/azuread", AZURE],
+  [
+    "azure/azapi",
+    {
+      ...AZURE,
+      harmless: [...AZURE.harmless, ...words("default_location default_name default_tags")],
+      ignored: ["skip_provider_registration"],
+      forced: () => ({ skip_provider_registration: true }),
+    },
+  ],
+  ["hashicorp/kubernetes", KUBERNETES],
+  ["hashicorp/helm", { ...KUBERNETES, variables: /^(KUBE|HELM)_/, nested: "kubernetes" }],
+  [
+    "hashicorp/vault",
+    {
+      ...prefixed("VAULT_", "token namespace max_retries max_lease_ttl_seconds skip_get_vault_version", {
+        address: "VAULT_ADDR",
+      }),
+      ignored: ["skip_child_token"],
+      // Making a child token is a write.
+      forced: () => ({ skip_child_token: true }),
+    },
+  ],
+  [
+    "cyrilgdn/postgresql",
+    prefixed("PG", "database username password superuser connect_timeout max_connections expected_version", {
+      username: "PGUSER",
+    }),
+  ],
+  ["integrations/github", prefixed("GITHUB_", "owner organization token read_delay_ms write_delay_ms max_retries")],
+  ["keycloak/keycloak", prefixed("KEYCLOAK_", "client_id client_secret username password realm client_timeout")],
+  [
+    "mastercard/restapi",
+    prefixed("REST_API_", "id_attribute write_returns_object create_returns_object timeout rate_limit"),
+  ],
+]);
+
+/** `name` is `namespace/name`, or a whole source in a private registry. An unlisted one reads `NAME_*`. */
+export function otherProvider(name: string): OtherProvider {
+  const listed = PROVIDERS.get(name.replace(/^opentofu\//, "hashicorp/"));
+  if (listed) return listed;
+  const prefix = `${name.replace(/.*\//, "").toUpperCase().replace(/\W/g, "_")}_`;
+  const rules = prefixed(prefix, "token api_token api_key app_key username password account_id max_retries timeout");
+  // Calling itself `arm` or `suture` does not get a provider the variables of those.
+  const isTaken =
+    /^(SUTURE|DATABASE|TF)_/.test(prefix) || [...PROVIDERS.values()].some(({ variables }) => variables.test(prefix));
+  return isTaken ? { ...rules, variables: /(?!)/ } : rules;
+}

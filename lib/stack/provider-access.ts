@@ -1,0 +1,143 @@
+/** What a hosted provider is configured with. A repository never chooses where credentials go. */
+import { createHmac, randomBytes } from "node:crypto";
+import { type Environment, PROXY_VARIABLES, variablesMatching } from "../base/environment";
+import { isObject, type JsonObject } from "../base/json";
+import { isUserError, UserError } from "../base/user-error";
+import { type Cloud, CLOUD_LABELS, type HarmlessSetting, moduleOfProvider, publicProviderName } from "../clouds";
+import type { DeclaredProvider } from "../code/hcl/types";
+import type { ProviderSetup } from "../providers/types";
+import type { Link, Refusal } from "./connections";
+import { configureOtherProvider } from "./other-providers";
+
+export interface ProviderContext {
+  /** `registry.terraform.io/hashicorp/aws` */
+  source: string;
+  version: string;
+  block?: DeclaredProvider;
+  /** For the provider of a cloud that Suture connects to: the session whose identity was checked. */
+  link?: Link;
+  /** Where the resources are. Defaults to the link's region. */
+  region?: string;
+  /** The arguments in the provider's own schema. Needed, and asked, only for a Google account with an endpoint. */
+  settingNames?(): Promise<string[]>;
+}
+
+export interface GrantedAccess extends Omit<ProviderSetup, "provider"> {
+  /** Settings that change a plan and could not be evaluated, such as `default_tags`. They are left out. */
+  unknownSettings: string[];
+  /** The names of the attributes that those feed, at any depth of a resource. They must not be compared. */
+  unknownAttributes: string[];
+}
+
+export type ProviderAccess = (context: ProviderContext) => Promise<GrantedAccess | Refusal>;
+
+/** Undefined unless it is the cloud's own provider: `someone/aws` is not. */
+export function cloudOfProvider(source: string): Cloud | undefined {
+  return moduleOfProvider(source)?.cloud;
+}
+
+/** For the command line, where the variables are the user's own. */
+export function ambientProviderAccess(env: Environment = process.env): ProviderAccess {
+  return async (context) => {
+    const module = moduleOfProvider(context.source);
+    if (!module) return otherAccess(context, env);
+    const { userVariables } = module.provider;
+    return cloudAccess(context, {
+      ...networkVariables(env),
+      ...(userVariables && variablesMatching(userVariables, env)),
+    });
+  };
+}
+
+/** For the server, where credentials and endpoints come from Connections alone. */
+export const connectedProviderAccess: ProviderAccess = async (context) =>
+  cloudOfProvider(context.source)
+    ? cloudAccess(context, networkVariables(process.env))
+    : { reason: `Suture has no account for the provider ${context.source}. The command line can scan its resources.` };
+
+function networkVariables(env: Environment): Environment {
+  return {
+    // Go adds this file to the system's certificates, as Node does.
+    ...(env.NODE_EXTRA_CA_CERTS && { SSL_CERT_FILE: env.NODE_EXTRA_CA_CERTS }),
+    ...variablesMatching(/^SSL_CERT_(FILE|DIR)$/, env),
+    ...variablesMatching(PROXY_VARIABLES, env),
+  };
+}
+
+async function cloudAccess(context: ProviderContext, inherited: Environment): Promise<GrantedAccess | Refusal> {
+  const { source, version, block, link, settingNames } = context;
+  const { cloud, provider: rules } = moduleOfProvider(source)!;
+  if (link?.session.cloud !== cloud)
+    return { reason: `The provider ${source} is not connected to an account of ${CLOUD_LABELS[cloud]}.`, failed: true };
+  const { session } = link;
+  try {
+    const { declared, unknown } = harmlessSettings(block, rules.harmless);
+    const identity = await session.identity();
+    const { settings, env } = await rules.configure({
+      name: publicProviderName(source)!,
+      version,
+      config: session.account.config,
+      identity,
+      region: context.region || link.region,
+      declared,
+      env: inherited,
+      settingNames,
+    });
+    const fixed = { ...inherited, ...env };
+    const first = await session.providerCredentials();
+    return {
+      settings: { ...declared, ...settings },
+      // Credentials that expire are renewed for the same identity, so they are no part of the key.
+      credentialsKey: fingerprint(session.account, session.access, identity, fixed, first.expiresAt ? null : first.env),
+      async credentials() {
+        const current = await session.providerCredentials();
+        return { env: { ...fixed, ...current.env }, expiresAt: current.expiresAt };
+      },
+      unknownSettings: [...new Set(unknown.map(({ path }) => path[0]))],
+      unknownAttributes: [...new Set(unknown.flatMap(({ feeds }) => feeds ?? []))],
+    };
+  } catch (error) {
+    if (!isUserError(error)) throw error;
+    return { reason: error.message, failed: true };
+  }
+}
+
+function harmlessSettings(
+  block: DeclaredProvider | undefined,
+  allowed: HarmlessSetting[],
+): { declared: JsonObject; unknown: HarmlessSetting[] } {
+  const declared: JsonObject = {};
+  const unknown: HarmlessSetting[] = [];
+  for (const setting of allowed) {
+    const found = block?.get(setting.path);
+    if (found?.status === "unknown" && setting.feeds) unknown.push(setting);
+    if (found?.status !== "known" || found.value === "") continue;
+    const [name, , inner] = setting.path;
+    if (setting.pattern && (typeof found.value === "object" || !setting.pattern.test(String(found.value))))
+      throw new UserError(`The provider block's ${name} is not a valid name. Correct it in the code.`);
+    const [siblings] = [declared[name]].flat();
+    declared[name] = inner ? [{ ...(isObject(siblings) && siblings), [inner]: found.value }] : found.value;
+  }
+  return { declared, unknown };
+}
+
+function otherAccess({ source, version, block }: ProviderContext, userEnv: Environment): GrantedAccess | Refusal {
+  const configured = configureOtherProvider({ source, version, block, env: userEnv });
+  if ("reason" in configured) return configured;
+  const { settings, secretSettings } = configured;
+  const env = { ...networkVariables(userEnv), ...configured.env };
+  return {
+    settings,
+    credentialsKey: fingerprint(env, secretSettings),
+    credentials: async () => ({ env, settings: secretSettings }),
+    unknownSettings: [],
+    unknownAttributes: [],
+  };
+}
+
+const FINGERPRINT_KEY = randomBytes(32);
+
+/** Keyed for this process alone, so that a weak password cannot be guessed from it. */
+function fingerprint(...parts: unknown[]): string {
+  return createHmac("sha256", FINGERPRINT_KEY).update(JSON.stringify(parts)).digest("hex");
+}
