@@ -1,12 +1,15 @@
 import { readFile, stat } from "node:fs/promises";
 import { UserError } from "../base/user-error";
+import { sweepReader } from "../readers/sweep/reader";
+import type { Reader } from "../readers/types";
 import { exitCodeOf } from "../report/summary";
 import { formatText } from "../report/text";
-import { scanStack } from "../scan/scan-stack";
-import type { ScanRequest, ScanResult } from "../scan/types";
+import { scanStack } from "../scan/scan";
+import type { ScanResult } from "../scan/types";
 import { withUnmanaged } from "../scan/unmanaged/local";
-import { cacheFolder, type LocalOptions, openLocalCode, stackNameOf } from "../stack/local/code";
+import { type LocalOptions, openLocalCode, stackNameOf } from "../stack/local/code";
 import { openLocalStack } from "../stack/local/open";
+import type { Stack } from "../stack/types";
 import { pushReport, pushTarget } from "./push-report";
 import type { ScanFlags } from "./scan";
 
@@ -51,12 +54,8 @@ async function scanProgram(file: string, flags: ScanFlags): Promise<Scanned> {
 async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags): Promise<Scanned> {
   const stack = await openLocalStack(dir, options);
   try {
-    const request = {
-      ...stack.request,
-      withActors: flags.who,
-      onProgress: console.error,
-    };
-    const result = await (flags.deep ? scanWithBinary(request, flags) : scanStack(request));
+    const reader = flags.deep ? await planWithBinary(stack, flags) : sweepReader;
+    const result = await scanStack(stack, reader, undefined, { withActors: flags.who, onProgress: console.error });
     if (!flags.unmanaged) return result;
     console.error("Listing what no state manages");
     return { ...result, report: await withUnmanaged(result.report, stack) };
@@ -66,22 +65,22 @@ async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags):
 }
 
 /** An interrupt must reach the binary, and leave time to remove the copy of the state. */
-async function scanWithBinary(request: ScanRequest, { binary, timeout }: ScanFlags): Promise<Scanned> {
-  const { scanDeep } = await import("../scan/deep/deep-scan");
+async function planWithBinary(stack: Stack, { binary, timeout }: ScanFlags): Promise<Reader> {
+  const { deepReader } = await import("../readers/plan/run-plan");
   const interrupted = new AbortController();
   const interrupt = (): void => interrupted.abort(new UserError("The scan was interrupted."));
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   try {
-    const runner = { binary, env: process.env, cacheDir: cacheFolder(), timeoutMs: timeout && timeout * 1000 };
-    return await scanDeep({ ...request, signal: interrupted.signal }, runner);
+    const timeoutMs = timeout && timeout * 1000;
+    return await deepReader(stack, { binary, timeoutMs, signal: interrupted.signal, onProgress: console.error });
   } finally {
     process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
   }
 }
 
 async function scanPlanFile(file: string, dir: string, options: LocalOptions): Promise<Scanned> {
-  const [{ scanPlan }, { checkPlanSize, parsePlan }] = await Promise.all([
-    import("../scan/deep/deep-scan"),
+  const [{ planReader }, { checkPlanSize, parsePlan }] = await Promise.all([
+    import("../readers/plan/reader"),
     import("../terraform/plan-json"),
   ]);
   const stats = await stat(file).catch(() => undefined);
@@ -89,5 +88,5 @@ async function scanPlanFile(file: string, dir: string, options: LocalOptions): P
   checkPlanSize(stats.size);
   const plan = parsePlan(await readFile(file));
   const code = await openLocalCode(dir, options);
-  return scanPlan({ name: stackNameOf(code), plan, code });
+  return scanStack({ name: stackNameOf(code), code: async () => code }, planReader(plan));
 }

@@ -5,12 +5,12 @@ import { stateBackup } from "../surgery/execute/journal";
 import { applyPlanFile } from "../surgery/local/apply";
 import { DataFolder } from "../surgery/local/data-folder";
 import { makePlanFile, optionsOf, readPlanFile } from "../surgery/local/plan-file";
-import { openLocalSurgeryStack } from "../surgery/local/stack";
+import { openLocalStack } from "../stack/local/open";
 import { planSurgery, planUndo } from "../surgery/plan/planner";
 import { destroyedBy, type Plan, type SurgeryRequest } from "../surgery/plan/schema";
 import { describeShared, formatPlan, printable } from "../surgery/plan/text";
 import { checkPolicy } from "../surgery/policy/check";
-import type { SurgeryStack } from "../surgery/stack";
+import type { Stack } from "../stack/types";
 import type { PlanFlags } from "./surgery";
 
 const data = new DataFolder();
@@ -55,13 +55,8 @@ export async function runBackup(path: string): Promise<void> {
   process.stdout.write(backup);
 }
 
-async function writePlan(
-  dir: string,
-  options: LocalOptions,
-  flags: PlanFlags,
-  make: (stack: SurgeryStack) => Promise<Plan>,
-) {
-  const stack = await openLocalSurgeryStack(dir, options);
+async function writePlan(dir: string, options: LocalOptions, flags: PlanFlags, make: (stack: Stack) => Promise<Plan>) {
+  const stack = await openLocalStack(dir, options);
   try {
     const plan = await make(stack);
     const { blockers, warnings } = await checkPolicy(plan, stack);

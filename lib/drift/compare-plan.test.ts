@@ -3,9 +3,15 @@ import { expect, test } from "vitest";
 import { appliedValues, comparePlanned } from "./compare-plan";
 
 const compare = (planned: any, live: any, rest: any = {}) =>
-  comparePlanned({ planned, live, state: planned, unknownPaths: [], sensitivePaths: [], ...rest }).map(
-    ({ difference }) => difference,
-  );
+  comparePlanned({
+    planned,
+    live,
+    state: planned,
+    unknownPaths: [],
+    sensitivePaths: [],
+    replacePaths: [],
+    ...rest,
+  }).map(({ difference }) => difference);
 
 test("null against empty, respaced JSON and values known after apply are no difference", () => {
   const planned = { tags: null, rules: null, note: null, document: '{"a":1,"b":2}', nested: [{ updated: null }] };
@@ -42,10 +48,10 @@ test("a replacement shows what forces it and what the cloud changed, not what st
   const found = compare(
     { name: "new", size: 1, legacy: null },
     { ...state, size: 2 },
-    { state, replacePaths: [["name"]] },
+    { state, replacePaths: [["name"]], startsAfresh: true },
   );
   expect(found).toMatchObject([
-    { field: "name", cause: "undetermined" },
+    { field: "name", cause: "undetermined", forcesReplacement: true },
     { field: "size", cause: "cloud" },
   ]);
 });
@@ -78,4 +84,37 @@ test("whatever the attributes, a cloud that equals the plan has no difference", 
     ),
     { seed: 1, numRuns: 200 },
   );
+});
+
+test("null against zero in a changed block is no difference of its own", () => {
+  const rule = (origin: string, age: number | null) => ({ origins: [origin], max_age_seconds: age });
+  const [planned, state, live] = [rule("a", null), rule("a", 0), rule("b", 0)];
+  expect(compare({ rule: [planned] }, { rule: [live] }, { state: { rule: [state] } })).toMatchObject([
+    { field: "rule.origins", cause: "cloud" },
+  ]);
+  const among = (first: object, age: number | null) => ({ rule: [first, rule("c", age)] });
+  expect(compare(among(planned, null), among(live, 0), { state: among(state, 0) })).toMatchObject([
+    { field: "rule", cause: "cloud", added: [live], removed: [planned] },
+  ]);
+});
+
+test("a changed item of a set counts although the apply gives it a new id", () => {
+  const rules = (port: number, id: string | null) => ({
+    rule: [
+      { port, id },
+      { port: 443, id: "b" },
+    ],
+  });
+  const rest = { state: rules(80, "a"), unknownPaths: [["rule", 0, "id"]] };
+  expect(compare(rules(80, null), rules(22, "c"), rest)).toMatchObject([
+    { field: "rule", cause: "cloud", added: [{ port: 22 }], removed: [{ port: 80 }] },
+  ]);
+  expect(compare(rules(80, null), rules(80, "c"), rest)).toEqual([]);
+});
+
+test("a label is reported once, though Google's provider holds it three times", () => {
+  const labels = (own: object, all: object) => ({ labels: own, terraform_labels: all, effective_labels: all });
+  const fields = (planned: object, live: object) => compare(planned, live).map(({ field }) => field);
+  expect(fields(labels({ a: "1" }, { a: "1" }), labels({ a: "2" }, { a: "2" }))).toEqual(["labels.a"]);
+  expect(fields(labels({}, { a: "1" }), labels({}, { a: "2" }))).toEqual(["terraform_labels.a"]);
 });

@@ -1,78 +1,161 @@
-/** The three-way comparison for a type that we know nothing about, from what Terraform plans to change. */
-import { isObject, type Json } from "../base/json";
-import type { Declared, DeclaredBody, DeclaredResource, ValuePath } from "../code/hcl/types";
+/** The three-way comparison for a type that we know nothing about, from what an apply would change. */
+import { childOf, isObject, type Json } from "../base/json";
+import type { DeclaredResource, ValuePath } from "../code/hcl/types";
 import { isSecretAttribute } from "../secrets/secret-names";
 import type { Attributes } from "./attributes";
-import { type Dispute, type Outcome, overlapsAny } from "./compare";
+import { causeOf } from "./cause";
+import { type Dispute, type FieldComparison, overlapsAny } from "./compare";
 import type { Difference } from "./difference";
-import { canonical, type Rule, RULES } from "./rules";
+import { addOrigin, fits } from "./planned-origin";
+import { type PlannedRule, ruleFor } from "./planned-rule";
+import { RULES } from "./rules";
 import { isEmpty } from "./rules/canonical";
 
-export interface PlannedSubject {
-  state: Attributes;
-  live: Attributes;
-  /** What the plan would make of it. */
+/** What Terraform, or a provider that we host, plans for one resource. */
+export interface ResourcePlan {
   planned: Attributes;
   unknownPaths: ValuePath[];
   sensitivePaths: ValuePath[];
-  /** Set when it is replaced: every other attribute then starts afresh, and its planned value says little. */
-  replacePaths?: ValuePath[];
+  /** Where a change forces a replacement. */
+  replacePaths: ValuePath[];
+  /** `planned` is the replacement, so its other attributes say little of this one. */
+  startsAfresh?: boolean;
+  /** Absent when an apply would leave it alone. */
+  action?: "update" | "replace";
+  /** Set when the plan was made from our own evaluation. */
+  own?: OwnPlan;
+}
+
+export interface OwnPlan {
+  config: Attributes;
+  /** The stored attributes, in the provider's current schema. */
+  state: Attributes;
+  /** Where the code's value is unknown, so that the state stood in. The empty path is the whole resource. */
+  standIns: { path: ValuePath; reason: string }[];
+  /** The top-level attributes that the plan holds to something. */
+  compared: string[];
+  /** The plan against the state. It shows which declared values the state holds in another spelling. */
+  fromState?: Attributes;
+  /** The plan that there would be without `ignore_changes`, where that may differ. */
+  unignored?: Pick<ResourcePlan, "planned" | "unknownPaths">;
+}
+
+export interface PlannedSubject extends ResourcePlan {
+  state: Attributes;
+  live: Attributes;
   declared?: DeclaredResource;
 }
 
 export interface PlannedDifference {
-  /** The top-level attribute. */
-  root: string;
   difference: Difference;
   dispute?: Dispute;
 }
 
 type Value = Json | undefined;
+type Values = [planned: Value, state: Value, live: Value, fromState: Value];
+
+/** Google's provider repeats each label and annotation in these. */
+const REPEATS = ["terraform_labels", "effective_labels", "effective_annotations"];
 
 export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
   const found: PlannedDifference[] = [];
+  /** They come along with any other change, so they count only alone. */
+  const weak: PlannedDifference[] = [];
 
-  function walk(path: ValuePath, planned: Value, state: Value, live: Value): void {
-    if (subject.unknownPaths.some((mark) => mark.length <= path.length && overlapsAny(path, [mark]))) return;
+  function walk(path: ValuePath, values: Values): void {
+    const [planned, state, live] = values;
     if (RULES.exact.same(planned, live)) return;
+    const unknown = subject.unknownPaths.filter((mark) => overlapsAny(path, [mark]));
+    if (unknown.some((mark) => mark.length <= path.length)) return;
     const steps = stepsInto([planned, state, live]);
     if (steps) {
-      for (const step of steps) walk([...path, step], child(planned, step), child(state, step), child(live, step));
+      for (const step of steps) walk([...path, step], values.map((value) => childOf(value, step)) as Values);
       return;
     }
-    const rule = ruleFor(planned, live);
-    if (rule.same(planned, live) || overlapsAny(path, subject.unknownPaths)) return;
-    if (subject.replacePaths && !overlapsAny(path, subject.replacePaths) && rule.same(state, live)) return;
-    found.push(describe(subject, path, rule, { declared: planned ?? null, state: state ?? null, live: live ?? null }));
+    const unknownNames = new Set(unknown.map((mark) => fieldName(mark.slice(path.length))));
+    if (unknownNames.has("")) return;
+    const rule = ruleFor(planned, live, unknownNames);
+    if (rule.same(planned, live) || isOnlyInPlan(subject, path, values, rule)) return;
+    const isFaint = rule.alike(planned, live);
+    if (isFaint && rule.same(state, live)) return;
+    (isFaint || REPEATS.includes(String(path[0])) ? weak : found).push(describe(subject, path, values, rule));
   }
 
-  const [planned, state, live] = valuesOf(subject);
-  walk([], planned, state, live);
-  return found;
+  walk([], valuesOf(subject));
+  return found.length > 0 ? found : weak.slice(0, 1).flatMap((first) => weak.filter(sameRootAs(first)));
+}
+
+/** One of the attributes that repeat each other is enough. */
+function sameRootAs({ difference: first }: PlannedDifference): (other: PlannedDifference) => boolean {
+  const rootOf = ({ field }: Difference): string => field.split(".")[0]!;
+  return ({ difference }) => !REPEATS.includes(rootOf(difference)) || rootOf(difference) === rootOf(first);
+}
+
+/** The state and the cloud agree, and nothing that the code is known to say stands against them. */
+function isOnlyInPlan(subject: PlannedSubject, path: ValuePath, [, state, live]: Values, rule: PlannedRule): boolean {
+  if (!rule.alike(state, live)) return false;
+  if (subject.startsAfresh && !overlapsAny(path, subject.replacePaths)) return true;
+  // A default that an import, or an older provider, never stored.
+  const isDefault = path.length === 1 && subject.declared?.get(path).status === "unset";
+  if (isDefault && state == null && live == null) return true;
+  // The state may hold a value in a form that the provider does not take back as it is, such as a hash.
+  const standIn = standInAt(subject, path);
+  if (!standIn) return false;
+  return standIn.path.length <= path.length || fits(path.reduce(childOf, subject.own!.config as Value), live);
+}
+
+function standInAt({ own }: PlannedSubject, path: ValuePath): OwnPlan["standIns"][number] | undefined {
+  return own?.standIns.find((standIn) => overlapsAny(path, [standIn.path]));
+}
+
+function describe(subject: PlannedSubject, path: ValuePath, values: Values, rule: PlannedRule): PlannedDifference {
+  const [planned = null, state = null, live = null, fromState] = values;
+  const standIn = standInAt(subject, path);
+  const declared = standIn && standIn.path.length <= path.length ? state : planned;
+  const isApplied = rule.alike(declared, state) || (!!subject.own?.fromState && rule.alike(fromState, state));
+  const cause = causeOf({ isApplied, isAbsorbed: rule.alike(state, live) });
+  const difference: Difference = {
+    field: fieldName(path),
+    declared,
+    state,
+    live,
+    cause,
+    ...rule.delta?.(declared, live),
+  };
+  if (standIn) difference.declaredUnknown = standIn.reason;
+  if (overlapsAny(path, subject.sensitivePaths)) difference.sensitive = true;
+  if (overlapsAny(path, subject.replacePaths)) difference.forcesReplacement = true;
+  const dispute = subject.declared && addOrigin(difference, subject.declared, path, rule, !!subject.own);
+  return { difference, dispute };
 }
 
 /** The planned values that the state already holds, under the names that a difference would have. */
-export function appliedValues(subject: PlannedSubject, type: string): Outcome["applied"] {
-  function walk(path: ValuePath, planned: Value, state: Value): Outcome["applied"] {
+export function appliedValues(subject: PlannedSubject, type: string): FieldComparison["applied"] {
+  function walk(path: ValuePath, planned: Value, state: Value): FieldComparison["applied"] {
     const steps = stepsInto([planned, state]);
-    if (steps) return steps.flatMap((step) => walk([...path, step], child(planned, step), child(state, step)));
-    if (planned == null || !RULES.exact.same(planned, state)) return [];
+    if (steps) return steps.flatMap((step) => walk([...path, step], childOf(planned, step), childOf(state, step)));
+    if (isEmpty(planned) || !RULES.exact.same(planned, state) || standInAt(subject, path)) return [];
+    // Only what the code sets can later be disputed, and a stack has thousands of other values.
+    if (subject.own && path[0] !== "tags" && subject.own.config[path[0]!] == null) return [];
     const sensitive = overlapsAny(path, subject.sensitivePaths) || isSecretAttribute(type, path);
-    return [{ field: fieldName(path), value: planned, sensitive }];
+    return [{ field: fieldName(path), value: planned!, sensitive }];
   }
   const [planned, state] = valuesOf(subject);
   return walk([], planned, state);
 }
 
-/** With default tags, `tags_all` is the whole truth, and the sweep calls it `tags`. */
-function valuesOf({ planned, state, live, unknownPaths }: PlannedSubject): Json[] {
-  const isMerged = isObject(planned.tags_all) && !unknownPaths.some(([root]) => root === "tags_all");
-  return [planned, state, live].map(
-    ({ tags_all, timeouts: _, ...rest }) => (isMerged ? { ...rest, tags: tags_all } : rest) as Json,
-  );
+/** With default tags, `tags_all` is the whole truth, and a report calls it `tags`. */
+function valuesOf({ planned, state, live, own, unknownPaths, declared }: PlannedSubject): Values {
+  const isMerged =
+    isObject(planned.tags_all) &&
+    !unknownPaths.some(([root]) => root === "tags_all") &&
+    !declared?.ignores(["tags_all"]);
+  const merge = ({ tags_all, timeouts: _, ...rest }: Attributes): Json =>
+    (isMerged ? { ...rest, tags: { ...(rest.tags as object), ...(tags_all as object) } } : rest) as Json;
+  return [merge(planned), merge(state), merge(live), own?.fromState && merge(own.fromState)];
 }
 
-function fieldName(path: ValuePath): string {
+export function fieldName(path: ValuePath): string {
   return path.filter((step) => typeof step === "string").join(".");
 }
 
@@ -81,78 +164,4 @@ function stepsInto(values: Value[]): (string | number)[] | undefined {
   const present = values.filter((value) => !isEmpty(value));
   if (present.every(isObject)) return [...new Set(present.flatMap((value) => Object.keys(value)))];
   return present.every((value) => Array.isArray(value) && value.length === 1 && isObject(value[0])) ? [0] : undefined;
-}
-
-function child(value: Value, step: string | number): Value {
-  return typeof value === "object" && value !== null && Object.hasOwn(value, step)
-    ? (value as Attributes)[step]
-    : undefined;
-}
-
-function ruleFor(planned: Value, live: Value): Rule {
-  const values = [planned, live].filter((value) => !isEmpty(value));
-  if (values.every(Array.isArray)) return RULES.set.same(planned, live) ? RULES.exact : RULES.set;
-  if (!values.every((value) => typeof value === "string" && /^\s*[{[]/.test(value))) return RULES.exact;
-  return values.every((value) => String(value).includes('"Statement"')) ? RULES.policy : RULES.json;
-}
-
-function describe(
-  { declared: resource, sensitivePaths }: PlannedSubject,
-  path: ValuePath,
-  rule: Rule,
-  values: Pick<Difference, "declared" | "state" | "live">,
-): PlannedDifference {
-  const { declared, state, live } = values;
-  const cause = rule.same(declared, state) ? "cloud" : rule.same(state, live) ? "undetermined" : "conflict";
-  const difference: Difference = { field: fieldName(path), ...values, cause, ...rule.delta?.(declared, live) };
-  const now = resource && supplier(resource, path);
-  if (now?.value.sensitive || overlapsAny(path, sensitivePaths)) difference.sensitive = true;
-  const root = String(path[0]);
-  if (!now) return { root, difference };
-
-  if (now.value.status === "unset") difference.unset = true;
-  // The plan may have been given variables that we were not. The literal that we would show is then not its source.
-  const agrees =
-    now.value.status === "unset" || (now.value.status === "known" && fits(now.value.value, declared, rule));
-  difference.trace = () => {
-    const trace = now.body.trace(now.path);
-    return agrees ? trace : { source: trace.source, origins: [], trail: trace.trail.slice(0, 1) };
-  };
-  if (cause !== "undetermined" || !agrees) return { root, difference };
-
-  const asksForState = (earlier: DeclaredResource): boolean | undefined => {
-    const then = supplier(earlier, path).value;
-    if (then.status === "unknown") return undefined;
-    if (spelling(then) === spelling(now.value)) return false;
-    if (then.status === "unset") return isEmpty(state) || undefined;
-    // The provider fills in blocks, so one that does not fit may still be what the state holds.
-    return fits(then.value, state, rule) || (typeof then.value === "object" ? undefined : false);
-  };
-  return { root, difference, dispute: { difference, asksForState } };
-}
-
-function supplier(
-  resource: DeclaredResource,
-  path: ValuePath,
-): { body: DeclaredBody; path: ValuePath; value: Declared } {
-  const own = { body: resource, path, value: resource.get(path) };
-  if (own.value.status !== "unset" || path[0] !== "tags" || !resource.provider) return own;
-  const inherited = ["default_tags", 0, ...path];
-  const value = resource.provider.get(inherited);
-  return value.status === "unset" ? own : { body: resource.provider, path: inherited, value };
-}
-
-function spelling(declared: Declared): string {
-  return declared.status === "known" ? canonical(declared.value) : declared.status;
-}
-
-/** Whether `actual` holds all that the code wrote, whatever the provider added to its blocks. */
-function fits(written: Value, actual: Value, rule: Rule = RULES.exact): boolean {
-  if (rule.same(written, actual)) return true;
-  if (Array.isArray(written) && Array.isArray(actual)) {
-    return written.length === actual.length && written.every((item) => actual.some((other) => fits(item, other)));
-  }
-  return (
-    isObject(written) && Object.entries(written).every(([key, item]) => item === null || fits(item, child(actual, key)))
-  );
 }

@@ -1,17 +1,17 @@
 /** The three-way comparison of one resource. Pure: history and memory are the caller's to consult. */
 import { isObject, type JsonObject, type Json } from "../base/json";
 import type { DeclaredResource, ValuePath } from "../code/hcl/types";
-import type { Cause } from "../report/types";
 import type { Attributes } from "./attributes";
+import { causeOf } from "./cause";
 import {
   type Adjust,
   declaredAttributes,
   hasDefaultTags,
   pathOf,
   providerIgnoresTag,
-  type Wish,
-  wishesFor,
-  wishFor,
+  type DeclaredField,
+  declaredEntries,
+  declaredField,
   withIgnored,
 } from "./declared";
 import type { Difference } from "./difference";
@@ -42,7 +42,7 @@ export interface Dispute {
   appliedByTerraform?: boolean;
 }
 
-export interface Outcome {
+export interface FieldComparison {
   compared: string[];
   differences: Difference[];
   ignored: Difference[];
@@ -62,7 +62,7 @@ interface Slot {
   name: string;
   path: ValuePath;
   rule: Pick<Rule, "same" | "delta">;
-  wish?: Wish;
+  inCode?: DeclaredField;
   /** Undefined where the state stands in. */
   declared: Json | undefined;
   state: Json;
@@ -73,10 +73,10 @@ interface Slot {
 
 const SAME_ENTRY: Slot["rule"] = { same: (expected, actual) => expected === actual };
 
-export function compareResource(subject: Subject): Outcome {
+export function compareResource(subject: Subject): FieldComparison {
   const { kind, state, unread, claims, declared } = subject;
   const resource = typeof declared === "string" ? undefined : declared;
-  const outcome: Outcome = {
+  const outcome: FieldComparison = {
     compared: [],
     differences: [],
     ignored: [],
@@ -110,8 +110,8 @@ function sparingIgnored(subject: Subject, field: Field, rule: Rule, resource?: D
 }
 
 function wholeSlot(subject: Subject, field: Field, rule: Rule, resource?: DeclaredResource, adjust?: Adjust): Slot {
-  const wish = resource && wishFor(field, subject.state, resource, adjust);
-  const declared = wish && heldTo(wish, field);
+  const inCode = resource && declaredField(field, subject.state, resource, adjust);
+  const declared = inCode && heldTo(inCode, field);
   const ownPart = (attributes: Attributes): Json =>
     withoutClaimed(field, fieldValue(field, attributes) ?? field.default, subject.claims, declared) ?? null;
   const state = ownPart(adjust?.(subject.state) ?? subject.state);
@@ -119,15 +119,15 @@ function wholeSlot(subject: Subject, field: Field, rule: Rule, resource?: Declar
   return {
     name: field.name,
     path,
-    rule: field.shared && wish?.status === "unset" ? additionsOnly(rule) : rule,
-    wish,
+    rule: field.shared && inCode?.status === "unset" ? additionsOnly(rule) : rule,
+    inCode,
     declared,
     state,
     live: ownPart(subject.live),
     isIgnored: () => resource?.ignores(path) ?? false,
     dispute: {
       asksForState(earlier) {
-        const then = wishFor(field, subject.state, earlier, adjust);
+        const then = declaredField(field, subject.state, earlier, adjust);
         const value = heldTo(then, field);
         if (value !== undefined) return rule.same(value, state);
         // Unset, a collection was empty; a single value was whatever the cloud chose.
@@ -137,8 +137,8 @@ function wholeSlot(subject: Subject, field: Field, rule: Rule, resource?: Declar
   };
 }
 
-function heldTo(wish: Wish, field: Field): Json | undefined {
-  return wish.status === "known" ? wish.value : wish.status === "unset" ? field.default : undefined;
+function heldTo(inCode: DeclaredField, field: Field): Json | undefined {
+  return inCode.status === "known" ? inCode.value : inCode.status === "unset" ? field.default : undefined;
 }
 
 function additionsOnly(rule: Rule): Slot["rule"] {
@@ -151,22 +151,22 @@ function additionsOnly(rule: Rule): Slot["rule"] {
 }
 
 function entrySlots(subject: Subject, field: Field, rule: Rule, resource?: DeclaredResource): Slot[] {
-  const wishes = resource && wishesFor(field, subject.state, resource);
-  const declaredKeys = Object.fromEntries((wishes?.keys ?? []).map((key) => [key, ""]));
+  const entriesInCode = resource && declaredEntries(field, subject.state, resource);
+  const declaredKeys = Object.fromEntries((entriesInCode?.keys ?? []).map((key) => [key, ""]));
   const entriesOf = (attributes: Attributes) =>
     rule.entries!(withoutClaimed(field, fieldValue(field, attributes), subject.claims, declaredKeys));
   const [state, live] = [entriesOf(subject.state), entriesOf(subject.live)];
   const mapPath = pathOf(field, subject.state);
   const isTags = hasDefaultTags(field, subject.state);
-  const entryOf = (wish: Wish, key: string, isOpen: boolean): Json | undefined => {
-    if (wish.status === "known") return rule.entries!({ [key]: wish.value }).get(key) ?? null;
-    return wish.status === "unset" && !isOpen ? null : undefined;
+  const entryOf = (inCode: DeclaredField, key: string, isOpen: boolean): Json | undefined => {
+    if (inCode.status === "known") return rule.entries!({ [key]: inCode.value }).get(key) ?? null;
+    return inCode.status === "unset" && !isOpen ? null : undefined;
   };
 
   const keys = new Set([...rule.entries!(declaredKeys).keys(), ...state.keys(), ...live.keys()]);
   return [...keys].flatMap((key): Slot[] => {
-    const wish = wishes?.wish(key);
-    const declared = wish && entryOf(wish, key, wishes!.isOpen);
+    const inCode = entriesInCode?.entry(key);
+    const declared = inCode && entryOf(inCode, key, entriesInCode!.isOpen);
     const values = { declared, state: state.get(key) ?? null, live: live.get(key) ?? null };
     const agree = values.state === values.live && (declared === undefined || declared === values.live);
     if (isTags && !agree && providerIgnoresTag(resource?.provider, key)) return [];
@@ -176,25 +176,26 @@ function entrySlots(subject: Subject, field: Field, rule: Rule, resource?: Decla
       // A refresh copies a stray tag into `tags` as well. One that is only in `tags_all` was a default tag.
       appliedByTerraform: isTags && declared === null && !(isObject(tags) && Object.hasOwn(tags, key)),
       asksForState(earlier) {
-        const then = wishesFor(field, subject.state, earlier);
-        const value = entryOf(then.wish(key), key, then.isOpen);
+        const then = declaredEntries(field, subject.state, earlier);
+        const value = entryOf(then.entry(key), key, then.isOpen);
         return value === undefined ? undefined : value === values.state;
       },
     };
     // Any other change shows in `tags` after a refresh, so Terraform plans it whatever is said of `tags_all`.
-    const isLostDefault = isTags && values.live === null && wish?.body !== resource;
+    const isLostDefault = isTags && values.live === null && inCode?.body !== resource;
     const isIgnored = () =>
       !!resource && (resource.ignores(path) || (isLostDefault && resource.ignores(["tags_all", key])));
-    return [{ name: `${field.name}.${key}`, path, rule: SAME_ENTRY, wish, ...values, isIgnored, dispute }];
+    return [{ name: `${field.name}.${key}`, path, rule: SAME_ENTRY, inCode, ...values, isIgnored, dispute }];
   });
 }
 
-function judge(subject: Subject, field: Field, slot: Slot, outcome: Outcome): void {
-  const { name, rule, wish, state, live } = slot;
+function judge(subject: Subject, field: Field, slot: Slot, outcome: FieldComparison): void {
+  const { name, rule, inCode, state, live } = slot;
   const declared = slot.declared === undefined ? state : slot.declared;
   const isApplied = slot.declared === undefined || rule.same(declared, state);
-  const sensitive = Boolean(field.sensitive || wish?.sensitive) || overlapsAny(slot.path, subject.sensitivePaths);
-  if (wish?.status === "unknown") outcome.unknown.set(wish.reason, [...(outcome.unknown.get(wish.reason) ?? []), name]);
+  const sensitive = Boolean(field.sensitive || inCode?.sensitive) || overlapsAny(slot.path, subject.sensitivePaths);
+  if (inCode?.status === "unknown")
+    outcome.unknown.set(inCode.reason, [...(outcome.unknown.get(inCode.reason) ?? []), name]);
   if (isApplied && slot.declared !== undefined) outcome.applied.push({ field: name, value: declared, sensitive });
   if (field.volatile && slot.declared === undefined) return;
   if (rule.same(declared, live)) {
@@ -202,18 +203,18 @@ function judge(subject: Subject, field: Field, slot: Slot, outcome: Outcome): vo
     return;
   }
 
-  const cause: Cause = isApplied ? "cloud" : rule.same(state, live) ? "undetermined" : "conflict";
+  const cause = causeOf({ isApplied, isAbsorbed: rule.same(state, live) });
   const difference: Difference = { field: name, declared, state, live, cause, ...rule.delta?.(declared, live) };
   if (typeof subject.declared === "string") difference.declaredUnknown = subject.declared;
-  if (wish?.status === "unknown") difference.declaredUnknown = wish.reason;
-  if (wish?.status === "unset") difference.unset = true;
+  if (inCode?.status === "unknown") difference.declaredUnknown = inCode.reason;
+  if (inCode?.status === "unset") difference.unset = true;
   if (sensitive) difference.sensitive = true;
-  if (wish) difference.trace = () => wish.body.trace(wish.path);
+  if (inCode) difference.trace = () => inCode.body.trace(inCode.path);
 
   if (slot.isIgnored()) return void outcome.ignored.push(difference);
   outcome.differences.push(difference);
   if (cause === "undetermined") outcome.disputes.push({ difference, ...slot.dispute });
-  outcome.mayBeClaimed ||= Boolean(field.shared) || wish?.status !== "known";
+  outcome.mayBeClaimed ||= Boolean(field.shared) || inCode?.status !== "known";
 }
 
 /** Whether a mark covers the path, or a part of what is under it. */

@@ -6,7 +6,7 @@ import type { Field } from "./field";
 import { attributesOf, fieldValue } from "./field-values";
 
 /** A declared value, and where to trace it from. */
-export type Wish = Declared & { body: DeclaredBody; path: ValuePath };
+export type DeclaredField = Declared & { body: DeclaredBody; path: ValuePath };
 
 const DEFAULT_TAGS = ["default_tags", 0, "tags"];
 
@@ -46,7 +46,12 @@ export function withIgnored(own: Json, live: Json, resource: DeclaredResource, p
 
 export type Adjust = (attributes: Attributes) => Attributes;
 
-export function wishFor(field: Field, state: Attributes, resource: DeclaredResource, adjust?: Adjust): Wish {
+export function declaredField(
+  field: Field,
+  state: Attributes,
+  resource: DeclaredResource,
+  adjust?: Adjust,
+): DeclaredField {
   const path = pathOf(field, state);
   const at = { body: resource, path };
   const names = attributesOf(field);
@@ -65,10 +70,10 @@ export function wishFor(field: Field, state: Attributes, resource: DeclaredResou
 }
 
 /** A map whose keys are compared one by one, so that an unknown entry spoils only itself. */
-export interface MapWishes {
+export interface DeclaredEntries {
   keys: string[];
   /** `unset` means that the code wants no such key. */
-  wish(key: string): Wish;
+  entry(key: string): DeclaredField;
   /** The code says nothing of the map as a whole, and the provider leaves it alone then. */
   isOpen: boolean;
 }
@@ -77,20 +82,20 @@ export function hasDefaultTags(field: Field, state: Attributes): boolean {
   return field.name === "tags" && "tags_all" in state;
 }
 
-export function wishesFor(field: Field, state: Attributes, resource: DeclaredResource): MapWishes {
+export function declaredEntries(field: Field, state: Attributes, resource: DeclaredResource): DeclaredEntries {
   const path = pathOf(field, state);
-  if (field.take && field.name !== "tags") return reshapedWishes(wishFor(field, state, resource), field);
+  if (field.take && field.name !== "tags") return reshapedEntries(declaredField(field, state, resource), field);
 
   const defaults = hasDefaultTags(field, state) ? resource.provider : undefined;
   const keys = [...resource.keys(path).keys, ...(defaults?.keys(DEFAULT_TAGS).keys ?? [])].map(String);
-  const lookUp = (body: DeclaredBody, map: ValuePath, key: string): Wish => {
+  const lookUp = (body: DeclaredBody, map: ValuePath, key: string): DeclaredField => {
     const entry = [...map, key];
     return { ...body.get(entry), body, path: entry };
   };
   return {
     keys,
     isOpen: field.name !== "tags" && field.default === undefined && resource.get(path).status === "unset",
-    wish(key) {
+    entry(key) {
       const own = lookUp(resource, path, key);
       const inherited = own.status === "unset" && defaults && lookUp(defaults, DEFAULT_TAGS, key);
       return inherited && inherited.status !== "unset" ? inherited : own;
@@ -98,12 +103,12 @@ export function wishesFor(field: Field, state: Attributes, resource: DeclaredRes
   };
 }
 
-function reshapedWishes(whole: Wish, field: Field): MapWishes {
+function reshapedEntries(whole: DeclaredField, field: Field): DeclaredEntries {
   const entries: Record<string, Json> = whole.status === "known" && isObject(whole.value) ? whole.value : {};
   return {
     keys: Object.keys(entries),
     isOpen: whole.status === "unset" && field.default === undefined,
-    wish(key) {
+    entry(key) {
       if (whole.status === "unknown") return whole;
       const { body, path, sensitive } = whole;
       if (!Object.hasOwn(entries, key)) return { status: "unset", sensitive, body, path };

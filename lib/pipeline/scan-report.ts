@@ -1,7 +1,7 @@
 /** An audit in the shape of a scan, so that its findings are stored, followed and shared like any other. */
 import { createRedactor } from "../code/redact-source";
 import type { SourceTree } from "../git/source-tree";
-import { summarize } from "../report/summary";
+import { assembleReport } from "../report/assemble";
 import type { Evidence, Report, ResourceResult } from "../report/types";
 import { evidenceAt } from "../scan/publish/evidence";
 import { RULES } from "./catalog";
@@ -29,16 +29,9 @@ export function asScanReport(
     );
     if (doubt) resources.push({ address, type, status: "unchecked", reason: doubt.message, changes: [] });
   }
+  const { stackName, startedAt } = scan;
   return {
-    formatVersion: 1,
-    stackName: scan.stackName,
-    ...summarize(resources),
-    resources,
-    mode: "pipeline",
-    startedAt: scan.startedAt,
-    commit,
-    commits,
-    diagnostics,
+    ...assembleReport({ stackName, resources, mode: "pipeline", startedAt, commit, commits, diagnostics }),
     pipeline: { delivery, notChecked, systems, roots, versions },
   };
 }

@@ -82,6 +82,8 @@ export interface FieldChange {
   declaredUnknown?: string;
   /** The code leaves the attribute unset, so `declared` is the provider's default or the state. */
   unset?: boolean;
+  /** An apply would replace the resource to undo this. Only a full or deep scan can tell. */
+  forcesReplacement?: boolean;
   /** The three values are `MASK` or null. */
   sensitive?: boolean;
   /** For sets and policy documents: what the cloud has beyond the declared value, and what it lacks. */
@@ -176,7 +178,7 @@ export interface Report {
   hasDrift: boolean;
   resources: ResourceResult[];
   summary: StatusCounts;
-  mode: "sweep" | "deep" | "library" | "pipeline";
+  mode: "sweep" | "full" | "deep" | "library" | "pipeline";
   /** Absent when the whole stack was compared. The report says nothing of a resource outside it. */
   scope?: Scope;
   /** ISO 8601. */

@@ -1,9 +1,11 @@
 /** Gives one instance of the state its status, from what the code and the cloud say of it. */
-import { crnOf, type Place } from "../clouds";
+import { cloudOf, crnOf, formatCrn, idOf, kindOf, type Place } from "../clouds";
 import type { Presence } from "../code/hcl/types";
-import { compareResource, type Outcome } from "../drift/compare";
-import type { Read } from "../readers/sweep/read-cloud";
-import type { Refusal } from "../stack/connections";
+import { compareResource, type FieldComparison, type Subject } from "../drift/compare";
+import type { ResourcePlan } from "../drift/compare-plan";
+import { argumentsNotCompared } from "../drift/not-compared";
+import { compareWithPlan } from "../drift/reconcile";
+import type { InstanceRead } from "../readers/types";
 import type { ClaimIndex } from "../stack/ownership";
 import type { StateInstance } from "../terraform/state";
 import type { ComparedResource } from "./types";
@@ -17,73 +19,102 @@ export const REASONS = {
   imported: "An import block brings it in at the next apply.",
 };
 
-export interface Facts {
+/** An instance of the state, with all that is known of it. */
+export interface ReadInstance extends InstanceRead {
   instance: StateInstance;
   /** Absent without code. */
   presence?: Presence;
-  read: Read | Refusal;
-  /** Where the state suggests that it is; for what was not read. */
+  /** Where the state suggests that it is. */
   place: Place;
 }
 
 export interface Judged extends ComparedResource {
-  outcome?: Pick<Outcome, "disputes" | "applied" | "mayBeClaimed">;
+  outcome?: Pick<FieldComparison, "disputes" | "applied" | "mayBeClaimed">;
+  /** Why it is not known to be in sync, even with no difference. */
+  failure?: string;
 }
 
-export function judge({ instance, presence, read, place }: Facts, claims: ClaimIndex): Judged {
-  const judged = describe(instance, presence, "reason" in read ? place : { ...read.link, ...read.target });
+type Verdict = Partial<ComparedResource["result"]>;
+
+export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
+  const { instance, reading, link, located, fate } = read;
+  const place = { account: link?.account ?? read.place.account, region: located?.target.region ?? read.place.region };
+  const presence = fate && read.presence?.status === "absent" ? undefined : read.presence;
+  const judged = describe(instance, presence, place);
   const { result, declared } = judged;
   const notes = [...(result.notes ?? [])];
-  const conclude = (verdict: Partial<ComparedResource["result"]>): Judged => {
+  const conclude = (verdict: Verdict): Judged => {
     Object.assign(result, verdict, { notes: notes.length > 0 ? notes : undefined });
     return judged;
   };
-  if (!("reason" in read)) {
-    const { kind, link, target, reading } = read;
-    result.crn = crnOf(kind, link.account, target.region, target.id);
-    judged.read = { session: link.session, kind, target, live: reading.status === "found" ? reading.live : undefined };
+  if (located || fate || reading.status !== "unread") result.crn = crnOfInstance(instance, place);
+  if (link && located) {
+    judged.read = { session: link.session, ...located, live: reading.status === "found" ? reading.live : undefined };
   }
 
+  if (presence?.status !== "removed") {
+    if (fate === "destroyed") Object.assign(result, { status: "orphaned", reason: REASONS.orphaned });
+    if (fate === "forgotten") return conclude({ reason: "A removed block forgets it at the next apply." });
+  }
   if (result.status === "orphaned" || presence?.status === "removed") {
-    if (!("reason" in read) && read.reading.status === "absent") notes.push("The cloud no longer has it either.");
+    if (reading.status === "absent") notes.push("The cloud no longer has it either.");
     return conclude({});
   }
-  if ("reason" in read) return conclude({ status: "unchecked", ...read });
-  const { kind, link, target, reading } = read;
-  if (reading.status === "failed") return conclude({ status: "unchecked", reason: reading.reason, failed: true });
-  if (reading.status === "absent") {
-    return conclude({ status: "missing", reason: REASONS.gone });
-  }
+  if (reading.status === "unread")
+    return conclude({ status: "unchecked", reason: reading.reason, failed: reading.failed });
+  if (reading.status === "absent") return conclude({ status: "missing", reason: REASONS.gone });
 
-  const outcome = compareResource({
-    kind,
+  const kind = kindOf(instance.type);
+  const { live, unread, plan, failure } = reading;
+  const subject: Subject = {
+    kind: kind ?? { fields: [] },
     state: instance.attributes,
     sensitivePaths: instance.sensitivePaths,
-    live: reading.live,
-    unread: reading.unread,
+    live,
+    unread,
     declared: declared ?? (presence?.status === "unknown" ? presence.reason : NO_CODE),
-    claims: claims.on(kind.type, target.id, link.account, target.region),
-  });
-  Object.assign(judged, { outcome, differences: outcome.differences, ignored: outcome.ignored });
-  if (outcome.stale.length > 0) {
-    notes.push(`The cloud matches the code, but the state is stale: ${outcome.stale.join(", ")}.`);
-  }
-  for (const [reason, fields] of outcome.unknown) notes.push(`The state stands in for ${fields.join(", ")}: ${reason}`);
+    claims: kind
+      ? claims.on(kind.type, idOf(kind, instance.attributes) ?? "", place.account ?? "", place.region ?? "")
+      : [],
+  };
+  const outcome = plan ? compareWithPlan(subject, plan, instance.type) : compareResource(subject);
+  Object.assign(judged, { outcome, failure, differences: outcome.differences, ignored: outcome.ignored });
+  notes.push(...notesOn(outcome, plan));
   if (!declared && presence?.status === "unknown") notes.push(`The state stands in for the code: ${presence.reason}`);
   const assumed = [...outcome.unknown].flatMap(([, fields]) => fields);
   if (declared && assumed.length > 0) result.assumed = assumed;
-  const unread = Object.keys(reading.unread).length > 0 ? reading.unread : undefined;
-  return conclude({ ...statusOf(outcome.differences.length > 0, unread), compared: outcome.compared, unread });
+  if (Object.keys(unread).length > 0) result.unread = unread;
+  if (failure) result.failed = true;
+  const left = declared ? argumentsNotCompared(declared, subject, outcome.compared, located?.target.id) : [];
+  return conclude({ ...statusOf(judged), compared: outcome.compared, notCompared: left.length > 0 ? left : undefined });
+}
+
+function notesOn({ stale, unknown, differences }: FieldComparison, plan: ResourcePlan | undefined): string[] {
+  return [
+    ...(stale.length > 0 ? [`The cloud matches the code, but the state is stale: ${stale.join(", ")}.`] : []),
+    ...[...unknown].map(([reason, fields]) => `The state stands in for ${fields.join(", ")}: ${reason}`),
+    ...(plan?.action && differences.length === 0
+      ? [`The next apply ${plan.action}s it, but no known value differs.`]
+      : []),
+  ];
 }
 
 /** A resource that was read only in part is not known to be in sync. */
-export function statusOf(hasDrift: boolean, unread?: Record<string, string>): Partial<ComparedResource["result"]> {
-  if (hasDrift) return { status: "drift" };
-  return unread ? { status: "unchecked", reason: Object.values(unread)[0], failed: true } : { status: "in-sync" };
+export function statusOf({ differences, failure, result: { unread } }: Judged): Verdict {
+  if (differences.length > 0) return { status: "drift", reason: failure };
+  const reason = failure ?? Object.values(unread ?? {})[0];
+  return reason ? { status: "unchecked", reason, failed: true } : { status: "in-sync" };
+}
+
+function crnOfInstance({ type, attributes }: StateInstance, { account, region = "" }: Place): string | undefined {
+  const [kind, cloud] = [kindOf(type), cloudOf(type)];
+  const id = kind ? idOf(kind, attributes) : attributes.id;
+  if (!cloud || !account || !id || typeof id !== "string") return undefined;
+  return kind ? crnOf(kind, account, region, id) : formatCrn({ cloud, account, region, type, id });
 }
 
 /** What can be said of an instance before looking at the cloud. */
-export function describe(instance: StateInstance, presence: Presence | undefined, place: Place): Judged {
+function describe(instance: StateInstance, presence: Presence | undefined, place: Place): Judged {
   const { address, type, module, tainted } = instance;
   const declared = presence && "resource" in presence ? presence.resource : undefined;
   const result: ComparedResource["result"] = {

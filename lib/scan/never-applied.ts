@@ -3,14 +3,21 @@ import { crnOf, idOf, kindOf, placeOf } from "../clouds";
 import { nameOf } from "../clouds/inventory";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
 import { declaredAttributes } from "../drift/declared";
-import { REASONS } from "./judge";
-import type { ComparedResource } from "./types";
+import type { ReadResult } from "../readers/types";
+import { inScope } from "../report/scope";
+import type { Scope } from "../report/types";
 import { type Links, regionFor } from "../stack/connections";
 import type { ClaimIndex } from "../stack/ownership";
 import { declaredProviderKey } from "../stack/provider-uses";
+import { moduleAddress, parseAddress } from "../terraform/address";
+import type { State } from "../terraform/state";
+import { REASONS } from "./judge";
+import type { ComparedResource } from "./types";
 
 interface Context {
-  evaluation: Evaluation;
+  state: State;
+  scope?: Scope;
+  evaluation?: Evaluation;
   links: Links;
   claims: ClaimIndex;
   notBefore: number;
@@ -19,16 +26,37 @@ interface Context {
 type Verdict = Partial<ComparedResource["result"]>;
 
 const NEVER_APPLIED: Verdict = { status: "missing", reason: REASONS.neverApplied };
+const IMPORTED: Verdict = { status: "adopted", reason: REASONS.imported };
 
-/** A resource that the code declares and the state lacks. */
-export async function judgeUnapplied(declared: DeclaredResource, context: Context): Promise<ComparedResource> {
-  const { address, type, module, block } = declared;
-  const imported = context.evaluation.imports.find(({ to }) => to === address);
-  const verdict: Verdict = imported
-    ? { status: "adopted", reason: REASONS.imported }
-    : await lookInCloud(declared, context);
-  const result = { address, type, module: module || undefined, status: "missing" as const, ...verdict };
-  return { result, differences: [], ignored: [], declared, block };
+/** The resources that the code declares and the state lacks. `planned` are those that a plan names. */
+export async function judgeUnapplied(planned: ReadResult["unapplied"], context: Context): Promise<ComparedResource[]> {
+  const { evaluation, state, scope } = context;
+  const describe = ({ address, type }: { address: string; type: string }, verdict: Verdict): ComparedResource => {
+    const declared = evaluation?.resources.get(address);
+    const module = moduleAddress(parseAddress(address).module) || undefined;
+    const result = { address, type, module, status: "missing" as const, ...verdict };
+    return { result, differences: [], ignored: [], declared, block: declared?.block };
+  };
+  const isWanted = ({ address }: { address: string }): boolean => inScope(scope, address);
+  if (planned) return planned.filter(isWanted).map((one) => describe(one, one.isImported ? IMPORTED : NEVER_APPLIED));
+  if (!evaluation) return [];
+  const judged = notInState(evaluation, state)
+    .filter(isWanted)
+    .map(async (declared) => {
+      const isImported = evaluation.imports.some(({ to }) => to === declared.address);
+      return describe(declared, isImported ? IMPORTED : await lookInCloud(declared, context));
+    });
+  return Promise.all(judged);
+}
+
+function notInState(evaluation: Evaluation, state: State): DeclaredResource[] {
+  const applied = new Set<string>();
+  for (const { mode, address } of state.instances.values()) {
+    if (mode !== "managed") continue;
+    const presence = evaluation.find(address);
+    applied.add(address).add(presence.status === "declared" ? presence.resource.address : address);
+  }
+  return [...evaluation.resources.values()].filter(({ address }) => !applied.has(address));
 }
 
 /** Where the code names it, it may exist all the same: made by hand, or excised from the state. */

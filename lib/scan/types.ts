@@ -1,23 +1,18 @@
-import type { CloudSession, Kind, Target } from "../clouds";
+import type { Access, CloudSession, Kind, Target } from "../clouds";
 import type { DeclaredResource, Evaluation, Range } from "../code/hcl/types";
 import type { Attributes } from "../drift/attributes";
 import type { Difference } from "../drift/difference";
-import type { Evidence, Report, ReportDiagnostic, ResourceResult } from "../report/types";
-import type { Connector, Ownership, Snapshot, StackCode } from "../stack/types";
+import type { Evidence, Report, ReportDiagnostic, ResourceResult, Scope } from "../report/types";
+import type { Stack } from "../stack/types";
 import type { State, StateInstance } from "../terraform/state";
 
-export interface ScanRequest {
-  name: string;
-  snapshot: Snapshot;
-  /** Without it, the state stands in for every declared value. */
-  code?: StackCode;
-  connect: Connector;
-  /** The last scan's `memory()`. */
-  memory?: string;
-  /** What other stacks own. Called at most once, and only when a difference could be theirs. */
-  others?: (onDoubt?: (why: string) => void) => Promise<Ownership>;
-  /** Compares just these addresses. */
-  only?: string[];
+/** As much of a stack as a scan uses. A plan made elsewhere needs neither the state nor the cloud. */
+export type ScannedStack = Pick<Stack, "name" | "code" | "memory"> &
+  Partial<Pick<Stack, "snapshot" | "connect" | "others">>;
+
+export interface ScanOptions {
+  /** Whose credentials read the cloud. `read` unless named. */
+  access?: Access;
   /** Also asks the audit log who made each change. */
   withActors?: boolean;
   onProgress?: (message: string) => void;
@@ -40,6 +35,7 @@ export interface ComparedResource {
 export interface Comparison {
   name: string;
   mode: Report["mode"];
+  scope?: Scope;
   startedAt: Date;
   state?: State;
   evaluation?: Evaluation;

@@ -5,7 +5,7 @@ import { UserError } from "../base/user-error";
 import { locateRanges } from "../code/blame";
 import { openFolder } from "../git/folder-tree";
 import type { SourceTree } from "../git/source-tree";
-import { summarize } from "../report/summary";
+import { assembleReport } from "../report/assemble";
 import {
   type Evidence,
   type FieldChange,
@@ -40,17 +40,14 @@ export async function scanFile(given: string): Promise<{ report: Report; evidenc
   const locations = resources
     .flatMap(({ source, changes }) => [source, ...changes.map((change) => change.source)])
     .filter((it) => it !== undefined);
-  const report: Report = {
-    formatVersion: 1,
+  const report = assembleReport({
     stackName: stacks.map(({ name }) => name).join(", "),
-    ...summarize(resources),
     resources,
     mode: "library",
     startedAt,
     commit: tree.commit,
     commits: (await tree.repository?.commitInfo(locations.flatMap(({ commit }) => commit ?? []))) ?? {},
-    diagnostics: [],
-  };
+  });
   return { report, evidence: () => evidenceAt(tree, locations, (_, text) => redactProgram(text, shownFields)) };
 }
 

@@ -1,7 +1,56 @@
-import type { Cloud, CloudSession, Place } from "../clouds";
+import type { StateSource } from "../backends/contract";
+import type { Json } from "../base/json";
+import type { Access, Cloud, CloudSession, Place } from "../clouds";
 import type { Configuration, EvaluateOptions, LoadOptions } from "../code/hcl/types";
 import type { Claim } from "../drift/field";
+import type { BranchTarget } from "../git/branch";
+import type { Binary } from "../terraform/run-binary";
 import type { State } from "../terraform/state";
+
+/**
+ * One root module with its state and accounts. The command line and the server each build it in one place, and scans
+ * and surgeries take it. Opening one does not read the state, which may be in need of repair.
+ */
+export interface Stack {
+  name: string;
+  source: StateSource;
+  /** The deployed code, or the branch that edits go to. Undefined when there is no repository. */
+  code(purpose: "deployed" | "editing"): Promise<StackCode | undefined>;
+  /** The state as it was at the first call. Takes no lock. */
+  snapshot(): Promise<Snapshot>;
+  connect(access: Access): Connector;
+  /** The last scan's `memory()`. */
+  memory?: string;
+  /** What the other stacks near this state own. `onGap` hears of states that could not be read. */
+  others(state: State, onGap?: (why: string) => void): Promise<Ownership>;
+  /** How to run the stack's binary. Without `settings` for `init`, the backend is reached with `source`'s access. */
+  terraform(access: Access): Promise<Runner & { settings?: Record<string, Json> }>;
+  /** Stacks of the same repository with inputs of their own. Every other root is considered with its defaults. */
+  neighbours(): Promise<Neighbour[]>;
+  /** Where a branch goes. */
+  branchTarget(): Promise<BranchTarget>;
+  /** The server's surgery policies, which add to the repository's. With them, only they can allow an unlocked write. */
+  policies?: { allowUnlocked: boolean; documents: { label: string; text: string }[] };
+  close(): void;
+}
+
+/** Another stack in the same repository. */
+export interface Neighbour extends LoadOptions {
+  name: string;
+  dir: string;
+  workspace?: string;
+}
+
+/** How and where the binary runs. */
+export interface Runner {
+  /** Without it, the one that the state's provider host suggests. A Terragrunt unit hands it to `terragrunt`. */
+  binary?: Exclude<Binary, "terragrunt">;
+  /** The child's environment, besides the stack's variables. Without `HOME`, it gets an empty one. */
+  env: Record<string, string | undefined>;
+  /** Providers are kept here between runs. */
+  cacheDir: string;
+  timeoutMs?: number;
+}
 
 /** A state as it was at one moment. */
 export interface Snapshot {
@@ -43,4 +92,3 @@ export type Connector = (use: ProviderUse) => Promise<Connection>;
 
 /** The resources (field `*`) and parts of resources that a state manages. Plain JSON, with no secret. */
 export type Ownership = (Claim & Place)[];
-

@@ -1,6 +1,7 @@
 /** Scans and reverts a folder in this process, through the engine's ordinary code. */
 import { openSession, planRevert, type Account } from "../../../lib/clouds";
-import { compareStack } from "../../../lib/scan/compare-stack";
+import { sweepReader } from "../../../lib/readers/sweep/reader";
+import { compare as compareStack } from "../../../lib/scan/compare";
 import type { ComparedResource } from "../../../lib/scan/types";
 import { openLocalStack } from "../../../lib/stack/local/open";
 import { tempFolder } from "../../support";
@@ -11,7 +12,7 @@ export async function compare(dir: string, account: Account): Promise<ComparedRe
   const region = "regions" in account.config ? account.config.regions[0] : undefined;
   try {
     const connect = async () => ({ session, region, chosen: true });
-    return (await compareStack({ ...stack.request, connect, others: undefined })).resources;
+    return (await compareStack({ ...stack, connect: () => connect, others: undefined }, sweepReader)).resources;
   } finally {
     session.close();
     stack.close();

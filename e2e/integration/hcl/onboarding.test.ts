@@ -6,7 +6,7 @@ import { exportConfiguration } from "../../../lib/server/configuration/export";
 import { importConfiguration } from "../../../lib/server/configuration/import";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
-import { openCode } from "../../../lib/server/stacks/open-stack";
+import { openCode } from "../../../lib/server/stacks/open-code";
 import { suture, tempFolder, tempRepository, terraformIn } from "../../support";
 import { startHcp } from "../backends/servers/hcp";
 import { everythingStored, onEachDatabase } from "../server/installation";

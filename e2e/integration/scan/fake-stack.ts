@@ -1,7 +1,7 @@
 /** A stack with real code, a written-out state and a cloud in memory, for what needs no emulator. */
 import type { CloudSession, Reading } from "../../../lib/clouds";
-import { scanStack } from "../../../lib/scan/scan-stack";
-import type { ScanRequest } from "../../../lib/scan/types";
+import { sweepReader } from "../../../lib/readers/sweep/reader";
+import { scanStack } from "../../../lib/scan/scan";
 import { openLocalCode } from "../../../lib/stack/local/code";
 import { parseAddress } from "../../../lib/terraform/address";
 import { parseState } from "../../../lib/terraform/state";
@@ -11,15 +11,17 @@ export const ACCOUNT = "111111111111";
 type Objects = Record<string, Record<string, any>>;
 
 /** By address. Each object's id is its name; `$object` adds to the instance itself. */
-export function stateOf(objects: Objects) {
+export function stateFile(objects: Objects, outputs = {}) {
   const resources = Object.entries(objects).map(([address, { $object, $alias, ...attributes }]) => {
     const { mode, type, name } = parseAddress(address);
     const known = { id: name, name, arn: `arn:aws:x:eu-west-1:${ACCOUNT}:${name}` };
     const provider = `provider["registry.terraform.io/hashicorp/aws"]${$alias ? `.${$alias}` : ""}`;
     return { mode, type, name, provider, instances: [{ attributes: { ...known, ...attributes }, ...$object }] };
   });
-  return parseState(Buffer.from(JSON.stringify({ version: 4, serial: 1, lineage: "lineage", resources })));
+  return JSON.stringify({ version: 4, serial: 1, lineage: "lineage", outputs, resources });
 }
+
+export const stateOf = (objects: Objects) => parseState(Buffer.from(stateFile(objects)));
 
 /** `live` is by id; an entry with a `status` is the reading itself. */
 export function fakeSession(live: Objects, account = ACCOUNT) {
@@ -46,21 +48,19 @@ export async function scanFake(
   folder: string | undefined,
   state: Objects,
   live: Objects,
-  extra: Partial<ScanRequest> = {},
+  { code: given, connect, scope, reader = sweepReader, withActors, ...extra }: any = {},
 ) {
   const session = fakeSession(live);
-  const result = await scanStack({
+  const code = given ?? (folder && (await openLocalCode(folder)));
+  const stored = async () => Buffer.alloc(0);
+  const stack = {
     name: "app",
-    snapshot: {
-      state: stateOf(state),
-      readAt: 0,
-      whyStale: async () => undefined,
-      stored: async () => Buffer.alloc(0),
-    },
-    code: folder ? await openLocalCode(folder) : undefined,
-    connect: async () => ({ session, region: "eu-west-1" }),
+    snapshot: async () => ({ state: stateOf(state), readAt: 0, whyStale: async () => undefined, stored }),
+    code: async () => code,
+    connect: () => connect ?? (async () => ({ session, region: "eu-west-1" })),
     ...extra,
-  });
+  };
+  const result = await scanStack(stack, reader, scope, { withActors });
   const { resources } = result.report;
   return { ...result, resources, first: resources[0]!, changes: resources.flatMap(({ changes }) => changes) };
 }

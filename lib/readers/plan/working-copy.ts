@@ -9,24 +9,13 @@ import { UserError } from "../../base/user-error";
 import { printValue } from "../../code/hcl/edit/print";
 import { git } from "../../git/run";
 import { secretTexts } from "../../secrets/mask";
-import type { StackCode } from "../../stack/types";
+import type { Runner, StackCode } from "../../stack/types";
 import { parsePlan, type Plan } from "../../terraform/plan-json";
-import { type Binary, runBinary, runToTheEnd } from "../../terraform/run-binary";
+import { runBinary, runToTheEnd } from "../../terraform/run-binary";
 import type { State } from "../../terraform/state";
 import { secretsOf } from "../../terraform/state-secrets";
 import { copyTree } from "./copy-tree";
 import { writeInputs } from "./inputs";
-
-/** How and where the binary runs. */
-export interface Runner {
-  /** Without it, the one that the state's provider host suggests. A Terragrunt unit hands it to `terragrunt`. */
-  binary?: Exclude<Binary, "terragrunt">;
-  /** The child's environment, besides the stack's variables. Without `HOME`, it gets an empty one. */
-  env: Record<string, string | undefined>;
-  /** Providers are kept here between runs. */
-  cacheDir: string;
-  timeoutMs?: number;
-}
 
 export interface WorkingCopyOptions extends Runner {
   code: StackCode;

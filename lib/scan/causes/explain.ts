@@ -1,10 +1,16 @@
+import type { Scope } from "../../report/types";
+import type { StackCode } from "../../stack/types";
 import type { State } from "../../terraform/state";
 import { type Judged, statusOf } from "../judge";
-import type { ScanRequest } from "../types";
+import type { ScanOptions } from "../types";
 import { type Question, settleCauses } from "./history";
 import { markOf, type Memory, readMemory, writeMemory } from "./memory";
 
-type Context = Pick<ScanRequest, "code" | "memory" | "signal" | "onProgress">;
+interface Context extends Pick<ScanOptions, "signal" | "onProgress"> {
+  code?: StackCode;
+  memory?: string;
+  scope?: Scope;
+}
 
 /** Settles what only history and earlier scans can tell, and returns what to remember for the next scan. */
 export async function explainDisputes(resources: Judged[], state: State, context: Context): Promise<() => string> {
@@ -31,7 +37,10 @@ export async function explainDisputes(resources: Judged[], state: State, context
     drop(resources, new Set(harmless.map(({ difference }) => difference)));
   }
 
-  return () => writeMemory(remember(before, code?.configuration.tree.commit, resources, questions), state.lineage);
+  const commit = code?.configuration.tree.commit;
+  // A new commit starts the memory again, which a scan of a part cannot do for the rest.
+  if (context.scope && commit !== before.commit) return () => writeMemory(before, state.lineage);
+  return () => writeMemory(remember(before, commit, resources, questions), state.lineage);
 }
 
 function remember(before: Memory, commit: string | undefined, resources: Judged[], questions: Question[]): Memory {
@@ -54,6 +63,6 @@ function drop(resources: Judged[], dropped: Set<unknown>): void {
   for (const resource of resources) {
     if (!resource.differences.some((difference) => dropped.has(difference))) continue;
     resource.differences = resource.differences.filter((difference) => !dropped.has(difference));
-    Object.assign(resource.result, statusOf(resource.differences.length > 0, resource.result.unread));
+    Object.assign(resource.result, statusOf(resource));
   }
 }

@@ -2,14 +2,14 @@
 import { locateRanges } from "../../code/blame";
 import type { Range, Trace } from "../../code/hcl/types";
 import type { Difference } from "../../drift/difference";
-import { summarize } from "../../report/summary";
-import type { FieldChange, Report, ResourceResult, SourceLocation } from "../../report/types";
+import { assembleReport, withoutUndefined } from "../../report/assemble";
+import type { FieldChange, ResourceResult, SourceLocation } from "../../report/types";
 import { maskChange } from "../../secrets/mask";
 import type { ComparedResource, Comparison, ScanResult } from "../types";
 import { gatherEvidence } from "./evidence";
 
 export async function publish(comparison: Comparison): Promise<ScanResult> {
-  const { name, mode, startedAt, state, evaluation, memory } = comparison;
+  const { name, mode, scope, startedAt, state, evaluation, memory } = comparison;
   const traces = new Map<Difference, Trace>();
   const ranges: Range[] = [];
   for (const resource of comparison.resources) {
@@ -29,28 +29,23 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
     const { trace: _, ...change } = difference;
     return { ...maskChange(change), ...(trace && placesOf(trace, locations)) };
   };
-  const resources = comparison.resources.map((resource): ResourceResult =>
-    withoutUndefined({
-      ...resource.result,
-      changes: resource.differences.map(changeOf),
-      ignored: resource.ignored.length > 0 ? resource.ignored.map(changeOf) : undefined,
-      source: resource.block && isLocated(resource) ? locations.get(resource.block) : undefined,
-    }),
-  );
+  const resources = comparison.resources.map((resource): ResourceResult => ({
+    ...resource.result,
+    changes: resource.differences.map(changeOf),
+    ignored: resource.ignored.length > 0 ? resource.ignored.map(changeOf) : undefined,
+    source: resource.block && isLocated(resource) ? locations.get(resource.block) : undefined,
+  }));
 
   const { repository, commit } = evaluation?.tree ?? {};
-  const { hasDrift, summary } = summarize(resources);
-  const report: Report = withoutUndefined({
-    formatVersion: 1,
+  const report = assembleReport({
     stackName: name,
-    hasDrift,
     resources,
-    summary,
     mode,
+    scope,
     startedAt: startedAt.toISOString(),
     commit,
     state: state && { lineage: state.lineage, serial: state.serial, terraformVersion: state.terraformVersion },
-    commits: (await repository?.commitInfo(located.flatMap((location) => location.commit ?? []))) ?? {},
+    commits: await repository?.commitInfo(located.flatMap((location) => location.commit ?? [])),
     // Evaluating every body, which this does, also completes the diagnostics.
     knowledge: evaluation?.knowledge(),
     diagnostics: [...comparison.diagnostics, ...(evaluation?.diagnostics ?? [])],
@@ -73,9 +68,4 @@ export function placesOf(
     origins: literals.length > 1 ? literals : undefined,
     trail: trail.map(({ kind, label, range }) => ({ kind, label, ...(range && locations.get(range)) })),
   });
-}
-
-/** So that a report equals the copy that comes back from JSON. */
-function withoutUndefined<T extends object>(object: T): T {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
 }

@@ -1,6 +1,6 @@
 import type { StateLocation } from "../../backends/location";
 import { type CloudSession, crnOf, kindOf, parseCrn } from "../../clouds";
-import { summarize } from "../../report/summary";
+import { assembleReport } from "../../report/assemble";
 import type { Report, ReportDiagnostic, ResourceResult } from "../../report/types";
 import { ClaimIndex } from "../../stack/ownership";
 import type { Ownership } from "../../stack/types";
@@ -62,18 +62,7 @@ export async function scanInventory(request: InventoryRequest): Promise<Report> 
     const message = `The list of unmanaged resources may be wrong: ${unread} could not be read.`;
     diagnostics.push({ severity: "warning", message, incomplete: true });
   }
-  const { hasDrift, summary } = summarize(resources);
-  return {
-    formatVersion: 1,
-    stackName: name,
-    hasDrift,
-    resources,
-    summary,
-    mode: "sweep",
-    startedAt,
-    commits: {},
-    diagnostics,
-  };
+  return assembleReport({ stackName: name, resources, mode: "sweep", startedAt, diagnostics });
 }
 
 function partsOfBackend(location: StateLocation): Ownership {

@@ -1,5 +1,5 @@
 import type { CloudSession } from "../../clouds";
-import { summarize } from "../../report/summary";
+import { assembleReport } from "../../report/assemble";
 import type { Report, ReportDiagnostic } from "../../report/types";
 import { Links } from "../../stack/connections";
 import { evaluateCode } from "../../stack/evaluate";
@@ -12,14 +12,14 @@ import { scanInventory } from "./inventory";
 const DEFAULT_USE: ProviderUse = { key: "aws", cloud: "aws", resources: 0 };
 
 /** Adds what the stack's accounts hold, in the regions that it uses, that no state in its backend manages. */
-export async function withUnmanaged(report: Report, { request, source, neighbours }: LocalStack): Promise<Report> {
-  const { snapshot, code, connect } = request;
+export async function withUnmanaged(report: Report, stack: LocalStack): Promise<Report> {
+  const [code, snapshot] = [await stack.code("deployed"), await stack.snapshot()];
   const evaluation = await evaluateCode(code, snapshot.state);
   const named = providerUses(snapshot.state, evaluation);
   const uses = named.length > 0 ? named : [DEFAULT_USE];
   const regions = new Map<CloudSession, Set<string>>();
   const refusals: ReportDiagnostic[] = [];
-  const links = new Links(uses, connect);
+  const links = new Links(uses, stack.connect("read"));
   for (const { key, cloud } of uses) {
     const link = await links.open(key, cloud, {});
     if ("reason" in link) {
@@ -34,7 +34,7 @@ export async function withUnmanaged(report: Report, { request, source, neighbour
     regions.set(link.session, new Set(all.filter((region) => region !== undefined)));
   }
 
-  const { owned, unreadStates } = await neighbours();
+  const { owned, unreadStates } = await stack.otherStates();
   const beingImported: Ownership = evaluation.imports.flatMap(({ to, id }) => {
     const type = evaluation.resources.get(to)?.type;
     return type && id ? [{ type, id, field: "*" }] : [];
@@ -43,7 +43,7 @@ export async function withUnmanaged(report: Report, { request, source, neighbour
     name: report.stackName,
     owned: [...owned, ...ownershipOf(snapshot.state), ...beingImported],
     unreadStates,
-    locations: [source.location],
+    locations: [stack.source.location],
     notBefore: Date.now(),
   };
   const found = await Promise.all(
@@ -53,5 +53,5 @@ export async function withUnmanaged(report: Report, { request, source, neighbour
   const unmanaged = new Map(found.flatMap(({ resources }) => resources).map((resource) => [resource.crn, resource]));
   const resources = [...report.resources, ...unmanaged.values()];
   const diagnostics = [...report.diagnostics, ...refusals, ...found.flatMap((part) => part.diagnostics)];
-  return { ...report, ...summarize(resources), resources, diagnostics };
+  return assembleReport({ ...report, resources, diagnostics });
 }

@@ -1,8 +1,8 @@
 import type { Access } from "../../clouds";
 import { workerEnvironment } from "../../readers/plan/worker-environment";
-import type { Runner } from "../../readers/plan/working-copy";
 import { accountFor } from "../../stack/connect";
 import { providerUses } from "../../stack/provider-uses";
+import type { Runner } from "../../stack/types";
 import type { State } from "../../terraform/state";
 import { openAccounts } from "../connections/account-sessions";
 import { accountOf } from "../connections/stored";

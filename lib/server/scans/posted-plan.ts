@@ -1,13 +1,14 @@
 /** A plan that the user's own CI made. Scanning it needs neither the stack's state nor its cloud. */
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
-import { scanPlan } from "../../scan/deep/deep-scan";
+import { planReader } from "../../readers/plan/reader";
+import { scanStack } from "../../scan/scan";
 import type { ScanResult } from "../../scan/types";
 import { checkPlan, type Plan } from "../../terraform/plan-json";
 import { action, id } from "../access/operation";
 import { requireStack } from "../access/scope";
 import { db, unseal } from "../runtime";
-import { openCode } from "../stacks/open-stack";
+import { openCode } from "../stacks/open-code";
 import { enqueueScans } from "./enqueue";
 import type { ScanContext } from "./runner";
 import { FOR_VIEW, viewOf } from "./view";
@@ -37,5 +38,8 @@ export async function scanPostedPlan({ stack, scan, signal, progress }: ScanCont
   const { plan, commit } = unseal<PostedPlan>(scan.sealedInput!);
   const repository = await db().repository.findUnique({ where: { id: stack.repositoryId ?? "" } });
   const code = repository ? await openCode(stack, repository, commit) : undefined;
-  return scanPlan({ name: stack.name, plan, code, signal, onProgress: progress });
+  return scanStack({ name: stack.name, code: async () => code }, planReader(plan), undefined, {
+    signal,
+    onProgress: progress,
+  });
 }

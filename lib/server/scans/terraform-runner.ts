@@ -1,30 +1,40 @@
 import pLimit from "p-limit";
-import { scanDeep } from "../../scan/deep/deep-scan";
-import { scanStack } from "../../scan/scan-stack";
+import { deepReader } from "../../readers/plan/run-plan";
+import { sweepReader } from "../../readers/sweep/reader";
+import { scanStack } from "../../scan/scan";
 import type { ScanResult } from "../../scan/types";
-import { type OpenStack, openStack } from "../stacks/open-stack";
+import type { Stack } from "../../stack/types";
+import { openStack } from "../stacks/open-stack";
 import { settingsOf } from "../stacks/settings";
 import { prepareTogether } from "./cohort";
-import { runnerFor } from "./deep-runner";
 import { scanPostedPlan } from "./posted-plan";
 import type { ScanContext, ScanRunner } from "./runner";
 
 /** Each Terraform run takes most of a gigabyte. */
 const deepTurn = pLimit(2);
 
-async function scanCloud({ stack, signal, progress }: ScanContext): Promise<ScanResult> {
-  const open = (): Promise<OpenStack> => openStack(stack, { signal, onProgress: progress });
-  if (!settingsOf(stack).deepScan) {
-    const { request, close } = await prepareTogether(open);
-    return scanStack(request).finally(close);
+async function openWithState({ stack: row, progress }: ScanContext): Promise<Stack> {
+  if (row.repositoryId) progress("Fetching the code");
+  const stack = await openStack(row.id);
+  progress("Reading the state");
+  // Until an account is used, the stack holds nothing to close.
+  await stack.snapshot();
+  return stack;
+}
+
+async function scanCloud(context: ScanContext): Promise<ScanResult> {
+  const options = { signal: context.signal, onProgress: context.progress };
+  if (!settingsOf(context.stack).deepScan) {
+    const stack = await prepareTogether(() => openWithState(context));
+    return scanStack(stack, sweepReader, undefined, options).finally(stack.close);
   }
-  progress("Waiting for other deep scans");
+  context.progress("Waiting for other deep scans");
   return deepTurn(async () => {
-    signal.throwIfAborted();
-    const { request, close } = await open();
-    return runnerFor(stack, request.snapshot.state)
-      .then((runner) => scanDeep(request, runner))
-      .finally(close);
+    context.signal.throwIfAborted();
+    const stack = await openWithState(context);
+    return deepReader(stack, options)
+      .then((reader) => scanStack(stack, reader, undefined, options))
+      .finally(stack.close);
   });
 }
 

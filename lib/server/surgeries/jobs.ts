@@ -10,8 +10,8 @@ import { SYSTEM } from "../access/roles";
 import { toJson, type Prisma, type Surgery } from "../db/client";
 import { describeFailure } from "../failure";
 import type { Job } from "../jobs/job";
+import { openStack } from "../stacks/open-stack";
 import { db, transaction } from "../runtime";
-import { openSurgeryStack } from "./open-stack";
 import { PLANNING_JOB, SURGERY_JOB, planOf, recordEvent } from "./record";
 import { approvalsLacking, hasLapsed } from "./rules";
 import { ACTIVE_STATUSES, DRAFT_STATUSES } from "./status";
@@ -42,7 +42,7 @@ export const planningJob: Job = {
 };
 
 async function draft(surgery: Surgery): Promise<Prisma.SurgeryUpdateManyMutationInput> {
-  const stack = await openSurgeryStack(surgery);
+  const stack = await openStack(surgery.stackId, { requester: surgery });
   try {
     const undone =
       surgery.undoesId && planOf(await db().surgery.findUniqueOrThrow({ where: { id: surgery.undoesId } }));
@@ -111,7 +111,7 @@ function claim(stackId: string): Promise<Surgery | undefined> {
 
 async function execute(surgery: Surgery, leaseLost: AbortSignal): Promise<void> {
   const journal = await journalOf(surgery, leaseLost);
-  let stack: Awaited<ReturnType<typeof openSurgeryStack>>;
+  let stack: Awaited<ReturnType<typeof openStack>>;
   let plan;
   try {
     const finished = (await journal.entries()).filter(({ step }) => step === "finish").length;
@@ -121,7 +121,7 @@ async function execute(surgery: Surgery, leaseLost: AbortSignal): Promise<void> 
       );
     }
     plan = planOf(surgery)!;
-    stack = await openSurgeryStack(surgery, plan.location);
+    stack = await openStack(surgery.stackId, { requester: surgery, plannedLocation: plan.location });
   } catch (error) {
     // Anything else may be the database restarting; the surgery stays unfinished, and is taken up again.
     if (!isUserError(error)) throw error;

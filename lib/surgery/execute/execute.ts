@@ -3,7 +3,7 @@ import { isUserError } from "../../base/user-error";
 import { hashOf } from "../plan/fingerprint";
 import type { Plan } from "../plan/schema";
 import { enforcePolicy } from "../policy/check";
-import type { SurgeryStack } from "../stack";
+import type { Stack } from "../../stack/types";
 import { executeCloud, restoreStranded } from "./cloud";
 import { executeCode } from "./code";
 import { Superseded, outcomeOf, type Journal, type Outcome, type StepName, type Vault } from "./journal";
@@ -15,7 +15,7 @@ export interface Execution {
   plan: Plan;
   /** The hash that was approved. */
   hash: string;
-  stack: SurgeryStack;
+  stack: Stack;
   journal: Journal;
   vault: Vault;
   who: string;

@@ -1,13 +1,13 @@
 import type { Json } from "../../base/json";
 import { UserError } from "../../base/user-error";
 import type { Plan } from "../plan/schema";
-import type { SurgeryStack } from "../stack";
+import type { Stack } from "../../stack/types";
 import type { JournalEntry, Outcome, StepName, Vault } from "./journal";
 
 /** What each kind of operation is given to execute with. */
 export interface Run {
   plan: Plan;
-  stack: SurgeryStack;
+  stack: Stack;
   vault: Vault;
   /** Shown to whoever meets the lock. */
   who: string;

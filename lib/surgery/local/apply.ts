@@ -10,7 +10,7 @@ import { backOff } from "../execute/state-lock";
 import { hashOf } from "../plan/fingerprint";
 import type { DataFolder } from "./data-folder";
 import { optionsOf, readPlanFile, type PlanFile } from "./plan-file";
-import { openLocalSurgeryStack } from "./stack";
+import { openLocalStack } from "../../stack/local/open";
 
 export interface ApplyOptions {
   data: DataFolder;
@@ -30,7 +30,7 @@ export async function applyPlanFile(file: PlanFile, options: ApplyOptions): Prom
 
   async function run(each: PlanFile, settleOnly: boolean): Promise<Outcome> {
     const marker = join(openFolder, `${each.plan.id}.json`);
-    const stack = await openLocalSurgeryStack(each.dir, await optionsOf(each, data));
+    const stack = await openLocalStack(each.dir, await optionsOf(each, data));
     const { entries, append } = data.journal(each.plan.id);
     const announce = async (entry: JournalEntry) => {
       await append(entry);

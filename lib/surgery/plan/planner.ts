@@ -5,13 +5,13 @@ import { UserError } from "../../base/user-error";
 import { isSecretName } from "../../secrets/secret-names";
 import type { Vault } from "../execute/journal";
 import { draftExcise, draftRestore } from "../remedies/excise";
-import type { SurgeryStack } from "../stack";
+import type { Stack } from "../../stack/types";
 import type { Planning } from "./planning";
 import { canBeUndone, planSchema, type Draft, type Plan, type SurgeryRequest } from "./schema";
 
 /** Reads the state, the code and the cloud, and changes none of them. */
 export function planSurgery(
-  stack: SurgeryStack,
+  stack: Stack,
   request: SurgeryRequest,
   vault: Vault,
   id: string = randomUUID(),
@@ -20,7 +20,7 @@ export function planSurgery(
 }
 
 /** `done` must have been executed with this vault. */
-export function planUndo(stack: SurgeryStack, done: Plan, vault: Vault, id: string = randomUUID()): Promise<Plan> {
+export function planUndo(stack: Stack, done: Plan, vault: Vault, id: string = randomUUID()): Promise<Plan> {
   return plan(stack, vault, { id, kind: "undo", undoes: done.id }, async (planning) => {
     if (done.operation.type === "code") {
       throw new UserError(`That surgery only made a branch. To undo it, delete ${done.operation.branch}.`);
@@ -49,7 +49,7 @@ export async function draftRequest(planning: Planning, { kind, targets, deep }: 
 }
 
 async function plan(
-  stack: SurgeryStack,
+  stack: Stack,
   vault: Vault,
   origin: Pick<Plan, "id" | "kind" | "request" | "undoes">,
   draft: (planning: Planning) => Promise<Draft>,

@@ -2,21 +2,21 @@ import { UserError } from "../../base/user-error";
 import { cloudOf, crnOf, formatCrn, idOf, isCrn, kindOf, parseCrn, placeOf, type Access } from "../../clouds";
 import type { Evaluation } from "../../code/hcl/types";
 import type { Difference } from "../../drift/difference";
+import { sweepReader } from "../../readers/sweep/reader";
 import { MASK } from "../../report/types";
-import { compareStack } from "../../scan/compare-stack";
+import { compare } from "../../scan/compare";
 import type { ComparedResource } from "../../scan/types";
 import { providerKey, providerUses } from "../../stack/provider-uses";
-import type { Snapshot, StackCode } from "../../stack/types";
+import type { Stack, StackCode } from "../../stack/types";
 import { parseAddress, instanceAddress, toInstanceAddress, type InstanceAddress } from "../../terraform/address";
 import type { State, StateInstance } from "../../terraform/state";
 import type { Vault } from "../execute/journal";
-import type { SurgeryStack } from "../stack";
 import type { PlannedChange } from "./schema";
 
 /** What drafting needs. Checking again before execution is drafting again, with the same id. */
 export interface Planning {
   id: string;
-  stack: SurgeryStack;
+  stack: Stack;
   state: State;
   vault: Vault;
   access: Access;
@@ -57,27 +57,22 @@ export function notInState(state: State, address: InstanceAddress): UserError {
   return new UserError(`The state has no instance ${address}, and exactly one must match. ${hint}`, "not-found");
 }
 
-/** No remedy acts on `missing` without Terraform's own word, so it needs no proof here. */
-export function snapshotOf(state: State): Snapshot {
+/** The stack with the state that the surgery read, and this version of its code. */
+export function stackAsPlanned({ stack, state }: Planning, code: StackCode | undefined): Stack {
   const stored = () => Promise.reject(new Error("Surgery reads the stored state itself."));
-  return { state, readAt: Date.now(), whyStale: async () => undefined, stored };
+  // No remedy acts on `missing` without Terraform's own word, so it needs no proof here.
+  const snapshot = { state, readAt: Date.now(), whyStale: async () => undefined, stored };
+  return { ...stack, code: async () => code, snapshot: async () => snapshot };
 }
 
 /** A fresh scan of these instances alone, with its values in clear text. */
 export async function compareTargets(
-  { stack, state, access }: Planning,
+  planning: Planning,
   code: StackCode | undefined,
   addresses: InstanceAddress[],
 ): Promise<ComparedResource[]> {
-  const { resources } = await compareStack({
-    name: stack.name,
-    snapshot: snapshotOf(state),
-    code,
-    connect: stack.connect(access),
-    memory: stack.memory,
-    others: stack.others,
-    only: addresses,
-  });
+  const { state, access } = planning;
+  const { resources } = await compare(stackAsPlanned(planning, code), sweepReader, { addresses }, { access });
   return addresses.map((address) => {
     const found = resources.find(({ result, instance }) => result.address === address || instance?.address === address);
     if (!found) throw notInState(state, address);

@@ -1,13 +1,12 @@
 import { describeLocation, hasLocking } from "../../backends/location";
 import { UserError, isUserError } from "../../base/user-error";
 import { cloudOf } from "../../clouds";
-import type { StackCode } from "../../stack/types";
+import type { Stack, StackCode } from "../../stack/types";
 import { blockAddress, parseAddress } from "../../terraform/address";
 import { Halt, type Run } from "../execute/run";
 import type { Plan } from "../plan/schema";
-import type { SurgeryStack } from "../stack";
 import { runConftest } from "./conftest";
-import { readPolicyFiles } from "./file";
+import { combinePolicies, readPolicyFiles } from "./file";
 import { covers, frozenUntil, type PolicyRules } from "./rules";
 
 export interface Verdict {
@@ -17,12 +16,12 @@ export interface Verdict {
 }
 
 /** Runs when a plan is made and again just before it executes. A policy that cannot run blocks. */
-export async function checkPolicy(plan: Plan, stack: SurgeryStack, now = new Date()): Promise<Verdict> {
+export async function checkPolicy(plan: Plan, stack: Stack, now = new Date()): Promise<Verdict> {
   const verdict: Verdict = { blockers: [], warnings: [] };
   try {
     const code = await stack.code("deployed");
     const sources = code ? readPolicyFiles(code.configuration.tree, code.configuration.dir) : [];
-    const own = stack.rules?.();
+    const own = stack.policies && combinePolicies(stack.policies);
     const allowUnlocked = own ? own.allowUnlocked : sources.some(({ rules }) => rules.allowUnlocked);
     if (own) sources.push({ file: "Suture's settings", rules: own });
     for (const { file, rules } of sources) verdict.blockers.push(...brokenRules(plan, rules, file, now));

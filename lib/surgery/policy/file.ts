@@ -3,6 +3,7 @@ import { LineCounter, isNode, parseDocument } from "yaml";
 import { z } from "zod";
 import { UserError, messageOf } from "../../base/user-error";
 import { readText, type SourceTree } from "../../git/source-tree";
+import type { Stack } from "../../stack/types";
 import { policyRulesSchema, type PolicyRules } from "./rules";
 
 const MAX_CHARACTERS = 256 * 1024;
@@ -24,6 +25,16 @@ export function readPolicyFiles(tree: SourceTree, dir: string): { file: string; 
       return [{ file, rules: { ...rules, rego: rules.rego?.map((path) => posix.join(folder, path)) } }];
     }),
   );
+}
+
+export function combinePolicies({ allowUnlocked, documents }: NonNullable<Stack["policies"]>): PolicyRules {
+  const all = documents.map(({ label, text }) => parsePolicy(label, text));
+  return {
+    allowUnlocked,
+    protected: all.flatMap((rules) => rules.protected ?? []),
+    freeze: all.flatMap((rules) => rules.freeze ?? []),
+    rego: all.flatMap((rules) => rules.rego ?? []),
+  };
 }
 
 export function parsePolicy(file: string, text: string): PolicyRules {

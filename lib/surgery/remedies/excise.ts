@@ -9,7 +9,7 @@ import type { Vault } from "../execute/journal";
 import { fingerprintOf } from "../plan/fingerprint";
 import { crnFromState, notInState, resolveTarget, type Planning } from "../plan/planning";
 import type { Draft, Excerpt, Plan, StateOperation } from "../plan/schema";
-import type { SurgeryStack } from "../stack";
+import type { Stack } from "../../stack/types";
 
 export async function draftExcise({ id, stack, state }: Planning, target: string): Promise<Draft> {
   const address = resolveTarget(state, target);
@@ -90,11 +90,7 @@ export function obstacleToRestoring(state: State, objects: StateInstance[]): str
   return undefined;
 }
 
-export async function openBackup(
-  stack: SurgeryStack,
-  vault: Vault,
-  planId: string,
-): Promise<{ plain: Buffer; state: State }> {
+export async function openBackup(stack: Stack, vault: Vault, planId: string): Promise<{ plain: Buffer; state: State }> {
   const stored = await vault.get(planId, "state");
   if (!stored)
     throw new UserError(`There is no backup of surgery ${planId} here, so it cannot be undone.`, "not-found");

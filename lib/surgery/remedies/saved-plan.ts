@@ -7,14 +7,15 @@ import { sha256 } from "../../backends/checksum";
 import { terraformAccess } from "../../backends/terraform-access";
 import { UserError, isUserError } from "../../base/user-error";
 import { withWorkingCopy, type WorkingCopy } from "../../readers/plan/working-copy";
-import { comparePlan } from "../../scan/deep/compare-plan";
+import { planReader } from "../../readers/plan/reader";
+import { compare } from "../../scan/compare";
 import type { StackCode } from "../../stack/types";
 import type { Plan as TerraformPlan } from "../../terraform/plan-json";
 import { parseState } from "../../terraform/state";
 import { Halt, stale, type Run, type Success } from "../execute/run";
 import { backOff, openCurrent } from "../execute/state-lock";
 import { fingerprintOf } from "../plan/fingerprint";
-import { notInState, resolveTarget, snapshotOf, titleOf, type Planning } from "../plan/planning";
+import { notInState, resolveTarget, stackAsPlanned, titleOf, type Planning } from "../plan/planning";
 import type { Draft, Subject, SurgeryRequest, TerraformOperation } from "../plan/schema";
 import { changesIn, subjectsOf } from "./saved-plan-subjects";
 
@@ -104,16 +105,9 @@ export async function executeSavedPlan(run: Run, operation: TerraformOperation):
   });
 }
 
-async function examine({ stack, state, access }: Planning, code: StackCode, plan: TerraformPlan): Promise<Subject[]> {
-  const { name, memory } = stack;
-  const comparison = await comparePlan({
-    name,
-    memory,
-    snapshot: snapshotOf(state),
-    code,
-    connect: stack.connect(access),
-    plan,
-  });
+async function examine(planning: Planning, code: StackCode, plan: TerraformPlan): Promise<Subject[]> {
+  const { state, access } = planning;
+  const comparison = await compare(stackAsPlanned(planning, code), planReader(plan), undefined, { access });
   return subjectsOf(plan, comparison, state);
 }
 

@@ -134,7 +134,7 @@ async function refuseIfManaged(
     (claim.account ?? account) === account &&
     (!claim.region || !region || claim.region === region);
   if (ownershipOf(state).some(isIt)) throw new UserError(`This stack already manages ${id}.`, "conflict");
-  if ((await stack.others?.())?.some(isIt)) throw new UserError(`Another stack already manages ${id}.`, "conflict");
+  if ((await stack.others(state)).some(isIt)) throw new UserError(`Another stack already manages ${id}.`, "conflict");
 }
 
 function blocksFor({ type, importId, body, blocks, ignoreChanges }: Adoption, name: string, provider?: string): string {

@@ -6,10 +6,9 @@ import { loadConfiguration } from "../../../code/load";
 import { findRoots } from "../../../code/roots";
 import { findField } from "../../../drift/field-values";
 import { readText, type SourceTree } from "../../../git/source-tree";
-import type { StackCode } from "../../../stack/types";
+import type { Neighbour, Stack, StackCode } from "../../../stack/types";
 import { hashOf } from "../../plan/fingerprint";
 import type { Plan } from "../../plan/schema";
-import type { Neighbour, SurgeryStack } from "../../stack";
 import type { CodeChange } from "./change";
 
 const LOADED_FILE = /\.((tf|tofu|tfvars)(\.json)?|hcl)$/;
@@ -72,11 +71,7 @@ function literalsOf({ body, tree }: Side, path: ValuePath): string {
     .join("\n");
 }
 
-export async function effectsElsewhere(
-  stack: SurgeryStack,
-  code: StackCode,
-  change: CodeChange,
-): Promise<Plan["shared"]> {
+export async function effectsElsewhere(stack: Stack, code: StackCode, change: CodeChange): Promise<Plan["shared"]> {
   const { before, after } = change;
   const files = Object.keys(change.splices);
   const named = await stack.neighbours();

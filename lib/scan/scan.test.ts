@@ -314,3 +314,19 @@ test("a secret is in no report, evidence or memory, however it reached a field",
   expect(source.files["terraform.tfvars"]).toContain("visible");
   expect(JSON.stringify([report, source, memory()])).not.toContain("planted");
 });
+
+test("a scan of a part reads and reports only that part, and says so", async () => {
+  const folder = await tempFolder({ "main.tf": `${days(30)["main.tf"]}resource "aws_sqs_queue" "new" {}\n` });
+  const state = { [LOGS]: { retention_in_days: 30 }, "aws_cloudwatch_log_group.old": {} };
+  const scope = { addresses: [LOGS] };
+  const { report } = await scanFake(folder, state, { app: { retention_in_days: 7 } }, { scope });
+  expect(report).toMatchObject({ scope, resources: [{ address: LOGS, status: "drift" }] });
+});
+
+test("arguments that the sweep does not read are listed as not compared", async () => {
+  const folder = await tempFolder(
+    logs('retention_in_days = 30\n  log_group_class = "STANDARD"\n  skip_destroy = null'),
+  );
+  const { first } = await scanDays(folder, 30, 30);
+  expect(first).toMatchObject({ status: "in-sync", compared: ["retention_in_days"], notCompared: ["log_group_class"] });
+});

@@ -1,0 +1,71 @@
+import { placeOf } from "../clouds";
+import type { Reader } from "../readers/types";
+import { inScope } from "../report/scope";
+import type { Scope } from "../report/types";
+import { Links } from "../stack/connections";
+import { evaluateBodies, evaluateCode } from "../stack/evaluate";
+import { providerKey, providerUses } from "../stack/provider-uses";
+import type { Connector } from "../stack/types";
+import { secretsOf } from "../terraform/state-secrets";
+import { uncheckAbsencesIfStale, uncheckUnvouchedAbsences } from "./absence";
+import { addActors } from "./actors";
+import { explainDisputes } from "./causes/explain";
+import { claimsIn, judgeWithClaims } from "./claims";
+import type { ReadInstance } from "./judge";
+import { judgeUnapplied } from "./never-applied";
+import { markSecrets } from "./publish/mark-secrets";
+import type { Comparison, ScannedStack, ScanOptions } from "./types";
+
+const NO_ACCOUNTS: Connector = async () => ({ skipped: "The scan has no access to the cloud." });
+
+/**
+ * Compares code, state and cloud, for the whole stack or a part of it. It never writes. Its values are in clear text:
+ * `scanStack` gives the safe form.
+ */
+export async function compare(
+  stack: ScannedStack,
+  reader: Reader,
+  scope?: Scope,
+  { access = "read", withActors, onProgress, signal }: ScanOptions = {},
+): Promise<Comparison> {
+  const code = await stack.code("deployed");
+  const snapshot = await stack.snapshot?.();
+  const startedAt = new Date();
+  const notBefore = snapshot?.readAt ?? startedAt.getTime();
+  const state = reader.state?.(snapshot?.state) ?? snapshot!.state;
+
+  if (code) onProgress?.("Evaluating the code");
+  const evaluation = code && (await evaluateCode(code, state));
+  const links = new Links(providerUses(state, evaluation), stack.connect?.(access) ?? NO_ACCOUNTS);
+  const instances = [...state.instances.values()].filter(
+    ({ mode, address }) => mode === "managed" && inScope(scope, address),
+  );
+
+  signal?.throwIfAborted();
+  onProgress?.(`Reading ${instances.length} ${instances.length === 1 ? "resource" : "resources"} from the cloud`);
+  const [{ mode, reads, unapplied, secrets = [], diagnostics = [] }] = await Promise.all([
+    reader.read({ instances, state, evaluation, links, notBefore, signal, onProgress }),
+    !scope && evaluateBodies(evaluation),
+  ]);
+  const read = instances.map((instance): ReadInstance => ({
+    ...reads.get(instance)!,
+    instance,
+    presence: evaluation?.find(instance.address),
+    place: links.placeOf(providerKey(instance.provider), placeOf(instance.type, instance.attributes)),
+  }));
+
+  const claims = claimsIn(state, read);
+  const judged = await judgeWithClaims(read, { claims, stack, state, diagnostics });
+  const resources = [
+    ...judged,
+    ...(await judgeUnapplied(unapplied, { state, scope, evaluation, links, claims, notBefore })),
+  ];
+  uncheckUnvouchedAbsences(judged, read);
+  if (snapshot) await uncheckAbsencesIfStale(resources, snapshot);
+  const memory = await explainDisputes(resources, state, { code, memory: stack.memory, scope, signal, onProgress });
+  markSecrets(resources, state, snapshot?.state === state ? secrets : [...secrets, ...secretsOf(snapshot?.state)]);
+  if (withActors) await addActors(resources);
+  signal?.throwIfAborted();
+  const { name } = stack;
+  return { name, mode, scope, startedAt, state: snapshot?.state, evaluation, resources, diagnostics, memory };
+}

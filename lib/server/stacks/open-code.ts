@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import { hcpVariables } from "../../backends/hcp/variables";
+import { stateLocationSchema } from "../../backends/location";
+import type { VariableSource } from "../../code/hcl/types";
+import { loadConfiguration } from "../../code/load";
+import { moduleFetcher } from "../../code/modules/fetch";
+import { syncMirror } from "../../git/mirror";
+import type { StackCode } from "../../stack/types";
+import { backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
+import type { Repository, Stack } from "../db/client";
+import { cacheDir, db, unseal } from "../runtime";
+import { registeredOutputs } from "./dependency-outputs";
+import { settingsOf } from "./settings";
+
+/** Where a root's relative paths, such as a local state's, would be on this machine. */
+export function rootFolder(repository: Repository, root: string): string {
+  const { remote } = repositoryConfigOf(repository);
+  return join(remote.kind === "local" ? remote.path : "/", root);
+}
+
+/** `hosted` are those that HCP Terraform keeps. */
+export function variablesOf(stack: Stack, hosted: VariableSource[] = []): VariableSource[] {
+  const pasted = unseal<string>(stack.sealedVariables);
+  return [
+    ...settingsOf(stack).varFiles.map((path) => ({ kind: "file" as const, path })),
+    ...hosted,
+    ...(pasted ? [{ kind: "text" as const, label: "the stack's variables", text: pasted }] : []),
+  ];
+}
+
+/** The stack's code at its deployed ref, or at `ref`. */
+export async function openCode(stack: Stack, repository: Repository, ref?: string): Promise<StackCode> {
+  const settings = settingsOf(stack);
+  const mirror = await syncMirror(remoteOf(repository), cacheDir("git"));
+  const tree = await mirror.tree(ref ?? (settings.ref || repositoryConfigOf(repository).branch));
+  const backend = stack.backendId && (await db().backend.findUnique({ where: { id: stack.backendId } }));
+  const source = backend && { backend: backendOf(backend), location: stateLocationSchema.parse(stack.location) };
+  const variables = variablesOf(stack, source ? await hcpVariables(source) : []);
+  const remotes = (await db().repository.findMany()).map(remoteOf);
+  const fetchModule = moduleFetcher({ cacheDir: cacheDir("modules"), remotes });
+  const configuration = await loadConfiguration(tree, stack.root, { fetchModule, variables });
+  return {
+    configuration,
+    fetchModule,
+    variables,
+    workspace: stack.workspace,
+    inputsComplete: settings.inputsComplete,
+    dependencyOutputs: registeredOutputs(stack),
+  };
+}
