@@ -57,8 +57,21 @@ export class FileDigests {
     await write(await this.recordOf(file), digest);
   }
 
+  /** Undefined unless a zip with this hash was unpacked before. */
+  async h1OfZip(zh: string): Promise<string | undefined> {
+    return (await readFile(this.recordFor(zh), "utf8").catch(() => "")) || undefined;
+  }
+
+  async rememberZip({ zh, h1 }: { zh: string; h1: string }): Promise<void> {
+    await write(this.recordFor(zh), h1);
+  }
+
+  private recordFor(key: string): string {
+    return join(this.cacheDir, "digests", sha256(key));
+  }
+
   private async recordOf(file: string): Promise<string> {
-    return join(this.cacheDir, "digests", sha256(await stampOf(file)));
+    return this.recordFor(await stampOf(file));
   }
 }
 

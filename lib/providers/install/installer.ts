@@ -72,19 +72,18 @@ class Search {
 
   async bestVersion(): Promise<InstalledProvider> {
     const local = this.sources.filter(({ isRemote }) => !isRemote);
-    const atHand = await this.versionsIn(local);
-    const provider = (await this.closest(atHand, local)) ?? (await this.downloaded(atHand));
+    const provider = (await this.closest(local)) ?? (await this.downloaded());
     if (provider) return provider;
     const { constraints } = this.request;
-    throw this.failure(constraints.length > 0 ? `"${constraints.join(", ")}"` : "in any version");
+    throw this.failure(constraints.length > 0 ? `"${constraints.join(", ")}"` : "");
   }
 
-  private async downloaded(tried: string[]): Promise<InstalledProvider | undefined> {
+  private async downloaded(): Promise<InstalledProvider | undefined> {
     const remote = this.sources.filter(({ isRemote }) => isRemote);
     const versions = await this.versionsIn(remote);
     const majors = versions.map((version) => semver.major(version, { loose: true }));
     const newestOfEach = versions.filter((_, at) => majors[at] !== majors[at - 1]).slice(0, MAX_DOWNLOADS);
-    for (const version of newestOfEach.filter((it) => !tried.includes(it))) {
+    for (const version of newestOfEach) {
       // A download that fails or is refused is no reason to settle for an older major version.
       const provider = await this.obtain(version, remote);
       const fit = provider && (await this.fit(provider));
@@ -95,9 +94,9 @@ class Search {
   }
 
   /** Of the versions that can read the state, the one most like the version that wrote it. The newest wins a tie. */
-  private async closest(versions: string[], sources: PackageSource[]): Promise<InstalledProvider | undefined> {
+  private async closest(sources: PackageSource[]): Promise<InstalledProvider | undefined> {
     let best: { provider: InstalledProvider; distance: number } | undefined;
-    for (const version of versions) {
+    for (const version of await this.versionsIn(sources)) {
       const provider = await this.obtain(version, sources);
       const fit = provider && (await this.fit(provider));
       if (fit?.tooOld) break;
@@ -150,7 +149,7 @@ class Search {
   }
 
   private failure(wanted: string): UserError {
-    const subject = `The provider ${providerName(this.request.source)} ${wanted}`;
+    const subject = `The provider ${providerName(this.request.source)} ${wanted}`.trimEnd();
     const [cause] = this.problems;
     if (cause) {
       const reasons = new Set(this.problems.map(({ message }) => message));

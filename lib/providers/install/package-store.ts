@@ -62,12 +62,14 @@ export class PackageStore {
     const zip = isLocal ? location.path : join(draft, "package.zip");
     const label = isLocal ? location.path : `The download from ${location.url.host}`;
     const report = { source: this.request.source, version };
-    const digest = isLocal
-      ? await this.digests.of(zip)
-      : await download(location, zip, (progress) => this.options.onProgress?.({ ...report, ...progress }), signal);
-    const zh = `zh:${digest}`;
+    const published = isLocal ? [`zh:${await this.digests.of(zip)}`] : location.hashes;
+    const expected = published.find((hash) => hash.startsWith("zh:"));
+    // Otherwise a lock file that does not fit would cost a download at every scan.
+    const knownH1 = expected && (await this.digests.h1OfZip(expected));
+    if (knownH1) this.checkLock(label, { zh: expected, h1: knownH1 });
 
-    const published = isLocal ? [] : location.hashes;
+    const onProgress: Parameters<typeof download>[2] = (it) => this.options.onProgress?.({ ...report, ...it });
+    const zh = isLocal ? expected! : `zh:${await download(location, zip, onProgress, signal)}`;
     const tampered = (): UserError =>
       new UserError(
         `${label} does not match its published checksum, so it was refused. Try again; if it stays so, it may have been tampered with.`,
@@ -78,8 +80,9 @@ export class PackageStore {
     const files = await unzip(zip, join(draft, "files"), label, signal);
     const unpackedFrom = { zh, h1: h1Of(files) };
     if (!matches(published, [zh, unpackedFrom.h1])) throw tampered();
-    this.checkLock(label, unpackedFrom);
     this.programAmong([...files.keys()], label);
+    await this.digests.rememberZip(unpackedFrom);
+    this.checkLock(label, unpackedFrom);
 
     const path = this.cache.folderFor(version, unpackedFrom);
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
@@ -97,7 +100,8 @@ export class PackageStore {
     const files = new Map<string, string>();
     for (const name of names) files.set(name, await this.digests.of(join(path, name)));
     const h1 = h1Of(files);
-    if (unpackedFrom && unpackedFrom.h1 !== h1) throw new UserError(`${path} changed after it was installed.`);
+    if (unpackedFrom && unpackedFrom.h1 !== h1)
+      throw new UserError(`${path} changed after it was installed. Delete it.`);
     this.checkLock(path, { ...unpackedFrom, h1 });
     await access(binary, constants.X_OK).catch((cause: unknown) => {
       throw new UserError(`${binary} may not be run. Make it executable.`, "forbidden", { cause });

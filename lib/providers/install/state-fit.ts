@@ -32,7 +32,7 @@ export async function fitToState(
     additions += names.filter((name) => !stored.attributes.includes(name)).length;
     unknownNames.push(...stored.attributes.filter((name) => !names.includes(name)).map((name) => `${type}.${name}`));
   }
-  // Most releases add attributes and leave schema versions alone. One that drops some nearly always adds others.
-  if (unknownNames.length > 0 && additions === 0) fit.unsuited ??= `does not know ${unknownNames[0]}`;
+  // Most releases leave schema versions alone, but they add more attributes than they drop.
+  if (unknownNames.length >= Math.max(additions, 1)) fit.unsuited ??= `does not know ${unknownNames[0]}`;
   return { ...fit, distance: additions + unknownNames.length };
 }
