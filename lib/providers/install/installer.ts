@@ -79,13 +79,12 @@ class Search {
   }
 
   private async downloaded(): Promise<InstalledProvider | undefined> {
-    const remote = this.sources.filter(({ isRemote }) => isRemote);
-    const versions = await this.versionsIn(remote);
+    const versions = await this.versionsIn(this.sources.filter(({ isRemote }) => isRemote));
     const majors = versions.map((version) => semver.major(version, { loose: true }));
     const newestOfEach = versions.filter((_, at) => majors[at] !== majors[at - 1]).slice(0, MAX_DOWNLOADS);
     for (const version of newestOfEach) {
       // A download that fails or is refused is no reason to settle for an older major version.
-      const provider = await this.obtain(version, remote);
+      const provider = await this.obtain(version, this.sources);
       const fit = provider && (await this.fit(provider));
       if (!fit || fit.tooOld) return undefined;
       if (!fit.unsuited) return provider;
