@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import type { AwsAuth } from "@/lib/clouds/account";
+import type { AwsAuth } from "@/lib/clouds/aws/account";
 import { FieldRow, type Options, SecretField, SelectField, TextField } from "../ui/fields";
 
 const METHODS: Options = [

@@ -1,6 +1,6 @@
 /** A registered place where states live. No Node or SDK imports: forms in the browser validate with these schemas. */
 import { z } from "zod";
-import { awsAuthSchema } from "../clouds/account";
+import { awsAuthSchema } from "../clouds/aws/account";
 import type { BackendType } from "./location";
 
 export const BACKEND_LABELS: Record<BackendType, string> = {

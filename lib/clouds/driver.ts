@@ -1,24 +1,48 @@
 /** What each cloud's folder supplies to the session. */
 import type { Environment } from "../base/environment";
+import type { DeclaredBody } from "../code/hcl/types";
 import type { Attributes } from "../drift/attributes";
 import type { Claim } from "../drift/field";
 import type { CloudActor } from "../report/types";
 import type { Access, Account, AccountConfig, Cloud, Identity } from "./account";
-import type { Kind, Place } from "./kind";
+import type { Kind, AccountRegion } from "./kind";
 import type { ProviderCredentials, ProviderRules } from "./provider-rules";
 import type { CloudCall } from "./revert";
 import type { ActorQuery } from "./session-types";
 import type { Transport } from "./transport";
+
+/** What a provider block says of the account that it works in. */
+export interface BlockAccount extends AccountRegion {
+  /** How the block signs in, where the command line can do the same. */
+  signIn?: AccountConfig["read"];
+}
 
 export interface CloudModule {
   cloud: Cloud;
   /** Of its Terraform types. */
   typePrefix: string;
   kinds: Kind[];
-  place(type: string, attributes: Attributes): Place;
+  accountRegion(type: string, attributes: Attributes): AccountRegion;
   claims?(type: string, attributes: Attributes): Claim[];
+  /** The resources that hold a state at `location`, if they are this cloud's. */
+  backendClaims?(location: { type: string; bucket?: string; dynamodbTable?: string }): Claim[];
+  blockAccount?(block: DeclaredBody): BlockAccount;
+  /** The account that a data source's instance says the provider signed in to. */
+  callerAccount?(type: string, attributes: Attributes): string | undefined;
+  /** Set where a resource cannot be found without its region: the variable that supplies one. */
+  regionVariable?: string;
+  /** Whether an id from a listing of the whole account is in a region. Absent where listings are by region. */
+  isIdInRegion?(id: string, region: string): boolean;
+  /** Types whose names all accounts share, so that any account is told truly that one does not exist. */
+  globallyNamedTypes?: RegExp;
+  /** Data sources whose result does not change, and those that are computed from their own block alone. */
+  dataSources?: { constant?: RegExp; computed?: string[] };
+  /** Its driver has `findActor`. */
+  hasAuditLog?: boolean;
+  /** People commonly hold credentials of several accounts, so having some does not show that they are the stack's. */
+  ambientNeedsProof?: boolean;
   /** The configuration that the vendor's usual variables describe. */
-  ambient(places: Place[]): AccountConfig;
+  ambient(places: AccountRegion[]): AccountConfig;
   connect(account: Account, access: Access, transport: Transport): Driver;
   provider: ProviderRules;
   /** The variables that may hold its credentials. No other provider gets them. */

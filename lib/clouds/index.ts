@@ -3,19 +3,23 @@ export * from "./account";
 export { planAdoption, type Adoption } from "./adopt";
 export { ambientAccount } from "./ambient";
 export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
-export { idOf, type Failure, type Kind, type Place, type Reading, type Target } from "./kind";
+export type { BlockAccount } from "./driver";
+export { idOf, type Failure, type Kind, type AccountRegion, type Reading, type Target } from "./kind";
 export type { HarmlessSetting } from "./provider-rules";
 export {
+  COMPUTED_DATA_SOURCES,
   KINDS,
+  backendClaims,
   claimsOf,
   cloudModule,
   cloudOf,
   crnOf,
+  hasAuditLog,
   isCloudVariable,
   kindOf,
+  moduleOf,
   moduleOfProvider,
-  placeOf,
-  publicProviderName,
+  accountRegionOf,
 } from "./registry";
 export { planRevert, type CloudCall, type RevertOffer, type RevertPlan, type WantedChange } from "./revert";
 export { openSession, testConnection } from "./session";

@@ -4,7 +4,7 @@ import type { Cloud } from "./account";
 import type { Revert, RevertRequest } from "./revert";
 
 /** What a state says of a resource's whereabouts. Either may be unknown; a global type's region is "". */
-export interface Place {
+export interface AccountRegion {
   account?: string;
   region?: string;
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { coveragePage } from "../../scripts/coverage-page";
 import { fieldValue, findField, ruleOf, withoutClaimed } from "../drift/field-values";
-import { KINDS, accountConfigSchema, claimsOf, formatCrn, kindOf, parseCrn, placeOf, planRevert } from ".";
+import { KINDS, accountConfigSchema, claimsOf, formatCrn, kindOf, parseCrn, accountRegionOf, planRevert } from ".";
 import { awsClientConfig } from "./aws/client-config";
 import { globalRegion } from "./aws/partition";
 import { awsPolicy } from "./aws/policies";
@@ -160,7 +160,7 @@ test("a CRN survives colons in its id and its project, and anything else is refu
 });
 
 test("partitions reach places, global services and policies", () => {
-  expect(placeOf("aws_vpc", { arn: "arn:aws-cn:ec2:cn-north-1:111111111111:vpc/vpc-1" })).toEqual({
+  expect(accountRegionOf("aws_vpc", { arn: "arn:aws-cn:ec2:cn-north-1:111111111111:vpc/vpc-1" })).toEqual({
     account: "111111111111",
     region: "cn-north-1",
   });

@@ -1,33 +1,37 @@
 import type { Attributes } from "../drift/attributes";
 import type { Claim } from "../drift/field";
+import { providerName } from "../terraform/provider-source";
 import type { Cloud } from "./account";
 import { AWS } from "./aws";
 import { formatCrn, type Crn } from "./crn";
 import { DIGITALOCEAN } from "./digitalocean";
 import type { CloudModule } from "./driver";
 import { GCP } from "./gcp";
-import type { Kind, Place } from "./kind";
+import type { Kind, AccountRegion } from "./kind";
 import { PROXMOX } from "./proxmox";
 
-export const MODULES: CloudModule[] = [AWS, GCP, DIGITALOCEAN, PROXMOX];
+const BY_CLOUD: Record<Cloud, CloudModule> = { aws: AWS, gcp: GCP, digitalocean: DIGITALOCEAN, proxmox: PROXMOX };
+
+const MODULES = Object.values(BY_CLOUD);
 
 export const KINDS: Kind[] = MODULES.flatMap((module) => module.kinds);
 
+/** The data sources that are computed from their own block alone, as a policy document is. */
+export const COMPUTED_DATA_SOURCES: string[] = MODULES.flatMap((module) => module.dataSources?.computed ?? []);
+
 const BY_TYPE = new Map(KINDS.flatMap((kind) => [kind.type, ...(kind.aliases ?? [])].map((type) => [type, kind])));
 
-const moduleOf = (type: string) => MODULES.find((module) => type.startsWith(module.typePrefix));
-
-export function cloudModule(cloud: Cloud): CloudModule {
-  return MODULES.find((module) => module.cloud === cloud)!;
+/** For any Terraform type, with or without a reader. */
+export function moduleOf(type: string): CloudModule | undefined {
+  return MODULES.find((module) => type.startsWith(module.typePrefix));
 }
 
-/** `namespace/name` of a provider in Terraform's or OpenTofu's registry. Elsewhere anyone can take any name. */
-export function publicProviderName(source: string): string | undefined {
-  return /^(?:registry\.(?:terraform\.io|opentofu\.org)\/)?([\w-]+\/[\w-]+)$/.exec(source.toLowerCase())?.[1];
+export function cloudModule(cloud: Cloud): CloudModule {
+  return BY_CLOUD[cloud];
 }
 
 export function moduleOfProvider(source: string): CloudModule | undefined {
-  return MODULES.find(({ provider }) => provider.names.includes(publicProviderName(source) ?? ""));
+  return MODULES.find(({ provider }) => provider.names.includes(providerName(source)));
 }
 
 export function isCloudVariable(name: string): boolean {
@@ -38,7 +42,6 @@ export function kindOf(type: string): Kind | undefined {
   return BY_TYPE.get(type);
 }
 
-/** For any Terraform type, with or without a reader. */
 export function cloudOf(type: string): Cloud | undefined {
   return moduleOf(type)?.cloud;
 }
@@ -47,9 +50,19 @@ export function cloudOf(type: string): Cloud | undefined {
  * What an instance's own attributes say of its account and region; for any type. Fill what is missing from others
  * of the same provider alias. A kind that is `global` always has the region "".
  */
-export function placeOf(type: string, attributes: Attributes): Place {
-  const place = moduleOf(type)?.place(type, attributes) ?? {};
+export function accountRegionOf(type: string, attributes: Attributes): AccountRegion {
+  const place = moduleOf(type)?.accountRegion(type, attributes) ?? {};
   return kindOf(type)?.global ? { ...place, region: "" } : place;
+}
+
+/** Whether the cloud can be asked who changed a resource of this type. */
+export function hasAuditLog(type: string): boolean {
+  return BY_TYPE.has(type) && Boolean(moduleOf(type)?.hasAuditLog);
+}
+
+/** The bucket, table or the like that holds a state. */
+export function backendClaims(location: { type: string }): (Claim & AccountRegion)[] {
+  return MODULES.flatMap((module) => module.backendClaims?.(location) ?? []);
 }
 
 export function crnOf(kind: Kind, account: string, region: string, id: string): Crn {

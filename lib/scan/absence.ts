@@ -1,4 +1,5 @@
 /** `missing` takes proof. These take the status back where a part of the proof is lacking. */
+import { moduleOf } from "../clouds";
 import { notFoundBut } from "../readers/types";
 import type { Snapshot } from "../stack/types";
 import type { ReadInstance } from "./judge";
@@ -13,8 +14,7 @@ export function uncheckUnvouchedAbsences(resources: ComparedResource[], read: Re
   const proven = new Set(read.filter(({ reading }) => reading.status === "found").map(({ link }) => link));
   for (const [index, { link, instance }] of read.entries()) {
     if (!link || resources[index]!.result.status !== "missing" || link.isVouched || proven.has(link)) continue;
-    // Bucket names are shared by all accounts, so anyone is told truly that one does not exist.
-    if (instance.type.startsWith("aws_s3_bucket")) continue;
+    if (moduleOf(instance.type)?.globallyNamedTypes?.test(instance.type)) continue;
     uncheck(resources[index]!, `nothing shows that ${link.account} is its account. Choose the stack's account`);
   }
 }

@@ -1,4 +1,4 @@
-import { placeOf } from "../clouds";
+import { accountRegionOf } from "../clouds";
 import type { Reader } from "../readers/types";
 import { inScope } from "../report/scope";
 import type { Scope } from "../report/types";
@@ -51,7 +51,7 @@ export async function compare(
     ...reads.get(instance)!,
     instance,
     presence: evaluation?.find(instance.address),
-    place: links.placeOf(providerKey(instance.provider), placeOf(instance.type, instance.attributes)),
+    place: links.accountRegionOf(providerKey(instance.provider), accountRegionOf(instance.type, instance.attributes)),
   }));
 
   const claims = claimsIn(state, read);

@@ -1,5 +1,5 @@
 /** Gives one instance of the state its status, from what the code and the cloud say of it. */
-import { cloudOf, crnOf, formatCrn, idOf, kindOf, type Place } from "../clouds";
+import { cloudOf, crnOf, formatCrn, idOf, kindOf, type AccountRegion } from "../clouds";
 import type { Presence } from "../code/hcl/types";
 import { compareResource, type FieldComparison, type Subject } from "../drift/compare";
 import type { ResourcePlan } from "../drift/compare-plan";
@@ -25,7 +25,7 @@ export interface ReadInstance extends InstanceRead {
   /** Absent without code. */
   presence?: Presence;
   /** Where the state suggests that it is. */
-  place: Place;
+  place: AccountRegion;
 }
 
 export interface Judged extends ComparedResource {
@@ -106,7 +106,10 @@ export function statusOf({ differences, failure, result: { unread } }: Judged): 
   return reason ? { status: "unchecked", reason, failed: true } : { status: "in-sync" };
 }
 
-function crnOfInstance({ type, attributes }: StateInstance, { account, region = "" }: Place): string | undefined {
+function crnOfInstance(
+  { type, attributes }: StateInstance,
+  { account, region = "" }: AccountRegion,
+): string | undefined {
   const [kind, cloud] = [kindOf(type), cloudOf(type)];
   const id = kind ? idOf(kind, attributes) : attributes.id;
   if (!cloud || !account || !id || typeof id !== "string") return undefined;
@@ -114,7 +117,7 @@ function crnOfInstance({ type, attributes }: StateInstance, { account, region = 
 }
 
 /** What can be said of an instance before looking at the cloud. */
-function describe(instance: StateInstance, presence: Presence | undefined, place: Place): Judged {
+function describe(instance: StateInstance, presence: Presence | undefined, place: AccountRegion): Judged {
   const { address, type, module, tainted } = instance;
   const declared = presence && "resource" in presence ? presence.resource : undefined;
   const result: ComparedResource["result"] = {

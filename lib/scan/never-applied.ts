@@ -1,5 +1,5 @@
 import { isUserError } from "../base/user-error";
-import { crnOf, idOf, kindOf, placeOf } from "../clouds";
+import { crnOf, idOf, kindOf, accountRegionOf } from "../clouds";
 import { nameOf } from "../clouds/inventory";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
 import { declaredAttributes } from "../drift/declared";
@@ -64,7 +64,7 @@ async function lookInCloud(declared: DeclaredResource, { links, claims, notBefor
   const kind = kindOf(declared.type);
   if (!kind) return NEVER_APPLIED;
   const attributes = declaredAttributes(declared, declared.keys([]).keys);
-  const own = placeOf(declared.type, attributes);
+  const own = accountRegionOf(declared.type, attributes);
   const link = await links.open(declaredProviderKey(declared), kind.cloud, own);
   if ("reason" in link) return { status: "unchecked", ...link };
   const region = regionFor(kind, own, link);

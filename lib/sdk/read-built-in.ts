@@ -1,6 +1,6 @@
 import type { Json } from "../base/json";
 import { UserError } from "../base/user-error";
-import { type Cloud, type CloudSession, crnOf, type Kind, kindOf, openSession } from "../clouds";
+import { cloudModule, type Cloud, type CloudSession, crnOf, type Kind, kindOf, openSession } from "../clouds";
 import type { Attributes } from "../drift/attributes";
 import type { Field } from "../drift/field";
 import { fieldValue, ruleOf } from "../drift/field-values";
@@ -58,13 +58,7 @@ export async function readBuiltIn(
       const ids = reader.idOf
         ? [reader.idOf(name)]
         : await session.findByName(kind, region, reader.nameOf?.(name) ?? name, { notBefore });
-      // Google lists a whole project at once, and its ids start with the zone or region.
-      const isThere = (id: string) =>
-        !wanted ||
-        kind.cloud !== "gcp" ||
-        !id.includes("/") ||
-        id.startsWith(`${wanted}/`) ||
-        id.startsWith(`${wanted}-`);
+      const isThere = (id: string) => !wanted || (cloudModule(kind.cloud).isIdInRegion?.(id, wanted) ?? true);
       return ids.filter(isThere).map((id) => ({ reader, kind, id }));
     }),
   );

@@ -2,9 +2,11 @@ import { UserError } from "../base/user-error";
 import {
   type Access,
   type Account,
+  type AccountConfig,
   ambientAccount,
   type Cloud,
   CLOUD_LABELS,
+  cloudModule,
   type CloudSession,
   openSession,
 } from "../clouds";
@@ -81,13 +83,10 @@ export function ambientAccounts(options: { access?: Access; signal?: AbortSignal
     const { config } = ambientAccount(use.cloud, [use]);
     const region = use.region ?? ("regions" in config ? config.regions[0] : undefined);
     const session = open({ config });
-    if (config.cloud !== "aws") return { session, region, chosen: true };
-    const { roleArn, externalId, profile } = use;
-    const auth = roleArn
-      ? { method: "role" as const, roleArn, externalId, profile }
-      : profile && { method: "profile" as const, profile };
-    if (!auth || (use.account && (await isAccount(session, use.account)))) return { session, region };
-    return { session: open({ config: { ...config, read: auth, write: auth } }), region };
+    if (!cloudModule(use.cloud).ambientNeedsProof) return { session, region, chosen: true };
+    const { signIn } = use;
+    if (!signIn || (use.account && (await isAccount(session, use.account)))) return { session, region };
+    return { session: open({ config: { ...config, read: signIn, write: signIn } as AccountConfig }), region };
   };
   return { connect, close: () => sessions.forEach((session) => session.close()) };
 }

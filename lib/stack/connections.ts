@@ -1,5 +1,5 @@
 import { isUserError } from "../base/user-error";
-import type { Cloud, CloudSession, Kind, Place } from "../clouds";
+import { type Cloud, cloudModule, type CloudSession, type Kind, type AccountRegion } from "../clouds";
 import type { Connector, ProviderUse } from "./types";
 
 /** Why a resource was not read. */
@@ -30,13 +30,13 @@ export class Links {
   }
 
   /** The provider's suggestion fills in what the resource's own attributes do not say. */
-  placeOf(key: string, own: Place): Place {
+  accountRegionOf(key: string, own: AccountRegion): AccountRegion {
     const use = this.uses.get(key);
     return { account: own.account ?? use?.account, region: own.region ?? use?.region };
   }
 
-  open(key: string, cloud: Cloud, own: Place): Promise<Link | Refusal> {
-    const { account } = this.placeOf(key, own);
+  open(key: string, cloud: Cloud, own: AccountRegion): Promise<Link | Refusal> {
+    const { account } = this.accountRegionOf(key, own);
     const id = `${key} ${account}`;
     const use = this.uses.get(key) ?? { key, cloud, resources: 0 };
     if (!this.links.has(id)) this.links.set(id, this.check({ ...use, account }));
@@ -61,13 +61,13 @@ export class Links {
   }
 }
 
-/** Only AWS needs a region to find a resource; the other clouds' ids are enough. */
-export function regionFor(kind: Kind, own: Place, link: Link): string | Refusal {
-  const region = kind.global ? "" : (own.region ?? link.region ?? (kind.cloud === "aws" ? undefined : ""));
-  return (
-    region ?? {
-      reason: "Neither the state nor the code names its region. Choose one, or set AWS_REGION.",
-      failed: true,
-    }
-  );
+/** In most clouds an id is enough to find a resource, and no region is needed. */
+export function regionFor(kind: Kind, own: AccountRegion, link: Link): string | Refusal {
+  const { regionVariable } = cloudModule(kind.cloud);
+  const region = kind.global ? "" : (own.region ?? link.region);
+  if (region !== undefined || !regionVariable) return region ?? "";
+  return {
+    reason: `Neither the state nor the code names its region. Choose one, or set ${regionVariable}.`,
+    failed: true,
+  };
 }

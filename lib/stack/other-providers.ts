@@ -5,8 +5,9 @@
 import { devNull, homedir } from "node:os";
 import { type Environment, variablesMatching } from "../base/environment";
 import { isObject, type Json, type JsonObject } from "../base/json";
-import { isCloudVariable, publicProviderName } from "../clouds";
+import { isCloudVariable } from "../clouds";
 import type { DeclaredProvider } from "../code/hcl/types";
+import { providerName } from "../terraform/provider-source";
 import type { Refusal } from "./connections";
 import { type OtherProvider, otherProvider } from "./other-provider-table";
 
@@ -40,7 +41,7 @@ interface Review {
 }
 
 export function configureOtherProvider({ source, version, block, env }: Request): OtherConfiguration | Refusal {
-  const rules = otherProvider(publicProviderName(source) ?? source);
+  const rules = otherProvider(providerName(source));
   const own = Object.fromEntries(
     Object.entries(variablesMatching(rules.variables, env)).filter(([name]) => !isCloudVariable(name)),
   );

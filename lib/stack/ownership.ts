@@ -1,4 +1,4 @@
-import { claimsOf, idOf, kindOf, type Place, placeOf } from "../clouds";
+import { claimsOf, idOf, kindOf, type AccountRegion, accountRegionOf } from "../clouds";
 import type { Attributes } from "../drift/attributes";
 import type { Claim } from "../drift/field";
 import type { State } from "../terraform/state";
@@ -11,7 +11,7 @@ export function ownershipOf(state: State): Ownership {
   return [...state.instances.values(), ...state.deposed].flatMap(({ mode, type, attributes, provider }) => {
     if (mode !== "managed") return [];
     const use = uses.get(providerKey(provider));
-    const own = placeOf(type, attributes);
+    const own = accountRegionOf(type, attributes);
     const place = { account: own.account ?? use?.account, region: own.region ?? use?.region };
     const kind = kindOf(type);
     const id = kind && idOf(kind, attributes);
@@ -19,7 +19,7 @@ export function ownershipOf(state: State): Ownership {
   });
 }
 
-export function partsOwnedBy(type: string, attributes: Attributes, place: Place): Ownership {
+export function partsOwnedBy(type: string, attributes: Attributes, place: AccountRegion): Ownership {
   return claimsOf(type, attributes).map((claim) => ({ ...claim, ...place }));
 }
 

@@ -3,9 +3,10 @@ import { createHmac, randomBytes } from "node:crypto";
 import { type Environment, PROXY_VARIABLES, variablesMatching } from "../base/environment";
 import { isObject, type JsonObject } from "../base/json";
 import { isUserError, UserError } from "../base/user-error";
-import { type Cloud, CLOUD_LABELS, type HarmlessSetting, moduleOfProvider, publicProviderName } from "../clouds";
+import { type Cloud, CLOUD_LABELS, type HarmlessSetting, moduleOfProvider } from "../clouds";
 import type { DeclaredProvider } from "../code/hcl/types";
 import type { ProviderSetup } from "../providers/types";
+import { providerName } from "../terraform/provider-source";
 import type { Link, Refusal } from "./connections";
 import { configureOtherProvider } from "./other-providers";
 
@@ -74,7 +75,7 @@ async function cloudAccess(context: ProviderContext, inherited: Environment): Pr
     const { declared, unknown } = harmlessSettings(block, rules.harmless);
     const identity = await session.identity();
     const { settings, env } = await rules.configure({
-      name: publicProviderName(source)!,
+      name: providerName(source),
       version,
       config: session.account.config,
       identity,

@@ -1,6 +1,6 @@
 import type { StateSource } from "../backends/contract";
 import type { Json } from "../base/json";
-import type { Access, Cloud, CloudSession, Place } from "../clouds";
+import type { BlockAccount, Access, Cloud, CloudSession, AccountRegion } from "../clouds";
 import type { Configuration, EvaluateOptions, LoadOptions } from "../code/hcl/types";
 import type { Claim } from "../drift/field";
 import type { BranchTarget } from "../git/branch";
@@ -70,15 +70,11 @@ export interface StackCode extends Omit<EvaluateOptions, "state"> {
 }
 
 /** One provider configuration of a stack, with the place that its resources' ARNs and its block suggest. */
-export interface ProviderUse extends Place {
+export interface ProviderUse extends BlockAccount {
   /** `aws`, `aws.east`, `module.dns.aws`. Stored in choices. */
   key: string;
   cloud: Cloud;
   resources: number;
-  /** From its block, where the code is at hand. */
-  profile?: string;
-  roleArn?: string;
-  externalId?: string;
 }
 
 export type Connection =
@@ -91,4 +87,4 @@ export type Connection =
 export type Connector = (use: ProviderUse) => Promise<Connection>;
 
 /** The resources (field `*`) and parts of resources that a state manages. Plain JSON, with no secret. */
-export type Ownership = (Claim & Place)[];
+export type Ownership = (Claim & AccountRegion)[];

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import type { AwsAuth } from "../../clouds/account";
+import type { AwsAuth } from "../../clouds/aws/account";
 import type { Backend } from "../config";
 import type { StateLocation } from "../location";
 import type { BlockSettings } from "./settings";

@@ -1,6 +1,7 @@
 import type { S3ClientConfig } from "@aws-sdk/client-s3";
 import { UserError } from "../../base/user-error";
-import type { AwsAuth, CredentialSecret } from "../account";
+import type { CredentialSecret } from "../account";
+import type { AwsAuth } from "./account";
 
 export interface AwsConnection {
   auth: AwsAuth;

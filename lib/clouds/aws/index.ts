@@ -1,14 +1,16 @@
+import type { DeclaredBody } from "../../code/hcl/types";
 import { text, type Attributes } from "../../drift/attributes";
+import { knownText } from "../../drift/declared";
 import type { AccountConfig } from "../account";
-import type { CloudModule } from "../driver";
-import type { Place } from "../kind";
+import type { BlockAccount, CloudModule } from "../driver";
+import type { AccountRegion } from "../kind";
 import { awsClaims } from "./claims";
 import { connectAws } from "./driver";
 import { AWS_KINDS } from "./kinds";
 import { parseArn } from "./partition";
 import { AWS_PROVIDER, terraformEnvironment } from "./provider";
 
-function place(type: string, attributes: Attributes): Place {
+function accountRegion(type: string, attributes: Attributes): AccountRegion {
   const arn = parseArn(text(attributes.arn)) ?? parseArn(text(attributes.id));
   // A subscription's ARN is in its topic's account, which need not be the subscriber's.
   const account = type === "aws_sns_topic_subscription" ? text(attributes.owner_id) : arn?.account;
@@ -18,7 +20,15 @@ function place(type: string, attributes: Attributes): Place {
   };
 }
 
-function ambient(places: Place[]): AccountConfig {
+function blockAccount(block: DeclaredBody): BlockAccount {
+  const [region, profile] = [knownText(block, "region"), knownText(block, "profile")];
+  const roleArn = knownText(block, "assume_role", 0, "role_arn");
+  if (!roleArn) return { region, signIn: profile ? { method: "profile", profile } : undefined };
+  const externalId = knownText(block, "assume_role", 0, "external_id");
+  return { account: roleArn.split(":")[4], region, signIn: { method: "role", roleArn, externalId, profile } };
+}
+
+function ambient(places: AccountRegion[]): AccountConfig {
   const named = places.flatMap(({ region }) => (region ? [region] : []));
   const fallback = process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || "us-east-1";
   const regions = named.length > 0 ? [...new Set(named)] : [fallback];
@@ -29,8 +39,23 @@ export const AWS: CloudModule = {
   cloud: "aws",
   typePrefix: "aws_",
   kinds: AWS_KINDS,
-  place,
+  accountRegion,
   claims: awsClaims,
+  backendClaims({ type, bucket, dynamodbTable }) {
+    if (type !== "s3" || !bucket) return [];
+    const table = dynamodbTable ? [{ type: "aws_dynamodb_table", id: dynamodbTable, field: "*" }] : [];
+    return [{ type: "aws_s3_bucket", id: bucket, field: "*" }, ...table];
+  },
+  blockAccount,
+  callerAccount: (type, { account_id }) => (type === "aws_caller_identity" && text(account_id)) || undefined,
+  regionVariable: "AWS_REGION",
+  globallyNamedTypes: /^aws_s3_bucket/,
+  dataSources: {
+    constant: /^aws_(caller_identity|partition|region|availability_zones|service_principal|vpc|subnet)$/,
+    computed: ["aws_iam_policy_document"],
+  },
+  hasAuditLog: true,
+  ambientNeedsProof: true,
   ambient,
   connect: connectAws,
   provider: AWS_PROVIDER,

@@ -3,8 +3,9 @@ import { devNull } from "node:os";
 import { type Environment, variablesMatching } from "../../base/environment";
 import { messageOf, UserError } from "../../base/user-error";
 import { text } from "../../drift/attributes";
-import { type Access, type Account, awsRegionSchema, type ConfigOf } from "../account";
+import type { Access, Account, ConfigOf } from "../account";
 import type { ProviderRules } from "../provider-rules";
+import { awsRegionSchema } from "./account";
 import { awsClientConfig, type AwsKeys, hasCustomEndpoint } from "./client-config";
 import { partitionOf } from "./partition";
 

@@ -154,7 +154,7 @@ export const DIGITALOCEAN: CloudModule = {
   cloud: "digitalocean",
   typePrefix: "digitalocean_",
   kinds: [droplet, database, vpc, loadBalancer, app],
-  place: () => ({}),
+  accountRegion: () => ({}),
   // A provider block's `api_endpoint` is not followed: the code must not choose where the caller's token goes.
   ambient: () => ({
     cloud: "digitalocean",

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { isUserError, messageOf } from "../../base/user-error";
-import type { CredentialSecret, GcpAuth } from "../account";
+import type { CredentialSecret } from "../account";
 import { CloudError } from "../transport";
+import type { GcpAuth } from "./account";
 
 const scopes = ["https://www.googleapis.com/auth/cloud-platform"];
 

@@ -1,8 +1,9 @@
 import { UserError } from "../../base/user-error";
 import { text, type Attributes } from "../../drift/attributes";
+import { knownText } from "../../drift/declared";
 import type { AccountConfig } from "../account";
 import type { CloudModule } from "../driver";
-import type { Place } from "../kind";
+import type { AccountRegion } from "../kind";
 import { connectGoogle } from "./api";
 import { computeInstance } from "./compute";
 import { auth, firestore, firstGeneration, secondGeneration } from "./firebase";
@@ -10,7 +11,7 @@ import { GOOGLE_PROVIDER, terraformEnvironment } from "./provider";
 import { runClaims, runMember, runService } from "./run";
 import { sqlInstance } from "./sql";
 
-function place(type: string, attributes: Attributes): Place {
+function accountRegion(type: string, attributes: Attributes): AccountRegion {
   const project = text(attributes.project).replace(/^projects\//, "");
   return {
     // A project's number is not the id by which accounts are known.
@@ -19,7 +20,7 @@ function place(type: string, attributes: Attributes): Place {
   };
 }
 
-function ambient(places: Place[]): AccountConfig {
+function ambient(places: AccountRegion[]): AccountConfig {
   const { env } = process;
   const project =
     places.find((one) => one.account)?.account || env.GOOGLE_PROJECT || env.GOOGLE_CLOUD_PROJECT || env.GCLOUD_PROJECT;
@@ -41,8 +42,12 @@ export const GCP: CloudModule = {
   cloud: "gcp",
   typePrefix: "google_",
   kinds: [computeInstance, sqlInstance, runService, runMember, firstGeneration, secondGeneration, firestore, auth],
-  place,
+  accountRegion,
   claims: runClaims,
+  blockAccount: (block) => ({ account: knownText(block, "project"), region: knownText(block, "region") }),
+  // Ids start with the zone or region, where they have one.
+  isIdInRegion: (id, region) => !id.includes("/") || id.startsWith(`${region}/`) || id.startsWith(`${region}-`),
+  dataSources: { constant: /^google_project$/ },
   ambient,
   connect: connectGoogle,
   provider: GOOGLE_PROVIDER,

@@ -112,7 +112,7 @@ export const PROXMOX: CloudModule = {
     },
     { ...virtualMachine("proxmox_vm_qemu", ["cpu.cores", "cores"], "memory", (megabytes) => megabytes), crnType: BPG },
   ] satisfies KindOf<Proxmox>[],
-  place: () => ({}),
+  accountRegion: () => ({}),
   ambient() {
     // A provider block's endpoint is not followed: the code must not choose where the caller's token goes.
     const endpoint = process.env.PROXMOX_VE_ENDPOINT || process.env.PM_API_URL;

@@ -1,4 +1,4 @@
-import { cloudOf, placeOf } from "../../clouds";
+import { cloudOf, accountRegionOf } from "../../clouds";
 import { secretTexts } from "../../secrets/mask";
 import type { Links } from "../../stack/connections";
 import { providerKey } from "../../stack/provider-uses";
@@ -73,7 +73,7 @@ async function withAccount(instance: StateInstance, read: InstanceRead, links: L
   const cloud = cloudOf(type);
   if (!cloud) return read;
   const isAbsent = read.reading.status === "absent";
-  const link = await links.open(providerKey(provider), cloud, placeOf(type, attributes));
+  const link = await links.open(providerKey(provider), cloud, accountRegionOf(type, attributes));
   if ("reason" in link) {
     const why = `its account is in doubt: ${link.reason.replace(/\.$/, "")}`;
     return isAbsent && link.failed ? { ...read, ...unread(notFoundBut(why)) } : read;

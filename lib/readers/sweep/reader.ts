@@ -1,4 +1,4 @@
-import { type CloudSession, idOf, type Kind, kindOf, placeOf, type Target } from "../../clouds";
+import { type CloudSession, idOf, type Kind, kindOf, accountRegionOf, type Target } from "../../clouds";
 import { type Link, type Links, type Refusal, regionFor } from "../../stack/connections";
 import { providerKey } from "../../stack/provider-uses";
 import type { StateInstance } from "../../terraform/state";
@@ -52,7 +52,7 @@ export async function lookupOf(instance: StateInstance, links: Links): Promise<L
   if (flat) return { reason: "The state holds it in the form of Terraform 0.11. Refresh the state once." };
   const id = idOf(kind, attributes);
   if (!id) return { reason: "The state holds no id for it. Apply the stack again.", failed: true };
-  const own = placeOf(type, attributes);
+  const own = accountRegionOf(type, attributes);
   const link = await links.open(providerKey(provider), kind.cloud, own);
   if ("reason" in link) return link;
   const region = regionFor(kind, own, link);

@@ -6,22 +6,19 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isUserError } from "../../base/user-error";
+import { COMPUTED_DATA_SOURCES, moduleOf } from "../../clouds";
 import type { Block } from "../../code/hcl/syntax/nodes";
 import { parseFile } from "../../code/hcl/syntax/parse";
 import type { Configuration, DeclaredBody, Evaluation, ValuePath } from "../../code/hcl/types";
 import { readText } from "../../git/source-tree";
 import type { State, StateInstance } from "../../terraform/state";
 
-const POLICY_DOCUMENT = "aws_iam_policy_document";
-const CONSTANT =
-  /^(aws_(caller_identity|partition|region|availability_zones|service_principal|vpc|subnet)|google_project)$/;
-
 export function stateFor(earlier: Configuration, now: Configuration, state: State): State {
   let changed: Set<string> | undefined;
   const wasTheSame = ({ mode, type, name }: StateInstance): boolean => {
-    if (mode === "managed" || CONSTANT.test(type)) return true;
+    if (mode === "managed" || moduleOf(type)?.dataSources?.constant?.test(type)) return true;
     // A policy document is computed from its own block.
-    return type === POLICY_DOCUMENT && !(changed ??= changedDocuments(earlier, now)).has(name);
+    return COMPUTED_DATA_SOURCES.includes(type) && !(changed ??= changedDocuments(earlier, now)).has(name);
   };
   return { ...state, instances: new Map([...state.instances].filter(([, instance]) => wasTheSame(instance))) };
 }
@@ -29,7 +26,7 @@ export function stateFor(earlier: Configuration, now: Configuration, state: Stat
 /** A policy document's block may read the same while a variable or local that it uses has changed. */
 export function withoutReworded(state: State, earlier: Evaluation, now: Evaluation): State {
   const isReworded = ({ mode, type, address }: StateInstance): boolean => {
-    if (mode === "managed" || type !== POLICY_DOCUMENT) return false;
+    if (mode === "managed" || !COMPUTED_DATA_SOURCES.includes(type)) return false;
     const [was, is] = [earlier, now].map((evaluation) => evaluation.dataSource?.(address));
     return !isDeepStrictEqual(was && knownParts(was), is && knownParts(is));
   };
@@ -57,9 +54,9 @@ function documentsIn({ tree, paths }: Configuration): Map<string, string> {
     });
   for (const path of paths.flatMap(filesUnder).filter((file) => /\.(tf|tofu)$/.test(file))) {
     const text = readText(tree, path) ?? "";
-    if (!text.includes(POLICY_DOCUMENT)) continue;
+    if (!COMPUTED_DATA_SOURCES.some((type) => text.includes(type))) continue;
     for (const { name, labels, start, end } of blocksOf(path, text)) {
-      if (name !== "data" || labels[0] !== POLICY_DOCUMENT) continue;
+      if (name !== "data" || !COMPUTED_DATA_SOURCES.includes(labels[0]!)) continue;
       documents.set(labels[1]!, (documents.get(labels[1]!) ?? "") + text.slice(start, end).replace(/\s+/g, ""));
     }
   }

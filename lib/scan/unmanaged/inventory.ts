@@ -1,5 +1,5 @@
 import type { StateLocation } from "../../backends/location";
-import { type CloudSession, crnOf, kindOf, parseCrn } from "../../clouds";
+import { backendClaims, type CloudSession, crnOf, kindOf, parseCrn } from "../../clouds";
 import { assembleReport } from "../../report/assemble";
 import type { Report, ReportDiagnostic, ResourceResult } from "../../report/types";
 import { ClaimIndex } from "../../stack/ownership";
@@ -25,7 +25,7 @@ export async function scanInventory(request: InventoryRequest): Promise<Report> 
   const { name, session, regions, unreadStates, notBefore } = request;
   const startedAt = new Date().toISOString();
   const { account } = await session.identity();
-  const owned = [...request.owned, ...request.locations.flatMap(partsOfBackend)].filter(({ field }) => field === "*");
+  const owned = [...request.owned, ...request.locations.flatMap(backendClaims)].filter(({ field }) => field === "*");
   const claims = new ClaimIndex();
   claims.add(owned);
   // Only spares calls: the claims below also cover those with no known region.
@@ -63,10 +63,4 @@ export async function scanInventory(request: InventoryRequest): Promise<Report> 
     diagnostics.push({ severity: "warning", message, incomplete: true });
   }
   return assembleReport({ stackName: name, resources, mode: "sweep", startedAt, diagnostics });
-}
-
-function partsOfBackend(location: StateLocation): Ownership {
-  if (location.type !== "s3") return [];
-  const table = location.dynamodbTable ? [{ type: "aws_dynamodb_table", id: location.dynamodbTable, field: "*" }] : [];
-  return [{ type: "aws_s3_bucket", id: location.bucket, field: "*" }, ...table];
 }

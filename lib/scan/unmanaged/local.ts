@@ -1,4 +1,4 @@
-import type { CloudSession } from "../../clouds";
+import { CLOUDS, type CloudSession } from "../../clouds";
 import { assembleReport } from "../../report/assemble";
 import type { Report, ReportDiagnostic } from "../../report/types";
 import { Links } from "../../stack/connections";
@@ -9,7 +9,8 @@ import { providerUses } from "../../stack/provider-uses";
 import type { Ownership, ProviderUse } from "../../stack/types";
 import { scanInventory } from "./inventory";
 
-const DEFAULT_USE: ProviderUse = { key: "aws", cloud: "aws", resources: 0 };
+/** For a stack that names no provider yet. */
+const DEFAULT_USE: ProviderUse = { key: CLOUDS[0], cloud: CLOUDS[0], resources: 0 };
 
 /** Adds what the stack's accounts hold, in the regions that it uses, that no state in its backend manages. */
 export async function withUnmanaged(report: Report, stack: LocalStack): Promise<Report> {

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { isUserError, UserError } from "../../base/user-error";
-import { awsRegionSchema, type AwsAuth } from "../../clouds/account";
+import { awsRegionSchema, type AwsAuth } from "../../clouds/aws/account";
 import { listOrganizationAccounts } from "../../clouds/aws/organization";
 import { partitionOf } from "../../clouds/aws/partition";
 import { awsPolicy as policyFor } from "../../clouds/aws/policies";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { kindOf } from "../../clouds";
+import { hasAuditLog } from "../../clouds";
 import { type Observation, observationsOf, primaryLocation, summarize } from "../../report/observations";
 import { SEVERITIES, severityOf } from "../../report/severity";
 import type { Report, ResourceResult } from "../../report/types";
@@ -48,7 +48,7 @@ function describe(observation: Observation, report: Report): Described {
 }
 
 function mayHaveActor({ type, status, cause }: Described): boolean {
-  return kindOf(type)?.cloud === "aws" && (status === "missing" || (status === "drift" && cause !== "unapplied"));
+  return hasAuditLog(type) && (status === "missing" || (status === "drift" && cause !== "unapplied"));
 }
 
 /** Moves every finding of the stack on by one scan. Returns those that are new or regressed, and not ignored. */

@@ -1,5 +1,16 @@
 import { UserError } from "../../base/user-error";
-import { cloudOf, crnOf, formatCrn, idOf, isCrn, kindOf, parseCrn, placeOf, type Access } from "../../clouds";
+import {
+  cloudOf,
+  crnOf,
+  formatCrn,
+  idOf,
+  isCrn,
+  kindOf,
+  moduleOf,
+  parseCrn,
+  accountRegionOf,
+  type Access,
+} from "../../clouds";
 import type { Evaluation } from "../../code/hcl/types";
 import type { Difference } from "../../drift/difference";
 import { sweepReader } from "../../readers/sweep/reader";
@@ -41,10 +52,10 @@ export function crnFromState(
   state: State,
   evaluation?: Evaluation,
 ): string | undefined {
-  const [cloud, kind, own] = [cloudOf(type), kindOf(type), placeOf(type, attributes)];
+  const [cloud, kind, own] = [cloudOf(type), kindOf(type), accountRegionOf(type, attributes)];
   const use = providerUses(state, evaluation).find(({ key }) => key === providerKey(provider));
   const account = own.account ?? use?.account;
-  const region = own.region ?? (cloud === "aws" ? use?.region : "");
+  const region = own.region ?? (moduleOf(type)?.regionVariable ? use?.region : "");
   const id = kind ? idOf(kind, attributes) : attributes.id;
   if (!cloud || !account || region === undefined || typeof id !== "string") return undefined;
   return kind ? crnOf(kind, account, region, id) : formatCrn({ cloud, account, region, type, id });

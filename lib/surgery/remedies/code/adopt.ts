@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { UserError, isUserError } from "../../../base/user-error";
 import {
+  cloudModule,
   crnOf,
   idOf,
   kindOf,
@@ -103,7 +104,8 @@ async function findProvider(
     try {
       const connection = await stack.connect(access)(use);
       if ("skipped" in connection) continue;
-      const isInRegion = cloud !== "aws" || region === "" || (use.region ?? connection.region) === region;
+      const isInRegion =
+        !cloudModule(cloud).regionVariable || region === "" || (use.region ?? connection.region) === region;
       if (isInRegion && (await connection.session.identity()).account === account)
         return { use, session: connection.session };
     } catch (error) {
