@@ -1,8 +1,8 @@
 /** What the clouds' account schemas are made of. */
 import { z } from "zod";
 
-export const text = (missing: string) => z.string({ error: missing }).trim().min(1, missing).max(2048);
-export const matching = (pattern: RegExp, advice: string) =>
+export const text = (missing: string): z.ZodString => z.string({ error: missing }).trim().min(1, missing).max(2048);
+export const matching = (pattern: RegExp, advice: string): z.ZodString =>
   z.string({ error: advice }).trim().max(2048).regex(pattern, advice);
 export const endpoint = z
   .url({ protocol: /^https?$/, error: "Enter an address that starts with http:// or https://." })
