@@ -1,7 +1,10 @@
 /** What the rest of Suture sees of Terraform's provider plugins. Every value here is in clear text. */
 import type { Json, JsonObject } from "../base/json";
 
-/** Attribute names, map keys and list indexes. A set's items are numbered in the order in which they are given. */
+/**
+ * Attribute names, map keys and list indexes. A set's items are numbered in the order in which they are given. The
+ * `{ value, type }` around a `dynamic` value takes no step.
+ */
 export type AttributePath = (string | number)[];
 
 /** A type as Terraform writes it in JSON: `"string"`, `["list", "number"]`, `["object", { id: "string" }]`. */
@@ -57,6 +60,8 @@ export interface ProviderSetup {
   credentialsKey: string;
   /** The child's whole environment, and settings that hold secrets. Asked again shortly before `expiresAt`. */
   credentials(): Promise<{ env: Record<string, string | undefined>; settings?: JsonObject; expiresAt?: Date }>;
+  /** Allows `apply`. Such a process is never shared, and ends when it is released. */
+  writable?: boolean;
 }
 
 /** A resource instance as a state file holds it. */
@@ -89,6 +94,10 @@ export interface ProviderPlan {
   unknownPaths: AttributePath[];
   /** The paths that the provider says force a replacement, and whose value the plan changes. */
   replacePaths: AttributePath[];
+  /** The old SDK may plan a change that its configuration lacks, so Terraform applies `ignore_changes` again to it. */
+  legacyTypeSystem: boolean;
+  /** The plan as the provider saw and made it, for `apply`. */
+  raw: { prior: Uint8Array; config: Uint8Array; planned: Uint8Array; private?: Uint8Array; identity?: Uint8Array };
 }
 
 /**
@@ -105,8 +114,16 @@ export interface HostedProvider {
   /**
    * What an apply of `config` would make of `prior`. `config` may leave out attributes and blocks, and may spell a
    * value in any way that Terraform would convert (5 for "5"). A `dynamic` value is `{ value, type }` here too.
+   * An argument that the schema lacks is refused.
    */
   plan(prior: ProviderObject, config: JsonObject, signal?: AbortSignal): Promise<ProviderPlan>;
+  /** Rejects when the provider would refuse `config`, which is written as for `plan`. Reads no cloud. */
+  validate(type: string, config: JsonObject, signal?: AbortSignal): Promise<void>;
+  /**
+   * Changes the cloud as `plan` says, in place. Refuses a replacement, a plan of another `prior`, and a provider that
+   * is not `writable`. It is never tried twice, and after a rejection some of the change may have been made.
+   */
+  apply(prior: ProviderObject, plan: ProviderPlan, signal?: AbortSignal): Promise<ProviderObject>;
   /** Hands the process back to the pool. */
   release(): void;
 }

@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import type { Environment } from "./processes";
-import { EVERY_TOOL, findProvider, toolsFolder } from "./tools";
+import { EVERY_TOOL, findOlderProvider, findProvider, toolsFolder } from "./tools";
 
 let home: string | undefined;
 
@@ -13,9 +13,11 @@ function sealedHome(): string {
   process.once("exit", removeSealedHome);
   const mirror = join(folder, "providers");
   mkdirSync(mirror);
-  for (const name of EVERY_TOOL.providers) {
-    const installed = findProvider(name);
+  // Code with no version constraint gets the newest.
+  const older = EVERY_TOOL.olderProviders?.map(findOlderProvider) ?? [];
+  for (const installed of [...EVERY_TOOL.providers.map(findProvider), ...older]) {
     if (!installed) continue;
+    const name = basename(installed);
     // OpenTofu looks for `hashicorp/aws` under its own host.
     for (const host of ["registry.terraform.io", "registry.opentofu.org"]) {
       for (const version of readdirSync(installed)) {

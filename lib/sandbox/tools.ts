@@ -15,19 +15,30 @@ const PROGRAMS = {
   actionlint: ["actionlint"],
   "check-jsonschema": ["check-jsonschema"],
 };
-const PROVIDERS = { aws: ["terraform-provider-aws=6.46"], google: ["terraform-provider-google=7.33"] };
+const PROVIDERS = {
+  aws: ["terraform-provider-aws=6.46"],
+  google: ["terraform-provider-google=7.33"],
+  external: ["terraform-provider-external=2.4"],
+  random: ["terraform-provider-random=3.9"],
+  restapi: ["terraform-provider-restapi=3.0"],
+};
+/** A conda environment holds one version of a package, so each of these has its own. */
+const OLDER_PROVIDERS = { aws: ["terraform-provider-aws=5.100"] };
 
 export type Program = keyof typeof PROGRAMS;
 export type Provider = keyof typeof PROVIDERS;
+export type OlderProvider = keyof typeof OLDER_PROVIDERS;
 
 export interface Toolset {
   programs: Program[];
   providers: Provider[];
+  olderProviders?: OlderProvider[];
 }
 
 export const EVERY_TOOL: Toolset = {
   programs: Object.keys(PROGRAMS) as Program[],
   providers: Object.keys(PROVIDERS) as Provider[],
+  olderProviders: Object.keys(OLDER_PROVIDERS) as OlderProvider[],
 };
 
 export function toolsFolder(): string {
@@ -55,8 +66,22 @@ export function findProgram(name: string): string | undefined {
 /** The folder that holds a provider's versions, in our conda environment or in one on PATH. */
 export function findProvider(name: Provider): string | undefined {
   return [toolsFolder(), ...pathFolders().map((folder) => dirname(folder))]
-    .map((prefix) => join(prefix, "plugins", "registry.terraform.io", "hashicorp", name))
+    .map((prefix) => providerFolder(prefix, name))
     .find((folder) => existsSync(folder));
+}
+
+/** The same for the major version before it. */
+export function findOlderProvider(name: OlderProvider): string | undefined {
+  const folder = providerFolder(olderPrefix(name), name);
+  return existsSync(folder) ? folder : undefined;
+}
+
+function olderPrefix(name: OlderProvider): string {
+  return `${toolsFolder()}-older-${name}`;
+}
+
+function providerFolder(prefix: string, name: Provider): string {
+  return join(prefix, "plugins", "registry.terraform.io", "hashicorp", name);
 }
 
 export function requireProgram(name: Program): string {
@@ -65,19 +90,25 @@ export function requireProgram(name: Program): string {
   return found;
 }
 
-/** Installs whatever is missing, in one solve. */
+/** Installs whatever is missing, in one solve for each environment. */
 export async function ensureTools(wanted: Toolset, onProgress: (message: string) => void = () => {}): Promise<void> {
   const packages = [
     ...wanted.programs.filter((name) => !findProgram(name)).flatMap((name) => PROGRAMS[name]),
     ...wanted.providers.filter((name) => !findProvider(name)).flatMap((name) => PROVIDERS[name]),
   ];
-  if (packages.length === 0) return;
-  const installer = findProgram("micromamba") ?? findProgram("mamba") ?? findProgram("conda");
-  if (!installer) throw howToInstall(packages);
+  if (packages.length > 0) await install(toolsFolder(), packages, onProgress);
+  for (const name of wanted.olderProviders ?? []) {
+    if (!findOlderProvider(name)) await install(olderPrefix(name), OLDER_PROVIDERS[name], onProgress);
+  }
+}
 
-  onProgress(`Installing ${packages.join(", ")} from conda-forge into ${toolsFolder()}`);
-  const verb = existsSync(join(toolsFolder(), "conda-meta")) ? "install" : "create";
-  const args = [verb, "-y", "-q", "-p", toolsFolder(), "--override-channels", "-c", "conda-forge", ...packages];
+async function install(prefix: string, packages: string[], onProgress: (message: string) => void): Promise<void> {
+  const installer = findProgram("micromamba") ?? findProgram("mamba") ?? findProgram("conda");
+  if (!installer) throw howToInstall(packages, prefix);
+
+  onProgress(`Installing ${packages.join(", ")} from conda-forge into ${prefix}`);
+  const verb = existsSync(join(prefix, "conda-meta")) ? "install" : "create";
+  const args = [verb, "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages];
   const code = await new Promise((resolve, reject) => {
     spawn(installer, args, { stdio: ["ignore", 2, 2] })
       .on("error", reject)
@@ -86,11 +117,11 @@ export async function ensureTools(wanted: Toolset, onProgress: (message: string)
   if (code !== 0) throw new UserError(`${installer} could not install ${packages.join(", ")}.`, "unavailable");
 }
 
-function howToInstall(packages: string[]): UserError {
+function howToInstall(packages: string[], prefix = toolsFolder()): UserError {
   return new UserError(
     `These tools are missing: ${packages.join(", ")}. Install micromamba (https://mamba.readthedocs.io) or conda ` +
       `and run this again, or get them yourself with: ` +
-      `micromamba create -p ${toolsFolder()} -c conda-forge ${packages.join(" ")}`,
+      `micromamba create -p ${prefix} -c conda-forge ${packages.join(" ")}`,
     "unavailable",
   );
 }

@@ -1,0 +1,65 @@
+import type { Json, JsonObject } from "../../base/json";
+import { UserError } from "../../base/user-error";
+import { maskText, secretTexts } from "../../secrets/mask";
+import { redactCredentials } from "../../secrets/redact-text";
+import { isSecretName } from "../../secrets/secret-names";
+import type { AttributePath, BlockSchema } from "../types";
+import { pathText } from "../values/convert";
+import { sensitivePaths } from "../values/marks";
+import { typeOfBlock, valueAt } from "../values/value-types";
+import type { Diagnostic, WirePath } from "../wire/messages";
+import type { ProviderEnvironment } from "./plugin-process";
+
+const WARNING = 2;
+const MAX_MESSAGE_LENGTH = 2000;
+
+/** It has no `cause`, because the provider's own words may hold a secret. */
+export class CallError extends UserError {
+  constructor(
+    readonly kind: "refused" | "unimplemented" | "timeout" | "crash",
+    message: string,
+  ) {
+    super(message, "unavailable");
+  }
+}
+
+export function hasKind(error: unknown, kind: CallError["kind"]): error is CallError {
+  return error instanceof CallError && error.kind === kind;
+}
+
+export function pathOf({ steps }: WirePath): AttributePath {
+  return steps.map(({ name, key, index }) => name ?? key ?? index ?? 0);
+}
+
+/** Empty when there are only warnings. */
+export function describeErrors(diagnostics: Diagnostic[]): string {
+  const errors = diagnostics.filter(({ severity }) => severity !== WARNING);
+  const lines = errors.map(({ summary, detail, path }) => {
+    const text = [summary || "The provider reported an error", detail].filter(Boolean).join(": ");
+    return path?.steps.length ? `${text} (at ${pathText(pathOf(path))})` : text;
+  });
+  return [...new Set(lines)].join("\n");
+}
+
+export function redact(text: string, secrets: string[]): string {
+  const spellings = secrets.flatMap((secret) => [
+    secret,
+    encodeURIComponent(secret.toWellFormed()),
+    JSON.stringify(secret).slice(1, -1),
+  ]);
+  return redactCredentials(maskText(text, spellings)).trim().slice(0, MAX_MESSAGE_LENGTH);
+}
+
+/** Variables with a secret's name, and any long value that is neither a path nor an address. */
+export function secretsInEnvironment(env: ProviderEnvironment): string[] {
+  return Object.entries(env).flatMap(([name, value = ""]) => {
+    const isNamed = isSecretName(name) || /KEY/.test(name);
+    const isSecret = isNamed ? value.length >= 3 : value.length >= 16 && !/^(\/|https?:)/.test(value);
+    return isSecret ? [value] : [];
+  });
+}
+
+export function secretsInObject(schema: BlockSchema, object: JsonObject): string[] {
+  const at = (path: AttributePath): Json => valueAt(object, typeOfBlock(schema), path)?.value ?? null;
+  return secretTexts(sensitivePaths(schema, object).map(at));
+}

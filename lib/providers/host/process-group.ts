@@ -1,0 +1,36 @@
+import { UserError } from "../../base/user-error";
+import type { InstalledProvider } from "../types";
+import type { Connection } from "./connection";
+import { secretsInEnvironment } from "./errors";
+import { PluginProcess, type ProviderEnvironment } from "./plugin-process";
+
+export function closedError(): UserError {
+  return new UserError("The provider was stopped before it could answer.", "unavailable");
+}
+
+/** Provider processes that end together. */
+export class ProcessGroup {
+  isClosed = false;
+  private readonly processes = new Set<PluginProcess>();
+
+  async start(provider: InstalledProvider, env: ProviderEnvironment): Promise<Connection> {
+    if (this.isClosed) throw closedError();
+    const process = new PluginProcess(provider, env);
+    this.processes.add(process);
+    void process.ended.then(() => this.processes.delete(process));
+    // gRPC loads while the provider starts.
+    const [{ Connection }, { protocol, socket }] = await Promise.all([import("./connection"), process.address]);
+    const connection = new Connection(process, protocol, socket);
+    connection.secrets.push(...secretsInEnvironment(env));
+    return connection;
+  }
+
+  memoryMb(): number {
+    return [...this.processes].reduce((sum, process) => sum + (process.isRunning ? process.memoryMb() : 0), 0);
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await Promise.all([...this.processes].map((process) => process.stop()));
+  }
+}

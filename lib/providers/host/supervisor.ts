@@ -1,0 +1,192 @@
+import pLimit from "p-limit";
+import { isObject, type Json, type JsonObject } from "../../base/json";
+import { secretTexts } from "../../secrets/mask";
+import type { ProviderSetup } from "../types";
+import { convertConfig } from "../values/convert";
+import { encodeObject } from "../wire/codec";
+import type { Method, Reply } from "../wire/messages";
+import type { CallOptions, Connection } from "./connection";
+import { CallError, hasKind, secretsInObject } from "./errors";
+import { providerName } from "./plugin-process";
+import { closedError, ProcessGroup } from "./process-group";
+import { PROVIDER_BLOCK, type SchemaCache } from "./schema-cache";
+
+export const CLIENT_CAPABILITIES = { writeOnlyAllowed: true };
+/** Providers send it in their user agent, and some refuse a feature to an older one. */
+const TERRAFORM_VERSION = "1.15.0";
+const RENEW_BEFORE_MS = 5 * 60_000;
+const MIN_RENEWAL_GAP_MS = 10_000;
+const MIN_CONFIGURE_TIMEOUT_MS = 30_000;
+const MAX_FAILED_STARTS = 3;
+
+/** A configured process. */
+interface Session {
+  connection: Connection;
+  renewAt: number;
+  expiresAt: number;
+  calls: number;
+  /** It takes no new calls, and ends after its last. */
+  isRetired: boolean;
+}
+
+/** Keeps one setup's provider running: starts it, renews its credentials, and replaces it after a crash or a hang. */
+export class Supervisor {
+  readonly processes = new ProcessGroup();
+  private current?: Session;
+  private starting?: Promise<Session>;
+  private failedStarts: unknown[] = [];
+  /** Where the calls that a crash cut short get their second try. */
+  private spare?: Session;
+  private readonly oneAtATime = pLimit(1);
+
+  constructor(
+    private readonly schemas: SchemaCache,
+    private readonly timeoutMs: number,
+  ) {}
+
+  get isWarm(): boolean {
+    return isUsable(this.current);
+  }
+
+  async ready(setup: ProviderSetup, signal?: AbortSignal): Promise<void> {
+    this.failedStarts = [];
+    await untilAborted(this.session(setup), signal);
+  }
+
+  async call<Name extends Method>(
+    setup: ProviderSetup,
+    method: Name,
+    request: object,
+    given: Partial<CallOptions>,
+  ): Promise<Reply<Name>> {
+    const options = { timeoutMs: this.timeoutMs, ...given };
+    const send = (session: Session): Promise<Reply<Name>> => use(session, (to) => to.call(method, request, options));
+    const session = await untilAborted(this.session(setup), options.signal);
+    try {
+      return await send(session);
+    } catch (error) {
+      if (this.processes.isClosed) throw closedError();
+      if (!hasKind(error, "crash") || method === "apply") throw error;
+    }
+    // Any call in flight may have caused the crash. Each is tried again alone, so that only the cause fails twice.
+    const secondTry = this.oneAtATime(async () => {
+      try {
+        options.signal?.throwIfAborted();
+        if (!isUsable(this.spare) || Date.now() >= this.spare!.renewAt) {
+          retire(this.spare);
+          this.spare = await this.start(setup);
+        }
+        return await send(this.spare!);
+      } finally {
+        if (this.oneAtATime.pendingCount === 0) retire(this.spare);
+      }
+    });
+    return untilAborted(secondTry, options.signal);
+  }
+
+  private async session(setup: ProviderSetup): Promise<Session> {
+    const old = this.current;
+    if (old && isUsable(old) && Date.now() < old.renewAt) return old;
+    return (this.starting ??= this.replace(setup, old).finally(() => (this.starting = undefined)));
+  }
+
+  private async replace(setup: ProviderSetup, old: Session | undefined): Promise<Session> {
+    try {
+      this.current = await this.start(setup);
+      retire(old);
+      return this.current;
+    } catch (error) {
+      if (!old || !isUsable(old) || Date.now() >= old.expiresAt) throw error;
+      old.renewAt = renewalTime(old.expiresAt);
+      return old;
+    }
+  }
+
+  /** After a few failures in a row the rest of a scan's resources fail at once. The next `ready` tries afresh. */
+  private async start(setup: ProviderSetup): Promise<Session> {
+    if (this.failedStarts.length >= MAX_FAILED_STARTS) throw this.failedStarts.at(-1);
+    try {
+      const session = await this.configure(setup);
+      this.failedStarts = [];
+      return session;
+    } catch (error) {
+      this.failedStarts.push(error);
+      throw error;
+    }
+  }
+
+  private async configure(setup: ProviderSetup): Promise<Session> {
+    const { env, settings = {}, expiresAt: expiry } = await setup.credentials();
+    const connection = await this.processes.start(setup.provider, env);
+    try {
+      await this.schemas.prepare(connection);
+      const schema = (await this.schemas.schema(setup.provider, PROVIDER_BLOCK))!;
+      const config = convertConfig(schema, overlay(setup.settings, settings) as JsonObject, "drop");
+      connection.secrets.push(...secretTexts([settings]), ...secretsInObject(schema, config));
+      const request = {
+        terraformVersion: TERRAFORM_VERSION,
+        config: { msgpack: encodeObject(config, schema) },
+        client: CLIENT_CAPABILITIES,
+      };
+      await connection.call("configure", request, { timeoutMs: Math.max(this.timeoutMs, MIN_CONFIGURE_TIMEOUT_MS) });
+    } catch (error) {
+      await connection.process.stop();
+      if (!hasKind(error, "refused")) throw error;
+      throw new CallError("refused", `${providerName(setup.provider)} could not be configured: ${error.message}`);
+    }
+    const expiresAt = expiry?.getTime() ?? Infinity;
+    return { connection, expiresAt, renewAt: renewalTime(expiresAt), calls: 0, isRetired: false };
+  }
+}
+
+function isUsable(session: Session | undefined): boolean {
+  return session !== undefined && !session.isRetired && session.connection.process.isRunning;
+}
+
+function retire(session: Session | undefined): void {
+  if (!session) return;
+  session.isRetired = true;
+  if (session.calls === 0) void session.connection.process.stop();
+}
+
+async function use<Result>(session: Session, work: (connection: Connection) => Promise<Result>): Promise<Result> {
+  session.calls++;
+  try {
+    return await work(session.connection);
+  } catch (error) {
+    // A call that timed out may still be retrying, or holding a lock that later calls would wait for.
+    if (hasKind(error, "crash") || hasKind(error, "timeout")) session.isRetired = true;
+    throw error;
+  } finally {
+    session.calls--;
+    if (session.isRetired) retire(session);
+  }
+}
+
+/** Credentials that are short-lived from the start are renewed at half their life. */
+function renewalTime(expiresAt: number): number {
+  const left = expiresAt - Date.now();
+  return Date.now() + Math.max(left - RENEW_BEFORE_MS, left / 2, MIN_RENEWAL_GAP_MS);
+}
+
+/** Merges objects, and a single block with a single block, so that a secret can join a block's other settings. */
+function overlay(base: Json | undefined, top: Json): Json {
+  if (Array.isArray(base) && Array.isArray(top) && base.length === 1 && top.length === 1)
+    return [overlay(base[0], top[0]!)];
+  if (!isObject(base) || !isObject(top)) return top;
+  return {
+    ...base,
+    ...Object.fromEntries(Object.entries(top).map(([name, value]) => [name, overlay(base[name], value)])),
+  };
+}
+
+/** Stops waiting, but leaves the work to others who wait for it. */
+function untilAborted<Value>(work: Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    else signal.addEventListener("abort", abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
