@@ -1,4 +1,4 @@
-import type { Json } from "../../base/json";
+import type { Json, JsonObject } from "../../base/json";
 import type { SourceTree } from "../../git/source-tree";
 import type { Knowledge, ReportDiagnostic, StepKind } from "../../report/types";
 
@@ -43,6 +43,23 @@ export interface Trace {
    * object literal at `range` lacks `path`. Absent when that place is computed or outside the repository.
    */
   insertion?: { range: Range; path: ValuePath };
+  /** Set when the value is the text of an `aws_iam_policy_document`. */
+  policy?: DeclaredPolicy;
+}
+
+export interface DeclaredPolicy {
+  /** The data source's arguments. */
+  body: DeclaredBody;
+  /** After source and override documents are merged in. */
+  statements: DeclaredStatement[];
+}
+
+export interface DeclaredStatement {
+  json: JsonObject;
+  /** The data source that holds it, and the path there to its block, or else to the JSON text that it is part of. */
+  body: DeclaredBody;
+  path: ValuePath;
+  isBlock: boolean;
 }
 
 /** `sensitive` covers everything under the path. A number that a double cannot hold is given as its digits. */
@@ -86,8 +103,11 @@ export interface DeclaredResource extends DeclaredBody {
 export type Presence =
   /** `resource.address` differs from the one asked about when a `moved` block, or adding `count`, moves it. */
   | { status: "declared"; resource: DeclaredResource }
-  /** A `count`, `for_each` or module on the way is unknown. `resource` holds what is known whatever the key. */
-  | { status: "unknown"; reason: string; resource?: DeclaredResource }
+  /**
+   * A `count` or `for_each` on the way is unknown, and `resource` holds what is known whatever the key. With `unloaded`,
+   * its module could not be read at all, which is a failure.
+   */
+  | { status: "unknown"; reason: string; resource?: DeclaredResource; unloaded?: true }
   /** A `removed` block names it. */
   | { status: "removed"; destroy: boolean; block: Range }
   | { status: "absent" };

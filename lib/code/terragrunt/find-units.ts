@@ -4,6 +4,7 @@ import type { SourceTree } from "../../git/source-tree";
 import type { RootModule } from "../hcl/types";
 import { assembleUnit } from "./load-unit";
 import { UNIT_FILE } from "./paths";
+import { possibleSourceFolders } from "./unit";
 
 /** The units among `files`, and the folders that serve them as modules. A file that others include is no unit. */
 export async function findUnits(
@@ -19,7 +20,7 @@ export async function findUnits(
     try {
       const { unit, source, module, backend } = await assembleUnit(tree, dir, {});
       for (const { file } of unit.includes) included.add(file.path);
-      if ("dir" in source) modules.push(source.dir);
+      modules.push(...("dir" in source ? [source.dir] : []), ...possibleSourceFolders(unit));
       if (source.node || module.resources.size + module.calls.size > 0)
         units.push({ dir, kind: "terragrunt", backend });
     } catch (error) {

@@ -27,7 +27,7 @@ interface Assembly {
   module: Module;
   backend?: BackendBlock;
   generated: Generated;
-  incomplete?: string;
+  unloaded?: string;
   /** The repository's files that were read on the way. */
   read: string[];
 }
@@ -51,8 +51,7 @@ export async function assembleUnit(
   ]);
   const generated = applyGenerators(unit, files);
   const module = buildModule(files);
-  const incomplete =
-    typeof placed === "string" ? `the unit's source could not be loaded: ${placed}` : generated.incomplete;
+  const unloaded = typeof placed === "string" ? `the unit's source could not be loaded: ${placed}` : undefined;
 
   let backend: BackendBlock | undefined = remoteStateOf(unit);
   const declared = backendOf(module, emptyScope(createHost([])));
@@ -61,7 +60,7 @@ export async function assembleUnit(
     const standIn = file?.generator ?? (file?.outside ? source.node : undefined);
     backend = { ...declared, range: standIn ? rangeOf(standIn) : declared.range };
   }
-  return { paths, unit, source, mount, module, backend, generated, incomplete, read };
+  return { paths, unit, source, mount, module, backend, generated, unloaded, read };
 }
 
 async function place(source: UnitSource, own: Mount, fetchModule: LoadOptions["fetchModule"]): Promise<Mount | string> {
@@ -82,12 +81,13 @@ async function place(source: UnitSource, own: Mount, fetchModule: LoadOptions["f
 }
 
 export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptions): Promise<Configuration> {
-  const { paths, unit, source, mount, module, backend, generated, incomplete, read } = await assembleUnit(
+  const { paths, unit, source, mount, module, backend, generated, unloaded, read } = await assembleUnit(
     tree,
     dir,
     options,
   );
-  const root = { ...(await loadModuleTree(mount, module, options.fetchModule)), incomplete };
+  const { incomplete } = generated;
+  const root = { ...(await loadModuleTree(mount, module, options.fetchModule)), incomplete, unloaded };
   const used = new PathList(root, [dir, ...read]);
   const onRead = (path: string) => used.add(path);
   const files = [...variableFiles(mount), ...generated.variables];
@@ -110,6 +110,7 @@ export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptio
     );
 
     const inputsOf = (run: Run, doubted: ReadonlySet<string>) => {
+      if (unloaded) run.reportUnread(unloaded, source.node);
       if (incomplete) run.warn(incomplete, source.node);
       return unitInputs(open(run, doubted), files, variables);
     };

@@ -7,6 +7,7 @@ type Statement = { [key: string]: Json };
 
 const LISTS = ["Action", "NotAction", "Resource", "NotResource"];
 const PRINCIPALS = ["Principal", "NotPrincipal"];
+const ELEMENTS = ["Sid", "Effect", ...LISTS, ...PRINCIPALS, "Condition"];
 
 const list = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
 const sorted = (values: string[]) => [...new Set(values)].sort();
@@ -46,7 +47,9 @@ export function policyDelta(expected: Json | undefined, actual: Json | undefined
 function statements(value: Json | undefined): Statement[] | undefined {
   if (isEmpty(value)) return [];
   try {
-    const document: unknown = typeof value === "string" ? JSON.parse(value) : value;
+    const parsed: unknown = typeof value === "string" ? JSON.parse(value.trim() || "{}") : value;
+    // AWS also takes a trust policy wrapped in a list of one.
+    const document: unknown = Array.isArray(parsed) && parsed.length <= 1 ? (parsed[0] ?? {}) : parsed;
     if (!isObject(document)) return undefined;
     // Before 2012-10-17, `${…}` is plain text; otherwise the version changes nothing.
     const old = document.Version !== "2012-10-17" && JSON.stringify(document).includes("${");
@@ -58,15 +61,24 @@ function statements(value: Json | undefined): Statement[] | undefined {
 }
 
 function normalise(statement: Statement): Statement {
-  const normal = mapValues(statement, (value, key) => {
+  const named = Object.entries(statement).map(([key, value]) => [
+    ELEMENTS.find((name) => name.toLowerCase() === key.toLowerCase()) ?? key,
+    value,
+  ]);
+  const normal = mapValues(Object.fromEntries(named), (value, key) => {
     if (LISTS.includes(key)) return sorted(list(value).map(String));
     if (PRINCIPALS.includes(key)) {
-      return mapValues(value === "*" ? { AWS: "*" } : value, (names) => sorted(list(names).map(String)));
+      const byType = typeof value === "string" ? { AWS: value } : value;
+      return withoutEmpty(mapValues(byType, (names) => sorted(list(names).map(String))));
     }
     if (key !== "Condition") return value;
     return mapValues(value, (tests) => mapValues(tests, (values) => sorted(list(values).map(String))));
   });
-  return Object.fromEntries(Object.entries(normal).filter(([, value]) => !isEmpty(value)));
+  return withoutEmpty(normal);
+}
+
+function withoutEmpty(object: Statement): Statement {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => !isEmpty(value)));
 }
 
 /** AWS reads actions and condition keys without regard to case, and rewrites an account id as its root's ARN. */
@@ -113,4 +125,40 @@ function narrowed(statement: Statement, other: Statement, element: string): Stat
       )
     : beyond(mine, theirs);
   return isEmpty(rest) ? [] : [{ ...statement, [element]: rest }];
+}
+
+export function sameStatement(left: Statement, right: Statement): boolean {
+  return keyOf(normalise(left)) === keyOf(normalise(right));
+}
+
+/**
+ * Pairs each declared statement that the cloud lacks with the live one that it became, if one is like it: of the same
+ * Sid, or agreeing in more than its effect. `added` are the live statements that are left over.
+ */
+export function pairStatements<T extends { json: Statement }>(
+  declared: T[],
+  live: Json,
+): { changed: { statement: T; live?: Statement }[]; added: Statement[] } {
+  const all = (statements(live) ?? []).map(({ Version: _, ...statement }) => statement);
+  const added = all.filter((other) => !declared.some(({ json }) => sameStatement(json, other)));
+  const changed: { statement: T; live?: Statement }[] = declared
+    .filter(({ json }) => !all.some((other) => sameStatement(json, other)))
+    .map((statement) => ({ statement }));
+  const pairs = changed
+    .flatMap((entry) => added.map((other) => ({ entry, other, score: likeness(normalise(entry.statement.json), other) })))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score);
+  for (const { entry, other } of pairs) {
+    if (!entry.live && added.includes(other)) [entry.live] = added.splice(added.indexOf(other), 1);
+  }
+  return { changed, added };
+}
+
+function likeness(left: Statement, right: Statement): number {
+  const scores = Object.keys(left).map((element) => {
+    if (element === "Effect" || !(element in right)) return 0;
+    if (elementKey(left, element) === elementKey(right, element)) return element === "Sid" ? 100 : 2;
+    return LISTS.includes(element) && list(left[element]).some((entry) => list(right[element]).includes(entry)) ? 1 : 0;
+  });
+  return scores.reduce((sum: number, score) => sum + score, 0);
 }

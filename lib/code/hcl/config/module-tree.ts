@@ -17,6 +17,8 @@ export interface LoadedModule extends Mount {
   children: Map<string, LoadedModule | string>;
   /** Why some of its code is missing, so that it may declare more than we see. */
   incomplete?: string;
+  /** Why the module that a Terragrunt unit names could not be loaded, which leaves only the unit's own files. */
+  unloaded?: string;
 }
 
 const MAX_DEPTH = 32;

@@ -4,7 +4,7 @@ import { rangeOf, staticString, type Expression, type Node } from "../syntax/nod
 import type { Declared, DeclaredBody, Range, Step, Trace, ValuePath } from "../types";
 import { homeOf, hopsOf, originOf, stepsOf, suppliesOf } from "./trace";
 import { findAttribute } from "./values/access";
-import { elementOf, literalOf, omissionOf, sourceOf } from "./values/provenance";
+import { documentOf, elementOf, literalOf, omissionOf, sourceOf } from "./values/provenance";
 import { jsonAt } from "./values/state-value";
 import { deepMarks, isMapping, isSequence, toJson, unknownIn, type Mapping, type Value } from "./values/value";
 
@@ -81,7 +81,13 @@ export class EvaluatedBody implements DeclaredBody {
     )
       trail.shift();
     const insertion = insertionFor(values, path);
-    return { source: trail[0]!.range!, origins, trail, insertion: isPinned(insertion?.range) ? undefined : insertion };
+    return {
+      source: trail[0]!.range!,
+      origins,
+      trail,
+      insertion: isPinned(insertion?.range) ? undefined : insertion,
+      policy: value && documentOf(value),
+    };
   }
 
   /** The values along a path, from the body to as far as it leads. */

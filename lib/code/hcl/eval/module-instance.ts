@@ -4,10 +4,12 @@ import { printKey, type InstanceKey } from "../../../terraform/address";
 import type { LoadedModule } from "../config/module-tree";
 import { flagSetting, type Block, type Node } from "../syntax/nodes";
 import type { StateObject } from "../types";
+import { answerOf } from "./data-sources/answer";
 import { expand, gatherInstances, type Expansion } from "./expansion";
 import { evaluate } from "./expressions/expression";
 import { emptyScope, takeName, type Host, type Scope } from "./expressions/scope";
 import { variableType } from "./expressions/type-constraint";
+import { Resource } from "./resource";
 import { convert } from "./values/convert";
 import { derived, marked, NOWHERE, via } from "./values/provenance";
 import { stateValue } from "./values/state-value";
@@ -210,7 +212,10 @@ export class ModuleInstance implements Scope {
         const address = this.qualify(name + printKey(key));
         const object = this.world.stateOf(address);
         const isSecret = (attribute: string) => isSecretAttribute(block.labels[0]!, [attribute]);
-        return object ? stateValue(object, isSecret) : unknown(`${address} is not in the state`);
+        const remembered = object ? stateValue(object, isSecret) : unknown(`${address} is not in the state`);
+        if (block.name !== "data") return remembered;
+        const source = new Resource(this, block, key, this.expansion(block).scopes.get(key)!);
+        return this.host.run.guard(name, block, () => answerOf(source, address, object?.attributes, remembered));
       }),
     );
   }

@@ -54,8 +54,7 @@ export class Pass {
       }
     }
     for (const [name, block] of module.calls) {
-      if (typeof children.get(name) === "string")
-        instance.host.run.warn(instance.whyUnloaded(name), block, { incomplete: true });
+      if (typeof children.get(name) === "string") instance.host.run.reportUnread(instance.whyUnloaded(name), block);
       else for (const key of keysOf(block).keys()) this.visit(instance.child(name, key)!);
     }
   }
@@ -107,7 +106,7 @@ export class Pass {
       );
     const block = owner?.loaded.module.resources.get(name);
     const scope = block && owner!.expansion(block).scopes.get(key);
-    return scope && new Resource(owner!, block, key, scope);
+    return block?.name === "data" && scope ? new Resource(owner!, block, key, scope) : undefined;
   }
 
   private search(segments: Segment[], target: string): Lookup {
@@ -116,9 +115,10 @@ export class Pass {
     let marks = NO_MARKS;
     for (const { name, key } of segments) {
       const call = name.startsWith("module.") ? name.slice("module.".length) : undefined;
-      const { module } = instance.loaded;
+      const { module, unloaded, incomplete } = instance.loaded;
       const block = call ? module.calls.get(call) : module.resources.get(name);
-      if (!block && instance.loaded.incomplete) return { status: "unknown", reason: instance.loaded.incomplete };
+      if (!block && unloaded) return { status: "unknown", reason: unloaded, unloaded: true };
+      if (!block && incomplete) return { status: "unknown", reason: incomplete };
       if (!block) break;
       const expansion = instance.expansion(block);
       cause ??= expansion.unknown;
@@ -128,7 +128,7 @@ export class Pass {
       }
       if (call) {
         const child = instance.child(call, key);
-        if (!child) return { status: "unknown", reason: instance.whyUnloaded(call) };
+        if (!child) return { status: "unknown", reason: instance.whyUnloaded(call), unloaded: true };
         instance = child;
       } else if (cause) {
         const scope = expansion.scopes.get(key) ?? expansion.supposing(key);

@@ -111,7 +111,12 @@ function concatenate(parts: Value[]): Value {
 function evaluateObject(expression: ExpressionOf<"object">, scope: Scope): Value {
   const keys = expression.items.map(({ key }) => evaluate(key, scope));
   const values = expression.items.map(({ value }) => evaluate(value, scope));
-  if (keys.some(unknownIn)) return spoiledBy([...keys, ...values]);
+  const lastUnknown = keys.findLastIndex(unknownIn);
+  if (lastUnknown >= 0) {
+    // An unknown key could override any key before it, but none after it.
+    const later = keys.flatMap((key, at): [string, Value][] => (at > lastUnknown ? [[asText(key), values[at]!]] : []));
+    return { ...spoiledBy([...keys, ...values]), partial: new Map(later) };
+  }
   const object = mapping(
     "object",
     keys.map((key, index) => [asText(key), values[index]!]),

@@ -96,11 +96,20 @@ export class Run {
     }
   }
 
-  warn(message: string, node?: Node, marks?: Pick<ReportDiagnostic, "incomplete">): void {
-    if (this.diagnostics.length >= MAX_DIAGNOSTICS) return;
+  /** Code that could not be read fails the scan, since anything may be declared there. */
+  reportUnread(message: string, node?: Node): void {
+    this.record(message, node, { severity: "error", incomplete: true });
+  }
+
+  warn(message: string, node?: Node): void {
+    this.record(message, node, { severity: "warning" });
+  }
+
+  private record(message: string, node: Node | undefined, marks: Omit<ReportDiagnostic, "message">): void {
+    if (this.diagnostics.filter(({ severity }) => severity === marks.severity).length >= MAX_DIAGNOSTICS) return;
     const place =
       node && !node.file.outside ? { file: node.file.path, line: lineAt(node.file, node.start) } : undefined;
     const isRepeat = (other: ReportDiagnostic) => other.message === message && other.line === place?.line;
-    if (!this.diagnostics.some(isRepeat)) this.diagnostics.push({ severity: "warning", message, ...place, ...marks });
+    if (!this.diagnostics.some(isRepeat)) this.diagnostics.push({ ...marks, message, ...place });
   }
 }

@@ -17,6 +17,8 @@ export function decodes(decode: (file: SourceFile, host: Host) => Value): HclFun
     const from = computedFrom([source]);
     const rooted = (value: Value): Value => {
       if (isSequence(value)) return sequence(value.kind, value.items.map(rooted), from);
+      if (value.kind === "unknown" && value.partial)
+        return { ...value, from, partial: new Map([...value.partial].map(([key, entry]) => [key, rooted(entry)])) };
       if (!isMapping(value)) return { ...value, from };
       return mapping(
         value.kind,

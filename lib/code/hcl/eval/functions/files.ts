@@ -7,7 +7,7 @@ import { getAttribute } from "../values/access";
 import { asMapping, asText } from "../values/convert";
 import { makeSet } from "../values/equality";
 import { marked, NOWHERE, pieceAt, via } from "../values/provenance";
-import { spoiledBy, text, type Value } from "../values/value";
+import { computedFrom, spoiledBy, text, type Value } from "../values/value";
 import { computes, fail, raw, rearranges, type FunctionTable } from "./define";
 import { DIGESTS, utf8 } from "./encodings";
 
@@ -53,7 +53,8 @@ export const fileFunctions: FunctionTable = {
   templatefile: rearranges(2, ([path, variables], host) =>
     marked(render(wholeOf(open(path, host)), variables, host), path.from),
   ),
-  templatestring: computes(2, ([template, variables], host) =>
-    render(wholeOf({ path: "the template", bytes: Buffer.from(asText(template)), outside: true }), variables, host),
-  ),
+  templatestring: rearranges(2, ([template, variables], host) => {
+    const node = wholeOf({ path: "the template", bytes: Buffer.from(asText(template)), outside: true });
+    return { ...render(node, variables, host), from: computedFrom([template, variables]) };
+  }),
 };

@@ -8,9 +8,13 @@ import { decodes } from "./decoder";
 import { computes, fail, type FunctionTable } from "./define";
 
 /** Go also escapes what is unsafe in HTML. */
-export function quoteJson(text: string): string {
+export function escapeHtml(json: string): string {
   const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(text).replace(/[<>&\u2028\u2029]/g, escape);
+  return json.replace(/[<>&\u2028\u2029]/g, escape);
+}
+
+export function quoteJson(text: string): string {
+  return escapeHtml(JSON.stringify(text));
 }
 
 export function encodeJson(value: Value): string {

@@ -14,19 +14,22 @@ import {
 import { distinct, equals, fingerprint, makeSet } from "../values/equality";
 import { derived, joinMarks, marked, NO_MARKS, shapedBy } from "../values/provenance";
 import {
+  bool,
   checkSize,
   compareText,
+  computedFrom,
   isMapping,
   isSequence,
   nothing,
   number,
   sequence,
   spoiledBy,
+  unknownIn,
   type Sequence,
   type Type,
   type Value,
 } from "../values/value";
-import { computes, fail, ONE_OR_MORE, raw, rearranges, selects, type FunctionTable } from "./define";
+import { fail, ONE_OR_MORE, raw, rearranges, selects, type FunctionTable } from "./define";
 import { graphemes } from "./strings";
 
 function asOrdered(value: Value): Sequence {
@@ -69,6 +72,16 @@ const ofSets = (
       return combine(a, b, (item) => keys.has(fingerprint(item)));
     });
     return convert(build("tuple", items, []), { kind: "set", element: type });
+  });
+
+/** One known element that `decides` gives `result`, whatever the unknown ones are. */
+const searches = (arity: number, result: boolean, decides: (item: Value, sought?: Value) => boolean) =>
+  rearranges(arity, (args) => {
+    const [list, ...sought] = args;
+    if (sought.some(unknownIn)) return spoiledBy(args);
+    const known = asSequence(list).items.filter((item) => !unknownIn(item));
+    if (known.filter((item) => decides(item, sought[0])).length > 0) return bool(result, computedFrom(args));
+    return unknownIn(list) ? spoiledBy(args) : bool(!result, computedFrom(args));
   });
 
 function flatten(list: Sequence): Value {
@@ -163,13 +176,15 @@ export const listFunctions: FunctionTable = {
       [],
     );
   }),
-  contains: computes(2, ([list, value]) => asSequence(list).items.some((item) => equals(item, value))),
-  index: computes(2, ([list, value]) => {
-    const at = asOrdered(list).items.findIndex((item) => equals(item, value));
-    return at < 0 || value.kind === "null" ? fail("the item is not in the list") : at;
+  contains: searches(2, true, (item, value) => equals(item, value!)),
+  index: rearranges(2, ([list, value]) => {
+    const { items } = asOrdered(list);
+    const at = items.findIndex((item) => unknownIn(item) || unknownIn(value) || equals(item, value));
+    if (at < 0 || value.kind === "null") fail("the item is not in the list");
+    return unknownIn(items[at]!) || unknownIn(value) ? spoiledBy([list, value]) : number(at, computedFrom([list, value]));
   }),
-  alltrue: computes(1, ([list]) => asSequence(list).items.map(isTrue).every(Boolean)),
-  anytrue: computes(1, ([list]) => asSequence(list).items.map(isTrue).some(Boolean)),
+  alltrue: searches(1, false, (item) => !isTrue(item)),
+  anytrue: searches(1, true, isTrue),
   setunion: ofSets(ONE_OR_MORE, (a, b) => [...a, ...b]),
   setintersection: ofSets(ONE_OR_MORE, (a, _, inB) => a.filter(inB)),
   setsubtract: ofSets(2, (a, _, inB) => a.filter((item) => !inB(item))),

@@ -14,12 +14,16 @@ import {
   sortedKeys,
   text,
   Undecidable,
+  unknown,
+  type Unknown,
   type Value,
 } from "../values/value";
 import { decodes } from "./decoder";
 import { computes, fail, type FunctionTable } from "./define";
 
 const LINE_WIDTH = 80;
+const TEXT_TAG = "tag:yaml.org,2002:str";
+const AMBIGUOUS = /^(\d{4}-\d\d?-\d\d?([Tt ].*)?|[+-]?(0[box][\da-fA-F_]+|\d+_[\d_.]*|\.(inf|Inf|INF|nan|NaN|NAN)))$/;
 
 function decode(file: SourceFile): Value {
   const document = parseDocument(file.text, { schema: "failsafe", uniqueKeys: false });
@@ -30,20 +34,31 @@ function decode(file: SourceFile): Value {
   function read(node: unknown): Value {
     if (isAlias(node)) return anchors.get(node.source) ?? fail("an alias has no anchor before it");
     if (!isScalar(node) && !isSeq(node) && !isMap(node)) return nothing();
-    if (node.tag) throw new Undecidable("Suture does not evaluate YAML tags");
     const from = pieceAt({ file, start: node.range![0], end: node.range![1] });
-    const value = isScalar(node)
+    const plain = isScalar(node)
       ? scalar(node, from)
       : isSeq(node)
         ? sequence("tuple", node.items.map(read), from)
-        : mapping("object", node.items.flatMap(readPair), from);
+        : readPairs(node.items, from);
+    const value = node.tag && node.tag !== TEXT_TAG ? unknown("Suture does not evaluate YAML tags", from) : plain;
     if (node.anchor) anchors.set(node.anchor, value);
     return value;
   }
 
-  function readPair(pair: { key: unknown; value: unknown }): [string, Value][] {
-    const [key, value] = [asText(read(pair.key)), read(pair.value)];
-    return key === "<<" ? [...asMapping(value).entries] : [[key, value]];
+  function readPairs(pairs: { key: unknown; value: unknown }[], from: Provenance): Value {
+    const entries = new Map<string, Value>();
+    let doubt: Unknown | undefined;
+    for (const pair of pairs) {
+      const [key, value] = [read(pair.key), read(pair.value)];
+      if (key.kind === "unknown") doubt = key;
+      else if (asText(key) !== "<<") entries.set(asText(key), value);
+      else if (value.kind === "unknown" || isSequence(value)) {
+        // What is merged in could override any key before it. Only newer versions merge a list.
+        doubt = value.kind === "unknown" ? value : unknown("a YAML list is merged into a map");
+        entries.clear();
+      } else for (const entry of asMapping(value).entries) entries.set(...entry);
+    }
+    return doubt ? { ...unknown(doubt.reason, from), partial: entries } : mapping("object", entries, from);
   }
   return read(document.contents);
 }
@@ -51,16 +66,12 @@ function decode(file: SourceFile): Value {
 /** Terraform keeps YAML 1.1's booleans, and has its own rules for dates and other bases. */
 function scalar(node: Scalar, from: Provenance): Value {
   const source = String(node.value ?? "");
-  if (node.type !== "PLAIN") return text(source, from);
+  if (node.type !== "PLAIN" || node.tag === TEXT_TAG) return text(source, from);
   if (/^(|~|null|Null|NULL)$/.test(source)) return nothing(from);
   if (/^(y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/.test(source)) return bool(true, from);
   if (/^(n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/.test(source)) return bool(false, from);
   if (/^\d{4}-\d\d-\d\d$/.test(source)) return text(`${source}T00:00:00Z`, from);
-  if (
-    /^(\d{4}-\d\d?-\d\d?([Tt ].*)?|[+-]?(0[box]?[\da-fA-F_]+|\d+_[\d_.]*|\.(inf|Inf|INF|nan|NaN|NAN)))$/.test(source)
-  ) {
-    throw new Undecidable("a YAML value could be read in several ways");
-  }
+  if (AMBIGUOUS.test(source)) return unknown("a YAML value could be read in several ways", from);
   const exact = parseNumber(source);
   return exact ? number(exact, from) : text(source, from);
 }

@@ -121,8 +121,13 @@ export function convert(value: Value, type: Type): Value {
 }
 
 function convertPartial(partial: Map<string, Value> | undefined, type: Type): Map<string, Value> | undefined {
-  if (!partial || type.kind !== "map") return undefined;
-  return new Map([...partial].map(([key, entry]) => [key, convert(entry, type.element)]));
+  if (!partial) return undefined;
+  const converted = [...partial].flatMap(([key, entry]): [string, Value][] => {
+    const wanted = type.kind === "map" ? type.element : type.kind === "object" && type.attributes.get(key);
+    // In an object, a null may stand for an `optional()` default.
+    return wanted && (type.kind === "map" || entry.kind !== "null") ? [[key, convert(entry, wanted)]] : [];
+  });
+  return new Map(converted);
 }
 
 function convertElements(collection: Sequence | Mapping, type: Type): [Value[], Type | undefined] {

@@ -1,5 +1,6 @@
 import type { StepKind } from "../../../../report/types";
 import type { Block, Expression, Node } from "../../syntax/nodes";
+import type { DeclaredPolicy } from "../../types";
 import type { Value } from "./value";
 
 /** These follow a value through every operation, and from a condition to what it chooses. */
@@ -26,7 +27,8 @@ export type Provenance = Marks &
     | { type: "element"; parent: Provenance; inner: Provenance }
     /** A key of a map, or an attribute that an object leaves out. */
     | { type: "key" | "omitted"; parent: Provenance; key: string }
-    | { type: "derived"; inputs: Value[]; merged?: boolean }
+    /** `document` is set on the text of an `aws_iam_policy_document`. */
+    | { type: "derived"; inputs: Value[]; merged?: boolean; document?: DeclaredPolicy }
   );
 
 export const NO_MARKS: Marks = { sensitive: false };
@@ -101,6 +103,17 @@ export function sourceOf(from: Provenance): Provenance {
 export function literalOf(from: Provenance): Expression | Block | undefined {
   const source = sourceOf(from);
   return source.type === "literal" ? source.node : undefined;
+}
+
+/** The policy document whose text a value is, also after `join("", documents)`, which picks the only one. */
+export function documentOf(value: Value): DeclaredPolicy | undefined {
+  const source = sourceOf(value.from);
+  if (value.kind !== "string" || source.type !== "derived") return undefined;
+  if (source.document) return source.document;
+  const same = source.inputs
+    .flatMap((input) => ("items" in input ? input.items : [input]))
+    .find((input) => input.kind === "string" && input.value === value.value);
+  return same && documentOf(same);
 }
 
 /** Of text that can be pointed at but not rewritten, such as a value in a YAML file. */

@@ -107,6 +107,23 @@ export function unknown(reason: string, from: Provenance = NOWHERE, wanted?: rea
   return { kind: "unknown", reason, wanted, from };
 }
 
+const OUTDATED = "has changed since Terraform last read it";
+
+/** The answer of a data source that the code now asks another question. `subject` names the argument. */
+export function outdated(subject: string): Unknown {
+  return unknown(`${subject} ${OUTDATED}`);
+}
+
+/** Whether an unknown value is likely to differ from the state's, which is then no value to go back to. */
+export function isOutdated(reason: string | undefined): boolean {
+  return !!reason?.endsWith(OUTDATED);
+}
+
+/** Of two reasons for an unknown result, an outdated answer is the one to pass on. */
+function graver(first: Unknown | undefined, next: Unknown | undefined): Unknown | undefined {
+  return first && (isOutdated(first.reason) || !isOutdated(next?.reason)) ? first : next;
+}
+
 export function sequence(kind: Sequence["kind"], items: Value[], from: Provenance = NOWHERE): Sequence {
   return { kind, items, contents: gather(items), from };
 }
@@ -127,7 +144,7 @@ function gather(values: Iterable<Value>): Contents {
   for (const value of values) {
     marks = joinMarks(marks, deepMarks(value));
     size += "contents" in value ? value.contents.size : value.kind === "string" ? 1 + (value.value.length >> 5) : 1;
-    firstUnknown ??= unknownIn(value);
+    firstUnknown = graver(firstUnknown, unknownIn(value));
   }
   checkSize(size);
   return { sensitive: marks.sensitive, defaults: marks.defaults, size, unknown: firstUnknown };
@@ -160,7 +177,8 @@ export function computedFrom(inputs: Value[]): Provenance {
 export function spoiledBy(inputs: Value[]): Unknown {
   const unknowns = inputs.flatMap((input) => unknownIn(input) ?? []);
   const wanted = [...new Set(unknowns.flatMap((value) => value.wanted ?? []))];
-  return unknown(unknowns[0]?.reason ?? "it cannot be evaluated", computedFrom(inputs), wanted);
+  const cause = unknowns.reduce(graver, undefined);
+  return unknown(cause?.reason ?? "it cannot be evaluated", computedFrom(inputs), wanted);
 }
 
 /** Go orders strings by their bytes, which is by code point; JavaScript orders by UTF-16 unit. */

@@ -3,6 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Json } from "../../../../base/json";
 import { parseNumber } from "../../syntax/number";
 import type { ValuePath } from "../../types";
+import { changedArgument } from "../data-sources/changed-argument";
+import { POLICY_DOCUMENT } from "../data-sources/policy-document";
 import type { ModuleInstance } from "../module-instance";
 import type { Pass } from "../pass";
 import type { Resource } from "../resource";
@@ -19,6 +21,10 @@ export function contradictedDefaults(pass: Pass, imported: Set<string>): Set<str
   for (const { address, attributes } of pass.state) {
     const lookup = pass.find(address);
     doubt(lookup.marks);
+    const source = /(^|\.)data\./.test(address) ? pass.dataSource(address) : undefined;
+    // A policy document marks its text with the defaults that the state does not bear out.
+    const changed = source && source.type !== POLICY_DOCUMENT && changedArgument(source.value, attributes);
+    if (changed) doubt(deepMarks(changed.part));
     const resource = "resource" in lookup ? (lookup.resource as Resource | undefined) : undefined;
     if (!resource) continue;
     for (let owner: ModuleInstance | undefined = resource.owner; owner; owner = owner.call?.parent)

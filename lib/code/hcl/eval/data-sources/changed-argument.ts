@@ -1,0 +1,69 @@
+/** The state keeps a data source's arguments beside its answer, which shows whether the answer is to today's question. */
+import { isDeepStrictEqual } from "node:util";
+import { isObject, type Json } from "../../../../base/json";
+import { parseNumber } from "../../syntax/number";
+import { elementOf } from "../values/provenance";
+import { jsonAt } from "../values/state-value";
+import { isMapping, isOutdated, isSequence, unknownIn, type Mapping, type Value } from "../values/value";
+
+/** Providers store the long form of a name that was given short. */
+const LONG_NAME = /^(https:|arn:|\/hostedzone\/|\/subscriptions\/|(projects|organizations|folders|billingAccounts)\/)/;
+
+/** The first argument that surely differs from the stored one. What is unset or unknown proves nothing. */
+export function changedArgument(body: Mapping, stored: Json): { name: string; part: Value } | undefined {
+  for (const [name, value] of body.entries) {
+    const part = changedPart(value, jsonAt(stored, [name]));
+    if (part) return { name, part };
+  }
+  return undefined;
+}
+
+function changedPart(value: Value, stored: Json | undefined): Value | undefined {
+  const spoiled = unknownIn(value);
+  if (spoiled && isOutdated(spoiled.reason)) return spoiled;
+  if (stored === undefined || value.kind === "null") return undefined;
+  if (isMapping(value) || value.kind === "unknown") {
+    // A provider adds to a map what it finds, such as the other tags of a VPC.
+    const object = Array.isArray(stored) ? stored[0] : stored;
+    const absent = isMapping(value) && value.isBody && isObject(object) ? undefined : null;
+    for (const [key, entry] of isMapping(value) ? value.entries : (value.partial ?? [])) {
+      const other = jsonAt(object, [key]);
+      const part = changedPart(elementOf(value, entry), other === undefined ? absent : other);
+      if (part) return part;
+    }
+    return undefined;
+  }
+  if (!isSequence(value)) return isSameScalar(String(value.value), stored) ? undefined : value;
+
+  // The state may hold a set, in another order and without repeats.
+  const [items, others] = [value.items.filter(({ kind }) => kind !== "null"), [stored ?? []].flat()];
+  const matches = (item: Value, other: Json) => !changedPart(item, other);
+  const stray = items.find((item) => !others.some((other) => matches(item, other)));
+  if (stray) return elementOf(value, (others.length === 1 && changedPart(stray, others[0])) || stray);
+  const hasLost = items.length > 0 && others.some((other) => !items.some((item) => matches(item, other)));
+  return hasLost ? value : undefined;
+}
+
+function isSameScalar(declared: string, stored: Json): boolean {
+  if (stored === null || stored === "") return ["", "false", "0"].includes(declared);
+  if (declared === "" || typeof stored === "object") return true;
+  if (typeof stored === "number") return !!parseNumber(declared)?.eq(stored);
+  const [given, kept] = [declared, String(stored)].map((name) => name.replace(/\r|\.$/g, "")) as [string, string];
+  const isShortFor = (short: string, long: string) =>
+    LONG_NAME.test(long) && (long.endsWith(`/${short}`) || long.endsWith(`:${short}`));
+  return (
+    given === kept ||
+    given.toLowerCase().replaceAll(" ", "") === kept ||
+    isShortFor(given, kept) ||
+    isShortFor(kept, given) ||
+    isSameJson(given, kept)
+  );
+}
+
+function isSameJson(left: string, right: string): boolean {
+  try {
+    return isDeepStrictEqual(JSON.parse(left), JSON.parse(right));
+  } catch {
+    return false;
+  }
+}
