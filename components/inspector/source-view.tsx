@@ -16,9 +16,15 @@ const BLAME_NOTES = {
   shallow: "The clone is shallow, so an older commit may have set this line.",
 };
 
+/** The repository that holds a line, and the file's path there. */
+function repositoryOf({ file, submodule }: SourceLocation, { repositoryUrl, commit }: Inspection) {
+  return submodule ? { ...submodule, file: file.slice(submodule.path.length + 1) } : { url: repositoryUrl, commit, file };
+}
+
 function Blame({ location, inspection }: { location: SourceLocation; inspection: Inspection }): ReactNode {
   const commit = inspection.commits[location.commit ?? ""];
-  const url = commit && inspection.repositoryUrl && commitUrl(inspection.repositoryUrl, commit.sha);
+  const repository = repositoryOf(location, inspection);
+  const url = commit && repository.url && commitUrl(repository.url, commit.sha);
   if (!commit && !location.blame) return null;
   const sha = <span className="font-mono">{commit?.sha.slice(0, 7)}</span>;
   return (
@@ -53,8 +59,8 @@ export function SourceView({ location, inspection }: { location: SourceLocation;
   const { file, line, endLine } = location;
   const excerpt = excerptFor(inspection.files, location);
   const diff = inspection.diffs.find((candidate) => candidate.commit === location.commit && candidate.file === file);
-  const url =
-    inspection.repositoryUrl && inspection.commit && lineUrl(inspection.repositoryUrl, inspection.commit, file, line);
+  const repository = repositoryOf(location, inspection);
+  const url = repository.url && repository.commit && lineUrl(repository.url, repository.commit, repository.file, line);
   const lines = excerpt?.text.split("\n").length ?? 0;
   return (
     <div className="overflow-hidden rounded-lg border">

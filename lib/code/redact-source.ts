@@ -5,7 +5,8 @@ import { MASK } from "../report/types";
 import { redactCredentials } from "../secrets/redact-text";
 import { isSecretAttribute, isSecretName } from "../secrets/secret-names";
 import { childrenOf, flagSetting, staticString, type Expression } from "./hcl/syntax/nodes";
-import { entryAt, outlineOf, SEPARATOR, type OutlineEntry } from "./hcl/syntax/outline";
+import { outlineOf, SEPARATOR, type OutlineEntry } from "./hcl/syntax/outline";
+import { OutlineIndex } from "./hcl/syntax/outline-index";
 import { parseFile } from "./hcl/syntax/parse";
 import type { Evaluation, Range } from "./hcl/types";
 
@@ -58,8 +59,8 @@ export function createRedactor({
     );
     try {
       if (!PARSEABLE.test(file)) return text === current(file) ? redactData(text, mayShow, mustHide) : withheld(text);
-      const entries = current(file) ? outlineOf(file, current(file)) : [];
-      const pathsOf = (ranges: Range[]) => ranges.flatMap((range) => entryAt(entries, range)?.path ?? []);
+      const index = new OutlineIndex(current(file) ? outlineOf(file, current(file)) : []);
+      const pathsOf = (ranges: Range[]) => ranges.flatMap((range) => index.entryAt(range)?.path ?? []);
       const isShownWhole = mayShow.some(({ start }) => start === 0) && text === current(file);
       return redactSyntax(file, text, {
         shown: isShownWhole ? [""] : pathsOf(mayShow),

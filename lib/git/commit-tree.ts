@@ -3,9 +3,10 @@ import { preloadBlobs, readBlob } from "./blobs";
 import type { Repository } from "./repository";
 import { git } from "./run";
 import { byName, checkFileSize, GENERATED_FOLDERS, MAX_FILE_BYTES } from "./source-tree";
-import type { SourceTree, TreeEntry } from "./source-tree";
+import type { SourceTree, Submodule, TreeEntry } from "./source-tree";
 
 interface Blob {
+  gitDir: string;
   id: string;
   size: number;
   isLink: boolean;
@@ -13,24 +14,31 @@ interface Blob {
 
 const MAX_LINK_HOPS = 40;
 
-export async function openCommitTree(repository: Repository, commit: string): Promise<SourceTree> {
-  const { gitDir } = repository;
+export async function openCommitTree(repository: Repository, commit: string, submodules: Submodule[] = []): Promise<SourceTree> {
   const blobs = new Map<string, Blob>();
   const folders = new Map<string, string[]>([[".", []]]);
-  const listing = await git(["ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit], { gitDir });
-  for (const row of listing.split("\0").filter(Boolean)) {
-    const tab = row.indexOf("\t");
-    const [mode, type, id = "", size] = row.slice(0, tab).split(/ +/);
-    const path = row.slice(tab + 1);
-    if (type === "blob") blobs.set(path, { id, size: Number(size), isLink: mode === "120000" });
-    else folders.set(path, []);
-    folders.get(posix.dirname(path))?.push(posix.basename(path));
+  const gitlinks = new Map<string, string>();
+  const parts = [{ path: ".", tree: { repository, commit } }, ...submodules].flatMap(({ path, tree }) =>
+    tree ? [{ prefix: path === "." ? "" : `${path}/`, gitDir: tree.repository!.gitDir, sha: tree.commit! }] : [],
+  );
+  for (const { prefix, gitDir, sha } of parts) {
+    const listing = await git(["ls-tree", "-r", "-t", "-l", "-z", "--full-tree", sha], { gitDir });
+    for (const row of listing.split("\0").filter(Boolean)) {
+      const tab = row.indexOf("\t");
+      const [mode, type, id = "", size] = row.slice(0, tab).split(/ +/);
+      const path = prefix + row.slice(tab + 1);
+      if (type === "blob") blobs.set(path, { gitDir, id, size: Number(size), isLink: mode === "120000" });
+      else folders.set(path, []);
+      if (type === "commit" && !prefix) gitlinks.set(path, id);
+      folders.get(posix.dirname(path))?.push(posix.basename(path));
+    }
   }
-  const load = (chosen: (Blob | undefined)[]) =>
-    preloadBlobs(
-      gitDir,
-      chosen.flatMap((blob) => (blob && blob.size <= MAX_FILE_BYTES ? [blob.id] : [])),
-    );
+  async function load(chosen: (Blob | undefined)[]): Promise<void> {
+    for (const { gitDir } of parts) {
+      const ids = chosen.flatMap((blob) => (blob?.gitDir === gitDir && blob.size <= MAX_FILE_BYTES ? [blob.id] : []));
+      await preloadBlobs(gitDir, ids);
+    }
+  }
   await load([...blobs.values()].filter((blob) => blob.isLink));
 
   function realPath(path: string): string | undefined {
@@ -41,7 +49,7 @@ export async function openCommitTree(repository: Repository, commit: string): Pr
       const next = posix.join(current, pending.shift()!);
       const blob = blobs.get(next);
       if (blob?.isLink) {
-        const target = readBlob(gitDir, blob.id).toString();
+        const target = readBlob(blob.gitDir, blob.id).toString();
         if (++hops > MAX_LINK_HOPS || posix.isAbsolute(target)) return undefined;
         pending.unshift(...target.split("/"));
       } else if (blob || folders.has(next)) current = next;
@@ -54,6 +62,7 @@ export async function openCommitTree(repository: Repository, commit: string): Pr
   return {
     repository,
     commit,
+    gitlinks,
     realPath,
     list(dir) {
       const real = realPath(dir) ?? "";
@@ -68,7 +77,7 @@ export async function openCommitTree(repository: Repository, commit: string): Pr
       const blob = blobAt(path);
       if (!blob) return undefined;
       checkFileSize(path, blob.size);
-      return readBlob(gitDir, blob.id);
+      return readBlob(blob.gitDir, blob.id);
     },
     preload: (paths) => load(paths.map(blobAt)),
     files: async () =>

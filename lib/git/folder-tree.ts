@@ -3,7 +3,9 @@ import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { isUserError, UserError } from "../base/user-error";
 import { Repository } from "./repository";
 import { git, GitError, gitIfAble } from "./run";
-import { byName, checkFileSize, GENERATED_FOLDERS, type SourceTree, type TreeEntry } from "./source-tree";
+import { byName, checkFileSize, GENERATED_FOLDERS } from "./source-tree";
+import type { SourceTree, Submodule, SubmoduleOpener, TreeEntry } from "./source-tree";
+import { declaredSubmodules, resolveSubmoduleUrl } from "./submodules";
 
 /**
  * Opens a working folder with its uncommitted edits. The tree's root is the git root, and `dir` is the folder's
@@ -16,7 +18,34 @@ export async function openFolder(path: string): Promise<{ tree: SourceTree; dir:
   }
   const found = await findRepository(folder);
   if (!found) return { tree: folderTree(folder), dir: "." };
-  return { tree: folderTree(found.root, { ...found, confined: true }), dir: treePath(found.root, folder) };
+  const tree = await withCheckedOut(folderTree(found.root, { ...found, confined: true }));
+  return { tree, dir: treePath(found.root, folder) };
+}
+
+/** A working folder holds its submodules' files already. This notes whose they are, and which are not there. */
+async function withCheckedOut(tree: SourceTree): Promise<SourceTree> {
+  const declared = await declaredSubmodules(tree);
+  if (declared.size === 0) return tree;
+  const origin = await tree.repository!.originUrl();
+  const find = async ([path, given]: [string, string]): Promise<Submodule[]> => {
+    const url = resolveSubmoduleUrl(given, origin);
+    if (!tree.realPath(`${path}/.git`)) {
+      const problem = `the git submodule ${path} is not checked out. Run "git submodule update --init --recursive"`;
+      return tree.list(path).length > 0 ? [] : [{ path, url, problem }];
+    }
+    if (tree.realPath(path) !== path || path === ".") return [];
+    const { tree: inner, dir } = await openFolder(join(tree.folder!, path));
+    if (dir !== ".") return [];
+    const nested = (inner.submodules ?? []).map((each) => ({ ...each, path: `${path}/${each.path}` }));
+    return [{ path, url: (await inner.repository?.originUrl()) ?? url, tree: inner }, ...nested];
+  };
+  const submodules = (await Promise.all([...declared].map(find))).flat();
+  const open: SubmoduleOpener = async ({ path }) => {
+    const repository = submodules.find((each) => each.path === path)?.tree?.repository;
+    if (!repository) throw new UserError("it is not checked out");
+    return repository;
+  };
+  return { ...tree, submodules, submoduleSource: { url: origin, open } };
 }
 
 async function findRepository(cwd: string) {

@@ -7,6 +7,18 @@ export interface TreeEntry {
   type: "file" | "directory";
 }
 
+/** With the submodule's own `tree`, or the `problem` that kept it from being read. */
+export interface Submodule {
+  /** From the outermost repository's root. */
+  path: string;
+  url?: string;
+  tree?: SourceTree;
+  problem?: string;
+}
+
+/** Gives a repository that should hold the commit. Rejects with a `UserError` that says why it cannot. */
+export type SubmoduleOpener = (link: { path: string; url?: string; commit: string }) => Promise<Repository>;
+
 /**
  * The files of a repository at one moment. Paths are relative to its root, with forward slashes; the root is ".".
  * Symlinks are followed while they stay inside. Reads are synchronous because `file()` reads in mid-expression.
@@ -18,6 +30,12 @@ export interface SourceTree {
   readonly commit?: string;
   /** The root's absolute path; only for a working folder, whose files may differ from `commit`. */
   readonly folder?: string;
+  /** The commit that each submodule is pinned to, by path; only for a commit's tree. */
+  readonly gitlinks?: ReadonlyMap<string, string>;
+  /** Those whose files this tree includes, or should. Nested ones follow their parent. */
+  readonly submodules?: Submodule[];
+  /** How to read the submodules of another commit. `url` is this repository's own. */
+  readonly submoduleSource?: { url?: string; open: SubmoduleOpener };
   /** For a file that is read at another commit of the repository, the tree of that commit. */
   pinnedTree?(path: string): SourceTree | undefined;
   /** The path with symlinks resolved; undefined if it is absent or outside. */
@@ -46,9 +64,7 @@ export function withFiles(tree: SourceTree, files: Record<string, string>): Sour
   const replaced = new Map(Object.entries(files));
   const realPath = (path: string) => tree.realPath(path) ?? (replaced.has(path) ? path : undefined);
   return {
-    repository: tree.repository,
-    commit: tree.commit,
-    folder: tree.folder,
+    ...tree,
     realPath,
     list(dir) {
       const prefix = dir === "." ? "" : `${dir}/`;

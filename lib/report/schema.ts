@@ -19,6 +19,7 @@ const location = z.object({
   endLine: line.optional(),
   commit: sha.nullable(),
   blame: z.enum(["uncommitted", "shallow", "untracked"]).optional(),
+  submodule: z.object({ path: label, commit: sha.optional(), url: label.optional() }).optional(),
 });
 const step = location.partial().extend({ kind: label.transform((kind) => kind as StepKind), label: sentence });
 const actor = z.object({ name: label, arn: label.optional(), event: label, eventId: label, time });

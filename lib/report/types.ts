@@ -38,6 +38,8 @@ export interface SourceLocation {
   commit: string | null;
   /** `shallow` keeps a commit: the oldest that the clone has, which may not be the one that set the line. */
   blame?: "uncommitted" | "shallow" | "untracked";
+  /** Set when the file is in a git submodule. `commit` above is then a commit of that repository. */
+  submodule?: { path: string; commit?: string; url?: string };
 }
 
 export type StepKind =

@@ -4,6 +4,7 @@ import { UserError } from "../base/user-error";
 import { locateRanges } from "../code/blame";
 import type { DeclaredBody, DeclaredResource, Evaluation, ValuePath } from "../code/hcl/types";
 import { parseValuePath } from "../code/hcl/value-path";
+import { commitsAt } from "../git/submodules";
 import { type CommitInfo, type FieldChange, MASK } from "../report/types";
 import { looksSecret } from "../secrets/mask";
 import type { StackCode } from "../stack/types";
@@ -48,7 +49,7 @@ export async function locate(code: StackCode, typedAddress: string, field: strin
     ...(declared.status === "unset" && { unset: true }),
     ...(isSecret && { sensitive: true }),
     ...placesOf(trace, new Map(ranges.map((range, index) => [range, located[index]!]))),
-    commits: (await evaluation.tree.repository?.commitInfo(located.flatMap(({ commit }) => commit ?? []))) ?? {},
+    commits: await commitsAt(evaluation.tree, located),
   };
 }
 

@@ -150,7 +150,10 @@ export interface StateObject {
 }
 
 /** As on Terraform's command line, later ones win. `terraform.tfvars` and `*.auto.tfvars` are found unasked. */
-export type VariableSource =
+export type VariableSource = {
+  /** From `TF_CLI_ARGS`, which a Terragrunt unit's `extra_arguments` outrank. */
+  isAmbient?: boolean;
+} & (
   /** `TF_VAR_*` entries, which rank below every file. Terragrunt's `get_env` reads the others. */
   | { kind: "environment"; env: Record<string, string | undefined> }
   /** `-var-file`, by its path in the tree. */
@@ -160,7 +163,7 @@ export type VariableSource =
   /** `-var name=value`. With `hcl`, the value is an expression whatever the variable's type. */
   | { kind: "value"; name: string; value: string; hcl?: boolean; label?: string }
   /** Known to be set, to something that we cannot read. */
-  | { kind: "unknown"; name: string; reason: string };
+  | { kind: "unknown"; name: string; reason: string });
 
 export interface EvaluateOptions {
   workspace?: string;

@@ -5,20 +5,16 @@ import { join, posix } from "node:path";
 import { UserError } from "../../base/user-error";
 import { folderTree } from "../../git/folder-tree";
 import { syncMirror } from "../../git/mirror";
-import { remoteUrl, type Remote } from "../../git/remote";
-import { splitRemoteUrl } from "../../git/web-url";
+import { whyUnread } from "../../git/submodules";
 import { isWithin } from "../hcl/eval/expressions/host";
 import type { ModuleFetcher } from "../hcl/types";
 import { unpackArchive } from "./archive";
+import { withMirroredSubmodules, type MirrorAccess } from "./mirrored-tree";
 import { downloadAddress, newestVersion, tokenVariable } from "./registry";
+import { remoteFor } from "./remote-for";
 import { describeSource, parseModuleSource, type ModuleSource } from "./source";
 
-interface FetcherOptions {
-  cacheDir: string;
-  /** Registered repositories. One lends its credential to modules on its own host. */
-  remotes?: Remote[];
-  /** Use the caller's own git credentials, and allow any local repository, as the command line does. */
-  ambient?: boolean;
+interface FetcherOptions extends MirrorAccess {
   /** Holds the `TF_TOKEN_<host>` variables of private registries. */
   env?: Record<string, string | undefined>;
 }
@@ -34,7 +30,8 @@ export function moduleFetcher({ cacheDir, remotes = [], ambient, env = process.e
   async function fromGit({ url, ref, subdir }: Extract<ModuleSource, { kind: "git" }>): Promise<Fetched> {
     const remote = remoteFor(url, remotes, ambient);
     const repository = await syncMirror(remote, cacheDir, { ambient: ambient && !remote.secrets?.token, pinned: ref });
-    return { tree: await repository.tree(ref), dir: subdir };
+    const tree = await withMirroredSubmodules(await repository.tree(ref), remote, { cacheDir, remotes, ambient });
+    return { tree, dir: subdir };
   }
 
   async function fromRegistry(
@@ -67,6 +64,8 @@ export function moduleFetcher({ cacheDir, remotes = [], ambient, env = process.e
       throw new UserError(`Suture fetches only git and registry modules, not ${describeSource(text)}`);
     }
     const { tree, dir } = await (source.kind === "git" ? fromGit(source) : fromRegistry(source, version));
+    const unread = whyUnread(tree, dir);
+    if (unread) throw new UserError(unread, "unavailable");
     const real = tree.realPath(dir);
     if (!real || !isWithin(".", real)) throw new UserError(`${describeSource(text)} has no folder ${dir}`, "not-found");
     return { tree, dir: real };
@@ -79,31 +78,3 @@ export function moduleFetcher({ cacheDir, remotes = [], ambient, env = process.e
   };
 }
 
-function remoteFor(url: string, remotes: Remote[], ambient?: boolean): Remote {
-  const wanted = splitRemoteUrl(url);
-  if (!wanted) {
-    const path = url.replace(/^file:\/\//, "");
-    const isRegistered = remotes.some(
-      ({ config }) => config.kind === "local" && posix.resolve(config.path) === posix.resolve(path),
-    );
-    if (posix.isAbsolute(path) && (ambient || isRegistered)) return { config: { kind: "local", path } };
-    throw new UserError(`${describeSource(url)} is not a registered repository. Register it`, "forbidden");
-  }
-  const onHost = remotes.filter(({ config }) => splitRemoteUrl(remoteUrl(config))?.origin === wanted.origin);
-  const exact = onHost.find(({ config }) => splitRemoteUrl(remoteUrl(config))?.project === wanted.project);
-  const [lender] = onHost;
-  if (exact) return exact;
-  if (lender?.config.kind === "https")
-    return { ...lender, config: { ...lender.config, url: `${wanted.origin}/${wanted.project}.git` } };
-  const isWeb = /^https?:/.test(url);
-  if (lender?.config.kind === "ssh" && !isWeb) return { ...lender, config: { ...lender.config, url } };
-  if (!isWeb) return { config: { kind: "ssh", url } };
-  // A credential in the address would show on git's command line.
-  const { username, password } = new URL(url);
-  const config = {
-    kind: "https",
-    url: url.replace(/\/\/[^/]*@/, "//"),
-    username: password && decodeURIComponent(username),
-  } as const;
-  return { config, secrets: { token: decodeURIComponent(password || username) || undefined } };
-}

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isUserError } from "../../base/user-error";
 import { readText, withPinned, type SourceTree } from "../../git/source-tree";
+import { treeAt } from "../../git/submodules";
 import { PathList } from "../hcl/config/configuration";
 import { buildModule, codeFilesIn, readModuleFiles, type Module } from "../hcl/config/module";
 import { allModules, loadModuleTree, namesIn } from "../hcl/config/module-tree";
@@ -72,7 +73,7 @@ async function place(source: UnitSource, own: Mount, fetchModule: LoadOptions["f
     const { repository } = own.tree;
     const isOurs = repository && tree.commit && (await repository.find(tree.commit));
     return isOurs
-      ? { tree: await repository.tree(isOurs), dir, path: ".", outside: false, pinned: true }
+      ? { tree: await treeAt(own.tree, isOurs), dir, path: ".", outside: false, pinned: true }
       : { tree, dir, path: ".", outside: true };
   } catch (error) {
     if (isUserError(error)) return error.message;

@@ -28,7 +28,8 @@ export function unitInputs(
   given: VariableSource[],
 ): (name: string) => Input | undefined {
   const extra = extraArguments(unit);
-  const others = collectInputs(unit.context.paths.tree, [...files, ...extra.sources, ...given]);
+  const [ambient, flags] = [given.filter(({ isAmbient }) => isAmbient), given.filter(({ isAmbient }) => !isAmbient)];
+  const others = collectInputs(unit.context.paths.tree, [...files, ...ambient, ...extra.sources, ...flags]);
   const inputs = unit.inputs();
   return (name) => {
     const { unreadable } = extra;

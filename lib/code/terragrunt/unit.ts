@@ -1,6 +1,7 @@
 /** What a unit's files say about its module and its state. Nothing is fetched. */
 import { posix } from "node:path";
 import { UserError } from "../../base/user-error";
+import { whyUnread } from "../../git/submodules";
 import { evaluateBody } from "../hcl/eval/expressions/body";
 import { evaluate } from "../hcl/eval/expressions/expression";
 import { findAttribute } from "../hcl/eval/values/access";
@@ -32,6 +33,8 @@ export function sourceOfUnit(unit: ConfigFile): UnitSource {
     if (!value || value.kind === "null") continue;
     if (value.kind !== "string") return { node, problem: unknownIn(value)?.reason ?? "it is not a string" };
     if (REMOTE.test(value.value)) return { node, address: value.value };
+    const problem = whyUnread(paths.tree, folderOf(unit, value.value));
+    if (problem) return { node, problem };
     const dir = paths.tree.realPath(folderOf(unit, value.value));
     return dir ? { node, dir } : { node, problem: "it is not a folder of the repository" };
   }

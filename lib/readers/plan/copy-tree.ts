@@ -12,6 +12,8 @@ export async function copyTree({ tree, dir, paths }: Configuration, scratch: str
   const root = join(scratch, "code", ...(tree.folder ?? "").split(/[\\/]/).slice(-depth || Infinity));
   if (!tree.folder) {
     await tree.repository!.exportCommit(tree.commit!, root);
+    for (const { path, tree: inner } of tree.submodules ?? [])
+      await inner?.repository!.exportCommit(inner.commit!, join(root, path));
     return root;
   }
 

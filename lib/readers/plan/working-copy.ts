@@ -79,9 +79,11 @@ async function prepare(options: WorkingCopyOptions, scratch: string): Promise<Wo
   const { configuration, workspace = "default" } = code;
   const root = await copyTree(configuration, scratch);
   const cwd = join(root, configuration.dir);
-  const inputs = await writeInputs(code.variables ?? [], root, scratch);
   const binary = options.binary ?? suggestBinary(state, options.env.PATH);
   const isUnit = configuration.kind === "terragrunt";
+  // Terragrunt's own flags must come after those of TF_CLI_ARGS, so a unit gets these from the environment.
+  const variables = (code.variables ?? []).filter(({ isAmbient }) => !(isAmbient && isUnit));
+  const inputs = await writeInputs(variables, root, scratch);
   const cache = options.env.TF_PLUGIN_CACHE_DIR || join(options.cacheDir, "providers");
   await Promise.all([cache, join(scratch, "home")].map((folder) => mkdir(folder, { recursive: true })));
 
@@ -89,6 +91,8 @@ async function prepare(options: WorkingCopyOptions, scratch: string): Promise<Wo
     HOME: join(scratch, "home"),
     ...inputs.env,
     ...options.env,
+    // Their variables are among the flags, with paths that hold in the copy.
+    ...(variables.some(({ isAmbient }) => isAmbient) && { TF_CLI_ARGS: "", TF_CLI_ARGS_plan: "", TF_CLI_ARGS_apply: "" }),
     TF_DATA_DIR: undefined,
     TF_WORKSPACE: workspace === "default" ? undefined : workspace,
     TF_IN_AUTOMATION: "1",

@@ -5,6 +5,7 @@ import type { Evaluation } from "../../code/hcl/types";
 import { loadConfiguration } from "../../code/load";
 import type { Dispute } from "../../drift/compare";
 import { readText, type SourceTree, withFiles } from "../../git/source-tree";
+import { treeAt } from "../../git/submodules";
 import type { Cause } from "../../report/types";
 import { evaluateCode } from "../../stack/evaluate";
 import type { StackCode } from "../../stack/types";
@@ -43,7 +44,7 @@ export async function settleCauses(questions: Question[], { code, state, seenAt,
     isComplete = history.complete && history.commits.length > 0;
     const remembers = seenAt && questions.some(({ seenApplied }) => seenApplied) && (await repository.find(seenAt));
     const beforeMemory = new Set(remembers ? (await repository.firstParents(seenAt, { paths: watched })).commits : []);
-    const untracked = untrackedInputs(code, await repository.tree(head));
+    const untracked = untrackedInputs(code, await treeAt(tree, head));
     const { configuration } = code;
     const now = await evaluateCode({ ...code, inputsComplete: true }, stateFor(configuration, configuration, state));
 
@@ -52,7 +53,7 @@ export async function settleCauses(questions: Question[], { code, state, seenAt,
       if (beforeMemory.has(commit)) for (const question of open) if (question.seenApplied) settle(question, "masked");
       if (open.size === 0) return;
       signal?.throwIfAborted();
-      const earlier = await evaluateAt(withFiles(await repository.tree(commit), untracked), code, state, now);
+      const earlier = await evaluateAt(withFiles(await treeAt(tree, commit), untracked), code, state, now);
       for (const question of open) {
         const answer = earlier && ask(earlier, question);
         if (answer) settle(question, "unapplied");

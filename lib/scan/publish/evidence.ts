@@ -3,6 +3,7 @@ import type { Evaluation, Trace } from "../../code/hcl/types";
 import { createRedactor } from "../../code/redact-source";
 import type { Difference } from "../../drift/difference";
 import { readText, type SourceTree } from "../../git/source-tree";
+import { ownerOf } from "../../git/submodules";
 import type { Evidence, SourceLocation } from "../../report/types";
 
 /** The files that the locations point into, and what each blamed commit did to them, redacted. */
@@ -33,7 +34,8 @@ export async function evidenceAt(
   return {
     files: Object.fromEntries(files.map((file) => [file, redact(file, readText(tree, file) ?? "")])),
     diffs: await pLimit(4).map(changes.values(), async ({ commit, file }) => {
-      const { before, after } = await tree.repository!.fileChange(commit, file);
+      const owner = ownerOf(tree, file);
+      const { before, after } = await owner.tree.repository!.fileChange(commit, owner.file);
       return { commit, file, before: redact(file, before), after: redact(file, after) };
     }),
   };

@@ -2,6 +2,8 @@
 import { locateRanges } from "../../code/blame";
 import type { Range, Trace } from "../../code/hcl/types";
 import type { Difference } from "../../drift/difference";
+import { traceOf } from "../../drift/trace";
+import { commitsAt } from "../../git/submodules";
 import { assembleReport, withoutUndefined } from "../../report/assemble";
 import type { FieldChange, ResourceResult, SourceLocation } from "../../report/types";
 import { maskChange } from "../../secrets/mask";
@@ -15,7 +17,7 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
   for (const resource of comparison.resources) {
     if (resource.block && isLocated(resource)) ranges.push(resource.block);
     for (const difference of [...resource.differences, ...resource.ignored]) {
-      const trace = difference.trace?.();
+      const trace = traceOf(difference);
       if (!trace) continue;
       traces.set(difference, trace);
       ranges.push(trace.source, ...[...trace.origins, ...trace.trail].flatMap(({ range }) => range ?? []));
@@ -36,7 +38,7 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
     source: resource.block && isLocated(resource) ? locations.get(resource.block) : undefined,
   }));
 
-  const { repository, commit } = evaluation?.tree ?? {};
+  const { commit } = evaluation?.tree ?? {};
   const report = assembleReport({
     stackName: name,
     resources,
@@ -45,7 +47,7 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
     startedAt: startedAt.toISOString(),
     commit,
     state: state && { lineage: state.lineage, serial: state.serial, terraformVersion: state.terraformVersion },
-    commits: await repository?.commitInfo(located.flatMap((location) => location.commit ?? [])),
+    commits: evaluation && (await commitsAt(evaluation.tree, located)),
     // Evaluating every body, which this does, also completes the diagnostics.
     knowledge: evaluation?.knowledge(),
     diagnostics: [...comparison.diagnostics, ...(evaluation?.diagnostics ?? [])],

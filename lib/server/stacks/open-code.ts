@@ -4,6 +4,7 @@ import { stateLocationSchema } from "../../backends/location";
 import type { VariableSource } from "../../code/hcl/types";
 import { loadConfiguration } from "../../code/load";
 import { moduleFetcher } from "../../code/modules/fetch";
+import { withMirroredSubmodules } from "../../code/modules/mirrored-tree";
 import { syncMirror } from "../../git/mirror";
 import type { StackCode } from "../../stack/types";
 import { backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
@@ -32,11 +33,12 @@ export function variablesOf(stack: Stack, hosted: VariableSource[] = []): Variab
 export async function openCode(stack: Stack, repository: Repository, ref?: string): Promise<StackCode> {
   const settings = settingsOf(stack);
   const mirror = await syncMirror(remoteOf(repository), cacheDir("git"));
-  const tree = await mirror.tree(ref ?? (settings.ref || repositoryConfigOf(repository).branch));
+  const own = await mirror.tree(ref ?? (settings.ref || repositoryConfigOf(repository).branch));
   const backend = stack.backendId && (await db().backend.findUnique({ where: { id: stack.backendId } }));
   const source = backend && { backend: backendOf(backend), location: stateLocationSchema.parse(stack.location) };
   const variables = variablesOf(stack, source ? await hcpVariables(source) : []);
   const remotes = (await db().repository.findMany()).map(remoteOf);
+  const tree = await withMirroredSubmodules(own, remoteOf(repository), { cacheDir: cacheDir("git"), remotes });
   const fetchModule = moduleFetcher({ cacheDir: cacheDir("modules"), remotes });
   const configuration = await loadConfiguration(tree, stack.root, { fetchModule, variables });
   return {

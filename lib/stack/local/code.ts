@@ -9,12 +9,13 @@ import { moduleFetcher } from "../../code/modules/fetch";
 import { openFolder } from "../../git/folder-tree";
 import { checkFileSize, type SourceTree } from "../../git/source-tree";
 import type { StackCode } from "../types";
+import { FLAG_VARIABLES, variableFlagsIn, type VariableFlag } from "./environment-flags";
 
 /** The flags of a command that takes a DIR. Assignments and backend settings may hold secrets. */
 export interface LocalOptions {
   workspace?: string;
   /** `--var` and `--var-file`, in their order. */
-  variables?: ({ assignment: string } | { file: string })[];
+  variables?: VariableFlag[];
   backendConfig?: string[];
   inputsComplete?: boolean;
 }
@@ -23,8 +24,18 @@ export async function openLocalCode(path: string, options: LocalOptions = {}): P
   const { tree, dir } = await openFolder(path);
   const variables: VariableSource[] = [
     { kind: "environment", env: process.env },
+    ...FLAG_VARIABLES.flatMap((name) =>
+      variableFlagsIn(name, process.env[name]).map((given): VariableSource => {
+        if (!("file" in given)) return { ...valueSource(`${name}: -var`, given.assignment), isAmbient: true };
+        // Terraform reads these in DIR, wherever Suture was started.
+        const file = findFlagFile(`${name}: -var-file`, resolve(path, given.file), path);
+        return { ...fileSource(tree, file, given.file), isAmbient: true };
+      }),
+    ),
     ...(options.variables ?? []).map((given) =>
-      "file" in given ? fileSource(tree, given.file, path) : valueSource(given.assignment),
+      "file" in given
+        ? fileSource(tree, findFlagFile("--var-file", given.file, path), given.file)
+        : valueSource("--var", given.assignment),
     ),
   ];
   const fetchModule = moduleFetcher({ cacheDir: join(cacheFolder(), "modules"), ambient: true });
@@ -41,9 +52,10 @@ export async function openLocalCode(path: string, options: LocalOptions = {}): P
 
 /** As Terraform does: a misspelt name would leave the default in force. A unit's module may not be at hand. */
 function refuseUndeclared({ kind, variables: declared }: Configuration, sources: VariableSource[]): void {
-  const stray = sources.flatMap((it) => (it.kind === "value" && !declared.includes(it.name) ? [it.name] : []));
-  if (kind !== "terraform" || stray.length === 0) return;
-  throw new UserError(`--var ${stray[0]}: the root module declares no such variable. Check its spelling.`);
+  const stray = sources.filter((it) => it.kind === "value").find(({ name }) => !declared.includes(name));
+  if (kind !== "terraform" || !stray) return;
+  const flag = stray.isAmbient ? "TF_CLI_ARGS: -var" : "--var";
+  throw new UserError(`${flag} ${stray.name}: the root module declares no such variable. Check its spelling.`);
 }
 
 export function stackNameOf({ configuration: { dir, tree } }: StackCode): string {
@@ -72,15 +84,14 @@ export function findFlagFile(flag: string, name: string, path: string): string {
   return file;
 }
 
-function fileSource(tree: SourceTree, name: string, path: string): VariableSource {
-  const file = findFlagFile("--var-file", name, path);
+function fileSource(tree: SourceTree, file: string, name: string): VariableSource {
   const real = statSync(file).isFile() ? realpathSync(file) : file;
   const inTree = tree.realPath(relative(tree.folder!, real).split(sep).join("/"));
   return inTree ? { kind: "file", path: inTree } : { kind: "text", label: name, text: readFileSync(file, "utf8") };
 }
 
-function valueSource(assignment: string): VariableSource {
+function valueSource(flag: string, assignment: string): VariableSource {
   const [, name, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(assignment) ?? [];
-  if (name === undefined || value === undefined) throw new UserError("Write each --var as name=value.");
+  if (name === undefined || value === undefined) throw new UserError(`Write each ${flag} as name=value.`);
   return { kind: "value", name, value };
 }

@@ -1,6 +1,7 @@
 import { isObject, type Json } from "../../base/json";
 import { UserError } from "../../base/user-error";
 import { planRevert, type WantedChange } from "../../clouds";
+import { isOutdated } from "../../code/hcl/eval/values/value";
 import type { Difference } from "../../drift/difference";
 import { findField } from "../../drift/field-values";
 import { MASK } from "../../report/types";
@@ -52,6 +53,8 @@ export async function draftRevert(planning: Planning, targets: SurgeryRequest["t
   const resources = await compareTargets(planning, await planning.stack.code("deployed"), addresses);
   const repairs = resources.map((resource, index): Repair => {
     const { chosen, skipped } = chooseDifferences(resource, targets[index]!.fields, (difference) => {
+      const { field, declaredUnknown } = difference;
+      if (isOutdated(declaredUnknown)) return `${field} is left alone: ${declaredUnknown}. Apply the code first.`;
       const offer = offerFor(resource, [moveOf(difference)]);
       return offer.offered ? undefined : offer.reason;
     });

@@ -55,8 +55,10 @@ export async function loadRootModule(tree: SourceTree, dir: string, options: Loa
 /** The repository's folders and files that a configuration reads. It grows as `file()` is called. */
 export class PathList {
   readonly paths: string[] = [];
+  private readonly submodules: string[];
 
   constructor(root: LoadedModule, more: string[]) {
+    this.submodules = (root.overlay ?? root).tree.submodules?.map(({ path }) => path) ?? [];
     for (const { dir, outside, module } of allModules(root)) {
       if (!outside) this.add(dir);
       for (const { file } of module.files) if (!file.outside) this.add(file.path);
@@ -64,7 +66,9 @@ export class PathList {
     for (const path of more) this.add(path);
   }
 
-  add(path: string): void {
+  add(given: string): void {
+    // The repository's history knows a submodule only as a whole.
+    const path = this.submodules.find((submodule) => isWithin(submodule, given)) ?? given;
     if (!this.paths.some((known) => isWithin(known, path))) this.paths.push(path);
   }
 }

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { isUserError, UserError } from "../../../base/user-error";
 import { readText } from "../../../git/source-tree";
+import { whyUnread } from "../../../git/submodules";
 import { describeSource, parseModuleSource, type ModuleSource } from "../../modules/source";
 import { satisfiesConstraint } from "../../modules/version-constraint";
 import type { Mount } from "../eval/expressions/host";
@@ -45,6 +46,8 @@ export async function loadModuleTree(root: Mount, module: Module, fetchModule?: 
     if (text === undefined) throw new UserError("its source is not a literal string");
     const source = parseModuleSource(text);
     if (source.kind === "local") {
+      const unread = whyUnread(parent.tree, posix.join(parent.dir, source.path));
+      if (unread) throw new UserError(unread, "unavailable");
       const dir = parent.tree.realPath(posix.join(parent.dir, source.path));
       if (!dir) throw new UserError(`${source.path} is not a folder of the repository`);
       return {

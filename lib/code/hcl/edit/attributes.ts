@@ -2,7 +2,8 @@
 import type { Json } from "../../../base/json";
 import { childrenOf, isConstant, type Expression } from "../syntax/nodes";
 import { parseNumber } from "../syntax/number";
-import { entryAt, outlineOf, type OutlineEntry } from "../syntax/outline";
+import { outlineOf, type OutlineEntry } from "../syntax/outline";
+import { OutlineIndex } from "../syntax/outline-index";
 import type { ValuePath } from "../types";
 import { printBlock, printName, printValue } from "./print";
 import { applyChecked, indentAt, isJson, lineStart, refusal, startsLine, type Place, type Splice } from "./splice";
@@ -86,7 +87,7 @@ export function insertion(
 }
 
 function findExpression(text: string, range: Place): { entry: OutlineEntry; expression?: Expression } {
-  const entry = entryAt(outlineOf(range.file, text), { line: 0, start: range.start });
+  const entry = new OutlineIndex(outlineOf(range.file, text)).entryAt({ line: 0, start: range.start });
   if (!entry) throw refusal(range, "it has changed since it was read");
   const search = (candidate: Expression): Expression | undefined =>
     candidate.start === range.start && candidate.end === range.end

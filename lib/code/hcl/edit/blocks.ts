@@ -11,9 +11,10 @@ export async function addBlocks(
   range: Place,
   name: string,
   bodies: Record<string, Json>[],
+  nestedBlocks: string[] = [],
 ): Promise<string> {
   const { entry, siblings } = entryAround(text, range, name);
-  const print = (indent: string) => bodies.map((body) => printBlock(name, [], body, [], indent)).join("\n");
+  const print = (indent: string) => bodies.map((body) => printBlock(name, [], body, nestedBlocks, indent)).join("\n");
   if (siblings.length === 0) {
     const members = outlineOf(range.file, text).filter(({ start, end }) => start > entry.start && end < entry.end);
     const splices = insertion(text, range, members, true, (indent) => print(indent).trim());
@@ -31,12 +32,12 @@ export async function addBlocks(
   return applyChecked(text, range, names, [{ start: last.start, end: last.end, insert: printed.trim() }]);
 }
 
-/** The last one leaves `name = []`: with no mention at all, the provider would stop managing them. */
-export async function removeBlock(text: string, range: Place, name: string): Promise<string> {
+/** The last rule leaves `name = []`: with no mention at all, the provider would stop managing them. */
+export async function removeBlock(text: string, range: Place, name: string, { leavesEmptyList = true } = {}): Promise<string> {
   const { entry, siblings } = entryAround(text, range, name);
   if (entry.names.includes("dynamic")) throw refusal(range, `that ${name} comes from a dynamic block`);
   if (!entry.isBlock || entry.names.at(-1) !== name) throw refusal(range, `that ${name} is not a block of its own`);
-  if (siblings.length === 1)
+  if (siblings.length === 1 && leavesEmptyList)
     return applyChecked(text, range, entry.names, [{ start: entry.start, end: entry.end, insert: `${name} = []` }]);
   let [start, end] = [lineStart(text, entry.start), lineAfter(text, entry.end)];
   // One of the blank lines around it goes too, unless its comment would then head the next block.

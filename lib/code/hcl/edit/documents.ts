@@ -28,6 +28,16 @@ export async function editEncoded(text: string, range: Place, change: DocumentCh
   return applyChecked(text, range, entry.names, splices);
 }
 
+/** `range` is an attribute, or a part of its value. Items of a list that stay keep their references. */
+export async function editValue(text: string, range: Place, change: DocumentChange): Promise<string> {
+  const entry = outlineOf(range.file, text).find(
+    ({ start, end, value }) => value && start <= range.start && range.end <= end,
+  );
+  if (!entry?.value) throw refusal(range, "the value is not written there");
+  const splices = patch(text, entry.value, change).sort((left, right) => left.start - right.start);
+  return applyChecked(text, range, entry.names, splices);
+}
+
 /** For a file that holds the document and nothing else. Its indentation and line ends stay. */
 export function replaceDocument(text: string, range: Place, { before, after }: DocumentChange): string {
   if (!holdsOnly(text, before)) throw refusal(range, "the document is not the whole of it");

@@ -27,13 +27,6 @@ export function outlineOf(path: string, text: string): OutlineEntry[] {
   return entries;
 }
 
-/** The innermost entry around an offset; without one, the outermost that starts on the line. */
-export function entryAt(entries: OutlineEntry[], at: { line: number; start?: number }): OutlineEntry | undefined {
-  const { line, start } = at;
-  if (start === undefined) return entries.find((entry) => entry.line === line);
-  return entries.findLast((entry) => entry.start <= start && start < entry.end);
-}
-
 function build(root: Body): OutlineEntry[] {
   const entries: OutlineEntry[] = [];
   type Parent = Pick<OutlineEntry, "path" | "names">;

@@ -1,9 +1,8 @@
 /** The ways to make the code say a field's live value. Each is only a trial until evaluation has proved it. */
 import { isObject, type JsonObject, type Json } from "../../../base/json";
-import { addAttribute, removeAttribute, replaceLiteral } from "../../../code/hcl/edit/attributes";
 import { addBlocks, removeBlock } from "../../../code/hcl/edit/blocks";
 import { editEncoded, replaceDocument } from "../../../code/hcl/edit/documents";
-import type { Range, Step, Trace, ValuePath } from "../../../code/hcl/types";
+import type { Trace, ValuePath } from "../../../code/hcl/types";
 import { items } from "../../../drift/attributes";
 import type { Difference } from "../../../drift/difference";
 import type { Field } from "../../../drift/field";
@@ -11,29 +10,19 @@ import { fieldValue, findField } from "../../../drift/field-values";
 import { canonical, RULES } from "../../../drift/rules";
 import { isEmpty } from "../../../drift/rules/canonical";
 import type { ComparedResource } from "../../../scan/types";
+import { editAt, literalEdits, type Edit, type Refusal } from "./literal-edits";
+import { policyEdits, policySteps } from "./policy-edits";
 
 export interface Drifted {
   resource: ComparedResource;
   difference: Difference;
 }
 
-export interface Refusal {
-  why: string;
-}
-
-export interface Edit {
-  file: string;
-  /** The variable whose default it changes. */
-  defaultOf?: string;
-  apply(text: string): Promise<string>;
-  /** It settles only some of a set's items. */
-  isPartial?: boolean;
-}
-
 /** Likeliest first, and never none. */
 export function editsFor(drifted: Drifted): Edit[] | Refusal {
   const { resource, difference } = drifted;
   const trace = difference.trace!();
+  if (trace.policy) return policyEdits(trace.policy, difference.live);
   const place = `${trace.source.file}:${trace.source.line}`;
   const field = findField(resource.read!.kind, difference.field)?.field;
   if (field?.reshaped && !field.asBlocks) return { why: `${place} does not spell it the way the cloud does` };
@@ -51,23 +40,11 @@ export function editsFor(drifted: Drifted): Edit[] | Refusal {
   };
 }
 
-function at({ file, start, end }: Range, apply: Edit["apply"], trail: Step[] = []): Edit {
-  const around = trail.find(
-    ({ kind, range }) =>
-      kind === "variable-default" && range?.file === file && range.start <= start && end <= range.end,
-  );
-  return { file, apply, defaultOf: around?.label };
-}
-
-function literalEdits({ origins, insertion, trail }: Trace, live: Json): Edit[] {
-  const [origin] = origins;
-  const adding = (range: Range, path: ValuePath) => at(range, (text) => addAttribute(text, range, path, live), trail);
-  if (insertion && live !== null) return [adding(insertion.range, insertion.path)];
-  const range = origins.length === 1 ? origin?.range : undefined;
-  if (range && origin?.moduleInput) return [adding(range, [origin.moduleInput])];
-  if (!range || !origin?.verbatim) return [];
-  const replacing = at(range, (text) => replaceLiteral(text, range, live), trail);
-  return live === null ? [at(range, (text) => removeAttribute(text, range), trail), replacing] : [replacing];
+/** How far the code is from the cloud, in the parts that a partial edit settles. */
+export function partsApart({ difference }: Drifted): number {
+  const { added = [], removed = [], live } = difference;
+  const policy = difference.trace?.().policy;
+  return policy ? policySteps(policy, live).length : added.length + removed.length;
 }
 
 function documentEdits(trace: Trace, difference: Difference): Edit[] {
@@ -78,9 +55,9 @@ function documentEdits(trace: Trace, difference: Difference): Edit[] {
   if (origin.verbatim)
     return String(difference.declared).endsWith("\n") ? literalEdits(trace, `${JSON.stringify(after, null, 2)}\n`) : [];
   if (origin.kind === "file" && trace.origins.length === 1 && origin.range.file.endsWith(".json"))
-    return [at(origin.range, async (text) => replaceDocument(text, origin.range!, { before, after, same: samePart }))];
+    return [editAt(origin.range, async (text) => replaceDocument(text, origin.range!, { before, after, same: samePart }))];
   return trace.trail.flatMap(({ range }) =>
-    range ? [at(range, (text) => editEncoded(text, range, { before, after, same: samePart }), trace.trail)] : [],
+    range ? [editAt(range, (text) => editEncoded(text, range, { before, after, same: samePart }), trace.trail)] : [],
   );
 }
 
@@ -122,7 +99,7 @@ function blockEdits({ resource, difference }: Drifted, field: Field, trace: Trac
     const traceOf = (...path: ValuePath) => resource.declared!.trace([name, index, ...path]);
     const { source } = traceOf();
     if (own.every((item) => gone.has(item)))
-      return isOurs && added.length === 0 ? [at(source, (text) => removeBlock(text, source, name))] : [];
+      return isOurs && added.length === 0 ? [editAt(source, (text) => removeBlock(text, source, name))] : [];
     const leavesOnlyWithGone = (rest: JsonObject) => {
       const lost = own.filter((item) => !itemsOf({ ...block, ...rest }).includes(item));
       return lost.length > 0 && lost.every((item) => gone.has(item));
@@ -142,5 +119,5 @@ function blockEdits({ resource, difference }: Drifted, field: Field, trace: Trac
     });
   });
   if (added.length === 0 || !home) return inPlace;
-  return [...inPlace, at(home, (text) => addBlocks(text, home, name, newBlocks))];
+  return [...inPlace, editAt(home, (text) => addBlocks(text, home, name, newBlocks))];
 }

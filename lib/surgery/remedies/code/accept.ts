@@ -5,9 +5,10 @@ import type { ComparedResource } from "../../../scan/types";
 import type { InstanceAddress } from "../../../terraform/address";
 import { chooseDifferences, compareTargets, resolveTarget, titleOf, type Planning } from "../../plan/planning";
 import type { Draft, Subject, SurgeryRequest } from "../../plan/schema";
-import { editsFor, type Drifted, type Edit, type Refusal } from "./accept-edits";
+import { editsFor, partsApart, type Drifted } from "./accept-edits";
 import { CodeChange } from "./change";
 import { codeDraft } from "./draft";
+import type { Edit, Refusal } from "./literal-edits";
 
 export async function draftAccept(planning: Planning, targets: SurgeryRequest["targets"]): Promise<Draft> {
   const code = await planning.stack.code("editing");
@@ -93,7 +94,7 @@ async function acceptField(
       const trial = base.writing(file, await apply(base.text(file)));
       const left = await driftIn(trial);
       if (!left) return { change: trial, made: [...made, edit] };
-      if (isPartial && itemsApart(left) < itemsApart(drifted))
+      if (isPartial && partsApart(left) < partsApart(drifted))
         return await acceptField(planning, trial, address, wanted, [...made, edit]);
     } catch (error) {
       if (!isUserError(error) || error.code === "unavailable") throw error;
@@ -101,10 +102,6 @@ async function acceptField(
     }
   }
   return { why };
-}
-
-function itemsApart({ difference: { added = [], removed = [] } }: Drifted): number {
-  return added.length + removed.length;
 }
 
 function literalsOf(evaluation: Evaluation, { address, changes }: Subject): Range[] {

@@ -1,6 +1,7 @@
 import { UserError } from "../../../base/user-error";
 import { loadConfiguration } from "../../../code/load";
 import { readText, withFiles, type SourceTree } from "../../../git/source-tree";
+import { submoduleAt } from "../../../git/submodules";
 import type { StackCode } from "../../../stack/types";
 import type { CodeOperation, Splice } from "../../plan/schema";
 
@@ -46,6 +47,7 @@ export class CodeChange {
   }
 
   touching(file: string): CodeChange {
+    this.refuseSubmodule(file);
     const bytes = this.committed.read(file);
     if (!bytes) throw new UserError(`${file} is not committed, so a branch cannot change it.`);
     if (!Buffer.from(bytes.toString()).equals(bytes))
@@ -54,8 +56,14 @@ export class CodeChange {
   }
 
   writing(file: string, text: string): CodeChange {
+    this.refuseSubmodule(file);
     const splices = { ...this.splices, [file]: [...(this.splices[file] ?? []), spliceBetween(this.text(file), text)] };
     return new CodeChange(this.code, this.committed, { [file]: "", ...this.originals }, splices);
+  }
+
+  private refuseSubmodule(file: string): void {
+    const submodule = submoduleAt(this.code.configuration.tree, file);
+    if (submodule) throw new UserError(`${file} is in the git submodule ${submodule.path}, which is another repository.`);
   }
 
   /** Root defaults are trusted here: an edited one disagrees with the state on purpose. */

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { GENERATED_FOLDERS, type SourceTree } from "../../../../git/source-tree";
+import { whyUnread } from "../../../../git/submodules";
 import { FUNCTIONS } from "../functions";
 import { checkSize, Undecidable } from "../values/value";
 import { Run } from "./run";
@@ -37,6 +38,11 @@ export function createHost(mounts: Mount[], onRead?: (path: string) => void, run
     if (holds) {
       const named = posix.join(mount.dir, mount.path === "." ? wanted : `.${wanted.slice(mount.path.length)}`);
       const path = mount.tree.realPath(named) ?? named;
+      const unread = whyUnread(mount.tree, path);
+      if (unread) {
+        run.reportUnread(`${path} could not be read: ${unread}`);
+        throw new Undecidable(unread);
+      }
       const isInside = isWithin(".", path) || isWithin(mount.dir, path);
       if (isInside && !path.split("/").includes(".git")) {
         if (!mount.outside) onRead?.(path);

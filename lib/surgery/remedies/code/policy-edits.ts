@@ -1,0 +1,143 @@
+/** The edits that make an `aws_iam_policy_document` say what a live policy says. */
+import { isDeepStrictEqual } from "node:util";
+import { isObject, type Json, type JsonObject } from "../../../base/json";
+import { addBlocks, removeBlock } from "../../../code/hcl/edit/blocks";
+import { editValue } from "../../../code/hcl/edit/documents";
+import { LIST_ELEMENTS, PRINCIPAL_ELEMENTS } from "../../../code/hcl/eval/data-sources/policy-json";
+import type { DeclaredBody, DeclaredPolicy, DeclaredStatement, ValuePath } from "../../../code/hcl/types";
+import { pairStatements, sameStatement } from "../../../drift/rules/policy";
+import { changedElements, STATEMENT_ARGUMENTS } from "../../../drift/trace";
+import { editAt, literalEdits, type Edit, type Refusal } from "./literal-edits";
+
+/** One argument or block that has to change, with the ways to change it. */
+type Step = Edit[] | Refusal;
+
+const NESTED_BLOCKS = [...Object.values(PRINCIPAL_ELEMENTS), "condition"];
+
+/** The first step only: ranges move with each edit, so the code is evaluated again before the next. */
+export function policyEdits(policy: DeclaredPolicy, live: Json): Step {
+  const steps = policySteps(policy, live);
+  const step = steps.find((each) => "why" in each) ?? steps[0] ?? { why: "it differs in more than its statements" };
+  return "why" in step ? step : step.map((edit) => ({ ...edit, isPartial: true }));
+}
+
+export function policySteps({ body, statements }: DeclaredPolicy, live: Json): Step[] {
+  const { changed, added } = pairStatements(statements, live);
+  const stray = [...added, ...changed.map((each) => each.live ?? {})]
+    .flatMap((statement) => Object.keys(statement))
+    .find((element) => !(element in STATEMENT_ARGUMENTS));
+  if (stray) return [{ why: `a statement block has no argument for ${stray}` }];
+  return [
+    ...changed.flatMap(({ statement, live }) => statementSteps(statement, live)),
+    ...added.map((statement) => adding(body, [], "statement", argumentsOf(statement))),
+  ];
+}
+
+function statementSteps({ json, body, path, isBlock }: DeclaredStatement, live?: JsonObject): Step[] {
+  if (!isBlock) return [{ why: `the statement comes from the JSON text that ${placeOf(body, path)} merges in` }];
+  if (!live) return [removing(body, path)];
+  return changedElements(json, live).flatMap((element): Step[] => {
+    const name = STATEMENT_ARGUMENTS[element]!;
+    if (NESTED_BLOCKS.includes(name)) return blockSteps(body, path, element, live);
+    const wanted = argumentsOf(live)[name] ?? null;
+    if (!(element in LIST_ELEMENTS)) return [setting(body, [...path, name], wanted)];
+    const own = listAt(body, [...path, name]);
+    const list = withSpelling(own, own, listOf(wanted), (entry) => ({ [element]: entry }));
+    return [setting(body, [...path, name], list.length > 0 ? list : null)];
+  });
+}
+
+/** Several blocks may share a principal's type, or a condition's test and variable. The first takes what is new. */
+function blockSteps(body: DeclaredBody, statement: ValuePath, element: string, live: JsonObject): Step[] {
+  const name = STATEMENT_ARGUMENTS[element]!;
+  const listName = element === "Condition" ? "values" : "identifiers";
+  const jsonOf = ({ type, test, variable }: JsonObject, entry: Json): JsonObject => ({
+    [element]: test ? { [String(test)]: { [String(variable)]: entry } } : { [type === "*" ? "AWS" : `${type}`]: entry },
+  });
+  const isAlike = (a: JsonObject) => (b: JsonObject) => sameStatement(jsonOf(a, "x"), jsonOf(b, "x"));
+  const own = listAt(body, [...statement, name]).filter(isObject);
+  const wanted = listOf(argumentsOf(live)[name]).filter(isObject);
+
+  const changes = own.flatMap((block, index): Step[] => {
+    const alike = own.filter(isAlike(block));
+    const [entries, all] = [listOf(block[listName]), alike.flatMap((other) => listOf(other[listName]))];
+    const sought = listOf(wanted.find(isAlike(block))?.[listName]);
+    const list = withSpelling(entries, alike[0] === block ? all : sought, sought, (entry) => jsonOf(block, entry));
+    const path = [...statement, name, index];
+    if (isDeepStrictEqual(list, entries)) return [];
+    // A block of type "*" takes no other identifier.
+    if (list.length === 0 || block.type === "*") return [removing(body, path)];
+    return [setting(body, [...path, listName], list)];
+  });
+  const additions = wanted.filter((block) => !own.some((other) => other.type !== "*" && isAlike(block)(other)));
+  const isCovered = (block: JsonObject) => own.some(isAlike(block)) && changes.length === 0;
+  return [...changes, ...additions.filter((b) => !isCovered(b)).map((block) => adding(body, statement, name, block))];
+}
+
+/** The entries of `own` that are still wanted, as the code spells them, then the wanted ones that `present` lacks. */
+function withSpelling(own: Json[], present: Json[], wanted: Json[], jsonOf: (entry: Json) => JsonObject): Json[] {
+  const expanded = (entry: Json) => jsonOf(String(entry).replaceAll("&{", "${"));
+  const isIn = (all: Json[], entry: Json) => all.some((other) => sameStatement(expanded(entry), expanded(other)));
+  return [...own.filter((entry) => isIn(wanted, entry)), ...wanted.filter((entry) => !isIn(present, entry))];
+}
+
+/** `statement` is in the comparison's form, in which principals are a map and every entry is in a list. */
+function argumentsOf(statement: JsonObject): JsonObject {
+  const members = (value: Json) => Object.entries(isObject(value) ? value : {});
+  const spelt = (entries: Json) => listOf(entries).map((entry) => String(entry).replaceAll("${", "&{"));
+  const valueOf = (element: string, value: Json): Json => {
+    if (element in LIST_ELEMENTS) return element.endsWith("Action") ? value : spelt(value);
+    if (element in PRINCIPAL_ELEMENTS) return members(value).map(([type, all]) => ({ type, identifiers: spelt(all) }));
+    if (element !== "Condition") return value;
+    return members(value).flatMap(([test, variables]) =>
+      members(variables).map(([variable, values]) => ({ test, variable, values: spelt(values) })),
+    );
+  };
+  return Object.fromEntries(
+    Object.entries(STATEMENT_ARGUMENTS)
+      .filter(([element]) => element in statement)
+      .map(([element, name]) => [name, valueOf(element, statement[element]!)]),
+  );
+}
+
+/** A list that holds references is edited item by item, at the argument or where a trail leads from it. */
+function setting(body: DeclaredBody, path: ValuePath, value: Json): Step {
+  const trace = body.trace(path);
+  const before = listAt(body, path);
+  const change = { before, after: value ?? [], same: isDeepStrictEqual };
+  const itemwise = trace.trail.flatMap(({ kind, range }) =>
+    range && before.length > 0 && kind !== "module-call" && (value === null || Array.isArray(value))
+      ? [editAt(range, (text) => editValue(text, range, change), trace.trail)]
+      : [],
+  );
+  const edits = [...literalEdits(trace, value), ...itemwise];
+  return edits.length > 0 ? edits : { why: `${String(path.at(-1))} is computed at ${placeOf(body, path)}` };
+}
+
+function adding(body: DeclaredBody, parent: ValuePath, name: string, block: JsonObject): Step {
+  const { trail, source, insertion } = body.trace([...parent, name]);
+  const home = trail[0]?.kind === "block" && trail[0].label === name ? source : insertion?.range;
+  if (!home) return { why: `the document is in the remote module that ${placeOf(body, parent)} calls` };
+  return [editAt(home, (text) => addBlocks(text, home, name, [block], NESTED_BLOCKS))];
+}
+
+function removing(body: DeclaredBody, path: ValuePath): Step {
+  const { trail, source } = body.trace(path);
+  const name = String(path.at(-2));
+  if (trail[0]?.kind !== "block") return { why: `that ${name} is not a block at ${placeOf(body, path)}` };
+  return [editAt(source, (text) => removeBlock(text, source, name, { leavesEmptyList: false }))];
+}
+
+function listAt(body: DeclaredBody, path: ValuePath): Json[] {
+  const declared = body.get(path);
+  return listOf(declared.status === "known" ? declared.value : null);
+}
+
+function listOf(value: Json | undefined): Json[] {
+  return value == null ? [] : Array.isArray(value) ? value : [value];
+}
+
+function placeOf(body: DeclaredBody, path: ValuePath): string {
+  const { file, line } = body.trace(path).source;
+  return `${file}:${line}`;
+}
