@@ -4,9 +4,12 @@ import { isUserError } from "../base/user-error";
 import { blameFile, type BlamedLine } from "../git/blame-file";
 import type { ChangedFile, Repository } from "../git/repository";
 import { git } from "../git/run";
-import { readText, type SourceTree } from "../git/source-tree";
+import { readText, type SourceTree, type Submodule } from "../git/source-tree";
+import { ownerOf } from "../git/submodules";
+import { splitRemoteUrl } from "../git/web-url";
 import type { SourceLocation } from "../report/types";
-import { entryAt, outlineOf, type OutlineEntry } from "./hcl/syntax/outline";
+import { outlineOf, type OutlineEntry } from "./hcl/syntax/outline";
+import { OutlineIndex } from "./hcl/syntax/outline-index";
 
 /** `start`, an offset, says which value is meant when a line holds several. */
 export interface Place {
@@ -18,83 +21,131 @@ export interface Place {
 
 type Blame = Pick<SourceLocation, "commit" | "blame">;
 
+/** The files that may have held a value before a commit, the likeliest first. */
+interface Candidates {
+  before: SourceTree;
+  after: SourceTree;
+  changes: ChangedFile[];
+}
+
 const MAX_HOPS = 20;
 const MAX_MOVE_CANDIDATES = 200;
 
 /** Adds to each place the commit that set the value there. A block is blamed by its first line. */
-export async function locateRanges(tree: SourceTree, places: Place[]): Promise<SourceLocation[]> {
+export async function locateRanges(whole: SourceTree, places: Place[]): Promise<SourceLocation[]> {
   const limit = pLimit(4);
+  const blamer = new Blamer();
   const blames = new Map<string, Promise<Blame>>();
   return Promise.all(
     places.map(async (place) => {
       const { file, line, endLine = line, start } = place;
+      const { tree, submodule, ...inner } = ownerOf(whole, file);
       const key = `${file}:${line}:${endLine}:${start}`;
-      if (!blames.has(key)) blames.set(key, limit(blameValue, tree.pinnedTree?.(file) ?? tree, place));
-      return { file, line, ...(endLine > line && { endLine }), ...(await blames.get(key)!) };
+      if (!blames.has(key)) blames.set(key, limit(() => blamer.blameValue(tree, { ...place, ...inner })));
+      return {
+        file,
+        line,
+        ...(endLine > line && { endLine }),
+        ...(await blames.get(key)!),
+        ...(submodule && { submodule: describe(submodule) }),
+      };
     }),
   );
 }
 
-/**
- * Git's own -M and -C miss short lines, and credit a changed value to any older line that reads the same. So we ask
- * the syntax instead: when the blamed commit's parent already held this value, here or where it was moved from, that
- * commit only reformatted or moved it, and the search goes on from the parent.
- */
-async function blameValue(tree: SourceTree, place: Place): Promise<Blame> {
-  const { repository } = tree;
-  if (!repository) return { commit: null, blame: "untracked" };
-  let entry = entryAt(outline(tree, place.file), place);
-  for (let hop = 0; ; hop++) {
-    const lines = await blameFile(tree, place.file);
-    const last = entry?.isBlock ? place.line : (place.endLine ?? place.line);
-    const newest = lines && (await newestOf(repository, lines.slice(place.line - 1, last)));
-    if (!newest) return { commit: null, blame: "uncommitted" };
-    const { commit } = newest;
-    if (commit && (await repository.shallowCommits()).has(commit)) return { commit, blame: "shallow" };
+/** The address is rebuilt from its host and path, which leaves out any credential. */
+function describe({ path, url, tree }: Submodule): SourceLocation["submodule"] {
+  const parts = splitRemoteUrl(url ?? "");
+  return { path, ...(tree?.commit && { commit: tree.commit }), ...(parts && { url: `${parts.origin}/${parts.project}` }) };
+}
 
-    const earlier = entry && hop < MAX_HOPS && (await findEarlier(repository, tree, newest, entry));
-    if (!earlier) return commit ? { commit } : { commit: null, blame: "uncommitted" };
-    ({ tree, entry } = earlier);
-    place = { file: earlier.file, line: entry.line, endLine: entry.endLine };
+/** Reads, blames and indexes each version of a file once, however many findings point into it. */
+class Blamer {
+  private readonly memos = new Map<SourceTree | Repository, Map<string, unknown>>();
+
+  /**
+   * Git's own -M and -C miss short lines, and credit a changed value to any older line that reads the same. So we ask
+   * the syntax instead: when the blamed commit's parent already held this value, here or where it was moved from, that
+   * commit only reformatted or moved it, and the search goes on from the parent.
+   */
+  async blameValue(tree: SourceTree, place: Place): Promise<Blame> {
+    const { repository } = tree;
+    if (!repository) return { commit: null, blame: "untracked" };
+    let entry = this.outline(tree, place.file).entryAt(place);
+    for (let hop = 0; ; hop++) {
+      const lines = await this.once(tree, `blame ${place.file}`, () => blameFile(tree, place.file));
+      const last = entry?.isBlock ? place.line : (place.endLine ?? place.line);
+      const newest = lines && (await this.newestOf(repository, lines.slice(place.line - 1, last)));
+      if (!newest) return { commit: null, blame: "uncommitted" };
+      const { commit } = newest;
+      if (commit && (await repository.shallowCommits()).has(commit)) return { commit, blame: "shallow" };
+
+      const earlier = entry && hop < MAX_HOPS && (await this.findEarlier(repository, tree, newest, entry));
+      if (!earlier) return commit ? { commit } : { commit: null, blame: "uncommitted" };
+      ({ tree, entry } = earlier);
+      place = { file: earlier.file, line: entry.line, endLine: entry.endLine };
+    }
+  }
+
+  private async newestOf(repository: Repository, lines: BlamedLine[]): Promise<BlamedLine | undefined> {
+    const commits = new Set(lines.map((line) => line.commit));
+    if (commits.size <= 1 || commits.has(undefined)) return lines.find((line) => !line.commit) ?? lines[0];
+    const args = ["rev-list", "--date-order", "-1", ...[...(commits as Set<string>)].sort(), "--"];
+    const newest = await this.once(repository, args.join(), () => git(args, { gitDir: repository.gitDir }));
+    return lines.find((line) => line.commit === newest.trim());
+  }
+
+  private async findEarlier(repository: Repository, tree: SourceTree, blamed: BlamedLine, entry: OutlineEntry) {
+    const { commit, file } = blamed;
+    const candidates = await this.once(commit ? repository : tree, `candidates ${commit} ${file}`, () =>
+      candidatesFor(repository, tree, blamed),
+    );
+    if (!candidates) return undefined;
+    const { before, after, changes } = candidates;
+    for (const change of changes) {
+      const old = this.outline(before, change.before!);
+      const found = (match: OutlineEntry) => ({ tree: before, file: change.before!, entry: match });
+      const inPlace = change.after === file && old.atPath(entry.path);
+      if (inPlace) return inPlace.meaning() === entry.meaning() ? found(inPlace) : undefined;
+
+      const alike = old.alike(entry);
+      if (alike.length === 0) continue;
+      const moved = this.once(before, `moved ${commit} ${change.before} ${alike[0]!.start} ${entry.name}`, () => {
+        const remaining = change.after ? this.outline(after, change.after) : undefined;
+        return new OutlineIndex(alike.filter(({ path }) => !remaining?.atPath(path)));
+      });
+      const match = moved.atPath(entry.path) ?? moved.entries[0];
+      if (match) return found(match);
+    }
+    return undefined;
+  }
+
+  private outline(tree: SourceTree, file: string): OutlineIndex {
+    return this.once(tree, `outline ${file}`, () => new OutlineIndex(entriesOf(tree, file)));
+  }
+
+  private once<T>(owner: SourceTree | Repository, key: string, compute: () => T): T {
+    const memo = this.memos.get(owner) ?? this.memos.set(owner, new Map()).get(owner)!;
+    if (!memo.has(key)) memo.set(key, compute());
+    return memo.get(key) as T;
   }
 }
 
-async function newestOf(repository: Repository, lines: BlamedLine[]): Promise<BlamedLine | undefined> {
-  const commits = new Set(lines.map((line) => line.commit));
-  if (commits.size <= 1 || commits.has(undefined)) return lines.find((line) => !line.commit) ?? lines[0];
-  const args = ["rev-list", "--date-order", "-1", ...(commits as Set<string>), "--"];
-  const newest = (await git(args, { gitDir: repository.gitDir })).trim();
-  return lines.find((line) => line.commit === newest);
-}
-
-async function findEarlier(repository: Repository, tree: SourceTree, blamed: BlamedLine, entry: OutlineEntry) {
+async function candidatesFor(repository: Repository, tree: SourceTree, blamed: BlamedLine): Promise<Candidates | undefined> {
   const { commit, file } = blamed;
   const changed: ChangedFile[] = commit ? await repository.changedFiles(commit) : [{ before: file, after: file }];
-  const candidates = changed
+  const changes = changed
     .filter(({ before }) => before && posix.extname(before) === posix.extname(file))
     .sort((a, b) => Number(b.after === file) - Number(a.after === file))
     .slice(0, MAX_MOVE_CANDIDATES);
-  if (candidates.length === 0) return undefined;
+  if (changes.length === 0) return undefined;
   const before = await repository.tree(commit ? `${commit}^` : tree.commit);
-  const after = commit ? await repository.tree(commit) : tree;
-  await before.preload(candidates.map((change) => change.before!));
-
-  for (const change of candidates) {
-    const old = outline(before, change.before!);
-    const found = (match: OutlineEntry) => ({ tree: before, file: change.before!, entry: match });
-    const inPlace = change.after === file && old.find((other) => other.path === entry.path);
-    if (inPlace) return inPlace.meaning() === entry.meaning() ? found(inPlace) : undefined;
-
-    const alike = old.filter((other) => other.name === entry.name && other.meaning() === entry.meaning());
-    const remaining = alike.length > 0 && change.after ? outline(after, change.after) : [];
-    const moved = alike.filter((other) => !remaining.some(({ path }) => path === other.path));
-    if (moved.length > 0) return found(moved.find((other) => other.path === entry.path) ?? moved[0]!);
-  }
-  return undefined;
+  await before.preload(changes.map((change) => change.before!));
+  return { before, after: commit ? await repository.tree(commit) : tree, changes };
 }
 
 /** Empty for a file that is not valid HCL, which leaves git's answer as it is. */
-function outline(tree: SourceTree, file: string): OutlineEntry[] {
+function entriesOf(tree: SourceTree, file: string): OutlineEntry[] {
   if (!/\.(tf|tofu|tfvars|hcl)(\.json)?$/.test(file)) return [];
   try {
     return outlineOf(file, readText(tree, file) ?? "");
