@@ -18,7 +18,9 @@ const BLAME_NOTES = {
 
 /** The repository that holds a line, and the file's path there. */
 function repositoryOf({ file, submodule }: SourceLocation, { repositoryUrl, commit }: Inspection) {
-  return submodule ? { ...submodule, file: file.slice(submodule.path.length + 1) } : { url: repositoryUrl, commit, file };
+  return submodule
+    ? { ...submodule, file: file.slice(submodule.path.length + 1) }
+    : { url: repositoryUrl, commit, file };
 }
 
 function Blame({ location, inspection }: { location: SourceLocation; inspection: Inspection }): ReactNode {

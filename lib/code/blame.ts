@@ -41,7 +41,11 @@ export async function locateRanges(whole: SourceTree, places: Place[]): Promise<
       const { file, line, endLine = line, start } = place;
       const { tree, submodule, ...inner } = ownerOf(whole, file);
       const key = `${file}:${line}:${endLine}:${start}`;
-      if (!blames.has(key)) blames.set(key, limit(() => blamer.blameValue(tree, { ...place, ...inner })));
+      if (!blames.has(key))
+        blames.set(
+          key,
+          limit(() => blamer.blameValue(tree, { ...place, ...inner })),
+        );
       return {
         file,
         line,
@@ -56,7 +60,11 @@ export async function locateRanges(whole: SourceTree, places: Place[]): Promise<
 /** The address is rebuilt from its host and path, which leaves out any credential. */
 function describe({ path, url, tree }: Submodule): SourceLocation["submodule"] {
   const parts = splitRemoteUrl(url ?? "");
-  return { path, ...(tree?.commit && { commit: tree.commit }), ...(parts && { url: `${parts.origin}/${parts.project}` }) };
+  return {
+    path,
+    ...(tree?.commit && { commit: tree.commit }),
+    ...(parts && { url: `${parts.origin}/${parts.project}` }),
+  };
 }
 
 /** Reads, blames and indexes each version of a file once, however many findings point into it. */
@@ -131,7 +139,11 @@ class Blamer {
   }
 }
 
-async function candidatesFor(repository: Repository, tree: SourceTree, blamed: BlamedLine): Promise<Candidates | undefined> {
+async function candidatesFor(
+  repository: Repository,
+  tree: SourceTree,
+  blamed: BlamedLine,
+): Promise<Candidates | undefined> {
   const { commit, file } = blamed;
   const changed: ChangedFile[] = commit ? await repository.changedFiles(commit) : [{ before: file, after: file }];
   const changes = changed

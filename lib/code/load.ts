@@ -7,7 +7,11 @@ import { loadUnit } from "./terragrunt/load-unit";
 import { UNIT_FILE } from "./terragrunt/paths";
 
 /** Parses a root module or Terragrunt unit, and all that it calls. None of the repository's code runs. */
-export async function loadConfiguration(tree: SourceTree, path: string, options: LoadOptions = {}): Promise<Configuration> {
+export async function loadConfiguration(
+  tree: SourceTree,
+  path: string,
+  options: LoadOptions = {},
+): Promise<Configuration> {
   const unread = whyUnread(tree, path || ".");
   if (unread) throw new UserError(`${path} could not be loaded: ${unread}`, "unavailable");
   const dir = tree.realPath(path || ".") ?? path;

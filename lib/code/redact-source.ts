@@ -45,7 +45,8 @@ export function createRedactor({
   hidden = [],
 }: RedactionOptions): (file: string, text: string) => string {
   const literals = evaluation?.secretLiterals() ?? [];
-  const isShown = ({ file, start }: Range) => shown.some((range) => range.file === file && range.start === start);
+  const shownStarts = new Set(shown.map(({ file, start }) => `${file}:${start}`));
+  const isShown = ({ file, start }: Range) => shownStarts.has(`${file}:${start}`);
   const secretRanges = [...hidden, ...literals.filter((literal) => literal.isSecretItself || !isShown(literal))];
   const current = (file: string) => (evaluation && readText(evaluation.tree, file)) ?? "";
   const secrets = literals

@@ -14,7 +14,11 @@ interface Blob {
 
 const MAX_LINK_HOPS = 40;
 
-export async function openCommitTree(repository: Repository, commit: string, submodules: Submodule[] = []): Promise<SourceTree> {
+export async function openCommitTree(
+  repository: Repository,
+  commit: string,
+  submodules: Submodule[] = [],
+): Promise<SourceTree> {
   const blobs = new Map<string, Blob>();
   const folders = new Map<string, string[]>([[".", []]]);
   const gitlinks = new Map<string, string>();

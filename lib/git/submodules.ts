@@ -13,7 +13,9 @@ const MAX_DEPTH = 8;
 export async function declaredSubmodules(tree: SourceTree): Promise<Map<string, string>> {
   const input = readText(tree, ".gitmodules");
   const listing = input && (await gitIfAble(["config", "--file", "-", "--no-includes", "--list", "-z"], { input }));
-  const settings = new Map((listing ?? "").split("\0").map((row) => row.split("\n", 2) as [string, string?]));
+  const settings = new Map(
+    (listing ?? "").split("\0").map((row) => row.split("\n", 2) as [string, string | undefined]),
+  );
   return new Map(
     [...settings].flatMap(([key, path]) =>
       path && /^submodule\..+\.path$/.test(key)
@@ -31,8 +33,17 @@ export function resolveSubmoduleUrl(url: string, parent: string | undefined): st
 }
 
 /** A commit's tree with the files of its submodules in it. One that cannot be opened is an empty folder, with the reason. */
-export async function withSubmodules(tree: SourceTree, url: string | undefined, open: SubmoduleOpener): Promise<SourceTree> {
-  async function openAll(parent: SourceTree, base: string | undefined, prefix: string, depth: number): Promise<Submodule[]> {
+export async function withSubmodules(
+  tree: SourceTree,
+  url: string | undefined,
+  open: SubmoduleOpener,
+): Promise<SourceTree> {
+  async function openAll(
+    parent: SourceTree,
+    base: string | undefined,
+    prefix: string,
+    depth: number,
+  ): Promise<Submodule[]> {
     if (!parent.gitlinks?.size) return [];
     const declared = await declaredSubmodules(parent);
     const openOne = async ([own, commit]: [string, string]): Promise<Submodule[]> => {
@@ -40,7 +51,8 @@ export async function withSubmodules(tree: SourceTree, url: string | undefined, 
       try {
         if (depth === MAX_DEPTH) throw new UserError(`submodules nest deeper than ${MAX_DEPTH}`, "limit");
         const repository = await open({ ...link, commit });
-        if (!(await repository.find(commit))) throw new UserError(`its repository lacks the commit ${commit.slice(0, 7)}`);
+        if (!(await repository.find(commit)))
+          throw new UserError(`its repository lacks the commit ${commit.slice(0, 7)}`);
         const inner = await repository.tree(commit);
         return [{ ...link, tree: inner }, ...(await openAll(inner, link.url, link.path, depth + 1))];
       } catch (error) {

@@ -60,6 +60,9 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
     if (reading.status === "absent") notes.push("The cloud no longer has it either.");
     return conclude({});
   }
+  // Only Terraform's own plan, which gives a fate, can have loaded a module that we could not.
+  if (presence?.status === "unknown" && presence.unloaded && !fate)
+    return conclude({ status: "unchecked", reason: presence.reason, failed: true, assumed: undefined });
   if (reading.status === "unread")
     return conclude({ status: "unchecked", reason: reading.reason, failed: reading.failed });
   if (reading.status === "absent") return conclude({ status: "missing", reason: REASONS.gone });

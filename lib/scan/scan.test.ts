@@ -59,7 +59,7 @@ describe("when the state and the cloud agree against the code", () => {
     expect(changes).toMatchObject([{ declared: 30, cause: "undetermined" }]);
   });
 
-  test("a policy document vouches for a hidden change only while its block has not been edited", async () => {
+  test("a policy that no version of its document gave is masked, and one that an earlier version gave is unapplied", async () => {
     const policy = (Action: string) =>
       JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action }] });
     const code = (action: string) => ({
@@ -75,10 +75,12 @@ resource "aws_iam_role" "app" {\n  assume_role_policy = data.aws_iam_policy_docu
     await repository.commit("Add a note", { "notes.tf": "# Note\n" });
     expect(await scan("sts:AssumeRole")).toMatchObject([{ cause: "masked" }]);
     await repository.commit("Edit the policy", code("sts:TagSession"));
-    expect(await scan("sts:TagSession")).toMatchObject([{ cause: "undetermined" }]);
+    expect(await scan("sts:TagSession")).toMatchObject([{ cause: "masked" }]);
+    role.assume_role_policy = policy("sts:AssumeRole");
+    expect(await scan("sts:AssumeRole")).toMatchObject([{ cause: "unapplied" }]);
   });
 
-  test("nor once a variable that it uses has changed, even through another document", async () => {
+  test("a document with an unknown part vouches for nothing once a variable of its has changed, even through another", async () => {
     const policy = (Action: string) => JSON.stringify({ Statement: [{ Effect: "Allow", Action }] });
     const repository = await tempRepository({
       "terraform.tfvars": 'action = "old"',

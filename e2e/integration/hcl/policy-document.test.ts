@@ -50,11 +50,17 @@ data "aws_iam_policy_document" "merged" {
 }
 `;
 
-const entries = fc.array(fc.constantFrom("*", "a", "B", "b/&{aws:username}", "<é>", "${x}", "10", "9"), { maxLength: 3 });
+const entries = fc.array(fc.constantFrom("*", "a", "B", "b/&{aws:username}", "<é>", "${x}", "10", "9"), {
+  maxLength: 3,
+});
 const principals = fc.array(fc.record({ type: fc.constantFrom("AWS", "*", "Service"), identifiers: entries }), {
   maxLength: 3,
 });
-const condition = fc.record({ test: fc.constantFrom("Like", "Bool"), variable: fc.constantFrom("k", "J"), values: entries });
+const condition = fc.record({
+  test: fc.constantFrom("Like", "Bool"),
+  variable: fc.constantFrom("k", "J"),
+  values: entries,
+});
 const statement = fc.record(
   {
     effect: fc.constantFrom("Allow", "Deny"),
@@ -77,7 +83,9 @@ test("a policy document is worked out byte for byte as the provider writes it", 
   const code = WRITTEN + generated.join("");
   const names = [...code.matchAll(/^data "(\w+)" "(\w+)"/gm)].map(([, type, name]) => `data.${type}.${name}`);
   const answers = names.map((name) => `"${name}" = [${name}.json, ${name}.minified_json, ${name}.id]`).join("\n");
-  const folder = await tempFolder({ "main.tf": `${code}resource "terraform_data" "all" {\n input = {\n${answers}\n}\n}` });
+  const folder = await tempFolder({
+    "main.tf": `${code}resource "terraform_data" "all" {\n input = {\n${answers}\n}\n}`,
+  });
   const terraform = terraformIn(folder);
   await terraform.init();
   await terraform.apply();

@@ -14,9 +14,10 @@ type Objects = Record<string, Record<string, any>>;
 export function stateFile(objects: Objects, outputs = {}) {
   const resources = Object.entries(objects).map(([address, { $object, $alias, ...attributes }]) => {
     const { mode, type, name } = parseAddress(address);
+    const module = /^(module\.[^.]+\.)*/.exec(address)![0].slice(0, -1) || undefined;
     const known = { id: name, name, arn: `arn:aws:x:eu-west-1:${ACCOUNT}:${name}` };
     const provider = `provider["registry.terraform.io/hashicorp/aws"]${$alias ? `.${$alias}` : ""}`;
-    return { mode, type, name, provider, instances: [{ attributes: { ...known, ...attributes }, ...$object }] };
+    return { module, mode, type, name, provider, instances: [{ attributes: { ...known, ...attributes }, ...$object }] };
   });
   return JSON.stringify({ version: 4, serial: 1, lineage: "lineage", outputs, resources });
 }

@@ -77,4 +77,3 @@ export function moduleFetcher({ cacheDir, remotes = [], ambient, env = process.e
     return fetched.get(key)!;
   };
 }
-

@@ -118,3 +118,15 @@ test("a module that the unit pins in its own repository is read and blamed at th
     { moduleInput: "days", range: { file: "live/terragrunt.hcl", line: 2 } },
   ]);
 });
+
+test.each([
+  'get_env("STAGE") == "live" ? "git::https://example.com/infra//aws/queue" : "../../aws//queue"',
+  'true ? "git::https://example.com/infra//aws/queue" : "../../aws//queue"',
+  '"${local.base}//queue"',
+])("the module in either branch of the source %s is not a root", async (source) => {
+  const tree = memoryTree({
+    "aws/queue/main.tf": 'resource "aws_sqs_queue" "it" {}',
+    "env/queue/terragrunt.hcl": `locals {\n  base = true ? "git::https://example.com/infra" : "../../aws"\n}\nterraform {\n  source = ${source}\n}\n`,
+  });
+  expect((await findRoots(tree)).map(({ dir }) => dir)).toEqual(["env/queue"]);
+});

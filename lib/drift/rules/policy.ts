@@ -145,7 +145,9 @@ export function pairStatements<T extends { json: Statement }>(
     .filter(({ json }) => !all.some((other) => sameStatement(json, other)))
     .map((statement) => ({ statement }));
   const pairs = changed
-    .flatMap((entry) => added.map((other) => ({ entry, other, score: likeness(normalise(entry.statement.json), other) })))
+    .flatMap((entry) =>
+      added.map((other) => ({ entry, other, score: likeness(normalise(entry.statement.json), other) })),
+    )
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);
   for (const { entry, other } of pairs) {

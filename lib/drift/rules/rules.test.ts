@@ -59,6 +59,17 @@ describe("policy documents", () => {
     expect([same(secure(false), secure("false")), same(secure(false), secure(true))]).toEqual([true, false]);
   });
 
+  test("an empty list of principals, a wrapping list and the case of a key do not count", () => {
+    const service = { Service: "ec2.amazonaws.com" };
+    expect(same(policy({ Principal: { AWS: [] } }), policy({}))).toBe(true);
+    expect(same(policy({ NotPrincipal: { AWS: [], ...service } }), policy({ NotPrincipal: service }))).toBe(true);
+    expect(same(` [${policy(trust("red"))}]`, policy(trust("red")))).toBe(true);
+    expect(same(policy({ effect: "Allow", action: "a" }), policy({ Effect: "allow", Action: ["a"] }))).toBe(true);
+    expect([same(" \n", "{}"), same("[]", null)]).toEqual([true, true]);
+    expect(same(policy({ Principal: "111111111111" }), policy({ Principal: "222222222222" }))).toBe(false);
+    expect(same(policy({ Principal: { AWS: [] } }), policy({ Principal: "*" }))).toBe(false);
+  });
+
   test("an effect, a negation and a removed policy all count", () => {
     expect(same(policy({ Effect: "Allow", Action: "s3:*" }), policy({ Effect: "Deny", Action: "s3:*" }))).toBe(false);
     expect(same(policy({ Action: "s3:*" }), policy({ NotAction: "s3:*" }))).toBe(false);

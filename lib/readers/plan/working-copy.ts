@@ -92,7 +92,11 @@ async function prepare(options: WorkingCopyOptions, scratch: string): Promise<Wo
     ...inputs.env,
     ...options.env,
     // Their variables are among the flags, with paths that hold in the copy.
-    ...(variables.some(({ isAmbient }) => isAmbient) && { TF_CLI_ARGS: "", TF_CLI_ARGS_plan: "", TF_CLI_ARGS_apply: "" }),
+    ...(variables.some(({ isAmbient }) => isAmbient) && {
+      TF_CLI_ARGS: "",
+      TF_CLI_ARGS_plan: "",
+      TF_CLI_ARGS_apply: "",
+    }),
     TF_DATA_DIR: undefined,
     TF_WORKSPACE: workspace === "default" ? undefined : workspace,
     TF_IN_AUTOMATION: "1",

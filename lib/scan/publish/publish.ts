@@ -5,7 +5,7 @@ import type { Difference } from "../../drift/difference";
 import { traceOf } from "../../drift/trace";
 import { commitsAt } from "../../git/submodules";
 import { assembleReport, withoutUndefined } from "../../report/assemble";
-import type { FieldChange, ResourceResult, SourceLocation } from "../../report/types";
+import type { FieldChange, ReportDiagnostic, ResourceResult, SourceLocation } from "../../report/types";
 import { maskChange } from "../../secrets/mask";
 import type { ComparedResource, Comparison, ScanResult } from "../types";
 import { gatherEvidence } from "./evidence";
@@ -50,9 +50,15 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
     commits: evaluation && (await commitsAt(evaluation.tree, located)),
     // Evaluating every body, which this does, also completes the diagnostics.
     knowledge: evaluation?.knowledge(),
-    diagnostics: [...comparison.diagnostics, ...(evaluation?.diagnostics ?? [])],
+    diagnostics: [...comparison.diagnostics, ...diagnosticsOfCode(comparison)],
   });
   return { report, memory, evidence: () => gatherEvidence(evaluation, traces, located) };
+}
+
+/** In a deep scan Terraform has read the code, so what our evaluation could not read fails nothing. */
+function diagnosticsOfCode({ evaluation, mode }: Comparison): ReportDiagnostic[] {
+  const all = evaluation?.diagnostics ?? [];
+  return mode === "deep" ? all.map((diagnostic) => ({ ...diagnostic, severity: "warning" })) : all;
 }
 
 function isLocated({ result: { status } }: ComparedResource): boolean {

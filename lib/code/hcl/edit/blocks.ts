@@ -33,7 +33,12 @@ export async function addBlocks(
 }
 
 /** The last rule leaves `name = []`: with no mention at all, the provider would stop managing them. */
-export async function removeBlock(text: string, range: Place, name: string, { leavesEmptyList = true } = {}): Promise<string> {
+export async function removeBlock(
+  text: string,
+  range: Place,
+  name: string,
+  { leavesEmptyList = true } = {},
+): Promise<string> {
   const { entry, siblings } = entryAround(text, range, name);
   if (entry.names.includes("dynamic")) throw refusal(range, `that ${name} comes from a dynamic block`);
   if (!entry.isBlock || entry.names.at(-1) !== name) throw refusal(range, `that ${name} is not a block of its own`);

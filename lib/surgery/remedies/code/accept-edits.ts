@@ -55,7 +55,9 @@ function documentEdits(trace: Trace, difference: Difference): Edit[] {
   if (origin.verbatim)
     return String(difference.declared).endsWith("\n") ? literalEdits(trace, `${JSON.stringify(after, null, 2)}\n`) : [];
   if (origin.kind === "file" && trace.origins.length === 1 && origin.range.file.endsWith(".json"))
-    return [editAt(origin.range, async (text) => replaceDocument(text, origin.range!, { before, after, same: samePart }))];
+    return [
+      editAt(origin.range, async (text) => replaceDocument(text, origin.range!, { before, after, same: samePart })),
+    ];
   return trace.trail.flatMap(({ range }) =>
     range ? [editAt(range, (text) => editEncoded(text, range, { before, after, same: samePart }), trace.trail)] : [],
   );

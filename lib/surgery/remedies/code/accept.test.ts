@@ -1,4 +1,4 @@
-import { afterAll, expect, test } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { fakeSession, stateOf } from "../../../../e2e/integration/scan/fake-stack";
 import { removeTempFolders, tempRepository } from "../../../../e2e/support/folders";
 import { openLocalCode } from "../../../stack/local/code";
@@ -108,4 +108,94 @@ test("a policy that is a file of its own is rewritten, in the file's indentation
   );
   expect(edited).toEqual({ "app/it.json": policy("a", "b") });
   expect(excerpts![0]!.after).toContain('"b"');
+});
+
+describe("a policy document", () => {
+  const READ = `  statement {
+    sid       = "Read"
+    actions   = ["s3:GetObject", "s3:ListBucket"]
+    resources = [local.bucket, "\${local.bucket}/&{aws:username}"]
+
+    principals {
+      type        = "AWS"
+      identifiers = ["111111111111"]
+    }
+  }
+`;
+  const SEND = "\n  statement {\n    actions = var.sending\n  }\n";
+  const code = (body: string) => `variable "sending" {}
+locals { bucket = "arn:b" }
+resource "aws_iam_policy" "it" { policy = data.aws_iam_policy_document.it.json }
+data "aws_iam_policy_document" "it" {\n${body}}\n`;
+  const read = {
+    Sid: "Read",
+    Effect: "Allow",
+    Action: ["s3:GetObject", "s3:ListBucket"],
+    Resource: ["arn:b", "arn:b/${aws:username}"],
+    Principal: { AWS: "arn:aws:iam::111111111111:root" },
+  };
+  const send = { Effect: "Allow", Action: ["sqs:Send"] };
+  const policy = (Statement: object[]) => ({ policy: JSON.stringify({ Version: "2012-10-17", Statement }) });
+  const acceptPolicy = async (live: object[], body = READ + SEND) => {
+    const files = { "app/main.tf": code(body), "app/terraform.tfvars": 'sending = ["sqs:Send"]\n' };
+    return (await accept(files, { "aws_iam_policy.it": policy([read, send]) }, policy(live))).edited;
+  };
+
+  test("takes several changes to one statement, and keeps its references and spellings", async () => {
+    const changed = {
+      ...read,
+      Effect: "Deny",
+      Action: ["s3:GetObject", "s3:PutObject"],
+      Resource: ["arn:b", "arn:c/${aws:userid}"],
+      Principal: { AWS: [read.Principal.AWS, "arn:role"], Service: "logs" },
+      Condition: { Bool: { "aws:SecureTransport": false } },
+    };
+    expect(await acceptPolicy([changed, send])).toEqual({
+      "app/main.tf": code(`  statement {
+    sid       = "Read"
+    actions   = ["s3:GetObject", "s3:PutObject"]
+    resources = [local.bucket, "arn:c/&{aws:userid}"]
+    effect = "Deny"
+
+    principals {
+      type        = "AWS"
+      identifiers = ["111111111111", "arn:role"]
+    }
+
+    principals {
+      type        = "Service"
+      identifiers = ["logs"]
+    }
+    condition {
+      test     = "Bool"
+      variable = "aws:SecureTransport"
+      values   = ["false"]
+    }
+  }
+${SEND}`),
+    });
+  });
+
+  test("loses a statement or a principal, gains a statement, and follows a variable", async () => {
+    const admin = { Effect: "Allow", Action: "*", Resource: "*" };
+    const added = '\n  statement {\n    effect    = "Allow"\n    actions   = ["*"]\n    resources = ["*"]\n  }\n';
+    expect(await acceptPolicy([read, admin])).toEqual({ "app/main.tf": code(READ + added) });
+    expect(
+      await acceptPolicy([
+        { ...read, Principal: undefined },
+        { ...send, Action: ["sqs:Send", "sqs:Purge"] },
+      ]),
+    ).toEqual({
+      "app/main.tf": code(READ.replace(/\n {4}principals[^}]*}\n/, "") + SEND),
+      "app/terraform.tfvars": 'sending = ["sqs:Send", "sqs:Purge"]\n',
+    });
+  });
+
+  test("is left to be edited by hand where a statement is generated or merged in", async () => {
+    const dynamic =
+      '  dynamic "statement" {\n    for_each = var.sending\n    content {\n      actions = [statement.value]\n    }\n  }\n';
+    await expect(acceptPolicy([read], READ + dynamic)).rejects.toThrow(/comes from a dynamic block/);
+    const merged = `  source_policy_documents = [jsonencode(${JSON.stringify({ Statement: [send] })})]\n`;
+    await expect(acceptPolicy([read], merged + READ)).rejects.toThrow(/JSON text that app\/main.tf:5 merges in/);
+  });
 });

@@ -63,7 +63,8 @@ export class CodeChange {
 
   private refuseSubmodule(file: string): void {
     const submodule = submoduleAt(this.code.configuration.tree, file);
-    if (submodule) throw new UserError(`${file} is in the git submodule ${submodule.path}, which is another repository.`);
+    if (submodule)
+      throw new UserError(`${file} is in the git submodule ${submodule.path}, which is another repository.`);
   }
 
   /** Root defaults are trusted here: an edited one disagrees with the state on purpose. */

@@ -25,7 +25,8 @@ export function editAt({ file, start, end }: Range, apply: Edit["apply"], trail:
 
 export function literalEdits({ origins, insertion, trail }: Trace, live: Json): Edit[] {
   const [origin] = origins;
-  const adding = (range: Range, path: ValuePath) => editAt(range, (text) => addAttribute(text, range, path, live), trail);
+  const adding = (range: Range, path: ValuePath) =>
+    editAt(range, (text) => addAttribute(text, range, path, live), trail);
   if (insertion && live !== null) return [adding(insertion.range, insertion.path)];
   const range = origins.length === 1 ? origin?.range : undefined;
   if (range && origin?.moduleInput) return [adding(range, [origin.moduleInput])];
@@ -33,4 +34,3 @@ export function literalEdits({ origins, insertion, trail }: Trace, live: Json): 
   const replacing = editAt(range, (text) => replaceLiteral(text, range, live), trail);
   return live === null ? [editAt(range, (text) => removeAttribute(text, range), trail), replacing] : [replacing];
 }
-

@@ -3,7 +3,7 @@ import type { Resource } from "../resource";
 import { via } from "../values/provenance";
 import { isMapping, mapping, outdated, spoiledBy, Undecidable, unknown, unknownIn, type Value } from "../values/value";
 import { changedArgument } from "./changed-argument";
-import { POLICY_DOCUMENT, policyAttributes } from "./policy-document";
+import { isFilledInPolicy, POLICY_DOCUMENT, policyAttributes } from "./policy-document";
 
 const ARCHIVE_DIGEST = /^output_(?!path$|file_mode$)/;
 
@@ -20,14 +20,17 @@ export function answerOf(source: Resource, address: string, stored: Json | undef
   if (source.type === POLICY_DOCUMENT && !unknownIn(body)) {
     try {
       const hop = { kind: "block", label: `data.${source.type}.${source.name}`, node: source.code } as const;
-      const computed = policyAttributes(source, stored).map(([name, value]): [string, Value] => [name, via(value, hop)]);
+      const computed = policyAttributes(source, stored).map(([name, value]): [string, Value] => [
+        name,
+        via(value, hop),
+      ]);
       return object([...entries, ...body.entries, ...computed]);
     } catch (error) {
       if (!(error instanceof Undecidable)) throw error;
     }
   }
   if (stored === undefined) return source.type === POLICY_DOCUMENT && unknownIn(body) ? spoiledBy([body]) : remembered;
-  const changed = changedArgument(body, stored);
+  const changed = changedArgument(body, stored, source.type === POLICY_DOCUMENT ? isFilledInPolicy : undefined);
   if (changed) return outdated(`the ${changed.name} of ${address}`);
   if (source.type !== "archive_file") return remembered;
   // The files may have changed since, and the same files give other bytes on another machine.

@@ -4,21 +4,37 @@ import { isObject, type Json } from "../../../../base/json";
 import { parseNumber } from "../../syntax/number";
 import { elementOf } from "../values/provenance";
 import { jsonAt } from "../values/state-value";
-import { isMapping, isOutdated, isSequence, unknownIn, type Mapping, type Value } from "../values/value";
+import { isMapping, isOutdated, isSequence, nothing, unknownIn, type Mapping, type Value } from "../values/value";
 
 /** Providers store the long form of a name that was given short. */
 const LONG_NAME = /^(https:|arn:|\/hostedzone\/|\/subscriptions\/|(projects|organizations|folders|billingAccounts)\/)/;
 
-/** The first argument that surely differs from the stored one. What is unset or unknown proves nothing. */
-export function changedArgument(body: Mapping, stored: Json): { name: string; part: Value } | undefined {
+/** Whether the provider may have put a stored value there itself, when the code leaves that argument out. */
+export type IsFilledIn = (name: string, stored: Json) => boolean;
+
+/** The first argument that surely differs from the stored one. What is unknown proves nothing. */
+export function changedArgument(
+  body: Mapping,
+  stored: Json,
+  isFilledIn: IsFilledIn = (name) => name !== "filter",
+): { name: string; part: Value } | undefined {
   for (const [name, value] of body.entries) {
-    const part = changedPart(value, jsonAt(stored, [name]));
+    const part = changedPart(value, jsonAt(stored, [name]), isFilledIn);
     if (part) return { name, part };
   }
-  return undefined;
+  const name = droppedArgument(body, stored, isFilledIn);
+  return name === undefined ? undefined : { name, part: body.entries.get(name) ?? nothing() };
 }
 
-function changedPart(value: Value, stored: Json | undefined): Value | undefined {
+function droppedArgument(body: Mapping, stored: Json | undefined, isFilledIn: IsFilledIn): string | undefined {
+  return Object.entries(isObject(stored) ? stored : {}).find(([name, kept]) => {
+    const value = body.entries.get(name);
+    const isUnset = !value || value.kind === "null" || (isSequence(value) && value.items.length === 0);
+    return isUnset && [kept].flat().some(Boolean) && !isFilledIn(name, kept);
+  })?.[0];
+}
+
+function changedPart(value: Value, stored: Json | undefined, isFilledIn: IsFilledIn): Value | undefined {
   const spoiled = unknownIn(value);
   if (spoiled && isOutdated(spoiled.reason)) return spoiled;
   if (stored === undefined || value.kind === "null") return undefined;
@@ -28,20 +44,22 @@ function changedPart(value: Value, stored: Json | undefined): Value | undefined 
     const absent = isMapping(value) && value.isBody && isObject(object) ? undefined : null;
     for (const [key, entry] of isMapping(value) ? value.entries : (value.partial ?? [])) {
       const other = jsonAt(object, [key]);
-      const part = changedPart(elementOf(value, entry), other === undefined ? absent : other);
+      const part = changedPart(elementOf(value, entry), other === undefined ? absent : other, isFilledIn);
       if (part) return part;
     }
-    return undefined;
+    return isMapping(value) && value.isBody && droppedArgument(value, object, isFilledIn) ? value : undefined;
   }
   if (!isSequence(value)) return isSameScalar(String(value.value), stored) ? undefined : value;
 
   // The state may hold a set, in another order and without repeats.
   const [items, others] = [value.items.filter(({ kind }) => kind !== "null"), [stored ?? []].flat()];
-  const matches = (item: Value, other: Json) => !changedPart(item, other);
-  const stray = items.find((item) => !others.some((other) => matches(item, other)));
-  if (stray) return elementOf(value, (others.length === 1 && changedPart(stray, others[0])) || stray);
-  const hasLost = items.length > 0 && others.some((other) => !items.some((item) => matches(item, other)));
-  return hasLost ? value : undefined;
+  const matches = (item: Value, other: Json) => !changedPart(item, other, isFilledIn);
+  const isSet = (item: Value) => item.kind !== "unknown" && (item.kind !== "string" || item.value !== "");
+  const stray = items.find((item) => isSet(item) && !others.some((other) => matches(item, other)));
+  if (stray) return elementOf(value, (others.length === 1 && changedPart(stray, others[0], isFilledIn)) || stray);
+  const hasLost =
+    others.length > value.items.length || others.some((other) => other && !items.some((item) => matches(item, other)));
+  return items.length > 0 && hasLost ? value : undefined;
 }
 
 function isSameScalar(declared: string, stored: Json): boolean {

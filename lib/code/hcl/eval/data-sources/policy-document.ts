@@ -30,6 +30,12 @@ interface Part extends Omit<PolicyJson, "Statement"> {
   statements: DeclaredStatement[];
 }
 
+/** All that the provider adds to a document's stored arguments. */
+export function isFilledInPolicy(name: string, stored: Json): boolean {
+  const defaults: Record<string, Json> = { effect: "Allow", version: "2012-10-17" };
+  return ["id", "json", "minified_json"].includes(name) || defaults[name] === stored;
+}
+
 /** The computed attributes of a document whose arguments are all known. `stored` is its object in the state. */
 export function policyAttributes(body: EvaluatedBody, stored: Json | undefined): [string, Value][] {
   const sources = documentsIn(body, "source_policy_documents");

@@ -181,7 +181,9 @@ export const listFunctions: FunctionTable = {
     const { items } = asOrdered(list);
     const at = items.findIndex((item) => unknownIn(item) || unknownIn(value) || equals(item, value));
     if (at < 0 || value.kind === "null") fail("the item is not in the list");
-    return unknownIn(items[at]!) || unknownIn(value) ? spoiledBy([list, value]) : number(at, computedFrom([list, value]));
+    return unknownIn(items[at]!) || unknownIn(value)
+      ? spoiledBy([list, value])
+      : number(at, computedFrom([list, value]));
   }),
   alltrue: searches(1, false, (item) => !isTrue(item)),
   anytrue: searches(1, true, isTrue),
