@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { addAbortListener } from "node:events";
+import { addAbortListener, setMaxListeners } from "node:events";
 
 const ambient = new AsyncLocalStorage<AbortSignal | undefined>();
 
@@ -14,7 +14,10 @@ export function withSignal<T>(signal: AbortSignal | undefined, work: () => T): T
 /** Aborts when the signal of `withSignal` does, or any of `others`. */
 export function currentSignal(...others: (AbortSignal | undefined)[]): AbortSignal | undefined {
   const signals = [...new Set([ambient.getStore(), ...others])].filter((signal) => signal !== undefined);
-  return signals.length > 1 ? AbortSignal.any(signals) : signals[0];
+  const signal = signals.length > 1 ? AbortSignal.any(signals) : signals[0];
+  // Hundreds of requests may listen to one job's signal, which Node would report as a leak.
+  if (signal) setMaxListeners(Infinity, signal);
+  return signal;
 }
 
 /** Stops waiting when the signal aborts, and rejects with its reason. The work itself goes on. */

@@ -6,8 +6,8 @@ import { currentSignal, unlessAborted, withDeadline } from "./cancel";
 import { dispatcherFor, type Tls } from "./proxy";
 import { retry } from "./retry";
 import { stripBom } from "./text";
-import { unreachable } from "./unreachable";
-import { UserError } from "./user-error";
+import { Unreachable, unreachable } from "./unreachable";
+import { isUserError, UserError } from "./user-error";
 
 export interface Exchange {
   method?: string;
@@ -82,12 +82,8 @@ function repeat(url: URL, call: Call): Promise<Reply> {
 async function readWhole(url: URL, { maxBytes = HTTP_LIMITS.maxBytes, ...call }: Call): Promise<Reply> {
   const reply = await openStream(url, call);
   const announced = call.method === "HEAD" ? 0 : Number(reply.headers["content-length"] ?? 0);
-  try {
-    return { ...reply, body: await readBounded(reply.body, `The reply from ${url.host}`, maxBytes, announced) };
-  } catch (error) {
-    currentSignal(call.signal)?.throwIfAborted();
-    throw unreachable(url.host, error);
-  }
+  const body = await readBounded(reply.body, `The reply from ${url.host}`, maxBytes, announced);
+  return { ...reply, body };
 }
 
 /** One exchange, with no retry and no redirect. The caller reads the body to its end, or destroys it. */
@@ -124,13 +120,22 @@ export async function readBounded(
 ): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of stream) {
-    if (Math.max((size += chunk.length), announced) > maxBytes) {
-      throw new UserError(`${label} is larger than the limit of ${maxBytes / 1024 / 1024} MB.`, "limit");
+  try {
+    for await (const chunk of stream) {
+      if (Math.max((size += chunk.length), announced) > maxBytes) {
+        throw new UserError(`${label} is larger than the limit of ${maxBytes / 1024 / 1024} MB.`, "limit");
+      }
+      chunks.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk);
     }
-    chunks.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk);
+  } catch (cause) {
+    if (isUserError(cause) || (cause as Error).name === "AbortError") throw cause;
+    throw new Unreachable(`${label} did not arrive whole. Check the network.`, true, { cause });
   }
   return Buffer.concat(chunks);
+}
+
+export function flatHeaders({ headers }: Pick<Reply, "headers">): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, [value].flat().join(", ")]));
 }
 
 /** The reply's body is left out: a server may echo a state or a token in it. */

@@ -5,7 +5,10 @@ import { onExit } from "signal-exit";
 import { currentSignal } from "./cancel";
 import { UserError } from "./user-error";
 
-export interface StartOptions extends Pick<Options, "cwd" | "uid" | "gid" | "input" | "stdin" | "stdout" | "stderr"> {
+export interface StartOptions extends Pick<Options, "cwd" | "uid" | "gid" | "input"> {
+  /** A pipe by default. A number is an open file. */
+  stdout?: "ignore" | number;
+  stderr?: "ignore" | number;
   /** The child's whole environment; ours when absent. */
   env?: Record<string, string | undefined>;
   /** Sent to the program alone, which then has `graceMs` to end its own children. By default the group gets SIGTERM. */

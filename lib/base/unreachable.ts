@@ -3,15 +3,12 @@ import { isUserError, UserError } from "./user-error";
 /** A request that got no whole reply. */
 export class Unreachable extends UserError {
   constructor(
-    readonly host: string,
-    /** Completes "Cannot reach the host: …". */
-    readonly why: string,
-    readonly advice: string,
+    message: string,
     /** Whether the same request may succeed in a moment. */
     readonly transient: boolean,
     options?: ErrorOptions,
   ) {
-    super(`Cannot reach ${host}: ${why}. ${advice}`, "unavailable", options);
+    super(message, "unavailable", options);
   }
 }
 
@@ -31,6 +28,8 @@ const REASONS: [pattern: RegExp, why: string, advice: string, transient: boolean
   [/UND_ERR_INVALID_ARG/, "the address or a credential has a character that HTTP forbids", "Enter it again.", false],
   [/ENOTFOUND|EAI_AGAIN/, "the name was not found", NETWORK, true],
   [/ECONNREFUSED/, "the connection was refused", NETWORK, true],
+  // After a long silence, another try would only hold its caller as long again.
+  [/HEADERS_TIMEOUT/, "it did not answer in time", NETWORK, false],
   [/ETIMEDOUT|_TIMEOUT/, "it did not answer in time", NETWORK, true],
   [/ECONNRESET|EPIPE|UND_ERR_SOCKET/, "the connection was cut", NETWORK, true],
 ];
@@ -41,5 +40,5 @@ export function unreachable(host: string, error: unknown): UserError {
   const { code, message } = error as Partial<NodeJS.ErrnoException>;
   const row = REASONS.find(([pattern]) => pattern.test(`${code} ${message}`));
   const [, why = "the connection failed", advice = NETWORK, transient = true] = row ?? [];
-  return new Unreachable(host, why, advice, transient, { cause: error });
+  return new Unreachable(`Cannot reach ${host}: ${why}. ${advice}`, transient, { cause: error });
 }

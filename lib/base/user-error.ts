@@ -25,3 +25,15 @@ export function isUserError(error: unknown): error is UserError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The error itself, then its cause, and so on. */
+export function causesOf(error: unknown): Error[] {
+  const chain: Error[] = [];
+  for (let link = error; link instanceof Error && !chain.includes(link); link = link.cause) chain.push(link);
+  return chain;
+}
+
+/** Our own failure, when a library has wrapped it in one of its own. */
+export function userErrorIn(error: unknown): UserError | undefined {
+  return causesOf(error).find(isUserError);
+}

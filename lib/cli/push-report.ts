@@ -1,4 +1,5 @@
-import { messageOf, UserError } from "../base/user-error";
+import { jsonIfAny, request } from "../base/http";
+import { UserError } from "../base/user-error";
 import type { Evidence, Report } from "../report/types";
 
 export interface PushTarget {
@@ -22,17 +23,16 @@ export function pushTarget(flag: string | true): PushTarget {
 }
 
 export async function pushReport({ url, token }: PushTarget, report: Report, evidence: Evidence): Promise<void> {
-  const response = await fetch(url, {
+  const response = await request(url, {
     method: "POST",
     headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
     body: JSON.stringify({ report, evidence }),
-    redirect: "manual",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch((error: Error) => {
-    throw new UserError(`${url.origin} could not be reached: ${messageOf(error.cause ?? error)}.`, "unavailable");
+    timeoutMs: TIMEOUT_MS,
+    silenceMs: TIMEOUT_MS,
+    attempts: 1,
   });
-  const reply = (await response.json().catch(() => undefined)) as { error?: { message?: string } } | undefined;
-  if (response.ok && reply) return;
+  const reply = jsonIfAny<{ error?: { message?: string } }>(response);
+  if (response.status < 300 && reply) return;
   const why = reply?.error?.message ?? `It answered ${response.status}. Check that this is a Suture server's address.`;
   throw new UserError(`${url.origin} did not take the report. ${why}`);
 }

@@ -73,5 +73,4 @@ export interface Driver {
   /** Makes one call of a plan, and waits for any operation that it starts. */
   send(call: CloudCall, region: string): Promise<unknown>;
   findActor?(query: ActorQuery, context: ReadContext): Promise<CloudActor | undefined>;
-  close(): void;
 }

@@ -1,22 +1,12 @@
 /** JSON over HTTP, for the clouds that need no SDK. */
-import { once } from "node:events";
-import { Agent as HttpAgent, request as httpRequest, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
-import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
+import { jsonIfAny, request, type Reply } from "../base/http";
 import { type Json, isObject, type JsonObject } from "../base/json";
-import { UserError, messageOf } from "../base/user-error";
+import { UserError } from "../base/user-error";
 import type { CloudCall } from "./revert";
 import { CloudError, type Transport } from "./transport";
 
-const LARGEST_REPLY = 64 * 1024 * 1024;
-const SILENCE_MS = 60_000;
-
-export interface RestReply {
-  status: number;
-  statusText: string;
-  headers: IncomingHttpHeaders;
-  /** Empty when the reply was not a JSON object. */
-  body: JsonObject;
-}
+/** The body is empty when the reply was not a JSON object. */
+export type RestReply = Reply<JsonObject>;
 
 export interface RestRequest {
   service: string;
@@ -38,17 +28,10 @@ export interface Vendor {
 }
 
 export class RestClient {
-  private readonly agents;
-
   constructor(
     private readonly vendor: Vendor,
     private readonly transport: Transport,
-  ) {
-    this.agents = {
-      http: new HttpAgent({ keepAlive: true }),
-      https: new HttpsAgent({ keepAlive: true, ca: vendor.ca }),
-    };
-  }
+  ) {}
 
   send(request: RestRequest): Promise<JsonObject> {
     const { key, perSecond } = this.vendor;
@@ -62,63 +45,23 @@ export class RestClient {
     );
   }
 
-  close(): void {
-    this.agents.http.destroy();
-    this.agents.https.destroy();
-  }
-
   private async exchange({ service, method, path, body }: RestRequest, authorization: string): Promise<RestReply> {
-    const { name } = this.vendor;
+    const { name, ca } = this.vendor;
     const url = new URL(`${this.vendor.baseUrl(service).replace(/\/+$/, "")}/${path}`);
-    const secure = url.protocol === "https:";
     const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers = {
       authorization,
       accept: "application/json",
       ...(payload && { "content-type": "application/json" }),
     };
-    const options = {
-      method,
-      headers,
-      agent: this.agents[secure ? "https" : "http"],
-      signal: this.transport.signal,
-      timeout: SILENCE_MS,
-    };
-    let response: IncomingMessage;
-    const chunks: Buffer[] = [];
-    try {
-      const sent = (secure ? httpsRequest : httpRequest)(url, options);
-      sent.on("timeout", () => sent.destroy(new Error("timed out"))).on("error", () => {});
-      [response] = (await once(sent.end(payload), "response")) as [IncomingMessage];
-      let size = 0;
-      for await (const chunk of response as AsyncIterable<Buffer>) {
-        if ((size += chunk.length) > LARGEST_REPLY) throw new Error("its reply is larger than 64 MB");
-        chunks.push(chunk);
-      }
-    } catch (error) {
-      const untrusted = /certificate/i.test(messageOf(error));
-      const advice = untrusted
-        ? "Give the account its CA certificate, or set NODE_EXTRA_CA_CERTS."
-        : "Check the network and the address.";
-      throw new CloudError(`Could not reach ${name} at ${url.host} (${messageOf(error)}). ${advice}`, "unreachable", {
-        transient: !untrusted,
-      });
-    }
-    const status = response.statusCode ?? 0;
-    const parsed = parse(Buffer.concat(chunks).toString());
-    if (!parsed && status < 300 && (method === "GET" || chunks.length > 0)) {
+    // The transport retries, so that every attempt is counted and rate limited.
+    const reply = await request(url, { method, headers, body: payload, tls: { ca }, attempts: 1, redirects: 0 });
+    const parsed = jsonIfAny(reply);
+    if (isObject(parsed)) return { ...reply, body: parsed };
+    if (reply.status < 300 && (method === "GET" || reply.body.length > 0)) {
       throw new CloudError(`${url.host} did not answer as ${name} does. Check the address.`, "unreachable");
     }
-    return { status, statusText: response.statusMessage ?? "", headers: response.headers, body: parsed ?? {} };
-  }
-}
-
-function parse(text: string): JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
+    return { ...reply, body: {} };
   }
 }
 

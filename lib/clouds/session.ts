@@ -1,3 +1,4 @@
+import { currentSignal } from "../base/cancel";
 import { UserError } from "../base/user-error";
 import type { Access, Account, Identity } from "./account";
 import { nameOf, takeInventory } from "./inventory";
@@ -10,12 +11,14 @@ import { createTransport, failureOf } from "./transport";
 
 /** Makes no call until it is used. Throws a `UserError` when `write` is asked of an account that has none. */
 export function openSession(account: Account, options: SessionOptions = {}): CloudSession {
-  const { access = "read", signal } = options;
+  const { access = "read" } = options;
   const { cloud } = account.config;
   if (!account.config[access]) {
     throw new UserError("This account has no write credentials. An admin can add them in its settings.", "forbidden");
   }
-  const transport = createTransport(options);
+  const closed = new AbortController();
+  const signal = AbortSignal.any([closed.signal, options.signal ?? currentSignal() ?? []].flat());
+  const transport = createTransport({ ...options, signal });
   const driver = cloudModule(cloud).connect(account, access, transport);
   let asked: Promise<Identity> | undefined;
   let shared: Sweep | undefined;
@@ -40,7 +43,7 @@ export function openSession(account: Account, options: SessionOptions = {}): Clo
       );
       return targets.map((target) => readings.get(target)!);
     } catch (error) {
-      signal?.throwIfAborted();
+      signal.throwIfAborted();
       return targets.map(() => ({ status: "failed", ...failureOf(error) }));
     }
   }
@@ -63,7 +66,7 @@ export function openSession(account: Account, options: SessionOptions = {}): Clo
     },
     async inventory({ regions = driver.regions, managed, notBefore }) {
       const inventory = await takeInventory(await sweepSince(notBefore), await identity(), regions, managed);
-      signal?.throwIfAborted();
+      signal.throwIfAborted();
       return inventory;
     },
     async run(call, region, secrets = {}) {
@@ -78,7 +81,7 @@ export function openSession(account: Account, options: SessionOptions = {}): Clo
         return undefined;
       }
     },
-    close: () => driver.close(),
+    close: () => closed.abort(),
   };
 }
 

@@ -1,5 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
+import { currentSignal, withSignal } from "../base/cancel";
+import { pause, poll, retry } from "../base/retry";
+import { Unreachable } from "../base/unreachable";
 import { UserError, isUserError, messageOf, type ErrorCode } from "../base/user-error";
 import type { Failure, FailureKind } from "./kind";
 import type { RateLimiter, SessionOptions } from "./session-types";
@@ -14,12 +16,15 @@ const ERROR_CODES: Record<FailureKind, ErrorCode> = {
 
 /** A call that failed, in words fit for the user. */
 export class CloudError extends UserError {
+  readonly reply: { code?: string; status?: number; retryAfterMs?: number; transient?: boolean };
+
   constructor(
     message: string,
     readonly failure: FailureKind,
-    readonly reply: { code?: string; status?: number; retryAfterMs?: number; transient?: boolean } = {},
+    { cause, ...reply }: CloudError["reply"] & ErrorOptions = {},
   ) {
-    super(message, ERROR_CODES[failure]);
+    super(message, ERROR_CODES[failure], { cause });
+    this.reply = reply;
   }
 }
 
@@ -38,7 +43,6 @@ export interface CallOptions {
 }
 
 export interface Transport {
-  signal?: AbortSignal;
   readonly calls: number;
   /** Sends within the limits, and backs off while `attempt` throws a `CloudError` worth another try. */
   send<T>(options: CallOptions, attempt: () => Promise<T>): Promise<T>;
@@ -51,55 +55,54 @@ const TRANSIENT_ATTEMPTS = 3;
 const LONGEST_WAIT_MS = 60_000;
 
 export function createTransport(options: SessionOptions): Transport {
-  const { signal, limiter = localLimiter, concurrency = 6, backoffMs = 200 } = options;
+  const { signal = currentSignal(), limiter = localLimiter, concurrency = 6, backoffMs = 200 } = options;
   // A queue for each key, so that one service's many or throttled calls hold up no other.
   const queues = new Map<string, LimitFunction>();
   const inFlight = (key: string) => queues.get(key) ?? queues.set(key, pLimit(concurrency)).get(key)!;
-  const pause = (ms: number) => sleep(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
   // Once a service has outlasted every retry, its queued calls get one try each until one succeeds.
   const exhausted = new Set<string>();
   let calls = 0;
 
+  async function once<T>({ key, perSecond }: CallOptions, attempt: () => Promise<T>): Promise<T> {
+    if (perSecond) await limiter(key, perSecond, signal);
+    calls++;
+    const reply = await attempt().catch((cause: unknown) => {
+      if (!(cause instanceof Unreachable)) throw cause;
+      throw new CloudError(cause.message, "unreachable", { transient: cause.transient, cause });
+    });
+    exhausted.delete(key);
+    return reply;
+  }
+
+  function isWorthRepeating({ key, write }: CallOptions, error: Error, tries: number): boolean {
+    if (!(error instanceof CloudError)) return false;
+    const throttled = error.failure === "throttled";
+    if (!throttled && (write || !error.reply.transient)) return false;
+    const spent = tries >= (throttled ? THROTTLED_ATTEMPTS : TRANSIENT_ATTEMPTS);
+    if (spent || (error.reply.retryAfterMs ?? 0) > LONGEST_WAIT_MS) exhausted.add(key);
+    else if (write || !exhausted.has(key)) return true;
+    return false;
+  }
+
+  // A session may serve several jobs, so its calls follow its own signal and not their caller's.
   return {
-    signal,
     get calls() {
       return calls;
     },
-    send: ({ key, perSecond, write }, attempt) =>
-      inFlight(key)(async () => {
-        for (let tries = 1; ; tries++) {
-          signal?.throwIfAborted();
-          if (perSecond) await limiter(key, perSecond, signal);
-          try {
-            calls++;
-            const reply = await attempt();
-            exhausted.delete(key);
-            return reply;
-          } catch (error) {
-            signal?.throwIfAborted();
-            if (!(error instanceof CloudError)) throw error;
-            const throttled = error.failure === "throttled";
-            if (!throttled && (write || !error.reply.transient)) throw error;
-            const wait = error.reply.retryAfterMs ?? backoffMs * 2 ** (tries - 1) * (0.5 + Math.random() / 2);
-            const spent = tries >= (throttled ? THROTTLED_ATTEMPTS : TRANSIENT_ATTEMPTS) || wait > LONGEST_WAIT_MS;
-            if (spent || (exhausted.has(key) && !write)) {
-              exhausted.add(key);
-              throw error;
-            }
-            await pause(wait);
-          }
-        }
-      }),
+    send: (call, attempt) =>
+      inFlight(call.key)(() =>
+        withSignal(signal, () =>
+          retry(() => once(call, attempt), {
+            firstWaitMs: backoffMs,
+            when: (error, tries) => isWorthRepeating(call, error, tries),
+            advisedWaitMs: (error) => (error as CloudError).reply.retryAfterMs,
+          }),
+        ),
+      ),
     async poll(what, timeoutSeconds, check) {
-      const deadline = Date.now() + timeoutSeconds * 1000;
-      for (let wait = backoffMs; ; wait = Math.min(wait * 1.5, 10_000)) {
-        const result = await check();
-        if (result !== undefined) return result;
-        if (Date.now() > deadline) {
-          throw new CloudError(`Gave up after ${timeoutSeconds} s: ${what}. Check it in the cloud's console.`, "error");
-        }
-        await pause(wait);
-      }
+      const result = await withSignal(signal, () => poll(check, { firstWaitMs: backoffMs, withinMs: timeoutSeconds * 1000 }));
+      if (result !== undefined) return result;
+      throw new CloudError(`Gave up after ${timeoutSeconds} s: ${what}. Check it in the cloud's console.`, "error");
     },
   };
 }
@@ -112,5 +115,5 @@ const localLimiter: RateLimiter = async (key, perSecond, signal) => {
   const now = Date.now();
   const next = Math.max(fullAt.get(key) ?? 0, now) + 1000 / perSecond;
   fullAt.set(key, next);
-  if (next - now > 1000) await sleep(next - now - 1000, undefined, { signal }).catch(() => signal?.throwIfAborted());
+  if (next - now > 1000) await pause(next - now - 1000, signal);
 };

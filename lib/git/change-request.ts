@@ -1,4 +1,5 @@
-import { UserError } from "../base/user-error";
+import { jsonIfAny, request } from "../base/http";
+import { isUserError, UserError } from "../base/user-error";
 import type { BranchTarget } from "./branch";
 import type { Forge } from "./web-url";
 
@@ -42,14 +43,16 @@ export function githubApi({ origin }: Forge): string {
 
 async function call<T>(forge: Forge, token: string, url: string, fields?: object): Promise<T> {
   const name = forge.kind === "github" ? "pull request" : "merge request";
-  const response = await fetch(url, {
+  const response = await request(url, {
     method: fields ? "POST" : "GET",
-    headers: { authorization: `Bearer ${token}`, "content-type": "application/json", "user-agent": "suture" },
+    headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
     body: fields && JSON.stringify(fields),
-    signal: AbortSignal.timeout(30_000),
-  }).catch(() => undefined);
-  const reply = (await response?.json().catch(() => undefined)) as T | undefined;
-  if (response?.ok && reply) return reply;
-  const why = response ? `answered ${response.status}. Check that the token may open one` : "cannot be reached";
+    timeoutMs: 30_000,
+  }).catch((cause: unknown) => {
+    throw isUserError(cause) ? new UserError(`The ${name} was not opened. ${cause.message}`, "unavailable", { cause }) : cause;
+  });
+  const reply = jsonIfAny<T>(response);
+  if (response.status < 300 && reply) return reply;
+  const why = `answered ${response.status}. Check that the token may open one`;
   throw new UserError(`The ${name} was not opened: ${forge.origin} ${why}.`, "unavailable");
 }

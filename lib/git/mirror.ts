@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { retry } from "../base/retry";
 import { UserError } from "../base/user-error";
 import { remoteUrl, type Remote } from "./remote";
 import { explainRemoteError } from "./remote-error";
@@ -72,19 +72,17 @@ async function update(remote: Remote, gitDir: string, options: MirrorOptions): P
 
   const refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
   const args = ["fetch", "--quiet", "--prune", "--update-shallow", "--no-recurse-submodules", "--no-write-fetch-head"];
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await git([...args, "--", remoteUrl(remote.config), ...refspecs], { gitDir, ...access(remote, options) });
-      if (refs.defaultBranch) await git(["symbolic-ref", "HEAD", `refs/heads/${refs.defaultBranch}`], { gitDir });
-      fetched.set(gitDir, listing);
-      return repository;
-    } catch (error) {
-      // Another process on this machine is fetching into the same mirror.
-      const isLocked = error instanceof GitError && /cannot lock|\.lock'/.test(error.stderr);
-      if (!isLocked || attempt === LOCK_RETRIES) throw explainRemoteError(error, remote);
-      await sleep(attempt * 300);
-    }
-  }
+  const fetchAll = async () => {
+    await git([...args, "--", remoteUrl(remote.config), ...refspecs], { gitDir, ...access(remote, options) });
+    if (refs.defaultBranch) await git(["symbolic-ref", "HEAD", `refs/heads/${refs.defaultBranch}`], { gitDir });
+  };
+  // Another process on this machine is fetching into the same mirror.
+  const isLocked = (error: Error) => error instanceof GitError && /cannot lock|\.lock'/.test(error.stderr);
+  await retry(fetchAll, { attempts: LOCK_RETRIES, firstWaitMs: 300, when: isLocked }).catch((error: unknown) => {
+    throw explainRemoteError(error, remote);
+  });
+  fetched.set(gitDir, listing);
+  return repository;
 }
 
 async function create(gitDir: string): Promise<void> {

@@ -1,6 +1,5 @@
-import { spawn } from "node:child_process";
 import { devNull } from "node:os";
-import { UserError } from "../base/user-error";
+import { run } from "../base/spawn";
 import { withCredentials } from "./credentials";
 import type { Remote } from "./remote";
 
@@ -76,38 +75,20 @@ export function gitEnvironment(extra: Record<string, string> = {}): NodeJS.Proce
   return { ...env, ...ENVIRONMENT, ...extra };
 }
 
-function start(args: string[], options: GitOptions, settings: [string, string][]): Promise<Buffer> {
+async function start(args: string[], options: GitOptions, settings: [string, string][]): Promise<Buffer> {
   const flags = [...Object.entries(SETTINGS), ...settings].flatMap(([key, value]) => ["-c", `${key}=${value}`]);
   if (options.gitDir) flags.push(`--git-dir=${options.gitDir}`);
-  return new Promise((resolve, reject) => {
-    const child = spawn("git", [...flags, ...args], { cwd: options.cwd, env: gitEnvironment(options.env) });
-    const output: Buffer[] = [];
-    let size = 0;
-    let stderr = "";
-    const giveUp = (why: string) => {
-      child.kill();
-      reject(new UserError(`git ${args[0]} ${why}`, "unavailable"));
-    };
-    const timer = setTimeout(
-      () => giveUp("did not finish in time. Check that the repository is reachable."),
-      options.timeoutMs ?? TIMEOUT_MS,
-    );
-    child.stdout.on("data", (chunk: Buffer) => {
-      if ((size += chunk.length) > MAX_OUTPUT_BYTES) giveUp("printed more than 512 MB.");
-      else output.push(chunk);
-    });
-    child.stderr.on("data", (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-4000)));
-    child.stdin.on("error", () => {}).end(options.input);
-    child.on("error", (error: NodeJS.ErrnoException) => {
-      clearTimeout(timer);
-      reject(error.code === "ENOENT" ? new UserError("git is not on PATH. Install it.", "unavailable") : error);
-    });
-    child.on("close", (code) => {
-      clearTimeout(timer);
-      if (code === 0) resolve(Buffer.concat(output));
-      else reject(new GitError(args[0] ?? "", code, scrub(stderr.trim(), options.remote)));
-    });
+  const { code, stdout, stderr } = await run("git", [...flags, ...args], {
+    cwd: options.cwd,
+    env: gitEnvironment(options.env),
+    input: options.input,
+    label: `git ${args[0]}`,
+    timeoutMs: options.timeoutMs ?? TIMEOUT_MS,
+    timeoutAdvice: "Check that the repository is reachable.",
+    maxBytes: MAX_OUTPUT_BYTES,
   });
+  if (code === 0) return stdout;
+  throw new GitError(args[0] ?? "", code, scrub(stderr, options.remote).slice(-4000).trim());
 }
 
 function scrub(text: string, remote: Remote | undefined): string {

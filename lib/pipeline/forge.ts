@@ -1,3 +1,4 @@
+import { jsonIfAny, request } from "../base/http";
 import { UserError } from "../base/user-error";
 import { githubApi } from "../git/change-request";
 import type { Forge } from "../git/web-url";
@@ -33,10 +34,8 @@ export function protectionsOf({ kind, api, project, token }: ForgeAccess): Prote
   const encode = encodeURIComponent;
 
   async function ask<T>(path: string): Promise<{ status: number; body?: T }> {
-    const headers = { authorization: `Bearer ${token}`, "user-agent": "suture" };
-    const response = await fetch(base + path, { headers, signal: AbortSignal.timeout(15_000) }).catch(() => undefined);
-    if (!response) throw new UserError(`${new URL(api).host} cannot be reached`, "unavailable");
-    return { status: response.status, body: (await response.json().catch(() => undefined)) as T | undefined };
+    const reply = await request(base + path, { headers: { authorization: `Bearer ${token}` }, timeoutMs: 15_000 });
+    return { status: reply.status, body: jsonIfAny<T>(reply) };
   }
 
   async function get<T>(path: string): Promise<T> {

@@ -1,9 +1,8 @@
 /** What an audit from the command line knows beyond the repository's files. */
-import { execFile } from "node:child_process";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import pLimit from "p-limit";
+import { run } from "../base/spawn";
 import { isUserError, UserError } from "../base/user-error";
 import { gitIfAble } from "../git/run";
 import type { SourceTree } from "../git/source-tree";
@@ -15,9 +14,9 @@ import type { VersionRow } from "./types";
 
 /** Asked outside the repository, so that a version manager's shim installs nothing on its say-so. */
 export async function localVersion(tool: Tool): Promise<string | undefined> {
-  const options = { cwd: tmpdir(), timeout: 10_000, env: { ...process.env, CHECKPOINT_DISABLE: "1" } };
-  const result = await promisify(execFile)(tool, ["version"], options).catch(() => undefined);
-  return /^\w+ v(\d\S*)/m.exec(result?.stdout ?? "")?.[1];
+  const options = { cwd: tmpdir(), timeoutMs: 10_000, env: { ...process.env, CHECKPOINT_DISABLE: "1" } };
+  const result = await run(tool, ["version"], options).catch(() => undefined);
+  return /^\w+ v(\d\S*)/m.exec(result?.stdout.toString() ?? "")?.[1];
 }
 
 export async function localVersionRows(

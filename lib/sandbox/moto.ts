@@ -1,4 +1,5 @@
 import { AssumeRoleCommand, STSClient } from "@aws-sdk/client-sts";
+import { request } from "../base/http";
 import { type AccessKeys, emulatorEnvironment, sealedEnvironment } from "./environment";
 import { answers, type Environment, freePort, startService } from "./processes";
 import { requireProgram } from "./tools";
@@ -47,7 +48,7 @@ export async function startMoto(options: { port?: number; settings?: Environment
     env: emulatorEnvironment(url, DEFAULT_KEYS),
     config,
     keysFor: (account) => issueKeys(config(), account),
-    reset: async () => void (await (await fetch(`${url}/moto-api/reset`, { method: "POST" })).text()),
+    reset: async () => void (await request(`${url}/moto-api/reset`, { method: "POST" })),
     stop: service.stop,
   };
 }

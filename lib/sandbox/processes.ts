@@ -1,8 +1,9 @@
-import { spawn, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { basename } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { request } from "../base/http";
+import { poll } from "../base/retry";
+import * as spawn from "../base/spawn";
 
 export type Environment = Record<string, string>;
 
@@ -20,15 +21,12 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
-/** Resolves whatever the exit code. */
+const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
+
+/** `spawn.run` for programs that print text. */
 export async function run(program: string, args: string[], options: RunOptions = {}): Promise<Finished> {
-  const child = spawn(program, args, { ...options, env: options.env as NodeJS.ProcessEnv | undefined });
-  const output = { stdout: "", stderr: "" };
-  child.stdout.setEncoding("utf8").on("data", (text: string) => (output.stdout += text));
-  child.stderr.setEncoding("utf8").on("data", (text: string) => (output.stderr += text));
-  child.stdin.on("error", () => {}).end(options.input);
-  const [code] = (await once(child, "close")) as [number | null];
-  return { code: code ?? 1, ...output };
+  const { code, stdout, stderr } = await spawn.run(program, args, { ...options, maxBytes: MAX_OUTPUT_BYTES });
+  return { code: code ?? 1, stdout: stdout.toString(), stderr };
 }
 
 /** Resolves to stdout, and rejects with the output when the program fails. */
@@ -51,7 +49,7 @@ export interface Service {
   stop(): Promise<void>;
 }
 
-export interface ServiceOptions extends Pick<SpawnOptions, "cwd" | "uid" | "gid"> {
+export interface ServiceOptions extends Pick<spawn.StartOptions, "cwd" | "uid" | "gid"> {
   env?: Environment;
   /** Polled until it is true; a rejection means not yet. */
   isReady(): Promise<boolean>;
@@ -59,40 +57,26 @@ export interface ServiceOptions extends Pick<SpawnOptions, "cwd" | "uid" | "gid"
 }
 
 const START_TIMEOUT_MS = 120_000;
+const STOP_TIMEOUT_MS = 60_000;
 const KEPT_OUTPUT = 4000;
 
 /** Starts a server that ends with this process at the latest. */
 export async function startService(program: string, args: string[], options: ServiceOptions): Promise<Service> {
-  const { isReady, stopSignal = "SIGKILL", env, ...rest } = options;
-  const child = spawn(program, args, { ...rest, env: env as NodeJS.ProcessEnv, stdio: ["ignore", "pipe", "pipe"] });
+  const { isReady, stopSignal = "SIGKILL", ...rest } = options;
+  const { child, ended, stop } = await spawn.start(program, args, { ...rest, stopSignal, graceMs: STOP_TIMEOUT_MS });
   let output = "";
   let hasEnded = false;
   const keep = (text: unknown): void => void (output = (output + String(text)).slice(-KEPT_OUTPUT));
-  const kill = (): void => void child.kill(stopSignal);
   child.stdout.on("data", keep);
   child.stderr.on("data", keep);
-  process.setMaxListeners(process.getMaxListeners() + 1).once("exit", kill);
-  const ended = new Promise((resolve) => child.on("exit", resolve).on("error", (error) => resolve(keep(error)))).then(
-    () => {
-      hasEnded = true;
-      process.off("exit", kill).setMaxListeners(process.getMaxListeners() - 1);
-    },
-  );
-  const stop = (): Promise<void> => (kill(), ended);
+  void ended.catch(keep).then(() => (hasEnded = true));
 
-  const deadline = Date.now() + START_TIMEOUT_MS;
-  while (!(await isReady().catch(() => false))) {
-    if (hasEnded || Date.now() > deadline) {
-      await stop();
-      throw new Error(`${basename(program)} did not start:\n${output}`);
-    }
-    await sleep(100);
-  }
-  return { pid: child.pid!, stop };
+  const check = async () => ((await isReady().catch(() => false)) ? true : hasEnded ? false : undefined);
+  if (await poll(check, { withinMs: START_TIMEOUT_MS, longestWaitMs: 130 })) return { pid: child.pid!, stop };
+  await stop();
+  throw new Error(`${basename(program)} did not start:\n${output}`);
 }
 
 export async function answers(url: string): Promise<boolean> {
-  const response = await fetch(url);
-  await response.arrayBuffer();
-  return response.ok;
+  return (await request(url, { attempts: 1 })).status < 300;
 }

@@ -1,7 +1,7 @@
-import { spawn } from "node:child_process";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { packageRoot } from "../base/package-root";
+import { run } from "../base/spawn";
 import { UserError } from "../base/user-error";
 
 /** Each program, with the conda-forge packages that supply it. */
@@ -109,11 +109,7 @@ async function install(prefix: string, packages: string[], onProgress: (message:
   onProgress(`Installing ${packages.join(", ")} from conda-forge into ${prefix}`);
   const verb = existsSync(join(prefix, "conda-meta")) ? "install" : "create";
   const args = [verb, "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages];
-  const code = await new Promise((resolve, reject) => {
-    spawn(installer, args, { stdio: ["ignore", 2, 2] })
-      .on("error", reject)
-      .on("close", resolve);
-  });
+  const { code } = await run(installer, args, { stdout: 2, stderr: 2 });
   if (code !== 0) throw new UserError(`${installer} could not install ${packages.join(", ")}.`, "unavailable");
 }
 

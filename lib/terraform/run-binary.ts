@@ -1,6 +1,5 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { open, readFile } from "node:fs/promises";
+import { run, start } from "../base/spawn";
 import { UserError } from "../base/user-error";
 import { maskText } from "../secrets/mask";
 
@@ -22,57 +21,16 @@ const KEPT_ERROR_TEXT = 64 * 1024;
 const GRACE_MS = 20_000;
 
 /** Resolves to stdout. Rejects with a `UserError` that quotes no source text, or with the signal's reason. */
-export function runBinary(
+export async function runBinary(
   binary: Binary,
   args: string[],
   { cwd, env, secrets = [], signal }: RunOptions,
 ): Promise<Buffer> {
-  signal?.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    // In a group of its own, so that its providers can be ended with it.
-    const detached = process.platform !== "win32";
-    const child = spawn(binary, args, {
-      cwd,
-      env: env as NodeJS.ProcessEnv,
-      detached,
-      stdio: ["ignore", "pipe", "pipe"],
-    });
-    const output: Buffer[] = [];
-    let size = 0;
-    let errors = "";
-    let timer: NodeJS.Timeout | undefined;
-
-    function killGroup(): void {
-      try {
-        if (child.pid) process.kill(detached ? -child.pid : child.pid, "SIGKILL");
-      } catch {
-        // It has ended already.
-      }
-    }
-    function interrupt(): void {
-      child.kill("SIGINT");
-      timer = setTimeout(killGroup, GRACE_MS);
-    }
-    signal?.addEventListener("abort", interrupt, { once: true });
-    child.stdout.on("data", (chunk: Buffer) =>
-      (size += chunk.length) > MAX_OUTPUT_BYTES ? killGroup() : output.push(chunk),
-    );
-    child.stderr.setEncoding("utf8").on("data", (text: string) => (errors = (errors + text).slice(-KEPT_ERROR_TEXT)));
-    child.on("error", (error: NodeJS.ErrnoException) => {
-      const absent = new UserError(`${binary} is not on PATH. Install it, or choose another binary.`, "unavailable");
-      reject(error.code === "ENOENT" ? absent : error);
-    });
-    child.on("exit", killGroup);
-    child.on("close", (code) => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", interrupt);
-      const command = `${binary} ${args.find((arg) => /^[a-z]+$/.test(arg) && arg !== "run")}`;
-      if (signal?.aborted) reject(signal.reason);
-      else if (size > MAX_OUTPUT_BYTES) reject(new UserError(`${command} printed more than 256 MB.`, "limit"));
-      else if (code === 0) resolve(Buffer.concat(output));
-      else reject(new UserError(`${command} failed. ${explainFailure(maskText(errors, secrets))}`.trim()));
-    });
-  });
+  const label = `${binary} ${args.find((arg) => /^[a-z]+$/.test(arg) && arg !== "run")}`;
+  const stopping = { stopSignal: "SIGINT", graceMs: GRACE_MS } as const;
+  const { code, stdout, stderr } = await run(binary, args, { cwd, env, signal, label, maxBytes: MAX_OUTPUT_BYTES, ...stopping });
+  if (code === 0) return stdout;
+  throw new UserError(`${label} failed. ${explainFailure(maskText(stderr.slice(-KEPT_ERROR_TEXT), secrets))}`.trim());
 }
 
 /** For a run that must not be cut short. Its errors go to a file, since a pipe would break, and kill it, if we died. */
@@ -84,14 +42,8 @@ export async function runToTheEnd(
 ): Promise<void> {
   const log = await open(logFile, "w", 0o600);
   try {
-    const child = spawn(binary, args, {
-      cwd,
-      env: env as NodeJS.ProcessEnv,
-      detached: true,
-      stdio: ["ignore", "ignore", log.fd],
-    });
-    const [code] = (await once(child, "exit")) as [number | null];
-    if (code === 0) return;
+    const { ended } = await start(binary, args, { cwd, env, stdout: "ignore", stderr: log.fd, outlives: true });
+    if ((await ended) === 0) return;
   } finally {
     await log.close();
   }

@@ -1,6 +1,7 @@
+import { jsonOf, request, type Reply } from "../../base/http";
 import { UserError } from "../../base/user-error";
+import { STATE_LIMITS } from "../../terraform/state-error";
 import type { BackendOf } from "../config";
-import { jsonOf, request, type Reply } from "../request";
 
 export interface HcpResource<Attributes> {
   id: string;
@@ -30,8 +31,9 @@ export class HcpApi {
     const { token } = this.backend.secrets;
     if (!token) throw new UserError(`There is no token for ${this.backend.config.hostname}. Add a user or team token.`);
     const headers = { authorization: `Bearer ${token}`, "content-type": "application/vnd.api+json" };
-    if (url.origin !== this.origin) return request(url.href);
-    return request(url.href, { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) });
+    const maxBytes = STATE_LIMITS.bytes;
+    if (url.origin !== this.origin) return request(url, { maxBytes });
+    return request(url, { headers, maxBytes, ...(body && { method: "POST", body: JSON.stringify(body) }) });
   }
 
   async workspace(name: string): Promise<HcpResource<HcpWorkspace>> {

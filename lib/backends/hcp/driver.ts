@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { refusal } from "../../base/http";
+import { poll } from "../../base/retry";
 import { parseStateJson } from "../../terraform/state";
 import { md5 } from "../checksum";
 import type { BackendOf } from "../config";
 import type { BackendDriver, StateStore, StoredState } from "../contract";
 import { describeLocation, type LocationOf } from "../location";
 import { StateLocked, WriteConflict, type LockInfo } from "../lock-info";
-import { refusal } from "../request";
 import { HcpApi, type HcpResource, type HcpWorkspace } from "./api";
 
 type StateVersion = HcpResource<{ "hosted-state-download-url": string }>;
@@ -54,14 +54,14 @@ function hcpStore(backend: BackendOf<"hcp">, location: LocationOf<"hcp">): State
 
   /** Unlocking is refused while the new state version is still being processed. */
   async function release(info: LockInfo): Promise<void> {
-    for (let attempt = 0; ; attempt++) {
+    const unlock = async (attempt: number): Promise<true | undefined> => {
       const { id, attributes } = await workspace();
-      if (!isOurs(attributes, info)) return;
+      if (!isOurs(attributes, info)) return true;
       const reply = await api.send(`workspaces/${id}/actions/unlock`, {});
-      if (reply.status === 200) return;
-      if (attempt === 7 || ![400, 409, 503].includes(reply.status)) throw refusal(reply, `unlock ${label}`);
-      await sleep(250 * 2 ** attempt);
-    }
+      if (reply.status === 200) return true;
+      if (attempt === 8 || ![400, 409, 503].includes(reply.status)) throw refusal(reply, `unlock ${label}`);
+    };
+    await poll(unlock, { firstWaitMs: 400, longestWaitMs: 20_000 });
   }
 
   return {

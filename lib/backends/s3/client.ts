@@ -1,4 +1,5 @@
 import { S3Client, type PutObjectCommandInput, type S3ServiceException } from "@aws-sdk/client-s3";
+import { currentSignal } from "../../base/cancel";
 import { UserError, isUserError } from "../../base/user-error";
 import { awsClientConfig, hasCustomEndpoint, type AwsClientConfig } from "../../clouds/aws/client-config";
 import { md5, sha256 } from "../checksum";
@@ -72,17 +73,19 @@ const REASONS: [RegExp, string][] = [
   ],
   [/^CredentialsProviderError$/, "no AWS credentials were found. Set AWS_PROFILE or the access keys, or sign in again"],
   [/^(PermanentRedirect|AuthorizationHeaderMalformed)$/, "the bucket is in another region. Correct the region"],
-  [/^(E[A-Z_]+|TimeoutError)$/, "the endpoint cannot be reached. Check its address and the network"],
 ];
 
 export function explain(action: string, permission: string): (error: unknown) => never {
   return (error) => {
+    currentSignal()?.throwIfAborted();
     if (isUserError(error)) throw error;
-    const { name, code = name } = error as NodeJS.ErrnoException;
-    const denied = statusOf(error) === 403 || name.startsWith("AccessDenied");
-    const reason =
-      REASONS.find(([pattern]) => pattern.test(code))?.[1] ??
-      (denied ? `access was denied. Allow ${permission}` : `the request failed with ${statusOf(error) ?? "no reply"}`);
-    throw new UserError(`Cannot ${action}: ${reason} (${code}).`, denied ? "forbidden" : "unavailable");
+    const { name } = error as Error;
+    const status = statusOf(error);
+    const denied = status === 403 || name.startsWith("AccessDenied");
+    const unknown = status && status >= 300 ? `the server answered ${status}` : "the endpoint does not answer as AWS does. Check its address";
+    const reason = REASONS.find(([pattern]) => pattern.test(name))?.[1] ?? (denied ? `access was denied. Allow ${permission}` : unknown);
+    // AWS's own code helps a search. The names of the SDK's errors do not.
+    const code = status && !/Error$|^Unknown|^\d+$/.test(name) ? ` (${name})` : "";
+    throw new UserError(`Cannot ${action}: ${reason}${code}.`, denied ? "forbidden" : "unavailable", { cause: error });
   };
 }

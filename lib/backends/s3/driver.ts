@@ -1,11 +1,12 @@
 import { GetObjectCommand, HeadObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";
+import { readBounded } from "../../base/http";
 import { UserError } from "../../base/user-error";
+import { STATE_LIMITS } from "../../terraform/state-error";
 import { md5 } from "../checksum";
 import type { BackendOf } from "../config";
 import type { BackendDriver, LockedState, StateStore, StoredState } from "../contract";
 import { describeLocation, type LocationOf } from "../location";
 import { StateLocked, WriteConflict, type LockInfo } from "../lock-info";
-import { readBounded } from "../read-bounded";
 import { customerKeyOf, explain, putInput, s3ClientOf, statusOf, unlessAbsent } from "./client";
 import { discoverS3 } from "./discovery";
 import type { LockTable } from "./lock-table";
@@ -27,7 +28,7 @@ function s3Store(backend: BackendOf<"s3">, location: LocationOf<"s3">): StateSto
       if (!reply) return undefined;
       found = { encrypt: reply.ServerSideEncryption !== undefined, kmsKeyId: reply.SSEKMSKeyId };
       return {
-        bytes: await readBounded(reply.Body as AsyncIterable<Buffer>, label, reply.ContentLength),
+        bytes: await readBounded(reply.Body as AsyncIterable<Buffer>, label, STATE_LIMITS.bytes, reply.ContentLength),
         version: reply.ETag!,
       };
     } catch (error) {

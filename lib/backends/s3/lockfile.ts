@@ -1,8 +1,9 @@
 import { DeleteObjectCommand, GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";
+import { readBounded } from "../../base/http";
+import { STATE_LIMITS } from "../../terraform/state-error";
 import type { BackendOf } from "../config";
 import { describeLocation, type LocationOf } from "../location";
 import { parseLockInfo, type LockInfo } from "../lock-info";
-import { readBounded } from "../read-bounded";
 import { customerKeyOf, explain, putInput, statusOf, unlessAbsent } from "./client";
 
 /** One of the two locks that the s3 backend can be set to take. */
@@ -24,7 +25,7 @@ export function lockfile(s3: S3Client, backend: BackendOf<"s3">, location: Locat
       .catch(unlessAbsent)
       .catch(explain(`read the lock of ${label}`, "s3:GetObject on its .tflock"));
     if (!reply) return undefined;
-    const body = await readBounded(reply.Body as AsyncIterable<Buffer>, `The lock of ${label}`);
+    const body = await readBounded(reply.Body as AsyncIterable<Buffer>, `The lock of ${label}`, STATE_LIMITS.bytes);
     return { info: parseLockInfo(body.toString()), etag: reply.ETag };
   }
 

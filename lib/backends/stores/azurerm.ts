@@ -1,11 +1,13 @@
 import { ContainerClient, StorageSharedKeyCredential, type RestError } from "@azure/storage-blob";
-import { UserError, isUserError } from "../../base/user-error";
-import { absentState } from "../../terraform/state-error";
+import { currentSignal } from "../../base/cancel";
+import { readBounded } from "../../base/http";
+import { UserError, userErrorIn } from "../../base/user-error";
+import { absentState, STATE_LIMITS } from "../../terraform/state-error";
 import type { BackendOf } from "../config";
 import type { BackendDriver, StateStore, StoredState } from "../contract";
 import { describeLocation, type LocationOf } from "../location";
 import { StateLocked, WriteConflict, parseLockInfo, type LockInfo } from "../lock-info";
-import { readBounded } from "../read-bounded";
+import { identityHttpClient, storageHttpClient } from "./azure-http";
 
 const LOCK_KEY = "terraformlockid";
 const INFINITE = -1;
@@ -47,7 +49,8 @@ function azureStore(backend: BackendOf<"azurerm">, location: LocationOf<"azurerm
       .catch(unlessAbsent)
       .catch(explain(`read ${label}`));
     if (!reply) return undefined;
-    return { bytes: await readBounded(reply.readableStreamBody!, label, reply.contentLength), version: reply.etag! };
+    const bytes = await readBounded(reply.readableStreamBody!, label, STATE_LIMITS.bytes, reply.contentLength);
+    return { bytes, version: reply.etag! };
   }
 
   async function acquire(info: LockInfo): Promise<void> {
@@ -115,16 +118,17 @@ function azureStore(backend: BackendOf<"azurerm">, location: LocationOf<"azurerm
 async function containerOf({ config, secrets }: BackendOf<"azurerm">): Promise<ContainerClient> {
   const endpoint = config.endpoint?.replace(/\/$/, "") ?? `https://${config.storageAccount}.blob.core.windows.net`;
   const url = `${endpoint}/${config.container}`;
-  const options = { retryOptions: { maxTries: 3, retryDelayInMs: 500, tryTimeoutInMs: 300_000 } };
+  const options = { httpClient: storageHttpClient, retryOptions: { maxTries: 3, retryDelayInMs: 500, tryTimeoutInMs: 300_000 } };
   if (secrets.accessKey) {
     return new ContainerClient(url, new StorageSharedKeyCredential(config.storageAccount, secrets.accessKey), options);
   }
   if (secrets.sasToken) return new ContainerClient(`${url}?${secrets.sasToken.replace(/^\?/, "")}`, undefined, options);
   const { ClientSecretCredential, DefaultAzureCredential } = await import("@azure/identity");
   const { tenantId, clientId } = config;
-  if (!secrets.clientSecret) return new ContainerClient(url, new DefaultAzureCredential({ tenantId }), options);
+  const signIn = { tenantId, httpClient: identityHttpClient };
+  if (!secrets.clientSecret) return new ContainerClient(url, new DefaultAzureCredential(signIn), options);
   if (!tenantId || !clientId) throw new UserError("A client secret needs its tenant id and client id too.");
-  return new ContainerClient(url, new ClientSecretCredential(tenantId, clientId, secrets.clientSecret), options);
+  return new ContainerClient(url, new ClientSecretCredential(tenantId, clientId, secrets.clientSecret, signIn), options);
 }
 
 /** A reply to HEAD has no body, so its code is only in the details. */
@@ -144,13 +148,16 @@ const REASONS: Record<string, string> = {
   AuthorizationFailure: "access was denied. Check the key, and the storage account's firewall",
   AuthorizationPermissionMismatch: "access was denied. Grant the role Storage Blob Data Contributor",
   AggregateAuthenticationError: "no Azure credentials were found. Give an access key, a SAS token or a client secret",
-  ENOTFOUND: "the storage account was not found. Check its name",
+  AuthenticationRequiredError: "signing in to Azure failed. Check the tenant id, the client id and its secret, and the network",
 };
 
 /** The SDK's own messages can hold the request's URL, and so a SAS token. */
 function explain(action: string): (error: unknown) => never {
   return (error) => {
-    if (isUserError(error)) throw error;
-    throw new UserError(`Cannot ${action}: ${REASONS[codeOf(error)] ?? codeOf(error)}.`, "unavailable");
+    currentSignal()?.throwIfAborted();
+    const { statusCode } = error as RestError;
+    const unknown = statusCode ? `the server answered ${statusCode}` : "the request failed. Check the settings";
+    const message = `Cannot ${action}: ${REASONS[codeOf(error)] ?? unknown}.`;
+    throw userErrorIn(error) ?? new UserError(message, "unavailable", { cause: error });
   };
 }

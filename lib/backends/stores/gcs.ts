@@ -1,10 +1,12 @@
-import { UserError } from "../../base/user-error";
+import { jsonOf, refusal, request, type Call, type Reply } from "../../base/http";
+import { UserError, userErrorIn } from "../../base/user-error";
+import { clientOptions } from "../../clouds/gcp/auth";
+import { STATE_LIMITS } from "../../terraform/state-error";
 import { md5, sha256 } from "../checksum";
 import type { BackendOf } from "../config";
 import type { BackendDriver, StateStore, StoredState } from "../contract";
 import { describeLocation, type LocationOf } from "../location";
 import { StateLocked, WriteConflict, parseLockInfo, type LockInfo } from "../lock-info";
-import { jsonOf, refusal, request, type Call, type Reply } from "../request";
 
 type Api = (path: string, query?: Record<string, string>, call?: Call) => Promise<Reply>;
 
@@ -123,12 +125,12 @@ function storageApi(backend: BackendOf<"gcs">): Api {
     let token: string | null | undefined;
     try {
       token = await (await (tokens ??= tokenSource(backend)))();
-    } catch {
+    } catch (cause) {
       const fix = "Give a valid service account key or access token, or set up application default credentials.";
-      throw new UserError(`Cannot sign in to Google Cloud Storage. ${fix}`, "forbidden");
+      throw userErrorIn(cause) ?? new UserError(`Cannot sign in to Google Cloud Storage. ${fix}`, "forbidden", { cause });
     }
     const headers = { ...call.headers, authorization: `Bearer ${token}` };
-    return request(`${origin}${path}?${new URLSearchParams(query)}`, { ...call, headers });
+    return request(`${origin}${path}?${new URLSearchParams(query)}`, { ...call, headers, maxBytes: STATE_LIMITS.bytes });
   };
 }
 
@@ -137,12 +139,12 @@ async function tokenSource({ config, secrets }: BackendOf<"gcs">): Promise<() =>
   const { GoogleAuth, Impersonated, JWT, OAuth2Client } = await import("google-auth-library");
   const scopes = ["https://www.googleapis.com/auth/cloud-platform"];
   let client;
-  if (secrets.token) client = new OAuth2Client({ credentials: { access_token: secrets.token } });
+  if (secrets.token) client = new OAuth2Client({ ...clientOptions, credentials: { access_token: secrets.token } });
   else if (secrets.serviceAccountKey) {
     // Only these two fields: other kinds of credential file can name URLs to call and programs to run.
     const key = JSON.parse(secrets.serviceAccountKey) as { client_email: string; private_key: string };
-    client = new JWT({ email: key.client_email, key: key.private_key, scopes });
-  } else client = await new GoogleAuth({ scopes, keyFilename: config.credentialsFile }).getClient();
+    client = new JWT({ ...clientOptions, email: key.client_email, key: key.private_key, scopes });
+  } else client = await new GoogleAuth({ clientOptions, scopes, keyFilename: config.credentialsFile }).getClient();
   const caller = config.impersonate
     ? new Impersonated({ sourceClient: client, targetPrincipal: config.impersonate, targetScopes: scopes })
     : client;

@@ -1,11 +1,11 @@
+import { jsonOf, refusal, request, type Call, type Reply } from "../../base/http";
 import { UserError } from "../../base/user-error";
-import { absentState } from "../../terraform/state-error";
+import { absentState, STATE_LIMITS } from "../../terraform/state-error";
 import { md5, sha256 } from "../checksum";
 import type { BackendOf } from "../config";
 import type { BackendDriver, StateStore, StoredState } from "../contract";
 import { describeLocation, type LocationOf } from "../location";
 import { StateLocked, WriteConflict, parseLockInfo, type LockInfo } from "../lock-info";
-import { jsonOf, refusal, request, type Call, type Reply } from "../request";
 
 /** A GitLab project's states, with no state's name after it. */
 const GITLAB_STATES = /^(.*)\/api\/v4\/projects\/([^/]+)\/terraform\/state\/?$/;
@@ -37,7 +37,7 @@ function httpStore(backend: BackendOf<"http">, location: LocationOf<"http">): St
       ...(config.username && { authorization: `Basic ${login}` }),
       ...(body && { "content-type": "application/json", "content-md5": md5(body, "base64") }),
     };
-    return request(url, { method, headers, body, tls: tlsOf(backend) });
+    return request(url, { method, headers, body, tls: tlsOf(backend), maxBytes: STATE_LIMITS.bytes });
   }
 
   async function read(): Promise<StoredState | undefined> {

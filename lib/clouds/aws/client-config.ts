@@ -2,6 +2,7 @@ import type { S3ClientConfig } from "@aws-sdk/client-s3";
 import { UserError } from "../../base/user-error";
 import type { CredentialSecret } from "../account";
 import type { AwsAuth } from "./account";
+import { requestHandler } from "./request-handler";
 
 export interface AwsConnection {
   auth: AwsAuth;
@@ -25,7 +26,9 @@ export interface AwsClientConfig {
   useFipsEndpoint?: boolean;
   /** Absent for ambient credentials, which the SDK finds by itself. */
   credentials?: S3ClientConfig["credentials"];
-  requestHandler: { connectionTimeout: number; socketTimeout: number };
+  requestHandler: typeof requestHandler;
+  /** The SDK hands this to its search for ambient credentials, whose SSO clients inherit nothing else. */
+  clientConfig: { requestHandler: typeof requestHandler };
 }
 
 /** What any SDK client's constructor takes. For S3, add `forcePathStyle: hasCustomEndpoint(endpoint)`. */
@@ -38,7 +41,8 @@ export async function awsClientConfig(connection: AwsConnection): Promise<AwsCli
     ...(endpoint && { endpoint }),
     // The SDK refuses FIPS together with an endpoint, which already says where to go.
     ...(fips && !hasCustomEndpoint(endpoint) && { useFipsEndpoint: true }),
-    requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 },
+    requestHandler,
+    clientConfig: { requestHandler },
   };
   return { ...base, credentials: await credentialsOf(connection, base) };
 }

@@ -7,8 +7,7 @@ import { GLOBAL_SERVICES, SDKS, rateOf, type Service } from "./services";
 
 interface SdkClient {
   config: { credentials(options?: { forceRefresh: boolean }): Promise<AwsKeys> };
-  send(command: unknown, options: { abortSignal?: AbortSignal }): Promise<Record<string, unknown>>;
-  destroy(): void;
+  send(command: unknown): Promise<Record<string, unknown>>;
 }
 
 /** The command's bundle holds a client's reads alone, and `whole` loads the rest: see `scripts/slim-sdks.js`. */
@@ -43,7 +42,7 @@ export class AwsClients {
     if (!Command) throw new Error(`${service} has no action ${action}.`);
     const options = { key: `aws:${this.account}:${region}:${service}`, perSecond: rateOf(service) };
     return this.transport.send({ ...options, write: !isReadAction(action) }, () =>
-      client.send(new Command(input), { abortSignal: this.transport.signal }).catch((error: unknown) => {
+      client.send(new Command(input)).catch((error: unknown) => {
         throw toCloudError(error, service, action, region);
       }),
     );
@@ -55,10 +54,6 @@ export class AwsClients {
     const keys = await config.credentials();
     const isEnding = keys.expiration && keys.expiration.getTime() - Date.now() < RENEW_KEYS_MS;
     return isEnding ? config.credentials({ forceRefresh: true }) : keys;
-  }
-
-  close(): void {
-    for (const client of this.clients.values()) client.then((open) => open.destroy()).catch(() => {});
   }
 
   private client(sdk: SdkModule, service: Service, region: string): Promise<SdkClient> {

@@ -46,7 +46,6 @@ export function connectAws(account: Account, access: Access, transport: Transpor
       return clients.send(service as Service, action, withDates(input) as object, region);
     },
     findActor: (query, context) => findActor(api(context), query),
-    close: () => clients.close(),
   };
 }
 

@@ -25,13 +25,13 @@ export function toCloudError(thrown: unknown, service: string, action: string, r
   const error: SdkError = thrown;
   const code = error.name === "Error" ? (error.code ?? error.name) : error.name;
   const status = error.$metadata?.httpStatusCode;
-  const reply = { code, status };
+  const reply = { code, status, cause: error };
   const call = permissionFor(service, action);
   const detail = error.message.split("\n")[0]!.slice(0, 300);
 
   if (/ProviderError$/.test(code)) {
     const advice = "Set AWS_PROFILE or AWS_ACCESS_KEY_ID, sign in again, or choose another way to authenticate.";
-    return new CloudError(`No usable AWS credentials were found (${detail}). ${advice}`, "credentials", reply);
+    return new CloudError(`No usable AWS credentials were found. ${advice}`, "credentials", reply);
   }
   if (EXPIRED.test(code)) {
     return new CloudError(`The AWS credentials have expired (${code}). Renew them.`, "credentials", reply);
@@ -47,10 +47,11 @@ export function toCloudError(thrown: unknown, service: string, action: string, r
     return new CloudError(`Access denied (${code}): the credentials lack ${call} in ${region}.`, "denied", reply);
   }
   if (status === undefined) {
-    const message = `Could not reach AWS for ${call} in ${region} (${detail || code}). Check the network and the endpoint.`;
+    const message = `Could not call AWS for ${call} in ${region}. Check the region, the endpoint and the network.`;
     return new CloudError(message, "unreachable", { ...reply, transient: true });
   }
   // A reply that could not be parsed is quoted in the SDK's message, and may hold anything.
-  const said = status < 300 || code === "SyntaxError" ? "its reply could not be read" : `${code}: ${detail}`;
+  const isFromAws = status >= 300 && "$fault" in error && code !== "Unknown";
+  const said = isFromAws ? `${code}: ${detail}` : `its reply (${status}) could not be read`;
   return new CloudError(`${call} failed in ${region}: ${said}`, "error", { ...reply, transient: status >= 500 });
 }

@@ -30,7 +30,5 @@ export async function listOrganizationAccounts(account: Account): Promise<Organi
   } catch (error) {
     if (!(error instanceof CloudError) || error.reply.code !== "AWSOrganizationsNotInUseException") throw error;
     throw new UserError(ALONE);
-  } finally {
-    driver.close();
   }
 }

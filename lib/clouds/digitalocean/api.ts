@@ -132,6 +132,5 @@ export function connectDigitalOcean(account: Account, access: Access, transport:
         return status === "completed" ? reply : undefined;
       });
     },
-    close: () => client.close(),
   };
 }

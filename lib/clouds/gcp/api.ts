@@ -165,6 +165,5 @@ export function connectGoogle(account: Account, access: Access, transport: Trans
         return operation.done === true || operation.status === "DONE" ? operation : undefined;
       });
     },
-    close: () => client.close(),
   };
 }

@@ -1,10 +1,14 @@
-import { readFile } from "node:fs/promises";
-import { isUserError, messageOf } from "../../base/user-error";
+import { libraryFetch } from "../../base/fetch";
+import { readTextFile } from "../../base/text";
+import { isUserError, userErrorIn } from "../../base/user-error";
 import type { CredentialSecret } from "../account";
 import { CloudError } from "../transport";
 import type { GcpAuth } from "./account";
 
 const scopes = ["https://www.googleapis.com/auth/cloud-platform"];
+
+/** For every client of Google's library, so that it signs in through our own HTTP client. */
+export const clientOptions = { transporterOptions: { fetchImplementation: libraryFetch } };
 
 export interface GoogleCredentials {
   principal: string;
@@ -32,7 +36,7 @@ export async function googleCredentials(
   const { GoogleAuth, Impersonated, JWT } = await import("google-auth-library");
   const fromKey = (json = "") => {
     const { client_email: email, private_key: key } = parseKey(json);
-    return signing(email, Object.assign(new JWT({ email, key, scopes }), { useJWTAccessWithScope: selfSigned }));
+    return signing(email, Object.assign(new JWT({ ...clientOptions, email, key, scopes }), { useJWTAccessWithScope: selfSigned }));
   };
   if (auth.method === "key") return fromKey(secret?.serviceAccountKey);
   try {
@@ -40,10 +44,10 @@ export async function googleCredentials(
       return fromKey(
         GOOGLE_CREDENTIALS.trimStart().startsWith("{")
           ? GOOGLE_CREDENTIALS
-          : await readFile(GOOGLE_CREDENTIALS, "utf8"),
+          : readTextFile(GOOGLE_CREDENTIALS),
       );
     }
-    const sourceClient = await new GoogleAuth({ scopes }).getClient();
+    const sourceClient = await new GoogleAuth({ clientOptions, scopes }).getClient();
     if (auth.method === "ambient") return signing("application default credentials", sourceClient);
     return signing(
       auth.serviceAccount,
@@ -52,7 +56,7 @@ export async function googleCredentials(
   } catch (error) {
     if (isUserError(error)) throw error;
     const advice = 'Run "gcloud auth application-default login", or set GOOGLE_APPLICATION_CREDENTIALS.';
-    throw new CloudError(`No usable Google credentials were found. ${advice}`, "credentials");
+    throw new CloudError(`No usable Google credentials were found. ${advice}`, "credentials", { cause: error });
   }
 }
 
@@ -74,8 +78,9 @@ function signing(principal: string, signer: Signer): GoogleCredentials {
     async authorization() {
       try {
         return (await signer.getRequestHeaders()).get("authorization") ?? "";
-      } catch (error) {
-        throw new CloudError(`Google gave no token for ${principal}: ${messageOf(error).slice(0, 200)}`, "credentials");
+      } catch (cause) {
+        const advice = "Check that its key is whole and still valid, and that it may be used from here.";
+        throw userErrorIn(cause) ?? new CloudError(`Google gave no token for ${principal}. ${advice}`, "credentials", { cause });
       }
     },
   };

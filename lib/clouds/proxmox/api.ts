@@ -81,6 +81,5 @@ export function connectProxmox(account: Account, access: Access, transport: Tran
     },
     providerCredentials: async () => ({ env: tokenVariables(tokenOf(account, access)) }),
     send: (call) => client.send(requestOf(call)),
-    close: () => client.close(),
   };
 }

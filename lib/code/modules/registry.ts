@@ -1,6 +1,7 @@
 /** Terraform's module registry protocol. */
 import semver from "semver";
 import { z } from "zod";
+import { flatHeaders, jsonIfAny, request, type Reply } from "../../base/http";
 import { UserError } from "../../base/user-error";
 import { satisfiesConstraint } from "./version-constraint";
 
@@ -31,10 +32,9 @@ export async function newestVersion(registry: Registry, name: string, constraint
 /** The source address at which a version is kept. */
 export async function downloadAddress(registry: Registry, name: string, version: string): Promise<string> {
   const url = await endpoint(registry, `${name}/${version}/download`);
-  const response = await request(registry, url);
-  const body: unknown = await response.json().catch(() => undefined);
+  const response = await askRegistry(registry, url);
   const address =
-    response.headers.get("x-terraform-get") ?? z.object({ location: z.string() }).safeParse(body).data?.location;
+    flatHeaders(response)["x-terraform-get"] ?? z.object({ location: z.string() }).safeParse(jsonIfAny(response)).data?.location;
   if (!address) throw new UserError(`${registry.host} does not say where ${name} is kept`, "unavailable");
   return /^\.{0,2}\//.test(address) ? new URL(address, url).href : address;
 }
@@ -47,18 +47,16 @@ async function endpoint(registry: Registry, path: string): Promise<URL> {
 }
 
 async function readJson<T>(registry: Registry, url: URL, schema: z.ZodType<T>): Promise<T> {
-  const result = schema.safeParse(await (await request(registry, url)).json().catch(() => undefined));
+  const result = schema.safeParse(jsonIfAny(await askRegistry(registry, url)));
   if (!result.success) throw new UserError(`${registry.host} does not answer as a module registry`, "unavailable");
   return result.data;
 }
 
 /** The token goes only to the registry's own host. */
-export async function request({ host, token }: Registry, url: URL): Promise<Response> {
+export async function askRegistry({ host, token }: Registry, url: URL, maxBytes?: number): Promise<Reply> {
   const headers = token && url.host === host ? { authorization: `Bearer ${token}` } : undefined;
-  const response = await fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => {
-    throw new UserError(`${url.host} cannot be reached`, "unavailable");
-  });
-  if (response.ok) return response;
+  const response = await request(url, { headers, maxBytes, timeoutMs: TIMEOUT_MS });
+  if (response.status < 300) return response;
   const advice = [401, 403, 404].includes(response.status)
     ? `. If the module is private, set ${tokenVariable(host)}`
     : "";

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 import pg from "pg";
 import PgBoss from "pg-boss";
+import { retry } from "../../base/retry";
 import { log } from "../log";
 import type { Queue } from "./queue";
 
@@ -17,13 +18,7 @@ async function inTurn(connectionString: string, work: () => Promise<unknown>): P
   try {
     await lock.query(`SELECT pg_advisory_lock(${SET_UP_LOCK})`);
     // It can still meet another worker's fetch. PostgreSQL then undoes one of the two, which is safe to repeat.
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return void (await work());
-      } catch (error) {
-        if ((error as { code?: string }).code !== DEADLOCK || attempt === SET_UP_ATTEMPTS) throw error;
-      }
-    }
+    await retry(work, { attempts: SET_UP_ATTEMPTS, when: (error) => "code" in error && error.code === DEADLOCK });
   } finally {
     await lock.end();
   }

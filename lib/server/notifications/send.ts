@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { request } from "../../base/http";
 import { messageOf, UserError } from "../../base/user-error";
 import type { Channel } from "../db/client";
 import { runtime, unseal } from "../runtime";
@@ -14,21 +15,15 @@ type Sender = (channel: Channel, notice: Notice, link: string, deliveryId: strin
 
 async function post(channel: Channel, body: string, headers: Record<string, string> = {}): Promise<void> {
   const url = new URL(unseal<ChannelSecrets>(channel.sealed)?.url ?? "");
-  const response = await fetch(url, {
+  const response = await request(url, {
     method: "POST",
     body,
     headers: { "content-type": "application/json", "user-agent": "Suture", ...headers },
-    redirect: "manual",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch((error: Error & { cause?: { code?: string } }) => {
-    // The error's own message may quote the address, which is a secret.
-    throw new UserError(
-      `Cannot reach ${url.host} (${error.cause?.code ?? error.name}). Check the address.`,
-      "unavailable",
-    );
+    timeoutMs: TIMEOUT_MS,
+    // A delivery has its own schedule of retries.
+    attempts: 1,
   });
-  await response.body?.cancel();
-  if (!response.ok)
+  if (response.status >= 300)
     throw new UserError(`${url.host} answered ${response.status}. Check the address and the receiver.`, "unavailable");
 }
 

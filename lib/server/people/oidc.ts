@@ -1,5 +1,6 @@
 import * as client from "openid-client";
-import { messageOf, UserError } from "../../base/user-error";
+import { libraryFetch } from "../../base/fetch";
+import { UserError, userErrorIn } from "../../base/user-error";
 import type { Grant } from "../access/roles";
 import { audit } from "../audit/record";
 import { toJson } from "../db/client";
@@ -36,12 +37,11 @@ export async function discoverIssuer(
     return await client.discovery(issuer, settings.clientId, secret, undefined, {
       execute: loopback ? [client.allowInsecureRequests] : [],
       timeout: 10,
+      [client.customFetch]: libraryFetch as client.CustomFetch,
     });
-  } catch (error) {
-    throw new UserError(
-      `Cannot read the OpenID configuration of ${settings.issuer}: ${messageOf(error)}. Check the issuer's URL.`,
-      "unavailable",
-    );
+  } catch (cause) {
+    const why = userErrorIn(cause)?.message ?? "Check the issuer's URL, which must be exactly the one that it publishes.";
+    throw new UserError(`Cannot read the OpenID configuration of ${settings.issuer}. ${why}`, "unavailable", { cause });
   }
 }
 
@@ -89,7 +89,10 @@ export async function finishOidc(search: string, sealedAttempt: string): Promise
       ...identity,
     };
   } catch (cause) {
-    throw new UserError(`The identity provider's answer was refused: ${messageOf(cause)}.`, "unauthenticated");
+    // The provider's own code, such as access_denied.
+    const { error: code } = cause as { error?: string };
+    const why = userErrorIn(cause)?.message ?? `${code ? `It said ${code}. ` : ""}Sign in again, or ask an admin to check the client's id and secret.`;
+    throw new UserError(`The identity provider's answer was refused. ${why}`, "unauthenticated", { cause });
   }
   const userId = await admit(settings, claims);
   if (!userId) throw new UserError("None of your groups has a role in Suture. Ask an admin to map one.", "forbidden");

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
+import { retry } from "../../base/retry";
 import { Superseded, type Journal, type JournalEntry, type Outcome, type Vault } from "../../surgery/execute/journal";
 import { SYSTEM } from "../access/roles";
 import { toJson, type Surgery, type Tx } from "../db/client";
@@ -51,16 +51,12 @@ export async function journalOf(surgery: Surgery, leaseLost: AbortSignal): Promi
   return {
     entries: async () => entries,
     async append(entry) {
-      for (let attempt = 1; ; attempt++) {
+      const store = async () => {
         if (leaseLost.aborted) throw new Superseded();
-        try {
-          await transaction((tx) => write(tx, entry));
-          return void number++;
-        } catch (error) {
-          if (error instanceof Superseded || attempt === APPEND_ATTEMPTS) throw error;
-          await sleep(1000);
-        }
-      }
+        await transaction((tx) => write(tx, entry));
+      };
+      await retry(store, { attempts: APPEND_ATTEMPTS, longestWaitMs: 2000, when: (error) => !(error instanceof Superseded) });
+      number++;
     },
   };
 }

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { openStore } from "../../backends/backend";
 import type { LockedState, StateStore, StoredState } from "../../backends/contract";
 import { describeLocation, hasLocking } from "../../backends/location";
 import { StateLocked, type LockInfo } from "../../backends/lock-info";
+import { retry } from "../../base/retry";
 import { messageOf } from "../../base/user-error";
 import { parseState, type State } from "../../terraform/state";
 import { openEncryption, type OpenedState } from "../../terraform/state-encryption";
@@ -11,13 +11,8 @@ import { isStateError } from "../../terraform/state-error";
 import { Superseded } from "./journal";
 import { Halt, lastData, stale, type Run } from "./run";
 
-const FIRST_WAIT_MS = 100;
-const LONGEST_WAIT_MS = 2_000;
-
-/** Exponential, with jitter so that rivals do not wake together. */
-export function backOff(attempt: number): Promise<void> {
-  return sleep(Math.min(FIRST_WAIT_MS * 2 ** attempt, LONGEST_WAIT_MS) * (0.25 + Math.random() * 0.75));
-}
+/** How often a surgery asks again for a lock, or repeats a write. */
+export const WAITS = { firstWaitMs: 100, longestWaitMs: 2000 };
 
 /** Holds Terraform's own lock. Its id is journalled first, and kept across runs, so that recovery knows its own. */
 export async function withStateLock<T>(run: Run, work: (locked: LockedState) => Promise<T>): Promise<T> {
@@ -57,33 +52,32 @@ export async function releaseAbandonedLock(run: Run): Promise<void> {
 }
 
 async function acquire(run: Run, store: StateStore, info: LockInfo): Promise<LockedState> {
-  const deadline = Date.now() + run.lockTimeoutMs;
-  for (let attempt = 0; ; attempt++) {
-    try {
-      return await store.lock(info);
-    } catch (error) {
+  const lock = (attempt: number) => {
+    if (attempt > 1) run.signal?.throwIfAborted();
+    return store.lock(info).catch(async (error: unknown) => {
       if (isStateError(error) && error.problem === "absent") throw stale("the state has been deleted");
-      if (!(error instanceof StateLocked)) {
-        await store.unlockAbandoned(info).catch(() => {});
-        throw error;
-      }
-      if (Date.now() >= deadline)
-        throw new Halt("timed-out", `${error.message} Run the plan again once it is free.`, true);
-      if (attempt === 0) await run.step("lock", `Wait: ${error.message}`, { ...info });
-    }
-    await backOff(attempt);
-    run.signal?.throwIfAborted();
+      if (!(error instanceof StateLocked)) await store.unlockAbandoned(info).catch(() => {});
+      throw error;
+    });
+  };
+  const isHeld = async (error: Error, attempt: number) => {
+    if (!(error instanceof StateLocked)) return false;
+    if (attempt === 1) await run.step("lock", `Wait: ${error.message}`, { ...info });
+    return true;
+  };
+  try {
+    return await retry(lock, { ...WAITS, withinMs: run.lockTimeoutMs, when: isHeld });
+  } catch (error) {
+    if (!(error instanceof StateLocked)) throw error;
+    throw new Halt("timed-out", `${error.message} Run the plan again once it is free.`, true);
   }
 }
 
 async function release(run: Run, locked: LockedState, info: LockInfo): Promise<void> {
-  for (let attempt = 0; ; attempt++) {
-    try {
-      return await locked.release();
-    } catch (error) {
-      if (attempt === 3) return run.remark(`${messageOf(error)} Free it with "terraform force-unlock ${info.ID}".`);
-      await backOff(attempt);
-    }
+  try {
+    await retry(() => locked.release(), { ...WAITS, attempts: 4 });
+  } catch (error) {
+    return run.remark(`${messageOf(error)} Free it with "terraform force-unlock ${info.ID}".`);
   }
 }
 

@@ -1,6 +1,7 @@
 import { sha256 } from "../../backends/checksum";
 import type { LockedState, StoredState } from "../../backends/contract";
 import { WriteConflict } from "../../backends/lock-info";
+import { poll } from "../../base/retry";
 import { UserError, isUserError } from "../../base/user-error";
 import type { InstanceAddress } from "../../terraform/address";
 import { parseState, type State } from "../../terraform/state";
@@ -9,7 +10,7 @@ import { isStateError } from "../../terraform/state-error";
 import type { StateOperation } from "../plan/schema";
 import { fingerprintObjects, objectsAt, obstacleToRestoring, openBackup } from "../remedies/excise";
 import { lastData, stale, type Run, type Success } from "./run";
-import { backOff, openCurrent, withStateLock, type CurrentState } from "./state-lock";
+import { openCurrent, WAITS, withStateLock, type CurrentState } from "./state-lock";
 
 /** SHA-256 of the stored bytes on each side of a write, by which its fate can be told afterwards. */
 type Write = { before: string; after: string; serial: number };
@@ -31,7 +32,7 @@ export function executeState(run: Run, operation: StateOperation): Promise<Succe
   return withStateLock(run, async (locked) => {
     let write = lastData<Write>(run, "write");
     let failure: UserError | undefined;
-    for (let attempt = 0; ; attempt++) {
+    const turn = async (attempt: number): Promise<Success | undefined> => {
       if (write) await run.cleanupStep("verify", "Read the state back");
       else await run.step("check", "Check that the instance is as approved");
       const current = await readMending(run, locked);
@@ -45,7 +46,7 @@ export function executeState(run: Run, operation: StateOperation): Promise<Succe
       if (write && found !== write.before && !(failure instanceof WriteConflict)) {
         throw stale("the state was rewritten after Suture's write was interrupted");
       }
-      if (failure && (attempt >= MAX_WRITES || failure.code === "forbidden")) {
+      if (failure && (attempt > MAX_WRITES || failure.code === "forbidden")) {
         throw new UserError(`${failure.message} The state is as it was.`, failure.code);
       }
       const bytes = await edit(run, operation, current);
@@ -55,9 +56,9 @@ export function executeState(run: Run, operation: StateOperation): Promise<Succe
       write = { before: found, after: sha256(bytes), serial: current.state.serial + 1 };
       await run.step("write", `Prepare serial ${write.serial}`, write);
       failure = await tryWrite(run, locked, bytes, current.stored);
-      if (!failure) continue;
-      await backOff(attempt);
-    }
+      return failure ? undefined : turn(attempt);
+    };
+    return (await poll(turn, WAITS))!;
   });
 }
 

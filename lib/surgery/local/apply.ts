@@ -3,10 +3,10 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { sha256 } from "../../backends/checksum";
 import { describeLocation } from "../../backends/location";
+import { poll } from "../../base/retry";
 import { isUserError, UserError } from "../../base/user-error";
 import { executePlan } from "../execute/execute";
 import { outcomeOf, type JournalEntry, type Outcome } from "../execute/journal";
-import { backOff } from "../execute/state-lock";
 import { hashOf } from "../plan/fingerprint";
 import type { DataFolder } from "./data-folder";
 import { optionsOf, readPlanFile, type PlanFile } from "./plan-file";
@@ -82,13 +82,12 @@ async function takeTurn(folder: string, deadline: number, { data, signal, onProg
     await mkdir(folder, { recursive: true, mode: 0o700 });
     return open(join(folder, "lock"), "a");
   });
-  for (let attempt = 0; !tryLock(handle.fd); attempt++) {
-    if (Date.now() >= deadline || signal?.aborted) {
-      await handle.close();
-      throw new UserError("Another surgery has this stack locked. Run the plan again when it ends.", "conflict");
-    }
-    if (attempt === 0) onProgress("Wait for another surgery on this stack");
-    await backOff(Math.min(attempt, 2));
-  }
-  return handle;
+  const take = async (attempt: number) => {
+    if (tryLock(handle.fd)) return true;
+    if (attempt === 1) onProgress("Wait for another surgery on this stack");
+    return signal?.aborted ? false : undefined;
+  };
+  if (await poll(take, { longestWaitMs: 400, withinMs: Math.max(0, deadline - Date.now()) })) return handle;
+  await handle.close();
+  throw new UserError("Another surgery has this stack locked. Run the plan again when it ends.", "conflict");
 }

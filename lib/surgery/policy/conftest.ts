@@ -1,7 +1,7 @@
-import { execFile } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
+import { run } from "../../base/spawn";
 import { UserError } from "../../base/user-error";
 import { readText, type SourceTree } from "../../git/source-tree";
 
@@ -53,21 +53,14 @@ function regoFiles(tree: SourceTree, path: string): string[] {
   return files;
 }
 
-function conftest(folder: string, input: string): Promise<Result[]> {
+async function conftest(folder: string, input: string): Promise<Result[]> {
   const args = ["test", "--policy", ".", "--all-namespaces", "--no-color", "--output", "json", "--parser", "json", "-"];
   // Rego can read its environment, so it gets none of ours.
-  const env = { PATH: process.env.PATH, HOME: folder } as unknown as NodeJS.ProcessEnv;
-  return new Promise((resolve, reject) => {
-    const child = execFile("conftest", args, { cwd: folder, env, timeout: TIMEOUT_MS }, (error, stdout, stderr) => {
-      if (error?.code === "ENOENT") return reject(new UserError("conftest is not on PATH. Install it."));
-      try {
-        resolve([...(JSON.parse(stdout) as Result[])]);
-      } catch {
-        reject(
-          new UserError(`conftest ${error?.killed ? "took over a minute" : `failed: ${stderr.trim().slice(0, 500)}`}`),
-        );
-      }
-    });
-    child.stdin?.on("error", () => {}).end(input);
-  });
+  const env = { PATH: process.env.PATH, HOME: folder };
+  const { stdout, stderr } = await run("conftest", args, { cwd: folder, env, input, timeoutMs: TIMEOUT_MS });
+  try {
+    return [...(JSON.parse(stdout.toString()) as Result[])];
+  } catch (cause) {
+    throw new UserError(`conftest failed: ${stderr.trim().slice(0, 500)}`, "invalid", { cause });
+  }
 }

@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { openStore } from "../../backends/backend";
 import { sha256 } from "../../backends/checksum";
 import { terraformAccess } from "../../backends/terraform-access";
+import { poll } from "../../base/retry";
 import { UserError, isUserError } from "../../base/user-error";
 import { withWorkingCopy, type WorkingCopy } from "../../readers/plan/working-copy";
 import { planReader } from "../../readers/plan/reader";
@@ -13,7 +14,7 @@ import type { StackCode } from "../../stack/types";
 import type { Plan as TerraformPlan } from "../../terraform/plan-json";
 import { parseState } from "../../terraform/state";
 import { Halt, stale, type Run, type Success } from "../execute/run";
-import { backOff, openCurrent } from "../execute/state-lock";
+import { openCurrent, WAITS } from "../execute/state-lock";
 import { fingerprintOf } from "../plan/fingerprint";
 import { notInState, resolveTarget, stackAsPlanned, titleOf, type Planning } from "../plan/planning";
 import type { Draft, Subject, SurgeryRequest, TerraformOperation } from "../plan/schema";
@@ -66,11 +67,10 @@ export async function executeSavedPlan(run: Run, operation: TerraformOperation):
   const store = await openStore(stack.source);
   const wasBegun = run.entries.some(({ step }) => step === "apply");
   if (!wasBegun) await run.step("check", "Check that the state, the code and the cloud are as approved");
-  const deadline = Date.now() + run.lockTimeoutMs;
-  for (let attempt = 0; (await store.status()).locked; attempt++) {
+  const isFree = async () => !(await store.status()).locked || undefined;
+  if (!(await poll(isFree, { ...WAITS, withinMs: run.lockTimeoutMs }))) {
     const advice = wasBegun ? 'If the interrupted apply left it, use "terraform force-unlock", then run' : "Run";
-    if (Date.now() >= deadline) throw new Halt("timed-out", `The state is locked. ${advice} the plan again.`, true);
-    await backOff(attempt);
+    throw new Halt("timed-out", `The state is locked. ${advice} the plan again.`, true);
   }
   const { state, stored } = await openCurrent(run, await store.read());
   const addresses = plan.subjects.map(({ address }) => address);
