@@ -19,17 +19,6 @@ export function handleHealth(): Promise<Response> {
 
 type Sample = [labels: Record<string, string>, value: number];
 
-function gauge(name: string, help: string, samples: Sample[]): string {
-  const quote = (text: string): string => `"${text.replace(/[\\"]/g, "\\$&").replaceAll("\n", "\\n")}"`;
-  const lines = samples.map(
-    ([labels, value]) =>
-      `${name}{${Object.entries(labels)
-        .map(([key, text]) => `${key}=${quote(text)}`)
-        .join(",")}} ${value}\n`,
-  );
-  return `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${lines.join("")}`;
-}
-
 /** All from the database, so every web process gives the same answer. */
 const metrics = query("read", nothing, async (actor) => {
   const allowed = await allowedStacks(actor, "read");
@@ -45,14 +34,20 @@ const metrics = query("read", nothing, async (actor) => {
   const open = new Map(findings.map((group) => [`${group.stackId} ${group.severity}`, group._count]));
   const scans = (status: string): Promise<number> => db().scan.count({ where: { stackId: allowed, status } });
   const deliveries = (status: string): Promise<number> => db().delivery.count({ where: { status } });
-  return [
+  const { Gauge, Registry } = await import("prom-client");
+  // One for each request, since each caller sees only their own stacks.
+  const registry = new Registry();
+  const gauge = (name: string, help: string, samples: Sample[]): void => {
+    const metric = new Gauge({ name, help, labelNames: ["stack", "severity", "status"], registers: [registry] });
+    for (const [labels, value] of samples) metric.set(labels, value);
+  };
     gauge(
       "suture_findings_open",
       "Open findings.",
       stacks.flatMap(({ id, name }) =>
         SEVERITIES.map((severity, index): Sample => [{ stack: name, severity }, open.get(`${id} ${index}`) ?? 0]),
       ),
-    ),
+    );
     gauge(
       "suture_resources",
       "Resources by their status in the last report.",
@@ -60,26 +55,26 @@ const metrics = query("read", nothing, async (actor) => {
         const counts = trusted(tallies.map(countsOf).reduce(addCounts, noCounts()), health);
         return RESOURCE_STATUSES.map((status): Sample => [{ stack: name, status }, counts[status]]);
       }),
-    ),
+    );
     gauge(
       "suture_last_scan_failed",
       "1 when the stack's last scan failed.",
       stacks.map(({ name, health }) => [{ stack: name }, health === "failed" ? 1 : 0]),
-    ),
+    );
     gauge(
       "suture_last_scan_timestamp_seconds",
       "When the stack's last scan ended.",
       stacks.map(({ name, lastScanAt }) => [{ stack: name }, (lastScanAt?.getTime() ?? 0) / 1000]),
-    ),
+    );
     gauge("suture_scans", "Unfinished scans.", [
       [{ status: "queued" }, await scans("queued")],
       [{ status: "running" }, await scans("running")],
-    ]),
+    ]);
     gauge("suture_deliveries", "Notifications not delivered.", [
       [{ status: "pending" }, await deliveries("pending")],
       [{ status: "failed" }, await deliveries("failed")],
-    ]),
-  ].join("");
+    ]);
+  return registry.metrics();
 });
 
 export function handleMetrics(request: Request): Promise<Response> {

@@ -1,3 +1,4 @@
+import { decodeText } from "../../base/text";
 import { UserError } from "../../base/user-error";
 import type { Download } from "../../report/export";
 import { can } from "../access/roles";
@@ -27,7 +28,7 @@ function queryOf({ searchParams }: URL): Record<string, string | string[]> {
 }
 
 async function bodyOf(request: Request, endpoint: Endpoint): Promise<object> {
-  const text = (await readBody(request, endpoint.maxBytes)).toString();
+  const text = decodeText(await readBody(request, endpoint.maxBytes), "The request's body");
   const body = text.trim() ? parseJson(text, "The request's body") : {};
   if (typeof body !== "object" || body === null || Array.isArray(body))
     throw new UserError("The request's body must be a JSON object.");
@@ -38,7 +39,7 @@ export function handleRest(request: Request): Promise<Response> {
   return answering(async () => {
     const url = new URL(request.url);
     const path = url.pathname.replace(/^\/api\/v1/, "");
-    if (path === "/openapi.json" && request.method === "GET") return json(openApiDocument());
+    if (path === "/openapi.json" && request.method === "GET") return json(await openApiDocument());
 
     const actor = await identify(request.headers);
     if (!actor)
