@@ -3,7 +3,8 @@ import { relative } from "node:path";
 import { slimSdks } from "./slim-sdks.js";
 
 // What every scan loads. Bundled from their ES modules, these start in half the time; other packages stay installed.
-const BUNDLED = /^(@aws-sdk\/.*|@smithy\/.*|undici|execa|p-retry|signal-exit|zod|commander|decimal\.js|lru-cache|p-limit|yaml|semver|picomatch|jsonc-parser)$/;
+const BUNDLED =
+  /^(@aws-sdk\/.*|@smithy\/.*|undici|execa|p-retry|signal-exit|zod|commander|decimal\.js|lru-cache|p-limit|yaml|semver|picomatch|jsonc-parser)$/;
 
 const externalPackages = {
   name: "external-packages",

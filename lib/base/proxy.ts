@@ -11,7 +11,8 @@ const dispatchers = new Map<string, Dispatcher>();
 
 /** The pool of connections that obeys `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. */
 export async function dispatcherFor(tls: Tls = {}): Promise<Dispatcher> {
-  const { EnvHttpProxyAgent } = await import("undici");
+  // A CommonJS package has only a default export once it is bundled.
+  const { EnvHttpProxyAgent } = (await import("undici")).default;
   const exempt = variable("NO_PROXY");
   const options = {
     httpProxy: proxyAddress("HTTP_PROXY"),

@@ -13,21 +13,28 @@ export function stripBom(text: string): string {
   return text.slice(bomLength(text));
 }
 
-/** By its byte order mark, or by the zero byte beside each of its first letters. */
-export function utf16Order(bytes: Uint8Array): "le" | "be" | undefined {
-  const [a, b, c, d] = bytes;
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "le";
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "be";
-  return undefined;
+export const IS_UTF16 = "This is UTF-16. Save it as UTF-8.";
+
+/** By its byte order mark, or by the zero byte beside each of its first letters. Also for text misread as UTF-8. */
+export function isUtf16(source: Buffer | string): boolean {
+  const start = typeof source === "string" ? source.slice(0, 4) : source.toString("latin1", 0, 4);
+  const zeros = [...start].map((unit) => (unit === "\0" ? "0" : "x")).join("");
+  return (
+    /^(\xff\xfe|\xfe\xff)/.test(start) ||
+    zeros === "x0x0" ||
+    zeros === "0x0x" ||
+    (start.startsWith("\uFFFD\uFFFD") && zeros.includes("0"))
+  );
 }
 
-export function refuseUtf16(bytes: Uint8Array, name: string): void {
-  if (utf16Order(bytes)) throw new UserError(`${name}:1: This is UTF-16. Save it as UTF-8.`);
+/** For what PowerShell's `>` wrote, which is UTF-16 with a byte order mark. Other bytes pass through. */
+export function fromPowerShell(bytes: Buffer): Buffer {
+  return bytes[0] === 0xff && bytes[1] === 0xfe ? Buffer.from(bytes.toString("utf16le")) : bytes;
 }
 
 /** The text without its byte order mark. Throws a `UserError` that names the file and line unless it is UTF-8. */
 export function decodeText(bytes: Buffer, name: string): string {
-  refuseUtf16(bytes, name);
+  if (isUtf16(bytes)) throw new UserError(`${name}:1: ${IS_UTF16}`);
   if (isUtf8(bytes)) return stripBom(bytes.toString());
   const lines = bytes.toString("latin1").split("\n");
   const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, "latin1"))) + 1;

@@ -1,6 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { readTextFile } from "../base/text";
 import { UserError } from "../base/user-error";
 import { checkFileSize } from "../git/source-tree";
 import { SYSTEM } from "../server/access/roles";
@@ -18,7 +19,7 @@ export async function runImport(
   const readSecret = (reference: Reference) =>
     "env" in reference
       ? process.env[reference.env]
-      : readIfThere(resolve(dirname(name), reference.file))?.replace(/^\uFEFF|\r?\n$/g, "");
+      : readIfThere(resolve(dirname(name), reference.file))?.replace(/\r?\n$/, "");
   await withInstallation({ ...flags, create: true }, async () => {
     console.log(formatChanges(await importConfiguration(SYSTEM, { name, text, readSecret, dryRun }), dryRun));
   });
@@ -39,7 +40,7 @@ function readIfThere(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats || stats.isDirectory()) return undefined;
   checkFileSize(path, stats.size);
-  return readFileSync(path, "utf8");
+  return readTextFile(path);
 }
 
 function formatChanges(changes: ImportChange[], dryRun = false): string {

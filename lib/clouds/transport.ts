@@ -100,7 +100,9 @@ export function createTransport(options: SessionOptions): Transport {
         ),
       ),
     async poll(what, timeoutSeconds, check) {
-      const result = await withSignal(signal, () => poll(check, { firstWaitMs: backoffMs, withinMs: timeoutSeconds * 1000 }));
+      const result = await withSignal(signal, () =>
+        poll(check, { firstWaitMs: backoffMs, withinMs: timeoutSeconds * 1000 }),
+      );
       if (result !== undefined) return result;
       throw new CloudError(`Gave up after ${timeoutSeconds} s: ${what}. Check it in the cloud's console.`, "error");
     },

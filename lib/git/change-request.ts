@@ -49,7 +49,9 @@ async function call<T>(forge: Forge, token: string, url: string, fields?: object
     body: fields && JSON.stringify(fields),
     timeoutMs: 30_000,
   }).catch((cause: unknown) => {
-    throw isUserError(cause) ? new UserError(`The ${name} was not opened. ${cause.message}`, "unavailable", { cause }) : cause;
+    throw isUserError(cause)
+      ? new UserError(`The ${name} was not opened. ${cause.message}`, "unavailable", { cause })
+      : cause;
   });
   const reply = jsonIfAny<T>(response);
   if (response.status < 300 && reply) return reply;

@@ -1,3 +1,4 @@
+import { decodeText } from "../base/text";
 import { UserError } from "../base/user-error";
 import type { Repository } from "./repository";
 
@@ -57,6 +58,12 @@ export const GENERATED_FOLDERS = new Set([".git", ".terraform", ".terragrunt-cac
 /** Keeps a BOM and CRLF, so that offsets into the text suit a splice. */
 export function readText(tree: SourceTree, path: string): string | undefined {
   return tree.read(path)?.toString("utf8");
+}
+
+/** Without a BOM. Throws a `UserError` that names the file and line unless it is UTF-8. */
+export function readUtf8(tree: SourceTree, path: string): string | undefined {
+  const bytes = tree.read(path);
+  return bytes && decodeText(bytes, path);
 }
 
 /** The tree as it would be with these files replaced or added. Nothing is written. */

@@ -67,7 +67,7 @@ export async function readRoots(
   return { roots, units };
 }
 
-function describeRoot({ tree }: AuditContext, modules: Root["modules"]): Root {
+function describeRoot(audit: AuditContext, modules: Root["modules"]): Root {
   const [own] = modules;
   const firstFile = own.files.find((file) => /(versions|main)\.tf$/.test(file)) ?? own.files[0] ?? own.dir;
   const place: Place = own.requiredProviders[0]?.range ?? own.backend?.range ?? { file: firstFile, line: 1 };
@@ -90,7 +90,7 @@ function describeRoot({ tree }: AuditContext, modules: Root["modules"]): Root {
   const requiredVersions = modules.flatMap((module) =>
     module.requiredVersions.map(({ constraint, range }) => ({ constraint, place: range })),
   );
-  return { dir: own.dir, modules, place, requiredVersions, providers, versionFiles: versionFilesFor(tree, own.dir) };
+  return { dir: own.dir, modules, place, requiredVersions, providers, versionFiles: versionFilesFor(audit, own.dir) };
 }
 
 export function rootLabel(dir: string): string {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { readText } from "../git/source-tree";
+import { readUtf8 } from "../git/source-tree";
 import type { AuditContext } from "./audit-context";
 import type { Action, Circumstances, Effect, Identity, Runtime, Tool } from "./model";
 import { isKnown } from "./symbolic";
@@ -68,8 +68,6 @@ export class Runner {
   read(path: string): string | undefined {
     const file = this.inRepository(path);
     if (!isKnown(file) || file.startsWith("../")) return undefined;
-    return readText(this.audit.tree, file)
-      ?.replace(/^\uFEFF/, "")
-      .replaceAll("\r\n", "\n");
+    return readUtf8(this.audit.tree, file)?.replaceAll("\r\n", "\n");
   }
 }

@@ -26,7 +26,8 @@ export async function readUnits(audit: AuditContext, dirs: string[]): Promise<Un
   return units;
 }
 
-async function readUnit({ tree }: AuditContext, dir: string): Promise<Unit> {
+async function readUnit(audit: AuditContext, dir: string): Promise<Unit> {
+  const { tree } = audit;
   const { unit, source, module, generated } = await assembleUnit(tree, dir, {});
   const name = "terraform_version_constraint";
   const layer = unit.layers.findLast(({ body }) => body.attributes.has(name));
@@ -42,7 +43,7 @@ async function readUnit({ tree }: AuditContext, dir: string): Promise<Unit> {
     dir,
     place,
     requiredVersions,
-    versionFiles: versionFilesFor(tree, dir),
+    versionFiles: versionFilesFor(audit, dir),
     source:
       "dir" in source
         ? undefined

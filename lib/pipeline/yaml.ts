@@ -126,7 +126,7 @@ export function parseYaml(file: string, raw: string, { uniqueKeys = false } = {}
     return new Map([...merged, ...own]);
   }
 
-  const text = raw.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const text = raw.replace(/\r\n?/g, "\n");
   try {
     return parseAllDocuments(text, { lineCounter, prettyErrors: false, uniqueKeys: false }).map((document) => {
       const [error] = document.errors;

@@ -1,6 +1,7 @@
 /** Reads the output of `terraform show -json` for a saved plan. Its values are in clear text. */
 import { z } from "zod";
 import type { Json } from "../base/json";
+import { fromPowerShell } from "../base/text";
 import { UserError } from "../base/user-error";
 import { survey } from "./json-scan";
 import { MAX_OUTPUT_BYTES } from "./run-binary";
@@ -77,8 +78,7 @@ export function checkPlanSize(bytes: number): void {
 /** Throws a `UserError` that quotes none of it. */
 export function parsePlan(stored: Buffer): Plan {
   checkPlanSize(stored.length);
-  // PowerShell's `>` writes UTF-16.
-  const bytes = stored[0] === 0xff && stored[1] === 0xfe ? Buffer.from(stored.toString("utf16le")) : stored;
+  const bytes = fromPowerShell(stored);
   const { tooDeep, containers } = survey(bytes, STATE_LIMITS.depth);
   if (tooDeep || containers > STATE_LIMITS.containers) {
     throw new UserError(`The plan is nested too deeply, or has too many parts. ${HOW}`, "limit");

@@ -28,7 +28,14 @@ export async function runBinary(
 ): Promise<Buffer> {
   const label = `${binary} ${args.find((arg) => /^[a-z]+$/.test(arg) && arg !== "run")}`;
   const stopping = { stopSignal: "SIGINT", graceMs: GRACE_MS } as const;
-  const { code, stdout, stderr } = await run(binary, args, { cwd, env, signal, label, maxBytes: MAX_OUTPUT_BYTES, ...stopping });
+  const { code, stdout, stderr } = await run(binary, args, {
+    cwd,
+    env,
+    signal,
+    label,
+    maxBytes: MAX_OUTPUT_BYTES,
+    ...stopping,
+  });
   if (code === 0) return stdout;
   throw new UserError(`${label} failed. ${explainFailure(maskText(stderr.slice(-KEPT_ERROR_TEXT), secrets))}`.trim());
 }

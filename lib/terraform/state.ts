@@ -1,5 +1,6 @@
 import { Decimal } from "decimal.js";
 import { isObject, type Json, type JsonObject } from "../base/json";
+import { IS_UTF16, isUtf16 } from "../base/text";
 import {
   blockAddress,
   instanceAddress,
@@ -108,12 +109,7 @@ export function parseState(bytes: Buffer, label = "The state"): State {
 export function parseStateJson(bytes: Buffer, label: string): JsonObject {
   checkStateSize(bytes.length, label);
   const restore = "If Terraform is writing it, try again; otherwise restore an earlier version.";
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) {
-    throw new StateError(
-      "invalid",
-      `${label} is saved as UTF-16, which Terraform cannot read either. Save it as UTF-8.`,
-    );
-  }
+  if (isUtf16(bytes)) throw new StateError("invalid", `${label}: ${IS_UTF16}`);
   const { complete, tooDeep, containers, longNumbers } = survey(bytes, STATE_LIMITS.depth);
   if (tooDeep || containers > STATE_LIMITS.containers) {
     const excess = tooDeep

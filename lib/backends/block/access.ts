@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { readTextFile } from "../../base/text";
 import type { AwsAuth } from "../../clouds/aws/account";
 import type { Backend } from "../config";
 import type { StateLocation } from "../location";
@@ -55,7 +56,7 @@ export function accessOf(settings: BlockSettings, location: StateLocation, dir: 
         secrets: {
           token: settings.text("access_token", "GOOGLE_OAUTH_ACCESS_TOKEN"),
           serviceAccountKey: isInline ? credentials : undefined,
-          customerKey: key && existsSync(resolve(dir, key)) ? readFileSync(resolve(dir, key), "utf8").trim() : key,
+          customerKey: key && existsSync(resolve(dir, key)) ? readTextFile(resolve(dir, key)).trim() : key,
         },
       };
     }
@@ -132,7 +133,7 @@ function awsAuthOf(settings: BlockSettings): AwsAuth {
 /** What `terraform login` saved. */
 function savedToken(hostname: string, home = homedir()): string | undefined {
   try {
-    const text = readFileSync(join(home, ".terraform.d", "credentials.tfrc.json"), "utf8");
+    const text = readTextFile(join(home, ".terraform.d", "credentials.tfrc.json"));
     return (JSON.parse(text) as { credentials: Record<string, { token?: string }> }).credentials[hostname]?.token;
   } catch {
     return undefined;

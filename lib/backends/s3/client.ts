@@ -82,8 +82,13 @@ export function explain(action: string, permission: string): (error: unknown) =>
     const { name } = error as Error;
     const status = statusOf(error);
     const denied = status === 403 || name.startsWith("AccessDenied");
-    const unknown = status && status >= 300 ? `the server answered ${status}` : "the endpoint does not answer as AWS does. Check its address";
-    const reason = REASONS.find(([pattern]) => pattern.test(name))?.[1] ?? (denied ? `access was denied. Allow ${permission}` : unknown);
+    const unknown =
+      status && status >= 300
+        ? `the server answered ${status}`
+        : "the endpoint does not answer as AWS does. Check its address";
+    const reason =
+      REASONS.find(([pattern]) => pattern.test(name))?.[1] ??
+      (denied ? `access was denied. Allow ${permission}` : unknown);
     // AWS's own code helps a search. The names of the SDK's errors do not.
     const code = status && !/Error$|^Unknown|^\d+$/.test(name) ? ` (${name})` : "";
     throw new UserError(`Cannot ${action}: ${reason}${code}.`, denied ? "forbidden" : "unavailable", { cause: error });

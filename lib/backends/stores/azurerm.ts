@@ -118,7 +118,10 @@ function azureStore(backend: BackendOf<"azurerm">, location: LocationOf<"azurerm
 async function containerOf({ config, secrets }: BackendOf<"azurerm">): Promise<ContainerClient> {
   const endpoint = config.endpoint?.replace(/\/$/, "") ?? `https://${config.storageAccount}.blob.core.windows.net`;
   const url = `${endpoint}/${config.container}`;
-  const options = { httpClient: storageHttpClient, retryOptions: { maxTries: 3, retryDelayInMs: 500, tryTimeoutInMs: 300_000 } };
+  const options = {
+    httpClient: storageHttpClient,
+    retryOptions: { maxTries: 3, retryDelayInMs: 500, tryTimeoutInMs: 300_000 },
+  };
   if (secrets.accessKey) {
     return new ContainerClient(url, new StorageSharedKeyCredential(config.storageAccount, secrets.accessKey), options);
   }
@@ -128,7 +131,11 @@ async function containerOf({ config, secrets }: BackendOf<"azurerm">): Promise<C
   const signIn = { tenantId, httpClient: identityHttpClient };
   if (!secrets.clientSecret) return new ContainerClient(url, new DefaultAzureCredential(signIn), options);
   if (!tenantId || !clientId) throw new UserError("A client secret needs its tenant id and client id too.");
-  return new ContainerClient(url, new ClientSecretCredential(tenantId, clientId, secrets.clientSecret, signIn), options);
+  return new ContainerClient(
+    url,
+    new ClientSecretCredential(tenantId, clientId, secrets.clientSecret, signIn),
+    options,
+  );
 }
 
 /** A reply to HEAD has no body, so its code is only in the details. */
@@ -148,7 +155,8 @@ const REASONS: Record<string, string> = {
   AuthorizationFailure: "access was denied. Check the key, and the storage account's firewall",
   AuthorizationPermissionMismatch: "access was denied. Grant the role Storage Blob Data Contributor",
   AggregateAuthenticationError: "no Azure credentials were found. Give an access key, a SAS token or a client secret",
-  AuthenticationRequiredError: "signing in to Azure failed. Check the tenant id, the client id and its secret, and the network",
+  AuthenticationRequiredError:
+    "signing in to Azure failed. Check the tenant id, the client id and its secret, and the network",
 };
 
 /** The SDK's own messages can hold the request's URL, and so a SAS token. */

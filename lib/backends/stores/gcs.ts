@@ -127,10 +127,16 @@ function storageApi(backend: BackendOf<"gcs">): Api {
       token = await (await (tokens ??= tokenSource(backend)))();
     } catch (cause) {
       const fix = "Give a valid service account key or access token, or set up application default credentials.";
-      throw userErrorIn(cause) ?? new UserError(`Cannot sign in to Google Cloud Storage. ${fix}`, "forbidden", { cause });
+      throw (
+        userErrorIn(cause) ?? new UserError(`Cannot sign in to Google Cloud Storage. ${fix}`, "forbidden", { cause })
+      );
     }
     const headers = { ...call.headers, authorization: `Bearer ${token}` };
-    return request(`${origin}${path}?${new URLSearchParams(query)}`, { ...call, headers, maxBytes: STATE_LIMITS.bytes });
+    return request(`${origin}${path}?${new URLSearchParams(query)}`, {
+      ...call,
+      headers,
+      maxBytes: STATE_LIMITS.bytes,
+    });
   };
 }
 

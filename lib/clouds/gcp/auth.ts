@@ -36,15 +36,16 @@ export async function googleCredentials(
   const { GoogleAuth, Impersonated, JWT } = await import("google-auth-library");
   const fromKey = (json = "") => {
     const { client_email: email, private_key: key } = parseKey(json);
-    return signing(email, Object.assign(new JWT({ ...clientOptions, email, key, scopes }), { useJWTAccessWithScope: selfSigned }));
+    return signing(
+      email,
+      Object.assign(new JWT({ ...clientOptions, email, key, scopes }), { useJWTAccessWithScope: selfSigned }),
+    );
   };
   if (auth.method === "key") return fromKey(secret?.serviceAccountKey);
   try {
     if (auth.method === "ambient" && GOOGLE_CREDENTIALS) {
       return fromKey(
-        GOOGLE_CREDENTIALS.trimStart().startsWith("{")
-          ? GOOGLE_CREDENTIALS
-          : readTextFile(GOOGLE_CREDENTIALS),
+        GOOGLE_CREDENTIALS.trimStart().startsWith("{") ? GOOGLE_CREDENTIALS : readTextFile(GOOGLE_CREDENTIALS),
       );
     }
     const sourceClient = await new GoogleAuth({ clientOptions, scopes }).getClient();
@@ -80,7 +81,10 @@ function signing(principal: string, signer: Signer): GoogleCredentials {
         return (await signer.getRequestHeaders()).get("authorization") ?? "";
       } catch (cause) {
         const advice = "Check that its key is whole and still valid, and that it may be used from here.";
-        throw userErrorIn(cause) ?? new CloudError(`Google gave no token for ${principal}. ${advice}`, "credentials", { cause });
+        throw (
+          userErrorIn(cause) ??
+          new CloudError(`Google gave no token for ${principal}. ${advice}`, "credentials", { cause })
+        );
       }
     },
   };

@@ -34,7 +34,8 @@ export async function downloadAddress(registry: Registry, name: string, version:
   const url = await endpoint(registry, `${name}/${version}/download`);
   const response = await askRegistry(registry, url);
   const address =
-    flatHeaders(response)["x-terraform-get"] ?? z.object({ location: z.string() }).safeParse(jsonIfAny(response)).data?.location;
+    flatHeaders(response)["x-terraform-get"] ??
+    z.object({ location: z.string() }).safeParse(jsonIfAny(response)).data?.location;
   if (!address) throw new UserError(`${registry.host} does not say where ${name} is kept`, "unavailable");
   return /^\.{0,2}\//.test(address) ? new URL(address, url).href : address;
 }

@@ -1,5 +1,5 @@
 import { isUserError } from "../../base/user-error";
-import { readText } from "../../git/source-tree";
+import { readUtf8 } from "../../git/source-tree";
 import type { AuditContext } from "../audit-context";
 import type { Job, Run } from "../model";
 import { mentionsApply, noteUnreached, WORKSPACE } from "../runner";
@@ -24,7 +24,7 @@ export async function readGitHub(audit: AuditContext): Promise<Run[]> {
     if (documents.has(file)) return documents.get(file);
     documents.set(file, undefined);
     try {
-      const text = readText(tree, file);
+      const text = readUtf8(tree, file);
       if (text !== undefined) documents.set(file, parseYaml(file, text, { uniqueKeys: true })[0]);
     } catch (error) {
       if (!isUserError(error)) throw error;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { UserError } from "../../base/user-error";
-import { readText } from "../../git/source-tree";
+import { readUtf8 } from "../../git/source-tree";
 import type { AuditContext } from "../audit-context";
 import { matches, unknown } from "../symbolic";
 import { parseYaml, Yaml } from "../yaml";
@@ -70,7 +70,7 @@ export function loadConfig(includes: Yaml, variables: Variables, { audit, files,
     if (seen.has(key)) return empty;
     if (seen.add(key).size > MAX_INCLUDES)
       throw tooMuch(entry, `There are more than the limit of ${MAX_INCLUDES} includes`);
-    const text = parsed.has(file) ? "" : readText(audit.tree, file);
+    const text = parsed.has(file) ? "" : readUtf8(audit.tree, file);
     if (text === undefined) return (giveUp(entry, `The included file ${file} is not in the repository`), empty);
     if (!parsed.has(file)) parsed.set(file, parseYaml(file, text));
     const [first = empty, second] = parsed.get(file)!;

@@ -1,6 +1,6 @@
 import { UserError } from "../../base/user-error";
 import { automaticVariableFiles } from "../../code/hcl/eval/variables/inputs";
-import { readText, type SourceTree } from "../../git/source-tree";
+import { readUtf8, type SourceTree } from "../../git/source-tree";
 import { AuditContext } from "../audit-context";
 import { exactVersion, satisfies, versionsNamed } from "../constraints";
 import { LOCK_FILE } from "../../code/lock-file";
@@ -66,7 +66,7 @@ export async function drawBlueprint(tree: SourceTree, options: BlueprintOptions)
       continue;
     }
     const { backend } = modules[0];
-    const lock = readText(tree, `${dir}/${LOCK_FILE}`);
+    const lock = readUtf8(tree, `${dir}/${LOCK_FILE}`);
     if (!backend || backend.type === "local")
       notes.push(`Give ${rootLabel(dir)} a remote backend first: a local state is lost with the CI job.`);
     else if (Object.keys(backend.config).length + backend.unknown.length === 0)

@@ -9,7 +9,7 @@ import { type VersionFile, versionFilesFor } from "../version-files";
 import { counterpartsOf, type Delivery, reportOn } from "./delivery";
 
 function filesFor(audit: AuditContext, { dir, runtime }: TerraformAction): VersionFile[] {
-  return versionFilesFor(audit.tree, dir).filter(({ tool }) => tool === runtime?.tool);
+  return versionFilesFor(audit, dir).filter(({ tool }) => tool === runtime?.tool);
 }
 
 /** The version that the command runs with, as it was asked for, and where. */

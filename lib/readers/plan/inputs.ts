@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { stripBom } from "../../base/text";
 import { parseVariableText } from "../../code/hcl/eval/variables/variable-text";
 import type { VariableSource } from "../../code/hcl/types";
 
@@ -15,7 +16,7 @@ export async function writeInputs(sources: VariableSource[], root: string, scrat
   const inputs: Inputs = { args: [], env: {}, given: [] };
   async function addFile(text: string): Promise<void> {
     const name = `inputs-${inputs.args.length}.tfvars${text.trimStart().startsWith("{") ? ".json" : ""}`;
-    await writeFile(join(scratch, name), text.replace(/^\uFEFF/, ""), { mode: 0o600 });
+    await writeFile(join(scratch, name), stripBom(text), { mode: 0o600 });
     inputs.args.push(`-var-file=${join(scratch, name)}`);
     inputs.given.push(...[...text.matchAll(/"([^"\n]+)"/g)].map(([, quoted]) => quoted!));
   }

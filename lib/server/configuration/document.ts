@@ -18,10 +18,7 @@ export class YamlFile {
     text: string,
   ) {
     if (text.length > MAX_BYTES) throw new UserError(`${name} is larger than the limit of 5 MB. Split it.`, "limit");
-    if (text.includes("\0")) throw new UserError(`${name}:1: This is UTF-16. Save it as UTF-8.`);
-    const damaged = text.indexOf("\uFFFD");
     this.document = parseDocument(text, { lineCounter: this.lines, merge: true, prettyErrors: false });
-    if (damaged >= 0) throw this.at(damaged, "This is not UTF-8. Save it as UTF-8.");
     const [error] = this.document.errors;
     if (error) throw this.at(error.pos[0], `This is not valid YAML: ${error.code.toLowerCase().replaceAll("_", " ")}.`);
     const anchors = new Set<string | undefined>();

@@ -41,39 +41,39 @@ const metrics = query("read", nothing, async (actor) => {
     const metric = new Gauge({ name, help, labelNames: ["stack", "severity", "status"], registers: [registry] });
     for (const [labels, value] of samples) metric.set(labels, value);
   };
-    gauge(
-      "suture_findings_open",
-      "Open findings.",
-      stacks.flatMap(({ id, name }) =>
-        SEVERITIES.map((severity, index): Sample => [{ stack: name, severity }, open.get(`${id} ${index}`) ?? 0]),
-      ),
-    );
-    gauge(
-      "suture_resources",
-      "Resources by their status in the last report.",
-      stacks.flatMap(({ name, health, tallies }) => {
-        const counts = trusted(tallies.map(countsOf).reduce(addCounts, noCounts()), health);
-        return RESOURCE_STATUSES.map((status): Sample => [{ stack: name, status }, counts[status]]);
-      }),
-    );
-    gauge(
-      "suture_last_scan_failed",
-      "1 when the stack's last scan failed.",
-      stacks.map(({ name, health }) => [{ stack: name }, health === "failed" ? 1 : 0]),
-    );
-    gauge(
-      "suture_last_scan_timestamp_seconds",
-      "When the stack's last scan ended.",
-      stacks.map(({ name, lastScanAt }) => [{ stack: name }, (lastScanAt?.getTime() ?? 0) / 1000]),
-    );
-    gauge("suture_scans", "Unfinished scans.", [
-      [{ status: "queued" }, await scans("queued")],
-      [{ status: "running" }, await scans("running")],
-    ]);
-    gauge("suture_deliveries", "Notifications not delivered.", [
-      [{ status: "pending" }, await deliveries("pending")],
-      [{ status: "failed" }, await deliveries("failed")],
-    ]);
+  gauge(
+    "suture_findings_open",
+    "Open findings.",
+    stacks.flatMap(({ id, name }) =>
+      SEVERITIES.map((severity, index): Sample => [{ stack: name, severity }, open.get(`${id} ${index}`) ?? 0]),
+    ),
+  );
+  gauge(
+    "suture_resources",
+    "Resources by their status in the last report.",
+    stacks.flatMap(({ name, health, tallies }) => {
+      const counts = trusted(tallies.map(countsOf).reduce(addCounts, noCounts()), health);
+      return RESOURCE_STATUSES.map((status): Sample => [{ stack: name, status }, counts[status]]);
+    }),
+  );
+  gauge(
+    "suture_last_scan_failed",
+    "1 when the stack's last scan failed.",
+    stacks.map(({ name, health }) => [{ stack: name }, health === "failed" ? 1 : 0]),
+  );
+  gauge(
+    "suture_last_scan_timestamp_seconds",
+    "When the stack's last scan ended.",
+    stacks.map(({ name, lastScanAt }) => [{ stack: name }, (lastScanAt?.getTime() ?? 0) / 1000]),
+  );
+  gauge("suture_scans", "Unfinished scans.", [
+    [{ status: "queued" }, await scans("queued")],
+    [{ status: "running" }, await scans("running")],
+  ]);
+  gauge("suture_deliveries", "Notifications not delivered.", [
+    [{ status: "pending" }, await deliveries("pending")],
+    [{ status: "failed" }, await deliveries("failed")],
+  ]);
   return registry.metrics();
 });
 

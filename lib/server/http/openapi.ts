@@ -3,16 +3,18 @@ import type { ZodOpenApiContentObject, ZodOpenApiOperationObject, ZodOpenApiPath
 import { leastRole } from "../access/roles";
 import { type Endpoint, ENDPOINTS } from "./endpoints";
 
-const errorSchema = z.object({
-  error: z.object({
-    code: z.string(),
-    message: z.string(),
-    fields: z
-      .array(z.object({ path: z.string(), message: z.string() }))
-      .optional()
-      .describe("What is wrong with each field of the input."),
-  }),
-}).meta({ id: "Error" });
+const errorSchema = z
+  .object({
+    error: z.object({
+      code: z.string(),
+      message: z.string(),
+      fields: z
+        .array(z.object({ path: z.string(), message: z.string() }))
+        .optional()
+        .describe("What is wrong with each field of the input."),
+    }),
+  })
+  .meta({ id: "Error" });
 const asJson = (schema: z.ZodType): ZodOpenApiContentObject => ({ "application/json": { schema } });
 
 function fieldsOf(input: z.ZodType): [string, z.ZodType][] {
@@ -30,7 +32,10 @@ function describe({ method, path, summary, operation, output, status }: Endpoint
     summary,
     description: `Needs the ${leastRole(operation.permission)} role.`,
     tags: [path.split("/")[1]!],
-    requestParams: { path: z.object(Object.fromEntries(fields.filter(inPath))), ...(method === "GET" && { query: rest }) },
+    requestParams: {
+      path: z.object(Object.fromEntries(fields.filter(inPath))),
+      ...(method === "GET" && { query: rest }),
+    },
     ...(method !== "GET" && others.length > 0 && { requestBody: { required: true, content: asJson(rest) } }),
     responses: {
       [output ? (status ?? 200) : 204]: { description: "Success", content },

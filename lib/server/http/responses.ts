@@ -1,3 +1,4 @@
+import { stripBom } from "../../base/text";
 import { UserError } from "../../base/user-error";
 import type { Download } from "../../report/export";
 import { describeFailure, type Failure } from "../failure";
@@ -58,7 +59,7 @@ export async function readBody(request: Request, maxBytes = MAX_BODY_BYTES): Pro
 
 export function parseJson(text: string, what: string): unknown {
   try {
-    return JSON.parse(text.replace(/^\uFEFF/, ""));
+    return JSON.parse(stripBom(text));
   } catch {
     // The parser's own message quotes the input, which may hold a secret.
     throw new UserError(`${what} is not valid JSON. Check that it is complete, and saved as UTF-8.`);

@@ -40,7 +40,8 @@ export async function discoverIssuer(
       [client.customFetch]: libraryFetch as client.CustomFetch,
     });
   } catch (cause) {
-    const why = userErrorIn(cause)?.message ?? "Check the issuer's URL, which must be exactly the one that it publishes.";
+    const why =
+      userErrorIn(cause)?.message ?? "Check the issuer's URL, which must be exactly the one that it publishes.";
     throw new UserError(`Cannot read the OpenID configuration of ${settings.issuer}. ${why}`, "unavailable", { cause });
   }
 }
@@ -91,7 +92,9 @@ export async function finishOidc(search: string, sealedAttempt: string): Promise
   } catch (cause) {
     // The provider's own code, such as access_denied.
     const { error: code } = cause as { error?: string };
-    const why = userErrorIn(cause)?.message ?? `${code ? `It said ${code}. ` : ""}Sign in again, or ask an admin to check the client's id and secret.`;
+    const why =
+      userErrorIn(cause)?.message ??
+      `${code ? `It said ${code}. ` : ""}Sign in again, or ask an admin to check the client's id and secret.`;
     throw new UserError(`The identity provider's answer was refused. ${why}`, "unauthenticated", { cause });
   }
   const userId = await admit(settings, claims);

@@ -55,7 +55,11 @@ export async function journalOf(surgery: Surgery, leaseLost: AbortSignal): Promi
         if (leaseLost.aborted) throw new Superseded();
         await transaction((tx) => write(tx, entry));
       };
-      await retry(store, { attempts: APPEND_ATTEMPTS, longestWaitMs: 2000, when: (error) => !(error instanceof Superseded) });
+      await retry(store, {
+        attempts: APPEND_ATTEMPTS,
+        longestWaitMs: 2000,
+        when: (error) => !(error instanceof Superseded),
+      });
       number++;
     },
   };

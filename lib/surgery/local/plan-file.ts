@@ -1,6 +1,7 @@
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { z } from "zod";
+import { readTextFile } from "../../base/text";
 import { UserError } from "../../base/user-error";
 import { findFlagFile, type LocalOptions } from "../../stack/local/code";
 import { hashOf } from "../plan/fingerprint";
@@ -66,10 +67,11 @@ export async function readPlanFile(path: string): Promise<PlanFile> {
   if (!stats || stats.isDirectory()) throw new UserError(`There is no plan file at ${path}.`, "not-found");
   if (stats.size > MAX_BYTES) throw new UserError(`${path} is larger than the limit of 32 MB for a plan.`, "limit");
   const remake = 'Make a new one with "suture surgery plan".';
+  const text = readTextFile(path);
   let raw: Record<string, unknown>;
   let isIntact: boolean;
   try {
-    raw = JSON.parse((await readFile(path, "utf8")).trimStart()) as Record<string, unknown>;
+    raw = JSON.parse(text) as Record<string, unknown>;
     const { hash, ...body } = raw;
     isIntact = hash === hashOf(body);
   } catch {

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
 import { run } from "../../base/spawn";
 import { UserError } from "../../base/user-error";
-import { readText, type SourceTree } from "../../git/source-tree";
+import { readUtf8, type SourceTree } from "../../git/source-tree";
 
 const TIMEOUT_MS = 60_000;
 const REACHES_OUTSIDE = /\bhttp\s*(\.\s*send\b|\[)|\blookup_ip_addr\b|\bparse_(config_file|combined_config_files)\b/;
@@ -23,7 +23,7 @@ export async function runConftest(
   const folder = await mkdtemp(join(tmpdir(), "suture-policy-"));
   try {
     for (const [index, file] of [...new Set(paths.flatMap((path) => regoFiles(tree, path)))].entries()) {
-      const text = readText(tree, file)!.replace(/^\uFEFF/, "");
+      const text = readUtf8(tree, file)!;
       if (REACHES_OUTSIDE.test(text))
         throw new UserError(`${file} calls the network or reads files, which a policy may not.`);
       await writeFile(join(folder, `${index}-${posix.basename(file)}`), text);

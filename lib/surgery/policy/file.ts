@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { LineCounter, isNode, parseDocument } from "yaml";
 import { z } from "zod";
 import { UserError, messageOf } from "../../base/user-error";
-import { readText, type SourceTree } from "../../git/source-tree";
+import { readUtf8, type SourceTree } from "../../git/source-tree";
 import type { Stack } from "../../stack/types";
 import { policyRulesSchema, type PolicyRules } from "./rules";
 
@@ -19,7 +19,7 @@ export function readPolicyFiles(tree: SourceTree, dir: string): { file: string; 
   return folders.flatMap((folder) =>
     [".suture.yml", ".suture.yaml"].flatMap((name) => {
       const file = posix.join(folder, name);
-      const text = readText(tree, file);
+      const text = readUtf8(tree, file);
       if (text === undefined) return [];
       const rules = parsePolicy(file, text);
       return [{ file, rules: { ...rules, rego: rules.rego?.map((path) => posix.join(folder, path)) } }];

@@ -1,5 +1,6 @@
 /** Checks an edit with HashiCorp's own parser, compiled to JavaScript, so that ours is not the only judge. */
 import { isDeepStrictEqual } from "node:util";
+import { stripBom } from "../../../base/text";
 import { UserError } from "../../../base/user-error";
 
 type Parse = (text: string) => [unknown, unknown];
@@ -18,7 +19,7 @@ async function load(): Promise<Parse> {
 
 /** Undefined for text that it rejects. */
 export async function readIndependently(text: string, isJson = false): Promise<unknown> {
-  const bare = text.replace(/^\uFEFF/, "");
+  const bare = stripBom(text);
   if (isJson) return JSON.parse(bare);
   const parse = await (loading ??= load());
   // It predates `provider::aws::arn_parse()`.

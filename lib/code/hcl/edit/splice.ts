@@ -1,4 +1,5 @@
 /** What every edit shares: replacing ranges of a file's text, and proving that nothing else changed. */
+import { bomLength } from "../../../base/text";
 import { UserError } from "../../../base/user-error";
 import { parseFile } from "../syntax/parse";
 import type { Range } from "../types";
@@ -30,7 +31,7 @@ export function isJson({ file }: Place): boolean {
 }
 
 export function lineStart(text: string, offset: number): number {
-  return text.lastIndexOf("\n", offset - 1) + 1 || (text.startsWith("\uFEFF") ? 1 : 0);
+  return text.lastIndexOf("\n", offset - 1) + 1 || bomLength(text);
 }
 
 export function indentAt(text: string, offset: number): string {

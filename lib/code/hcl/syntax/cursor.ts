@@ -1,3 +1,4 @@
+import { bomLength } from "../../../base/text";
 import { sourceError, type Node, type SourceFile } from "./nodes";
 
 export const MAX_NESTING = 200;
@@ -23,7 +24,7 @@ export class Cursor {
     /** For text decoded from a string, whose offsets are not the file's: every node gets this range. */
     readonly within?: Node,
   ) {
-    if (text.startsWith("\uFEFF")) this.at = 1;
+    this.at = bomLength(text);
   }
 
   /** Skips space and comments, and gives the next character; empty at the end. */

@@ -1,4 +1,5 @@
 import { createScanner, parseTree, printParseErrorCode, type Node as JsonNode, type ParseError } from "jsonc-parser";
+import { stripBom } from "../../../base/text";
 import { Cursor, MAX_NESTING } from "./cursor";
 import { sourceError, staticString, type Block, type Body, type Expression, type SourceFile } from "./nodes";
 import { parseNumber } from "./number";
@@ -42,7 +43,8 @@ export function parseJsonBody(file: SourceFile, isModule: boolean): Body {
 
 /** Strings stay literal. */
 export function parseJson(file: SourceFile): Expression {
-  const text = file.text.replace(/^\uFEFF/, " ");
+  // A space in the BOM's place keeps the offsets.
+  const text = stripBom(file.text).padStart(file.text.length);
   checkNesting(file, text);
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { disallowComments: true });

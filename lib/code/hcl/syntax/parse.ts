@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
+import { IS_UTF16, isUtf16 } from "../../../base/text";
 import { checkFileSize } from "../../../git/source-tree";
 import { Cursor } from "./cursor";
 import {
@@ -101,7 +102,7 @@ function parseSource(file: SourceFile): ParsedFile {
   // With no line feed, the first comment would swallow the file.
   if (!file.text.includes("\n") && /\r./.test(file.text))
     throw sourceError({ file, start: 0 }, "Lines end in CR alone. Save it with LF or CRLF.");
-  if (file.text.slice(0, 8).includes("\0")) throw sourceError({ file, start: 0 }, "This is UTF-16. Save it as UTF-8.");
+  if (isUtf16(file.text)) throw sourceError({ file, start: 0 }, IS_UTF16);
   return {
     file,
     ...(file.isJson ? parseJsonBody(file, /\.(tf|tofu)\.json$/.test(file.path)) : parseBody(new Cursor(file))),

@@ -1,4 +1,5 @@
 import type { Json } from "../../../../base/json";
+import { stripBom } from "../../../../base/text";
 import { UserError } from "../../../../base/user-error";
 import { sourceError, type Attribute, type Body } from "../../syntax/nodes";
 import { parseFile } from "../../syntax/parse";
@@ -9,7 +10,7 @@ import { toJson, unknownIn } from "../values/value";
 
 export type VariableText = { attributes: Attribute[] } | { env: Record<string, string> };
 
-const ENVIRONMENT_LINE = /^\uFEFF?[ \t]*(export[ \t]+|TF_VAR_)[\w-]+[ \t]*=/m;
+const ENVIRONMENT_LINE = /^[ \t]*(export[ \t]+|TF_VAR_)[\w-]+[ \t]*=/m;
 const ASSIGNMENT =
   /(?:export[ \t]+)?([\w-]+)[ \t]*=[ \t]*(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|(?!['"])([^\n]*))[ \t]*(?:#[^\n]*)?(?=\n|$)/sy;
 const BLANK = /(?:\s|#[^\n]*)*/y;
@@ -23,7 +24,7 @@ export function parseVariableText(label: string, text: string): VariableText {
 
 /** Undefined when the text is tfvars. */
 export function environmentLines(text: string, label = "The variables"): Record<string, string> | undefined {
-  return ENVIRONMENT_LINE.test(text) ? parseEnvironment(label, text.replace(/\r\n?/g, "\n")) : undefined;
+  return ENVIRONMENT_LINE.test(stripBom(text)) ? parseEnvironment(label, text.replace(/\r\n?/g, "\n")) : undefined;
 }
 
 /** Checks pasted variables, and names them. */
