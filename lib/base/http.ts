@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { unescape } from "node:querystring";
 import type { Readable } from "node:stream";
 import { currentSignal, unlessAborted, withDeadline } from "./cancel";
-import { dispatcherFor, type Tls } from "./proxy";
+import type { Tls } from "./proxy";
 import { retry } from "./retry";
 import { stripBom } from "./text";
 import { Unreachable, unreachable } from "./unreachable";
@@ -38,6 +38,9 @@ export interface Reply<Body = Buffer> {
 }
 
 export const HTTP_LIMITS = { silenceMs: 60_000, maxBytes: 64 * 1024 * 1024 };
+
+// Loaded at the first request, since undici is large.
+let proxy: Promise<typeof import("./proxy")> | undefined;
 
 /** Resolves whatever the status. Rejects with a `UserError` that names only the host, or with the signal's reason. */
 export function request(address: string | URL, call: Call = {}): Promise<Reply> {
@@ -97,7 +100,7 @@ export async function openStream(url: URL, exchange: Exchange & { path?: string 
     headers.authorization = `Basic ${Buffer.from(user).toString("base64")}`;
   }
   for (const [name, value] of Object.entries(exchange.headers ?? {})) headers[name.toLowerCase()] = value;
-  const dispatcher = await dispatcherFor(exchange.tls);
+  const dispatcher = (await (proxy ??= import("./proxy"))).dispatcherFor(exchange.tls);
   try {
     const limits = { signal, headersTimeout: silenceMs, bodyTimeout: silenceMs };
     const sent = dispatcher.request({ origin: url.origin, path, method, headers, body, ...limits });

@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from "node:tls";
-import type { Dispatcher } from "undici";
+import { EnvHttpProxyAgent, type Dispatcher } from "undici";
 import { UserError } from "./user-error";
 
 export type Tls = Pick<ConnectionOptions, "ca" | "cert" | "key" | "rejectUnauthorized">;
@@ -10,9 +10,7 @@ const NEVER_PROXIED = "localhost,127.0.0.1,[::1],169.254.169.254,169.254.170.2,m
 const dispatchers = new Map<string, Dispatcher>();
 
 /** The pool of connections that obeys `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. */
-export async function dispatcherFor(tls: Tls = {}): Promise<Dispatcher> {
-  // A CommonJS package has only a default export once it is bundled.
-  const { EnvHttpProxyAgent } = (await import("undici")).default;
+export function dispatcherFor(tls: Tls = {}): Dispatcher {
   const exempt = variable("NO_PROXY");
   const options = {
     httpProxy: proxyAddress("HTTP_PROXY"),
