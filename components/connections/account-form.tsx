@@ -17,6 +17,7 @@ import {
 import { ActionForm } from "../ui/form";
 import { AwsAuthFields } from "./aws-auth-fields";
 import { AwsPolicy } from "./aws-policy";
+import { GoogleRoles } from "./google-roles";
 
 export type Account = OutputOf<"accounts">[number];
 
@@ -66,6 +67,7 @@ function Credentials({ cloud, access, account }: { cloud: Cloud; access: Access;
         onChange={({ target }) => setMethod(target.value)}
         options={access === "write" ? [["", NO_WRITE], ...METHODS[cloud]] : METHODS[cloud]}
       />
+      {cloud === "gcp" && access === "read" && <GoogleRoles />}
       {method === "impersonate" && (
         <TextField
           name={`${config}.serviceAccount`}

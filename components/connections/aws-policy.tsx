@@ -6,9 +6,14 @@ import { useServerQuery } from "../data/use-server-query";
 import { CopyButton } from "../ui/copy";
 import { Loaded } from "../ui/states";
 
-function Policy({ access, region }: { access: Access; region?: string }): ReactNode {
+interface PolicyChoice {
+  access: Access;
+  full?: boolean;
+}
+
+function Policy(props: PolicyChoice & { region?: string }): ReactNode {
   return (
-    <Loaded query={useServerQuery("awsPolicy", { access, region })}>
+    <Loaded query={useServerQuery("awsPolicy", props)}>
       {(policy) => (
         <div className="relative mt-2">
           <pre tabIndex={0} className="max-h-56 overflow-auto rounded-md border bg-canvas p-3 text-xs">
@@ -24,7 +29,7 @@ function Policy({ access, region }: { access: Access; region?: string }): ReactN
 }
 
 /** The partition follows the first region typed into the same form. */
-export function AwsPolicy({ access }: { access: Access }): ReactNode {
+function PolicyOffer({ title, children, ...choice }: PolicyChoice & { title: string; children: ReactNode }): ReactNode {
   const [shown, setShown] = useState<{ region?: string }>();
   return (
     <details
@@ -33,16 +38,32 @@ export function AwsPolicy({ access }: { access: Access }): ReactNode {
         setShown(currentTarget.open ? { region: regions?.split(",")[0]?.trim() } : undefined);
       }}
     >
-      <summary className="text-xs text-accent">
-        The least IAM policy for {access === "read" ? "scans" : "reverts"}
-      </summary>
-      {access === "write" && (
-        <p className="mt-2 text-xs text-muted">
-          Beside the policy for scans. Reverting IAM drift amounts to administrator access; leave those actions out if
-          you do not want that.
-        </p>
-      )}
-      {shown && <Policy access={access} region={shown.region} />}
+      <summary className="text-xs text-accent">{title}</summary>
+      <p className="mt-2 text-xs text-muted">{children}</p>
+      {shown && <Policy {...choice} region={shown.region} />}
     </details>
+  );
+}
+
+export function AwsPolicy({ access }: { access: Access }): ReactNode {
+  if (access === "write") {
+    return (
+      <PolicyOffer access="write" title="The least IAM policy for reverts">
+        Beside the policy for scans. Reverting IAM drift amounts to administrator access; leave those actions out if you
+        do not want that.
+      </PolicyOffer>
+    );
+  }
+  return (
+    <div className="space-y-2">
+      <PolicyOffer access="read" full title="The IAM policies for full scans">
+        Attach AWS’s managed <code>ReadOnlyAccess</code> policy, and this one, which denies reading objects, table
+        items, messages, log events and Secrets Manager values. If these credentials also read states whose keys lack{" "}
+        <code>.tfstate</code>, add those keys to the last two statements.
+      </PolicyOffer>
+      <PolicyOffer access="read" title="The least IAM policy for quick scans">
+        Only the calls that a quick scan makes. With it, other resource types stay unchecked.
+      </PolicyOffer>
+    </div>
   );
 }

@@ -33,7 +33,7 @@ test("from first start to the highlighted line", async ({ visitor }) => {
       await fill({ Regions: "us-east-1" });
       await click("Test connection");
       await expect(dialog.getByText("Reached 123456789012")).toBeVisible();
-      await dialog.getByText("The least IAM policy for scans").click();
+      await dialog.getByText("The least IAM policy for quick scans").click();
       await expect(dialog.getByText("ec2:DescribeInstances")).toBeVisible();
       await expectAccessible(page);
       await click("Save account");

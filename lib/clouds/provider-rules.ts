@@ -22,7 +22,6 @@ export interface HarmlessSetting {
 export interface ProviderRequest {
   /** `hashicorp/google-beta` */
   name: string;
-  version: string;
   config: AccountConfig;
   identity: Identity;
   /** Where the resources are. It may come from a state, so it is not yet validated. */

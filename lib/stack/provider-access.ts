@@ -66,7 +66,7 @@ function networkVariables(env: Environment): Environment {
 }
 
 async function cloudAccess(context: ProviderContext, inherited: Environment): Promise<GrantedAccess | Refusal> {
-  const { source, version, block, link, settingNames } = context;
+  const { source, block, link, settingNames } = context;
   const { cloud, provider: rules } = moduleOfProvider(source)!;
   if (link?.session.cloud !== cloud)
     return { reason: `The provider ${source} is not connected to an account of ${CLOUD_LABELS[cloud]}.`, failed: true };
@@ -76,7 +76,6 @@ async function cloudAccess(context: ProviderContext, inherited: Environment): Pr
     const identity = await session.identity();
     const { settings, env } = await rules.configure({
       name: providerName(source),
-      version,
       config: session.account.config,
       identity,
       region: context.region || link.region,

@@ -4,7 +4,14 @@ import { AWS_KINDS } from "./kinds";
 
 export interface IamPolicy {
   Version: "2012-10-17";
-  Statement: { Sid: string; Effect: "Allow"; Action: string[]; Resource: string; Condition?: Json }[];
+  Statement: {
+    Sid: string;
+    Effect: "Allow" | "Deny";
+    Action: string[];
+    Resource?: string;
+    NotResource?: string[];
+    Condition?: Json;
+  }[];
 }
 
 /** For unmanaged resources and for who changed what. */

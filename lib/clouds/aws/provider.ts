@@ -4,6 +4,7 @@ import { type Environment, variablesMatching } from "../../base/environment";
 import { messageOf, UserError } from "../../base/user-error";
 import { text } from "../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../account";
+import { emulatorAt } from "../emulator";
 import type { ProviderRules } from "../provider-rules";
 import { awsRegionSchema } from "./account";
 import { awsClientConfig, type AwsKeys, hasCustomEndpoint } from "./client-config";
@@ -61,10 +62,10 @@ export const AWS_PROVIDER: ProviderRules = {
  * proxy, the emulator gets those requests all the same. A company's proxy stays, unless the emulator is on loopback.
  */
 function proxyForPrefixedHosts(address: string | undefined, env: Environment): Environment {
-  const url = address && URL.canParse(address) ? new URL(address) : undefined;
-  if (url?.protocol !== "http:") return {};
-  const isLoopback = /^(localhost|127(\.\d+){3})$/.test(url.hostname);
-  return isLoopback || !(env.HTTP_PROXY || env.http_proxy) ? { HTTP_PROXY: url.origin } : {};
+  const emulator = emulatorAt(address);
+  return emulator && (emulator.isLoopback || !(env.HTTP_PROXY || env.http_proxy))
+    ? { HTTP_PROXY: emulator.origin }
+    : {};
 }
 
 export async function keyVariables(resolve: () => Promise<AwsKeys>): Promise<{ env: Environment; expiresAt?: Date }> {

@@ -3,6 +3,7 @@ import { type Environment, variablesMatching } from "../../base/environment";
 import type { JsonObject } from "../../base/json";
 import { UserError } from "../../base/user-error";
 import type { Access, Account, ConfigOf } from "../account";
+import { emulatorAt } from "../emulator";
 import type { ProviderRequest, ProviderRules } from "../provider-rules";
 
 const LABELS = ["terraform_labels", "effective_labels"];
@@ -26,12 +27,15 @@ export const GOOGLE_PROVIDER: ProviderRules = {
   ],
   userVariables: /^(GOOGLE_(\w+_CUSTOM_ENDPOINT|REGION|ZONE|BILLING_PROJECT)|USER_PROJECT_OVERRIDE)$/,
   async configure(request) {
-    const { declared, identity, env } = request;
+    const { config, declared, identity, env } = request;
     // Resources say where they are themselves. The provider's region is the default for those whose code does not.
     const region = declared.region || env.GOOGLE_REGION ? undefined : request.region;
     if (region && !LOCATION.test(region))
       throw new UserError("Its region is not the name of a Google Cloud region, such as europe-west1.");
+    const emulator = emulatorAt(config.endpoint);
     return {
+      // The provider asks Google who it is, at an address that has no setting. It starts without an answer too.
+      env: emulator?.isLoopback ? { HTTPS_PROXY: emulator.origin } : {},
       settings: {
         project: declared.project ?? identity.account,
         ...(region && { region }),
@@ -63,14 +67,15 @@ const SERVICE_PATHS: [path: string, services: string][] = [
 async function customEndpoints({ name, config, env, settingNames }: ProviderRequest): Promise<JsonObject> {
   const { endpoint } = config as ConfigOf<"gcp">;
   if (!endpoint) return {};
+  // Its services have other paths, and on the stable ones a beta field would read as removed.
+  if (name.endsWith("-beta")) throw new UserError("The google-beta provider cannot be used with a custom endpoint.");
   if (!settingNames) throw new Error("A Google account with an endpoint needs the provider's `settingNames`.");
   const settings: JsonObject = {};
   for (const setting of await settingNames()) {
     const [, service] = /^(\w+)_custom_endpoint$/.exec(setting) ?? [];
     if (!service || env[`GOOGLE_${setting.toUpperCase()}`]) continue;
     const path = SERVICE_PATHS.find(([, services]) => services.split(" ").includes(service))?.[0] ?? "v1/";
-    const version = name.endsWith("-beta") && service === "compute" ? "compute/beta/" : path;
-    settings[setting] = `${endpoint.replace(/\/+$/, "")}/${version}`;
+    settings[setting] = `${endpoint.replace(/\/+$/, "")}/${path}`;
   }
   return settings;
 }

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { isUserError, UserError } from "../../base/user-error";
 import { awsRegionSchema, type AwsAuth } from "../../clouds/aws/account";
+import { awsFullScanPolicy } from "../../clouds/aws/full-scan-policy";
 import { listOrganizationAccounts } from "../../clouds/aws/organization";
 import { partitionOf } from "../../clouds/aws/partition";
 import { awsPolicy as policyFor } from "../../clouds/aws/policies";
@@ -20,8 +21,15 @@ interface Member {
 
 export const awsPolicy = query(
   "administer",
-  z.object({ access: z.enum(["read", "write"]), region: z.string().max(50).optional() }),
-  async (_actor, { access, region }) => JSON.stringify(policyFor(access, partitionOf(region ?? "")), null, 2),
+  z.object({ access: z.enum(["read", "write"]), region: z.string().max(50).optional(), full: z.boolean().optional() }),
+  async (_actor, { access, region, full }) => {
+    const partition = partitionOf(region ?? "");
+    return JSON.stringify(
+      full && access === "read" ? awsFullScanPolicy(partition) : policyFor(access, partition),
+      null,
+      2,
+    );
+  },
 );
 
 /** As pasted from the console or a spreadsheet: an id, perhaps in groups of four, and perhaps a name. */
