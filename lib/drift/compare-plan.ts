@@ -32,6 +32,10 @@ export interface OwnPlan {
   state: Attributes;
   /** Where the code's value is unknown, so that the state stood in. The empty path is the whole resource. */
   standIns: { path: ValuePath; reason: string }[];
+  /** The attributes, at any depth, that depend on an unknown setting of the provider unless the code sets them. */
+  unknownAttributes: string[];
+  /** It exists only in the state, so every difference is a change of the code. */
+  hasNoCloud?: boolean;
   /** The top-level attributes that the plan holds to something. */
   compared: string[];
   /** The plan against the state. It shows which declared values the state holds in another spelling. */
@@ -75,7 +79,7 @@ export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
     const unknownNames = new Set(unknown.map((mark) => fieldName(mark.slice(path.length))));
     if (unknownNames.has("")) return;
     const rule = ruleFor(planned, live, unknownNames);
-    if (rule.same(planned, live) || isOnlyInPlan(subject, path, values, rule)) return;
+    if (rule.same(planned, live) || isUnplannable(subject, path) || isOnlyInPlan(subject, path, values, rule)) return;
     const isFaint = rule.alike(planned, live);
     if (isFaint && rule.same(state, live)) return;
     (isFaint || REPEATS.includes(String(path[0])) ? weak : found).push(describe(subject, path, values, rule));
@@ -91,6 +95,14 @@ function sameRootAs({ difference: first }: PlannedDifference): (other: PlannedDi
   return ({ difference }) => !REPEATS.includes(rootOf(difference)) || rootOf(difference) === rootOf(first);
 }
 
+function isUnplannable({ own }: PlannedSubject, path: ValuePath): boolean {
+  return !!own && path.some((step) => own.unknownAttributes.includes(String(step))) && configAt(own, path) == null;
+}
+
+function configAt({ config }: OwnPlan, path: ValuePath): Value {
+  return path.reduce(childOf, config as Value);
+}
+
 /** The state and the cloud agree, and nothing that the code is known to say stands against them. */
 function isOnlyInPlan(subject: PlannedSubject, path: ValuePath, [, state, live]: Values, rule: PlannedRule): boolean {
   if (!rule.alike(state, live)) return false;
@@ -101,7 +113,7 @@ function isOnlyInPlan(subject: PlannedSubject, path: ValuePath, [, state, live]:
   // The state may hold a value in a form that the provider does not take back as it is, such as a hash.
   const standIn = standInAt(subject, path);
   if (!standIn) return false;
-  return standIn.path.length <= path.length || fits(path.reduce(childOf, subject.own!.config as Value), live);
+  return standIn.path.length <= path.length || fits(configAt(subject.own!, path), live);
 }
 
 function standInAt({ own }: PlannedSubject, path: ValuePath): OwnPlan["standIns"][number] | undefined {
@@ -113,7 +125,7 @@ function describe(subject: PlannedSubject, path: ValuePath, values: Values, rule
   const standIn = standInAt(subject, path);
   const declared = standIn && standIn.path.length <= path.length ? state : planned;
   const isApplied = rule.alike(declared, state) || (!!subject.own?.fromState && rule.alike(fromState, state));
-  const cause = causeOf({ isApplied, isAbsorbed: rule.alike(state, live) });
+  const cause = subject.own?.hasNoCloud ? "unapplied" : causeOf({ isApplied, isAbsorbed: rule.alike(state, live) });
   const difference: Difference = {
     field: fieldName(path),
     declared,

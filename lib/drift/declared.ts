@@ -8,6 +8,8 @@ import { attributesOf, fieldValue } from "./field-values";
 /** A declared value, and where to trace it from. */
 export type DeclaredField = Declared & { body: DeclaredBody; path: ValuePath };
 
+export const NO_CODE = "The stack has no repository.";
+
 const DEFAULT_TAGS = ["default_tags", 0, "tags"];
 
 /** `environment.variables` is `["environment", 0, "variables"]`. The state shows which steps are maps, not blocks. */
@@ -37,11 +39,16 @@ export function declaredAttributes(resource: DeclaredBody, names: Iterable<strin
 /** As Terraform plans: whatever `ignore_changes` names under `path` is taken from the cloud. */
 export function withIgnored(own: Json, live: Json, resource: DeclaredResource, path: ValuePath = []): Json {
   if (path.length > 0 && resource.ignores(path)) return live;
-  const inner = (mine: Json = null, theirs: Json = null, step: string | number) =>
-    withIgnored(mine, theirs, resource, [...path, step]);
-  if (Array.isArray(own) && Array.isArray(live)) return own.map((item, index) => inner(item, live[index], index));
-  if (!isObject(own) || !isObject(live)) return own;
-  return Object.fromEntries(Object.keys({ ...own, ...live }).map((key) => [key, inner(own[key], live[key], key)]));
+  if (Array.isArray(own) && Array.isArray(live))
+    return own.map((item, index) => withIgnored(item, live[index] ?? null, resource, [...path, index]));
+  // A map that only one side has may still have an ignored key.
+  const [mine, theirs] = [own ?? {}, live ?? {}];
+  if (!isObject(mine) || !isObject(theirs)) return own;
+  const entries = Object.keys({ ...mine, ...theirs }).flatMap((key) => {
+    const value = withIgnored(mine[key] ?? null, theirs[key] ?? null, resource, [...path, key]);
+    return value === null && mine[key] !== null ? [] : [[key, value] as const];
+  });
+  return own === null && entries.length === 0 ? null : Object.fromEntries(entries);
 }
 
 export type Adjust = (attributes: Attributes) => Attributes;

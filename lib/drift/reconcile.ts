@@ -53,9 +53,10 @@ export function compareWithPlan(subject: Subject, plan: ResourcePlan, type: stri
   };
 }
 
-/** What a kind sees and no plan does: a stray part, or any change when we have no code to plan with. */
-function isBeyondPlan({ unset, cause }: Difference, { own }: ResourcePlan, declared?: DeclaredResource): boolean {
-  return (Boolean(unset) && cause === "cloud") || (own !== undefined && !declared);
+/** What a kind sees and no plan does: a stray part, or a change that we lack the code to plan for. */
+function isBeyondPlan({ field, unset, cause }: Difference, { own }: ResourcePlan, declared?: DeclaredResource): boolean {
+  if (unset && cause === "cloud") return true;
+  return own !== undefined && (!declared || own.unknownAttributes.includes(field.split(".")[0]!));
 }
 
 function isSameField(kind: FieldSet, named: Difference, other: Difference): boolean {

@@ -5,6 +5,7 @@ import type { Attributes } from "../drift/attributes";
 import type { ResourcePlan } from "../drift/compare-plan";
 import type { Report, ReportDiagnostic } from "../report/types";
 import type { Link, Links, Refusal } from "../stack/connections";
+import type { StackCode } from "../stack/types";
 import type { State, StateInstance } from "../terraform/state";
 
 export interface Reader {
@@ -18,6 +19,7 @@ export interface ReadRequest {
   /** The managed instances in scope. */
   instances: StateInstance[];
   state: State;
+  code?: StackCode;
   evaluation?: Evaluation;
   links: Links;
   /** `Date.now()` from after the state was read. */

@@ -44,7 +44,7 @@ export async function compare(
   signal?.throwIfAborted();
   onProgress?.(`Reading ${instances.length} ${instances.length === 1 ? "resource" : "resources"} from the cloud`);
   const [{ mode, reads, unapplied, secrets = [], diagnostics = [] }] = await Promise.all([
-    reader.read({ instances, state, evaluation, links, notBefore, signal, onProgress }),
+    reader.read({ instances, state, code, evaluation, links, notBefore, signal, onProgress }),
     !scope && evaluateBodies(evaluation),
   ]);
   const read = instances.map((instance): ReadInstance => ({

@@ -3,14 +3,14 @@ import { cloudOf, crnOf, formatCrn, idOf, kindOf, type AccountRegion } from "../
 import type { Presence } from "../code/hcl/types";
 import { compareResource, type FieldComparison, type Subject } from "../drift/compare";
 import type { ResourcePlan } from "../drift/compare-plan";
+import { NO_CODE } from "../drift/declared";
+import { TAGS } from "../drift/field";
 import { argumentsNotCompared } from "../drift/not-compared";
 import { compareWithPlan } from "../drift/reconcile";
 import type { InstanceRead } from "../readers/types";
 import type { ClaimIndex } from "../stack/ownership";
 import type { StateInstance } from "../terraform/state";
 import type { ComparedResource } from "./types";
-
-export const NO_CODE = "The stack has no repository.";
 
 export const REASONS = {
   gone: "It is in the state, but the cloud no longer has it.",
@@ -70,7 +70,7 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
   const kind = kindOf(instance.type);
   const { live, unread, plan, failure } = reading;
   const subject: Subject = {
-    kind: kind ?? { fields: [] },
+    kind: kind ?? { fields: "tags_all" in instance.attributes ? [TAGS] : [] },
     state: instance.attributes,
     sensitivePaths: instance.sensitivePaths,
     live,

@@ -52,9 +52,12 @@ export function ambientProviderAccess(env: Environment = process.env): ProviderA
 
 /** For the server, where credentials and endpoints come from Connections alone. */
 export const connectedProviderAccess: ProviderAccess = async (context) =>
-  cloudOfProvider(context.source)
-    ? cloudAccess(context, networkVariables(process.env))
-    : { reason: `Suture has no account for the provider ${context.source}. The command line can scan its resources.` };
+  refusalOnServer(context.source) ?? cloudAccess(context, networkVariables(process.env));
+
+export function refusalOnServer(source: string): Refusal | undefined {
+  if (cloudOfProvider(source)) return undefined;
+  return { reason: `Suture has no account for the provider ${source}. The command line can scan its resources.` };
+}
 
 function networkVariables(env: Environment): Environment {
   return {

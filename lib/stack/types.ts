@@ -4,8 +4,12 @@ import type { BlockAccount, Access, Cloud, CloudSession, AccountRegion } from ".
 import type { Configuration, EvaluateOptions, LoadOptions } from "../code/hcl/types";
 import type { Claim } from "../drift/field";
 import type { BranchTarget } from "../git/branch";
+import type { ProviderInstaller } from "../providers/install/types";
+import type { ProviderPool } from "../providers/types";
 import type { Binary } from "../terraform/run-binary";
 import type { State } from "../terraform/state";
+import type { Refusal } from "./connections";
+import type { ProviderAccess } from "./provider-access";
 
 /**
  * One root module with its state and accounts. The command line and the server each build it in one place, and scans
@@ -23,6 +27,7 @@ export interface Stack {
   memory?: string;
   /** What the other stacks near this state own. `onGap` hears of states that could not be read. */
   others(state: State, onGap?: (why: string) => void): Promise<Ownership>;
+  providers(): Promise<ProviderHosting>;
   /** How to run the stack's binary. Without `settings` for `init`, the backend is reached with `source`'s access. */
   terraform(access: Access): Promise<Runner & { settings?: Record<string, Json> }>;
   /** Stacks of the same repository with inputs of their own. Every other root is considered with its defaults. */
@@ -32,6 +37,20 @@ export interface Stack {
   /** The server's surgery policies, which add to the repository's. With them, only they can allow an unlocked write. */
   policies?: { allowUnlocked: boolean; documents: { label: string; text: string }[] };
   close(): void;
+}
+
+/** How much a scan reads: our own bulk calls, the stack's providers, or `terraform plan`. */
+export type Depth = "quick" | "full" | "deep";
+
+/** Where a stack's providers come from, where they run, and what they are given. */
+export interface ProviderHosting {
+  installer: ProviderInstaller;
+  pool: ProviderPool;
+  access: ProviderAccess;
+  /** Why this provider could get no credentials here. It is then not even installed. */
+  refusal?(source: string): Refusal | undefined;
+  /** Also reads the types whose read returns a secret. */
+  readSecrets: boolean;
 }
 
 /** Another stack in the same repository. */

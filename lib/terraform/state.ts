@@ -45,6 +45,9 @@ export interface StateInstance {
   attributes: Record<string, Json>;
   /** Written before Terraform 0.12 and never refreshed: `attributes` holds flat strings, unfit to compare. */
   flat?: true;
+  /** The provider's own data, in base64. */
+  private?: string;
+  identity?: { schemaVersion: number; value: Json };
   /** Terraform's own marks, which are incomplete. */
   sensitivePaths: (string | number)[][];
   dependencies: BlockAddress[];
@@ -180,6 +183,9 @@ function readResource(resource: Json, providers: Map<string, ProviderRef>): Stat
       sensitivePaths: listOf(object.sensitive_attributes).map((path) => listOf(path).map(readPathStep)),
       dependencies: listOf(object.dependencies).map(String) as BlockAddress[],
     };
+    if (typeof object.private === "string") instance.private = object.private;
+    if (isObject(object.identity))
+      instance.identity = { schemaVersion: Number(object.identity_schema_version ?? 0), value: object.identity };
     if (typeof object.deposed === "string" && object.deposed !== "") instance.deposed = object.deposed;
     if (!isObject(object.attributes) && isObject(object.attributes_flat)) {
       Object.assign(instance, { attributes: object.attributes_flat, flat: true });

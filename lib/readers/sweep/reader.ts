@@ -48,7 +48,7 @@ export const sweepReader: Reader = {
 export async function lookupOf(instance: StateInstance, links: Links): Promise<Lookup | Refusal> {
   const { type, attributes, provider, flat } = instance;
   const kind = kindOf(type);
-  if (!kind) return { reason: `The sweep has no reader for ${type}. A deep scan covers it.` };
+  if (!kind) return { reason: `A quick scan has no reader for ${type}. A full scan covers it.` };
   if (flat) return { reason: "The state holds it in the form of Terraform 0.11. Refresh the state once." };
   const id = idOf(kind, attributes);
   if (!id) return { reason: "The state holds no id for it. Apply the stack again.", failed: true };

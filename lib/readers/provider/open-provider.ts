@@ -1,0 +1,65 @@
+import { isUserError } from "../../base/user-error";
+import type { DeclaredResource } from "../../code/hcl/types";
+import { text } from "../../drift/attributes";
+import type { HostedProvider, InstalledProvider } from "../../providers/types";
+import type { Link, Refusal } from "../../stack/connections";
+import { cloudOfProvider } from "../../stack/provider-access";
+import { providerRequest } from "../../stack/provider-requests";
+import { providerKey } from "../../stack/provider-uses";
+import type { ProviderHosting } from "../../stack/types";
+import type { StateInstance } from "../../terraform/state";
+import type { ReadRequest } from "../types";
+
+export type ProviderContext = Pick<ReadRequest, "state" | "code" | "evaluation" | "links" | "signal">;
+
+/** A running provider, configured as one of a stack's provider blocks. Release `provider` after use. */
+export interface OpenProvider {
+  provider: HostedProvider;
+  installed: InstalledProvider;
+  /** Absent for a provider of a cloud that Suture has no accounts for. */
+  link?: Link;
+  /** Equal for providers that draw on the same rate limits. */
+  limitKey: string;
+  unknownAttributes: string[];
+}
+
+/** The resource's code, where there is any. */
+export function declaredOf({ address }: StateInstance, { evaluation }: ProviderContext): DeclaredResource | undefined {
+  const presence = evaluation?.find(address);
+  return presence && "resource" in presence ? presence.resource : undefined;
+}
+
+/** `instances` share one provider configuration. A refusal says why it cannot be had, and what to do. */
+export async function openProvider(
+  { pool, installer, access, refusal }: ProviderHosting,
+  instances: StateInstance[],
+  context: ProviderContext,
+): Promise<OpenProvider | Refusal> {
+  const { state, code, evaluation, links, signal } = context;
+  const { source } = instances[0]!.provider;
+  const key = providerKey(instances[0]!.provider);
+  const refused = refusal?.(source);
+  if (refused) return refused;
+  const cloud = cloudOfProvider(source);
+  const link = cloud && (await links.open(key, cloud, {}));
+  if (link && "reason" in link) return link;
+
+  const declared = instances.map((instance) => declaredOf(instance, context));
+  const block = declared.find(Boolean)?.provider ?? evaluation?.providers.find((it) => providerKey(it) === key);
+  // A resource that leaves `region` to its provider shows which one that was applied with.
+  const follower = instances.find(({ attributes }, at) => attributes.region && declared[at]?.get(["region"]).status === "unset");
+  const region = text(follower?.attributes.region) || link?.region;
+  try {
+    const installed = await installer.install(providerRequest(source, code?.configuration, state), signal);
+    const settingNames = (): Promise<string[]> => pool.settingNames(installed);
+    const granted = await access({ source, version: installed.version, block, link, region, settingNames });
+    if ("reason" in granted) return granted;
+    const { settings, credentialsKey, credentials, unknownAttributes } = granted;
+    const provider = await pool.acquire({ provider: installed, settings, credentialsKey, credentials }, signal);
+    return { provider, installed, link, limitKey: `${link?.account ?? credentialsKey} ${region}`, unknownAttributes };
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (!isUserError(error)) throw error;
+    return { reason: error.message };
+  }
+}

@@ -1,0 +1,69 @@
+import { UserError } from "../../base/user-error";
+import { maskText } from "../../secrets/mask";
+import { providerKey } from "../../stack/provider-uses";
+import type { ProviderHosting } from "../../stack/types";
+import { providerName } from "../../terraform/provider-source";
+import type { StateInstance } from "../../terraform/state";
+import { secretsOf } from "../../terraform/state-secrets";
+import { type InstanceRead, type Reader, type ReadRequest, unread } from "../types";
+import { declaredSecrets } from "./declared-secrets";
+import { fallBack, type Shortfall } from "./fall-back";
+import { declaredOf, openProvider } from "./open-provider";
+import { readInstance } from "./read-instance";
+import { hasNothingInCloud, readFromState, readReturnsSecret } from "./special-types";
+
+const DENIED = /AccessDenied|Unauthorized(Operation|Access)|not authorized|Authorization(Error|Failed)|forbidden|PERMISSION_DENIED|(StatusCode:|Error|status) 403\b/i;
+const SECRET_SKIPPED =
+  "Reading it would fetch a secret, so it is skipped. To compare it, pass --read-secrets, or allow that in the stack's settings.";
+const MAX_REASON_LENGTH = 600;
+
+type Answer = [StateInstance, InstanceRead] | Shortfall;
+
+/** The stack's own providers read and plan every resource. Where they cannot, the sweep's result stands. */
+export function providerReader(hosting: ProviderHosting): Reader {
+  return {
+    async read(request) {
+      const reads = new Map<StateInstance, InstanceRead>();
+      const groups = new Map<string, StateInstance[]>();
+      for (const instance of request.instances) {
+        const { id } = instance.provider;
+        if (hasNothingInCloud(instance)) reads.set(instance, readFromState(instance, declaredOf(instance, request)));
+        else if (readReturnsSecret(instance) && !hosting.readSecrets) reads.set(instance, unread({ reason: SECRET_SKIPPED }));
+        else (groups.get(id) ?? groups.set(id, []).get(id)!).push(instance);
+      }
+      const answers = (await Promise.all([...groups.values()].map((group) => readGroup(hosting, group, request)))).flat();
+      const read = answers.filter((answer) => Array.isArray(answer));
+      const shortfalls = answers.filter((answer) => "reason" in answer);
+      const { reads: swept, diagnostics } = await fallBack(shortfalls, request);
+      const mode = read.length === 0 && shortfalls.length > 0 ? "sweep" : "full";
+      return { mode, reads: new Map([...reads, ...read, ...swept]), diagnostics };
+    },
+  };
+}
+
+async function readGroup(hosting: ProviderHosting, instances: StateInstance[], request: ReadRequest): Promise<Answer[]> {
+  const { provider } = instances[0]!;
+  let secrets: string[] | undefined;
+  // A provider's message may quote the values that it was given.
+  const shown = (message: string, instance: StateInstance): string => {
+    const known = [...(secrets ??= secretsOf(request.state)), ...declaredSecrets(declaredOf(instance, request))];
+    const text = maskText(message, known).replace(/\s+/g, " ");
+    return text.length > MAX_REASON_LENGTH ? `${text.slice(0, MAX_REASON_LENGTH).toWellFormed()}…` : text;
+  };
+  const open = await openProvider(hosting, instances, request);
+  if ("reason" in open) {
+    const reason = shown(open.reason, instances[0]!);
+    const warning = `The provider ${providerKey(provider)} did not run. ${reason}`;
+    return instances.map((instance) => ({ instance, reason, isFailure: false, warning }));
+  }
+  const name = providerName(provider.source);
+  const answerFor = async (instance: StateInstance): Promise<Answer> => {
+    const read = await readInstance(instance, open, request);
+    if (!(read instanceof UserError)) return [instance, read];
+    const reason = shown(read.message, instance);
+    if (!DENIED.test(reason)) return { instance, reason: `The provider ${name} could not check it. ${reason}`, isFailure: true };
+    const warning = `The provider ${name} was denied access to ${instance.type}. Give the credentials the read policy for full scans.`;
+    return { instance, reason: `Access was denied. ${reason}`, isFailure: false, warning };
+  };
+  return Promise.all(instances.map(answerFor)).finally(() => open.provider.release());
+}

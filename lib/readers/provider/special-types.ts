@@ -1,0 +1,50 @@
+/** The resources that a full scan does not hand to their provider. */
+import { childOf, type JsonObject } from "../../base/json";
+import { withPlainValues } from "../../code/hcl/eval/values/state-value";
+import type { DeclaredResource } from "../../code/hcl/types";
+import { declaredAttributes } from "../../drift/declared";
+import { fits } from "../../drift/planned-origin";
+import { providerName } from "../../terraform/provider-source";
+import type { StateInstance } from "../../terraform/state";
+import type { InstanceRead } from "../types";
+
+const NO_CLOUD = /^(hashicorp\/(random|null|time|tls|local|archive|cloudinit|template)|.*builtin\/terraform)$/;
+
+const RETURNS_SECRET = new RegExp(
+  `^(${[
+    "aws_secretsmanager_secret_version",
+    "azurerm_key_vault_secret",
+    "gitlab_(project|group|instance)_variable",
+    "google_secret_manager_(regional_)?secret_version",
+    "kubernetes_secret(_v1(_data)?)?",
+    "vault_(generic_secret|kv_secret(_v2)?)",
+  ].join("|")})$`,
+);
+
+export function hasNothingInCloud({ provider }: StateInstance): boolean {
+  return NO_CLOUD.test(providerName(provider.source));
+}
+
+export function readReturnsSecret({ type, attributes }: StateInstance): boolean {
+  const kind = ["manifest", "value", "kind"].reduce(childOf, attributes as JsonObject[string] | undefined);
+  return RETURNS_SECRET.test(type) || (type === "kubernetes_manifest" && kind === "Secret");
+}
+
+/** The state is all there is of it, so it can differ only from code that has not been applied. */
+export function readFromState(instance: StateInstance, declared: DeclaredResource | undefined): InstanceRead {
+  const state = withPlainValues(instance).attributes as JsonObject;
+  const names = declared?.keys([]).keys.filter((name) => !declared.ignores([name]) && name in state) ?? [];
+  const config = declared ? declaredAttributes(declared, names) : {};
+  // Older versions of these providers keep only the SHA-1 of a key.
+  const isHashed = (name: string): boolean => /^[\da-f]{40}$/.test(String(state[name])) && name.endsWith("_pem");
+  const compared = Object.keys(config).filter((name) => !isHashed(name));
+  const changed = compared.filter((name) => !fits(config[name], state[name]));
+  const plan = {
+    planned: { ...state, ...Object.fromEntries(changed.map((name) => [name, config[name]])) },
+    unknownPaths: [],
+    sensitivePaths: [],
+    replacePaths: [],
+    own: { config, state, standIns: [], unknownAttributes: [], compared, hasNoCloud: true },
+  };
+  return { reading: { status: "found", live: state, unread: {}, plan } };
+}
