@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { UserError } from "../base/user-error";
-import { sweepReader } from "../readers/sweep/reader";
+import { readerFor } from "../readers/for-depth";
 import type { Reader } from "../readers/types";
 import { exitCodeOf } from "../report/summary";
 import { formatText } from "../report/text";
@@ -10,6 +10,7 @@ import { withUnmanaged } from "../scan/unmanaged/local";
 import { type LocalOptions, openLocalCode, stackNameOf } from "../stack/local/code";
 import { openLocalStack } from "../stack/local/open";
 import type { Stack } from "../stack/types";
+import { providerProgress } from "./provider-progress";
 import { pushReport, pushTarget } from "./push-report";
 import type { ScanFlags } from "./scan";
 
@@ -28,7 +29,7 @@ export async function runScan(dir: string, options: LocalOptions, flags: ScanFla
     await pushReport(target, report, await scanned.evidence());
     console.error(`Sent the report to ${target.url.origin}`);
   }
-  return exitCodeOf(report);
+  return flags.failOnUnchecked && report.summary.unchecked > 0 ? 1 : exitCodeOf(report);
 }
 
 async function scanSubject(path: string, options: LocalOptions, flags: ScanFlags): Promise<Scanned> {
@@ -52,9 +53,9 @@ async function scanProgram(file: string, flags: ScanFlags): Promise<Scanned> {
 }
 
 async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags): Promise<Scanned> {
-  const stack = await openLocalStack(dir, options);
+  const stack = await openLocalStack(dir, options, { onDownload: providerProgress() });
   try {
-    const reader = flags.deep ? await planWithBinary(stack, flags) : sweepReader;
+    const reader = flags.deep ? await planWithBinary(stack, flags) : await readerFor(stack, flags.quick ? "quick" : "full");
     const result = await scanStack(stack, reader, undefined, { withActors: flags.who, onProgress: console.error });
     if (!flags.unmanaged) return result;
     console.error("Listing what no state manages");
@@ -66,13 +67,12 @@ async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags):
 
 /** An interrupt must reach the binary, and leave time to remove the copy of the state. */
 async function planWithBinary(stack: Stack, { binary, timeout }: ScanFlags): Promise<Reader> {
-  const { deepReader } = await import("../readers/plan/run-plan");
   const interrupted = new AbortController();
   const interrupt = (): void => interrupted.abort(new UserError("The scan was interrupted."));
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   try {
     const timeoutMs = timeout && timeout * 1000;
-    return await deepReader(stack, { binary, timeoutMs, signal: interrupted.signal, onProgress: console.error });
+    return await readerFor(stack, "deep", { binary, timeoutMs, signal: interrupted.signal, onProgress: console.error });
   } finally {
     process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
   }

@@ -5,7 +5,9 @@ export interface ScanFlags {
   json?: boolean;
   unmanaged?: boolean;
   who?: boolean;
+  quick?: boolean;
   deep?: boolean;
+  failOnUnchecked?: boolean;
   binary?: "terraform" | "tofu";
   /** Seconds. */
   timeout?: number;
@@ -29,7 +31,11 @@ export function addScanCommand(program: Command): void {
     .option("--json", "print the report as JSON")
     .option("--unmanaged", "also list what is in the account and in no state of the stack's backend")
     .option("--who", "ask CloudTrail who made each change")
-    .option("--deep", "let terraform or tofu plan, which covers every type and runs the folder's code")
+    .addOption(
+      new Option("--quick", "run no provider, and compare only the main fields of common types").conflicts(["deep", "binary", "plan"]),
+    )
+    .option("--deep", "let terraform or tofu plan, which reads data sources afresh and runs the folder's code")
+    .option("--fail-on-unchecked", "exit with 1 if any resource was not checked")
     .addOption(
       new Option("--binary <name>", "the binary of a deep scan").choices(["terraform", "tofu"]).implies({ deep: true }),
     )

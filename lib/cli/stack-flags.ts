@@ -6,6 +6,7 @@ export function addStackFlags(command: Command): () => LocalOptions {
   // One list for both flags, because the later of the two wins, as in Terraform.
   const variables: NonNullable<LocalOptions["variables"]> = [];
   const backendConfig: string[] = [];
+  const allowedProviders: string[] = [];
   command
     .option("--workspace <name>", "the workspace (default: TF_WORKSPACE, or the folder's selected one)")
     .option("--var <name=value>", "set a variable; repeatable", (assignment) => variables.push({ assignment }))
@@ -13,9 +14,13 @@ export function addStackFlags(command: Command): () => LocalOptions {
     .option("--backend-config <file or key=value>", "complete the backend block; repeatable", (entry) =>
       backendConfig.push(entry),
     )
-    .option("--inputs-complete", "trust root variables' defaults even where the state disagrees");
+    .option("--inputs-complete", "trust root variables' defaults even where the state disagrees")
+    .option("--allow-provider <source>", "let this provider run, such as hashicorp/vault; repeatable", (source) =>
+      allowedProviders.push(source),
+    )
+    .option("--read-secrets", "also compare the types whose read returns a secret");
   return () => {
-    const { workspace, inputsComplete } = command.opts<LocalOptions>();
-    return { workspace, variables, backendConfig, inputsComplete };
+    const { workspace, inputsComplete, readSecrets } = command.opts<LocalOptions>();
+    return { workspace, variables, backendConfig, inputsComplete, allowedProviders, readSecrets };
   };
 }

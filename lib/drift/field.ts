@@ -1,5 +1,5 @@
 import type { Json } from "../base/json";
-import type { Attributes } from "./attributes";
+import { type Attributes, record } from "./attributes";
 import type { RuleName } from "./rules";
 
 export interface Field {
@@ -36,6 +36,15 @@ export interface Field {
   /** Its name in the cloud's API. An audit log event counts only if its request has this name. */
   api?: string;
 }
+
+/** Any type whose state has `tags_all` also carries its provider's default tags. */
+export const TAGS_FIELD: Field = {
+  name: "tags",
+  rule: "tags",
+  default: {},
+  alsoReads: ["tags_all"],
+  take: (tags, { tags_all }) => ((tags ?? tags_all) == null ? undefined : { ...record(tags_all), ...record(tags) }),
+};
 
 /** A part of one resource that another resource owns, and that is therefore not drift on the first. */
 export interface Claim {

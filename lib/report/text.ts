@@ -78,6 +78,7 @@ function resourceLines(resource: ResourceResult, report: Report, paint: Paint): 
     ...changes.flatMap((change) => changeLines(change, report)),
     ...ignored.map((change) => `${change.field}: ${arrow(change)} (ignored by ignore_changes)`),
     ...Object.entries(unread).map(([field, why]) => `${field} was not read${why === reason ? "." : `: ${why}`}`),
+    ...(resource.notCompared ? [`Not compared: ${resource.notCompared.join(", ")}`] : []),
     ...notes,
   ];
   return [
@@ -96,6 +97,7 @@ function changeLines(change: FieldChange, report: Report): string[] {
     ...(cause === "conflict" && !isDelta ? [`the state has ${valueText(state)}`] : []),
     ...(source ? [`${unset ? "unset in" : "at"} ${placeText(source, report, isInPlace)}`] : []),
     ...(!isInPlace ? [`set in ${placeText(origin, report)}`] : []),
+    ...(change.forcesReplacement ? ["an apply would replace the resource"] : []),
     ...(declaredUnknown ? [`compared with the state: ${declaredUnknown}`] : []),
     ...(actor ? [actorText(actor)] : []),
   ];
@@ -131,10 +133,12 @@ function actorText({ name, event, time }: CloudActor): string {
 
 function closingCount({ stackName, resources, summary }: Report, paint: Paint): string {
   const failed = resources.filter((resource) => resource.failed).length;
+  const partly = resources.filter(({ status, notCompared }) => status === "in-sync" && notCompared).length;
   const counts = RESOURCE_STATUSES.filter((status) => summary[status] > 0).map((status) => {
     const label = { drift: "drifted", "in-sync": "in sync" }[status as string] ?? status;
     const failures = status === "unchecked" && failed > 0 ? ` (${count(failed, "failed read")})` : "";
-    return paint(STYLES[status], `${summary[status]} ${label}${failures}`);
+    const gaps = status === "in-sync" && partly > 0 ? ` (${partly} compared only in part)` : "";
+    return paint(STYLES[status], `${summary[status]} ${label}${failures}${gaps}`);
   });
   return `${plain(stackName)}: ${[count(resources.length, "resource"), ...counts].join(", ")}.`;
 }

@@ -4,7 +4,7 @@ import type { Presence } from "../code/hcl/types";
 import { compareResource, type FieldComparison, type Subject } from "../drift/compare";
 import type { ResourcePlan } from "../drift/compare-plan";
 import { NO_CODE } from "../drift/declared";
-import { TAGS } from "../drift/field";
+import { TAGS_FIELD } from "../drift/field";
 import { argumentsNotCompared } from "../drift/not-compared";
 import { compareWithPlan } from "../drift/reconcile";
 import type { InstanceRead } from "../readers/types";
@@ -70,7 +70,7 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
   const kind = kindOf(instance.type);
   const { live, unread, plan, failure } = reading;
   const subject: Subject = {
-    kind: kind ?? { fields: "tags_all" in instance.attributes ? [TAGS] : [] },
+    kind: kind ?? { fields: "tags_all" in instance.attributes ? [TAGS_FIELD] : [] },
     state: instance.attributes,
     sensitivePaths: instance.sensitivePaths,
     live,

@@ -11,6 +11,8 @@ export interface Config {
   /** Where people reach this installation, with no trailing slash. */
   url: string;
   scanConcurrency: number;
+  /** Above it, idle providers are ended. */
+  providerMemoryMb: number;
   leaseSeconds: number;
   /** Proxies in front of us whose `X-Forwarded-For` entries can be believed. */
   trustedProxies: number;
@@ -29,6 +31,7 @@ const environmentSchema = z.object({
   SUTURE_ENCRYPTION_KEY: z.string().optional(),
   SUTURE_URL: z.url({ protocol: /^https?$/, error: "must be a URL such as https://suture.example.com" }).optional(),
   SUTURE_SCAN_CONCURRENCY: count(24, 1),
+  SUTURE_PROVIDER_MEMORY_MB: count(2048, 0),
   SUTURE_LEASE_SECONDS: count(60, 2),
   SUTURE_TRUSTED_PROXIES: count(0, 0),
   SUTURE_SANDBOX_ENDPOINT: z.url().optional(),
@@ -49,6 +52,7 @@ export function readConfig(
     encryptionKey: values.SUTURE_ENCRYPTION_KEY,
     url: new URL(values.SUTURE_URL ?? flags.url ?? "http://localhost:3000").origin,
     scanConcurrency: values.SUTURE_SCAN_CONCURRENCY,
+    providerMemoryMb: values.SUTURE_PROVIDER_MEMORY_MB,
     leaseSeconds: values.SUTURE_LEASE_SECONDS,
     trustedProxies: values.SUTURE_TRUSTED_PROXIES,
     sandboxEndpoint: values.SUTURE_SANDBOX_ENDPOINT,

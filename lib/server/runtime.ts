@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { ProviderPool } from "../providers/types";
 import { decrypt, encrypt } from "../secrets/encryption";
 import type { Config } from "./config";
 import { connectDatabase, type Database, type Tx } from "./db/client";
@@ -12,6 +13,8 @@ export interface Runtime {
   db: Database;
   dataKey: Buffer;
   queue: Queue;
+  /** Opened by the first full scan. */
+  providers?: ProviderPool;
 }
 
 let current: Runtime | undefined;
@@ -32,6 +35,7 @@ export async function openRuntime(config: Config): Promise<Runtime> {
 
 export async function closeRuntime(): Promise<void> {
   await current?.queue.close();
+  await current?.providers?.close();
   await current?.db.$disconnect();
   current = undefined;
 }

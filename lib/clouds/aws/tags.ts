@@ -19,14 +19,6 @@ export interface Tagging {
   permissions: { read?: string[]; write: string[] };
 }
 
-export const TAGS_FIELD: Field = {
-  name: "tags",
-  rule: "tags",
-  default: {},
-  alsoReads: ["tags_all"],
-  take: (tags, { tags_all }) => ((tags ?? tags_all) == null ? undefined : { ...record(tags_all), ...record(tags) }),
-};
-
 export function fromPairs(pairs: Pair[] | undefined): Tags {
   return Object.fromEntries((pairs ?? []).map(({ Key = "", Value = "" }) => [Key, Value]));
 }

@@ -13,7 +13,7 @@ import type { Stack } from "../db/client";
 import { cacheDir, unseal } from "../runtime";
 import { cronSchema } from "../schedule/cron";
 import { subjectOf } from "../stacks/discovery";
-import { labelsSchema, repositoryPath, stackSettingsSchema, type StackSettings } from "../stacks/settings";
+import { labelsSchema, repositoryPath, settingsOf, stackSettingsSchema, type StackSettings, withDepth } from "../stacks/settings";
 import { resolveSecrets, type Connections, type Reading } from "./connections";
 import type { YamlPath } from "./document";
 import { fileSchema, type StackEntry } from "./format";
@@ -157,7 +157,7 @@ export async function readStacks(
       const accountId = account && named(connections.accounts, account, [...path, "providers", key, "account"]).id;
       return [key, { accountId, region }];
     });
-    const settings = file.parse(stackSettingsSchema, { ...rest, providers: Object.fromEntries(choices) }, path);
+    const given = file.parse(stackSettingsSchema, { ...rest, providers: Object.fromEntries(choices) }, path);
     const { id: backendId, config } = named(connections.backends, backend, [...path, "backend"]);
     const repositoryId = repository ? named(connections.repositories, repository, [...path, "repository"]).id : null;
     const location = await locationOf(entry, own.root, config, path);
@@ -171,6 +171,7 @@ export async function readStacks(
       throw file.error([...path, "name"], `Another stack is already named ${own.name}.`);
     }
     const row = same ?? namesake;
+    const settings = withDepth(given, row && settingsOf(row).depth);
     const text =
       variables && (resolveSecrets(reading, variables, unseal(row?.sealedVariables), [...path, "variables"]) as string);
     if (text) await atLine(() => variableNames(text), [...path, "variables"]);

@@ -1,6 +1,5 @@
 import pLimit from "p-limit";
-import { deepReader } from "../../readers/plan/run-plan";
-import { sweepReader } from "../../readers/sweep/reader";
+import { readerFor } from "../../readers/for-depth";
 import { scanStack } from "../../scan/scan";
 import type { ScanResult } from "../../scan/types";
 import type { Stack } from "../../stack/types";
@@ -15,7 +14,7 @@ const deepTurn = pLimit(2);
 
 async function openWithState({ stack: row, progress }: ScanContext): Promise<Stack> {
   if (row.repositoryId) progress("Fetching the code");
-  const stack = await openStack(row.id);
+  const stack = await openStack(row.id, { onProgress: progress });
   progress("Reading the state");
   // Until an account is used, the stack holds nothing to close.
   await stack.snapshot();
@@ -24,17 +23,17 @@ async function openWithState({ stack: row, progress }: ScanContext): Promise<Sta
 
 async function scanCloud(context: ScanContext): Promise<ScanResult> {
   const options = { signal: context.signal, onProgress: context.progress };
-  if (!settingsOf(context.stack).deepScan) {
-    const stack = await prepareTogether(() => openWithState(context));
-    return scanStack(stack, sweepReader, undefined, options).finally(stack.close);
-  }
+  const { depth } = settingsOf(context.stack);
+  const scan = (stack: Stack): Promise<ScanResult> =>
+    readerFor(stack, depth, options)
+      .then((reader) => scanStack(stack, reader, undefined, options))
+      .finally(stack.close);
+  if (depth === "quick") return scan(await prepareTogether(() => openWithState(context)));
+  if (depth === "full") return scan(await openWithState(context));
   context.progress("Waiting for other deep scans");
   return deepTurn(async () => {
     context.signal.throwIfAborted();
-    const stack = await openWithState(context);
-    return deepReader(stack, options)
-      .then((reader) => scanStack(stack, reader, undefined, options))
-      .finally(stack.close);
+    return scan(await openWithState(context));
   });
 }
 

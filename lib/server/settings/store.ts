@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ALLOWED_PATTERN } from "../../providers/install/address";
 import { grantSchema } from "../access/roles";
 import { toJson, type Tx } from "../db/client";
 import { db, seal, unseal } from "../runtime";
@@ -9,6 +10,11 @@ export const SETTINGS = {
   surgery: z.object({
     approvalHours: z.number().int().min(1).max(720).default(DEFAULT_APPROVAL_HOURS),
     policy: z.string().max(100_000).default(""),
+  }),
+  providers: z.object({
+    allowed: z
+      .array(z.string().trim().toLowerCase().regex(ALLOWED_PATTERN, "Write a source such as hashicorp/vault or acme/*."))
+      .max(200),
   }),
   retention: z.object({ days: z.number().int().min(1).max(3650) }),
   oidc: z.object({

@@ -24,10 +24,11 @@ interface Options {
    * interrupted surgery can be settled and its lock freed.
    */
   plannedLocation?: StateLocation;
+  onProgress?: (text: string) => void;
 }
 
 /** A registered stack, for a scan or a surgery. */
-export async function openStack(id: string, { requester, plannedLocation }: Options = {}): Promise<Stack> {
+export async function openStack(id: string, { requester, plannedLocation, onProgress }: Options = {}): Promise<Stack> {
   const row = await db().stack.findUniqueOrThrow({
     where: { id },
     include: { backend: true, repository: true, memory: true },
@@ -62,8 +63,9 @@ export async function openStack(id: string, { requester, plannedLocation }: Opti
     connect: (access) => registeredAccounts(accounts[access].accounts, settings.providers),
     memory: unseal<string>(row.memory?.sealed),
     others: (state, onGap) => ownedByNeighbours(id, state, onGap),
+    providers: async () => (await import("./provider-hosting")).providerHosting(settings.readSecrets, onProgress),
     async terraform(access) {
-      if (settings.deepScan) return runnerFor(row, (await readState(source)).state, access);
+      if (settings.depth === "deep") return runnerFor(row, (await readState(source)).state, access);
       throw new UserError(
         `A saved plan runs the repository's code, so an admin must turn on deep scan for ${name} first.`,
         "forbidden",

@@ -16,7 +16,7 @@ import { enqueueScans } from "../scans/enqueue";
 import { cronSchema, nextRun } from "../schedule/cron";
 import { discoveryTask, subjectOf } from "./discovery";
 import { deleteStacks } from "./removal";
-import { labelsSchema, repositoryPath, settingsOf, stackSettingsSchema } from "./settings";
+import { labelsSchema, repositoryPath, settingsOf, stackSettingsSchema, withDepth } from "./settings";
 
 export const startDiscovery = action(
   "administer",
@@ -66,7 +66,7 @@ export const registerStacks = action(
             subject,
             workspace: location.workspace,
             location: toJson(location),
-            settings: toJson(settings),
+            settings: toJson(withDepth(settings)),
           },
         });
         if (row.schedule)
@@ -108,8 +108,9 @@ export const updateStack = action(
     const stack = await requireStack(actor, "administer", id);
     if (changes.repositoryId) await requireRepository(changes.repositoryId);
     const names = variables ? variableNames(variables) : undefined;
-    const kept = Object.entries({ ...settingsOf(stack), ...settings }).filter(([, value]) => value !== null);
-    const merged = parseInput(stackSettingsSchema, Object.fromEntries(kept));
+    const { depth, ...before } = settingsOf(stack);
+    const kept = Object.entries({ ...before, ...settings }).filter(([, value]) => value !== null);
+    const merged = withDepth(parseInput(stackSettingsSchema, Object.fromEntries(kept)), depth);
     parsePolicy("Policy", merged.policy ?? "");
     await withUniqueName("stack", changes.name ?? stack.name, async (tx) => {
       await tx.stack.update({

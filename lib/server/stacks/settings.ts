@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { Depth } from "../../stack/types";
 import { labelSchema } from "../access/roles";
 
+export const DEPTHS = ["quick", "full", "deep"] as const satisfies Depth[];
 export const STACK_KINDS = ["terraform", "pushed", "inventory", "pipeline"] as const;
 export type StackKind = (typeof STACK_KINDS)[number];
 export type Health = "never" | "ok" | "partial" | "failed";
@@ -35,7 +37,11 @@ export const stackSettingsSchema = z.object({
   providers: z
     .record(z.string(), z.object({ accountId: z.string().nullable(), region: z.string().trim().optional() }))
     .default({}),
+  /** Absent in what the first release stored. */
+  depth: z.enum(DEPTHS).optional(),
+  /** The first release's name for the depth `deep`. */
   deepScan: z.boolean().default(false),
+  readSecrets: z.boolean().default(false),
   binary: z.enum(["terraform", "tofu"]).optional(),
   /** Surgeries need `approvals` approvers other than the requester. */
   protected: z.boolean().default(false),
@@ -44,8 +50,16 @@ export const stackSettingsSchema = z.object({
   /** Written like `.suture.yml`. */
   policy: z.string().max(100_000).optional(),
 });
-export type StackSettings = z.output<typeof stackSettingsSchema>;
+type GivenSettings = z.output<typeof stackSettingsSchema>;
+export type StackSettings = GivenSettings & { depth: Depth };
 
+/** A stack that was stored with no depth keeps the quick scans that it had. */
 export function settingsOf(stack: { settings: unknown }): StackSettings {
-  return stackSettingsSchema.parse(stack.settings);
+  return withDepth(stackSettingsSchema.parse(stack.settings), "quick");
+}
+
+/** Settles the depth, and makes `deepScan` agree. Settings that name none keep `before`; a new stack's is `full`. */
+export function withDepth(settings: GivenSettings, before: Depth = "full"): StackSettings {
+  const depth = settings.depth ?? (settings.deepScan ? "deep" : before === "deep" ? "full" : before);
+  return { ...settings, depth, deepScan: depth === "deep" };
 }

@@ -18,6 +18,9 @@ export interface LocalOptions {
   variables?: VariableFlag[];
   backendConfig?: string[];
   inputsComplete?: boolean;
+  /** Provider sources that may run besides the default ones. */
+  allowedProviders?: string[];
+  readSecrets?: boolean;
 }
 
 export async function openLocalCode(path: string, options: LocalOptions = {}): Promise<StackCode> {

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { Access } from "../../clouds";
+import type { InstallerOptions } from "../../providers/install/types";
 import { ambientAccounts } from "../connect";
 import { takeSnapshot } from "../snapshot";
-import type { Snapshot, Stack, StackCode } from "../types";
+import type { ProviderHosting, Snapshot, Stack, StackCode } from "../types";
 import { branchTargetOf } from "./branch-target";
 import { cacheFolder, type LocalOptions, openLocalCode, stackNameOf } from "./code";
 import { unitOutputs } from "./dependency-outputs";
@@ -20,7 +21,7 @@ export interface LocalStack extends Stack {
 export async function openLocalStack(
   path: string,
   options: LocalOptions = {},
-  { signal }: { signal?: AbortSignal } = {},
+  { signal, onDownload }: { signal?: AbortSignal; onDownload?: InstallerOptions["onProgress"] } = {},
 ): Promise<LocalStack> {
   const opened = await openLocalCode(path, options);
   const { source, block } = locateState(path, options, opened);
@@ -29,6 +30,7 @@ export async function openLocalStack(
   const name = stackNameOf(code);
   const accounts = new Map<Access, ReturnType<typeof ambientAccounts>>();
   let snapshot: Promise<Snapshot> | undefined;
+  let hosting: Promise<ProviderHosting> | undefined;
   let others: Promise<OtherStates> | undefined;
   const otherStates = (): Promise<OtherStates> => (others ??= readOtherStates(source));
   return {
@@ -43,12 +45,17 @@ export async function openLocalStack(
     },
     otherStates,
     others: async () => (await otherStates()).owned,
+    providers: () =>
+      (hosting ??= import("./provider-hosting").then(({ localProviderHosting }) => localProviderHosting(options, onDownload))),
     terraform: async () => ({ env: process.env, cacheDir: cacheFolder(), settings: block?.config ?? {} }),
     async neighbours() {
       const workspaces = await otherWorkspaces(source, block, resolve(path));
       return workspaces.map((workspace) => ({ name: `${name} (${workspace})`, dir, workspace }));
     },
     branchTarget: () => branchTargetOf(tree.repository!),
-    close: () => accounts.forEach((each) => each.close()),
+    close() {
+      accounts.forEach((each) => each.close());
+      hosting?.then(({ pool }) => pool.close()).catch(() => {});
+    },
   };
 }
