@@ -55,7 +55,9 @@ async function scanProgram(file: string, flags: ScanFlags): Promise<Scanned> {
 async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags): Promise<Scanned> {
   const stack = await openLocalStack(dir, options, { onDownload: providerProgress() });
   try {
-    const reader = flags.deep ? await planWithBinary(stack, flags) : await readerFor(stack, flags.quick ? "quick" : "full");
+    const reader = flags.deep
+      ? await planWithBinary(stack, flags)
+      : await readerFor(stack, flags.quick ? "quick" : "full");
     const result = await scanStack(stack, reader, undefined, { withActors: flags.who, onProgress: console.error });
     if (!flags.unmanaged) return result;
     console.error("Listing what no state manages");

@@ -32,7 +32,11 @@ export function addScanCommand(program: Command): void {
     .option("--unmanaged", "also list what is in the account and in no state of the stack's backend")
     .option("--who", "ask CloudTrail who made each change")
     .addOption(
-      new Option("--quick", "run no provider, and compare only the main fields of common types").conflicts(["deep", "binary", "plan"]),
+      new Option("--quick", "run no provider, and compare only the main fields of common types").conflicts([
+        "deep",
+        "binary",
+        "plan",
+      ]),
     )
     .option("--deep", "let terraform or tofu plan, which reads data sources afresh and runs the folder's code")
     .option("--fail-on-unchecked", "exit with 1 if any resource was not checked")

@@ -54,7 +54,11 @@ export function compareWithPlan(subject: Subject, plan: ResourcePlan, type: stri
 }
 
 /** What a kind sees and no plan does: a stray part, or a change that we lack the code to plan for. */
-function isBeyondPlan({ field, unset, cause }: Difference, { own }: ResourcePlan, declared?: DeclaredResource): boolean {
+function isBeyondPlan(
+  { field, unset, cause }: Difference,
+  { own }: ResourcePlan,
+  declared?: DeclaredResource,
+): boolean {
   if (unset && cause === "cloud") return true;
   return own !== undefined && (!declared || own.unknownAttributes.includes(field.split(".")[0]!));
 }

@@ -133,6 +133,8 @@ export interface ProviderPool {
   acquire(setup: ProviderSetup, signal?: AbortSignal): Promise<HostedProvider>;
   /** From the cache where it can, and otherwise from a process that is never configured. */
   schema(provider: InstalledProvider, type: string): Promise<ResourceSchema | undefined>;
+  /** The arguments of its provider block. */
+  settingNames(provider: InstalledProvider): Promise<string[]>;
   /** Ends every process. */
   close(): Promise<void>;
 }

@@ -54,6 +54,8 @@ export function sealedEnvironment(): Environment {
     HOME: folder,
     LANG: "C.UTF-8",
     TF_CLI_CONFIG_FILE: join(folder, "terraform.rc"),
+    // Kept, since reading a provider's schema takes seconds.
+    SUTURE_PROVIDERS_DIR: join(toolsFolder(), "suture-providers"),
     TF_IN_AUTOMATION: "1",
     TF_INPUT: "0",
     // Go's collector otherwise takes a third of each short run.

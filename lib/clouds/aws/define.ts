@@ -1,9 +1,10 @@
 import type { Attributes } from "../../drift/attributes";
+import { TAGS_FIELD } from "../../drift/field";
 import type { KindOf } from "../kind";
 import type { Aws } from "./api";
 import { hasOwnerTag, isCloudFormations } from "./ownership";
 import { permissionFor, type Service } from "./services";
-import { TAGS_FIELD, readTags, tagChanges, type Tagging } from "./tags";
+import { readTags, tagChanges, type Tagging } from "./tags";
 
 export type AwsKind = KindOf<Aws> & Pick<Declaration, "service" | "deletedBy" | "eventMarks">;
 

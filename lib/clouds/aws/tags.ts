@@ -1,5 +1,5 @@
 import { record, text, type Attributes } from "../../drift/attributes";
-import type { Field } from "../../drift/field";
+import { TAGS_FIELD } from "../../drift/field";
 import { fieldValue } from "../../drift/field-values";
 import { RULES } from "../../drift/rules";
 import type { CloudCall, RevertRequest } from "../revert";

@@ -3,7 +3,7 @@ import { isObject, type Json } from "../../base/json";
 import type { HostedProvider, ProviderPool, ProviderSetup } from "../types";
 import { ProviderLease } from "./hosted-provider";
 import { closedError, ProcessGroup } from "./process-group";
-import { SchemaCache } from "./schema-cache";
+import { PROVIDER_BLOCK, SchemaCache } from "./schema-cache";
 import { Supervisor } from "./supervisor";
 
 export interface PoolOptions {
@@ -80,6 +80,7 @@ export function openProviderPool(options: PoolOptions): ProviderPool {
   return {
     acquire,
     schema: (provider, type) => schemas.schema(provider, type),
+    settingNames: async (provider) => Object.keys((await schemas.schema(provider, PROVIDER_BLOCK))!.attributes),
     async close() {
       for (const [key, entry] of entries) evict(key, entry);
       await Promise.all([unconfigured.close(), ...ending]);

@@ -57,5 +57,7 @@ function likeness(body: DeclaredBody, path: ValuePath, stored: Json | undefined)
   const declared = body.get(path);
   if (declared.status === "unset") return 0;
   if (declared.status === "known" && !isObject(declared.value)) return fits(declared.value, stored) ? 1 : -1;
-  return body.keys(path).keys.reduce<number>((sum, key) => sum + likeness(body, [...path, key], childOf(stored, key)), 0);
+  return body
+    .keys(path)
+    .keys.reduce<number>((sum, key) => sum + likeness(body, [...path, key], childOf(stored, key)), 0);
 }

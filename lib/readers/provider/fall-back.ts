@@ -21,7 +21,9 @@ export async function fallBack(
 ): Promise<Pick<ReadResult, "reads" | "diagnostics">> {
   const instances = shortfalls.map(({ instance }) => instance).filter(({ type }) => kindOf(type));
   const { reads: swept } = await sweepReader.read({ ...request, instances });
-  const reads = shortfalls.map((shortfall) => [shortfall.instance, readAfter(shortfall, swept.get(shortfall.instance))] as const);
+  const reads = shortfalls.map(
+    (shortfall) => [shortfall.instance, readAfter(shortfall, swept.get(shortfall.instance))] as const,
+  );
   return { reads: new Map(reads), diagnostics: warningsOf(shortfalls) };
 }
 

@@ -47,7 +47,9 @@ export async function openProvider(
   const declared = instances.map((instance) => declaredOf(instance, context));
   const block = declared.find(Boolean)?.provider ?? evaluation?.providers.find((it) => providerKey(it) === key);
   // A resource that leaves `region` to its provider shows which one that was applied with.
-  const follower = instances.find(({ attributes }, at) => attributes.region && declared[at]?.get(["region"]).status === "unset");
+  const follower = instances.find(
+    ({ attributes }, at) => attributes.region && declared[at]?.get(["region"]).status === "unset",
+  );
   const region = text(follower?.attributes.region) || link?.region;
   try {
     const installed = await installer.install(providerRequest(source, code?.configuration, state), signal);

@@ -8,8 +8,9 @@ import { withIgnored } from "../../drift/declared";
 import { RULES } from "../../drift/rules";
 import { isEmpty } from "../../drift/rules/canonical";
 import type { HostedProvider, ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
+import { sensitivePaths } from "../../providers/values/marks";
 import { declaredConfig, type DeclaredConfig } from "./declared-config";
-import { plainValues, sensitivePathsIn, settableValues, typedConfig, uncomputedValues } from "./schema-values";
+import { plainValues, settableValues, uncomputedValues } from "./schema-values";
 
 export interface PlanInputs {
   provider: HostedProvider;
@@ -58,13 +59,13 @@ export async function planResource(inputs: PlanInputs): Promise<{ live: JsonObje
   // With a guess in the configuration, a change that shows in no known value says nothing of the real plan.
   const isSure = isChanged && standIns.length + unknownAttributes.length === 0;
   const action = !isSure ? undefined : replacePaths.length > 0 ? "replace" : "update";
-  const sensitivePaths = sensitivePathsIn(schema, [state, live, planned]);
-  return { live, plan: { planned, unknownPaths, replacePaths, sensitivePaths, action, own } };
+  const marked = [state, live, planned].flatMap((value) => sensitivePaths(schema, value));
+  return { live, plan: { planned, unknownPaths, replacePaths, sensitivePaths: marked, action, own } };
 }
 
 async function planAgainst(inputs: PlanInputs, prior: ProviderObject, config: JsonObject): Promise<ProviderPlan> {
   const { provider, schema, signal } = inputs;
-  const answer = await provider.plan(prior, typedConfig(schema, config, prior.value), signal);
+  const answer = await provider.plan(prior, config, signal);
   return { ...answer, planned: plainValues(schema, answer.planned) };
 }
 
@@ -96,7 +97,11 @@ async function configOfState(inputs: PlanInputs, state: JsonObject, live: JsonOb
 }
 
 /** What the code sets, and what the provider holds to a default. An unset block counts only while it is empty. */
-function comparedNames({ schema, declared, unknownAttributes }: PlanInputs, config: JsonObject, live: JsonObject): string[] {
+function comparedNames(
+  { schema, declared, unknownAttributes }: PlanInputs,
+  config: JsonObject,
+  live: JsonObject,
+): string[] {
   return [...Object.keys(schema.attributes), ...Object.keys(schema.blocks)].filter((name) => {
     const attribute = schema.attributes[name];
     if (NEVER_COMPARED.includes(name) || attribute?.writeOnly) return false;

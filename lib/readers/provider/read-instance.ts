@@ -1,5 +1,5 @@
 import { isUserError, UserError } from "../../base/user-error";
-import { idOf, kindOf, placeOf } from "../../clouds";
+import { idOf, kindOf, accountRegionOf } from "../../clouds";
 import { NO_CODE } from "../../drift/declared";
 import type { ProviderObject, ResourceSchema } from "../../providers/types";
 import { regionFor } from "../../stack/connections";
@@ -17,7 +17,9 @@ export async function readInstance(
 ): Promise<InstanceRead | UserError> {
   const { signal } = context;
   try {
-    const reading = await withinLimits(open.limitKey, instance.type, () => readAndPlan(instance, open, context), { signal });
+    const reading = await withinLimits(open.limitKey, instance.type, () => readAndPlan(instance, open, context), {
+      signal,
+    });
     return { reading, link: open.link, located: locate(instance, open) };
   } catch (error) {
     signal?.throwIfAborted();
@@ -33,12 +35,17 @@ export async function refresh(
   signal?: AbortSignal,
 ): Promise<{ schema: ResourceSchema; stored: ProviderObject; current?: ProviderObject }> {
   const schema = await provider.schema(instance.type);
-  if (!schema) throw new UserError(`Version ${installed.version} has no ${instance.type}. Commit the stack's lock file.`);
+  if (!schema)
+    throw new UserError(`Version ${installed.version} has no ${instance.type}. Commit the stack's lock file.`);
   const stored = await provider.upgrade(instance, signal);
   return { schema, stored, current: await provider.read(stored, signal) };
 }
 
-async function readAndPlan(instance: StateInstance, open: OpenProvider, context: ProviderContext): Promise<InstanceReading> {
+async function readAndPlan(
+  instance: StateInstance,
+  open: OpenProvider,
+  context: ProviderContext,
+): Promise<InstanceReading> {
   const { signal, evaluation } = context;
   const { schema, stored, current } = await refresh(instance, open, signal);
   if (!current) return { status: "absent" };
@@ -55,6 +62,6 @@ async function readAndPlan(instance: StateInstance, open: OpenProvider, context:
 function locate({ type, attributes }: StateInstance, { link }: OpenProvider): InstanceRead["located"] {
   const kind = kindOf(type);
   const id = kind && idOf(kind, attributes);
-  const region = id && link && regionFor(kind, placeOf(type, attributes), link);
+  const region = id && link && regionFor(kind, accountRegionOf(type, attributes), link);
   return id && typeof region === "string" ? { kind, target: { id, region, state: attributes } } : undefined;
 }

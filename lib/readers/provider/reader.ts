@@ -12,7 +12,8 @@ import { declaredOf, openProvider } from "./open-provider";
 import { readInstance } from "./read-instance";
 import { hasNothingInCloud, readFromState, readReturnsSecret } from "./special-types";
 
-const DENIED = /AccessDenied|Unauthorized(Operation|Access)|not authorized|Authorization(Error|Failed)|forbidden|PERMISSION_DENIED|(StatusCode:|Error|status) 403\b/i;
+const DENIED =
+  /AccessDenied|Unauthorized(Operation|Access)|not authorized|Authorization(Error|Failed)|forbidden|PERMISSION_DENIED|(StatusCode:|Error|status) 403\b/i;
 const SECRET_SKIPPED =
   "Reading it would fetch a secret, so it is skipped. To compare it, pass --read-secrets, or allow that in the stack's settings.";
 const MAX_REASON_LENGTH = 600;
@@ -28,10 +29,13 @@ export function providerReader(hosting: ProviderHosting): Reader {
       for (const instance of request.instances) {
         const { id } = instance.provider;
         if (hasNothingInCloud(instance)) reads.set(instance, readFromState(instance, declaredOf(instance, request)));
-        else if (readReturnsSecret(instance) && !hosting.readSecrets) reads.set(instance, unread({ reason: SECRET_SKIPPED }));
+        else if (readReturnsSecret(instance) && !hosting.readSecrets)
+          reads.set(instance, unread({ reason: SECRET_SKIPPED }));
         else (groups.get(id) ?? groups.set(id, []).get(id)!).push(instance);
       }
-      const answers = (await Promise.all([...groups.values()].map((group) => readGroup(hosting, group, request)))).flat();
+      const answers = (
+        await Promise.all([...groups.values()].map((group) => readGroup(hosting, group, request)))
+      ).flat();
       const read = answers.filter((answer) => Array.isArray(answer));
       const shortfalls = answers.filter((answer) => "reason" in answer);
       const { reads: swept, diagnostics } = await fallBack(shortfalls, request);
@@ -41,7 +45,11 @@ export function providerReader(hosting: ProviderHosting): Reader {
   };
 }
 
-async function readGroup(hosting: ProviderHosting, instances: StateInstance[], request: ReadRequest): Promise<Answer[]> {
+async function readGroup(
+  hosting: ProviderHosting,
+  instances: StateInstance[],
+  request: ReadRequest,
+): Promise<Answer[]> {
   const { provider } = instances[0]!;
   let secrets: string[] | undefined;
   // A provider's message may quote the values that it was given.
@@ -61,7 +69,8 @@ async function readGroup(hosting: ProviderHosting, instances: StateInstance[], r
     const read = await readInstance(instance, open, request);
     if (!(read instanceof UserError)) return [instance, read];
     const reason = shown(read.message, instance);
-    if (!DENIED.test(reason)) return { instance, reason: `The provider ${name} could not check it. ${reason}`, isFailure: true };
+    if (!DENIED.test(reason))
+      return { instance, reason: `The provider ${name} could not check it. ${reason}`, isFailure: true };
     const warning = `The provider ${name} was denied access to ${instance.type}. Give the credentials the read policy for full scans.`;
     return { instance, reason: `Access was denied. ${reason}`, isFailure: false, warning };
   };

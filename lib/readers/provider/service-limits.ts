@@ -7,7 +7,8 @@ import { messageOf } from "../../base/user-error";
 const PER_ACCOUNT = 64;
 const PER_SERVICE = 32;
 const ATTEMPTS = 4;
-const THROTTLED = /throttl|rate ?(limit ?)?exceeded|too ?many ?requests|RequestLimitExceeded|SlowDown|(StatusCode:|Error) 429\b/i;
+const THROTTLED =
+  /throttl|rate ?(limit ?)?exceeded|too ?many ?requests|RequestLimitExceeded|SlowDown|(StatusCode:|Error) 429\b/i;
 
 const limits = new LRUCache<string, LimitFunction>({ max: 2000 });
 

@@ -13,7 +13,14 @@ import type { Stack } from "../db/client";
 import { cacheDir, unseal } from "../runtime";
 import { cronSchema } from "../schedule/cron";
 import { subjectOf } from "../stacks/discovery";
-import { labelsSchema, repositoryPath, settingsOf, stackSettingsSchema, type StackSettings, withDepth } from "../stacks/settings";
+import {
+  labelsSchema,
+  repositoryPath,
+  settingsOf,
+  stackSettingsSchema,
+  type StackSettings,
+  withDepth,
+} from "../stacks/settings";
 import { resolveSecrets, type Connections, type Reading } from "./connections";
 import type { YamlPath } from "./document";
 import { fileSchema, type StackEntry } from "./format";

@@ -13,7 +13,9 @@ export const SETTINGS = {
   }),
   providers: z.object({
     allowed: z
-      .array(z.string().trim().toLowerCase().regex(ALLOWED_PATTERN, "Write a source such as hashicorp/vault or acme/*."))
+      .array(
+        z.string().trim().toLowerCase().regex(ALLOWED_PATTERN, "Write a source such as hashicorp/vault or acme/*."),
+      )
       .max(200),
   }),
   retention: z.object({ days: z.number().int().min(1).max(3650) }),

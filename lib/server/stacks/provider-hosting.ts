@@ -8,10 +8,16 @@ import { cacheDir, runtime } from "../runtime";
 import { readSetting } from "../settings/store";
 
 /** The worker's providers, which stay warm and are shared by its stacks. */
-export async function providerHosting(readSecrets: boolean, onProgress?: (text: string) => void): Promise<ProviderHosting> {
+export async function providerHosting(
+  readSecrets: boolean,
+  onProgress?: (text: string) => void,
+): Promise<ProviderHosting> {
   const folder = providersFolder(cacheDir(""));
   const current = runtime();
-  const pool = (current.providers ??= openProviderPool({ cacheDir: folder, memoryBudgetMb: current.config.providerMemoryMb }));
+  const pool = (current.providers ??= openProviderPool({
+    cacheDir: folder,
+    memoryBudgetMb: current.config.providerMemoryMb,
+  }));
   const installer = providerInstaller({
     cacheDir: folder,
     env: process.env,

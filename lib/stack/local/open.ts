@@ -46,7 +46,9 @@ export async function openLocalStack(
     otherStates,
     others: async () => (await otherStates()).owned,
     providers: () =>
-      (hosting ??= import("./provider-hosting").then(({ localProviderHosting }) => localProviderHosting(options, onDownload))),
+      (hosting ??= import("./provider-hosting").then(({ localProviderHosting }) =>
+        localProviderHosting(options, onDownload),
+      )),
     terraform: async () => ({ env: process.env, cacheDir: cacheFolder(), settings: block?.config ?? {} }),
     async neighbours() {
       const workspaces = await otherWorkspaces(source, block, resolve(path));

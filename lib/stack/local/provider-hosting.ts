@@ -13,6 +13,12 @@ export function localProviderHosting(
 ): ProviderHosting {
   const cacheDir = providersFolder();
   const pool = openProviderPool({ cacheDir });
-  const installer = providerInstaller({ cacheDir, env: process.env, allowed: allowedProviders, schemaOf: pool.schema, onProgress });
+  const installer = providerInstaller({
+    cacheDir,
+    env: process.env,
+    allowed: allowedProviders,
+    schemaOf: pool.schema,
+    onProgress,
+  });
   return { installer, pool, access: ambientProviderAccess(), readSecrets };
 }

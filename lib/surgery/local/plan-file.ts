@@ -18,6 +18,8 @@ const optionsSchema = z.object({
   variables: z.array(z.union([z.object({ assignment: z.string() }), z.object({ file: z.string() })])).optional(),
   backendConfig: z.array(z.string()).optional(),
   inputsComplete: z.boolean().optional(),
+  allowedProviders: z.array(z.string()).optional(),
+  readSecrets: z.boolean().optional(),
 });
 
 const planFileSchema = z.object({
