@@ -1,5 +1,5 @@
 import { symlinkSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { tempFolder, tempRepository } from "../../e2e/support/folders";
 import { openFolder } from "../git/folder-tree";
 import { syncMirror } from "../git/mirror";
@@ -75,4 +75,20 @@ test("symlinks lead to their targets inside the repository, and nowhere outside 
     expect(tree.list("env").map(({ name }) => tree.realPath(`env/${name}`))).toEqual(["shared/a.tf", "env/b.tf"]);
     expect(tree.read("env/x.tf")).toBeUndefined();
   }
+});
+
+test("each version of a file is read as often for many findings as for one", async () => {
+  const text = Array.from({ length: 50 }, (_, at) => `a "n${at}" {\n  v = [${at}]\n}\n`).join("");
+  const repository = await tempRepository();
+  const first = await repository.commit("Add", { "main.tf": text });
+  await repository.commit("Tidy", { "main.tf": text.replaceAll("]", ",]") });
+  const { tree } = await openFolder(repository.path);
+  const readsFor = async (count: number) => {
+    const read = vi.fn(tree.read);
+    const places = Array.from({ length: count }, (_, at) => ({ file: "main.tf", line: at * 3 + 2 }));
+    const commits = (await locateRanges({ ...tree, read }, places)).map(({ commit }) => commit);
+    expect(commits).toEqual(places.map(() => first));
+    return read.mock.calls.length;
+  };
+  expect(await readsFor(50)).toBe(await readsFor(1));
 });

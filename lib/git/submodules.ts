@@ -49,6 +49,7 @@ export async function withSubmodules(
     const openOne = async ([own, commit]: [string, string]): Promise<Submodule[]> => {
       const link = { path: posix.join(prefix, own), url: resolveSubmoduleUrl(declared.get(own) ?? "", base) };
       try {
+        if (own.split("/").includes("..")) throw new UserError("its path leaves the repository");
         if (depth === MAX_DEPTH) throw new UserError(`submodules nest deeper than ${MAX_DEPTH}`, "limit");
         const repository = await open({ ...link, commit });
         if (!(await repository.find(commit)))

@@ -44,7 +44,8 @@ test("every function and operator gives Terraform's result, or fails where it fa
     .trim()
     .split("\n");
   const untested = [...FUNCTIONS.keys()].filter(
-    (name) => !calls.some((call) => new RegExp(`\\b${name}\\(`).test(call)),
+    // Those of a provider are checked beside its policy documents.
+    (name) => !name.startsWith("provider::") && !calls.some((call) => new RegExp(`\\b${name}\\(`).test(call)),
   );
   expect(untested).toEqual([]);
   expect((await evaluateBoth(calls)).filter(({ ours, theirs }) => ours !== theirs)).toEqual([]);
@@ -108,4 +109,22 @@ test("generated expressions never give a value that Terraform does not", async (
   ).toEqual([]);
   expect(known.filter(({ theirs }) => theirs !== "error").length).toBeGreaterThan(results.length * 0.6);
   expect(known.length).toBeGreaterThan(results.length * 0.95);
+});
+
+test("yamlencode folds long text, and writes text of several lines, as Terraform does", async () => {
+  const word = fc.constantFrom("a", "café", "two words", "wide  gap", 'say "x"', "c:\\d", "# note", "x".repeat(30));
+  const line = fc.array(word, { minLength: 1, maxLength: 25, size: "max" }).map((words) => words.join(" "));
+  const lines = fc.tuple(line, fc.constantFrom("\n", "\n\n  "), line, fc.constantFrom("", "\n"));
+  const texts = fc.sample(
+    fc.oneof(
+      line,
+      lines.map((parts) => parts.join("")),
+    ),
+    { seed: 1, numRuns: 60 },
+  );
+  const shapes = ["T", "[T, [T]]", "{ key = T, list = [T, { inner = T }], map = { deep = T } }"];
+  const results = await evaluateBoth(
+    texts.map((text, at) => `yamlencode(${shapes[at % 3]!.replaceAll("T", JSON.stringify(text))})`),
+  );
+  expect(results.filter(({ ours, theirs }) => ours !== theirs)).toEqual([]);
 });

@@ -7,7 +7,23 @@ import { openFolder } from "../../../lib/git/folder-tree";
 import { parseState } from "../../../lib/terraform/state";
 import { tempFolder, terraformIn } from "../../support";
 
+const CALLS = [
+  'arn_build("aws", "s3", "", "", "bucket/a:b")',
+  'arn_parse("arn:aws:logs:eu-west-1:111111111111:log-group:/a/b:*")',
+  'arn_parse("arn:aws:s3")',
+  'trim_iam_role_path("arn:aws-cn:iam::111111111111:role/team/ci/deploy")',
+  'trim_iam_role_path("arn:aws:iam::111111111111:user/team/deploy")',
+];
+
 const WRITTEN = `
+terraform {
+  required_providers {
+    aws = { source = "hashicorp/aws" }
+  }
+}
+resource "terraform_data" "calls" {
+  input = jsonencode([${CALLS.map((call) => `try(provider::aws::${call}, "error")`)}])
+}
 provider "aws" {
   region                      = "eu-west-1"
   access_key                  = "none"
@@ -75,7 +91,7 @@ const statement = fc.record(
   { requiredKeys: [] },
 );
 
-test("a policy document is worked out byte for byte as the provider writes it", async () => {
+test("policy documents and functions are worked out byte for byte as the AWS provider gives them", async () => {
   const generated = fc.sample(fc.array(statement, { maxLength: 3 }), { seed: 1, numRuns: 40 }).map((all, index) => {
     const blocks = ["statement", "principals", "not_principals", "condition"];
     return printBlock("data", ["aws_iam_policy_document", `generated${index}`], { statement: all } as never, blocks);
@@ -93,7 +109,10 @@ test("a policy document is worked out byte for byte as the provider writes it", 
 
   // With no state, every answer is Suture's own.
   const { tree, dir } = await openFolder(folder);
-  const ours = (await (await loadConfiguration(tree, dir)).evaluate()).resources.get("terraform_data.all")!;
+  const { resources } = await (await loadConfiguration(tree, dir)).evaluate();
+  const { input } = instances.get("terraform_data.calls" as never)!.attributes;
+  expect(input).toMatchObject({ value: (resources.get("terraform_data.calls")!.get(["input"]) as any).value });
+  const ours = resources.get("terraform_data.all")!;
   for (const name of names) {
     const { json, minified_json, id } = instances.get(name as never)!.attributes;
     expect(ours.get(["input", name]), name).toMatchObject({ value: [json, minified_json, id] });

@@ -216,7 +216,7 @@ export type ModuleFetcher = (source: string, version?: string) => Promise<{ tree
 export interface LoadOptions {
   /** Without it, only local paths and `.terraform/modules` are followed. */
   fetchModule?: ModuleFetcher;
-  /** Terragrunt's `get_env`, and OpenTofu's variables in a `backend` block, need these before evaluation. */
+  /** Terragrunt's `get_env`, and variables in a `backend` block or a module's source, need these before evaluation. */
   variables?: VariableSource[];
 }
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isUserError } from "../../base/user-error";
 import { readText, withPinned, type SourceTree } from "../../git/source-tree";
 import { treeAt } from "../../git/submodules";
-import { PathList } from "../hcl/config/configuration";
+import { earlyWorld, PathList } from "../hcl/config/configuration";
 import { buildModule, codeFilesIn, readModuleFiles, type Module } from "../hcl/config/module";
 import { allModules, loadModuleTree, namesIn } from "../hcl/config/module-tree";
 import { backendOf } from "../hcl/config/summary";
@@ -88,10 +88,11 @@ export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptio
     options,
   );
   const { incomplete } = generated;
-  const root = { ...(await loadModuleTree(mount, module, options.fetchModule)), incomplete, unloaded };
+  const files = [...variableFiles(mount), ...generated.variables];
+  const early = earlyWorld(mount, (name) => unitInputs(unit, files, options.variables ?? [])(name));
+  const root = { ...(await loadModuleTree(mount, module, early, options.fetchModule)), incomplete, unloaded };
   const used = new PathList(root, [dir, ...read]);
   const onRead = (path: string) => used.add(path);
-  const files = [...variableFiles(mount), ...generated.variables];
   const pinnedFiles = new Set(
     allModules(root).flatMap(({ pinned, module }) => (pinned ? module.files.map(({ file }) => file.path) : [])),
   );

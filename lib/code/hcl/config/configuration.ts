@@ -1,8 +1,8 @@
 import { UserError } from "../../../base/user-error";
 import type { SourceTree } from "../../../git/source-tree";
 import { evaluateModules } from "../eval/evaluation";
-import { createHost, isWithin } from "../eval/expressions/host";
-import { ModuleInstance } from "../eval/module-instance";
+import { createHost, isWithin, type Mount } from "../eval/expressions/host";
+import { ModuleInstance, type World } from "../eval/module-instance";
 import { automaticVariableFiles, collectInputs } from "../eval/variables/inputs";
 import type { Configuration, LoadOptions, VariableSource } from "../types";
 import { buildModule, readModuleFiles } from "./module";
@@ -15,13 +15,8 @@ export async function loadRootModule(tree: SourceTree, dir: string, options: Loa
     const name = dir === "." ? "The folder" : dir;
     throw new UserError(`${name} holds no .tf or terragrunt.hcl file. Name a root module's folder.`, "not-found");
   }
-  const root = await loadModuleTree({ path: ".", tree, dir, outside: false }, buildModule(files), options.fetchModule);
   const automatic = automaticVariableFiles(tree, dir);
   await tree.preload(automatic);
-  const paths = new PathList(
-    root,
-    automatic.map((path) => tree.realPath(path)!),
-  );
 
   const inputsFrom = (sources: VariableSource[] = []) => {
     const { files, environment } = collectInputs(tree, [
@@ -30,18 +25,18 @@ export async function loadRootModule(tree: SourceTree, dir: string, options: Loa
     ]);
     return (name: string) => files.get(name) ?? environment.get(name);
   };
-  const early = {
-    host: createHost([root]),
-    tree,
-    workspace: "default",
-    inputOf: inputsFrom(options.variables),
-    doubted: new Set<string>(),
-  };
+  const mount = { path: ".", tree, dir, outside: false };
+  const early = earlyWorld(mount, inputsFrom(options.variables));
+  const root = await loadModuleTree(mount, buildModule(files), early, options.fetchModule);
+  const paths = new PathList(
+    root,
+    automatic.map((path) => tree.realPath(path)!),
+  );
   return {
     tree,
     dir,
     kind: "terraform",
-    backend: backendOf(root.module, new ModuleInstance({ ...early, stateOf: () => undefined }, root)),
+    backend: backendOf(root.module, new ModuleInstance(early, root)),
     paths: paths.paths,
     ...namesIn(root),
     evaluate: async (given = {}) =>
@@ -50,6 +45,12 @@ export async function loadRootModule(tree: SourceTree, dir: string, options: Loa
         given,
       ),
   };
+}
+
+/** For what is evaluated before there is a state: a backend's settings, and modules' sources. */
+export function earlyWorld(mount: Mount, inputOf: World["inputOf"]): World {
+  const host = createHost([mount]);
+  return { host, tree: mount.tree, workspace: "default", inputOf, doubted: new Set(), stateOf: () => undefined };
 }
 
 /** The repository's folders and files that a configuration reads. It grows as `file()` is called. */

@@ -5,8 +5,11 @@ import { readText } from "../../../git/source-tree";
 import { whyUnread } from "../../../git/submodules";
 import { describeSource, parseModuleSource, type ModuleSource } from "../../modules/source";
 import { satisfiesConstraint } from "../../modules/version-constraint";
+import { evaluate } from "../eval/expressions/expression";
 import type { Mount } from "../eval/expressions/host";
-import { sourceError, stringSetting, type Block } from "../syntax/nodes";
+import { ModuleInstance, type Call, type World } from "../eval/module-instance";
+import { convert, STRING } from "../eval/values/convert";
+import { sourceError, type Block } from "../syntax/nodes";
 import type { Configuration, ModuleFetcher } from "../types";
 import { buildModule, readModuleFiles, type Module } from "./module";
 import { providerConstraintsOf } from "./summary";
@@ -29,8 +32,16 @@ const manifestSchema = z.object({
   Modules: z.array(z.object({ Key: z.string(), Source: z.string(), Version: z.string().optional(), Dir: z.string() })),
 });
 
-/** Loads every module that the root calls. One that cannot be fetched is noted, and invalid code of our own throws. */
-export async function loadModuleTree(root: Mount, module: Module, fetchModule?: ModuleFetcher): Promise<LoadedModule> {
+/**
+ * Loads every module that the root calls. One that cannot be fetched is noted, and invalid code of our own throws. A
+ * source or version that uses variables and locals is evaluated in `early`.
+ */
+export async function loadModuleTree(
+  root: Mount,
+  module: Module,
+  early: World,
+  fetchModule?: ModuleFetcher,
+): Promise<LoadedModule> {
   const installed = readManifest(root);
   const modules = new Map<Mount["tree"], Map<string, Promise<Module>>>();
   let calls = 0;
@@ -41,9 +52,10 @@ export async function loadModuleTree(root: Mount, module: Module, fetchModule?: 
     return byDir.get(dir)!;
   }
 
-  async function place(parent: Mount, block: Block, key: string): Promise<Mount> {
-    const text = stringSetting(block, "source");
-    if (text === undefined) throw new UserError("its source is not a literal string");
+  async function place(caller: ModuleInstance, block: Block, key: string): Promise<Mount> {
+    const parent = caller.loaded;
+    const text = earlySetting(caller, block, "source");
+    if (text === undefined) throw new UserError("it has no source");
     const source = parseModuleSource(text);
     if (source.kind === "local") {
       const unread = whyUnread(parent.tree, posix.join(parent.dir, source.path));
@@ -58,7 +70,7 @@ export async function loadModuleTree(root: Mount, module: Module, fetchModule?: 
         path: posix.join(parent.path, source.path).replace(/(.)\/$/, "$1"),
       };
     }
-    const version = stringSetting(block, "version");
+    const version = earlySetting(caller, block, "version");
     const copy = installed.find(
       (entry) => entry.Key === key && isSameSource(parseModuleSource(entry.Source), source, entry.Source === text),
     );
@@ -72,7 +84,8 @@ export async function loadModuleTree(root: Mount, module: Module, fetchModule?: 
     return { ...fetched, path: posix.join(".terraform/modules", key, fetched.dir), outside: true };
   }
 
-  async function load(mount: Mount, own: Module, keys: string[]): Promise<LoadedModule> {
+  async function load(mount: Mount, own: Module, keys: string[], call?: Call): Promise<LoadedModule> {
+    const caller = new ModuleInstance(early, { ...mount, module: own, children: new Map() }, "", call);
     const loadChild = async ([name, block]: [string, Block]): Promise<[string, LoadedModule | string]> => {
       if (keys.length >= MAX_DEPTH || ++calls > MAX_CALLS) {
         throw sourceError(
@@ -83,9 +96,13 @@ export async function loadModuleTree(root: Mount, module: Module, fetchModule?: 
       }
       let child: Mount | undefined;
       try {
-        child = await place(mount, block, [...keys, name].join("."));
+        child = await place(caller, block, [...keys, name].join("."));
         const code = await read(child);
-        return [name, code.files.length > 0 ? await load(child, code, [...keys, name]) : "its folder holds no code"];
+        const inner = { parent: caller, name, block, scope: caller };
+        return [
+          name,
+          code.files.length > 0 ? await load(child, code, [...keys, name], inner) : "its folder holds no code",
+        ];
       } catch (error) {
         if (!isUserError(error) || child?.outside === false) throw error;
         return [name, error.message];
@@ -95,6 +112,14 @@ export async function loadModuleTree(root: Mount, module: Module, fetchModule?: 
     return { ...mount, module: own, children };
   }
   return load(root, module, []);
+}
+
+function earlySetting(caller: ModuleInstance, block: Block, name: string): string | undefined {
+  const node = block.attributes.get(name);
+  const value = node && caller.host.run.guard(name, node, () => convert(evaluate(node.value, caller), STRING));
+  if (value?.kind === "unknown") throw new UserError(`its ${name} is not known, as ${value.reason}`);
+  if (value?.from.sensitive) throw new UserError(`its ${name} is sensitive`);
+  return value?.kind === "string" ? value.value : undefined;
 }
 
 /** Parents first. */

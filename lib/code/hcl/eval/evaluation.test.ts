@@ -234,3 +234,28 @@ test("a nested block that the state holds as a bare object is given as one", asy
     ["attribute main.tf:3"],
   ]);
 });
+
+test("a module's source may use variables and locals, also those passed down to it", async () => {
+  const files = {
+    "main.tf":
+      'variable "kind" {}\nlocals { base = "./modules" }\nmodule "a" {\n source = "${local.base}/outer"\n kind = var.kind\n}',
+    "modules/outer/main.tf": 'variable "kind" {}\nmodule "b" { source = "../${var.kind}" }',
+    "modules/queue/main.tf": 'resource "aws_sqs_queue" "it" {}',
+  };
+  const address = "module.a.module.b.aws_sqs_queue.it";
+  const given = { variables: [{ kind: "value", name: "kind", value: "queue" }] };
+  expect((await evaluate(files, given, given)).evaluation.find(address).status).toBe("declared");
+  expect((await evaluate(files)).evaluation.find(address)).toMatchObject({
+    unloaded: true,
+    reason: "module.a.module.b could not be loaded: its source is not known, as var.kind has no value",
+  });
+});
+
+test("a YAML tag, key or merge that cannot be read leaves the rest of its map known", async () => {
+  const { get } = await evaluate({
+    "main.tf": 'resource "a" "b" { c = yamldecode(file("c.yaml")) }',
+    "c.yaml": "keyed: { 0x1F: a, b: 1 }\nmerged: { early: 1, <<: [{ x: 1 }], late: 2 }\ntagged: [!Ref a, b]\n",
+  });
+  const values = ["keyed.b", "merged.early", "merged.late", "tagged[0]", "tagged[1]"].map((path) => get(`c.${path}`));
+  expect(values.map((it) => (it.status === "known" ? it.value : it.status))).toEqual([1, "unknown", 2, "unknown", "b"]);
+});

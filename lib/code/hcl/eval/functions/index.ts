@@ -8,6 +8,7 @@ import { mapFunctions } from "./maps";
 import { networkFunctions } from "./networks";
 import { numberFunctions } from "./numbers";
 import { patternFunctions } from "./patterns";
+import { providerFunctions } from "./provider-defined";
 import { stringFunctions } from "./strings";
 import { timeFunctions } from "./times";
 import { yamlFunctions } from "./yaml";
@@ -24,6 +25,7 @@ export const FUNCTIONS: ReadonlyMap<string, HclFunction> = new Map(
     networkFunctions,
     numberFunctions,
     patternFunctions,
+    providerFunctions,
     stringFunctions,
     timeFunctions,
     yamlFunctions,

@@ -22,6 +22,7 @@ import { decodes } from "./decoder";
 import { computes, fail, type FunctionTable } from "./define";
 
 const LINE_WIDTH = 80;
+const MAX_KEY_BYTES = 120;
 const TEXT_TAG = "tag:yaml.org,2002:str";
 const AMBIGUOUS = /^(\d{4}-\d\d?-\d\d?([Tt ].*)?|[+-]?(0[box][\da-fA-F_]+|\d+_[\d_.]*|\.(inf|Inf|INF|nan|NaN|NAN)))$/;
 
@@ -85,26 +86,47 @@ function encode(value: Value, prefix: string, indent: string): string[] {
   if (isMapping(value) && value.entries.size > 0) {
     return sortedKeys(value).flatMap((key, index) => {
       const entry = value.entries.get(key)!;
-      const head = `${lead(index)}${quote(key, 0)}:`;
+      if (Buffer.byteLength(key) > MAX_KEY_BYTES) throw unusualText();
+      const head = `${lead(index)}${quote(key)}:`;
       if (isSequence(entry) && entry.items.length > 0) return [head, ...encode(entry, indent, indent)];
       if (isMapping(entry) && entry.entries.size > 0) return [head, ...encode(entry, `${indent}  `, `${indent}  `)];
-      return encode(entry, `${head} `, indent);
+      return encode(entry, `${head} `, `${indent}  `);
     });
   }
-  if (value.kind === "string") return [prefix + quote(value.value, prefix.length)];
+  if (value.kind === "string") return encodeText(value.value, prefix, indent || "  ");
   return [
     prefix + (isSequence(value) ? "[]" : isMapping(value) ? "{}" : value.kind === "null" ? "null" : asText(value)),
   ];
 }
 
-function quote(content: string, column: number): string {
-  const quoted = JSON.stringify(content);
-  const folds = quoted.includes(" ")
-    ? column + quoted.lastIndexOf(" ") >= LINE_WIDTH
-    : column === 0 && quoted.length > 120;
-  if (folds || !/^[ -~\u00A1-\u07FF]*$/.test(content))
-    throw new Undecidable("Suture does not fold text as yamlencode() does");
-  return quoted;
+/** Text of several lines becomes a literal block, and other text is quoted. */
+function encodeText(content: string, prefix: string, indent: string): string[] {
+  if (!content.includes("\n")) return fold(quote(content), prefix, indent);
+  // These need an indentation or chomping sign, or go back to quotes.
+  if (/^\s| \n| $|\n\n$/.test(content)) throw unusualText();
+  const lines = content.replace(/\n$/, "").split("\n");
+  lines.forEach(quote);
+  return [`${prefix}|${content.endsWith("\n") ? "" : "-"}`, ...lines.map((line) => line && indent + line)];
+}
+
+/** A line breaks at its first space past the width. A backslash keeps a second space, which would be lost. */
+function fold(quoted: string, prefix: string, indent: string): string[] {
+  const lines = [prefix];
+  for (const [at, character] of [...quoted].entries()) {
+    const mayBreak = character === " " && quoted[at - 1] !== " " && at > 1 && at < quoted.length - 2;
+    if (mayBreak && lines.at(-1)!.length > LINE_WIDTH) lines.push(indent + (quoted[at + 1] === " " ? "\\" : ""));
+    else lines[lines.length - 1] += character;
+  }
+  return lines;
+}
+
+function quote(content: string): string {
+  if (!/^[ -~\u00A1-\u07FF]*$/.test(content)) throw unusualText();
+  return JSON.stringify(content);
+}
+
+function unusualText(): Error {
+  return new Undecidable("Suture does not write such text as yamlencode() does");
 }
 
 export const yamlFunctions: FunctionTable = {
