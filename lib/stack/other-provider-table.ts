@@ -122,7 +122,7 @@ export function otherProvider(name: string): OtherProvider {
   const listed = PROVIDERS.get(name.replace(/^opentofu\//, "hashicorp/"));
   if (listed) return listed;
   const prefix = `${name.replace(/.*\//, "").toUpperCase().replace(/\W/g, "_")}_`;
-  const rules = prefixed(prefix, "token api_token api_key app_key username password account_id max_retries timeout");
+  const rules = prefixed(prefix, "token api_token api_key app_key username password max_retries timeout");
   // Calling itself `arm` or `suture` does not get a provider the variables of those.
   const isTaken =
     /^(SUTURE|DATABASE|TF)_/.test(prefix) || [...PROVIDERS.values()].some(({ variables }) => variables.test(prefix));

@@ -1,3 +1,4 @@
+import type { Environment } from "../../base/environment";
 import type { Json } from "../../base/json";
 import { UserError } from "../../base/user-error";
 
@@ -6,8 +7,6 @@ export interface BackendSettings {
   type: string;
   config: Record<string, Json>;
 }
-
-export type Environment = Record<string, string | undefined>;
 
 /** Reads a block as Terraform does: a setting, else its environment variables. `-backend-config` gives only strings. */
 export class BlockSettings {

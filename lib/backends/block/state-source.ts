@@ -1,3 +1,4 @@
+import type { Environment } from "../../base/environment";
 import type { Json } from "../../base/json";
 import { UserError, isUserError } from "../../base/user-error";
 import { backendConfigSchema } from "../config";
@@ -5,7 +6,7 @@ import type { StateSource } from "../contract";
 import { describeLocation, type StateLocation } from "../location";
 import { accessOf } from "./access";
 import { backendTypeOf, locationOf } from "./location";
-import { BlockSettings, type BackendSettings, type Environment } from "./settings";
+import { BlockSettings, type BackendSettings } from "./settings";
 
 const NO_BLOCK: BackendSettings = { type: "local", config: {} };
 
