@@ -10,13 +10,13 @@ import { useServerQuery } from "../data/use-server-query";
 import { Badge } from "../ui/badge";
 import { Button, ButtonLink } from "../ui/button";
 import { Dialog } from "../ui/dialog";
-import { Confirm } from "../ui/form";
 import { Card, Page } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/table";
 import { type Account, AccountForm } from "./account-form";
 import { BackendForm } from "./backend-form";
 import { ManyAccountsForm } from "./many-accounts-form";
+import { RemoveDialog } from "./remove-dialog";
 import { RepositoryForm, WebhookForm } from "./repository-form";
 
 type FormOf = (close: () => void) => ReactNode;
@@ -32,11 +32,11 @@ function Add({ what, form }: { what: string; form: FormOf }): ReactNode {
 
 function EditOrRemove({
   row,
-  remove,
+  kind,
   form,
 }: {
   row: { id: string; name: string };
-  remove: "removeAccount" | "removeBackend" | "removeRepository";
+  kind: "account" | "backend" | "repository";
   form: FormOf;
 }): ReactNode {
   return (
@@ -52,19 +52,16 @@ function EditOrRemove({
       >
         {form}
       </Dialog>
-      <Confirm
-        action={remove}
-        input={{ id: row.id }}
-        title={`Remove ${row.name}?`}
-        submit="Remove"
+      <RemoveDialog
+        kind={kind}
+        id={row.id}
+        name={row.name}
         trigger={
           <Button small variant="quiet">
             Remove
           </Button>
         }
-      >
-        Suture forgets it and its credentials. Nothing outside Suture changes.
-      </Confirm>
+      />
     </>
   );
 }
@@ -136,7 +133,7 @@ function Accounts(): ReactNode {
                     <Unmanaged account={row} />
                     <EditOrRemove
                       row={row}
-                      remove="removeAccount"
+                      kind="account"
                       form={(close) => <AccountForm account={row} onDone={close} />}
                     />
                   </>
@@ -179,7 +176,7 @@ function Backends(): ReactNode {
                 cell: (row) => (
                   <EditOrRemove
                     row={row}
-                    remove="removeBackend"
+                    kind="backend"
                     form={(close) => <BackendForm backend={row} onDone={close} />}
                   />
                 ),
@@ -233,7 +230,7 @@ function Repositories(): ReactNode {
                     </Dialog>
                     <EditOrRemove
                       row={row}
-                      remove="removeRepository"
+                      kind="repository"
                       form={(close) => <RepositoryForm repository={row} onDone={close} />}
                     />
                   </>

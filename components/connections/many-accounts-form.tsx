@@ -6,46 +6,56 @@ import { useServerQuery } from "../data/use-server-query";
 import { Badge } from "../ui/badge";
 import { CheckField, FieldRow, SelectField, TextArea, TextField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
+import { Notice } from "../ui/states";
 import { Table } from "../ui/table";
 import { AwsPolicy } from "./aws-policy";
 
-const TONES = { added: "green", present: "gray", unreachable: "amber" } as const;
-const LABELS = { added: "Added", present: "Already here", unreachable: "Added, not reached" };
+const TONES = { added: "green", corrected: "green", present: "gray", unreachable: "amber" } as const;
+const LABELS = { added: "Added", corrected: "Corrected", present: "Already here", unreachable: "Added, not reached" };
+
+type Results = OutputOf<"addAwsAccounts">;
+
+function ResultTable({ results }: { results: Results }): ReactNode {
+  return (
+    <Table
+      rows={results}
+      rowKey={({ cloudId }) => cloudId}
+      empty="The organization has no active accounts."
+      columns={[
+        {
+          head: "Account",
+          cell: ({ name, cloudId }) => (
+            <>
+              {name} <code className="block text-xs text-muted">{cloudId}</code>
+            </>
+          ),
+        },
+        {
+          head: "Result",
+          className: "wrap-anywhere",
+          cell: ({ outcome, problem }) => (
+            <>
+              <Badge tone={TONES[outcome]}>{LABELS[outcome]}</Badge> {problem}
+            </>
+          ),
+        },
+      ]}
+    />
+  );
+}
 
 export function ManyAccountsForm(): ReactNode {
   const accounts = useServerQuery("accounts", {}).data?.filter(({ config }) => config.cloud === "aws") ?? [];
   const [organization, setOrganization] = useState("");
-  const [results, setResults] = useState<OutputOf<"addAwsAccounts">>();
-  if (results) {
-    return (
-      <Table
-        rows={results}
-        rowKey={({ cloudId }) => cloudId}
-        empty="The organization has no active accounts."
-        columns={[
-          {
-            head: "Account",
-            cell: ({ name, cloudId }) => (
-              <>
-                {name} <code className="block text-xs text-muted">{cloudId}</code>
-              </>
-            ),
-          },
-          {
-            head: "Result",
-            className: "wrap-anywhere",
-            cell: ({ outcome, problem }) => (
-              <>
-                <Badge tone={TONES[outcome]}>{LABELS[outcome]}</Badge> {problem}
-              </>
-            ),
-          },
-        ]}
-      />
-    );
-  }
+  const [results, setResults] = useState<Results>();
+  if (results?.every(({ outcome }) => outcome !== "unreachable")) return <ResultTable results={results} />;
   return (
-    <ActionForm action="addAwsAccounts" submit="Add accounts" onDone={setResults}>
+    <ActionForm
+      action="addAwsAccounts"
+      submit={results ? "Try again" : "Add accounts"}
+      nameOf={(path) => path.replace(/^config\./, "")}
+      onDone={setResults}
+    >
       <SelectField
         name="organizationAccountId"
         label="Accounts"
@@ -86,6 +96,16 @@ export function ManyAccountsForm(): ReactNode {
       </FieldRow>
       <CheckField name="fips" label="Use FIPS endpoints" />
       <AwsPolicy access="read" />
+      {results && (
+        <>
+          <div className="max-h-72 overflow-y-auto rounded-lg border">
+            <ResultTable results={results} />
+          </div>
+          <Notice tone="amber" title="Some accounts were not reached">
+            Correct the settings above and try again. Accounts that were reached keep theirs.
+          </Notice>
+        </>
+      )}
     </ActionForm>
   );
 }

@@ -48,7 +48,12 @@ export function ChannelForm({ channel, onDone }: { channel?: Channel; onDone: ()
           {type === "email" ? (
             <TextField name="recipients" label="Recipients" isList defaultValue={channel?.recipients.join(", ")} />
           ) : (
-            <SecretField name="url" label="Webhook URL" stored={Boolean(channel?.host)} />
+            <SecretField
+              name="url"
+              label="Webhook URL"
+              stored={Boolean(channel?.host)}
+              hint="A user name and password in it are sent as basic authentication."
+            />
           )}
           <TextField
             name="labels"

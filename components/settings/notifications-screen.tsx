@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { PagedTable } from "../data/paged";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
-import { Badge } from "../ui/badge";
+import { Badge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { FieldRow, SecretField, SelectField, TextField } from "../ui/fields";
@@ -16,6 +16,8 @@ import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/table";
 import { Time } from "../ui/time";
 import { type Channel, CHANNEL_LABELS, ChannelForm, EVENT_LABELS } from "./channel-form";
+
+const DELIVERY_TONES: Record<string, Tone> = { sent: "green", failed: "red", pending: "amber" };
 
 function MailServerForm({ onDone }: { onDone: () => void }): ReactNode {
   return (
@@ -158,8 +160,8 @@ export function NotificationsScreen(): ReactNode {
             {
               head: "Status",
               cell: ({ status }) => (
-                <Badge tone={status === "sent" ? "green" : status === "failed" ? "red" : "amber"}>
-                  {capitalise(status)}
+                <Badge tone={DELIVERY_TONES[status]}>
+                  {status === "dropped" ? "No longer needed" : capitalise(status)}
                 </Badge>
               ),
             },

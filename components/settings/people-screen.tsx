@@ -8,8 +8,9 @@ import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { TextField } from "../ui/fields";
 import { ActionForm, Confirm } from "../ui/form";
+import { plural } from "../ui/format";
 import { Card } from "../ui/page";
-import { Loaded } from "../ui/states";
+import { Loaded, Notice } from "../ui/states";
 import { Table } from "../ui/table";
 import { Time } from "../ui/time";
 import { GrantBadges, GrantFields } from "./grants";
@@ -43,17 +44,26 @@ function Invite(): ReactNode {
   );
 }
 
-function UserActions({
-  user: { id, name, email, grants, followsGroups },
-}: {
-  user: OutputOf<"people">["users"][number];
-}): ReactNode {
+type User = OutputOf<"people">["users"][number];
+
+/** What ends with their admin role; undefined when they made nothing. */
+function madeBy({ tokensMade, linksMade }: User): string | undefined {
+  const made = [
+    ...(tokensMade.length > 0 ? [`${plural(tokensMade.length, "API token")} (${tokensMade.join(", ")})`] : []),
+    ...(linksMade > 0 ? [plural(linksMade, "unused link")] : []),
+  ];
+  return made.length > 0 ? `They made ${made.join(" and ")}` : undefined;
+}
+
+function UserActions({ user, hasSignOn }: { user: User; hasSignOn: boolean }): ReactNode {
+  const { id, name, email, grants, followsGroups } = user;
+  const made = madeBy(user);
   return (
     <>
       <Dialog
         wide
         title={`Roles of ${name}`}
-        description={followsGroups && "Their groups will set these again at their next sign-in."}
+        description={followsGroups && hasSignOn && "Their groups will set these again at their next sign-in."}
         trigger={
           <Button small variant="quiet">
             Roles
@@ -63,12 +73,13 @@ function UserActions({
         {(close) => (
           <ActionForm action="changeRoles" fixed={{ id }} submit="Save roles" done="Roles changed" onDone={close}>
             <GrantFields initial={grants} />
+            {made && <Notice tone="amber">{made}, which will stop working if they are no longer an admin.</Notice>}
           </ActionForm>
         )}
       </Dialog>
       <Dialog
         title={`Reset the password of ${name}`}
-        description="Using the link signs them out everywhere else."
+        description={`Using the link signs them out everywhere else.${followsGroups ? " With a password, their roles no longer follow their groups." : ""}`}
         trigger={
           <Button small variant="quiet">
             Reset password
@@ -99,7 +110,14 @@ function UserActions({
           </Button>
         }
       >
-        They are signed out at once, and the API tokens that they made stop working.
+        They are signed out at once.{" "}
+        {made ? `${made}, which will stop working.` : "They have made no API token or link."}
+        {hasSignOn && (
+          <span className="mt-2 block">
+            While they are in a mapped group, single sign-on lets them in again. Take them out of it at your identity
+            provider too.
+          </span>
+        )}
       </Confirm>
     </>
   );
@@ -108,7 +126,7 @@ function UserActions({
 export function PeopleScreen(): ReactNode {
   return (
     <Loaded query={useServerQuery("people", {})}>
-      {({ users, invitations }) => (
+      {({ users, invitations, hasSignOn }) => (
         <>
           <Card flush title="People" actions={<Invite />}>
             <Table
@@ -130,18 +148,30 @@ export function PeopleScreen(): ReactNode {
                   className: "text-muted",
                   cell: ({ followsGroups }) => (followsGroups ? "Single sign-on" : "A password"),
                 },
-                { head: "Actions", actions: true, cell: (user) => <UserActions user={user} /> },
+                { head: "Actions", actions: true, cell: (user) => <UserActions user={user} hasSignOn={hasSignOn} /> },
               ]}
             />
           </Card>
           {invitations.length > 0 && (
-            <Card flush title="Invited">
+            <Card
+              flush
+              title="Unused links"
+              description="Each ends when its maker is removed or is no longer an admin."
+            >
               <Table
                 rows={invitations}
                 rowKey={({ id }) => id}
                 columns={[
                   { head: "Email", cell: ({ email }) => email },
-                  { head: "Roles", cell: ({ grants }) => <GrantBadges grants={grants} /> },
+                  {
+                    head: "Gives",
+                    cell: ({ kind, grants }) => (kind === "reset" ? "A new password" : <GrantBadges grants={grants} />),
+                  },
+                  {
+                    head: "Made by",
+                    className: "text-muted",
+                    cell: ({ createdBy }) => createdBy ?? "The command line",
+                  },
                   { head: "Expires", className: "text-muted", cell: ({ expiresAt }) => <Time at={expiresAt} /> },
                   {
                     head: "Actions",
@@ -150,7 +180,7 @@ export function PeopleScreen(): ReactNode {
                       <Confirm
                         action="withdrawInvitation"
                         input={{ id }}
-                        title="Withdraw this invitation?"
+                        title="Withdraw this link?"
                         submit="Withdraw"
                         trigger={
                           <Button small variant="quiet">
@@ -158,7 +188,7 @@ export function PeopleScreen(): ReactNode {
                           </Button>
                         }
                       >
-                        Its link stops working.
+                        It stops working at once.
                       </Confirm>
                     ),
                   },

@@ -27,7 +27,8 @@ export function SignOnScreen(): ReactNode {
                 submit="Turn off"
                 trigger={<Button variant="danger">Turn off</Button>}
               >
-                Only people with a password can then sign in.
+                Everyone who signed in with it is signed out at once, and only people with a password can sign in again.
+                People and their API tokens stay until you remove them.
               </Confirm>
             )
           }

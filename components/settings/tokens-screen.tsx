@@ -2,6 +2,7 @@
 
 import { KeyRound, Plus } from "lucide-react";
 import type { ReactNode } from "react";
+import { SYSTEM } from "@/lib/server/access/roles";
 import { useServerQuery } from "../data/use-server-query";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
@@ -26,7 +27,10 @@ export function TokensScreen(): ReactNode {
       }
     >
       {() => (
-        <ShownOnce label="Token" hint="Send it as “Authorization: Bearer …”. It is not shown again.">
+        <ShownOnce
+          label="Token"
+          hint="Send it as “Authorization: Bearer …”. It is not shown again, and it stops working if you are removed or are no longer an admin."
+        >
           {(show) => (
             <ActionForm action="createApiToken" submit="Make the token" onDone={({ token }) => show(token)}>
               <FieldRow>
@@ -71,10 +75,12 @@ export function TokensScreen(): ReactNode {
             columns={[
               {
                 head: "Name",
-                cell: ({ name, createdBy }) => (
+                cell: ({ name, createdBy, createdById }) => (
                   <>
                     <span className="block font-medium">{name}</span>
-                    <span className="text-xs text-muted">by {createdBy}</span>
+                    <span className="text-xs text-muted">
+                      {createdById === SYSTEM.id ? "from the command line" : `by ${createdBy}`}
+                    </span>
                   </>
                 ),
               },

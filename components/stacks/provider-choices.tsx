@@ -15,10 +15,13 @@ export function ProviderChoices({
   providers,
   value,
   onChange,
+  removedAccounts = {},
 }: {
   providers: DiscoveredState["providers"];
   value: Choices;
   onChange: (value: Choices) => void;
+  /** The names of chosen accounts that are gone, by id. */
+  removedAccounts?: Record<string, string>;
 }): ReactNode {
   const accounts = useServerQuery("accounts", {}).data ?? [];
   return (
@@ -32,6 +35,7 @@ export function ProviderChoices({
             : undefined;
         const { [key]: choice, ...others } = value;
         const chosen = candidates.find(({ id }) => id === choice?.accountId);
+        const removed = choice?.accountId && removedAccounts[choice.accountId];
         const choose = (id: string): void =>
           onChange(id ? { ...others, [key]: { accountId: id === LEAVE_OUT ? null : id } } : others);
         return (
@@ -44,6 +48,7 @@ export function ProviderChoices({
               onChange={({ target }) => choose(target.value)}
               options={[
                 ["", automatic ? `${automatic.name} (automatic)` : `No account${account ? ` ${account}` : ""}`],
+                ...(removed ? [[choice.accountId!, `${removed} (removed)`] as const] : []),
                 ...candidates.map(({ id, name }) => [id, name] as const),
                 [LEAVE_OUT, "Leave out"],
               ]}
@@ -61,7 +66,7 @@ export function ProviderChoices({
             ) : (
               <span className="text-xs whitespace-nowrap text-muted">{region}</span>
             )}
-            {!choice && !automatic && <Badge tone="amber">Will be unchecked</Badge>}
+            {(removed || (!choice && !automatic)) && <Badge tone="amber">Will be unchecked</Badge>}
             {chosen?.cloudId && account && chosen.cloudId !== account && (
               <Badge tone="red">The state says {account}</Badge>
             )}

@@ -2,42 +2,19 @@
 
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
+import { RemoveDialog } from "../connections/remove-dialog";
 import { useAction } from "../data/use-action";
 import { useServerQuery, WHILE_PENDING } from "../data/use-server-query";
 import { PolicyField } from "../surgeries/policy-field";
 import { Button } from "../ui/button";
-import { CheckField, FieldRow, SelectField, TextArea, TextField } from "../ui/fields";
-import { ActionForm, Confirm } from "../ui/form";
+import { CheckField, FieldRow, SelectField, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/form-values";
 import { Card, Page } from "../ui/page";
 import { Loaded, Notice, Skeleton } from "../ui/states";
 import { type Choices, ProviderChoices } from "./provider-choices";
+import { Section } from "./settings-section";
 import { type Stack, StackFrame } from "./stack-frame";
-
-interface SectionProps {
-  stack: Stack;
-  title: string;
-  description?: string;
-  toInput?: (values: FormValues) => object;
-  children: ReactNode;
-}
-
-function Section({ stack, title, description, toInput, children }: SectionProps): ReactNode {
-  return (
-    <Card title={title} description={description}>
-      <ActionForm
-        action="updateStack"
-        fixed={{ id: stack.id }}
-        toInput={toInput}
-        submit="Save"
-        variant="plain"
-        done="Saved. It applies from the next scan."
-      >
-        {children}
-      </ActionForm>
-    </Card>
-  );
-}
+import { Variables } from "./variables-section";
 
 function Code({ stack }: { stack: Stack }): ReactNode {
   const toInput = ({ settings, ...values }: FormValues): object => ({
@@ -82,45 +59,6 @@ function Code({ stack }: { stack: Stack }): ReactNode {
   );
 }
 
-function Variables({ stack }: { stack: Stack }): ReactNode {
-  const stored = stack.variableNames.join(", ");
-  return (
-    <Section
-      stack={stack}
-      title="Variables"
-      description="What your pipeline passes to Terraform."
-      toInput={({ forget, ...values }) => ({ variables: forget ? null : undefined, ...values })}
-    >
-      <TextField
-        name="settings.varFiles"
-        label="Variable files"
-        mono
-        isList
-        defaultValue={stack.settings.varFiles.join(", ")}
-        hint="Paths from the top of the repository, separated by commas. terraform.tfvars and *.auto.tfvars are read anyway."
-      />
-      <TextArea
-        name="variables"
-        label="Other variables"
-        mono
-        placeholder={'size = "t3.medium"'}
-        hint={
-          stored
-            ? `Stored encrypted: ${stored}. Pasting replaces them all.`
-            : "Paste tfvars, or TF_VAR_name=value lines. They are stored encrypted and never shown again."
-        }
-      />
-      {stored && <CheckField name="forget" label="Forget the stored variables" />}
-      <CheckField
-        name="settings.inputsComplete"
-        label="These are all of the stack’s inputs"
-        defaultChecked={stack.settings.inputsComplete}
-        hint="Until you say so, a default that disagrees with the state counts as unknown, since a pipeline may override it."
-      />
-    </Section>
-  );
-}
-
 function Providers({ stack }: { stack: Stack }): ReactNode {
   const { mutate: start, data: task } = useAction("startReadingProviders");
   useEffect(() => start({ id: stack.id }), [start, stack.id]);
@@ -140,7 +78,12 @@ function Providers({ stack }: { stack: Stack }): ReactNode {
       {data?.error ? (
         <Notice tone="red">{data.error}</Notice>
       ) : data?.result ? (
-        <ProviderChoices providers={data.result} value={providers} onChange={setProviders} />
+        <ProviderChoices
+          providers={data.result}
+          value={providers}
+          onChange={setProviders}
+          removedAccounts={stack.removedAccounts}
+        />
       ) : (
         <Skeleton rows={2} />
       )}
@@ -254,17 +197,13 @@ function Settings({ stack }: { stack: Stack }): ReactNode {
           description="Its state and its cloud resources are not touched."
           flush
           actions={
-            <Confirm
-              action="removeStack"
-              input={{ id: stack.id }}
-              title={`Remove ${stack.name}?`}
-              submit="Remove stack"
-              done="Stack removed"
+            <RemoveDialog
+              kind="stack"
+              id={stack.id}
+              name={stack.name}
               onDone={() => router.push("/stacks")}
               trigger={<Button variant="danger">Remove</Button>}
-            >
-              Its scans and findings are deleted. Audit entries and shared links stay.
-            </Confirm>
+            />
           }
         >
           {null}

@@ -3,7 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactElement, type ReactNode, useRef, useSyncExternalStore } from "react";
 import { FormProvider, useForm } from "react-hook-form";
-import { describeProblem } from "@/lib/server/access/refusal";
+import { describeProblems } from "@/lib/server/access/refusal";
 import type { ActionName, InputOf, OutputOf } from "@/lib/server/dispatch";
 import { ActionError, useAction } from "../data/use-action";
 import { Button, type ButtonLook } from "./button";
@@ -59,7 +59,7 @@ export function Form({
     // Backwards, so that the first problem keeps both its field and the focus.
     for (const { name, message } of placed.toReversed())
       if (name) form.setError(name, { message }, { shouldFocus: true });
-    return { error: [...new Set(placed.filter(({ name }) => !name).map(describeProblem))].join(" ") };
+    return { error: describeProblems(placed.filter(({ name }) => !name)) };
   }
 
   const attempt = useMutation({

@@ -65,7 +65,7 @@ export async function stateMoved(source: StateSource, version: string): Promise<
 }
 
 /** A location can come from a repository, which must not be able to aim a backend's credentials elsewhere. */
-function holds(config: BackendConfig, location: StateLocation): boolean {
+export function holds(config: BackendConfig, location: StateLocation): boolean {
   if (config.type === "local" && location.type === "local") {
     const path = relative(config.folder, location.path);
     return path.split(sep)[0] !== ".." && !isAbsolute(path);

@@ -92,7 +92,7 @@ export const backendConfigSchema = z.discriminatedUnion("type", [
 ]);
 export type BackendConfig = z.infer<typeof backendConfigSchema>;
 
-const secret = z.string().max(65_536).optional();
+const secret = z.string().trim().max(65_536).optional();
 
 /** Stored encrypted. */
 export const backendSecretsSchema = z.object({
@@ -114,8 +114,8 @@ export const backendSecretsSchema = z.object({
   clientKey: secret,
   /** pg */
   connectionString: secret,
-  /** Any backend: opens OpenTofu's state encryption. */
-  passphrase: secret,
+  /** Any backend: opens OpenTofu's state encryption. Not trimmed, since a space may be part of it. */
+  passphrase: z.string().max(65_536).optional(),
 });
 export type BackendSecrets = z.infer<typeof backendSecretsSchema>;
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { UserError } from "../base/user-error";
 import { readConfig } from "../server/config";
 import { sqlitePath } from "../server/db/client";
-import { describeFailure } from "../server/failure";
+import { describeToPerson } from "../server/failure";
 import { closeRuntime, openRuntime, type Runtime } from "../server/runtime";
 
 export interface InstallationFlags {
@@ -23,7 +23,7 @@ export async function withInstallation(
   try {
     await work(await openRuntime(config));
   } catch (error) {
-    throw new UserError(describeFailure(error).message);
+    throw new UserError(describeToPerson(error).message);
   } finally {
     await closeRuntime();
   }

@@ -46,9 +46,10 @@ function readIfThere(path: string): string | undefined {
 function formatChanges(changes: ImportChange[], dryRun = false): string {
   const lines = changes
     .filter(({ outcome }) => outcome !== "unchanged")
-    .map(({ kind, name, outcome, fields }) =>
+    .flatMap(({ kind, name, outcome, fields, warnings = [] }) => [
       outcome === "added" ? `+ ${kind} ${name}` : `~ ${kind} ${name} (${fields.join(", ")})`,
-    );
+      ...warnings.map((warning) => `  Warning: ${warning}`),
+    ]);
   const counts = ["added", "changed", "unchanged"].map(
     (word) => `${changes.filter(({ outcome }) => outcome === word).length} ${word}`,
   );

@@ -1,14 +1,30 @@
 import { resolve } from "node:path";
-import { SYSTEM } from "../server/access/roles";
+import { type Role, SYSTEM } from "../server/access/roles";
 import { audit } from "../server/audit/record";
 import { backup } from "../server/backup/backup";
 import { restore } from "../server/backup/restore";
 import { rotateKey } from "../server/db/data-key";
-import { createResetLink } from "../server/people/operations";
+import { createApiToken, createResetLink } from "../server/people/operations";
 import { type InstallationFlags, withInstallation } from "./installation";
 
 export function runResetPassword(email: string, flags: InstallationFlags): Promise<void> {
   return withInstallation(flags, async () => console.log((await createResetLink(SYSTEM, { email })).url));
+}
+
+interface TokenFlags extends InstallationFlags {
+  role: Role;
+  name: string;
+  label?: string[];
+  account?: string[];
+  expiresInDays?: number;
+}
+
+/** The token belongs to the installation and to no person, and leaves the link that makes the first admin as it is. */
+export function runCreateToken({ role, name, label, account, expiresInDays, ...flags }: TokenFlags): Promise<void> {
+  return withInstallation({ ...flags, create: true }, async () => {
+    const grants = [{ role, labels: label, accounts: account }];
+    console.log((await createApiToken(SYSTEM, { name, grants, expiresInDays })).token);
+  });
 }
 
 export function runBackup(file: string, flags: InstallationFlags): Promise<void> {

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { ROLES } from "../server/access/role-names";
 
 function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
@@ -6,8 +7,8 @@ function port(text: string): number {
 }
 
 export function addServerCommands(program: Command): void {
-  const command = (name: string, description: string): Command =>
-    program
+  const command = (name: string, description: string, parent = program): Command =>
+    parent
       .command(name)
       .description(description)
       .option("--data-dir <folder>", "where the database, key and caches are (default: .data)");
@@ -37,6 +38,18 @@ export function addServerCommands(program: Command): void {
   command("reset-password", "print a one-time link that sets a user's password")
     .argument("<email>")
     .action(async (email, options) => (await tasks()).runResetPassword(email, options));
+
+  command(
+    "create",
+    "print a new API token; it needs no user and no running server",
+    program.command("token").description("manage API tokens"),
+  )
+    .addOption(new Option("--role <role>", "what the token may do").choices(ROLES).makeOptionMandatory())
+    .requiredOption("--name <name>", "its name in the list of tokens and in the audit log")
+    .option("--label <key=value...>", "limit it to stacks with these labels")
+    .option("--account <id...>", "limit it to stacks in these cloud accounts")
+    .option("--expires-in-days <days>", "when it expires (default: never)", Number)
+    .action(async (options) => (await tasks()).runCreateToken(options));
 
   command("backup", "write the whole database to one file, while serving or not")
     .argument("<file>")

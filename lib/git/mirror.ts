@@ -28,14 +28,21 @@ const turns = new Map<string, Promise<unknown>>();
 const waiting = new Map<string, Promise<Repository>>();
 
 /** Reaches the remote without cloning it, and says what is wrong if it cannot. */
-export async function testRemote(remote: Remote, ref?: string): Promise<RemoteRefs> {
+export async function testRemote(remote: Remote): Promise<RemoteRefs> {
   const { refs } = await listRefs(remote, {});
   if (refs.branches.length === 0) throw new UserError("The repository has no branches. Push a commit to it first.");
-  if (ref && ![...refs.branches, ...refs.tags].includes(ref) && !/^[\da-f]{7,64}$/.test(ref)) {
-    const some = refs.branches.slice(0, 8).join(", ");
-    throw new UserError(`The repository has no branch or tag "${ref}". Its branches include ${some}.`, "not-found");
-  }
   return refs;
+}
+
+/** A name such as 20261225 may be a commit's id as well, which only a fetch can tell. */
+export async function requireRef(remote: Remote, refs: RemoteRefs, ref: string, cacheDir: string): Promise<void> {
+  if ([...refs.branches, ...refs.tags].includes(ref)) return;
+  const some = refs.branches.slice(0, 8).join(", ");
+  const message = `The repository has no branch or tag "${ref}". Its branches include ${some}.`;
+  if (!/^[\da-f]{7,64}$/.test(ref)) throw new UserError(message, "not-found");
+  await (await syncMirror(remote, cacheDir)).tree(ref).catch((cause: unknown) => {
+    throw new UserError(message, "not-found", { cause });
+  });
 }
 
 /**

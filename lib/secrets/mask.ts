@@ -23,8 +23,8 @@ export function maskAgain(resource: ResourceResult): ResourceResult {
 }
 
 /** The strings within secret values that are long enough to be looked for elsewhere. */
-export function secretTexts(values: Json[]): string[] {
-  return [...new Set(leaves(values))].filter((text) => text.length >= MIN_SECRET_LENGTH);
+export function secretTexts(values: Json[], minLength = MIN_SECRET_LENGTH): string[] {
+  return [...new Set(leaves(values))].filter((text) => text.length >= minLength);
 }
 
 /** Terraform's marks are incomplete, so a field's name and a value's text count as well. */

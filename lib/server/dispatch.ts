@@ -1,8 +1,7 @@
 import { UserError } from "../base/user-error";
 import type { Operation } from "./access/operation";
-import { describeProblem } from "./access/refusal";
 import type { Actor } from "./access/roles";
-import { describeFailure, type Failure } from "./failure";
+import { describeToPerson, type Failure } from "./failure";
 import * as registry from "./registry";
 
 type Registry = typeof registry;
@@ -25,14 +24,11 @@ type JsonSafe = undefined | null | boolean | number | string | JsonSafe[] | { [k
 
 export type Result<Value> = { ok: true; value: Value } | { ok: false; error: Failure };
 
-/** For a browser, whose user knows a field by its name and not by its path. */
 export async function attempt<Value>(work: () => Promise<Value>): Promise<Result<Value>> {
   try {
     return { ok: true, value: await work() };
   } catch (error) {
-    const failure = describeFailure(error);
-    const message = failure.fields ? [...new Set(failure.fields.map(describeProblem))].join(" ") : failure.message;
-    return { ok: false, error: { ...failure, message } };
+    return { ok: false, error: describeToPerson(error) };
   }
 }
 

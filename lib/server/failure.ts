@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type ErrorCode, isUserError, messageOf } from "../base/user-error";
-import { Refusal, type RefusalDetails } from "./access/refusal";
+import { describeProblems, Refusal, type RefusalDetails } from "./access/refusal";
 import { log } from "./log";
 
 export interface Failure extends RefusalDetails {
@@ -26,4 +26,10 @@ export function describeFailure(error: unknown): Failure {
     code: "internal",
     message: `Something went wrong on the server. Its log has the details under ${reference}.`,
   };
+}
+
+/** A person knows a field by its name, where a program knows it by its path. */
+export function describeToPerson(error: unknown): Failure {
+  const failure = describeFailure(error);
+  return failure.fields ? { ...failure, message: describeProblems(failure.fields) } : failure;
 }

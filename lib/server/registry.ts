@@ -3,6 +3,7 @@ export { auditLog } from "./audit/operations";
 export * from "./connections/accounts";
 export { addAwsAccounts, awsPolicy } from "./connections/aws-accounts";
 export { backends, removeBackend, saveBackend, testBackend } from "./connections/backends";
+export { removalEffects } from "./connections/removal-effects";
 export {
   createWebhookSecret,
   removeRepository,
@@ -22,9 +23,10 @@ export { pushReport } from "./scans/pushed-report";
 export * from "./settings/operations";
 export * from "./shares/exports";
 export { changeShare, createShare, revokeShare, shares } from "./shares/operations";
+export { addStack } from "./stacks/add-stack";
 export { stackProviders, startReadingProviders } from "./stacks/providers";
 export { stack, stackNames, stacks } from "./stacks/queries";
-export * from "./stacks/registration";
+export { discovery, registerStacks, removeStack, startDiscovery, updateStack } from "./stacks/registration";
 export * from "./surgeries/approval";
 export * from "./surgeries/drafting";
 export * from "./surgeries/queries";

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { loadConfiguration } from "../../../lib/code/load";
 import { moduleFetcher } from "../../../lib/code/modules/fetch";
 import { openFolder } from "../../../lib/git/folder-tree";
-import { syncMirror, testRemote } from "../../../lib/git/mirror";
+import { requireRef, syncMirror, testRemote } from "../../../lib/git/mirror";
 import { commitUrl, lineUrl } from "../../../lib/git/web-url";
 import { freePort, tempFolder, tempRepository, terraformIn } from "../../support";
 
@@ -64,7 +64,7 @@ const remote = (token?: string, url = `${origin}/git/infra.git`) => ({
 
 test("a connection test names what is wrong, without the token", async () => {
   const problem = (...args: Parameters<typeof testRemote>) => testRemote(...args).catch((error) => error.message);
-  expect(await testRemote(remote(TOKEN), "v1.0.0")).toEqual({
+  expect(await testRemote(remote(TOKEN))).toEqual({
     defaultBranch: "main",
     branches: ["main"],
     tags: ["v1.0.0"],
@@ -72,7 +72,12 @@ test("a connection test names what is wrong, without the token", async () => {
   expect(await problem(remote())).toContain("it needs a token");
   expect(await problem(remote("wrong"))).toContain("the token was refused");
   expect(await problem(remote(TOKEN, `${origin}/git/other.git`))).toContain("no such repository");
-  expect(await problem(remote(TOKEN), "master")).toContain('no branch or tag "master". Its branches include main');
+  const check = async (ref: string) =>
+    requireRef(remote(TOKEN), await testRemote(remote(TOKEN)), ref, await tempFolder());
+  for (const ref of ["master", "20261225"])
+    await expect(check(ref)).rejects.toThrow(`no branch or tag "${ref}". Its branches include main`);
+  for (const ref of ["v1.0.0", await repository.commit("Pin", { "pin.txt": "x" })])
+    await expect(check(ref)).resolves.toBeUndefined();
   expect(await problem(remote(TOKEN, `http://127.0.0.1:${await freePort()}/x.git`))).toContain("does not answer");
   expect(await problem({ config: { kind: "local", path: await tempFolder() } })).toContain("not a git repository");
 });

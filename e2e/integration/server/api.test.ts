@@ -61,6 +61,35 @@ onEachDatabase("the REST API", () => {
     );
   });
 
+  test("a stack is added by the names of its connections, and a refusal lists its fields", async () => {
+    const api = await client();
+    await use.saveBackend(SYSTEM, { name: "states", verify: false, config: { type: "local", folder: "/srv/states" } });
+    const add = async (changes: object) => {
+      const response = await api(
+        "POST",
+        "/stacks",
+        JSON.stringify({ name: "app", backend: "states", state: "app.tfstate", ...changes }),
+      );
+      return [response.status, await response.json()];
+    };
+    expect(await add({ labels: ["env=prod"], variables: "TF_VAR_size=small" })).toMatchObject([
+      201,
+      { state: "/srv/states/app.tfstate", labels: ["env=prod"], variableNames: ["size"] },
+    ]);
+    expect((await use.scans(SYSTEM, {})).items).toMatchObject([{ stackName: "app", status: "queued" }]);
+    for (const [changes, status, path] of [
+      [{ name: "twin" }, 409, "state"],
+      [{ state: "other.tfstate" }, 409, "name"],
+      [{ state: "../outside.tfstate" }, 400, "state"],
+      [{ backend: "none" }, 400, "backend"],
+      [{ variables: "size = [" }, 400, "variables"],
+    ] as const)
+      expect(await add(changes)).toMatchObject([
+        status,
+        { error: { message: expect.any(String), fields: [{ path }] } },
+      ]);
+  });
+
   test("a report that arrives after a newer one is set aside, and the stack stays healthy", async () => {
     const api = await client();
     const push = async (startedAt: string) => {

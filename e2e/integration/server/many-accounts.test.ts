@@ -1,5 +1,5 @@
 import { CreateAccountCommand, CreateOrganizationCommand, OrganizationsClient } from "@aws-sdk/client-organizations";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import * as use from "../../../lib/server/registry";
 import { awsError, type Moto, startMoto, startProxy } from "../../support";
@@ -38,11 +38,27 @@ onEachDatabase("accounts from one role template", () => {
     expect((await use.addAwsAccounts(SYSTEM, { ...template(), list })).map(({ outcome }) => outcome)).toEqual([
       "present",
       "present",
-      "present",
+      "unreachable",
     ]);
     await expect(use.addAwsAccounts(SYSTEM, { ...template(), list: "444444444444\n1.11E+11" })).rejects.toThrow(
       "Line 2",
     );
+  });
+
+  test("adding them again corrects a wrong endpoint", async () => {
+    const add = async (endpoint: string) =>
+      (await use.addAwsAccounts(SYSTEM, { ...template(), endpoint, list: "111111111111 app" }))[0]!.outcome;
+    const wrong = await startProxy(moto.url);
+    onTestFinished(() => wrong.stop());
+    wrong.intercept = (call) => awsError(call, "AccessDenied", 403);
+    expect([await add(wrong.url), await add(proxy.url), await add(wrong.url)]).toEqual([
+      "unreachable",
+      "corrected",
+      "present",
+    ]);
+    expect(await use.accounts(SYSTEM, {})).toMatchObject([
+      { cloudId: "111111111111", config: { endpoint: proxy.url } },
+    ]);
   });
 
   test("an organization's members are added", async () => {

@@ -5,11 +5,12 @@ import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { everywhere, SYSTEM } from "../../../lib/server/access/roles";
 import { handleOidcCallback, handleOidcStart, signInProblem } from "../../../lib/server/http/oidc-routes";
 import { identify } from "../../../lib/server/people/identify";
+import { startSession } from "../../../lib/server/people/sessions";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { freePort } from "../../support";
 import { cookieHeader } from "./http";
-import { everythingStored, onEachDatabase } from "./installation";
+import { addUser, everythingStored, onEachDatabase } from "./installation";
 
 const SUTURE = "http://localhost:3000";
 const DEV_APPROVER = { role: "approver" as const, labels: ["env=dev"], accounts: [] };
@@ -101,6 +102,28 @@ onEachDatabase("single sign-on", () => {
     });
     expect(await identify(first.session)).toBeUndefined();
     expect(await everythingStored()).not.toContain("client-secret");
+  });
+
+  test("turning it off ends its sessions and no others, and is refused while no admin has a password", async () => {
+    const { session } = await signOn({ groups: ["staff"] });
+    const { id } = await addUser("admin");
+    await expect(use.removeOidc(SYSTEM, {})).rejects.toThrow("No admin has a password");
+    expect(await identify(session)).toBeDefined();
+
+    await db().login.create({ data: { userId: id, providerId: "credential", accountId: id } });
+    const byPassword = new Headers({ cookie: cookieHeader(await startSession(id)) });
+    await use.removeOidc(SYSTEM, {});
+    expect([await identify(session), (await identify(byPassword))?.id]).toEqual([undefined, id]);
+  });
+
+  test("an admin whom the groups demote loses the links that they made", async () => {
+    const { actor } = await signOn({ groups: ["staff"] });
+    await use.inviteUser(
+      { ...actor!, grants: everywhere("admin") },
+      { email: "b@example.com", grants: everywhere("admin") },
+    );
+    await signOn({ groups: ["staff"] });
+    expect((await use.people(SYSTEM, {})).invitations).toEqual([]);
   });
 
   test("an answer meant for another browser is refused", async () => {

@@ -1,13 +1,15 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { everywhere, SYSTEM } from "../../../lib/server/access/roles";
+import { handleRest } from "../../../lib/server/http/rest";
 import { identify } from "../../../lib/server/people/identify";
 import { acceptInvitation, createSetupLink } from "../../../lib/server/people/invitations";
 import { endSession } from "../../../lib/server/people/sessions";
 import { signIn } from "../../../lib/server/people/sign-in";
 import * as use from "../../../lib/server/registry";
+import { db } from "../../../lib/server/runtime";
 import { suture } from "../../support";
 import { cookieHeader } from "./http";
-import { everythingStored, onEachDatabase } from "./installation";
+import { addUser, everythingStored, onEachDatabase } from "./installation";
 
 const [email, password] = ["admin@example.com", "a long test password"];
 const tokenOf = (link?: string) => link!.trim().split("/").at(-1)!;
@@ -71,6 +73,53 @@ onEachDatabase("people", (installation) => {
     expect([(await identify(session))!.grants, await bearer(token)]).toEqual([everywhere("viewer"), undefined]);
     await use.removeUser(admin, { id: second.id });
     expect(await identify(session)).toBeUndefined();
+  });
+
+  test.each(["removed", "demoted"])("links end when their maker is %s, and are listed until then", async (fate) => {
+    const admin = (await identify(await firstAdmin()))!;
+    const maker = await addUser("admin", "Maker");
+    const links = [
+      await use.createResetLink(maker, { email }),
+      await use.inviteUser(maker, { email: "friend@example.com", grants: everywhere("admin") }),
+    ];
+    await use.inviteUser(admin, { email: "kept@example.com", grants: everywhere("viewer") });
+    await use.createApiToken(maker, { name: "ci", grants: everywhere("viewer") });
+    const before = await use.people(admin, {});
+    expect(before.users[1]).toMatchObject({ name: "Maker", tokensMade: ["ci"], linksMade: 2 });
+    expect(before.invitations).toContainEqual(expect.objectContaining({ kind: "reset", email, createdBy: "Maker" }));
+
+    await (fate === "removed"
+      ? use.removeUser(admin, maker)
+      : use.changeRoles(admin, { id: maker.id, grants: everywhere("approver") }));
+    for (const { url } of links)
+      await expect(acceptInvitation({ token: tokenOf(url), name: "Holder", password })).rejects.toThrow(
+        "Ask for a new one",
+      );
+    expect((await use.people(admin, {})).invitations).toMatchObject([{ email: "kept@example.com" }]);
+  });
+
+  test("a role cannot be limited to an account that would match no stack", async () => {
+    const config = { cloud: "aws", regions: ["us-east-1"], read: { method: "ambient" } };
+    await db().account.create({ data: { name: "production", cloud: "aws", cloudId: "111111111111", config } });
+    const invite = (account: string) =>
+      use.inviteUser(SYSTEM, { email, grants: [{ role: "viewer", accounts: [account] }] });
+    await expect(invite("production")).rejects.toThrow("Choose it by its id, 111111111111");
+    await expect(invite("222222222222")).rejects.toThrow("would cover nothing");
+    expect(await use.accountChoices(SYSTEM, {})).toEqual([{ cloudId: "111111111111", name: "production" }]);
+    await expect(invite("111111111111")).resolves.toHaveProperty("url");
+  });
+
+  test("the command line makes a token before any user exists, and the first admin can still be made", async () => {
+    const { stdout } = await suture(["token", "create", "--role", "admin", "--name", "setup"], {
+      env: installation.env,
+    });
+    expect(stdout).toMatch(/^sut_\S+\n$/);
+    await firstAdmin();
+    const headers = { authorization: `Bearer ${stdout.trim()}` };
+    expect(await (await handleRest(new Request("http://localhost/api/v1/people", { headers }))).json()).toMatchObject({
+      total: 1,
+      items: [{ name: "Admin", email, grants: everywhere("admin") }],
+    });
   });
 
   test("a token expires, and can be revoked", async () => {

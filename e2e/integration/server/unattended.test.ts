@@ -6,6 +6,7 @@ import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest"
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { handlePush } from "../../../lib/server/http/push-hook";
 import { deliveryJob } from "../../../lib/server/notifications/job";
+import { notify } from "../../../lib/server/notifications/notify";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { scheduleJob } from "../../../lib/server/schedule/job";
@@ -122,6 +123,61 @@ onEachDatabase("unattended running", () => {
     expect(mails).toEqual([expect.stringMatching(/Content-Type: text\/plain[\s\S]*<b>Broken<\/b>/)]);
     expect(mails[0]).not.toMatch(/^Bcc:/m);
     expect(await everythingStored()).not.toContain("mail-secret");
+  });
+
+  test("an email that one recipient refused is not sent, and is tried again for that one alone", async () => {
+    const delivered: string[] = [];
+    let isFull = true;
+    const server = new SMTPServer({
+      authOptional: true,
+      disableReverseLookup: true,
+      onRcptTo: ({ address }, _session, done) => done(isFull && address.startsWith("full") ? new Error("Full") : null),
+      onData: (stream, { envelope }, done) =>
+        void text(stream).then(() => (delivered.push(...envelope.rcptTo.map(({ address }) => address)), done())),
+    });
+    const port = await freePort();
+    await once(server.listen(port, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close());
+    await use.saveSmtp(SYSTEM, { host: "127.0.0.1", port, security: "none", from: "suture@example.com" });
+    const recipients = ["team@example.com", "full@example.com"];
+    await use.saveChannel(SYSTEM, { name: "mail", type: "email", recipients, events });
+    await scanFailing(await addStack("app"));
+    await runDue(deliveryJob);
+    const [delivery] = (await use.deliveries(SYSTEM, {})).items;
+    expect(delivery).toMatchObject({ status: "pending", error: expect.stringContaining("refused full@example.com") });
+
+    isFull = false;
+    await use.retryDelivery(SYSTEM, delivery!);
+    await runDue(deliveryJob);
+    expect([(await use.deliveries(SYSTEM, {})).items[0]!.status, delivered]).toEqual(["sent", recipients]);
+  });
+
+  test("a user name and password in a webhook's address are sent as basic authentication, and never shown", async () => {
+    const url = receiver.url.replace("//", "//user:planted%40word@");
+    await use.testChannel(SYSTEM, await use.saveChannel(SYSTEM, { name: "hook", type: "webhook", url, events }));
+    expect(receiver.received[0]!.headers.authorization).toBe(`Basic ${btoa("user:planted@word")}`);
+    expect((await everythingStored()) + JSON.stringify(await use.channels(SYSTEM, {}))).not.toContain("planted");
+  });
+
+  test("a request for approval is not sent again once it has been answered", async () => {
+    await use.saveChannel(SYSTEM, { name: "hook", type: "webhook", url: receiver.url, events });
+    const stack = { id: await addStack("app"), name: "app", labels: "" };
+    const { id } = await use.planSurgery(SYSTEM, { stackId: stack.id, kind: "excise", targets: [{ target: WEB }] });
+    await db().surgery.update({ where: { id }, data: { status: "requested" } });
+    await notify(db(), id, stack, {
+      event: "approval",
+      title: "Approve",
+      lines: [],
+      path: "/",
+      data: { surgery: { id } },
+    });
+    receiver.status = 503;
+    await runDue(deliveryJob);
+
+    await db().surgery.update({ where: { id }, data: { status: "approved" } });
+    later(6000);
+    await runDue(deliveryJob);
+    expect([(await use.deliveries(SYSTEM, {})).items[0]!.status, receiver.received.length]).toEqual(["dropped", 1]);
   });
 
   test("a schedule that was missed many times is overdue, and fires once", async () => {

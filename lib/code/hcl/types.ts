@@ -160,7 +160,13 @@ export type VariableSource = {
     /** `-var-file`, by its path in the tree. */
     | { kind: "file"; path: string }
     /** tfvars (HCL or JSON) or `TF_VAR_` lines from outside the tree: pasted, or a file elsewhere. */
-    | { kind: "text"; label: string; text: string }
+    | {
+        kind: "text";
+        label: string;
+        text: string;
+        /** When set, every value that it does not name is sensitive, whatever the code says. */
+        secretExcept?: string[];
+      }
     /** `-var name=value`. With `hcl`, the value is an expression whatever the variable's type. */
     | { kind: "value"; name: string; value: string; hcl?: boolean; label?: string }
     /** Known to be set, to something that we cannot read. */

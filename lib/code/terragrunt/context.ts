@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { createHost } from "../hcl/eval/expressions/host";
 import type { Run } from "../hcl/eval/expressions/run";
 import type { Host } from "../hcl/eval/expressions/scope";
+import type { Environment } from "../hcl/eval/variables/inputs";
 import { parseFile, type ParsedFile } from "../hcl/syntax/parse";
 import type { EvaluateOptions } from "../hcl/types";
 import { ConfigFile } from "./config-file";
@@ -18,7 +19,7 @@ export class UnitContext {
 
   constructor(
     readonly paths: UnitPaths,
-    readonly env: Record<string, string | undefined>,
+    readonly env: Environment,
     run: Run,
     onRead: (path: string) => void,
     readonly doubted: ReadonlySet<string> = new Set(),

@@ -55,7 +55,8 @@ export function terragruntFunctions(file: ConfigFile): FunctionTable {
       const name = asText(args[0]!);
       const given = env[name];
       if (given !== undefined) {
-        return marked(via(text(given), { kind: "stack-variable", label: name }), { sensitive: isSecretName(name) });
+        const sensitive = given.isSecret || isSecretName(name);
+        return marked(via(text(given.value), { kind: "stack-variable", label: name }), { sensitive });
       }
       // A pipeline may set it where we cannot see, as with a root variable's default.
       if (args[1] && !doubted.has(name)) return marked(args[1], { sensitive: false, defaults: new Set([name]) });

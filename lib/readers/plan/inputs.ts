@@ -30,8 +30,8 @@ export async function writeInputs(sources: VariableSource[], root: string, scrat
     else if (source.kind === "file") inputs.args.push(`-var-file=${join(root, source.path)}`);
     else if (source.kind === "text") {
       const parsed = parseVariableText(source.label, source.text);
-      if ("env" in parsed) addEnvironment(parsed.env);
-      else await addFile(source.text);
+      addEnvironment(parsed.env);
+      if (parsed.attributes.length > 0) await addFile(parsed.tfvars);
     } else if (source.kind === "value" && source.hcl) await addFile(`${source.name} = ${source.value}\n`);
     else if (source.kind === "value") {
       inputs.args.push(`-var=${source.name}=${source.value}`);

@@ -68,6 +68,8 @@ export const id = z.string().min(1).max(100);
 export const byId = z.object({ id });
 export const nothing = z.object({});
 export const name = z.string().trim().min(1, "Give it a name.").max(200);
+/** For an edit that the server may warn about first. */
+export const confirmed = z.boolean().default(false);
 export const paging = {
   offset: z.coerce.number<number>().int().min(0).default(0),
   limit: z.coerce.number<number>().int().min(1).max(200).default(50),

@@ -48,10 +48,14 @@ export function requireConfirmation(confirmed: boolean, consequences: string[]):
 }
 
 /** For a problem with no field on screen: `stacks.0.varFiles.1` reads "Var files". */
-export function describeProblem({ path, message }: FieldProblem): string {
+function describeProblem({ path, message }: FieldProblem): string {
   const name = path.split(".").findLast((step) => /\D/.test(step));
   const words = name?.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
   return words ? `${words[0]!.toUpperCase()}${words.slice(1)}: ${message}` : message;
+}
+
+export function describeProblems(problems: FieldProblem[]): string {
+  return [...new Set(problems.map(describeProblem))].join(" ");
 }
 
 const EXPECTED: Record<string, string> = {

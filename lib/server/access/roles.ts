@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { type Role, ROLES } from "./role-names";
 
-/** The one role table, shared by the server and the screens. Each role can do all that the ones before it can. */
-export const ROLES = ["viewer", "operator", "approver", "admin"] as const;
-export type Role = (typeof ROLES)[number];
+export { type Role, ROLES };
 
+/** The one role table, shared by the server and the screens. */
 const LEAST_ROLE = {
   read: "viewer",
   "scan:run": "operator",

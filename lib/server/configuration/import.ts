@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "../access/roles";
 import { audit } from "../audit/record";
+import { backendEditWarnings, repositoryEditWarnings } from "../connections/dependents";
+import { restoreChoices } from "../connections/removed-accounts";
 import { accountOf, backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
 import { toJson, type Tx } from "../db/client";
 import { db, seal, transaction, unseal } from "../runtime";
@@ -18,6 +20,8 @@ export interface ImportChange {
   outcome: "added" | "changed" | "unchanged";
   /** The names of what changed, never the values. */
   fields: string[];
+  /** What the change does to stacks that are registered. */
+  warnings?: string[];
 }
 
 interface Step {
@@ -55,9 +59,11 @@ export async function importConfiguration(
 
   const steps: Step[] = [
     ...listed.accounts.map((account) =>
-      connectionStep("account", account, (tx, { id }, shared) => {
+      connectionStep("account", account, async (tx, { id }, shared) => {
         const data = { ...shared, cloud: account.config.cloud, cloudId: null };
-        return tx.account.upsert({ where: { id }, create: { id, ...data }, update: data });
+        const row = await tx.account.upsert({ where: { id }, create: { id, ...data }, update: data });
+        await restoreChoices(tx, actor, row);
+        return row;
       }),
     ),
     ...listed.backends.map((backend) =>
@@ -76,6 +82,15 @@ export async function importConfiguration(
       .filter(({ id, unmanaged }) => unmanaged && !watched.has(`inventory:${id}`))
       .map((account) => inventoryStep(actor, account)),
   ];
+
+  const warn = (kind: ImportChange["kind"], name: string, warnings: string[]): void => {
+    const { change } = steps.find((step) => step.change.kind === kind && step.change.name === name)!;
+    if (warnings.length > 0) change.warnings = warnings;
+  };
+  for (const { row, name, ...backend } of listed.backends)
+    if (row) warn("backend", name, await backendEditWarnings(row, backend));
+  for (const { row, name, config } of listed.repositories)
+    if (row) warn("repository", name, await repositoryEditWarnings(row, config));
 
   if (!dryRun) {
     await transaction(async (tx) => {

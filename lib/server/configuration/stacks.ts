@@ -21,6 +21,7 @@ import {
   type StackSettings,
   withDepth,
 } from "../stacks/settings";
+import { stacksByState, stateIdentity } from "../stacks/state-identity";
 import { resolveSecrets, type Connections, type Reading } from "./connections";
 import type { YamlPath } from "./document";
 import { fileSchema, type StackEntry } from "./format";
@@ -60,6 +61,7 @@ export async function readStacks(
 ): Promise<WantedStack[]> {
   const { file } = reading;
   const codes = new Map<string, Promise<Code>>();
+  const holders = new Map<string, Pick<Stack, "name" | "backendId">>(await stacksByState());
   const named = <T extends { name: string }>(all: T[], wanted: string, path: YamlPath): T => {
     const found = all.find((other) => other.name === wanted);
     if (!found)
@@ -165,7 +167,7 @@ export async function readStacks(
       return [key, { accountId, region }];
     });
     const given = file.parse(stackSettingsSchema, { ...rest, providers: Object.fromEntries(choices) }, path);
-    const { id: backendId, config } = named(connections.backends, backend, [...path, "backend"]);
+    const { id: backendId, config, secrets } = named(connections.backends, backend, [...path, "backend"]);
     const repositoryId = repository ? named(connections.repositories, repository, [...path, "repository"]).id : null;
     const location = await locationOf(entry, own.root, config, path);
     const subject = subjectOf(backendId, location);
@@ -179,6 +181,13 @@ export async function readStacks(
     }
     const row = same ?? namesake;
     const settings = withDepth(given, row && settingsOf(row).depth);
+    const state = stateIdentity({ config, secrets }, location);
+    const holder = holders.get(state);
+    // A pair that is registered twice already may stay so.
+    if (holder && holder.backendId !== backendId && holder.name !== row?.name && !same) {
+      throw file.error(path, `${own.name} has the state of ${holder.name}, through another backend. Keep one of them.`);
+    }
+    holders.set(state, { name: own.name, backendId });
     const text =
       variables && (resolveSecrets(reading, variables, unseal(row?.sealedVariables), [...path, "variables"]) as string);
     if (text) await atLine(() => variableNames(text), [...path, "variables"]);

@@ -1,7 +1,15 @@
 import { z } from "zod";
-import { UserError } from "../../base/user-error";
-import { type Account, accountConfigSchema, accountSecretsSchema, type Identity, testConnection } from "../../clouds";
-import { action, byId, id, name, nothing, query } from "../access/operation";
+import { isUserError } from "../../base/user-error";
+import {
+  type Access,
+  type Account,
+  accountConfigSchema,
+  accountSecretsSchema,
+  type Identity,
+  testConnection,
+} from "../../clouds";
+import { action, byId, confirmed, id, name, nothing, query } from "../access/operation";
+import { fieldError, requireConfirmation } from "../access/refusal";
 import { allowedStacks, notFound } from "../access/scope";
 import { audit } from "../audit/record";
 import { type Account as AccountRow, toJson } from "../db/client";
@@ -9,6 +17,8 @@ import { withUniqueName } from "../db/unique-name";
 import { db, seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { deleteStacks } from "../stacks/removal";
+import { accountEditWarnings } from "./dependents";
+import { restoreChoices } from "./removed-accounts";
 import { refuseOutsideSandbox } from "./sandbox-guard";
 import { mergeSecrets, secretNames } from "./secrets";
 import { accountOf } from "./stored";
@@ -31,12 +41,25 @@ async function withStoredSecrets({ id, config, secrets }: z.output<typeof accoun
   return { config, secrets: { read: merged.read, write: config.write ? merged.write : undefined } };
 }
 
+const PURPOSES: Record<Access, string> = { read: "scans", write: "reverts" };
+
+async function identityFor(account: Account, access: Access): Promise<Identity> {
+  try {
+    return await testConnection(account, access);
+  } catch (cause) {
+    if (!isUserError(cause)) throw cause;
+    const message = `The credentials for ${PURPOSES[access]} failed. ${cause.message}`;
+    throw fieldError(`config.${access}`, message, cause.code, { cause });
+  }
+}
+
 async function identities(account: Account): Promise<{ read: Identity; write?: Identity }> {
-  const read = await testConnection(account, "read");
-  const write = account.config.write && (await testConnection(account, "write"));
+  const read = await identityFor(account, "read");
+  const write = account.config.write && (await identityFor(account, "write"));
   if (write && write.account !== read.account) {
-    throw new UserError(
-      `The read credentials belong to ${read.account} and the write credentials to ${write.account}. Use one account for both.`,
+    throw fieldError(
+      "config.write",
+      `The credentials for scans belong to ${read.account}, and those for reverts to ${write.account}. Use one account for both.`,
     );
   }
   return { read, write };
@@ -49,15 +72,18 @@ export const testAccount = action("administer", accountInput, async (_actor, inp
 /** `verify: false` stores an account that cannot be reached yet; each scan checks its identity anyway. */
 export const saveAccount = action(
   "administer",
-  accountInput.extend({ name, verify: z.boolean().default(true) }),
+  accountInput.extend({ name, confirmed, verify: z.boolean().default(true) }),
   async (actor, input) => {
     const { id, name, config } = input;
     const account = await withStoredSecrets(input);
     const cloudId = input.verify ? (await identities(account)).read.account : null;
+    if (id && cloudId)
+      requireConfirmation(input.confirmed, await accountEditWarnings(await requireAccount(id), cloudId));
     const data = { name, cloudId, cloud: config.cloud, config: toJson(config), sealed: seal(account.secrets) };
     return withUniqueName("account", name, async (tx) => {
       const row = await (id ? tx.account.update({ where: { id }, data }) : tx.account.create({ data }));
       await audit(tx, actor, id ? "account.changed" : "account.added", row, { cloud: config.cloud, cloudId });
+      await restoreChoices(tx, actor, row);
       return { id: row.id, cloudId };
     });
   },

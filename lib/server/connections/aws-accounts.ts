@@ -7,9 +7,12 @@ import { listOrganizationAccounts } from "../../clouds/aws/organization";
 import { partitionOf } from "../../clouds/aws/partition";
 import { awsPolicy as policyFor } from "../../clouds/aws/policies";
 import { action, id, query } from "../access/operation";
+import { fieldError } from "../access/refusal";
+import type { Actor } from "../access/roles";
 import { notFound } from "../access/scope";
+import type { Account as AccountRow } from "../db/client";
 import { db } from "../runtime";
-import { saveAccount } from "./accounts";
+import { saveAccount, testAccount } from "./accounts";
 import { accountOf } from "./stored";
 
 const MAX_ACCOUNTS = 1000;
@@ -38,7 +41,8 @@ export function parseAccountList(text: string): Member[] {
     if (/^\s*(#|$)/.test(line)) return [];
     const match = /^\s*(\d{4})-?(\d{4})-?(\d{4})(?:[\s,;]+(.*))?$/.exec(line);
     if (!match)
-      throw new UserError(
+      throw fieldError(
+        "list",
         `Line ${index + 1} of the list does not start with a 12-digit account id. Put back any leading zeros.`,
       );
     const id = match.slice(1, 4).join("");
@@ -69,14 +73,24 @@ const templateSchema = z.object({
   fips: z.boolean().optional(),
 });
 
-/** An account whose role is not there yet is added all the same, and says so. */
+function canBeReached(actor: Actor, row: AccountRow): Promise<boolean> {
+  return testAccount(actor, { id: row.id, config: accountOf(row).config }).then(
+    () => true,
+    (error: unknown) => (isUserError(error) ? false : Promise.reject(error)),
+  );
+}
+
+/**
+ * An account whose role is not there yet is added all the same, and says so. Adding it again gives it the new settings,
+ * for as long as its own have never worked.
+ */
 export const addAwsAccounts = action("administer", templateSchema, async (actor, template) => {
   const { organizationAccountId, list, readRole, writeRole, externalId, profile, ...place } = template;
   const members = organizationAccountId ? await organizationMembers(organizationAccountId) : parseAccountList(list);
-  if (members.length === 0 && !organizationAccountId) throw new UserError("Give at least one account id.");
+  if (members.length === 0 && !organizationAccountId) throw fieldError("list", "Give at least one account id.");
   if (members.length > MAX_ACCOUNTS) throw new UserError(`Add at most ${MAX_ACCOUNTS} accounts at a time.`, "limit");
 
-  const existing = await db().account.findMany({ select: { name: true, cloudId: true, config: true } });
+  const existing = await db().account.findMany();
   const names = new Set(existing.map(({ name }) => name));
   const unique = [...new Map(members.map((member) => [member.id, member])).values()];
   return pLimit(8).map(unique, async ({ id: cloudId, name: wanted }) => {
@@ -89,17 +103,19 @@ export const addAwsAccounts = action("administer", templateSchema, async (actor,
     const present = existing.find(
       (row) => row.cloudId === cloudId || JSON.stringify(row.config).includes(`:iam::${cloudId}:`),
     );
-    if (present) return { cloudId, name: present.name, outcome: "present" as const, problem: undefined };
+    if (present && (present.cloudId || (await canBeReached(actor, present))))
+      return { cloudId, name: present.name, outcome: "present" as const, problem: undefined };
 
-    const name = names.has(wanted) ? `${wanted} (${cloudId})` : wanted;
+    const name = present?.name ?? (names.has(wanted) ? `${wanted} (${cloudId})` : wanted);
     names.add(name);
     const account = {
+      id: present?.id,
       name,
       config: { cloud: "aws" as const, ...place, read: role(readRole), write: writeRole ? role(writeRole) : undefined },
     };
     try {
       await saveAccount(actor, account);
-      return { cloudId, name, outcome: "added" as const, problem: undefined };
+      return { cloudId, name, outcome: present ? ("corrected" as const) : ("added" as const), problem: undefined };
     } catch (error) {
       if (!isUserError(error)) throw error;
       await saveAccount(actor, { ...account, verify: false });

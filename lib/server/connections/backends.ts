@@ -2,12 +2,14 @@ import { z } from "zod";
 import { testBackend as reach } from "../../backends/backend";
 import { type Backend, backendConfigSchema, backendSecretsSchema } from "../../backends/config";
 import { UserError } from "../../base/user-error";
-import { action, byId, id, name, nothing, query } from "../access/operation";
+import { action, byId, confirmed, id, name, nothing, query } from "../access/operation";
+import { requireConfirmation } from "../access/refusal";
 import { notFound } from "../access/scope";
 import { audit } from "../audit/record";
 import { type Backend as BackendRow, toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
 import { db, seal, transaction } from "../runtime";
+import { backendEditWarnings } from "./dependents";
 import { refuseOutsideSandbox } from "./sandbox-guard";
 import { mergeSecrets, secretNames } from "./secrets";
 import { backendOf } from "./stored";
@@ -36,11 +38,12 @@ export const testBackend = action("administer", backendInput, async (_actor, inp
 
 export const saveBackend = action(
   "administer",
-  backendInput.extend({ name, verify: z.boolean().default(true) }),
+  backendInput.extend({ name, confirmed, verify: z.boolean().default(true) }),
   async (actor, input) => {
     const { id, name, config } = input;
     const backend = await withStoredSecrets(input);
     if (input.verify) await reach(backend);
+    if (id) requireConfirmation(input.confirmed, await backendEditWarnings(await requireBackend(id), backend));
     const data = { name, type: config.type, config: toJson(config), sealed: seal(backend.secrets) };
     return withUniqueName("backend", name, async (tx) => {
       const row = await (id ? tx.backend.update({ where: { id }, data }) : tx.backend.create({ data }));

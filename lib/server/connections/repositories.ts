@@ -1,15 +1,17 @@
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
-import { testRemote } from "../../git/mirror";
+import { type RemoteRefs, requireRef, testRemote } from "../../git/mirror";
 import { type Remote, remoteSecretsSchema } from "../../git/remote";
 import { newToken } from "../../secrets/encryption";
-import { action, byId, id, name, nothing, query } from "../access/operation";
+import { action, byId, confirmed, id, name, nothing, query } from "../access/operation";
+import { checkField, requireConfirmation } from "../access/refusal";
 import { notFound } from "../access/scope";
 import { audit } from "../audit/record";
 import { type Repository, toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
-import { db, runtime, seal, transaction } from "../runtime";
+import { cacheDir, db, runtime, seal, transaction } from "../runtime";
 import { deleteStacks } from "../stacks/removal";
+import { repositoryEditWarnings } from "./dependents";
 import { mergeSecrets, secretNames } from "./secrets";
 import { remoteOf, repositoryConfigOf, repositoryConfigSchema } from "./stored";
 
@@ -32,18 +34,25 @@ async function withStoredSecrets({ id, config, secrets }: z.output<typeof reposi
   };
 }
 
+async function reach(remote: Remote, branch: string): Promise<RemoteRefs> {
+  const refs = await testRemote(remote);
+  await checkField("config.branch", () => requireRef(remote, refs, branch, cacheDir("git")));
+  return refs;
+}
+
 export const testRepository = action("administer", repositoryInput, async (_actor, input) => {
-  const { branches } = await testRemote(await withStoredSecrets(input), input.config.branch);
+  const { branches } = await reach(await withStoredSecrets(input), input.config.branch);
   return { branches: branches.length };
 });
 
 export const saveRepository = action(
   "administer",
-  repositoryInput.extend({ name, verify: z.boolean().default(true) }),
+  repositoryInput.extend({ name, confirmed, verify: z.boolean().default(true) }),
   async (actor, input) => {
     const { id, name, config } = input;
     const remote = await withStoredSecrets(input);
-    if (input.verify) await testRemote(remote, config.branch);
+    if (input.verify) await reach(remote, config.branch);
+    if (id) requireConfirmation(input.confirmed, await repositoryEditWarnings(await requireRepository(id), config));
     const data = { name, config: toJson(config), sealed: seal(remote.secrets) };
     return withUniqueName("repository", name, async (tx) => {
       const row = await (id ? tx.repository.update({ where: { id }, data }) : tx.repository.create({ data }));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Operation } from "../access/operation";
 import { findingViewSchema } from "../findings/view";
+import { personSchema } from "../people/view";
 import * as use from "../registry";
 import { MAX_POSTED_PLAN_BYTES } from "../scans/posted-plan";
 import { MAX_PUSHED_REPORT_BYTES } from "../scans/pushed-report";
@@ -38,6 +39,14 @@ export const ENDPOINTS: Endpoint[] = [
     summary: "Read a stack",
     operation: use.stack,
     output: stackViewSchema.loose(),
+  },
+  {
+    method: "POST",
+    path: "/stacks",
+    summary: "Add a stack, and queue its first scan",
+    operation: use.addStack,
+    output: stackViewSchema.loose(),
+    status: 201,
   },
   { method: "PATCH", path: "/stacks/{id}", summary: "Change a stack's settings", operation: use.updateStack },
   {
@@ -212,6 +221,13 @@ export const ENDPOINTS: Endpoint[] = [
     summary: "Download the state as it was before a surgery, with its secrets",
     operation: use.downloadStateBackup,
     output: "download",
+  },
+  {
+    method: "GET",
+    path: "/people",
+    summary: "List people and their roles",
+    operation: use.listPeople,
+    output: pageOf(personSchema),
   },
   {
     method: "GET",

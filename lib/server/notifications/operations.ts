@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { UserError } from "../../base/user-error";
 import { newToken } from "../../secrets/encryption";
 import { action, byId, id, name, nothing, paging, query } from "../access/operation";
+import { fieldError } from "../access/refusal";
 import { notFound } from "../access/scope";
 import { audit } from "../audit/record";
 import { type Channel, toJson } from "../db/client";
@@ -44,7 +44,9 @@ export const saveChannel = action("administer", channelInput, async (actor, { id
   const signingSecret = type === "webhook" && !before?.signingSecret ? newToken() : undefined;
   const secrets: ChannelSecrets = { url: url ?? before?.url, signingSecret: signingSecret ?? before?.signingSecret };
   if (type === "email" ? config.recipients.length === 0 : !secrets.url) {
-    throw new UserError(type === "email" ? "Give at least one recipient." : "Give the webhook's address.");
+    throw type === "email"
+      ? fieldError("recipients", "Give at least one recipient.")
+      : fieldError("url", "Give the webhook's address.");
   }
   const data = { name, type, config: toJson(config), sealed: seal(secrets) };
   return withUniqueName("channel", name, async (tx) => {
@@ -69,7 +71,7 @@ export const testChannel = action("administer", byId, async (actor, { id }) => {
     lines: [`${actor.name} checked that this channel works.`],
     path: "/",
   };
-  await send(await requireChannel(id), notice, randomUUID());
+  await send(await requireChannel(id), notice, { id: randomUUID() });
 });
 
 export const deliveries = query("administer", z.object(paging), async (_actor, { offset, limit }) => {
@@ -91,7 +93,7 @@ export const deliveries = query("administer", z.object(paging), async (_actor, {
 
 export const retryDelivery = action("administer", byId, async (_actor, { id }) => {
   await db().delivery.updateMany({
-    where: { id, status: { not: "sent" } },
+    where: { id, status: { in: ["pending", "failed"] } },
     data: { status: "pending", nextAttemptAt: new Date() },
   });
 });

@@ -11,8 +11,28 @@ const TIMEOUT_MS = 10_000;
 const SLACK_HEADER_LIMIT = 150;
 const SLACK_TEXT_LIMIT = 3000;
 
-type Sender = (channel: Channel, notice: Notice, link: string, deliveryId: string) => Promise<void>;
+interface Attempt {
+  id: string;
+  /** Of an email's recipients, those who have not had it yet; all when unset. */
+  only?: string[];
+}
 
+type Sender = (channel: Channel, notice: Notice, link: string, delivery: Attempt) => Promise<void>;
+
+/** The mail server took the message for the other recipients. */
+export class RecipientsRefused extends UserError {
+  constructor(
+    host: string,
+    readonly addresses: string[],
+  ) {
+    super(
+      `The mail server ${host} refused ${addresses.join(", ")}. Any other recipients got the message.`,
+      "unavailable",
+    );
+  }
+}
+
+/** A user name and password in the address are sent as basic authentication. */
 async function post(channel: Channel, body: string, headers: Record<string, string> = {}): Promise<void> {
   const url = new URL(unseal<ChannelSecrets>(channel.sealed)?.url ?? "");
   const response = await request(url, {
@@ -43,7 +63,7 @@ const slack: Sender = (channel, { title, lines }, link) => {
   return post(channel, JSON.stringify({ text: escape(title), mrkdwn: false, blocks }));
 };
 
-const webhook: Sender = (channel, { event, title, lines, data }, url, id) => {
+const webhook: Sender = (channel, { event, title, lines, data }, url, { id }) => {
   const body = JSON.stringify({ id, event, title, lines, url, ...data });
   const timestamp = String(Math.floor(Date.now() / 1000));
   const secret = unseal<ChannelSecrets>(channel.sealed)?.signingSecret ?? "";
@@ -54,7 +74,7 @@ const webhook: Sender = (channel, { event, title, lines, data }, url, id) => {
   });
 };
 
-const email: Sender = async (channel, { title, lines }, link, id) => {
+const email: Sender = async (channel, { title, lines }, link, { id, only }) => {
   const smtp = await readSetting("smtp");
   if (!smtp) throw new UserError("No mail server is set. Add one under Settings, Notifications.");
   const { host, port, security, user, from } = smtp.value;
@@ -69,8 +89,12 @@ const email: Sender = async (channel, { title, lines }, link, id) => {
     connectionTimeout: TIMEOUT_MS,
     socketTimeout: TIMEOUT_MS,
   });
-  const to = channelConfigSchema.parse(channel.config).recipients;
-  await transport
+  const to = channelConfigSchema
+    .parse(channel.config)
+    .recipients.filter((address) => !only || only.some((refused) => refused.toLowerCase() === address.toLowerCase()));
+  // The refused addresses have since been taken off the channel.
+  if (to.length === 0) return;
+  const { rejected } = await transport
     .sendMail({
       from,
       to,
@@ -79,12 +103,15 @@ const email: Sender = async (channel, { title, lines }, link, id) => {
       messageId: `<${id}@${from.split("@")[1]}>`,
     })
     .catch((error: unknown) => {
-      throw new UserError(`The mail server ${host} did not take the message: ${messageOf(error)}`, "unavailable");
+      throw new UserError(`The mail server ${host} did not take the message: ${messageOf(error)}`, "unavailable", {
+        cause: error,
+      });
     });
+  if (rejected.length > 0) throw new RecipientsRefused(host, rejected.map(String));
 };
 
 const SENDERS: Record<ChannelType, Sender> = { slack, webhook, email };
 
-export function send(channel: Channel, notice: Notice, deliveryId: string): Promise<void> {
-  return SENDERS[channel.type as ChannelType](channel, notice, runtime().config.url + notice.path, deliveryId);
+export function send(channel: Channel, notice: Notice, delivery: Attempt): Promise<void> {
+  return SENDERS[channel.type as ChannelType](channel, notice, runtime().config.url + notice.path, delivery);
 }

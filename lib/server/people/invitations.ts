@@ -3,7 +3,8 @@ import { z } from "zod";
 import { UserError } from "../../base/user-error";
 import { newToken, sha256 } from "../../secrets/encryption";
 import { name, parseInput } from "../access/operation";
-import { everywhere, type Grant } from "../access/roles";
+import { fieldError } from "../access/refusal";
+import { type Actor, everywhere, type Grant, SYSTEM } from "../access/roles";
 import { audit } from "../audit/record";
 import { type Invitation, toJson, type Tx, type User } from "../db/client";
 import { db, runtime, transaction } from "../runtime";
@@ -16,6 +17,7 @@ export type InvitationKind = keyof typeof LIFETIME_HOURS;
 /** Returns the link, which cannot be shown again. An earlier link to the same address stops working. */
 export async function createInvitation(
   tx: Tx,
+  maker: Pick<Actor, "personId">,
   kind: InvitationKind,
   email: string | null,
   grants: Grant[],
@@ -23,7 +25,9 @@ export async function createInvitation(
   const token = newToken();
   if (email) await tx.invitation.deleteMany({ where: { email } });
   const expiresAt = new Date(Date.now() + LIFETIME_HOURS[kind] * 3_600_000);
-  await tx.invitation.create({ data: { kind, email, grants: toJson(grants), tokenHash: sha256(token), expiresAt } });
+  await tx.invitation.create({
+    data: { kind, email, grants: toJson(grants), tokenHash: sha256(token), expiresAt, createdById: maker.personId },
+  });
   return `${runtime().config.url}/welcome/${token}`;
 }
 
@@ -32,7 +36,13 @@ export async function needsFirstAdmin(): Promise<boolean> {
 }
 
 export async function createSetupLink(): Promise<string | undefined> {
-  return (await needsFirstAdmin()) ? createInvitation(db(), "setup", null, everywhere("admin")) : undefined;
+  return (await needsFirstAdmin()) ? createInvitation(db(), SYSTEM, "setup", null, everywhere("admin")) : undefined;
+}
+
+/** Tokens and unused links carry their maker's admin role, so they must end when that does. */
+export async function endDelegatedAccess(tx: Tx, personId: string): Promise<void> {
+  await tx.apiToken.deleteMany({ where: { createdById: personId } });
+  await tx.invitation.deleteMany({ where: { createdById: personId } });
 }
 
 function findLive(tx: Tx, token: string): Promise<Invitation | null> {
@@ -96,6 +106,6 @@ async function createUser(tx: Tx, invitation: Invitation, profile: { name?: stri
     await tx.invitation.deleteMany({ where: { kind: "setup" } });
   }
   if (await tx.user.findUnique({ where: { email } }))
-    throw new UserError(`${email} already has an account. Sign in instead.`, "conflict");
+    throw fieldError("email", `${email} already has an account. Sign in instead.`, "conflict");
   return tx.user.create({ data: { email, name: profile.name, grants: toJson(invitation.grants) } });
 }

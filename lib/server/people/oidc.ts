@@ -1,12 +1,13 @@
 import * as client from "openid-client";
 import { libraryFetch } from "../../base/fetch";
 import { UserError, userErrorIn } from "../../base/user-error";
-import type { Grant } from "../access/roles";
+import { can, type Grant } from "../access/roles";
 import { audit } from "../audit/record";
 import { toJson } from "../db/client";
 import { runtime, seal, transaction, unseal } from "../runtime";
 import { readSetting, type SettingValue } from "../settings/store";
-import { OIDC_SESSION_SECONDS, startSession } from "./sessions";
+import { endDelegatedAccess } from "./invitations";
+import { startSession } from "./sessions";
 import { PASSWORD_LOGIN } from "./sign-in";
 
 type OidcSettings = SettingValue<"oidc">;
@@ -99,7 +100,7 @@ export async function finishOidc(search: string, sealedAttempt: string): Promise
   }
   const userId = await admit(settings, claims);
   if (!userId) throw new UserError("None of your groups has a role in Suture. Ask an admin to map one.", "forbidden");
-  return { cookies: await startSession(userId, OIDC_SESSION_SECONDS), next: attempt.next };
+  return { cookies: await startSession(userId, { bySignOn: true }), next: attempt.next };
 }
 
 /** Roles follow the groups at each sign-in, except for people with a password, whose roles an admin sets. */
@@ -129,8 +130,7 @@ function admit(settings: OidcSettings, claims: Claims): Promise<string | undefin
       await audit(tx, user, "user.joined", { id: user.id, name: email }, { grants });
     } else if (followsGroups) {
       await tx.user.update({ where: { id: user.id }, data: { grants: toJson(grants) } });
-      if (!grants.some(({ role }) => role === "admin"))
-        await tx.apiToken.deleteMany({ where: { createdById: user.id } });
+      if (!can({ grants }, "administer")) await endDelegatedAccess(tx, user.id);
       await audit(tx, user, "user.roles-mapped", { id: user.id, name: email }, { grants });
     }
     if (followsGroups && grants.length === 0) {

@@ -1,15 +1,18 @@
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
 import { newToken, sha256 } from "../../secrets/encryption";
-import { action, byId, id, name, nothing, query } from "../access/operation";
+import { action, byId, id, name, nothing, paging, query } from "../access/operation";
+import { fieldError } from "../access/refusal";
 import { can, type Grant, grantsSchema } from "../access/roles";
 import { notFound } from "../access/scope";
 import { audit } from "../audit/record";
 import { toJson, type Tx, type User } from "../db/client";
 import { db, transaction } from "../runtime";
-import { knownAccounts } from "./grants";
-import { createInvitation } from "./invitations";
-import { emailSchema, PASSWORD_LOGIN } from "./sign-in";
+import { checkGrants, knownAccounts } from "./grants";
+import { createInvitation, endDelegatedAccess, type InvitationKind } from "./invitations";
+import { oidcEnabled } from "./oidc";
+import { emailSchema } from "./sign-in";
+import { personOf, WITH_LOGINS } from "./view";
 
 /** Whom a finding can be assigned to. */
 export const teammates = query("read", nothing, () =>
@@ -19,39 +22,50 @@ export const teammates = query("read", nothing, () =>
 export const accountChoices = query("administer", nothing, knownAccounts);
 
 export const people = query("administer", nothing, async () => {
-  const users = await db().user.findMany({
-    orderBy: { name: "asc" },
-    include: { logins: { select: { providerId: true } } },
+  const users = await db().user.findMany({ orderBy: { name: "asc" }, ...WITH_LOGINS });
+  const links = await db().invitation.findMany({
+    where: { kind: { not: "setup" }, expiresAt: { gt: new Date() } },
+    orderBy: { createdAt: "desc" },
   });
-  const invitations = await db().invitation.findMany({ where: { kind: "invite", expiresAt: { gt: new Date() } } });
+  const tokens = await db().apiToken.findMany({ select: { name: true, createdById: true }, orderBy: { name: "asc" } });
   return {
+    hasSignOn: await oidcEnabled(),
     users: users.map((user) => ({
-      id: user.id,
-      name: user.name,
-      email: user.email,
-      grants: user.grants as Grant[],
-      followsGroups: !user.logins.some((login) => login.providerId === PASSWORD_LOGIN),
+      ...personOf(user),
+      tokensMade: tokens.filter(({ createdById }) => createdById === user.id).map(({ name }) => name),
+      linksMade: links.filter(({ createdById }) => createdById === user.id).length,
     })),
-    invitations: invitations.map(({ id, email, grants, expiresAt }) => ({
+    invitations: links.map(({ id, kind, email, grants, expiresAt, createdById }) => ({
       id,
+      kind: kind as InvitationKind,
       email,
       expiresAt,
       grants: grants as Grant[],
+      /** Null for the command line. */
+      createdBy: users.find((user) => user.id === createdById)?.name ?? null,
     })),
   };
+});
+
+export const listPeople = query("administer", z.object(paging), async (_actor, { offset, limit }) => {
+  const orderBy = [{ name: "asc" as const }, { id: "asc" as const }];
+  const users = await db().user.findMany({ orderBy, skip: offset, take: limit, ...WITH_LOGINS });
+  return { items: users.map(personOf), total: await db().user.count() };
 });
 
 export const inviteUser = action(
   "administer",
   z.object({ email: emailSchema, grants: grantsSchema }),
-  (actor, { email, grants }) =>
-    transaction(async (tx) => {
+  async (actor, { email, grants }) => {
+    await checkGrants(grants);
+    return transaction(async (tx) => {
       if (await tx.user.findUnique({ where: { email } })) {
-        throw new UserError(`${email} is already a member. Change their roles instead.`, "conflict");
+        throw fieldError("email", `${email} is already a member. Change their roles instead.`, "conflict");
       }
       await audit(tx, actor, "user.invited", { name: email }, { grants });
-      return { url: await createInvitation(tx, "invite", email, grants) };
-    }),
+      return { url: await createInvitation(tx, actor, "invite", email, grants) };
+    });
+  },
 );
 
 export const withdrawInvitation = action("administer", byId, (actor, { id }) =>
@@ -59,7 +73,7 @@ export const withdrawInvitation = action("administer", byId, (actor, { id }) =>
     const invitation = await tx.invitation.findUnique({ where: { id } });
     if (!invitation) throw notFound("invitation");
     await tx.invitation.delete({ where: { id } });
-    await audit(tx, actor, "user.invitation-withdrawn", { name: invitation.email ?? "" });
+    await audit(tx, actor, "user.invitation-withdrawn", { name: invitation.email ?? "" }, { kind: invitation.kind });
   }),
 );
 
@@ -68,11 +82,10 @@ export const createResetLink = action("administer", z.object({ email: emailSchem
     const user = await tx.user.findUnique({ where: { email } });
     if (!user) throw new UserError(`Nobody has the address ${email}. Check its spelling.`, "not-found");
     await audit(tx, actor, "user.reset-link-made", { id: user.id, name: email });
-    return { url: await createInvitation(tx, "reset", email, []) };
+    return { url: await createInvitation(tx, actor, "reset", email, []) };
   }),
 );
 
-/** Tokens go with their maker's admin role, or they would keep it for them. */
 async function dropAdminRights(tx: Tx, id: string): Promise<User> {
   // Touching every row makes two admins who remove each other take turns.
   await tx.user.updateMany({ data: { updatedAt: new Date() } });
@@ -82,19 +95,24 @@ async function dropAdminRights(tx: Tx, id: string): Promise<User> {
   if (!users.some((other) => other.id !== id && can({ grants: other.grants as Grant[] }, "administer"))) {
     throw new UserError("This is the only admin. Make someone else an admin first.", "conflict");
   }
-  await tx.apiToken.deleteMany({ where: { createdById: id } });
+  await endDelegatedAccess(tx, id);
   return user;
 }
 
-export const changeRoles = action("administer", z.object({ id, grants: grantsSchema }), (actor, { id, grants }) =>
-  transaction(async (tx) => {
-    const user = can({ grants }, "administer")
-      ? await tx.user.findUnique({ where: { id } })
-      : await dropAdminRights(tx, id);
-    if (!user) throw notFound("user");
-    await tx.user.update({ where: { id }, data: { grants: toJson(grants) } });
-    await audit(tx, actor, "user.roles-changed", { id, name: user.email }, { before: user.grants, after: grants });
-  }),
+export const changeRoles = action(
+  "administer",
+  z.object({ id, grants: grantsSchema }),
+  async (actor, { id, grants }) => {
+    await checkGrants(grants, (await db().user.findUnique({ where: { id } }))?.grants as Grant[] | undefined);
+    await transaction(async (tx) => {
+      const user = can({ grants }, "administer")
+        ? await tx.user.findUnique({ where: { id } })
+        : await dropAdminRights(tx, id);
+      if (!user) throw notFound("user");
+      await tx.user.update({ where: { id }, data: { grants: toJson(grants) } });
+      await audit(tx, actor, "user.roles-changed", { id, name: user.email }, { before: user.grants, after: grants });
+    });
+  },
 );
 
 export const removeUser = action("administer", byId, (actor, { id }) =>
@@ -114,8 +132,9 @@ export const apiTokens = query("administer", nothing, async () => {
 export const createApiToken = action(
   "administer",
   z.object({ name, grants: grantsSchema, expiresInDays: z.number().int().min(1).max(3650).optional() }),
-  (actor, { name, grants, expiresInDays }) =>
-    transaction(async (tx) => {
+  async (actor, { name, grants, expiresInDays }) => {
+    await checkGrants(grants);
+    return transaction(async (tx) => {
       const token = `sut_${newToken()}`;
       const { id } = await tx.apiToken.create({
         data: {
@@ -129,7 +148,8 @@ export const createApiToken = action(
       });
       await audit(tx, actor, "token.created", { id, name }, { grants });
       return { id, token };
-    }),
+    });
+  },
 );
 
 export const revokeApiToken = action("administer", byId, (actor, { id }) =>

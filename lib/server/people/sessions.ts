@@ -9,17 +9,18 @@ import { type Runtime, runtime } from "../runtime";
 
 const SESSION_SECONDS = 7 * 24 * 3600;
 /** Short, because only a new sign-in shows that someone has left a group. */
-export const OIDC_SESSION_SECONDS = 12 * 3600;
+const OIDC_SESSION_SECONDS = 12 * 3600;
 
 const openSession = createAuthEndpoint(
   "/open-session",
-  { method: "POST", body: z.object({ userId: z.string(), seconds: z.number() }) },
+  { method: "POST", body: z.object({ userId: z.string(), bySignOn: z.boolean() }) },
   async (context) => {
     const { internalAdapter } = context.context;
     const user = await internalAdapter.findUserById(context.body.userId);
     if (!user) throw new Error("The user was removed while signing in.");
-    const expiresAt = new Date(Date.now() + context.body.seconds * 1000);
-    const session = await internalAdapter.createSession(user.id, false, { expiresAt }, true);
+    const { bySignOn } = context.body;
+    const expiresAt = new Date(Date.now() + (bySignOn ? OIDC_SESSION_SECONDS : SESSION_SECONDS) * 1000);
+    const session = await internalAdapter.createSession(user.id, false, { expiresAt, bySignOn }, true);
     await setSessionCookie(context, { session, user });
   },
 );
@@ -38,7 +39,11 @@ function auth(): Auth {
       secret: Buffer.from(hkdfSync("sha256", current.dataKey, "", "sessions", 32)).toString("hex"),
       database: prismaAdapter(current.db, { provider: current.config.databaseUrl ? "postgresql" : "sqlite" }),
       account: { modelName: "login" },
-      session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
+      session: {
+        expiresIn: SESSION_SECONDS,
+        disableSessionRefresh: true,
+        additionalFields: { bySignOn: { type: "boolean", input: false } },
+      },
       advanced: { cookiePrefix: "suture", useSecureCookies: current.config.url.startsWith("https:") },
       telemetry: { enabled: false },
       logger: { log: (level, message) => log[level](message) },
@@ -49,8 +54,8 @@ function auth(): Auth {
 }
 
 /** These return `Set-Cookie` values. */
-export async function startSession(userId: string, seconds = SESSION_SECONDS): Promise<string[]> {
-  return (await auth().api.openSession({ body: { userId, seconds }, returnHeaders: true })).headers.getSetCookie();
+export async function startSession(userId: string, { bySignOn = false } = {}): Promise<string[]> {
+  return (await auth().api.openSession({ body: { userId, bySignOn }, returnHeaders: true })).headers.getSetCookie();
 }
 
 export async function endSession(headers: Headers): Promise<string[]> {

@@ -4,6 +4,7 @@ import { describeFailure } from "../failure";
 import type { Job } from "../jobs/job";
 import { log } from "../log";
 import { db, runtime } from "../runtime";
+import { secretsOfStack, withoutSecretVariables } from "../stacks/secret-variables";
 import type { StackKind } from "../stacks/settings";
 import { SCAN_JOB } from "./enqueue";
 import { recordFailure, recordResult } from "./record";
@@ -66,11 +67,12 @@ async function runScan(
     const result = await runner({ stack, scan, signal, progress: (text) => (progress = text) });
     clearInterval(reporter);
     signal.throwIfAborted();
-    await recordResult(scan, result);
+    await recordResult(scan, withoutSecretVariables(stack, result));
     log.info({ stack: stack.name, scan: scan.id, summary: result.report.summary }, "scan finished");
   } catch (error) {
     if (signal.aborted) return;
-    const { message, code } = describeFailure(error);
+    const { message: reason, code } = describeFailure(error);
+    const message = secretsOfStack(stack).text(reason);
     // An unexpected error may be the database restarting; the scan stays unfinished, and is run again.
     if (code === "internal" && scan.attempts < MAX_ATTEMPTS) return;
     await recordFailure(scan, message);

@@ -16,6 +16,7 @@ import { backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
 import { describeFailure } from "../failure";
 import type { TaskKind } from "../jobs/tasks";
 import { cacheDir, db } from "../runtime";
+import { stacksByState, stateIdentity } from "./state-identity";
 
 export interface DiscoveredState {
   label: string;
@@ -95,14 +96,13 @@ export const discoveryTask: TaskKind<{ backendId: string; repositoryId?: string 
     if (repositoryId) progress("Finding root modules");
     const code = repositoryId ? await readCode(repositoryId, locations) : undefined;
 
-    const stacks = await db().stack.findMany({ select: { name: true, subject: true } });
-    const registered = new Map(stacks.map((stack) => [stack.subject, stack.name]));
-    const taken = new Set(registered.values());
+    const registered = await stacksByState();
+    const taken = new Set((await db().stack.findMany({ select: { name: true } })).map(({ name }) => name));
     const found = await pLimit(4).map(code?.pairs ?? pairByBackend(locations, []), async (pair, index) => {
       progress(`Reading state ${index + 1} of ${locations.length}`);
       const { location, candidates } = pair;
       const { state, error } = await look(backend, location);
-      const registeredAs = registered.get(subjectOf(backendId, location));
+      const registeredAs = registered.get(stateIdentity(backend, location))?.name;
       const suggestion = registeredAs ? undefined : await code?.suggester.suggest(pair, state);
       return {
         label: describeLocation(location),

@@ -25,7 +25,16 @@ export function variablesOf(stack: Stack, hosted: VariableSource[] = []): Variab
   return [
     ...settingsOf(stack).varFiles.map((path) => ({ kind: "file" as const, path })),
     ...hosted,
-    ...(pasted ? [{ kind: "text" as const, label: "the stack's variables", text: pasted }] : []),
+    ...(pasted
+      ? [
+          {
+            kind: "text" as const,
+            label: "the stack's variables",
+            text: pasted,
+            secretExcept: settingsOf(stack).plainVariables,
+          },
+        ]
+      : []),
   ];
 }
 

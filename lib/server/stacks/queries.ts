@@ -1,14 +1,15 @@
 import { z } from "zod";
 import { describeLocation, stateLocationSchema } from "../../backends/location";
-import { variableNames } from "../../code/hcl/eval/variables/variable-text";
 import { byId, nothing, type Page, paging, query } from "../access/operation";
 import { can } from "../access/roles";
 import { allowedStacks, labelsOf, permissionsOn, requireStack } from "../access/scope";
+import { removedAccounts } from "../connections/removed-accounts";
 import { repositoryConfigOf } from "../connections/stored";
 import type { Prisma } from "../db/client";
-import { db, unseal } from "../runtime";
+import { db } from "../runtime";
 import { addCounts, countsOf, noCounts, trusted } from "../scans/resource-versions";
 import { countsSchema, headingOf } from "../scans/view";
+import { storedVariables } from "./secret-variables";
 import { type Health, settingsOf, STACK_KINDS, type StackKind } from "./settings";
 
 const OVERDUE_AFTER_MS = 15 * 60_000;
@@ -110,7 +111,10 @@ export const stack = query("read", byId, async (actor, { id }) => {
     },
   });
   const heading = headingOf(await db().scan.findUnique({ where: { id: row.reportScanId ?? "" } }));
-  const pasted = can(actor, "administer") ? unseal<string>(row.sealedVariables) : undefined;
+  const isAdmin = can(actor, "administer");
+  const variables = isAdmin ? storedVariables(row) : [];
+  const chosen = Object.values(settingsOf(row).providers).map(({ accountId }) => accountId);
+  const removed = await removedAccounts(db(), isAdmin ? chosen : []);
   return {
     ...viewOf(view),
     root: row.root,
@@ -123,7 +127,10 @@ export const stack = query("read", byId, async (actor, { id }) => {
       branch: repositoryConfigOf(repository).branch,
     },
     settings: settingsOf(row),
-    variableNames: pasted ? variableNames(pasted) : [],
+    variableNames: [...new Set(variables.map(({ name }) => name))],
+    environmentNames: variables.filter(({ isEnvironment }) => isEnvironment).map(({ name }) => name),
+    /** The names of the accounts that its settings choose and that were removed, by id. */
+    removedAccounts: Object.fromEntries([...removed].map(([id, { name }]) => [id, name])),
     commit: heading?.commit ?? null,
     knowledge: heading?.knowledge ?? null,
     diagnostics: heading?.diagnostics ?? [],

@@ -1,22 +1,34 @@
 import { z } from "zod";
-import { stateLocationSchema } from "../../backends/location";
-import { UserError } from "../../base/user-error";
+import { holds } from "../../backends/backend";
+import { type Backend, describeBackend } from "../../backends/config";
+import { describeLocation, stateLocationSchema } from "../../backends/location";
+import { isUserError } from "../../base/user-error";
 import { variableNames } from "../../code/hcl/eval/variables/variable-text";
 import { parsePolicy } from "../../surgery/policy/file";
 import { action, byId, id, name, parseInput, query } from "../access/operation";
+import { checkField, fieldError } from "../access/refusal";
 import { requireStack } from "../access/scope";
 import { audit } from "../audit/record";
 import { requireBackend } from "../connections/backends";
 import { requireRepository } from "../connections/repositories";
+import { backendOf } from "../connections/stored";
 import { type Stack, toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
 import { readTask, startTask } from "../jobs/tasks";
-import { seal, transaction } from "../runtime";
+import { db, seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { cronSchema, nextRun } from "../schedule/cron";
 import { discoveryTask, subjectOf } from "./discovery";
 import { deleteStacks } from "./removal";
-import { labelsSchema, repositoryPath, settingsOf, stackSettingsSchema, withDepth } from "./settings";
+import {
+  labelsSchema,
+  repositoryPath,
+  settingsOf,
+  type StackSettings,
+  stackSettingsSchema,
+  withDepth,
+} from "./settings";
+import { stacksByState, stateIdentity } from "./state-identity";
 
 export const startDiscovery = action(
   "administer",
@@ -29,7 +41,34 @@ export const startDiscovery = action(
 
 export const discovery = query("administer", byId, (actor, { id }) => readTask(actor, discoveryTask, id));
 
-const newStack = z.object({
+const variableText = z
+  .string()
+  .max(500_000)
+  .superRefine((text, context) => {
+    try {
+      variableNames(text);
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+      context.addIssue(error.message);
+    }
+  })
+  .describe("tfvars or TF_VAR_ lines. Each is secret unless `settings.plainVariables` names it.");
+
+/** `stored` are the choices that the stack has already, which may name an account that was removed. */
+async function checkSettings(
+  { policy, providers }: Pick<StackSettings, "policy" | "providers">,
+  path: string,
+  stored?: StackSettings,
+): Promise<void> {
+  await checkField(`${path}.policy`, () => parsePolicy("Policy", policy ?? ""));
+  for (const [key, { accountId }] of Object.entries(providers)) {
+    if (!accountId || accountId === stored?.providers[key]?.accountId) continue;
+    if (!(await db().account.count({ where: { id: accountId } })))
+      throw fieldError(`${path}.providers`, `The account chosen for ${key} does not exist. Choose another.`);
+  }
+}
+
+export const newStack = z.object({
   name,
   backendId: id,
   location: stateLocationSchema,
@@ -38,6 +77,7 @@ const newStack = z.object({
   labels: labelsSchema.default(""),
   schedule: cronSchema.optional(),
   settings: stackSettingsSchema.prefault({}),
+  variables: variableText.optional(),
 });
 
 /** All or none. */
@@ -48,18 +88,44 @@ export const registerStacks = action(
     scan: z.boolean().default(true),
   }),
   async (actor, { stacks, scan }) => {
-    for (const backendId of new Set(stacks.map((stack) => stack.backendId))) await requireBackend(backendId);
+    const backends = new Map<string, Backend>();
+    for (const id of new Set(stacks.map((stack) => stack.backendId)))
+      backends.set(id, backendOf(await requireBackend(id)));
     for (const repositoryId of new Set(stacks.flatMap((stack) => stack.repositoryId ?? [])))
       await requireRepository(repositoryId);
+    const holders = new Map<string, { name: string }>(await stacksByState());
+    for (const [index, { name, backendId, location, settings }] of stacks.entries()) {
+      const [backend, path] = [backends.get(backendId)!, `stacks.${index}`];
+      if (!holds(backend.config, location)) {
+        throw fieldError(
+          `${path}.location`,
+          `${describeLocation(location)} is outside the backend ${describeBackend(backend.config)}.`,
+        );
+      }
+      const state = stateIdentity(backend, location);
+      const holder = holders.get(state);
+      if (holder)
+        throw fieldError(`${path}.location`, `That state is already registered, as ${holder.name}.`, "conflict");
+      holders.set(state, { name });
+      await checkSettings(settings, `${path}.settings`);
+    }
     const ids = await transaction(async (tx) => {
       const created: string[] = [];
-      for (const { location, settings, ...stack } of stacks) {
+      for (const [index, { location, settings, variables, ...stack }] of stacks.entries()) {
         const subject = subjectOf(stack.backendId, location);
         const clash = await tx.stack.findFirst({ where: { OR: [{ subject }, { name: stack.name }] } });
         if (clash?.subject === subject)
-          throw new UserError(`That state is already registered, as ${clash.name}.`, "conflict");
+          throw fieldError(
+            `stacks.${index}.location`,
+            `That state is already registered, as ${clash.name}.`,
+            "conflict",
+          );
         if (clash)
-          throw new UserError(`Another stack is already named “${stack.name}”. Choose a different name.`, "conflict");
+          throw fieldError(
+            `stacks.${index}.name`,
+            `Another stack is already named “${stack.name}”. Choose a different name.`,
+            "conflict",
+          );
         const row = await tx.stack.create({
           data: {
             ...stack,
@@ -67,6 +133,7 @@ export const registerStacks = action(
             workspace: location.workspace,
             location: toJson(location),
             settings: toJson(withDepth(settings)),
+            sealedVariables: variables ? seal(variables) : null,
           },
         });
         if (row.schedule)
@@ -91,13 +158,13 @@ const stackChanges = z.object({
   labels: labelsSchema.optional(),
   schedule: cronSchema.nullable().optional(),
   settings: z.record(z.string(), z.unknown()).optional(),
-  variables: z.string().max(500_000).nullable().optional(),
+  variables: variableText.nullable().optional(),
 });
 
 function nextScanAt(stack: Stack, schedule: string | null | undefined): Date | null | undefined {
   if (schedule === undefined || schedule === stack.schedule) return undefined;
   if (schedule && stack.kind === "pushed")
-    throw new UserError(`${stack.name} is scanned elsewhere, so it cannot have a schedule here.`);
+    throw fieldError("schedule", `${stack.name} is scanned elsewhere, so it cannot have a schedule here.`);
   return schedule === null ? null : nextRun(schedule, stack.id);
 }
 
@@ -110,8 +177,10 @@ export const updateStack = action(
     const names = variables ? variableNames(variables) : undefined;
     const { depth, ...before } = settingsOf(stack);
     const kept = Object.entries({ ...before, ...settings }).filter(([, value]) => value !== null);
-    const merged = withDepth(parseInput(stackSettingsSchema, Object.fromEntries(kept)), depth);
-    parsePolicy("Policy", merged.policy ?? "");
+    const merged = withDepth(parseInput(stackSettingsSchema, Object.fromEntries(kept), "settings"), depth);
+    await checkSettings(merged, "settings", settingsOf(stack));
+    // A name that is pasted again later starts as a secret.
+    if (variables !== undefined) merged.plainVariables = merged.plainVariables.filter((name) => names?.includes(name));
     await withUniqueName("stack", changes.name ?? stack.name, async (tx) => {
       await tx.stack.update({
         where: { id },

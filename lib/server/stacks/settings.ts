@@ -32,6 +32,8 @@ export const stackSettingsSchema = z.object({
   ref: z.string().trim().max(255).optional(),
   /** From the top of the repository, in order of rising precedence. */
   varFiles: z.array(repositoryPath).max(50).default([]),
+  /** The pasted variables that may be shown. Every other pasted one is secret. */
+  plainVariables: z.array(z.string().max(200)).max(2000).default([]),
   inputsComplete: z.boolean().default(false),
   /** By provider configuration, where the state's own ARNs do not decide or the user overrules them. Null leaves it out. */
   providers: z

@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import { UserError, isUserError } from "../../base/user-error";
+import type { KnownSecrets } from "../../secrets/known-secrets";
 import { executePlan } from "../../surgery/execute/execute";
 import { Superseded, type Outcome } from "../../surgery/execute/journal";
 import { hashOf } from "../../surgery/plan/fingerprint";
@@ -12,10 +13,11 @@ import { describeFailure } from "../failure";
 import type { Job } from "../jobs/job";
 import { openStack } from "../stacks/open-stack";
 import { db, transaction } from "../runtime";
-import { PLANNING_JOB, SURGERY_JOB, planOf, recordEvent } from "./record";
+import { secretsOfStackId } from "../stacks/secret-variables";
+import { PLANNING_JOB, SURGERY_JOB, recordEvent } from "./record";
 import { approvalsLacking, hasLapsed } from "./rules";
 import { ACTIVE_STATUSES, DRAFT_STATUSES } from "./status";
-import { journalOf, vault } from "./storage";
+import { journalOf, storePlan, vault, wholePlanOf } from "./storage";
 
 const MAX_CRASHES = 5;
 
@@ -33,24 +35,26 @@ export const planningJob: Job = {
     const where = { id, status: "planning" };
     const surgery = await db().surgery.findFirst({ where });
     if (!surgery) return;
-    const data = await draft(surgery).catch((error: unknown) => ({
+    const secrets = await secretsOfStackId(surgery.stackId);
+    const data = await draft(surgery, secrets).catch((error: unknown) => ({
       status: "refused",
-      message: describeFailure(error).message,
+      message: secrets.text(describeFailure(error).message),
     }));
     await db().surgery.updateMany({ where, data });
   },
 };
 
-async function draft(surgery: Surgery): Promise<Prisma.SurgeryUpdateManyMutationInput> {
+async function draft(surgery: Surgery, secrets: KnownSecrets): Promise<Prisma.SurgeryUpdateManyMutationInput> {
   const stack = await openStack(surgery.stackId, { requester: surgery });
   try {
     const undone =
-      surgery.undoesId && planOf(await db().surgery.findUniqueOrThrow({ where: { id: surgery.undoesId } }));
+      surgery.undoesId &&
+      (await wholePlanOf(await db().surgery.findUniqueOrThrow({ where: { id: surgery.undoesId } })));
     const plan = undone
       ? await planUndo(stack, undone, vault, surgery.id)
       : await planSurgery(stack, surgeryRequestSchema.parse(surgery.request), vault, surgery.id);
-    const verdict = toJson(await checkPolicy(plan, stack));
-    return { status: "draft", title: plan.title, plan: JSON.stringify(plan), hash: hashOf(plan), verdict };
+    const verdict = toJson(secrets.hideIn(await checkPolicy(plan, stack)));
+    return { status: "draft", title: plan.title, plan: await storePlan(plan, secrets), hash: hashOf(plan), verdict };
   } finally {
     stack.close();
   }
@@ -120,7 +124,7 @@ async function execute(surgery: Surgery, leaseLost: AbortSignal): Promise<void> 
         "Workers keep stopping during this surgery. Check their logs and memory, then run it again to settle it.",
       );
     }
-    plan = planOf(surgery)!;
+    plan = (await wholePlanOf(surgery))!;
     stack = await openStack(surgery.stackId, { requester: surgery, plannedLocation: plan.location });
   } catch (error) {
     // Anything else may be the database restarting; the surgery stays unfinished, and is taken up again.

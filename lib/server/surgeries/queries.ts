@@ -128,7 +128,7 @@ export const surgery = query("read", byId, async (actor, { id }) => {
         !undo &&
         plan !== undefined &&
         canBeUndone(plan) &&
-        kept.length > 0 &&
+        kept.some((item) => item !== "plan") &&
         (is("succeeded") || (is("failed") && !outcome?.retryable)),
     },
   };

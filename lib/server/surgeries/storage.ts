@@ -1,12 +1,15 @@
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { retry } from "../../base/retry";
+import type { KnownSecrets } from "../../secrets/known-secrets";
 import { Superseded, type Journal, type JournalEntry, type Outcome, type Vault } from "../../surgery/execute/journal";
+import type { Plan } from "../../surgery/plan/schema";
 import { SYSTEM } from "../access/roles";
 import { toJson, type Surgery, type Tx } from "../db/client";
 import { db, seal, transaction, unseal } from "../runtime";
 import { addScan } from "../scans/enqueue";
-import { recordEvent } from "./record";
+import { secretsOfStackId } from "../stacks/secret-variables";
+import { planOf, recordEvent } from "./record";
 
 /** Long enough for the database to restart. */
 const APPEND_ATTEMPTS = 15;
@@ -28,6 +31,21 @@ export const vault: Vault = {
   },
 };
 
+const PATCH_NOTE = "# A secret variable's value is hidden here, so this patch will not apply. Use the branch.\n";
+
+/** Gives the text of the plan that people may read. Where that hides a secret variable, the whole plan is sealed. */
+export async function storePlan(plan: Plan, secrets: KnownSecrets): Promise<string> {
+  const [whole, shown] = [JSON.stringify(plan), secrets.hideIn(plan)];
+  if (JSON.stringify(shown) === whole) return whole;
+  await vault.put(plan.id, "plan", Buffer.from(whole));
+  return JSON.stringify(shown.patch === plan.patch ? shown : { ...shown, patch: PATCH_NOTE + shown.patch });
+}
+
+/** The plan that was hashed, and that runs. */
+export async function wholePlanOf(surgery: Surgery): Promise<Plan | undefined> {
+  return planOf({ plan: (await vault.get(surgery.id, "plan"))?.toString() ?? surgery.plan });
+}
+
 export async function entriesOf(surgeryId: string): Promise<JournalEntry[]> {
   const steps = await db().surgeryStep.findMany({ where: { surgeryId }, orderBy: { number: "asc" } });
   return steps.map(({ entry }) => entry as unknown as JournalEntry);
@@ -37,6 +55,7 @@ export async function entriesOf(surgeryId: string): Promise<JournalEntry[]> {
 export async function journalOf(surgery: Surgery, leaseLost: AbortSignal): Promise<Journal> {
   const { id: surgeryId, attempts } = surgery;
   const entries = await entriesOf(surgeryId);
+  const secrets = await secretsOfStackId(surgery.stackId);
   let number = entries.length;
 
   async function write(tx: Tx, entry: JournalEntry): Promise<void> {
@@ -53,7 +72,7 @@ export async function journalOf(surgery: Surgery, leaseLost: AbortSignal): Promi
     async append(entry) {
       const store = async () => {
         if (leaseLost.aborted) throw new Superseded();
-        await transaction((tx) => write(tx, entry));
+        await transaction((tx) => write(tx, withoutSecrets(entry, secrets)));
       };
       await retry(store, {
         attempts: APPEND_ATTEMPTS,
@@ -63,6 +82,11 @@ export async function journalOf(surgery: Surgery, leaseLost: AbortSignal): Promi
       number++;
     },
   };
+}
+
+/** Only the outcome is shown of an entry's data. The rest is for recovery, which needs it as it is. */
+function withoutSecrets(entry: JournalEntry, secrets: KnownSecrets): JournalEntry {
+  return entry.step === "finish" ? secrets.hideIn(entry) : { ...entry, label: secrets.text(entry.label) };
 }
 
 async function finish(tx: Tx, surgery: Surgery, outcome: Outcome): Promise<void> {

@@ -38,7 +38,7 @@ export interface Journal {
   append(entry: JournalEntry): Promise<void>;
 }
 
-export type VaultItem = "state" | "next-state" | "torn-state" | "unsaved-state" | "cloud" | "saved-plan";
+export type VaultItem = "state" | "next-state" | "torn-state" | "unsaved-state" | "cloud" | "saved-plan" | "plan";
 
 /** Holds what is secret, by plan id: backups and saved plans. Encrypted at rest, and durable when `put` resolves. */
 export interface Vault {

@@ -5,7 +5,7 @@ import { parseModuleSource } from "../../modules/source";
 import { satisfiesConstraint } from "../../modules/version-constraint";
 import { readIndependently } from "../edit/cross-check";
 import { printBlock, printValue } from "../edit/print";
-import { environmentLines, parseSettings, variableNames } from "../eval/variables/variable-text";
+import { parseVariableText, pastedVariables, parseSettings, variableNames } from "../eval/variables/variable-text";
 import { parseFile } from "./parse";
 
 const words = fc.string({ unit: fc.constantFrom(...'ab é$%{}"\\\n\t#~👍'), maxLength: 8 });
@@ -77,13 +77,29 @@ test("a printed block is valid to HashiCorp's parser", async () => {
   });
 });
 
+test("tfvars and shell lines may be mixed, and each is read as what it is", () => {
+  const text = `size = "t3.small"\r\nTF_VAR_key=abc\r\ntags = {\r\n  Team = upper("a")\r\n  B = "b"\r\n}\r\nSTAGE="prod"
+script = <<EOF\nexport INNER=1\nEOF\ncount=2 # two\nexport TF_VAR_last='x'`;
+  expect(pastedVariables(text).map(({ name, value, isEnvironment }) => [name, value, isEnvironment])).toEqual([
+    ["size", "t3.small", false],
+    ["tags", { Team: "A", B: "b" }, false],
+    ["script", "export INNER=1\n", false],
+    ["count", 2, false],
+    ["key", "abc", false],
+    ["STAGE", "prod", true],
+    ["last", "x", false],
+  ]);
+  expect(() => variableNames('TF_VAR_a=1\n\nb = "open\nTF_VAR_c=1')).toThrow("The variables:3");
+});
+
 test("pasted variables may be tfvars, JSON or shell lines", () => {
   expect(variableNames('a = 1\nb = { c = "x" }')).toEqual(["a", "b"]);
   expect(variableNames('\uFEFF{"a": 1}')).toEqual(["a"]);
   expect(
-    environmentLines(
+    parseVariableText(
+      "pasted",
       `# note\r\nexport TF_VAR_a='["x",\r\n"y"]'\r\nTF_VAR_b="a \\"b\\""\r\nTF_VAR_c = plain # why\r\nSTAGE=\r\n`,
-    ),
+    ).env,
   ).toEqual({
     TF_VAR_a: '["x",\n"y"]',
     TF_VAR_b: 'a "b"',

@@ -7,9 +7,9 @@ import { parseExpressionText } from "../../syntax/parse";
 import type { VariableSource } from "../../types";
 import { evaluate } from "../expressions/expression";
 import type { Scope } from "../expressions/scope";
-import { via, type Hop } from "../values/provenance";
+import { marked, via, type Hop } from "../values/provenance";
 import { text, unknown, type Value } from "../values/value";
-import { assignmentsOf, parseVariableText } from "./variable-text";
+import { assignmentsOf, parseVariableText, pastedName } from "./variable-text";
 
 /** A root variable's value. Bare text is a string for a variable of a primitive type or none, and HCL otherwise. */
 export type Input = (scope: Scope, takesText: boolean) => Value;
@@ -27,20 +27,34 @@ export function automaticVariableFiles(tree: SourceTree, dir: string): string[] 
   return [...standard, ...automatic].map((name) => posix.join(dir, name));
 }
 
+export type Environment = Record<string, { value: string; isSecret: boolean }>;
+
 /** Every environment variable among the sources, pasted ones included. */
-export function environmentOf(sources: VariableSource[]): Record<string, string | undefined> {
-  const parts = sources.map((source) =>
-    source.kind === "text" ? parseVariableText(source.label, source.text) : source,
-  );
-  return Object.assign({}, ...parts.map((part) => ("env" in part ? part.env : {})));
+export function environmentOf(sources: VariableSource[]): Environment {
+  const entries = sources.flatMap((source) => {
+    const env =
+      source.kind === "text" ? parseVariableText(source.label, source.text).env : "env" in source ? source.env : {};
+    return Object.entries(env).flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, { value, isSecret: keepsSecret(source, pastedName(name)) }]],
+    );
+  });
+  return Object.fromEntries(entries);
+}
+
+function keepsSecret(source: VariableSource, name: string): boolean {
+  return source.kind === "text" && source.secretExcept !== undefined && !source.secretExcept.includes(name);
+}
+
+function secretIf(sensitive: boolean, input: Input): Input {
+  return sensitive ? (scope, takesText) => marked(input(scope, takesText), { sensitive }) : input;
 }
 
 /** Later sources win. */
 export function collectInputs(tree: SourceTree, sources: VariableSource[]): Inputs {
   const inputs: Inputs = { environment: new Map(), files: new Map() };
-  for (const [name, value] of Object.entries(environmentOf(sources))) {
-    if (name.startsWith("TF_VAR_") && value !== undefined)
-      inputs.environment.set(name.slice(7), textInput(name, value));
+  for (const [name, { value, isSecret }] of Object.entries(environmentOf(sources))) {
+    if (name.startsWith("TF_VAR_"))
+      inputs.environment.set(pastedName(name), secretIf(isSecret, textInput(name, value)));
   }
   for (const source of sources) {
     if (source.kind === "value") {
@@ -49,8 +63,7 @@ export function collectInputs(tree: SourceTree, sources: VariableSource[]): Inpu
       const hop: Hop = { kind: "stack-variable", label: `var.${source.name}` };
       inputs.files.set(source.name, () => via(unknown(source.reason, undefined, [source.name]), hop));
     } else if (source.kind === "text") {
-      const parsed = parseVariableText(source.label, source.text);
-      if ("attributes" in parsed) addAttributes(inputs, parsed.attributes);
+      addAttributes(inputs, source, parseVariableText(source.label, source.text).attributes);
     } else if (source.kind === "file") {
       if (!tree.read(source.path)) {
         throw new UserError(
@@ -58,17 +71,20 @@ export function collectInputs(tree: SourceTree, sources: VariableSource[]): Inpu
           "not-found",
         );
       }
-      addAttributes(inputs, assignmentsOf(parseTreeFile(tree, source.path)));
+      addAttributes(inputs, source, assignmentsOf(parseTreeFile(tree, source.path)));
     }
   }
   return inputs;
 }
 
-function addAttributes({ files }: Inputs, attributes: Attribute[]): void {
+function addAttributes({ files }: Inputs, source: VariableSource, attributes: Attribute[]): void {
   for (const node of attributes) {
     const label = `var.${node.name}`;
     const hop: Hop = node.file.outside ? { kind: "stack-variable", label } : { kind: "tfvars", label, node };
-    files.set(node.name, (scope) => via(evaluate(node.value, scope), hop));
+    files.set(
+      node.name,
+      secretIf(keepsSecret(source, node.name), (scope) => via(evaluate(node.value, scope), hop)),
+    );
   }
 }
 

@@ -1,37 +1,72 @@
 import type { Json } from "../../../../base/json";
 import { stripBom } from "../../../../base/text";
-import { UserError } from "../../../../base/user-error";
+import { isUserError, UserError } from "../../../../base/user-error";
 import { sourceError, type Attribute, type Body } from "../../syntax/nodes";
 import { parseFile } from "../../syntax/parse";
 import { evaluateBody } from "../expressions/body";
+import { evaluate } from "../expressions/expression";
 import { createHost } from "../expressions/host";
 import { emptyScope, type Scope } from "../expressions/scope";
 import { toJson, unknownIn } from "../values/value";
 
-export type VariableText = { attributes: Attribute[] } | { env: Record<string, string> };
+export interface VariableText {
+  attributes: Attribute[];
+  /** The text that `attributes` were read from, with every other line blank. */
+  tfvars: string;
+  env: Record<string, string>;
+}
+
+export interface PastedVariable {
+  name: string;
+  /** Not a Terraform variable: Terragrunt's `get_env` and a deep scan's process read it. */
+  isEnvironment: boolean;
+  /** As far as it is a constant. */
+  value: Json;
+}
 
 const ENVIRONMENT_LINE = /^[ \t]*(export[ \t]+|TF_VAR_)[\w-]+[ \t]*=/m;
 const ASSIGNMENT =
   /(?:export[ \t]+)?([\w-]+)[ \t]*=[ \t]*(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|(?!['"])([^\n]*))[ \t]*(?:#[^\n]*)?(?=\n|$)/sy;
 const BLANK = /(?:\s|#[^\n]*)*/y;
 
-/** Reads what a person pasted: tfvars in HCL or JSON, or the lines of a shell or `.env` file. */
+/** Among shell lines, one that is tfvars: its value starts as HCL does, and its name is not in the style of `STAGE=`. */
+const TFVARS_LINE =
+  /(?!TF_VAR_|[A-Z][A-Z\d_]*=)[\w-]+[ \t]*=[ \t]*(?:["[{]|<<|(?:-?\d+(?:\.\d+)?|true|false|null)[ \t]*(?:#|$))/my;
+const MAX_INNER_ASSIGNMENTS = 500;
+
+/** Reads what a person pasted: tfvars in HCL or JSON, the lines of a shell or `.env` file, or a mix. */
 export function parseVariableText(label: string, text: string): VariableText {
-  const env = environmentLines(text, label);
-  if (env) return { env };
-  return { attributes: assignmentsOf(parseFile(label, text, { outside: true, isJson: /^\s*\{/.test(text) })) };
+  const isJson = /^\s*\{/.test(text);
+  const { tfvars, env } =
+    !isJson && ENVIRONMENT_LINE.test(stripBom(text))
+      ? separate(label, text.replace(/\r\n?/g, "\n"))
+      : { tfvars: text, env: {} };
+  return { tfvars, env, attributes: assignmentsOf(parseFile(label, tfvars, { outside: true, isJson })) };
 }
 
-/** Undefined when the text is tfvars. */
-export function environmentLines(text: string, label = "The variables"): Record<string, string> | undefined {
-  return ENVIRONMENT_LINE.test(stripBom(text)) ? parseEnvironment(label, text.replace(/\r\n?/g, "\n")) : undefined;
+/** Checks pasted variables, and lists them. A name that is given in both forms is listed in both. */
+export function pastedVariables(text: string, label = "The variables"): PastedVariable[] {
+  const { attributes, env } = parseVariableText(label, text);
+  const scope = emptyScope(createHost([]));
+  return [
+    ...attributes.map(({ name, value: expression }) => {
+      const value = evaluate(expression, scope);
+      return { name, isEnvironment: false, value: unknownIn(value) ? null : toJson(value) };
+    }),
+    ...Object.entries(env).map(([key, value]) => ({
+      name: pastedName(key),
+      isEnvironment: pastedName(key) === key,
+      value,
+    })),
+  ];
 }
 
-/** Checks pasted variables, and names them. */
-export function variableNames(text: string, label = "The variables"): string[] {
-  const parsed = parseVariableText(label, text);
-  if ("attributes" in parsed) return parsed.attributes.map(({ name }) => name);
-  return Object.keys(parsed.env).map((name) => name.replace(/^TF_VAR_/, ""));
+export function pastedName(environmentName: string): string {
+  return environmentName.replace(/^TF_VAR_/, "");
+}
+
+export function variableNames(text: string, label?: string): string[] {
+  return [...new Set(pastedVariables(text, label).map(({ name }) => name))];
 }
 
 export function assignmentsOf({ attributes, blocks: [block] }: Body): Attribute[] {
@@ -43,19 +78,42 @@ export function assignmentsOf({ attributes, blocks: [block] }: Body): Attribute[
   return [...attributes.values()];
 }
 
-function parseEnvironment(label: string, text: string): Record<string, string> {
+function separate(label: string, text: string): Omit<VariableText, "attributes"> {
   const entries: [string, string][] = [];
-  for (let at = 0; ; at = ASSIGNMENT.lastIndex) {
+  let tfvars = "";
+  for (let at = 0, copied = 0; ;) {
     BLANK.lastIndex = at;
-    ASSIGNMENT.lastIndex = at += BLANK.exec(text)![0].length;
-    if (at >= text.length) return Object.fromEntries(entries);
+    TFVARS_LINE.lastIndex = ASSIGNMENT.lastIndex = at += BLANK.exec(text)![0].length;
+    if (at >= text.length) return { tfvars, env: Object.fromEntries(entries) };
+    if (TFVARS_LINE.test(text)) {
+      const end = endOfAttribute(text, at);
+      tfvars += text.slice(copied, at).replace(/[^\n]+/g, "") + text.slice(at, end);
+      copied = at = end;
+      continue;
+    }
     const [, name, single, double, bare] = ASSIGNMENT.exec(text) ?? [];
     if (!name) {
       const line = text.slice(0, at).split("\n").length;
       throw new UserError(`${label}:${line}: Expected TF_VAR_name=value, with any quote closed.`);
     }
     entries.push([name, single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? bare!.replace(/\s#.*$/, "").trim()]);
+    at = ASSIGNMENT.lastIndex;
   }
+}
+
+/** The next assignment may lie inside this one's map or heredoc, so the end is the first one before which it parses. */
+function endOfAttribute(text: string, start: number): number {
+  const next = /\n(?=[ \t]*(?:export[ \t]+)?[\w-]+[ \t]*=)/g;
+  next.lastIndex = start;
+  for (let tries = 0; tries < MAX_INNER_ASSIGNMENTS && next.test(text); tries++) {
+    try {
+      parseFile("", text.slice(start, next.lastIndex), { outside: true });
+      return next.lastIndex;
+    } catch (error) {
+      if (!isUserError(error)) throw error;
+    }
+  }
+  return text.length;
 }
 
 /** A file of constants, such as a backend's settings or a lock file. Blocks nest by type and label. */
