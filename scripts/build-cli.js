@@ -4,7 +4,7 @@ import { slimSdks } from "./slim-sdks.js";
 
 // What every scan loads. Bundled from their ES modules, these start in half the time; other packages stay installed.
 const BUNDLED =
-  /^(@aws-sdk\/.*|@smithy\/.*|undici|execa|p-retry|signal-exit|zod|commander|decimal\.js|lru-cache|p-limit|yaml|semver|picomatch|jsonc-parser)$/;
+  /^(@aws-sdk\/.*|@smithy\/.*|undici|execa|p-retry|signal-exit|zod|commander|decimal\.js|@grpc\/grpc-js|@msgpack\/msgpack|protobufjs\/light\.js|lru-cache|p-limit|yaml|semver|picomatch|jsonc-parser)$/;
 
 const externalPackages = {
   name: "external-packages",

@@ -1,5 +1,6 @@
 import { CreateQueueCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
+import { decode } from "@msgpack/msgpack";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openProviderPool } from "../../../lib/providers/host/pool";
 import type { ProviderPool, ProviderSetup } from "../../../lib/providers/types";
@@ -92,6 +93,14 @@ it("passes an identity through, and keeps a write-only value out of the plan", a
 
   const foreign = { ...stored, identity: { ...identity, value: { ...identity.value, name: "another" } } };
   await expect(provider.read(await provider.upgrade(foreign))).rejects.toThrow(/identity/i);
+  provider.release();
+});
+
+it("upgrades an identity of an older version", async () => {
+  const provider = await pool.acquire(setupOf("aws"));
+  const identity = { schemaVersion: 0, value: { account_id: "123456789012", region: "us-east-1", url: "the-url" } };
+  const upgraded = await provider.upgrade({ type: "aws_sqs_queue", schemaVersion: 0, attributes: {}, identity });
+  expect(decode(upgraded.identity!)).toEqual({ url: "the-url" });
   provider.release();
 });
 

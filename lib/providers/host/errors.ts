@@ -1,3 +1,4 @@
+import type { Environment } from "../../base/environment";
 import type { Json, JsonObject } from "../../base/json";
 import { UserError } from "../../base/user-error";
 import { maskText, secretTexts } from "../../secrets/mask";
@@ -8,9 +9,9 @@ import { pathText } from "../values/convert";
 import { sensitivePaths } from "../values/marks";
 import { typeOfBlock, valueAt } from "../values/value-types";
 import type { Diagnostic, WirePath } from "../wire/messages";
-import type { ProviderEnvironment } from "./plugin-process";
 
 const WARNING = 2;
+const MIN_SECRET_LENGTH = 4;
 const MAX_MESSAGE_LENGTH = 2000;
 
 /** It has no `cause`, because the provider's own words may hold a secret. */
@@ -50,16 +51,22 @@ export function redact(text: string, secrets: string[]): string {
   return redactCredentials(maskText(text, spellings)).trim().slice(0, MAX_MESSAGE_LENGTH);
 }
 
-/** Variables with a secret's name, and any long value that is neither a path nor an address. */
-export function secretsInEnvironment(env: ProviderEnvironment): string[] {
+/** Variables with a secret's name, and any long value that is not a path, an address or a name. */
+export function secretsInEnvironment(env: Environment): string[] {
   return Object.entries(env).flatMap(([name, value = ""]) => {
     const isNamed = isSecretName(name) || /KEY/.test(name);
-    const isSecret = isNamed ? value.length >= 3 : value.length >= 16 && !/^(\/|https?:)/.test(value);
+    const isPlain = /^(\/|https?:)/.test(value) || /(PROFILE|REGION|PROJECT|ARN)$/.test(name);
+    const isSecret = isNamed ? value.length >= MIN_SECRET_LENGTH : value.length >= 16 && !isPlain;
     return isSecret ? [value] : [];
   });
 }
 
+/** A server may quote a header's token without the word before it. */
+export function secretsInSettings(settings: JsonObject): string[] {
+  return secretTexts([settings], MIN_SECRET_LENGTH).map((text) => text.replace(/^(Bearer|Basic|Token) +(?=\S)/i, ""));
+}
+
 export function secretsInObject(schema: BlockSchema, object: JsonObject): string[] {
   const at = (path: AttributePath): Json => valueAt(object, typeOfBlock(schema), path)?.value ?? null;
-  return secretTexts(sensitivePaths(schema, object).map(at));
+  return secretTexts(sensitivePaths(schema, object).map(at), MIN_SECRET_LENGTH);
 }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { currentSignal } from "../../base/cancel";
 import type { JsonObject } from "../../base/json";
 import { UserError } from "../../base/user-error";
 import type {
@@ -141,9 +142,10 @@ export class ProviderLease implements HostedProvider {
     options: Partial<CallOptions>,
   ): Promise<Reply<Name>> {
     if (this.isReleased) throw closedError();
+    const signal = currentSignal(options.signal);
     // A scan gives one signal to all its calls, which Node would take for a leak.
-    if (options.signal) setMaxListeners(Infinity, options.signal);
-    return this.supervisor.call(this.setup, method, request, options);
+    if (signal) setMaxListeners(Infinity, signal);
+    return this.supervisor.call(this.setup, method, request, { ...options, signal });
   }
 
   /** Providers refuse to upgrade an identity that is already at their version. */

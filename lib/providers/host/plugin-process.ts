@@ -4,11 +4,10 @@ import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import type { Environment } from "../../base/environment";
 import { UserError } from "../../base/user-error";
 import type { InstalledProvider } from "../types";
 import type { Protocol } from "../wire/messages";
-
-export type ProviderEnvironment = Record<string, string | undefined>;
 
 const HANDSHAKE_TIMEOUT_MS = 60_000;
 /** A socket's whole path may have only about 100 bytes. */
@@ -24,7 +23,10 @@ export function providerName({ source, version }: InstalledProvider): string {
   return `The provider ${source.split("/").slice(-2).join("/")} ${version}`;
 }
 
-/** A provider's process. It does not keep Node alive, and does not outlive it. */
+/**
+ * A provider's process. It does not keep Node alive, and does not outlive it. `base/spawn` cannot end a child
+ * once we have been killed, so it is not used here.
+ */
 export class PluginProcess {
   /** Where it listens, once it does. */
   readonly address: Promise<{ protocol: Protocol; socket: string }>;
@@ -36,7 +38,7 @@ export class PluginProcess {
 
   constructor(
     readonly provider: InstalledProvider,
-    env: ProviderEnvironment,
+    env: Environment,
   ) {
     if (process.platform === "win32") {
       throw new UserError("Providers cannot be hosted on Windows. Use WSL, or a quick or deep scan.", "unavailable");
@@ -136,7 +138,7 @@ function endOf(child: ChildProcess): Promise<string> {
   });
 }
 
-function pluginEnvironment(provider: InstalledProvider, env: ProviderEnvironment, folder: string): ProviderEnvironment {
+function pluginEnvironment(provider: InstalledProvider, env: Environment, folder: string): Environment {
   // Some of these would write every request, with its secrets, to a file.
   const kept = Object.entries(env).filter(([name]) => !/^(TF_LOG|TF_ACC_LOG|PLUGIN_)/.test(name));
   const ownLog = `PROVIDER_${provider.source.split("/").at(-1)!.toUpperCase().replaceAll("-", "_")}`;

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { currentSignal } from "../../base/cancel";
 import { isObject, type Json } from "../../base/json";
 import type { HostedProvider, ProviderPool, ProviderSetup } from "../types";
 import { ProviderLease } from "./hosted-provider";
-import { closedError, ProcessGroup } from "./process-group";
+import { ProcessGroup } from "./process-group";
 import { PROVIDER_BLOCK, SchemaCache } from "./schema-cache";
 import { Supervisor } from "./supervisor";
 
@@ -58,9 +59,10 @@ export function openProviderPool(options: PoolOptions): ProviderPool {
     keepToBudget();
   }
 
-  async function acquire(setup: ProviderSetup, signal?: AbortSignal): Promise<HostedProvider> {
+  async function acquire(setup: ProviderSetup, own?: AbortSignal): Promise<HostedProvider> {
+    const signal = currentSignal(own);
     signal?.throwIfAborted();
-    if (unconfigured.isClosed) throw closedError();
+    unconfigured.closed.throwIfAborted();
     const key = setup.writable ? randomUUID() : keyOf(setup);
     const entry = entries.get(key) ?? { supervisor: new Supervisor(schemas, callTimeoutMs), holders: 0 };
     entries.set(key, entry);

@@ -1,8 +1,9 @@
+import type { Environment } from "../../base/environment";
 import { UserError } from "../../base/user-error";
 import type { InstalledProvider } from "../types";
 import type { Connection } from "./connection";
 import { secretsInEnvironment } from "./errors";
-import { PluginProcess, type ProviderEnvironment } from "./plugin-process";
+import { PluginProcess } from "./plugin-process";
 
 export function closedError(): UserError {
   return new UserError("The provider was stopped before it could answer.", "unavailable");
@@ -10,11 +11,12 @@ export function closedError(): UserError {
 
 /** Provider processes that end together. */
 export class ProcessGroup {
-  isClosed = false;
+  private readonly closing = new AbortController();
+  readonly closed = this.closing.signal;
   private readonly processes = new Set<PluginProcess>();
 
-  async start(provider: InstalledProvider, env: ProviderEnvironment): Promise<Connection> {
-    if (this.isClosed) throw closedError();
+  async start(provider: InstalledProvider, env: Environment): Promise<Connection> {
+    this.closed.throwIfAborted();
     const process = new PluginProcess(provider, env);
     this.processes.add(process);
     void process.ended.then(() => this.processes.delete(process));
@@ -30,7 +32,7 @@ export class ProcessGroup {
   }
 
   async close(): Promise<void> {
-    this.isClosed = true;
+    this.closing.abort(closedError());
     await Promise.all([...this.processes].map((process) => process.stop()));
   }
 }

@@ -56,13 +56,13 @@ export class SchemaCache {
 
   schema(provider: InstalledProvider, type: string): Promise<ResourceSchema | undefined> {
     return remember(this.schemas, `${provider.hash}/${type}`, async () => {
-      const loading = this.index(provider);
-      const index = await loading;
+      const index = await this.index(provider);
+      const loaded = this.indexes.get(provider.hash);
       if (!Object.hasOwn(index.sizes, type)) return undefined;
       const file = join(this.folderOf(provider), `${type}.pb`);
       let bytes = await readFile(file).catch(() => undefined);
       if (bytes?.length !== index.sizes[type]) {
-        if (this.indexes.get(provider.hash) === loading) this.indexes.delete(provider.hash);
+        if (this.indexes.get(provider.hash) === loaded) this.indexes.delete(provider.hash);
         await remember(this.indexes, provider.hash, () => this.fill(provider));
         bytes = await readFile(file);
       }
@@ -79,7 +79,9 @@ export class SchemaCache {
     return join(this.cacheDir, "schemas-1", encodeURIComponent(provider.hash));
   }
 
-  private index(provider: InstalledProvider, connection?: Connection): Promise<Index> {
+  private async index(provider: InstalledProvider, connection?: Connection): Promise<Index> {
+    // The process that another caller is filling the cache from may be stopped, which is no reason for us to fail.
+    await this.indexes.get(provider.hash)?.catch(() => {});
     return remember(this.indexes, provider.hash, async () => {
       try {
         return JSON.parse(await readFile(join(this.folderOf(provider), "index.json"), "utf8")) as Index;

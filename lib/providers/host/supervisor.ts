@@ -1,14 +1,14 @@
 import pLimit from "p-limit";
+import { unlessAborted, withDeadline, withSignal } from "../../base/cancel";
 import { isObject, type Json, type JsonObject } from "../../base/json";
-import { secretTexts } from "../../secrets/mask";
 import type { ProviderSetup } from "../types";
 import { convertConfig } from "../values/convert";
 import { encodeObject } from "../wire/codec";
 import type { Method, Reply } from "../wire/messages";
 import type { CallOptions, Connection } from "./connection";
-import { CallError, hasKind, secretsInObject } from "./errors";
+import { CallError, hasKind, secretsInObject, secretsInSettings } from "./errors";
 import { providerName } from "./plugin-process";
-import { closedError, ProcessGroup } from "./process-group";
+import { ProcessGroup } from "./process-group";
 import { PROVIDER_BLOCK, type SchemaCache } from "./schema-cache";
 
 export const CLIENT_CAPABILITIES = { writeOnlyAllowed: true };
@@ -50,7 +50,7 @@ export class Supervisor {
 
   async ready(setup: ProviderSetup, signal?: AbortSignal): Promise<void> {
     this.failedStarts = [];
-    await untilAborted(this.session(setup), signal);
+    await unlessAborted(this.session(setup), signal);
   }
 
   async call<Name extends Method>(
@@ -61,11 +61,11 @@ export class Supervisor {
   ): Promise<Reply<Name>> {
     const options = { timeoutMs: this.timeoutMs, ...given };
     const send = (session: Session): Promise<Reply<Name>> => use(session, (to) => to.call(method, request, options));
-    const session = await untilAborted(this.session(setup), options.signal);
+    const session = await unlessAborted(this.session(setup), options.signal);
     try {
       return await send(session);
     } catch (error) {
-      if (this.processes.isClosed) throw closedError();
+      this.processes.closed.throwIfAborted();
       if (!hasKind(error, "crash") || method === "apply") throw error;
     }
     // Any call in flight may have caused the crash. Each is tried again alone, so that only the cause fails twice.
@@ -81,7 +81,7 @@ export class Supervisor {
         if (this.oneAtATime.pendingCount === 0) retire(this.spare);
       }
     });
-    return untilAborted(secondTry, options.signal);
+    return unlessAborted(secondTry, options.signal);
   }
 
   private async session(setup: ProviderSetup): Promise<Session> {
@@ -116,19 +116,26 @@ export class Supervisor {
   }
 
   private async configure(setup: ProviderSetup): Promise<Session> {
-    const { env, settings = {}, expiresAt: expiry } = await setup.credentials();
+    const timeoutMs = Math.max(this.timeoutMs, MIN_CONFIGURE_TIMEOUT_MS);
+    const tooLate = (): Error =>
+      new CallError("timeout", `${providerName(setup.provider)} got no credentials in time.`);
+    // Others may be waiting for this process, so the signal of whoever asked first must not end its start.
+    const credentials = withSignal(this.processes.closed, () =>
+      withDeadline(timeoutMs, tooLate, () => setup.credentials()),
+    );
+    const { env, settings = {}, expiresAt: expiry } = await credentials;
     const connection = await this.processes.start(setup.provider, env);
     try {
       await this.schemas.prepare(connection);
       const schema = (await this.schemas.schema(setup.provider, PROVIDER_BLOCK))!;
       const config = convertConfig(schema, overlay(setup.settings, settings) as JsonObject, "drop");
-      connection.secrets.push(...secretTexts([settings]), ...secretsInObject(schema, config));
+      connection.secrets.push(...secretsInSettings(settings), ...secretsInObject(schema, config));
       const request = {
         terraformVersion: TERRAFORM_VERSION,
         config: { msgpack: encodeObject(config, schema) },
         client: CLIENT_CAPABILITIES,
       };
-      await connection.call("configure", request, { timeoutMs: Math.max(this.timeoutMs, MIN_CONFIGURE_TIMEOUT_MS) });
+      await connection.call("configure", request, { timeoutMs });
     } catch (error) {
       await connection.process.stop();
       if (!hasKind(error, "refused")) throw error;
@@ -178,15 +185,4 @@ function overlay(base: Json | undefined, top: Json): Json {
     ...base,
     ...Object.fromEntries(Object.entries(top).map(([name, value]) => [name, overlay(base[name], value)])),
   };
-}
-
-/** Stops waiting, but leaves the work to others who wait for it. */
-function untilAborted<Value>(work: Promise<Value>, signal?: AbortSignal): Promise<Value> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    else signal.addEventListener("abort", abort);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }

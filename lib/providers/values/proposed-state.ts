@@ -1,6 +1,6 @@
 import { childOf, isObject, type Json, type JsonObject } from "../../base/json";
 import type { AttributeSchema, BlockSchema } from "../types";
-import { distinctValues, equalValues } from "./equal";
+import { distinctValues, equalValues, valueKey } from "./equal";
 import { withoutWriteOnly } from "./marks";
 import { kindOf, mapNested, mapValues, type NestedSchema, nestedOf, typeOfBlock, typeOfNested } from "./value-types";
 
@@ -33,20 +33,32 @@ function mergeNested(schema: NestedSchema, prior: Json, config: Json): Json {
       mergeObject(schema, step === undefined ? prior : childOf(prior, step), item),
     );
   }
-  const unused = new Set(itemsOf(schema, prior));
+  const partners = matchSetItems(schema, itemsOf(schema, prior), itemsOf(schema, config));
+  const merged = config.map((item) => (isObject(item) ? mergeObject(schema, partners.get(item), item) : item));
+  return distinctValues(merged, typeOfBlock(schema));
+}
+
+/** The prior item for each configured one that has one and differs from it. */
+function matchSetItems(schema: BlockSchema, prior: JsonObject[], config: JsonObject[]): Map<JsonObject, JsonObject> {
+  const keyOf = (item: JsonObject): string => valueKey(item, typeOfBlock(schema));
+  const unused = new Map(prior.map((item) => [keyOf(item), item]));
+  const inexact = config.filter((item) => !unused.delete(keyOf(item)));
   const partners = new Map<JsonObject, JsonObject>();
   // An item that sets more goes first, or a vaguer one could take the only prior item that fits it.
-  const countSet = (item: JsonObject): number => Object.values(item).filter((value) => value !== null).length;
-  for (const item of itemsOf(schema, config).sort((left, right) => countSet(right) - countSet(left))) {
-    for (const candidate of unused) {
+  for (const item of inexact.sort((left, right) => countValues(right) - countValues(left))) {
+    for (const [key, candidate] of unused) {
       if (!couldComeFrom(schema, candidate, item)) continue;
       partners.set(item, candidate);
-      unused.delete(candidate);
+      unused.delete(key);
       break;
     }
   }
-  const merged = config.map((item) => (isObject(item) ? mergeObject(schema, partners.get(item), item) : item));
-  return distinctValues(merged, typeOfBlock(schema));
+  return partners;
+}
+
+function countValues(value: Json): number {
+  if (value === null) return 0;
+  return typeof value === "object" ? Object.values(value).reduce<number>((sum, item) => sum + countValues(item), 1) : 1;
 }
 
 function itemsOf({ nesting }: NestedSchema, value: Json): JsonObject[] {
