@@ -77,4 +77,8 @@ export default typescript.config(
   restrict(["lib/**"], next, prisma),
   restrict(["lib/server/**"], next),
   restrict(["{app,components}/**"], prisma),
+  restrict(["lib/clouds/**/account{,-fields}.ts"], {
+    regex: "^(?!zod$|.*/account(-fields)?$)",
+    message: "Browsers load the account schemas, so they import only zod and each other.",
+  }),
 );

@@ -33,6 +33,8 @@ test("from first start to the highlighted line", async ({ visitor }) => {
       await fill({ Regions: "us-east-1" });
       await click("Test connection");
       await expect(dialog.getByText("Reached 123456789012")).toBeVisible();
+      await dialog.getByText("The IAM policies for full scans").click();
+      await expect(dialog.getByText("NoObjectsButStates")).toBeVisible();
       await dialog.getByText("The least IAM policy for quick scans").click();
       await expect(dialog.getByText("ec2:DescribeInstances")).toBeVisible();
       await expectAccessible(page);
