@@ -3,7 +3,6 @@
 import { type ReactNode, useState } from "react";
 import { type Access, type Cloud, CLOUD_LABELS, CLOUDS } from "@/lib/clouds/account";
 import type { InputOf, OutputOf } from "@/lib/server/dispatch";
-import { useAction } from "../data/use-action";
 import {
   CheckField,
   FieldGroup,
@@ -18,6 +17,7 @@ import { ActionForm } from "../ui/form";
 import { AwsAuthFields } from "./aws-auth-fields";
 import { AwsPolicy } from "./aws-policy";
 import { GoogleRoles } from "./google-roles";
+import { testConnection } from "./test-connection";
 
 export type Account = OutputOf<"accounts">[number];
 
@@ -145,9 +145,9 @@ function Place({ cloud, account }: { cloud: Cloud; account?: Account }): ReactNo
 
 export function AccountForm({ account, onDone }: { account?: Account; onDone: () => void }): ReactNode {
   const [cloud, setCloud] = useState<Cloud>(account?.config.cloud ?? "aws");
-  const test = useAction("testAccount", { quiet: true });
-  const onTest = async (values: object): Promise<string> => {
-    const { read, write } = await test.mutateAsync({ ...values, id: account?.id } as InputOf<"testAccount">);
+  const onTest = async (values: object, signal: AbortSignal): Promise<string> => {
+    const input = { ...values, id: account?.id } as InputOf<"testAccount">;
+    const { read, write } = await testConnection("testAccount", input, signal);
     return `Reached ${read.account} as ${read.principal}.${write ? ` Writes as ${write.principal}.` : ""}`;
   };
   return (

@@ -4,12 +4,12 @@ import { type ReactNode, useState } from "react";
 import { BACKEND_LABELS } from "@/lib/backends/config";
 import type { BackendType } from "@/lib/backends/location";
 import type { InputOf, OutputOf } from "@/lib/server/dispatch";
-import { useAction } from "../data/use-action";
 import { CheckField, FieldRow, SecretField, SelectField, TextArea, TextField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
 import type { FormValues } from "../ui/form-values";
 import { AwsAuthFields } from "./aws-auth-fields";
 import { BACKEND_FIELDS, type BackendField, PASSPHRASE } from "./backend-fields";
+import { testConnection } from "./test-connection";
 
 export type Backend = OutputOf<"backends">[number];
 
@@ -46,18 +46,18 @@ function Control({
 
 export function BackendForm({ backend, onDone }: { backend?: Backend; onDone: () => void }): ReactNode {
   const [type, setType] = useState<BackendType>(backend?.config.type ?? "s3");
-  const test = useAction("testBackend", { quiet: true });
   // An unticked flag is left unset, since some default to on, unless it was stored as off.
   const toInput = (values: FormValues): FormValues => {
     const isKept = ([key, value]: [string, unknown]): boolean =>
       value !== false || Reflect.get(backend?.config ?? {}, key) === false;
     return { ...values, config: Object.fromEntries(Object.entries(values.config as FormValues).filter(isKept)) };
   };
-  const onTest = async (values: FormValues): Promise<string> => {
-    const { message, warnings } = await test.mutateAsync({
+  const onTest = async (values: FormValues, signal: AbortSignal): Promise<string> => {
+    const input = {
       ...toInput(values),
       id: backend?.id,
-    } as InputOf<"testBackend">);
+    } as InputOf<"testBackend">;
+    const { message, warnings } = await testConnection("testBackend", input, signal);
     return [message, ...warnings].join(" ");
   };
   const controls = (advanced: boolean): ReactNode => (

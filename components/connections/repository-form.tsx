@@ -2,11 +2,11 @@
 
 import { type ReactNode, useState } from "react";
 import type { InputOf, OutputOf } from "@/lib/server/dispatch";
-import { useAction } from "../data/use-action";
 import { CopyField } from "../ui/copy";
 import { FieldRow, SecretField, SelectField, TextArea, TextField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
 import { plural } from "../ui/format";
+import { testConnection } from "./test-connection";
 
 export type Repository = OutputOf<"repositories">[number];
 
@@ -14,9 +14,9 @@ export function RepositoryForm({ repository, onDone }: { repository?: Repository
   const before: Record<string, string | undefined> = repository?.config.remote ?? {};
   const [kind, setKind] = useState(before.kind ?? "https");
   const stored = (name: string): boolean | undefined => repository?.storedSecrets.includes(name);
-  const test = useAction("testRepository", { quiet: true });
-  const onTest = async (values: object): Promise<string> => {
-    const { branches } = await test.mutateAsync({ ...values, id: repository?.id } as InputOf<"testRepository">);
+  const onTest = async (values: object, signal: AbortSignal): Promise<string> => {
+    const input = { ...values, id: repository?.id } as InputOf<"testRepository">;
+    const { branches } = await testConnection("testRepository", input, signal);
     return `Reached the repository, which has ${plural(branches, "branch", "branches")}.`;
   };
   return (

@@ -1,12 +1,12 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { type ReactElement, type ReactNode, useRef, useSyncExternalStore } from "react";
+import { type ReactElement, type ReactNode, useEffect, useRef, useSyncExternalStore } from "react";
 import { FormProvider, useForm } from "react-hook-form";
 import { describeProblems } from "@/lib/server/access/refusal";
 import type { ActionName, InputOf, OutputOf } from "@/lib/server/dispatch";
 import { ActionError, useAction } from "../data/use-action";
-import { Button, type ButtonLook } from "./button";
+import { Button, type ButtonLook, Spinner } from "./button";
 import { Dialog } from "./dialog";
 import { controlFor, type FormValues, withoutBlanks } from "./form-values";
 import { Notice } from "./states";
@@ -17,7 +17,7 @@ interface FormProps {
   /** After the server has warned of consequences, the values also hold `confirmed: true`. */
   onSubmit: (values: FormValues) => Promise<unknown>;
   /** Adds a "Test connection" button; resolves to what was found. */
-  onTest?: (values: FormValues) => Promise<ReactNode>;
+  onTest?: (values: FormValues, signal: AbortSignal) => Promise<ReactNode>;
   /** The name of the control for a path of the server's input, where the two differ. */
   nameOf?: (path: string) => string;
   children?: ReactNode;
@@ -62,20 +62,27 @@ export function Form({
     return { error: describeProblems(placed.filter(({ name }) => !name)) };
   }
 
+  const test = useRef<AbortController>(undefined);
+  const cancelTest = (): void => test.current?.abort();
+  useEffect(() => () => test.current?.abort(), []);
+
   const attempt = useMutation({
     async mutationFn(kind: "submit" | "confirm" | "test"): Promise<Outcome> {
+      cancelTest();
+      const signal = kind === "test" ? (test.current = new AbortController()).signal : undefined;
       form.clearErrors();
       const values = (withoutBlanks(form.getValues()) ?? {}) as FormValues;
       try {
-        if (kind === "test") return { found: await onTest?.(values) };
+        if (signal) return { found: await onTest?.(values, signal) };
         await onSubmit(kind === "confirm" ? { ...values, confirmed: true } : values);
         return {};
       } catch (error) {
-        return showRefusal(error as Error);
+        return signal?.aborted ? {} : showRefusal(error as Error);
       }
     },
   });
-  const busy = attempt.isPending ? attempt.variables : undefined;
+  const testing = attempt.isPending && attempt.variables === "test";
+  const busy = attempt.isPending && !testing;
   const { found, error, consequences } = attempt.data ?? {};
   return (
     <FormProvider {...form}>
@@ -84,8 +91,8 @@ export function Form({
         method="post"
         noValidate
         className="flex flex-col gap-4"
-        // A warning, or a passed test, holds only for the values that it was about.
-        onChange={() => (consequences || found) && attempt.reset()}
+        // A warning, or a test, holds only for the values that it was about.
+        onChange={() => (testing ? cancelTest() : (consequences || found) && attempt.reset())}
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();
@@ -104,8 +111,8 @@ export function Form({
         )}
         <div className="flex flex-wrap justify-end gap-2">
           {onTest && (
-            <Button busy={busy === "test"} disabled={busy !== undefined} onClick={() => attempt.mutate("test")}>
-              Test connection
+            <Button icon={testing && <Spinner />} disabled={busy} onClick={() => (testing ? cancelTest() : attempt.mutate("test"))}>
+              {testing ? "Cancel test" : "Test connection"}
             </Button>
           )}
           {consequences ? (
@@ -116,8 +123,8 @@ export function Form({
             <Button
               type="submit"
               variant={variant}
-              busy={busy && busy !== "test"}
-              disabled={!hydrated || busy !== undefined}
+              busy={busy}
+              disabled={!hydrated}
             >
               {submit}
             </Button>

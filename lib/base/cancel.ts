@@ -40,3 +40,24 @@ export async function withDeadline<T>(ms: number, tooLate: () => Error, work: ()
     clearTimeout(timer);
   }
 }
+
+/** Work that several callers wait for. One who cancels stops waiting; the work ends when the last has cancelled. */
+export class SharedWork<T> {
+  private readonly abandoned = new AbortController();
+  private readonly result: Promise<T>;
+  private waiting = 0;
+
+  constructor(work: () => Promise<T>) {
+    this.result = withSignal(this.abandoned.signal, work);
+  }
+
+  /** Too late to join. */
+  get isAbandoned(): boolean {
+    return this.abandoned.signal.aborted;
+  }
+
+  join(): Promise<T> {
+    this.waiting++;
+    return unlessAborted(this.result).finally(() => --this.waiting === 0 && this.abandoned.abort());
+  }
+}

@@ -24,13 +24,13 @@ const REASONS: [pattern: RegExp, why: string, advice: string, transient: boolean
   [/ERR_OSSL/, "the client certificate or its key cannot be read", "Give both as PEM text.", false],
   [/ALERT_.*(CERTIFICATE|UNKNOWN_CA)/, "it wants a client certificate that it trusts", "Give one.", false],
   [/certificate/i, "its certificate is not trusted", "Give its CA certificate, or set NODE_EXTRA_CA_CERTS.", false],
-  [/ERR_SSL|EPROTO/, "no secure connection could be made", "Check that the address takes HTTPS.", false],
+  [/ERR_SSL|EPROTO|support SSL/, "no secure connection could be made", "Check that the address takes TLS.", false],
   [/UND_ERR_INVALID_ARG/, "the address or a credential has a character that HTTP forbids", "Enter it again.", false],
   [/ENOTFOUND|EAI_AGAIN/, "the name was not found", NETWORK, true],
   [/ECONNREFUSED/, "the connection was refused", NETWORK, true],
   // After a long silence, another try would only hold its caller as long again.
   [/HEADERS_TIMEOUT/, "it did not answer in time", NETWORK, false],
-  [/ETIMEDOUT|_TIMEOUT/, "it did not answer in time", NETWORK, true],
+  [/ETIMEDOUT|timeout/i, "it did not answer in time", NETWORK, true],
   [/ECONNRESET|EPIPE|UND_ERR_SOCKET/, "the connection was cut", NETWORK, true],
 ];
 

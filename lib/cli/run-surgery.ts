@@ -27,11 +27,13 @@ export async function runUndo(path: string, out: string): Promise<void> {
 export async function runApply(path: string, lockTimeoutSeconds: number): Promise<void> {
   const file = await readPlanFile(path);
   const stop = new AbortController();
-  const onSignal = () => {
+  const onSignal = (name: NodeJS.Signals) => {
+    if (stop.signal.aborted) return void process.off(name, onSignal).kill(process.pid, name);
     console.error("Stopping after this step. Interrupt again to stop at once.");
     stop.abort();
   };
-  process.once("SIGINT", onSignal).once("SIGTERM", onSignal);
+  // Not `once`: with no handler left, the one that ends our child processes would end us too.
+  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
   const outcome = await applyPlanFile(file, {
     data,
     lockTimeoutMs: lockTimeoutSeconds * 1000,

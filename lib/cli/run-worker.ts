@@ -8,6 +8,7 @@ export async function runWorker(flags: InstallationFlags): Promise<void> {
   const stopping = untilAskedToStop();
   await withInstallation({ ...flags, create: true }, async () => {
     const worker = await startWorker(JOBS);
+    process.on("SIGINT", worker.interrupt);
     log.info("worker started");
     await stopping;
     log.info("finishing running jobs before stopping");

@@ -1,4 +1,4 @@
-import { currentSignal } from "../base/cancel";
+import { currentSignal, unlessAborted, withSignal } from "../base/cancel";
 import { UserError } from "../base/user-error";
 import type { Access, Account, Identity } from "./account";
 import { nameOf, takeInventory } from "./inventory";
@@ -52,37 +52,42 @@ export function openSession(account: Account, options: SessionOptions = {}): Clo
     cloud,
     account,
     access,
-    identity,
-    providerCredentials: () => identity().then(() => driver.providerCredentials()),
+    identity: leavable(identity),
+    providerCredentials: leavable(() => identity().then(() => driver.providerCredentials())),
     get calls() {
       return transport.calls;
     },
-    read: (kind, targets, { notBefore } = {}) => read(sweepSince(notBefore), kind, targets),
-    readFresh: async (kind, target) => (await read(freshSweep(), kind, [target]))[0]!,
-    async findByName(kind, region, name, { notBefore } = {}) {
+    read: leavable((kind, targets, { notBefore } = {}) => read(sweepSince(notBefore), kind, targets)),
+    readFresh: leavable(async (kind, target) => (await read(freshSweep(), kind, [target]))[0]!),
+    findByName: leavable(async (kind, region, name, { notBefore } = {}) => {
       const { found, error } = await (await sweepSince(notBefore)).listAll(kind, region);
-      if (error) throw new UserError(failureOf(error).reason, "unavailable");
+      if (error) throw new UserError(failureOf(error).reason, "unavailable", { cause: error });
       return [...found].filter(([id, live]) => (nameOf(kind, live) ?? id) === name).map(([id]) => id);
-    },
-    async inventory({ regions = driver.regions, managed, notBefore }) {
+    }),
+    inventory: leavable(async ({ regions = driver.regions, managed, notBefore }) => {
       const inventory = await takeInventory(await sweepSince(notBefore), await identity(), regions, managed);
       signal.throwIfAborted();
       return inventory;
-    },
+    }),
     async run(call, region, secrets = {}) {
       if (access !== "write") throw new Error("A read session cannot run a plan.");
       await identity();
       await runCall(driver, transport, call, region, secrets);
     },
-    async findActor(query) {
+    findActor: leavable(async (query) => {
       try {
         return await driver.findActor?.(query, (await sweepSince(0)).context(query.target.region, false));
       } catch {
         return undefined;
       }
-    },
+    }),
     close: () => closed.abort(),
   };
+}
+
+/** A caller whose own signal aborts stops waiting. The calls go on for the session's other users, until it is closed. */
+function leavable<Args extends unknown[], T>(method: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
+  return (...args) => unlessAborted(withSignal(undefined, () => method(...args)));
 }
 
 /** Resolves to who the credentials are, or rejects with a `UserError` that names what is wrong. */

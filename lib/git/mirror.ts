@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { SharedWork } from "../base/cancel";
 import { retry } from "../base/retry";
 import { UserError } from "../base/user-error";
 import { remoteUrl, type Remote } from "./remote";
@@ -25,7 +26,7 @@ interface MirrorOptions {
 const LIST_TIMEOUT_MS = 30_000;
 const LOCK_RETRIES = 5;
 const turns = new Map<string, Promise<unknown>>();
-const waiting = new Map<string, Promise<Repository>>();
+const waiting = new Map<string, SharedWork<Repository>>();
 
 /** Reaches the remote without cloning it, and says what is wrong if it cannot. */
 export async function testRemote(remote: Remote): Promise<RemoteRefs> {
@@ -54,15 +55,18 @@ export function syncMirror(remote: Remote, cacheDir: string, options: MirrorOpti
   const gitDir = resolve(cacheDir, `${name}.git`);
   const request = JSON.stringify([gitDir, remote, options]);
   const shared = waiting.get(request);
-  if (shared) return shared;
+  if (shared && !shared.isAbandoned) return shared.join();
   const run = () => {
-    waiting.delete(request);
+    if (waiting.get(request) === work) waiting.delete(request);
     return update(remote, gitDir, options);
   };
-  const turn = (turns.get(gitDir) ?? Promise.resolve()).then(run, run);
-  turns.set(gitDir, turn);
-  waiting.set(request, turn);
-  return turn;
+  const work: SharedWork<Repository> = new SharedWork(() => {
+    const turn = (turns.get(gitDir) ?? Promise.resolve()).then(run, run);
+    turns.set(gitDir, turn);
+    return turn;
+  });
+  waiting.set(request, work);
+  return work.join();
 }
 
 const fetched = new Map<string, string>();

@@ -1,4 +1,5 @@
 import { devNull } from "node:os";
+import { withSignal } from "../base/cancel";
 import { run } from "../base/spawn";
 import { withCredentials } from "./credentials";
 import type { Remote } from "./remote";
@@ -26,6 +27,8 @@ export class GitError extends Error {
 
 const TIMEOUT_MS = 10 * 60_000;
 const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
+
+const REMOTE_COMMANDS = ["ls-remote", "fetch", "push"];
 
 const SETTINGS = {
   "core.hooksPath": devNull,
@@ -64,9 +67,11 @@ export async function gitIfAble(args: string[], options: GitOptions = {}): Promi
 }
 
 export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
-  return withCredentials(options.remote, (access) =>
+  const work = () => withCredentials(options.remote, (access) =>
     start(args, { ...options, env: { ...access.env, ...options.env } }, access.settings),
   );
+  // A local command is short, and its answer may be cached for other scans, so a cancel lets it finish.
+  return REMOTE_COMMANDS.includes(args[0]!) ? work() : withSignal(undefined, work);
 }
 
 export function gitEnvironment(extra: Record<string, string> = {}): NodeJS.ProcessEnv {

@@ -1,5 +1,6 @@
 /** All that the web app may call. See `handle.ts` for how it gets there. */
 export { attempt, dispatch } from "./dispatch";
+export { handleConnectionTest } from "./http/connection-tests";
 export { handleHealth, handleMetrics } from "./http/monitoring";
 export { handleOidcCallback, handleOidcStart, signInProblem } from "./http/oidc-routes";
 export { handlePageQuery } from "./http/page-queries";

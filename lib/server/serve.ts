@@ -53,6 +53,7 @@ function superviseWorker(config: Config): () => Promise<void> {
     });
   };
   start();
+  process.on("SIGINT", () => child.kill("SIGINT"));
   return async () => {
     stopping = true;
     if (child.exitCode !== null || child.signalCode !== null) return;

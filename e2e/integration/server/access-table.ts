@@ -212,6 +212,7 @@ export const OTHER_ROUTES: Record<string, [method: string, signedOut: number, si
   "/api/oidc/callback": ["GET", 303, 303],
   "/api/oidc/start": ["GET", 303, 303],
   "/api/query/[name]": ["GET", 404, 404],
+  "/api/test/[name]": ["POST", 404, 404],
   "/api/v1/[...path]": ["GET", 401, 404],
   "/share/[token]": ["GET", 404, 404],
   "/share/[token]/export": ["GET", 404, 404],

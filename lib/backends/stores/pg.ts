@@ -1,4 +1,6 @@
 import pg from "pg";
+import { currentSignal, unlessAborted } from "../../base/cancel";
+import { unreachable } from "../../base/unreachable";
 import { UserError, isUserError } from "../../base/user-error";
 import { STATE_LIMITS, absentState, checkStateSize } from "../../terraform/state-error";
 import { md5 } from "../checksum";
@@ -113,7 +115,7 @@ function fnv1(text: string): number {
 
 async function withSession<T>(backend: BackendOf<"pg">, use: (query: Query) => Promise<T>): Promise<T> {
   const { query, close } = await connect(backend);
-  return use(query).finally(close);
+  return unlessAborted(use(query)).finally(close);
 }
 
 async function connect({ secrets }: BackendOf<"pg">): Promise<Session> {
@@ -122,7 +124,10 @@ async function connect({ secrets }: BackendOf<"pg">): Promise<Session> {
     const client = new pg.Client({ connectionString, connectionTimeoutMillis: 15_000, query_timeout: 300_000 });
     // A dropped connection also fails the next query, which is where it is reported.
     client.on("error", () => {});
-    await client.connect();
+    await unlessAborted(client.connect()).catch((error: unknown) => {
+      client.connection.stream.destroy();
+      throw error;
+    });
     return {
       query: (sql, ...values) => client.query(sql, values).then((result) => result.rows, explain),
       close: () => client.end(),
@@ -153,7 +158,11 @@ const REASONS: Record<string, string> = {
 };
 
 function explain(error: unknown): never {
+  currentSignal()?.throwIfAborted();
   if (isUserError(error)) throw error;
   const { code, message } = error as NodeJS.ErrnoException;
-  throw new UserError(`Cannot use the PostgreSQL backend: ${REASONS[code ?? ""] ?? (message || code)}.`, "unavailable");
+  // The server's own words are plain enough. The driver's are not.
+  const reason = REASONS[code ?? ""] ?? (error instanceof pg.DatabaseError ? message : undefined);
+  if (!reason) throw unreachable("the PostgreSQL backend", error);
+  throw new UserError(`Cannot use the PostgreSQL backend: ${reason}.`, "unavailable", { cause: error });
 }

@@ -1,9 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { withSignal } from "../../base/cancel";
+import { pause } from "../../base/retry";
 import { type Access, type CloudSession, openSession, type RateLimiter } from "../../clouds";
 import type { RegisteredAccount } from "../../stack/connect";
 import type { Account } from "../db/client";
 import { countInWindow } from "../jobs/rate-window";
 import { db, runtime } from "../runtime";
+import { waitOn } from "../scans/slots";
 import { accountOf } from "./stored";
 
 const BATCHES_PER_SECOND = 4;
@@ -19,7 +21,7 @@ export function sharedLimiter(): RateLimiter {
         const batch = Math.ceil(perSecond / BATCHES_PER_SECOND);
         const { used, resetsAt } = await countInWindow(`calls:${key}`, 1000, batch);
         Object.assign(budget, { left: Math.min(batch, Math.max(1, perSecond) - (used - batch)), until: resetsAt });
-        if (budget.left < 1) await sleep(Math.max(1, resetsAt - Date.now()), undefined, { signal });
+        if (budget.left < 1) await pause(Math.max(1, resetsAt - Date.now()), signal);
       }
       budget.left -= 1;
     };
@@ -42,16 +44,21 @@ async function learnCloudId({ id, updatedAt }: Account, session: CloudSession): 
 const open = new Map<string, { session: CloudSession; users: number }>();
 const limiter = sharedLimiter();
 
+/** It follows no one job's signal. Its calls end when its last user closes it. */
+function share(row: Account, access: Access): { session: CloudSession; users: number } {
+  const session = openSession(accountOf(row), { access, limiter: runtime().config.databaseUrl ? limiter : undefined });
+  if (!row.cloudId) void learnCloudId(row, session);
+  return { session, users: 0 };
+}
+
 /** The registered accounts. Work that overlaps in this process shares each one's session, and so its listings. */
 export async function openAccounts(access: Access = "read"): Promise<{ accounts: RegisteredAccount[]; close(): void }> {
   const used = new Set<string>();
+  const accountIds = new Set<string>();
   const sessionOf = (row: Account): CloudSession => {
     const key = `${row.id} ${row.updatedAt.getTime()} ${access}`;
-    const shared = open.get(key) ?? {
-      session: openSession(accountOf(row), { access, limiter: runtime().config.databaseUrl ? limiter : undefined }),
-      users: 0,
-    };
-    if (!open.has(key) && !row.cloudId) void learnCloudId(row, shared.session);
+    waitOn(...accountIds.add(row.id));
+    const shared = open.get(key) ?? withSignal(undefined, () => share(row, access));
     open.set(key, shared);
     if (!used.has(key)) shared.users += 1;
     used.add(key);

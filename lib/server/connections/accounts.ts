@@ -22,6 +22,7 @@ import { restoreChoices } from "./removed-accounts";
 import { refuseOutsideSandbox } from "./sandbox-guard";
 import { mergeSecrets, secretNames } from "./secrets";
 import { accountOf } from "./stored";
+import { withinTestLimit } from "./time-limit";
 
 const accountInput = z.object({
   id: id.optional(),
@@ -54,8 +55,10 @@ async function identityFor(account: Account, access: Access): Promise<Identity> 
 }
 
 async function identities(account: Account): Promise<{ read: Identity; write?: Identity }> {
-  const read = await identityFor(account, "read");
-  const write = account.config.write && (await identityFor(account, "write"));
+  const { read, write } = await withinTestLimit("account", async () => ({
+    read: await identityFor(account, "read"),
+    write: account.config.write && (await identityFor(account, "write")),
+  }));
   if (write && write.account !== read.account) {
     throw fieldError(
       "config.write",

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { testBackend as reach } from "../../backends/backend";
+import { testBackend as listAndLook } from "../../backends/backend";
 import { type Backend, backendConfigSchema, backendSecretsSchema } from "../../backends/config";
 import { UserError } from "../../base/user-error";
 import { action, byId, confirmed, id, name, nothing, query } from "../access/operation";
@@ -13,6 +13,7 @@ import { backendEditWarnings } from "./dependents";
 import { refuseOutsideSandbox } from "./sandbox-guard";
 import { mergeSecrets, secretNames } from "./secrets";
 import { backendOf } from "./stored";
+import { withinTestLimit } from "./time-limit";
 
 const backendInput = z.object({
   id: id.optional(),
@@ -31,6 +32,8 @@ async function withStoredSecrets({ id, config, secrets }: z.output<typeof backen
   else if (config.type !== "local") refuseOutsideSandbox(undefined);
   return { config, secrets: mergeSecrets(id ? backendOf(await requireBackend(id)).secrets : undefined, secrets) };
 }
+
+const reach = (backend: Backend) => withinTestLimit("backend", () => listAndLook(backend));
 
 export const testBackend = action("administer", backendInput, async (_actor, input) =>
   reach(await withStoredSecrets(input)),

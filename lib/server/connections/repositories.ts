@@ -14,6 +14,7 @@ import { deleteStacks } from "../stacks/removal";
 import { repositoryEditWarnings } from "./dependents";
 import { mergeSecrets, secretNames } from "./secrets";
 import { remoteOf, repositoryConfigOf, repositoryConfigSchema } from "./stored";
+import { withinTestLimit } from "./time-limit";
 
 const repositoryInput = z.object({
   id: id.optional(),
@@ -35,7 +36,7 @@ async function withStoredSecrets({ id, config, secrets }: z.output<typeof reposi
 }
 
 async function reach(remote: Remote, branch: string): Promise<RemoteRefs> {
-  const refs = await testRemote(remote);
+  const refs = await withinTestLimit("repository", () => testRemote(remote));
   await checkField("config.branch", () => requireRef(remote, refs, branch, cacheDir("git")));
   return refs;
 }

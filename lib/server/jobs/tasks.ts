@@ -1,3 +1,4 @@
+import { withSignal } from "../../base/cancel";
 import type { Actor } from "../access/roles";
 import { notFound } from "../access/scope";
 import { toJson } from "../db/client";
@@ -53,10 +54,11 @@ export function taskJob(kinds: TaskKind<never, unknown>[]): Job {
   return {
     name: TASK_JOB,
     concurrency: () => 2,
+    interruptible: true,
     async due() {
       return (await db().task.findMany({ where: { status: "pending" }, select: { id: true } })).map(({ id }) => id);
     },
-    async run(id) {
+    async run(id, signal) {
       const task = await db().task.findFirst({ where: { id, status: "pending" } });
       const kind = kinds.find(({ name }) => name === task?.kind);
       if (!task || !kind) return;
@@ -74,7 +76,10 @@ export function taskJob(kinds: TaskKind<never, unknown>[]): Job {
           .task.updateMany({ where: { id }, data: { progress } })
           .catch(() => {});
       };
-      const data = await kind.run(task.input as never, report).then(
+      const data = await withSignal(signal, () => kind.run(task.input as never, report))
+        // Reads that were cut short may have left gaps in the result.
+        .finally(() => signal.throwIfAborted())
+        .then(
         (result) => ({ status: "succeeded", result: JSON.stringify(result) }),
         (error: unknown) => ({ status: "failed", error: describeFailure(error).message }),
       );

@@ -1,4 +1,6 @@
+import { AsyncResource } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../../base/user-error";
 import { log } from "../log";
 import { runtime } from "../runtime";
 import type { Job } from "./job";
@@ -10,19 +12,33 @@ const leaseKey = (job: Job, id: string): string => `${job.name}:${id}`;
 export interface Worker {
   /** Finishes what is running and takes nothing new. */
   stop(): Promise<void>;
+  /** Before `stop`: cuts short the work that only reads. Scans go back into the queue. */
+  interrupt(): void;
 }
 
 export async function startWorker(jobs: Job[]): Promise<Worker> {
   const { queue, config } = runtime();
+  const interrupted = new AbortController();
   for (const job of jobs) {
-    await queue.work(job.name, job.concurrency(), async (id) => {
+    const turnedAway = new Set<string>();
+    const run = (id: string, lost: AbortSignal) =>
+      job.run(id, job.interruptible ? AbortSignal.any([lost, interrupted.signal]) : lost);
+    const handle = async (id: string): Promise<void> => {
       try {
-        await withLease(leaseKey(job, id), (signal) => job.run(id, signal));
+        const release = job.admit ? await job.admit(id) : () => {};
+        if (!release) return void turnedAway.add(id);
+        turnedAway.delete(id);
+        await withLease(leaseKey(job, id), (lost) => run(id, lost)).finally(release);
+        // Sooner than the next look for due work would.
+        const [next] = turnedAway;
+        if (next && turnedAway.delete(next)) await queue.send(job.name, next);
       } catch (err) {
         log.error({ err, job: job.name, id }, "job failed; it will be tried again");
         await sleep(PAUSE_AFTER_ERROR_MS);
       }
-    });
+    };
+    // Unbound, a job would inherit the signal of whichever job sent it.
+    await queue.work(job.name, job.concurrency(), AsyncResource.bind(handle));
   }
 
   async function sendDueWork(): Promise<void> {
@@ -43,6 +59,10 @@ export async function startWorker(jobs: Job[]): Promise<Worker> {
   })();
 
   return {
+    interrupt() {
+      stopping.abort();
+      interrupted.abort(new UserError("The server was stopped. Try again.", "unavailable"));
+    },
     async stop() {
       stopping.abort();
       await polling;

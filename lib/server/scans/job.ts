@@ -1,3 +1,4 @@
+import { withSignal } from "../../base/cancel";
 import { UserError } from "../../base/user-error";
 import type { Scan } from "../db/client";
 import { describeFailure } from "../failure";
@@ -9,6 +10,7 @@ import type { StackKind } from "../stacks/settings";
 import { SCAN_JOB } from "./enqueue";
 import { recordFailure, recordResult } from "./record";
 import type { ScanRunner } from "./runner";
+import { hasRoomFor, inSlot, takeSlot } from "./slots";
 
 const MAX_ATTEMPTS = 3;
 const REPORT_PROGRESS_MS = 400;
@@ -19,13 +21,17 @@ export function scanJob(runners: Partial<Record<StackKind, ScanRunner>>): Job {
   return {
     name: SCAN_JOB,
     concurrency: () => runtime().config.scanConcurrency,
+    interruptible: true,
+    admit: takeSlot,
     async due() {
       const scans = await db().scan.findMany({
         where: unfinished,
         select: { stackId: true },
         orderBy: { queuedAt: "asc" },
       });
-      return [...new Set(scans.map((scan) => scan.stackId))];
+      const due: string[] = [];
+      for (const id of new Set(scans.map((scan) => scan.stackId))) if (await hasRoomFor(id)) due.push(id);
+      return due;
     },
     async run(stackId, signal) {
       const next = await db().scan.findFirst({ where: { stackId, ...unfinished }, orderBy: { number: "asc" } });
@@ -42,16 +48,17 @@ export function scanJob(runners: Partial<Record<StackKind, ScanRunner>>): Job {
 async function runScan(
   scan: Scan,
   runners: Partial<Record<StackKind, ScanRunner>>,
-  leaseLost: AbortSignal,
+  stopped: AbortSignal,
 ): Promise<void> {
   const stack = await db().stack.findUniqueOrThrow({ where: { id: scan.stackId } });
   const cancelled = new AbortController();
-  const signal = AbortSignal.any([leaseLost, cancelled.signal]);
+  const signal = AbortSignal.any([stopped, cancelled.signal]);
+  const stillOurs = { id: scan.id, status: "running", attempts: scan.attempts };
   let progress = scan.progress;
   // The same write publishes progress and notices a cancellation.
   const reporter = setInterval(() => {
     db()
-      .scan.updateMany({ where: { id: scan.id, status: "running", attempts: scan.attempts }, data: { progress } })
+      .scan.updateMany({ where: stillOurs, data: { progress } })
       .then(({ count }) => count === 0 && cancelled.abort())
       .catch(() => {});
   }, REPORT_PROGRESS_MS);
@@ -64,13 +71,18 @@ async function runScan(
     }
     const runner = runners[stack.kind as StackKind];
     if (!runner) throw new UserError(`This worker cannot scan a stack of kind ${stack.kind}. Upgrade it.`);
-    const result = await runner({ stack, scan, signal, progress: (text) => (progress = text) });
+    const run = () => runner({ stack, scan, signal, progress: (text) => (progress = text) });
+    const result = await inSlot(stack.id, () => cancelled.abort(), () => withSignal(signal, run));
     clearInterval(reporter);
     signal.throwIfAborted();
     await recordResult(scan, withoutSecretVariables(stack, result));
     log.info({ stack: stack.name, scan: scan.id, summary: result.report.summary }, "scan finished");
   } catch (error) {
-    if (signal.aborted) return;
+    if (signal.aborted) {
+      // Unless it was cancelled or taken over, it gave way or was interrupted, which does not count as a try.
+      const data = { status: "queued", attempts: scan.attempts - 1, startedAt: null, progress: null };
+      return void (await db().scan.updateMany({ where: stillOurs, data }));
+    }
     const { message: reason, code } = describeFailure(error);
     const message = secretsOfStack(stack).text(reason);
     // An unexpected error may be the database restarting; the scan stays unfinished, and is run again.

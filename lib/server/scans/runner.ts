@@ -6,7 +6,7 @@ export interface ScanContext {
   scan: Scan;
   /** A short phrase for the page that is watching. */
   progress(text: string): void;
-  /** Aborts when the scan is cancelled, or another worker has taken it over. */
+  /** Aborts when the scan is cancelled or must start again. Requests and child processes follow it unasked. */
   signal: AbortSignal;
 }
 

@@ -8,6 +8,7 @@ import { settingsOf } from "../stacks/settings";
 import { prepareTogether } from "./cohort";
 import { scanPostedPlan } from "./posted-plan";
 import type { ScanContext, ScanRunner } from "./runner";
+import { waitOn } from "./slots";
 
 /** Each Terraform run takes most of a gigabyte. */
 const deepTurn = pLimit(2);
@@ -16,6 +17,7 @@ async function openWithState({ stack: row, progress }: ScanContext): Promise<Sta
   if (row.repositoryId) progress("Fetching the code");
   const stack = await openStack(row.id, { onProgress: progress });
   progress("Reading the state");
+  waitOn(row.backendId!);
   // Until an account is used, the stack holds nothing to close.
   await stack.snapshot();
   return stack;

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { readState } from "../../backends/backend";
 import { type StateLocation, stateLocationSchema } from "../../backends/location";
+import { Unreachable } from "../../base/unreachable";
 import { ownershipOf } from "../../stack/ownership";
 import { providerUses } from "../../stack/provider-uses";
 import type { Ownership } from "../../stack/types";
@@ -26,13 +27,17 @@ export async function holdingsOf(where: Prisma.StackWhereInput): Promise<Holding
   });
   const locations = stacks.map((stack) => stateLocationSchema.parse(stack.location));
   const unread: string[] = [];
+  // Waiting for each of a silent backend's states in turn would take minutes.
+  const silent = new Set<string | null>();
   const owned = await pLimit(STATES_AT_ONCE).map(stacks, async (stack, index) => {
     try {
-      return ownershipOf((await readState({ backend: backendOf(stack.backend!), location: locations[index]! })).state);
-    } catch {
-      unread.push(stack.name);
-      return [];
+      const source = { backend: backendOf(stack.backend!), location: locations[index]! };
+      if (!silent.has(stack.backendId)) return ownershipOf((await readState(source)).state);
+    } catch (error) {
+      if (error instanceof Unreachable && !error.transient) silent.add(stack.backendId);
     }
+    unread.push(stack.name);
+    return [];
   });
   return { owned: owned.flat(), locations, unread: unread.sort() };
 }
