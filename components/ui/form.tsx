@@ -111,7 +111,11 @@ export function Form({
         )}
         <div className="flex flex-wrap justify-end gap-2">
           {onTest && (
-            <Button icon={testing && <Spinner />} disabled={busy} onClick={() => (testing ? cancelTest() : attempt.mutate("test"))}>
+            <Button
+              icon={testing && <Spinner />}
+              disabled={busy}
+              onClick={() => (testing ? cancelTest() : attempt.mutate("test"))}
+            >
               {testing ? "Cancel test" : "Test connection"}
             </Button>
           )}
@@ -120,12 +124,7 @@ export function Form({
               Save anyway
             </Button>
           ) : (
-            <Button
-              type="submit"
-              variant={variant}
-              busy={busy}
-              disabled={!hydrated}
-            >
+            <Button type="submit" variant={variant} busy={busy} disabled={!hydrated}>
               {submit}
             </Button>
           )}

@@ -1,4 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
+import { withSignal } from "../base/cancel";
 import { UserError } from "../base/user-error";
 import { readerFor } from "../readers/for-depth";
 import type { Reader } from "../readers/types";
@@ -74,7 +75,10 @@ async function planWithBinary(stack: Stack, { binary, timeout }: ScanFlags): Pro
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   try {
     const timeoutMs = timeout && timeout * 1000;
-    return await readerFor(stack, "deep", { binary, timeoutMs, signal: interrupted.signal, onProgress: console.error });
+    const { signal } = interrupted;
+    return await withSignal(signal, () =>
+      readerFor(stack, "deep", { binary, timeoutMs, signal, onProgress: console.error }),
+    );
   } finally {
     process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
   }

@@ -67,9 +67,10 @@ export async function gitIfAble(args: string[], options: GitOptions = {}): Promi
 }
 
 export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
-  const work = () => withCredentials(options.remote, (access) =>
-    start(args, { ...options, env: { ...access.env, ...options.env } }, access.settings),
-  );
+  const work = () =>
+    withCredentials(options.remote, (access) =>
+      start(args, { ...options, env: { ...access.env, ...options.env } }, access.settings),
+    );
   // A local command is short, and its answer may be cached for other scans, so a cancel lets it finish.
   return REMOTE_COMMANDS.includes(args[0]!) ? work() : withSignal(undefined, work);
 }

@@ -10,7 +10,8 @@ export type ConnectionTest = (typeof TESTS)[number];
 /** Not a server action: those cannot be cancelled, and a page's other actions would queue behind a slow one. */
 export function handleConnectionTest(request: Request, name: string): Promise<Response> {
   return answering(async () => {
-    if (!TESTS.includes(name as ConnectionTest)) throw new UserError("This page is out of date. Reload it.", "not-found");
+    if (!TESTS.includes(name as ConnectionTest))
+      throw new UserError("This page is out of date. Reload it.", "not-found");
     // A browser lets no other site send this type without our leave.
     if (request.headers.get("content-type") !== "application/json")
       throw new UserError("Only the dashboard may test a connection.", "forbidden");

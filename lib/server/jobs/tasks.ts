@@ -80,9 +80,9 @@ export function taskJob(kinds: TaskKind<never, unknown>[]): Job {
         // Reads that were cut short may have left gaps in the result.
         .finally(() => signal.throwIfAborted())
         .then(
-        (result) => ({ status: "succeeded", result: JSON.stringify(result) }),
-        (error: unknown) => ({ status: "failed", error: describeFailure(error).message }),
-      );
+          (result) => ({ status: "succeeded", result: JSON.stringify(result) }),
+          (error: unknown) => ({ status: "failed", error: describeFailure(error).message }),
+        );
       await db().task.updateMany({ where: { id }, data });
     },
   };

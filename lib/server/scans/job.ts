@@ -72,7 +72,11 @@ async function runScan(
     const runner = runners[stack.kind as StackKind];
     if (!runner) throw new UserError(`This worker cannot scan a stack of kind ${stack.kind}. Upgrade it.`);
     const run = () => runner({ stack, scan, signal, progress: (text) => (progress = text) });
-    const result = await inSlot(stack.id, () => cancelled.abort(), () => withSignal(signal, run));
+    const result = await inSlot(
+      stack.id,
+      () => cancelled.abort(),
+      () => withSignal(signal, run),
+    );
     clearInterval(reporter);
     signal.throwIfAborted();
     await recordResult(scan, withoutSecretVariables(stack, result));

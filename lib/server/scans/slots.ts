@@ -36,7 +36,9 @@ const needs = new LRUCache<string, Set<string>>({
 
 function isCrowded(connections: Set<string>, self?: Slot): boolean {
   const share = Math.max(1, Math.floor(runtime().config.scanConcurrency * 0.75));
-  const rivals = [...slots.values()].filter((slot) => slot !== self && [...slot.using].some((id) => connections.has(id)));
+  const rivals = [...slots.values()].filter(
+    (slot) => slot !== self && [...slot.using].some((id) => connections.has(id)),
+  );
   return rivals.length >= share;
 }
 

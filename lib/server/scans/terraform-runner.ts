@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { unlessAborted } from "../../base/cancel";
 import { readerFor } from "../../readers/for-depth";
 import { scanStack } from "../../scan/scan";
 import type { ScanResult } from "../../scan/types";
@@ -33,10 +34,15 @@ async function scanCloud(context: ScanContext): Promise<ScanResult> {
   if (depth === "quick") return scan(await prepareTogether(() => openWithState(context)));
   if (depth === "full") return scan(await openWithState(context));
   context.progress("Waiting for other deep scans");
-  return deepTurn(async () => {
+  waitOn("the turn of deep scans");
+  let hasBegun = false;
+  const turn = deepTurn(async () => {
     context.signal.throwIfAborted();
+    hasBegun = true;
     return scan(await openWithState(context));
   });
+  // Cancelled in the queue, it leaves at once. Later, it must first stop Terraform and remove its files.
+  return unlessAborted(turn).catch((error: unknown) => (hasBegun ? turn : Promise.reject(error)));
 }
 
 export const terraformRunner: ScanRunner = async (context) => {
