@@ -16,7 +16,7 @@ const WHOLE_RESOURCE = {
 };
 
 export function observationsOf(resource: ResourceResult): Observation[] {
-  const { ignored: _ignored, compared: _compared, notCompared: _notCompared, ...rest } = resource;
+  const { ignored: _ignored, compared: _compared, notCompared: _notCompared, notCompared: _notCompared, ...rest } = resource;
   if (resource.violation) return [{ resource: rest }];
   if (resource.status === "drift")
     return resource.changes.map((change) => ({ resource: { ...rest, changes: [change] }, change }));
@@ -36,6 +36,7 @@ export function shortValue(value: Json, length = 80): string {
 
 export function summarize({ resource, change }: Observation): string {
   if (resource.violation) return resource.violation.message;
+  if (resource.exposure) return `${WHOLE_RESOURCE.unmanaged}, and public. ${resource.exposure}`;
   if (!change) return WHOLE_RESOURCE[resource.status as keyof typeof WHOLE_RESOURCE];
   if (change.sensitive) return "A sensitive value changed";
   if (change.cause === "unapplied")

@@ -53,6 +53,7 @@ const resource = z
     account: label.optional(),
     region: label.optional(),
     name: label.optional(),
+    exposure: sentence.optional(),
     status: z.enum(RESOURCE_STATUSES),
     reason: sentence.optional(),
     failed: z.boolean().optional(),

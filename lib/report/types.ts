@@ -125,6 +125,8 @@ export interface ResourceResult {
   region?: string;
   /** What a person would call it in the console; set for unmanaged resources. */
   name?: string;
+  /** What makes an unmanaged resource public, as a sentence. */
+  exposure?: string;
   status: ResourceStatus;
   /** Always set for `unchecked`. */
   reason?: string;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { matchesPattern } from "./ignore-rules";
+import { matchesPattern } from "./pattern";
 
 test("a pattern agrees with the regular expression that it stands for", () => {
   const text = (characters: string) => fc.string({ unit: fc.constantFrom(...characters), maxLength: 8 });
