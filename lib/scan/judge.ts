@@ -81,7 +81,7 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
       : [],
   };
   const outcome = plan ? compareWithPlan(subject, plan, instance.type) : compareResource(subject);
-  Object.assign(judged, { outcome, failure, differences: outcome.differences, ignored: outcome.ignored });
+  Object.assign(judged, { subject, outcome, failure, differences: outcome.differences, ignored: outcome.ignored });
   notes.push(...notesOn(outcome, plan));
   if (!declared && presence?.status === "unknown") notes.push(`The state stands in for the code: ${presence.reason}`);
   const assumed = [...outcome.unknown].flatMap(([, fields]) => fields);

@@ -1,10 +1,12 @@
 import type { Access, CloudSession, Kind, Target } from "../clouds";
 import type { DeclaredResource, Evaluation, Range } from "../code/hcl/types";
 import type { Attributes } from "../drift/attributes";
+import type { Subject } from "../drift/compare";
 import type { Difference } from "../drift/difference";
 import type { Evidence, Report, ReportDiagnostic, ResourceResult, Scope } from "../report/types";
 import type { Stack } from "../stack/types";
 import type { State, StateInstance } from "../terraform/state";
+import type { Rechecker } from "./recheck";
 
 /** As much of a stack as a scan uses. A plan made elsewhere needs neither the state nor the cloud. */
 export type ScannedStack = Pick<Stack, "name" | "code" | "memory"> &
@@ -28,6 +30,8 @@ export interface ComparedResource {
   declared?: DeclaredResource;
   /** Its block in the code. */
   block?: Range;
+  /** What was compared; set when it was found. */
+  subject?: Subject;
   /** How it was read; `live` is set when it was found. */
   read?: { session: CloudSession; kind: Kind; target: Target; live?: Attributes };
 }
@@ -49,4 +53,5 @@ export interface ScanResult extends Pick<Comparison, "memory"> {
   report: Report;
   /** Reads and redacts the source text that the report points into. */
   evidence(): Promise<Evidence>;
+  recheck: Rechecker;
 }

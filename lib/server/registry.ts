@@ -11,6 +11,8 @@ export {
   saveRepository,
   testRepository,
 } from "./connections/repositories";
+export * from "./findings/baseline";
+export { addIgnoreRule, ignoreFindings, ignoreRules, removeIgnoreRule } from "./findings/ignoring";
 export * from "./findings/queries";
 export * from "./findings/triage";
 export * from "./notifications/operations";
@@ -21,12 +23,14 @@ export * from "./scans/operations";
 export { postPlan } from "./scans/posted-plan";
 export { pushReport } from "./scans/pushed-report";
 export * from "./settings/operations";
+export * from "./settings/severity";
 export * from "./shares/exports";
 export { changeShare, createShare, revokeShare, shares } from "./shares/operations";
 export { addStack } from "./stacks/add-stack";
 export { stackProviders, startReadingProviders } from "./stacks/providers";
 export { stack, stackNames, stacks } from "./stacks/queries";
 export { discovery, registerStacks, removeStack, startDiscovery, updateStack } from "./stacks/registration";
+export { dismissStackWarning } from "./stacks/warnings";
 export * from "./surgeries/approval";
 export * from "./surgeries/drafting";
 export * from "./surgeries/queries";

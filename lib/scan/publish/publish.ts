@@ -7,6 +7,7 @@ import { commitsAt } from "../../git/submodules";
 import { assembleReport, withoutUndefined } from "../../report/assemble";
 import type { FieldChange, ReportDiagnostic, ResourceResult, SourceLocation } from "../../report/types";
 import { maskChange } from "../../secrets/mask";
+import { recheckerOf } from "../recheck";
 import type { ComparedResource, Comparison, ScanResult } from "../types";
 import { gatherEvidence } from "./evidence";
 
@@ -52,7 +53,7 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
     knowledge: evaluation?.knowledge(),
     diagnostics: [...comparison.diagnostics, ...diagnosticsOfCode(comparison)],
   });
-  return { report, memory, evidence: () => gatherEvidence(evaluation, traces, located) };
+  return { report, memory, recheck: recheckerOf(comparison.resources), evidence: () => gatherEvidence(evaluation, traces, located) };
 }
 
 /** In a deep scan Terraform has read the code, so what our evaluation could not read fails nothing. */

@@ -1,7 +1,14 @@
+import { z } from "zod";
+import { id } from "../access/operation";
 import type { Actor, Permission } from "../access/roles";
 import { notFound, requireStack } from "../access/scope";
 import type { Finding } from "../db/client";
 import { db } from "../runtime";
+
+export const findingIds = z
+  .array(id)
+  .min(1, "Choose at least one finding.")
+  .max(500, "Choose at most 500 findings at a time.");
 
 /** All of them or an error: acting on many at once never silently skips one. */
 export async function requireFindings(actor: Actor, permission: Permission, ids: string[]): Promise<Finding[]> {

@@ -1,29 +1,30 @@
+import { matchesPattern } from "../../report/pattern";
+import { CRITICAL, SEVERITIES } from "../../report/severity";
 import { chunks } from "../db/chunks";
-import type { IgnoreRule, Tx } from "../db/client";
+import { type Finding, type IgnoreRule, toJson, type Tx } from "../db/client";
+import { isNewChange, type Seen, seenIn } from "./seen";
 
-interface Subject {
-  stackId: string;
-  address: string;
-  field: string;
-}
+type Subject = Pick<Finding, "stackId" | "address" | "field" | "severity" | "detail">;
 
-/** `*` stands for any run of characters, and nothing else is special: addresses are full of brackets and dots. */
-export function matchesPattern(pattern: string, text: string): boolean {
-  const [first = "", ...rest] = pattern.split("*");
-  const last = rest.pop();
-  if (last === undefined) return pattern === text;
-  if (!text.startsWith(first)) return false;
-  let position = first.length;
-  for (const part of rest) {
-    const found = text.indexOf(part, position);
-    if (found < 0) return false;
-    position = found + part.length;
+/** Without a rule, `lapsed` says why one that names the finding does not cover it. */
+export type RuleFinder = (subject: Subject) => { rule?: IgnoreRule; lapsed?: string };
+
+const keyOf = (subject: Subject | IgnoreRule): string => `${subject.stackId}\0${subject.address}\0${subject.field}`;
+
+function whyNotCovered(rule: IgnoreRule, subject: Subject): string | undefined {
+  if (rule.isPattern) {
+    const isSpared = subject.severity === CRITICAL && !rule.coversCritical;
+    return isSpared ? "It is critical, and the rule does not cover critical findings." : undefined;
   }
-  return text.length - last.length >= position && text.endsWith(last);
+  const seen = rule.seen as Seen | null;
+  if (!seen) return undefined;
+  if (isNewChange(seenIn(subject), seen)) return "The change is not the one that was ignored.";
+  if (subject.severity <= seen.severity) return undefined;
+  return `It was ${SEVERITIES[seen.severity]} when it was ignored, and is ${SEVERITIES[subject.severity]}.`;
 }
 
 /** Finds the unexpired rule that covers a finding. Exact rules are indexed: a baseline makes thousands. */
-export async function ruleFinder(tx: Tx, stackId?: string): Promise<(subject: Subject) => IgnoreRule | undefined> {
+export async function ruleFinder(tx: Tx, stackId?: string): Promise<RuleFinder> {
   const rules = await tx.ignoreRule.findMany({
     where: {
       AND: [
@@ -33,46 +34,69 @@ export async function ruleFinder(tx: Tx, stackId?: string): Promise<(subject: Su
     },
     orderBy: { createdAt: "asc" },
   });
-  const keyOf = (subject: Subject | IgnoreRule): string => `${subject.stackId}\0${subject.address}\0${subject.field}`;
   const exact = new Map(rules.filter((rule) => !rule.isPattern).map((rule) => [keyOf(rule), rule]));
   const patterns = rules.filter((rule) => rule.isPattern);
-  return (subject) =>
-    exact.get(keyOf(subject)) ??
-    patterns.find(
+  return (subject) => {
+    const matching = patterns.filter(
       (rule) =>
         (rule.stackId ?? subject.stackId) === subject.stackId &&
         matchesPattern(rule.address, subject.address) &&
         matchesPattern(rule.field, subject.field),
     );
+    let lapsed: string | undefined;
+    // Patterns first, so that "Stop ignoring" is offered only where it would open the finding.
+    for (const rule of [...matching, exact.get(keyOf(subject))]) {
+      if (!rule) continue;
+      lapsed = whyNotCovered(rule, subject);
+      if (!lapsed) return { rule };
+    }
+    return { lapsed };
+  };
 }
 
-/** Brings unresolved findings in line with the rules, after one was added, removed or has expired. */
+/** The first release's ignores did not note what they saw. Call this before a scan overwrites what that was. */
+export async function pinEarlierIgnores(tx: Tx, stackId: string, findings: () => Subject[]): Promise<void> {
+  const rules = await tx.ignoreRule.findMany({ where: { stackId, isPattern: false } });
+  const unpinned = rules.filter(({ seen }) => !seen);
+  if (unpinned.length === 0) return;
+  const byKey = new Map(findings().map((finding) => [keyOf(finding), finding]));
+  for (const rule of unpinned) {
+    const finding = byKey.get(keyOf(rule));
+    if (finding) await tx.ignoreRule.update({ where: { id: rule.id }, data: { seen: toJson(seenIn(finding)) } });
+  }
+}
+
+/** Brings unresolved findings in line with the rules, after a rule or a severity has changed, or a rule has expired. */
 export async function applyIgnoreRules(tx: Tx, actorName: string | undefined, stackId?: string): Promise<void> {
   const ruleFor = await ruleFinder(tx, stackId);
   const findings = await tx.finding.findMany({
-    where: { stackId, state: { in: ["open", "ignored"] } },
-    select: { id: true, stackId: true, address: true, field: true, state: true, ignoreRuleId: true },
+    where: { stackId, state: { in: ["open", "ignored"] }, ignoredByCode: false },
+    select: {
+      id: true,
+      stackId: true,
+      address: true,
+      field: true,
+      severity: true,
+      detail: true,
+      state: true,
+      ignoreRuleId: true,
+    },
   });
-  const moves = new Map<IgnoreRule | undefined, string[]>();
+  const moves = new Map<IgnoreRule | undefined, { id: string; text?: string }[]>();
   for (const finding of findings) {
-    const rule = ruleFor(finding);
+    const { rule, lapsed } = ruleFor(finding);
     if (rule ? finding.ignoreRuleId === rule.id : finding.state === "open") continue;
     if (!moves.has(rule)) moves.set(rule, []);
-    moves.get(rule)!.push(finding.id);
+    moves.get(rule)!.push({ id: finding.id, text: rule?.reason ?? lapsed });
   }
   for (const [rule, moved] of moves) {
-    for (const ids of chunks(moved)) {
+    for (const batch of chunks(moved)) {
       await tx.finding.updateMany({
-        where: { id: { in: ids }, state: { not: "resolved" } },
+        where: { id: { in: batch.map(({ id }) => id) }, state: { not: "resolved" } },
         data: { state: rule ? "ignored" : "open", ignoreRuleId: rule?.id ?? null },
       });
       await tx.findingEvent.createMany({
-        data: ids.map((findingId) => ({
-          findingId,
-          actorName,
-          kind: rule ? "ignored" : "unignored",
-          text: rule?.reason,
-        })),
+        data: batch.map(({ id, text }) => ({ findingId: id, actorName, kind: rule ? "ignored" : "unignored", text })),
       });
     }
   }

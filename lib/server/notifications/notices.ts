@@ -1,5 +1,5 @@
 import { SEVERITIES } from "../../report/severity";
-import type { OpenedFinding } from "../findings/record";
+import type { OpenedFinding } from "../findings/recording";
 
 export const NOTICE_EVENTS = ["findings", "scan-failed", "approval"] as const;
 

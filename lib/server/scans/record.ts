@@ -1,14 +1,17 @@
-import type { Report } from "../../report/types";
+import { inScope } from "../../report/scope";
+import type { Report, ReportDiagnostic, ResourceResult } from "../../report/types";
 import { recordOccurrences } from "../audit/occurrences";
 import { type Prisma, type Scan, type Stack, toJson, type Tx } from "../db/client";
 import { recordFindings } from "../findings/record";
 import { failedScanNotice, findingsNotice } from "../notifications/notices";
 import { notify } from "../notifications/notify";
-import { seal, transaction } from "../runtime";
+import { db, seal, transaction } from "../runtime";
+import { warnOfReplacedState } from "../stacks/warnings";
 import { prepareEvidence, storeEvidence } from "./evidence";
-import { prepareVersions, storeTallies, storeVersions, withKnownAccounts } from "./resource-versions";
+import { keyOf, prepareVersions, resultOf, storeVersions, withKnownAccounts } from "./resource-versions";
 import type { ScanResult } from "./runner";
-import { headingOf } from "./view";
+import { lastWholeScan } from "./stored-report";
+import { type Heading, headingOf } from "./view";
 
 /** Gives the stack only if this attempt is still the one running, so that a result is stored once. */
 async function finish(tx: Tx, scan: Scan, data: Prisma.ScanUpdateManyMutationInput): Promise<Stack | undefined> {
@@ -26,47 +29,75 @@ function withoutNul<T>(value: T): T {
   return JSON.parse(text.replace(/\\(?:u0000|.)/g, (escape) => (escape === "\\u0000" ? "\uFFFD" : escape))) as T;
 }
 
-/** Reports that are made elsewhere can arrive out of order.  */
-async function isOvertaken(tx: Tx, { stackId }: Scan, report: Report): Promise<boolean> {
-  const last = await tx.scan.findFirst({ where: { stackId, status: "succeeded" }, orderBy: { number: "desc" } });
-  return Date.parse(headingOf(last)?.startedAt ?? "") > Date.parse(report.startedAt);
+/** Reports that are made elsewhere can arrive out of order. Gives those that began after this one. */
+async function newerReports({ stackId }: Scan, { startedAt }: Report): Promise<Heading[]> {
+  const scans = await db().scan.findMany({
+    where: { stackId, status: "succeeded", finishedAt: { gte: new Date(startedAt) } },
+    select: { heading: true },
+  });
+  return scans
+    .flatMap((scan) => headingOf(scan) ?? [])
+    .filter((heading) => Date.parse(heading.startedAt) > Date.parse(startedAt));
+}
+
+function problemIn(resources: ResourceResult[], diagnostics: ReportDiagnostic[] = []): string | undefined {
+  return resources.find(({ failed }) => failed)?.reason ?? diagnostics.find(({ incomplete }) => incomplete)?.message;
+}
+
+/** A scan of a part cannot clear what is wrong with the rest, nor stand in for the report of the whole. */
+async function standingAfter(tx: Tx, stack: Stack, scan: Scan, report: Report): Promise<Prisma.StackUpdateInput> {
+  const healthWith = (problem?: string) => ({ health: problem ? "partial" : "ok", lastError: problem ?? null });
+  const own = problemIn(report.resources, report.diagnostics);
+  if (!report.scope) return { ...healthWith(own), reportScanId: scan.id };
+
+  const whole = await lastWholeScan(tx, scan);
+  const reportScanId = whole?.id ?? scan.id;
+  if (stack.health === "failed") return { reportScanId };
+  if (!whole) return { ...healthWith(own ?? "Only a part of this stack has been scanned."), reportScanId };
+  const failed = await tx.resourceVersion.findMany({
+    where: { stackId: stack.id, toScan: null, result: { contains: '"failed":true' } },
+    select: { result: true },
+  });
+  return healthWith(own ?? problemIn(failed.map(resultOf), headingOf(whole)?.diagnostics));
 }
 
 export async function recordResult(scan: Scan, result: ScanResult): Promise<void> {
-  const report = await withKnownAccounts(scan.stackId, withoutNul(result.report));
+  const given = await withKnownAccounts(scan.stackId, withoutNul(result.report));
+  const newer = scan.sealedInput ? await newerReports(scan, given) : [];
+  if (newer.some(({ scope }) => !scope)) {
+    const error = "A newer report of this stack had already arrived.";
+    return void (await transaction((tx) => finish(tx, scan, { status: "cancelled", error })));
+  }
+  const listed = new Set(given.resources.map(keyOf));
+  const speaksFor = (key: string): boolean =>
+    (listed.has(key) || inScope(given.scope, key)) && !newer.some(({ scope }) => inScope(scope, key));
+  const report = { ...given, resources: given.resources.filter((resource) => speaksFor(keyOf(resource))) };
   const { resources, commits, ...heading } = report;
   const versions = prepareVersions(resources);
   const evidence = prepareEvidence(withoutNul(result.evidence), commits);
   const memory = result.memory === undefined ? undefined : { sealed: seal(result.memory) };
-  const problem =
-    resources.find(({ failed }) => failed)?.reason ?? report.diagnostics.find(({ incomplete }) => incomplete)?.message;
 
   await transaction(async (tx) => {
-    if (scan.sealedInput && (await isOvertaken(tx, scan, report))) {
-      return void (await finish(tx, scan, {
-        status: "cancelled",
-        error: "A newer report of this stack had already arrived.",
-      }));
-    }
     const stack = await finish(tx, scan, {
       status: "succeeded",
       commit: report.commit,
       summary: toJson(report.summary),
+      scope: report.scope && JSON.stringify(report.scope),
       heading: JSON.stringify(heading),
       evidence: evidence.hash,
     });
     if (!stack) return;
-    if (await storeVersions(tx, scan, versions)) await storeTallies(tx, stack.id, resources);
+    await storeVersions(tx, scan, versions, speaksFor);
     await storeEvidence(tx, scan, evidence);
-    const opened = await recordFindings(tx, scan, report);
+    const opened = await recordFindings(tx, { scan, report, speaksFor, recheck: result.recheck });
     await recordOccurrences(tx, stack);
+    // A report that was overtaken rightly holds an older state.
+    if (newer.length === 0) await warnOfReplacedState(tx, scan, report);
     await tx.stack.update({
       where: { id: stack.id },
       data: {
-        health: problem === undefined ? "ok" : "partial",
-        lastError: problem ?? null,
+        ...(await standingAfter(tx, stack, scan, report)),
         lastScanAt: new Date(),
-        reportScanId: scan.id,
         memory: memory && { upsert: { create: memory, update: memory } },
       },
     });

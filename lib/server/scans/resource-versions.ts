@@ -58,28 +58,37 @@ export function prepareVersions(resources: ResourceResult[]): Map<string, Versio
   );
 }
 
-/** Returns whether anything differs from the scan before. */
-export async function storeVersions(tx: Tx, scan: ScanRef, versions: Map<string, Version>): Promise<boolean> {
-  const current = { stackId: scan.stackId, toScan: null };
+/** Replaces the results of the resources that the scan speaks for, and keeps the rest. */
+export async function storeVersions(
+  tx: Tx,
+  scan: ScanRef,
+  versions: Map<string, Version>,
+  speaksFor: (key: string) => boolean,
+): Promise<void> {
+  const { stackId } = scan;
+  const current = { stackId, toScan: null };
   const rows = await tx.resourceVersion.findMany({ where: current, select: { key: true, hash: true } });
   const stored = new Map(rows.map((row) => [row.key, row.hash]));
-  const ended = rows.filter((row) => versions.get(row.key)?.hash !== row.hash).map((row) => row.key);
+  const ended = rows.filter(({ key, hash }) => speaksFor(key) && versions.get(key)?.hash !== hash).map(({ key }) => key);
   const added = [...versions.values()].filter((version) => stored.get(version.key) !== version.hash);
 
   for (const keys of chunks(ended)) {
     await tx.resourceVersion.updateMany({ where: { ...current, key: { in: keys } }, data: { toScan: scan.number } });
   }
   for (const batch of chunks(added, 5000)) await insertVersions(tx, scan, batch);
-  if (ended.length + added.length === 0) return false;
+  if (ended.length + added.length === 0) return;
 
-  const search = [...new Set([...versions.values()].flatMap((version) => version.search.split(/[\s.]/)))].join(" ");
+  const all = rows.every(({ key }) => speaksFor(key))
+    ? [...versions.values()]
+    : await tx.resourceVersion.findMany({ where: current, select: { account: true, status: true, search: true } });
+  const search = [...new Set(all.flatMap((version) => version.search.split(/[\s.]/)))].join(" ");
   await tx.vocabulary.upsert({
-    where: { stackId: scan.stackId },
-    create: { stackId: scan.stackId, search },
+    where: { stackId },
+    create: { stackId, search },
     update: { search },
     select: { stackId: true },
   });
-  return true;
+  await storeTallies(tx, stackId, all);
 }
 
 /** One statement over a JSON array is many times faster than `createMany`. */
@@ -127,11 +136,11 @@ export function trusted(counts: StatusCounts, health: string): StatusCounts {
   return health === "failed" ? { ...counts, unchecked: counts.unchecked + counts["in-sync"], "in-sync": 0 } : counts;
 }
 
-export async function storeTallies(tx: Tx, stackId: string, resources: ResourceResult[]): Promise<void> {
+async function storeTallies(tx: Tx, stackId: string, versions: Pick<Version, "account" | "status">[]): Promise<void> {
   const byAccount = new Map<string, StatusCounts>();
-  for (const { account = "", status } of resources) {
+  for (const { account, status } of versions) {
     const counts = byAccount.get(account) ?? noCounts();
-    counts[status] += 1;
+    counts[status as keyof StatusCounts] += 1;
     byAccount.set(account, counts);
   }
   await tx.tally.deleteMany({ where: { stackId } });

@@ -1,4 +1,5 @@
 import type { Evidence, Report } from "../../report/types";
+import type { Rechecker } from "../../scan/recheck";
 import type { Scan, Stack } from "../db/client";
 
 export interface ScanContext {
@@ -15,6 +16,8 @@ export interface ScanResult {
   evidence: Evidence;
   /** Kept encrypted for the next scan. */
   memory?: string;
+  /** Says how an earlier finding ended. Never stored. */
+  recheck?: Rechecker;
 }
 
 /** How one kind of stack is scanned. A `UserError` fails the scan with its message. */

@@ -47,7 +47,7 @@ async function scanCloud(context: ScanContext): Promise<ScanResult> {
 
 export const terraformRunner: ScanRunner = async (context) => {
   const isPosted = context.scan.sealedInput !== null;
-  const { report, evidence, memory } = await (isPosted ? scanPostedPlan(context) : scanCloud(context));
+  const { report, evidence, memory, recheck } = await (isPosted ? scanPostedPlan(context) : scanCloud(context));
   // A plan does not name its state's lineage, so it leaves the stack's memory as it is.
-  return { report, evidence: await evidence(), memory: isPosted ? undefined : memory() };
+  return { report, recheck, evidence: await evidence(), memory: isPosted ? undefined : memory() };
 };

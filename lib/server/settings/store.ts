@@ -1,12 +1,28 @@
 import { z } from "zod";
 import { ALLOWED_PATTERN } from "../../providers/install/address";
+import { SEVERITIES } from "../../report/severity";
 import { grantSchema } from "../access/roles";
 import { toJson, type Tx } from "../db/client";
 import { db, seal, unseal } from "../runtime";
 
 export const DEFAULT_APPROVAL_HOURS = 24;
 
+const MAX_SEVERITY_RULES = 200;
+const pattern = (example: string) =>
+  z.string().trim().min(1, `Give a pattern such as ${example}, or * for all.`).max(200);
+
+export const severityRuleSchema = z.strictObject({
+  type: pattern("aws_iam_*").regex(/^[\w*-]*$/, "Give a resource type such as aws_sqs_queue, not an address."),
+  field: pattern("tags.*").default("*"),
+  severity: z.enum(SEVERITIES, `Choose one of ${SEVERITIES.join(", ")}.`),
+});
+
 export const SETTINGS = {
+  severity: z.object({
+    rules: z
+      .array(severityRuleSchema)
+      .max(MAX_SEVERITY_RULES, `There can be ${MAX_SEVERITY_RULES} severity rules. Join some with a *.`),
+  }),
   surgery: z.object({
     approvalHours: z.number().int().min(1).max(720).default(DEFAULT_APPROVAL_HOURS),
     policy: z.string().max(100_000).default(""),

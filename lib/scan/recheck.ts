@@ -1,0 +1,76 @@
+/** Tells what became of a change that an earlier scan reported. A report cannot: it holds no value that is in sync. */
+import { isObject, type Json } from "../base/json";
+import type { Subject } from "../drift/compare";
+import { pathOf } from "../drift/declared";
+import { fieldValue, findField, ruleOf, withoutClaimed } from "../drift/field-values";
+import { canonical, type Rule, RULES } from "../drift/rules";
+import type { FieldChange } from "../report/types";
+
+/** It holds no value, so it may leave the scan. */
+export interface Recheck {
+  /**
+   * `back` at what was declared then, `unchanged` since, or `changed` again. `claimed` is a part that is still there,
+   * and has a resource of its own. Undefined for a secret, whose earlier values were masked.
+   */
+  cloud?: "back" | "unchanged" | "changed" | "claimed";
+  /** The code says nothing of the field, so the state may be all that it is held to. */
+  isUnset: boolean;
+  /** `ignore_changes` covers it. */
+  isIgnored: boolean;
+}
+
+/** Gives undefined for a resource that was not found in the cloud. */
+export type Rechecker = (address: string, earlier: FieldChange) => Recheck | undefined;
+
+export function recheckerOf(resources: { result: { address?: string }; subject?: Subject }[]): Rechecker {
+  const subjects = new Map(resources.map(({ result, subject }) => [result.address, subject]));
+  return (address, earlier) => {
+    const subject = subjects.get(address);
+    if (!subject) return undefined;
+    const { field, key } = findField(subject.kind, earlier.field) ?? {};
+    const code = typeof subject.declared === "string" ? undefined : subject.declared;
+    const path = [...pathOf(field ?? { name: earlier.field }, subject.live), ...(key === undefined ? [] : [key])];
+    // A map that lacks a key says that the key should not be there.
+    const isEntry = key !== undefined || path[0] === "tags";
+    return {
+      cloud: earlier.sensitive ? undefined : whereIsTheCloud(subject, earlier),
+      isUnset: !code || (!isEntry && code.get(path).status === "unset"),
+      isIgnored: code?.ignores(path) ?? false,
+    };
+  };
+}
+
+function whereIsTheCloud(subject: Subject, earlier: FieldChange): Recheck["cloud"] {
+  const { rule, whole, own } = liveValue(subject, earlier);
+  if (!earlier.added && !earlier.removed)
+    return rule.same(earlier.declared, whole) ? "back" : rule.same(earlier.live, whole) ? "unchanged" : "changed";
+
+  const deltaOf = (value: Json) => (rule.delta ?? RULES.policy.delta!)(earlier.declared, value);
+  const remains = (value: Json): boolean =>
+    (["added", "removed"] as const).some((side) => {
+      const now = new Set(deltaOf(value)[side].map(canonical));
+      return earlier[side]?.some((item) => now.has(canonical(item)));
+    });
+  if (remains(own)) return "unchanged";
+  if (deltaOf(own).added.length > 0) return "changed";
+  return remains(whole) ? "claimed" : "back";
+}
+
+/** `own` is `whole` without the parts that other resources manage. */
+function liveValue({ kind, live, claims }: Subject, earlier: FieldChange): { rule: Rule; whole: Json; own: Json } {
+  const { field, key } = findField(kind, earlier.field) ?? {};
+  const plain = (value: Json | undefined) => ({ rule: RULES.json, whole: value ?? null, own: value ?? null });
+  if (!field) return plain(valueAt({ ...live, tags: live.tags_all ?? live.tags } as Json, earlier.field));
+  const whole = fieldValue(field, live) ?? field.default ?? null;
+  if (key !== undefined) return plain(valueAt(whole, key));
+  return { rule: ruleOf(field, live), whole, own: withoutClaimed(field, whole, claims, earlier.declared) ?? null };
+}
+
+/** Follows a field's name through single blocks. A map's key may itself hold dots. */
+function valueAt(value: Json | undefined, name: string): Json | undefined {
+  const holder = Array.isArray(value) ? value[0] : value;
+  if (!isObject(holder)) return undefined;
+  if (Object.hasOwn(holder, name)) return holder[name];
+  const step = Object.keys(holder).find((candidate) => name.startsWith(`${candidate}.`));
+  return step === undefined ? undefined : valueAt(holder[step], name.slice(step.length + 1));
+}
