@@ -27,7 +27,11 @@ export async function takeInventory(
         const crn = crnOf(kind, identity.account, region, id);
         try {
           if (managed.has(crn) || (await kind.foreign?.(live, sweep.api(region, true)))) return;
-          inventory.items.push({ crn, type, region, id, name: nameOf(kind, live) });
+          const exposure = await kind.exposure?.(live, sweep.api(region, true)).then(
+            (exposure) => exposure && { exposure },
+            (cause: unknown) => ({ exposureUnread: failureOf(cause).reason }),
+          );
+          inventory.items.push({ crn, type, region, id, name: nameOf(kind, live), ...(exposure || {}) });
         } catch (cause) {
           error ??= cause;
         }

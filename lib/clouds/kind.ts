@@ -47,6 +47,8 @@ export interface KindOf<Api> {
   inventory?: boolean;
   /** True for what the cloud or another tool made. */
   foreign?(live: Attributes, api: Api): boolean | Promise<boolean>;
+  /** What makes an unmanaged one public, as a sentence. */
+  exposure?(live: Attributes, api: Api): Promise<string | undefined>;
   /** The arguments that Adopt writes besides the compared fields. Absent when it cannot be adopted. */
   adopt?: {
     arguments: string[];

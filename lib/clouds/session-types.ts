@@ -36,6 +36,10 @@ export interface InventoryItem {
   region: string;
   id: string;
   name?: string;
+  /** What makes it public. */
+  exposure?: string;
+  /** Why that could not be told. */
+  exposureUnread?: string;
 }
 
 export interface Inventory {

@@ -1,5 +1,6 @@
 /** Tells what became of a change that an earlier scan reported. A report cannot: it holds no value that is in sync. */
 import { isObject, type Json } from "../base/json";
+import type { Evaluation } from "../code/hcl/types";
 import type { Subject } from "../drift/compare";
 import { pathOf } from "../drift/declared";
 import { fieldValue, findField, ruleOf, withoutClaimed } from "../drift/field-values";
@@ -19,24 +20,35 @@ export interface Recheck {
   isIgnored: boolean;
 }
 
-/** Gives undefined for a resource that was not found in the cloud. */
-export type Rechecker = (address: string, earlier: FieldChange) => Recheck | undefined;
+export interface Rechecker {
+  /** Undefined for a resource that was not found in the cloud. */
+  change(address: string, earlier: FieldChange): Recheck | undefined;
+  /** The code may declare this address, as when a `for_each` is unknown. */
+  mayBeDeclared(address: string): boolean;
+}
 
-export function recheckerOf(resources: { result: { address?: string }; subject?: Subject }[]): Rechecker {
+export function recheckerOf(
+  resources: { result: { address?: string }; subject?: Subject }[],
+  evaluation: Evaluation | undefined,
+): Rechecker {
   const subjects = new Map(resources.map(({ result, subject }) => [result.address, subject]));
-  return (address, earlier) => {
-    const subject = subjects.get(address);
-    if (!subject) return undefined;
-    const { field, key } = findField(subject.kind, earlier.field) ?? {};
-    const code = typeof subject.declared === "string" ? undefined : subject.declared;
-    const path = [...pathOf(field ?? { name: earlier.field }, subject.live), ...(key === undefined ? [] : [key])];
-    // A map that lacks a key says that the key should not be there.
-    const isEntry = key !== undefined || path[0] === "tags";
-    return {
-      cloud: earlier.sensitive ? undefined : whereIsTheCloud(subject, earlier),
-      isUnset: !code || (!isEntry && code.get(path).status === "unset"),
-      isIgnored: code?.ignores(path) ?? false,
-    };
+  return {
+    change: (address, earlier) => recheck(subjects.get(address), earlier),
+    mayBeDeclared: (address) => evaluation?.find(address).status === "unknown",
+  };
+}
+
+function recheck(subject: Subject | undefined, earlier: FieldChange): Recheck | undefined {
+  if (!subject) return undefined;
+  const { field, key } = findField(subject.kind, earlier.field) ?? {};
+  const code = typeof subject.declared === "string" ? undefined : subject.declared;
+  const path = [...pathOf(field ?? { name: earlier.field }, subject.live), ...(key === undefined ? [] : [key])];
+  // A map that lacks a key says that the key should not be there.
+  const isEntry = key !== undefined || path[0] === "tags";
+  return {
+    cloud: earlier.sensitive ? undefined : whereIsTheCloud(subject, earlier),
+    isUnset: !code || (!isEntry && code.get(path).status === "unset"),
+    isIgnored: code?.ignores(path) ?? false,
   };
 }
 

@@ -3,6 +3,7 @@ import { SYSTEM } from "../../../lib/server/access/roles";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { keepHouse } from "../../../lib/server/schedule/housekeeping";
+import { all, states } from "./finding-queries";
 import { addUser, onEachDatabase } from "./installation";
 import {
   ACCOUNT,
@@ -18,9 +19,6 @@ import {
 } from "./reports";
 
 const WEB = "aws_instance.web";
-const all = async (filter = {}) => (await use.findings(SYSTEM, { state: "all", ...filter })).items;
-const states = async () =>
-  Object.fromEntries((await all()).map(({ address, field, state }) => [`${address} ${field}`.trim(), state]));
 
 onEachDatabase("findings", () => {
   test("one is followed from its last clean scan through resolving to regressing", async () => {

@@ -75,3 +75,22 @@ export function scanFinding(stackId: string, resources: ResourceResult[], subjec
 export function scanFailing(stackId: string, message = "The state is truncated.") {
   return scanWith(stackId, () => Promise.reject(new UserError(message)));
 }
+
+/** As `scanFinding`, with other parts of the report given. */
+export function scanReporting(stackId: string, resources: ResourceResult[], rest: Partial<Report>) {
+  return scanWith(stackId, async () => ({
+    report: { ...reportOf(resources), ...rest },
+    evidence: { files: { "main.tf": SOURCE }, diffs: [] },
+  }));
+}
+
+export function stateAt(serial: number, lineage = "first"): Partial<Report> {
+  return { state: { lineage, serial, terraformVersion: "1.9.0" } };
+}
+
+/** Rules that a security group has beyond its code, one for each port. Port 22 is open to the world. */
+export function strayRules(ports: number[], rest: Partial<FieldChange> = {}): ResourceResult {
+  const added = ports.map((port) => ({ from_port: port, cidr_blocks: [port === 22 ? "0.0.0.0/0" : "10.0.0.0/8"] }));
+  const values = { declared: [], state: [], live: added, added, removed: [], stray: true };
+  return drifted("aws_security_group.web", change("ingress", { ...values, ...rest }));
+}

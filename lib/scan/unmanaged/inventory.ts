@@ -41,12 +41,14 @@ export async function scanInventory(request: InventoryRequest): Promise<Report> 
   const unread = `${unreadStates.slice(0, 5).join(", ")}${unreadStates.length > 5 ? " and others" : ""}`;
   const resources = items
     .filter(({ type, id, region }) => claims.on(type, id, account, region).length === 0)
-    .map(({ crn, type, region, name }): ResourceResult => ({
+    .map(({ crn, type, region, name, exposure, exposureUnread }): ResourceResult => ({
       type,
       crn,
       account,
       ...(region && { region }),
       name: name ?? parseCrn(crn).id,
+      ...(exposure && { exposure }),
+      ...(exposureUnread && { notes: [`Whether it is public could not be read. ${exposureUnread}`] }),
       // It may be in the state that could not be read, so it is not called unmanaged.
       ...(isSure
         ? { status: "unmanaged" }

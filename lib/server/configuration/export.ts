@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
 import { accountOf, backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
+import { readSeverityRules } from "../findings/severity-rules";
 import { db } from "../runtime";
 import { settingsOf, stackSettingsSchema } from "../stacks/settings";
 import type { Reference } from "./format";
@@ -15,6 +16,7 @@ export async function exportConfiguration(): Promise<string> {
     db().repository.findMany({ orderBy }),
     db().stack.findMany({ orderBy, where: { kind: "terraform" } }),
   ]);
+  const severityRules = await readSeverityRules(db());
   const nameOf = (rows: { id: string; name: string }[], id: string | null) => rows.find((row) => row.id === id)?.name;
   const defaults = stackSettingsSchema.parse({});
   const taken = new Set<string>();
@@ -90,6 +92,7 @@ export async function exportConfiguration(): Promise<string> {
       };
       return mapStrings(entry, escapeBraces);
     }),
+    severityRules: severityRules.length > 0 ? severityRules : undefined,
   };
   return stringify(file, { aliasDuplicateObjects: false, lineWidth: 0 });
 }

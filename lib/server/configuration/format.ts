@@ -1,6 +1,7 @@
 /** The file that `suture import` reads and `suture export` writes. It is public: add optional fields only. */
 import { z } from "zod";
 import { name } from "../access/operation";
+import { SETTINGS } from "../settings/store";
 
 const NOT_A_REFERENCE = "Give a secret by reference, as { env: NAME } or { file: PATH }.";
 
@@ -47,6 +48,7 @@ export const fileSchema = z.object(
         }),
       )
       .default([]),
+    severityRules: SETTINGS.severity.shape.rules.default([]),
   },
   { error: "Expected version, accounts, backends, repositories and stacks" },
 );

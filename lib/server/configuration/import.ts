@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
+import type { SeverityRule } from "../../report/severity";
 import type { Actor } from "../access/roles";
 import { audit } from "../audit/record";
 import { backendEditWarnings, repositoryEditWarnings } from "../connections/dependents";
 import { restoreChoices } from "../connections/removed-accounts";
 import { accountOf, backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
 import { toJson, type Tx } from "../db/client";
+import { isSameTarget, putSeverityRule, readSeverityRules } from "../findings/severity-rules";
 import { db, seal, transaction, unseal } from "../runtime";
 import { addScan } from "../scans/enqueue";
 import { nextRun } from "../schedule/cron";
@@ -15,7 +17,7 @@ import { fileSchema } from "./format";
 import { readStacks, type WantedStack } from "./stacks";
 
 export interface ImportChange {
-  kind: "account" | "backend" | "repository" | "stack";
+  kind: "account" | "backend" | "repository" | "stack" | "severity-rule";
   name: string;
   outcome: "added" | "changed" | "unchanged";
   /** The names of what changed, never the values. */
@@ -26,7 +28,7 @@ export interface ImportChange {
 
 interface Step {
   change: ImportChange;
-  write(tx: Tx): Promise<{ id: string; name: string }>;
+  write(tx: Tx): Promise<{ id?: string; name: string }>;
 }
 
 /**
@@ -45,6 +47,7 @@ export async function importConfiguration(
     db().repository.findMany(),
     db().stack.findMany(),
   ]);
+  const severityRules = await readSeverityRules(db());
   const reading = { file, readSecret };
   const listed = readConnections(reading, entries, { accounts, backends, repositories });
   const known: Connections = {
@@ -81,6 +84,7 @@ export async function importConfiguration(
     ...listed.accounts
       .filter(({ id, unmanaged }) => unmanaged && !watched.has(`inventory:${id}`))
       .map((account) => inventoryStep(actor, account)),
+    ...entries.severityRules.map((rule) => severityStep(actor, rule, severityRules)),
   ];
 
   const warn = (kind: ImportChange["kind"], name: string, warnings: string[]): void => {
@@ -165,6 +169,18 @@ function inventoryStep(actor: Actor, account: { id: string; name: string }): Ste
       const row = await tx.stack.create({ data });
       await addScan(tx, row.id, { trigger: "onboarding", requestedBy: actor.name });
       return row;
+    },
+  };
+}
+
+function severityStep(actor: Actor, rule: SeverityRule, stored: SeverityRule[]): Step {
+  const name = `${rule.type} ${rule.field}`;
+  const before = stored.find((other) => isSameTarget(rule, other));
+  return {
+    change: compare("severity-rule", name, before, rule),
+    async write(tx) {
+      await putSeverityRule(tx, actor.name, rule);
+      return { name };
     },
   };
 }

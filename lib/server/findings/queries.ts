@@ -7,6 +7,7 @@ import { inspect } from "../scans/inspect";
 import { requireFinding } from "./access";
 import { resourceOf } from "./detail";
 import { findingFilterSchema, findingsWhere, WORST_FIRST } from "./filter";
+import { readSeverityRules } from "./severity-rules";
 import { type FindingView, FOR_VIEW, viewOf } from "./view";
 
 const MAX_CHOICES = 200;
@@ -46,11 +47,11 @@ export const finding = query("read", byId, async (actor, { id }) => {
     db().finding.findUniqueOrThrow({ where: { id }, ...FOR_VIEW }),
     db().scan.findUnique({ where: { id: row.scanId } }),
     db().findingEvent.findMany({ where: { findingId: id }, orderBy: { at: "desc" }, take: 200 }),
-    row.ignoreRuleId ? db().ignoreRule.findUnique({ where: { id: row.ignoreRuleId } }) : null,
+    row.ignoreRuleId ? db().ignoreRule.findUnique({ where: { id: row.ignoreRuleId }, omit: { seen: true } }) : null,
   ]);
   return {
     ...viewOf(view),
-    severityRule: severityOf(resource, resource.changes[0]).rule,
+    severityRule: severityOf(resource, resource.changes[0], await readSeverityRules(db())).rule,
     inspection: await inspect(stack, scan, resource),
     events: events.reverse(),
     ignoreRule,

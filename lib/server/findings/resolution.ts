@@ -23,6 +23,8 @@ export interface Circumstances {
   /** Of the last scan that reported it. */
   sighting?: Heading;
   recheck?: Recheck;
+  /** It is not listed, and the code may declare it all the same. */
+  mayBeDeclared?: boolean;
   /** Surgeries that succeeded on it since it appeared, latest first. */
   surgeries?: { kind: string; title: string }[];
 }
@@ -46,7 +48,7 @@ export function isResolution(outcome: Verdict["outcome"] | undefined): outcome i
 export function verdictOn(earlier: Observation, circumstances: Circumstances): Verdict | undefined {
   const { resource, report, surgeries = [] } = circumstances;
   const verdict = !resource
-    ? onAbsence(earlier.resource, report)
+    ? onAbsence(earlier.resource, circumstances)
     : earlier.change
       ? onField(earlier.change, resource, circumstances)
       : onResource(earlier.resource, resource);
@@ -60,9 +62,12 @@ export function verdictOn(earlier: Observation, circumstances: Circumstances): V
   return { outcome, text: [text, ...sources].filter(Boolean).join(" ") };
 }
 
-function onAbsence({ status, violation }: ResourceResult, { diagnostics }: Heading): Verdict | undefined {
+function onAbsence({ status, violation }: ResourceResult, { report, mayBeDeclared }: Circumstances): Verdict | undefined {
   // The code that could not be read, or the listing that was cut short, may hold it.
-  if (diagnostics.some(({ incomplete }) => incomplete)) return undefined;
+  if (report.diagnostics.some(({ incomplete }) => incomplete)) return undefined;
+  // A plan lists whatever the code declares.
+  if (mayBeDeclared && report.mode !== "deep")
+    return { outcome: "unproven", text: "It has left the state, and the code may still declare it." };
   if (violation) return { outcome: "gone", text: "The pipeline no longer breaks this rule." };
   if (status === "unmanaged") return { outcome: "gone", text: "It was deleted, or a state manages it." };
   return { outcome: "gone", text: "The resource is gone from both the code and the state." };

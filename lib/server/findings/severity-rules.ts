@@ -1,4 +1,5 @@
 import { SEVERITIES, type SeverityRule } from "../../report/severity";
+import { parseInput } from "../access/operation";
 import { chunks } from "../db/chunks";
 import type { Tx } from "../db/client";
 import { SETTINGS, writeSetting } from "../settings/store";
@@ -13,6 +14,12 @@ export async function readSeverityRules(tx: Tx): Promise<SeverityRule[]> {
 
 export function isSameTarget(one: Omit<SeverityRule, "severity">, other: Omit<SeverityRule, "severity">): boolean {
   return one.type === other.type && one.field === other.field;
+}
+
+/** Adds a rule, in place of any for the same type and field. */
+export async function putSeverityRule(tx: Tx, actorName: string, rule: SeverityRule): Promise<number> {
+  const others = (await readSeverityRules(tx)).filter((other) => !isSameTarget(rule, other));
+  return writeSeverityRules(tx, actorName, parseInput(SETTINGS.severity, { rules: [...others, rule] }).rules);
 }
 
 /** Replaces the rules, and rates every unresolved finding again. Returns how many changed. */

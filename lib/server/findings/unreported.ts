@@ -36,7 +36,8 @@ export async function settleUnreported(
         resource: resources.get(address),
         report,
         sighting: sightings.get(finding.scanId),
-        recheck: change && recheck?.(address, change),
+        recheck: change && recheck?.change(address, change),
+        mayBeDeclared: resource.address !== undefined && !resources.has(address) && recheck?.mayBeDeclared(address),
         surgeries: surgeries.filter((surgery) => mayHaveRepaired(surgery, finding)),
       },
     );

@@ -3,6 +3,7 @@ import { SEVERITIES } from "../../report/severity";
 import { type Cause, CAUSES } from "../../report/types";
 import type { Prisma } from "../db/client";
 import { FINDING_STATES, FINDING_STATUSES, type FindingState } from "./filter";
+import { type Resolution, RESOLUTIONS } from "./resolution";
 
 export const findingViewSchema = z.object({
   id: z.string(),
@@ -28,6 +29,12 @@ export const findingViewSchema = z.object({
   lastCleanScanId: z.string().nullable(),
   lastCleanAt: z.date().nullable(),
   resolvedAt: z.date().nullable(),
+  resolution: z
+    .enum(RESOLUTIONS)
+    .nullable()
+    .describe("How it ended: the cloud went back, the code took the live value, they agree, or it is gone."),
+  stray: z.boolean().describe("It shows only parts that no code declares."),
+  ignoredByCode: z.boolean().describe("It is ignored by the code's ignore_changes."),
 });
 export type FindingView = z.output<typeof findingViewSchema>;
 
@@ -54,6 +61,7 @@ export function viewOf({
     stackName: stack.name,
     status: row.status as FindingView["status"],
     cause: row.cause as Cause | null,
+    resolution: row.resolution as Resolution | null,
     state: row.state as FindingState,
     severity: SEVERITIES[row.severity] ?? "medium",
   };

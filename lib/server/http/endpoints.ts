@@ -67,6 +67,12 @@ export const ENDPOINTS: Endpoint[] = [
     maxBytes: MAX_POSTED_PLAN_BYTES,
   },
   {
+    method: "DELETE",
+    path: "/stacks/{stackId}/warnings/{id}",
+    summary: "Dismiss a warning about a stack's state",
+    operation: use.dismissStackWarning,
+  },
+  {
     method: "POST",
     path: "/reports",
     summary: "Store a report that was made elsewhere, as `suture scan --push` does",
@@ -120,6 +126,13 @@ export const ENDPOINTS: Endpoint[] = [
   },
   { method: "POST", path: "/findings/assign", summary: "Assign findings", operation: use.assignFindings },
   { method: "POST", path: "/findings/comment", summary: "Comment on findings", operation: use.commentOnFindings },
+  {
+    method: "POST",
+    path: "/findings/baseline",
+    summary: "Accept today's stray parts as a baseline",
+    operation: use.acceptBaseline,
+    output: z.object({ accepted: z.number() }),
+  },
   { method: "POST", path: "/findings/ignore", summary: "Ignore findings", operation: use.ignoreFindings },
   {
     method: "GET",

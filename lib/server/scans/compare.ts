@@ -1,6 +1,6 @@
 import { type Observation, observationsOf, summarize } from "../../report/observations";
 import type { Report, ResourceResult } from "../../report/types";
-import { wasLookedFor } from "../findings/sightings";
+import { isResolution, verdictOn } from "../findings/resolution";
 import { keyOf } from "./resource-versions";
 
 export interface Difference {
@@ -21,13 +21,14 @@ function differences(
   address: string,
   from: ResourceResult | undefined,
   to: ResourceResult | undefined,
-  later: Report,
+  reports: { sighting: Report; report: Report },
 ): Difference[] {
   const [earlier, now] = [problems(from), problems(to)];
+  const isFixed = (was: Observation): boolean => isResolution(verdictOn(was, { ...reports, resource: to })?.outcome);
   const found = [...new Set([...earlier.keys(), ...now.keys()])].flatMap((field): Difference[] => {
     const [was, is] = [earlier.get(field), now.get(field)];
     const [before, after] = [was ? summarize(was) : null, is ? summarize(is) : null];
-    const kind = !was ? "appeared" : is ? "changed" : wasLookedFor(was, to, later) ? "resolved" : "unread";
+    const kind = !was ? "appeared" : is ? "changed" : isFixed(was) ? "resolved" : "unread";
     return before === after ? [] : [{ kind, address, field, before, after }];
   });
   if (found.length > 0 || from?.status === to?.status) return found;
@@ -47,6 +48,6 @@ export function compareReports(from: Report, to: Report): Difference[] {
     new Map(resources.map((resource) => [keyOf(resource), resource]));
   const [before, after] = [byKey(from), byKey(to)];
   return [...new Set([...before.keys(), ...after.keys()])]
-    .flatMap((address) => differences(address, before.get(address), after.get(address), to))
+    .flatMap((address) => differences(address, before.get(address), after.get(address), { sighting: from, report: to }))
     .sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
 }

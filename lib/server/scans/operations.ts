@@ -5,7 +5,7 @@ import { allowedStacks, permissionsOn, requireStack } from "../access/scope";
 import { db } from "../runtime";
 import { compareReports } from "./compare";
 import { enqueueScans } from "./enqueue";
-import { storedReport } from "./stored-report";
+import { stackAsOf, storedReport } from "./stored-report";
 import { FOR_VIEW, headingOf, requireScan, type ScanView, viewOf } from "./view";
 
 const MAX_DIFFERENCES = 1000;
@@ -74,8 +74,8 @@ export const scanReport = query("read", byId, async (actor, { id }) =>
 );
 
 export const compareScans = query("read", z.object({ from: id, to: id }), async (actor, { from, to }) => {
-  const before = await storedReport((await requireScan(actor, "read", from)).scan);
-  const after = await storedReport((await requireScan(actor, "read", to)).scan);
+  const before = await stackAsOf((await requireScan(actor, "read", from)).scan);
+  const after = await stackAsOf((await requireScan(actor, "read", to)).scan);
   const differences = compareReports(before, after);
   return {
     from: await readView(from),

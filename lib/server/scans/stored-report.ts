@@ -1,16 +1,12 @@
 import { UserError } from "../../base/user-error";
 import { inScope } from "../../report/scope";
 import { summarize } from "../../report/summary";
-import type { Report, Scope } from "../../report/types";
+import type { Report } from "../../report/types";
 import type { Scan, Tx } from "../db/client";
 import { db } from "../runtime";
 import { readIndex } from "./evidence";
 import { asOf, keyOf, resultOf, type ScanRef } from "./resource-versions";
-import { headingOf } from "./view";
-
-export function scopeOf({ scope }: Pick<Scan, "scope">): Scope | undefined {
-  return scope === null ? undefined : (JSON.parse(scope) as Scope);
-}
+import { headingOf, scopeOf } from "./view";
 
 /** The whole stack as a scan left it: outside its scope, as earlier scans found it. */
 export async function stackAsOf(scan: Scan): Promise<Report> {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Report, RESOURCE_STATUSES, type StatusCounts } from "../../report/types";
+import { type Report, RESOURCE_STATUSES, type Scope, type StatusCounts } from "../../report/types";
 import type { Actor, Permission } from "../access/roles";
 import { notFound, requireStack } from "../access/scope";
 import type { Prisma, Scan } from "../db/client";
@@ -18,7 +18,8 @@ export const scanViewSchema = z.object({
   progress: z.string().nullable(),
   error: z.string().nullable(),
   commit: z.string().nullable(),
-  summary: countsSchema.nullable(),
+  scope: z.object({ addresses: z.array(z.string()) }).nullable().describe("Null for a scan of the whole stack."),
+  summary: countsSchema.nullable().describe("Of the resources in its scope."),
   queuedAt: z.date(),
   startedAt: z.date().nullable(),
   finishedAt: z.date().nullable(),
@@ -26,7 +27,7 @@ export const scanViewSchema = z.object({
 export type ScanView = z.output<typeof scanViewSchema>;
 
 export const FOR_VIEW = {
-  omit: { heading: true, sealedInput: true, evidence: true, attempts: true, scope: true },
+  omit: { heading: true, sealedInput: true, evidence: true, attempts: true },
   include: { stack: { select: { name: true } } },
 } as const;
 
@@ -34,9 +35,14 @@ export function viewOf({ stack, ...row }: Prisma.ScanGetPayload<typeof FOR_VIEW>
   return {
     ...row,
     stackName: stack.name,
+    scope: scopeOf(row) ?? null,
     status: row.status as ScanView["status"],
     summary: row.summary as StatusCounts | null,
   };
+}
+
+export function scopeOf({ scope }: Pick<Scan, "scope">): Scope | undefined {
+  return scope === null ? undefined : (JSON.parse(scope) as Scope);
 }
 
 export type Heading = Omit<Report, "resources" | "commits">;

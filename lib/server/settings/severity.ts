@@ -1,18 +1,15 @@
-import { action, nothing, query, parseInput } from "../access/operation";
+import { action, nothing, query } from "../access/operation";
 import { audit } from "../audit/record";
-import { isSameTarget, readSeverityRules, writeSeverityRules } from "../findings/severity-rules";
+import { isSameTarget, putSeverityRule, readSeverityRules, writeSeverityRules } from "../findings/severity-rules";
 import { notFound } from "../access/scope";
 import { db, transaction } from "../runtime";
-import { SETTINGS, severityRuleSchema } from "./store";
+import { severityRuleSchema } from "./store";
 
 export const severityRules = query("administer", nothing, () => readSeverityRules(db()));
 
-/** It replaces a rule for the same type and field. */
 export const saveSeverityRule = action("administer", severityRuleSchema, (actor, rule) =>
   transaction(async (tx) => {
-    const others = (await readSeverityRules(tx)).filter((other) => !isSameTarget(rule, other));
-    const { rules } = parseInput(SETTINGS.severity, { rules: [...others, rule] });
-    const rated = await writeSeverityRules(tx, actor.name, rules);
+    const rated = await putSeverityRule(tx, actor.name, rule);
     await audit(tx, actor, "severity-rule.saved", { name: `${rule.type} ${rule.field}` }, { ...rule, rated });
     return { rated };
   }),

@@ -21,7 +21,11 @@ export const SETTINGS = {
   severity: z.object({
     rules: z
       .array(severityRuleSchema)
-      .max(MAX_SEVERITY_RULES, `There can be ${MAX_SEVERITY_RULES} severity rules. Join some with a *.`),
+      .max(MAX_SEVERITY_RULES, `There can be ${MAX_SEVERITY_RULES} severity rules. Join some with a *.`)
+      .refine(
+        (rules) => new Set(rules.map(({ type, field }) => `${type} ${field}`)).size === rules.length,
+        "Two severity rules have the same type and field. Keep one.",
+      ),
   }),
   surgery: z.object({
     approvalHours: z.number().int().min(1).max(720).default(DEFAULT_APPROVAL_HOURS),

@@ -11,6 +11,7 @@ import { addCounts, countsOf, noCounts, trusted } from "../scans/resource-versio
 import { countsSchema, headingOf } from "../scans/view";
 import { storedVariables } from "./secret-variables";
 import { type Health, settingsOf, STACK_KINDS, type StackKind } from "./settings";
+import { stackWarningSchema } from "./warnings";
 
 const OVERDUE_AFTER_MS = 15 * 60_000;
 
@@ -28,7 +29,8 @@ export const stackViewSchema = z.object({
   schedule: z.string().nullable(),
   nextScanAt: z.date().nullable(),
   lastScanAt: z.date().nullable(),
-  reportScanId: z.string().nullable().describe("The last scan that gave a report."),
+  reportScanId: z.string().nullable().describe("The last scan that gave a report of the whole stack, or else of a part."),
+  warnings: z.array(stackWarningSchema).describe("About its state. Each stays until it is dismissed."),
 });
 export type StackView = z.output<typeof stackViewSchema>;
 
@@ -44,6 +46,7 @@ const FOR_VIEW = {
   lastScanAt: true,
   reportScanId: true,
   tallies: true,
+  warnings: { omit: { stackId: true }, orderBy: { at: "desc" } },
 } as const;
 
 function viewOf({ tallies, ...row }: Prisma.StackGetPayload<{ select: typeof FOR_VIEW }>): StackView {

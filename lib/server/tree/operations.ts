@@ -8,6 +8,7 @@ import { FOR_VIEW, viewOf } from "../findings/view";
 import { db } from "../runtime";
 import { inspect } from "../scans/inspect";
 import { asOf, resultOf } from "../scans/resource-versions";
+import { scansBefore } from "../scans/stored-report";
 import { requireScan } from "../scans/view";
 import { accountNodes } from "./account-nodes";
 import { stackNodes } from "./stack-nodes";
@@ -47,7 +48,9 @@ export const resource = query(
   z.object({ stackId: id, key: z.string().max(4000), scanId: id.optional() }),
   async (actor, { stackId, key, scanId }) => {
     const stack = await requireStack(actor, "read", stackId);
-    const scan = await db().scan.findFirst({ where: { stackId, id: scanId ?? stack.reportScanId ?? "" } });
+    const upTo = scanId ? await db().scan.findFirst({ where: { stackId, id: scanId } }) : { number: stack.scanCount };
+    // A scan of another part of the stack holds none of this resource's code.
+    const scan = upTo && (await scansBefore(db(), { stackId, number: upTo.number + 1 }))(key);
     const version = scan && (await db().resourceVersion.findFirst({ where: { ...asOf(scan), key } }));
     if (!scan || !version) throw notFound("resource");
     const findings = await db().finding.findMany({

@@ -6,6 +6,7 @@ import { awsKind } from "../define";
 import { documentText, mapped } from "../mapping";
 import { allParameters, setting, step } from "../steps";
 import { fromPairs, toPairs } from "../tags";
+import { bucketExposure } from "./s3-exposure";
 
 const shapeBucket = (api: Aws, name: string, region?: string): Attributes => ({
   id: name,
@@ -66,8 +67,9 @@ export const bucket = awsKind({
   inventory: true,
   // Stores that imitate S3 list every region's buckets.
   foreign: async (live, api) => (live.region ?? (await regionOf(api, text(live.id)))) !== api.region,
+  exposure: (live, api) => bucketExposure(api, text(live.id)),
   adopt: { arguments: ["bucket"], finish: ({ versioning, ...body }) => body },
-  reads: ["ListBuckets", "GetBucketLocation", "GetBucketVersioning"],
+  reads: ["ListBuckets", "GetBucketLocation", "GetBucketVersioning", "GetBucketAcl", "GetBucketPolicy", "GetPublicAccessBlock"],
   writes: ["PutBucketVersioning"],
   deletedBy: ["DeleteBucket"],
   notCompared:
