@@ -34,7 +34,8 @@ const INTERNET_GATEWAY = /\bigw-|default-internet-gateway|(^|")Internet("|$)/;
 
 const PUBLIC = words("public|publicly|publicAccess|anonymous|unauthenticated|ipv4_enabled|invoker_iam_disabled");
 const KEEPS_PRIVATE = /^(block|ignore|restrict)_public_|^public_access_prevention$|^internal$|^enable_private_/;
-const EVERYONE = /Principal"\s*:\s*(?:\{[^}]*?|\[[^\]]*?)?"\*"|\ball(Authenticated)?Users\b|global\/AuthenticatedUsers|^public-read/i;
+const EVERYONE =
+  /Principal"\s*:\s*(?:\{[^}]*?|\[[^\]]*?)?"\*"|\ball(Authenticated)?Users\b|global\/AuthenticatedUsers|^public-read/i;
 
 const POLICY = /(^|_)policy$|(^|_)policy_(arns|document|data)$/;
 const IDENTITY = words("iam|role_binding|role_assignment");
@@ -109,7 +110,11 @@ export const BUILT_IN_RULES: Rule[] = [
   {
     name: "Opened to the internet",
     severity: "critical",
-    applies: onSetting((setting) => isInbound(setting) && (gained(setting, WORLD) || (setting.name === "source_address_prefix" && gained(setting, AZURE_WORLD)))),
+    applies: onSetting(
+      (setting) =>
+        isInbound(setting) &&
+        (gained(setting, WORLD) || (setting.name === "source_address_prefix" && gained(setting, AZURE_WORLD))),
+    ),
   },
   {
     name: "Routed to the internet",

@@ -7,7 +7,8 @@ import { addUser, onEachDatabase } from "./installation";
 import { addStack, change, drifted, inSync, scanFinding, strayRules } from "./reports";
 
 const [WEB, GROUP] = ["aws_instance.web", "aws_security_group.web"];
-const ignoreAll = async (reason = "Known") => use.ignoreFindings(SYSTEM, { ids: (await all()).map(({ id }) => id), reason });
+const ignoreAll = async (reason = "Known") =>
+  use.ignoreFindings(SYSTEM, { ids: (await all()).map(({ id }) => id), reason });
 
 afterEach(() => void vi.useRealTimers());
 
@@ -21,7 +22,10 @@ onEachDatabase("ignoring", () => {
     };
     await stateWith([8080, 9090]);
     await ignoreAll();
-    expect([await stateWith([9090, 8080], { cause: "masked" }), await stateWith([8080])]).toEqual(["ignored", "ignored"]);
+    expect([await stateWith([9090, 8080], { cause: "masked" }), await stateWith([8080])]).toEqual([
+      "ignored",
+      "ignored",
+    ]);
     expect([await stateWith([8080, 22]), await notices()]).toEqual(["open", 2]);
     expect((await only({ severity: "critical" })).events.at(-1)).toMatchObject({
       kind: "unignored",
@@ -103,7 +107,9 @@ onEachDatabase("ignoring", () => {
       }
       return notices();
     };
-    expect([await flap([80], 5), await flap([81], 1), await flap([22], 3), await flap([22, 23], 2)]).toEqual([2, 2, 3, 4]);
+    expect([await flap([80], 5), await flap([81], 1), await flap([22], 3), await flap([22, 23], 2)]).toEqual([
+      2, 2, 3, 4,
+    ]);
 
     vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 25 * 3_600_000 });
     for (let again = 0; again < 2; again++) await scanFinding(stack, [strayRules([22, 23])]);

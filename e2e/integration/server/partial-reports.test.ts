@@ -7,7 +7,18 @@ import { scanJob } from "../../../lib/server/scans/job";
 import { pushedRunner } from "../../../lib/server/scans/pushed-report";
 import { only, states } from "./finding-queries";
 import { onEachDatabase, runDue } from "./installation";
-import { addStack, drifted, inSync, reportOf, scanFailing, scanFinding, scanReporting, scanWith, stateAt, unchecked } from "./reports";
+import {
+  addStack,
+  drifted,
+  inSync,
+  reportOf,
+  scanFailing,
+  scanFinding,
+  scanReporting,
+  scanWith,
+  stateAt,
+  unchecked,
+} from "./reports";
 
 const [WEB, QUEUE, VPC] = ["aws_instance.web", "aws_sqs_queue.jobs", "module.net.aws_vpc.main"];
 const part = (...addresses: string[]) => ({ scope: { addresses } });
@@ -23,7 +34,8 @@ onEachDatabase("a partial report", () => {
     const id = await addStack("app");
     const vpc = { ...drifted(VPC, "cidr_block"), account: "222222222222" };
     const whole = await scanFinding(id, [drifted(`${WEB}[0]`, "ami"), drifted(`${WEB}[1]`, "ami"), inSync(QUEUE), vpc]);
-    const outside = () => db().resourceVersion.findMany({ where: { key: { in: [QUEUE, VPC] } }, orderBy: { key: "asc" } });
+    const outside = () =>
+      db().resourceVersion.findMany({ where: { key: { in: [QUEUE, VPC] } }, orderBy: { key: "asc" } });
     const before = { versions: await outside(), finding: await only({ q: "cidr_block" }) };
 
     const report = { ...reportOf([inSync(`${WEB}[0]`)]), ...part(WEB) };

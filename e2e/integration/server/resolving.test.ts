@@ -64,10 +64,21 @@ onEachDatabase("resolving", () => {
     const now = new Date();
     const done = { status: "succeeded", findingIds: id, finishedAt: now, expiresAt: now };
     await db().surgery.create({
-      data: { id: "one", stackId: stack, kind: "revert", title: "Revert web", requesterId: "", requestedBy: "", ...done },
+      data: {
+        id: "one",
+        stackId: stack,
+        kind: "revert",
+        title: "Revert web",
+        requesterId: "",
+        requestedBy: "",
+        ...done,
+      },
     });
     await scanReporting(stack, quiet, stateAt(2));
-    expect((await only()).events.at(-1)).toMatchObject({ kind: "resolved", text: expect.stringContaining("“Revert web”") });
+    expect((await only()).events.at(-1)).toMatchObject({
+      kind: "resolved",
+      text: expect.stringContaining("“Revert web”"),
+    });
   });
 
   test("ignore_changes ignores a finding for as long as the code has it", async () => {
@@ -139,6 +150,8 @@ onEachDatabase("resolving", () => {
     await read("version: 1\n");
     expect([await use.severityRules(SYSTEM, {}), await all({ severity: "critical" })]).toMatchObject([[rule], [{}]]);
     await expect(read(text.replace("critical", "urgent"))).rejects.toThrow("Choose one of low, medium");
-    expect((await use.auditLog(SYSTEM, {})).items.filter(({ action }) => action.startsWith("severity"))).toHaveLength(4);
+    expect((await use.auditLog(SYSTEM, {})).items.filter(({ action }) => action.startsWith("severity"))).toHaveLength(
+      4,
+    );
   });
 });

@@ -53,7 +53,12 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
     knowledge: evaluation?.knowledge(),
     diagnostics: [...comparison.diagnostics, ...diagnosticsOfCode(comparison)],
   });
-  return { report, memory, recheck: recheckerOf(comparison.resources, evaluation), evidence: () => gatherEvidence(evaluation, traces, located) };
+  return {
+    report,
+    memory,
+    recheck: recheckerOf(comparison.resources, evaluation),
+    evidence: () => gatherEvidence(evaluation, traces, located),
+  };
 }
 
 /** In a deep scan Terraform has read the code, so what our evaluation could not read fails nothing. */

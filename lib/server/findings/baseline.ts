@@ -16,8 +16,12 @@ const subject = z
   })
   .refine(({ stackId, filter }) => !stackId !== !filter, "Give either a stack or a filter.");
 
-async function candidates(actor: Actor, { stackId, filter }: z.output<typeof subject>): Promise<Prisma.FindingWhereInput> {
-  if (filter) return { AND: [findingsWhere(filter, await allowedStacks(actor, "finding:triage"))], state: "open", stray: true };
+async function candidates(
+  actor: Actor,
+  { stackId, filter }: z.output<typeof subject>,
+): Promise<Prisma.FindingWhereInput> {
+  if (filter)
+    return { AND: [findingsWhere(filter, await allowedStacks(actor, "finding:triage"))], state: "open", stray: true };
   await requireStack(actor, "finding:triage", stackId!);
   return { stackId, state: "open", OR: [{ stray: true }, { status: "unmanaged" }] };
 }

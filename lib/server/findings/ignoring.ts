@@ -83,7 +83,13 @@ const pattern = z.string().trim().min(1, "Give a pattern; * matches anything.").
 /** It replaces a rule for the same stack, address and field. */
 export const addIgnoreRule = action(
   "finding:triage",
-  z.object({ stackId: id.optional(), address: pattern, field: pattern, coversCritical: z.boolean().default(false), ...ignoring }),
+  z.object({
+    stackId: id.optional(),
+    address: pattern,
+    field: pattern,
+    coversCritical: z.boolean().default(false),
+    ...ignoring,
+  }),
   async (actor, rule) => {
     await requireRuleScope(actor, rule.stackId);
     return transaction(async (tx) => {

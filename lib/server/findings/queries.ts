@@ -46,7 +46,7 @@ export const finding = query("read", byId, async (actor, { id }) => {
   const [view, scan, events, ignoreRule] = await Promise.all([
     db().finding.findUniqueOrThrow({ where: { id }, ...FOR_VIEW }),
     db().scan.findUnique({ where: { id: row.scanId } }),
-    db().findingEvent.findMany({ where: { findingId: id }, orderBy: { at: "desc" }, take: 200 }),
+    db().findingEvent.findMany({ where: { findingId: id }, orderBy: [{ at: "desc" }, { id: "desc" }], take: 200 }),
     row.ignoreRuleId ? db().ignoreRule.findUnique({ where: { id: row.ignoreRuleId }, omit: { seen: true } }) : null,
   ]);
   return {

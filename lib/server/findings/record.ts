@@ -145,7 +145,8 @@ function recordSighting(
   const told = finding && !hasCalmed(finding.resolvedAt, now) ? (finding.notified as Notified | null) : null;
   const isNews = !rule && (finding?.state !== "open" || told?.isHeld || hasWorsened(finding, described));
   const notified = isNews ? damp(told, seenIn(described), now) : undefined;
-  if (notified && !notified.isHeld) changes.tell({ ...described, id, regressed: isBack || Boolean(finding?.regressed) });
+  if (notified && !notified.isHeld)
+    changes.tell({ ...described, id, regressed: isBack || Boolean(finding?.regressed) });
   const row = { ...data, notified: notified && toJson(notified) };
 
   if (!finding) {

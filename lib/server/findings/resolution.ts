@@ -62,7 +62,10 @@ export function verdictOn(earlier: Observation, circumstances: Circumstances): V
   return { outcome, text: [text, ...sources].filter(Boolean).join(" ") };
 }
 
-function onAbsence({ status, violation }: ResourceResult, { report, mayBeDeclared }: Circumstances): Verdict | undefined {
+function onAbsence(
+  { status, violation }: ResourceResult,
+  { report, mayBeDeclared }: Circumstances,
+): Verdict | undefined {
   // The code that could not be read, or the listing that was cut short, may hold it.
   if (report.diagnostics.some(({ incomplete }) => incomplete)) return undefined;
   // A plan lists whatever the code declares.
@@ -86,17 +89,21 @@ function onField(change: FieldChange, now: ResourceResult, circumstances: Circum
     return { outcome: "unproven", text: "The resource is missing, and the code still declares it." };
   if (now.changes.some((other) => overlaps(other.field, field))) return undefined;
   const isIgnored = recheck?.isIgnored || now.ignored?.some((other) => overlaps(other.field, field));
-  if (isIgnored && recheck?.cloud !== "back") return { outcome: "ignored", text: "The code lists it in ignore_changes." };
+  if (isIgnored && recheck?.cloud !== "back")
+    return { outcome: "ignored", text: "The code lists it in ignore_changes." };
   if (!wasCompared(now, field)) return undefined;
 
   if (recheck?.cloud === "back") return BACK;
   if (recheck?.cloud === "claimed") return { outcome: "declared", text: "A resource of its own declares it." };
-  const wasDoneBy = (outcome: Resolution): boolean => surgeries.some(({ kind }) => SURGERIES_FOR[outcome].includes(kind));
+  const wasDoneBy = (outcome: Resolution): boolean =>
+    surgeries.some(({ kind }) => SURGERIES_FOR[outcome].includes(kind));
   if (isHeldToState(change, now, circumstances)) {
     if (recheck?.cloud === "unchanged") return { outcome: "absorbed", text: `The state absorbed it. ${HELD_TO_STATE}` };
     // A state that has not been written since cannot have absorbed anything.
     const isBack = (cause === "cloud" && isSameState(report, sighting)) || wasDoneBy("reverted");
-    return isBack && !recheck?.cloud ? BACK : { outcome: "unproven", text: `The state may have absorbed it. ${HELD_TO_STATE}` };
+    return isBack && !recheck?.cloud
+      ? BACK
+      : { outcome: "unproven", text: `The state may have absorbed it. ${HELD_TO_STATE}` };
   }
   if (recheck?.cloud) return recheck.cloud === "unchanged" ? DECLARED : AGREED;
   const isSameCode = report.commit !== undefined && report.commit === sighting?.commit;

@@ -14,11 +14,15 @@ async function hiddenStackFinder(actor: Actor, stackIds: string[]): Promise<(use
 }
 
 /** The people who can see the findings of all these stacks. */
-export const assignees = query("finding:triage", z.object({ stackIds: z.array(id).max(500) }), async (actor, { stackIds }) => {
-  const hiddenFrom = await hiddenStackFinder(actor, stackIds);
-  const users = await db().user.findMany({ orderBy: { name: "asc" } });
-  return users.filter((user) => !hiddenFrom(user)).map(({ id, name }) => ({ id, name }));
-});
+export const assignees = query(
+  "finding:triage",
+  z.object({ stackIds: z.array(id).max(500) }),
+  async (actor, { stackIds }) => {
+    const hiddenFrom = await hiddenStackFinder(actor, stackIds);
+    const users = await db().user.findMany({ orderBy: { name: "asc" } });
+    return users.filter((user) => !hiddenFrom(user)).map(({ id, name }) => ({ id, name }));
+  },
+);
 
 export const assignFindings = action(
   "finding:triage",
@@ -30,7 +34,9 @@ export const assignFindings = action(
     const stackIds = findings.map(({ stackId }) => stackId);
     const hidden = user && (await hiddenStackFinder(actor, stackIds))(user);
     if (hidden)
-      throw new UserError(`${user.name} cannot see ${hidden}. Choose someone else, or ask an admin to widen their role.`);
+      throw new UserError(
+        `${user.name} cannot see ${hidden}. Choose someone else, or ask an admin to widen their role.`,
+      );
     await transaction(async (tx) => {
       await tx.finding.updateMany({ where: { id: { in: ids } }, data: { assigneeId: userId } });
       await tx.findingEvent.createMany({
@@ -55,4 +61,3 @@ export const commentOnFindings = action(
     });
   },
 );
-

@@ -48,7 +48,12 @@ export async function settleUnreported(
       if (isResolution(outcome)) changes.update(id, { resolution: outcome });
       if (outcome !== "absorbed") continue;
       const { rule } = (ruleFor ??= await ruleFinder(tx, stackId))(finding);
-      changes.update(id, { state: rule ? "ignored" : "open", ignoreRuleId: rule?.id, resolvedAt: null, secondsOpen: null });
+      changes.update(id, {
+        state: rule ? "ignored" : "open",
+        ignoreRuleId: rule?.id,
+        resolvedAt: null,
+        secondsOpen: null,
+      });
       changes.note(id, "reopened", REOPENED);
       if (!rule) changes.tell(finding);
     } else if (isResolution(outcome)) {
@@ -70,7 +75,9 @@ export async function settleUnreported(
 /** A revert that a later scan saw through did not repair it. A change to the code waits for its merge. */
 function mayHaveRepaired(surgery: Pick<Surgery, "kind" | "findingIds" | "finishedAt">, finding: Finding): boolean {
   const since = surgery.kind === "revert" ? finding.lastSeenAt : finding.openedAt;
-  return surgery.findingIds.split(" ").includes(finding.id) && surgery.finishedAt !== null && surgery.finishedAt >= since;
+  return (
+    surgery.findingIds.split(" ").includes(finding.id) && surgery.finishedAt !== null && surgery.finishedAt >= since
+  );
 }
 
 async function headingsOf(tx: Tx, findings: Finding[]): Promise<Map<string, Heading | undefined>> {

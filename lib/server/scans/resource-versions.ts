@@ -69,7 +69,9 @@ export async function storeVersions(
   const current = { stackId, toScan: null };
   const rows = await tx.resourceVersion.findMany({ where: current, select: { key: true, hash: true } });
   const stored = new Map(rows.map((row) => [row.key, row.hash]));
-  const ended = rows.filter(({ key, hash }) => speaksFor(key) && versions.get(key)?.hash !== hash).map(({ key }) => key);
+  const ended = rows
+    .filter(({ key, hash }) => speaksFor(key) && versions.get(key)?.hash !== hash)
+    .map(({ key }) => key);
   const added = [...versions.values()].filter((version) => stored.get(version.key) !== version.hash);
 
   for (const keys of chunks(ended)) {

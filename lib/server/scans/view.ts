@@ -18,7 +18,10 @@ export const scanViewSchema = z.object({
   progress: z.string().nullable(),
   error: z.string().nullable(),
   commit: z.string().nullable(),
-  scope: z.object({ addresses: z.array(z.string()) }).nullable().describe("Null for a scan of the whole stack."),
+  scope: z
+    .object({ addresses: z.array(z.string()) })
+    .nullable()
+    .describe("Null for a scan of the whole stack."),
   summary: countsSchema.nullable().describe("Of the resources in its scope."),
   queuedAt: z.date(),
   startedAt: z.date().nullable(),

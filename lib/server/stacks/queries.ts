@@ -29,7 +29,10 @@ export const stackViewSchema = z.object({
   schedule: z.string().nullable(),
   nextScanAt: z.date().nullable(),
   lastScanAt: z.date().nullable(),
-  reportScanId: z.string().nullable().describe("The last scan that gave a report of the whole stack, or else of a part."),
+  reportScanId: z
+    .string()
+    .nullable()
+    .describe("The last scan that gave a report of the whole stack, or else of a part."),
   warnings: z.array(stackWarningSchema).describe("About its state. Each stays until it is dismissed."),
 });
 export type StackView = z.output<typeof stackViewSchema>;

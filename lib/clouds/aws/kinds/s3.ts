@@ -69,7 +69,14 @@ export const bucket = awsKind({
   foreign: async (live, api) => (live.region ?? (await regionOf(api, text(live.id)))) !== api.region,
   exposure: (live, api) => bucketExposure(api, text(live.id)),
   adopt: { arguments: ["bucket"], finish: ({ versioning, ...body }) => body },
-  reads: ["ListBuckets", "GetBucketLocation", "GetBucketVersioning", "GetBucketAcl", "GetBucketPolicy", "GetPublicAccessBlock"],
+  reads: [
+    "ListBuckets",
+    "GetBucketLocation",
+    "GetBucketVersioning",
+    "GetBucketAcl",
+    "GetBucketPolicy",
+    "GetPublicAccessBlock",
+  ],
   writes: ["PutBucketVersioning"],
   deletedBy: ["DeleteBucket"],
   notCompared:
