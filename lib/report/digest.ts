@@ -1,15 +1,38 @@
-import type { Excerpt } from "./inspection";
+import { type Excerpt, excerptFor, locationsOf } from "./inspection";
 import { type Observation, observationsOf, primaryLocation, summarize } from "./observations";
 import { type Severity, severityOf } from "./severity";
 import type { CommitInfo, ResourceResult, SourceLocation } from "./types";
 
+export const FINDING_STATES = ["open", "ignored", "resolved"] as const;
+export type FindingState = (typeof FINDING_STATES)[number];
+
+/** Where one of a resource's findings stands. */
+export interface FindingMark {
+  /** Empty when the finding is about the whole resource. */
+  field: string;
+  state: FindingState;
+  severity: Severity;
+}
+
+export interface DigestResource extends ResourceResult {
+  /** A finding that is not listed is open. */
+  findings?: FindingMark[];
+  /** Set when it was last seen in an earlier scan than its stack's. Its line numbers belong to that scan's code. */
+  earlier?: { scannedAt: string | null; commit?: string; files: Excerpt[] };
+}
+
 export interface DigestStack {
   name: string;
+  /** `inventory` or `pipeline` for what is not Terraform's. */
+  kind?: string;
   scannedAt: string | null;
   commit?: string;
   /** Why these results may be out of date or incomplete. */
   warning?: string;
-  resources: ResourceResult[];
+  /** What a pipeline audit could not follow. */
+  notChecked?: string[];
+  /** An address is listed once for each scan that last saw some of its findings. */
+  resources: DigestResource[];
   commits: Record<string, CommitInfo>;
   /** Only the lines that the resources point at. */
   files: Excerpt[];
@@ -29,21 +52,65 @@ export interface DigestEntry extends Observation {
   stack: DigestStack;
   address: string;
   severity: Severity;
+  state: FindingState;
+  /** The lines that `location` points into. */
+  files: Excerpt[];
   summary: string;
   location?: SourceLocation;
 }
 
+export function addressOf(resource: ResourceResult): string {
+  return resource.address ?? resource.crn ?? "";
+}
+
+export function marksOf(resource: DigestResource): FindingMark[] {
+  return observationsOf(resource).map(({ change }) => {
+    const field = change?.field ?? "";
+    const mark = resource.findings?.find((candidate) => candidate.field === field);
+    return mark ?? { field, state: "open", severity: severityOf(resource, change).severity };
+  });
+}
+
 export function entriesOf(digest: Digest): DigestEntry[] {
   return digest.stacks.flatMap((stack) =>
-    stack.resources.flatMap(observationsOf).map((observation) => ({
-      ...observation,
-      stack,
-      address: observation.resource.address ?? observation.resource.crn ?? "",
-      severity: severityOf(observation.resource, observation.change).severity,
-      summary: summarize(observation),
-      location: primaryLocation(observation),
-    })),
+    stack.resources.flatMap((resource) => {
+      const marks = marksOf(resource);
+      return observationsOf(resource).map((observation, index) => ({
+        ...observation,
+        stack,
+        address: addressOf(resource),
+        severity: marks[index]!.severity,
+        state: marks[index]!.state,
+        files: resource.earlier?.files ?? stack.files,
+        summary: summarize(observation),
+        location: primaryLocation(observation),
+      }));
+    }),
   );
+}
+
+/** Joins the parts of one stack that come from different scans. The latest scan is the stack's own. */
+export function joinStacks(parts: DigestStack[]): DigestStack[] {
+  const byName = new Map<string, DigestStack[]>();
+  for (const part of parts) byName.set(part.name, [...(byName.get(part.name) ?? []), part]);
+  return [...byName.values()].map((same) => {
+    const latest = same.reduce((a, b) => ((b.scannedAt ?? "") > (a.scannedAt ?? "") ? b : a));
+    const earlier = same
+      .filter((part) => part !== latest)
+      .flatMap(({ resources, scannedAt, commit, files }) =>
+        resources.map((resource) => ({
+          ...resource,
+          earlier: { scannedAt, commit, files: excerptsOf([resource], files) },
+        })),
+      );
+    const commits = Object.fromEntries(same.flatMap((part) => Object.entries(part.commits)));
+    return { ...latest, commits, resources: [...latest.resources, ...earlier] };
+  });
+}
+
+/** Those of the excerpts that these resources point into. */
+export function excerptsOf(resources: ResourceResult[], files: Excerpt[]): Excerpt[] {
+  return [...new Set(resources.flatMap(locationsOf).flatMap((location) => excerptFor(files, location) ?? []))];
 }
 
 export function uncheckedOf(digest: Digest): { stack: DigestStack; resource: ResourceResult }[] {

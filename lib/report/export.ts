@@ -1,6 +1,6 @@
-import { stringify } from "csv-stringify/sync";
 import type { Json } from "../base/json";
-import { type Digest, entriesOf, uncheckedOf } from "./digest";
+import { CSV_TYPE, toCsv } from "./csv";
+import { type Digest, type DigestStack, entriesOf, uncheckedOf } from "./digest";
 import { sarifLog } from "./sarif";
 
 export const EXPORT_FORMATS = ["json", "csv", "md", "sarif"] as const;
@@ -25,15 +25,22 @@ const CSV_COLUMNS = [
   "commit",
   "author",
   "subject",
+  // The columns above are released. `state` is the value in Terraform's state, and `author` is `line_author`.
+  "finding_state",
+  "line_author",
+  "cloud_changed_by",
+  "cloud_changed_at",
 ];
 
-/** A spreadsheet runs a cell that starts with one of these, even after white space. */
-const FORMULA = /^\s*[=+\-@＝＋－＠]|^[\t\r\n]/;
+/** Why a stack's list may be incomplete. */
+function caveatsOf({ warning, notChecked = [] }: DigestStack): string[] {
+  return warning ? [warning, ...notChecked] : notChecked;
+}
 
 function csv(digest: Digest): string {
   const cell = (value: Json | undefined): string | undefined =>
     typeof value === "string" || value === undefined ? value : JSON.stringify(value);
-  const findings = entriesOf(digest).map(({ stack, resource, change, address, severity, summary, location }) => ({
+  const findings = entriesOf(digest).map(({ stack, resource, change, address, severity, state, summary, location }) => ({
     ...resource,
     ...location,
     ...stack.commits[location?.commit ?? ""],
@@ -46,24 +53,20 @@ function csv(digest: Digest): string {
     declared: cell(change?.declared),
     state: cell(change?.state),
     live: cell(change?.live),
+    finding_state: state,
+    line_author: stack.commits[location?.commit ?? ""]?.author,
+    cloud_changed_by: (change ?? resource).actor?.name,
+    cloud_changed_at: (change ?? resource).actor?.time,
   }));
   const unchecked = uncheckedOf(digest).map(({ stack, resource }) => ({
     ...resource,
     stack: stack.name,
     summary: resource.reason,
   }));
-  const warnings = digest.stacks.flatMap(({ name, warning }) =>
-    warning ? [{ stack: name, status: "unchecked", summary: warning }] : [],
+  const warnings = digest.stacks.flatMap((stack) =>
+    caveatsOf(stack).map((summary) => ({ stack: stack.name, status: "unchecked", summary })),
   );
-  return stringify([...findings, ...unchecked, ...warnings], {
-    header: true,
-    bom: true,
-    record_delimiter: "windows",
-    // Quoted throughout, or a spreadsheet that splits on semicolons would find new cells inside ours.
-    quoted_string: true,
-    columns: CSV_COLUMNS,
-    cast: { string: (text) => (FORMULA.test(text) ? `'${text}` : text) },
-  });
+  return toCsv(CSV_COLUMNS, [...findings, ...unchecked, ...warnings]);
 }
 
 function markdown(digest: Digest): string {
@@ -71,9 +74,10 @@ function markdown(digest: Digest): string {
   const lines = [`# ${text(digest.title)}`, "", `Made by Suture at ${digest.createdAt}.`];
   for (const stack of digest.stacks) {
     const one = { ...digest, stacks: [stack] };
-    const rows = entriesOf(one).map(({ severity, address, change, summary, location }) => {
+    const rows = entriesOf(one).map(({ severity, state, address, change, summary, location }) => {
       const commit = stack.commits[location?.commit ?? ""];
       const cells = [
+        state,
         severity,
         address,
         change?.field ?? "",
@@ -88,23 +92,25 @@ function markdown(digest: Digest): string {
     if (rows.length === 0) lines.push("No findings.");
     else
       lines.push(
-        "| Severity | Resource | Field | Change | Line | Line last changed in |",
-        "|---|---|---|---|---|---|",
+        "| State | Severity | Resource | Field | Change | Line | Line last changed in |",
+        "|---|---|---|---|---|---|---|",
         ...rows,
       );
     const unchecked = uncheckedOf(one).map(
       ({ resource }) => `- ${text(resource.address ?? resource.type)}: ${text(resource.reason ?? "")}`,
     );
+    unchecked.push(...(stack.notChecked ?? []).map((note) => `- ${text(note)}`));
     if (unchecked.length > 0) lines.push("", "Not checked:", "", ...unchecked);
   }
   return `${lines.join("\n")}\n`;
 }
 
 function sarif(digest: Digest): string {
-  const results = entriesOf(digest).map(({ stack, resource, change, address, severity, summary, location }) => ({
+  const results = entriesOf(digest).map(({ stack, resource, change, address, severity, state, summary, location }) => ({
     rule: resource.violation?.rule ?? resource.status,
     description: resource.violation?.title ?? `A resource whose status is ${resource.status}`,
     severity,
+    state,
     message: `${`${address} ${change?.field ?? ""}`.trim()} in ${stack.name}: ${summary}`,
     file: location?.file,
     line: location?.line,
@@ -113,13 +119,13 @@ function sarif(digest: Digest): string {
   const notChecked = uncheckedOf(digest).map(
     ({ resource }) => `${resource.address ?? resource.type}: ${resource.reason}`,
   );
-  const warnings = digest.stacks.flatMap(({ name, warning }) => (warning ? [`${name}: ${warning}`] : []));
+  const warnings = digest.stacks.flatMap((stack) => caveatsOf(stack).map((caveat) => `${stack.name}: ${caveat}`));
   return JSON.stringify(sarifLog(results, [...warnings, ...notChecked]), null, 2);
 }
 
 const FORMATS: Record<ExportFormat, { contentType: string; write(digest: Digest): string }> = {
   json: { contentType: "application/json", write: (digest) => JSON.stringify(digest, null, 2) },
-  csv: { contentType: "text/csv; charset=utf-8", write: csv },
+  csv: { contentType: CSV_TYPE, write: csv },
   md: { contentType: "text/markdown; charset=utf-8", write: markdown },
   sarif: { contentType: "application/sarif+json", write: sarif },
 };

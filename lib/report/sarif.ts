@@ -1,3 +1,4 @@
+import type { FindingState } from "./digest";
 import type { Severity } from "./severity";
 
 export interface SarifResult {
@@ -5,6 +6,8 @@ export interface SarifResult {
   /** What the rule is about, in a phrase. */
   description: string;
   severity: Severity;
+  /** Open, when unset. */
+  state?: FindingState;
   message: string;
   file?: string;
   line?: number;
@@ -13,6 +16,13 @@ export interface SarifResult {
 }
 
 const LEVELS: Record<Severity, string> = { critical: "error", high: "error", medium: "warning", low: "note" };
+
+/** Code scanners leave a suppressed result out of their alerts. */
+const SUPPRESSIONS: Record<FindingState, object[]> = {
+  open: [],
+  ignored: [{ kind: "external", status: "accepted", justification: "Ignored in Suture." }],
+  resolved: [{ kind: "external", status: "accepted", justification: "Resolved: a later scan found it fixed." }],
+};
 
 /** SARIF reads `[text](target)` in a plain message as a link. */
 const plainText = (text: string): { text: string } => ({ text: text.replace(/[\\[\]]/g, "\\$&") });
@@ -30,10 +40,12 @@ export function sarifLog(results: SarifResult[], notChecked: string[] = []): obj
       {
         tool: { driver: { name: "Suture", rules: [...rules.values()] } },
         invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
-        results: results.map(({ rule, severity, message, file, line, identity }) => ({
+        results: results.map(({ rule, severity, state = "open", message, file, line, identity }) => ({
           ruleId: rule,
           level: LEVELS[severity],
           message: plainText(message),
+          suppressions: SUPPRESSIONS[state],
+          properties: { state, severity },
           partialFingerprints: { "suture/v1": identity },
           locations: [
             file

@@ -1,3 +1,5 @@
+import type { FindingMark } from "./digest";
+import { SEVERITIES, type Severity } from "./severity";
 import { RESOURCE_STATUSES, type ResourceResult, type ResourceStatus, type StatusCounts } from "./types";
 
 /** Where a node is in account → stack → module → resource. Each level adds one part. */
@@ -17,6 +19,10 @@ export interface GroupNode {
   failed: number;
   /** For a stack: what went wrong, or that it was never scanned. */
   problem?: string;
+  /** For a stack: whether it is Terraform's, an account's inventory or a repository's audit. */
+  kind?: string;
+  /** Of the open findings here. */
+  worst?: Severity;
 }
 
 export interface ResourceNode {
@@ -25,11 +31,12 @@ export interface ResourceNode {
   label: string;
   status: ResourceStatus;
   fields: string[];
+  findings: FindingMark[];
 }
 
 export type TreeNode = GroupNode | ResourceNode;
 
-export function resourceNode(resource: ResourceResult, path: TreePath, key: string): ResourceNode {
+export function resourceNode(resource: ResourceResult, path: TreePath, key: string, findings: FindingMark[]): ResourceNode {
   const local = resource.address?.slice(resource.module ? resource.module.length + 1 : 0);
   const label = local ?? `${resource.type} ${resource.name ?? key.split(":").slice(5).join(":")}`;
   return {
@@ -38,14 +45,30 @@ export function resourceNode(resource: ResourceResult, path: TreePath, key: stri
     label,
     status: resource.status,
     fields: resource.changes.map(({ field }) => field),
+    findings,
   };
 }
 
-function rankOf(node: GroupNode): number {
-  const worst = RESOURCE_STATUSES.findIndex((status) => node.counts[status] > 0);
-  return node.failed > 0 ? -1 : worst < 0 ? RESOURCE_STATUSES.length : worst;
+const weightOf = (severity: Severity | undefined): number => (severity ? SEVERITIES.indexOf(severity) : -1);
+
+export function worstOf(severities: (Severity | undefined)[]): Severity | undefined {
+  return SEVERITIES.findLast((severity) => severities.includes(severity));
+}
+
+export function worstOpen(findings: FindingMark[]): Severity | undefined {
+  return worstOf(findings.filter(({ state }) => state === "open").map(({ severity }) => severity));
+}
+
+function rankOf({ counts }: GroupNode): number {
+  const worst = RESOURCE_STATUSES.findIndex((status) => counts[status] > 0);
+  return worst < 0 ? RESOURCE_STATUSES.length : worst;
 }
 
 export function worstFirst(a: GroupNode, b: GroupNode): number {
-  return rankOf(a) - rankOf(b) || (a.label < b.label ? -1 : 1);
+  return (
+    Math.sign(b.failed) - Math.sign(a.failed) ||
+    weightOf(b.worst) - weightOf(a.worst) ||
+    rankOf(a) - rankOf(b) ||
+    (a.label < b.label ? -1 : 1)
+  );
 }

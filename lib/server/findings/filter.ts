@@ -1,12 +1,13 @@
 import { z } from "zod";
+import { FINDING_STATES, type FindingState } from "../../report/digest";
 import { SEVERITIES } from "../../report/severity";
 import { CAUSES } from "../../report/types";
 import type { Prisma } from "../db/client";
 import { matchingAll } from "../db/search";
 import { openOn } from "../overview/trend";
+import { STACK_KINDS } from "../stacks/settings";
 
-export const FINDING_STATES = ["open", "ignored", "resolved"] as const;
-export type FindingState = (typeof FINDING_STATES)[number];
+export { FINDING_STATES, type FindingState };
 export const FINDING_STATUSES = ["drift", "missing", "orphaned", "unmanaged"] as const;
 
 /** A query string gives one value bare, and several by repeating the name. */
@@ -24,11 +25,12 @@ export const findingFilterSchema = z.object({
   account: oneOrMore(text),
   region: oneOrMore(text),
   stack: oneOrMore(text).describe("Stack ids."),
+  kind: oneOrMore(z.enum(STACK_KINDS)).describe("Of the stack."),
   type: oneOrMore(text),
   status: oneOrMore(z.enum(FINDING_STATUSES)),
   cause: oneOrMore(z.enum(CAUSES)),
   severity: oneOrMore(z.enum(SEVERITIES)),
-  author: oneOrMore(text).describe("The author of the commit that last changed the line."),
+  author: oneOrMore(text).describe("Who last changed the line of code, which is not who changed the cloud."),
   assignee: oneOrMore(text).describe("User ids."),
   openOn: z.iso.date().optional().describe("Only findings that were open at the end of this UTC day."),
   resolvedSince: z.iso.date().optional(),
@@ -41,6 +43,7 @@ export function findingsWhere(filter: FindingFilter, allowed: { in: string[] } |
   return {
     state: filter.state === "all" ? undefined : filter.state,
     stackId: allowed,
+    stack: filter.kind?.length ? { kind: { in: filter.kind } } : undefined,
     account: among(filter.account),
     region: among(filter.region),
     type: among(filter.type),

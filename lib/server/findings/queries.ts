@@ -55,7 +55,6 @@ export const finding = query("read", byId, async (actor, { id }) => {
     inspection: await inspect(stack, scan, resource),
     events: events.reverse(),
     ignoreRule,
-    stackKind: stack.kind,
     stackError: stack.health === "failed" ? stack.lastError : null,
     permissions: permissionsOn(actor, stack),
   };

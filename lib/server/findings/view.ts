@@ -2,6 +2,7 @@ import { z } from "zod";
 import { SEVERITIES } from "../../report/severity";
 import { type Cause, CAUSES } from "../../report/types";
 import type { Prisma } from "../db/client";
+import { STACK_KINDS, type StackKind } from "../stacks/settings";
 import { FINDING_STATES, FINDING_STATUSES, type FindingState } from "./filter";
 import { type Resolution, RESOLUTIONS } from "./resolution";
 
@@ -9,6 +10,7 @@ export const findingViewSchema = z.object({
   id: z.string(),
   stackId: z.string(),
   stackName: z.string(),
+  stackKind: z.enum(STACK_KINDS),
   address: z.string().describe("The CRN for an unmanaged resource."),
   field: z.string().describe("Empty when the finding is about the whole resource."),
   type: z.string(),
@@ -20,7 +22,7 @@ export const findingViewSchema = z.object({
   state: z.enum(FINDING_STATES),
   regressed: z.boolean(),
   summary: z.string(),
-  author: z.string().nullable(),
+  author: z.string().nullable().describe("Who last changed the line of code, which is not who changed the cloud."),
   assignee: z.object({ id: z.string(), name: z.string() }).nullable(),
   scanId: z.string(),
   firstSeenAt: z.date(),
@@ -48,7 +50,7 @@ export const FOR_VIEW = {
     secondsOpen: true,
     notified: true,
   },
-  include: { stack: { select: { name: true } }, assignee: { select: { id: true, name: true } } },
+  include: { stack: { select: { name: true, kind: true } }, assignee: { select: { id: true, name: true } } },
 } as const;
 
 export function viewOf({
@@ -59,6 +61,7 @@ export function viewOf({
   return {
     ...row,
     stackName: stack.name,
+    stackKind: stack.kind as StackKind,
     status: row.status as FindingView["status"],
     cause: row.cause as Cause | null,
     resolution: row.resolution as Resolution | null,

@@ -1,10 +1,11 @@
 import { SEVERITIES } from "../../report/severity";
 import { nothing, query } from "../access/operation";
 import { allowedStacks } from "../access/scope";
-import { WORST_FIRST } from "../findings/filter";
+import { findingsWhere, WORST_FIRST } from "../findings/filter";
 import { FOR_VIEW, viewOf } from "../findings/view";
 import { db } from "../runtime";
 import { overdue } from "../stacks/queries";
+import { countResources } from "../tree/account-nodes";
 import { grid } from "./grid";
 import { dayOf, trend, TREND_DAYS } from "./trend";
 
@@ -16,48 +17,37 @@ async function timeToResolve(
   stackId: Allowed,
 ): Promise<{ since: string; resolved: number; medianSeconds: number | null }> {
   const since = dayOf(TREND_DAYS);
-  const where = { stackId, state: "resolved", resolvedAt: { gte: new Date(since) } };
+  const where = findingsWhere({ state: "resolved", resolvedSince: since }, stackId);
   const resolved = await db().finding.count({ where });
-  const middle = await db().finding.findFirst({
+  // One value in the middle of an odd number, and two in that of an even one.
+  const middle = await db().finding.findMany({
     where,
     select: { secondsOpen: true },
     orderBy: { secondsOpen: "asc" },
-    skip: Math.floor(resolved / 2),
+    skip: Math.max(0, Math.ceil(resolved / 2) - 1),
+    take: 2 - (resolved % 2),
   });
-  return { since, resolved, medianSeconds: middle?.secondsOpen ?? null };
+  const sum = middle.reduce((total, { secondsOpen }) => total + (secondsOpen ?? 0), 0);
+  return { since, resolved, medianSeconds: middle.length > 0 ? sum / middle.length : null };
 }
 
-/** Nothing in a stack whose last scan failed counts as checked. */
+/** Counted by the tree that the figures link to. */
 async function coverage(stackId: Allowed): Promise<{ checked: number; total: number }> {
-  const sum = async (failed: boolean): Promise<{ checked: number; unchecked: number }> => {
-    const { _sum } = await db().tally.aggregate({
-      where: {
-        stackId,
-        stack: { kind: { in: ["terraform", "pushed"] }, health: failed ? "failed" : { not: "failed" } },
-      },
-      _sum: { drift: true, missing: true, orphaned: true, adopted: true, inSync: true, unchecked: true },
-    });
-    const { unchecked, ...read } = _sum;
-    return {
-      checked: Object.values(read).reduce<number>((total, count) => total + (count ?? 0), 0),
-      unchecked: unchecked ?? 0,
-    };
-  };
-  const [good, failed] = [await sum(false), await sum(true)];
-  return { checked: good.checked, total: good.checked + good.unchecked + failed.checked + failed.unchecked };
+  const total = await countResources(stackId, { managed: true });
+  return { checked: total - (await countResources(stackId, { managed: true, status: ["unchecked"] })), total };
 }
 
 export const overview = query("read", nothing, async (actor) => {
   const allowed = await allowedStacks(actor, "read");
-  const open = { stackId: allowed, state: "open" };
+  const open = findingsWhere({ state: "open" }, allowed);
   const [severities, attention, healths, late, troubled] = await Promise.all([
     db().finding.groupBy({ by: ["severity"], where: open, _count: true }),
     db().finding.findMany({ where: open, ...FOR_VIEW, orderBy: WORST_FIRST, take: SHOWN }),
-    db().stack.groupBy({ by: ["health"], where: { id: allowed }, _count: true }),
+    db().stack.groupBy({ by: ["health", "kind"], where: { id: allowed }, _count: true }),
     db().stack.count({ where: { id: allowed, ...(await overdue()) } }),
     db().stack.findMany({
       where: { id: allowed, health: { in: ["failed", "partial"] } },
-      select: { id: true, name: true, health: true, lastError: true, lastScanAt: true },
+      select: { id: true, name: true, kind: true, health: true, lastError: true, lastScanAt: true },
       orderBy: [{ health: "asc" }, { lastScanAt: "desc" }],
       take: TROUBLES_SHOWN,
     }),
@@ -73,6 +63,8 @@ export const overview = query("read", nothing, async (actor) => {
     attention: attention.map(viewOf),
     stacks: {
       total: total(healths),
+      audits: total(healths.filter(({ kind }) => kind === "pipeline")),
+      inventories: total(healths.filter(({ kind }) => kind === "inventory")),
       failed: withHealth("failed"),
       partial: withHealth("partial"),
       never: withHealth("never"),

@@ -1,17 +1,18 @@
 import { type Observation, observationsOf, summarize } from "../../report/observations";
 import type { Report, ResourceResult } from "../../report/types";
 import { isResolution, verdictOn } from "../findings/resolution";
+import { identityOf } from "../findings/sightings";
 import { keyOf } from "./resource-versions";
 
 export interface Difference {
-  kind: "appeared" | "changed" | "resolved" | "unread" | "added" | "removed" | "status";
+  kind: "regressed" | "appeared" | "changed" | "resolved" | "unread" | "added" | "removed" | "status";
   address: string;
   field: string;
   before: string | null;
   after: string | null;
 }
 
-const ORDER: Difference["kind"][] = ["appeared", "changed", "resolved", "unread", "status", "added", "removed"];
+const ORDER: Difference["kind"][] = ["regressed", "appeared", "changed", "resolved", "unread", "status", "added", "removed"];
 
 function problems(resource: ResourceResult | undefined): Map<string, Observation> {
   return new Map((resource ? observationsOf(resource) : []).map((seen) => [seen.change?.field ?? "", seen]));
@@ -43,11 +44,15 @@ function differences(
   ];
 }
 
-export function compareReports(from: Report, to: Report): Difference[] {
+/** `resolvedBefore` holds, by `identityOf`, the findings that had been resolved at some time before `to`. */
+export function compareReports(from: Report, to: Report, resolvedBefore: Set<string>): Difference[] {
   const byKey = ({ resources }: Report): Map<string, ResourceResult> =>
     new Map(resources.map((resource) => [keyOf(resource), resource]));
   const [before, after] = [byKey(from), byKey(to)];
   return [...new Set([...before.keys(), ...after.keys()])]
     .flatMap((address) => differences(address, before.get(address), after.get(address), { sighting: from, report: to }))
+    .map((found): Difference =>
+      found.kind === "appeared" && resolvedBefore.has(identityOf(found)) ? { ...found, kind: "regressed" } : found,
+    )
     .sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { UserError } from "../../base/user-error";
 import { action, byId, id, nothing, type Page, paging, query } from "../access/operation";
 import { allowedStacks, permissionsOn, requireStack } from "../access/scope";
+import { identityOf } from "../findings/sightings";
 import { db } from "../runtime";
 import { compareReports } from "./compare";
 import { enqueueScans } from "./enqueue";
@@ -73,13 +74,24 @@ export const scanReport = query("read", byId, async (actor, { id }) =>
   storedReport((await requireScan(actor, "read", id)).scan),
 );
 
-export const compareScans = query("read", z.object({ from: id, to: id }), async (actor, { from, to }) => {
-  const before = await stackAsOf((await requireScan(actor, "read", from)).scan);
-  const after = await stackAsOf((await requireScan(actor, "read", to)).scan);
-  const differences = compareReports(before, after);
+export const compareScans = query("read", z.object({ from: id, to: id }), async (actor, ids) => {
+  const [one, other] = [await requireScan(actor, "read", ids.from), await requireScan(actor, "read", ids.to)];
+  if (one.stack.id !== other.stack.id) {
+    throw new UserError(
+      `These scans are of different stacks, ${one.stack.name} and ${other.stack.name}. Choose two scans of one stack.`,
+    );
+  }
+  // Read backwards, drift that appeared would look resolved.
+  const [from, to] = one.scan.number <= other.scan.number ? [one.scan, other.scan] : [other.scan, one.scan];
+  const [before, after] = [await stackAsOf(from), await stackAsOf(to)];
+  const resolved = await db().occurrence.groupBy({
+    by: ["address", "field"],
+    where: { stackId: to.stackId, ending: "resolved", endedAt: { lte: to.finishedAt ?? undefined } },
+  });
+  const differences = compareReports(before, after, new Set(resolved.map(identityOf)));
   return {
-    from: await readView(from),
-    to: await readView(to),
+    from: await readView(from.id),
+    to: await readView(to.id),
     differences: differences.slice(0, MAX_DIFFERENCES),
     total: differences.length,
   };

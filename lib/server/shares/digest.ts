@@ -1,19 +1,23 @@
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
-import type { Digest, DigestStack } from "../../report/digest";
+import type { AuditDetails } from "../../pipeline/scan-report";
+import { type Digest, type DigestResource, type DigestStack, joinStacks } from "../../report/digest";
 import { excerptsAt, locationsOf } from "../../report/inspection";
-import type { ResourceResult } from "../../report/types";
+import { observationsOf } from "../../report/observations";
 import { id } from "../access/operation";
 import type { Actor, Permission } from "../access/roles";
 import { allowedStacks } from "../access/scope";
 import type { Finding, Scan, Stack } from "../db/client";
 import { requireFinding } from "../findings/access";
-import { resourceOf } from "../findings/detail";
+import { openedBy, resourceOf, withActors } from "../findings/detail";
 import { type FindingFilter, findingFilterSchema, findingsWhere, WORST_FIRST } from "../findings/filter";
+import { findingsByAddress, markOf, marksInScan } from "../findings/marks";
 import { db } from "../runtime";
 import { evidenceFor } from "../scans/evidence";
+import { keyOf } from "../scans/resource-versions";
 import { storedReport } from "../scans/stored-report";
-import { requireScan } from "../scans/view";
+import { headingOf, requireScan } from "../scans/view";
+import { titleOfList } from "./title";
 
 const MAX_FINDINGS = 5000;
 
@@ -27,7 +31,7 @@ export type Subject = z.output<typeof subjectSchema>;
 async function digestStack(
   stack: Stack,
   scan: Scan | null,
-  shown: ResourceResult[],
+  shown: DigestResource[],
   warning?: string,
 ): Promise<DigestStack> {
   // A resource with nothing wrong has no relevant line.
@@ -37,6 +41,7 @@ async function digestStack(
   const { files, commits } = await evidenceFor(scan, resources);
   return {
     name: stack.name,
+    kind: stack.kind,
     scannedAt: scan?.finishedAt?.toISOString() ?? null,
     commit: scan?.commit ?? undefined,
     warning,
@@ -53,63 +58,76 @@ const WARNINGS: Record<string, string> = {
 };
 const warningOf = ({ health }: Pick<Stack, "health">): string | undefined => WARNINGS[health];
 
-/** A list of findings must not look complete when a stack that it covers was not read. */
-async function unreadStacks(
-  { stack, account }: FindingFilter,
-  id: { in: string[] } | undefined,
-  listed: DigestStack[],
-): Promise<DigestStack[]> {
-  const stacks = await db().stack.findMany({
-    where: {
-      id,
-      health: { not: "ok" },
-      AND: stack?.length ? { id: { in: stack } } : {},
-      tallies: account?.length ? { some: { account: { in: account } } } : undefined,
-    },
-    select: { name: true, health: true },
-    orderBy: { name: "asc" },
-  });
-  return stacks
-    .filter(({ name }) => !listed.some((other) => other.name === name))
-    .map((row) => ({
-      name: row.name,
-      warning: warningOf(row),
-      scannedAt: null,
-      resources: [],
-      commits: {},
-      files: [],
-    }));
+function notCheckedIn(scan: Scan | null): string[] | undefined {
+  const audit = (headingOf(scan) as { pipeline?: AuditDetails } | undefined)?.pipeline;
+  return audit?.notChecked.map(({ file, line, message }) =>
+    file ? `${file}${line ? `:${line}` : ""}: ${message}` : message,
+  );
 }
 
-/** One entry for each scan that last saw some of them, since line numbers belong to that scan's commit. */
-async function fromFindings(findings: Finding[]): Promise<DigestStack[]> {
-  const byScan = new Map<string, { stackId: string; resources: Map<string, ResourceResult> }>();
-  for (const finding of findings) {
-    const group = byScan.get(finding.scanId) ?? {
-      stackId: finding.stackId,
-      resources: new Map<string, ResourceResult>(),
-    };
-    byScan.set(finding.scanId, group);
-    const resource = resourceOf(finding);
-    if (finding.state !== "open")
-      resource.notes = [...(resource.notes ?? []), `${finding.field || "This finding"} is marked ${finding.state}.`];
-    const earlier = group.resources.get(finding.address);
-    if (earlier)
-      Object.assign(earlier, {
-        changes: [...earlier.changes, ...resource.changes],
-        notes: [...new Set([...(earlier.notes ?? []), ...(resource.notes ?? [])])],
-      });
-    else group.resources.set(finding.address, resource);
+/** A list of findings must not look complete when a stack that it covers was not read, or not all of a pipeline. */
+async function withCaveats(
+  listed: DigestStack[],
+  { stack, account, kind }: FindingFilter,
+  id: { in: string[] } | undefined,
+): Promise<DigestStack[]> {
+  const unplaced = account?.includes("") ? [{ tallies: { none: {} } }] : [];
+  const covered = await db().stack.findMany({
+    where: {
+      id,
+      kind: kind?.length ? { in: kind } : undefined,
+      AND: [
+        { OR: [{ health: { not: "ok" } }, { kind: "pipeline" }] },
+        stack?.length ? { id: { in: stack } } : {},
+        account?.length ? { OR: [{ tallies: { some: { account: { in: account } } } }, ...unplaced] } : {},
+      ],
+    },
+    orderBy: { name: "asc" },
+  });
+  const stacks = new Map(listed.map((entry) => [entry.name, entry]));
+  for (const row of covered) {
+    const audited = row.kind === "pipeline" && row.reportScanId;
+    const notChecked = audited ? notCheckedIn(await db().scan.findUnique({ where: { id: audited } })) : undefined;
+    if (!warningOf(row) && !notChecked?.length) continue;
+    stacks.set(row.name, { ...(stacks.get(row.name) ?? (await digestStack(row, null, [], warningOf(row)))), notChecked });
   }
-  const stacks: DigestStack[] = [];
+  return [...stacks.values()];
+}
+
+/** Each finding as the scan that last saw it did. */
+async function fromFindings(findings: Finding[]): Promise<DigestStack[]> {
+  const byScan = new Map<string, { stackId: string; resources: Map<string, DigestResource[]> }>();
+  for (const finding of findings) {
+    const group = byScan.get(finding.scanId) ?? { stackId: finding.stackId, resources: new Map() };
+    byScan.set(finding.scanId, group);
+    const resource = { ...resourceOf(finding), findings: [markOf(finding)] };
+    group.resources.set(finding.address, [...(group.resources.get(finding.address) ?? []), resource]);
+  }
+  const parts: DigestStack[] = [];
   for (const [scanId, { stackId, resources }] of byScan) {
     const stack = await db().stack.findUniqueOrThrow({ where: { id: stackId } });
-    const warning = warningOf(stack);
-    stacks.push(
-      await digestStack(stack, await db().scan.findUnique({ where: { id: scanId } }), [...resources.values()], warning),
-    );
+    const joined = [...resources.values()].map((same) => ({
+      ...same[0]!,
+      changes: same.flatMap(({ changes }) => changes),
+      findings: same.flatMap((resource) => resource.findings ?? []),
+    }));
+    parts.push(await digestStack(stack, await db().scan.findUnique({ where: { id: scanId } }), joined, warningOf(stack)));
   }
-  return stacks;
+  return joinStacks(parts);
+}
+
+async function fromScan(stack: Stack, scan: Scan): Promise<DigestStack> {
+  const { resources, diagnostics } = await storedReport(scan);
+  const troubled = resources.filter((resource) => observationsOf(resource).length > 0);
+  const [findings, belongs] = [await findingsByAddress(stack.id, troubled.map(keyOf)), await openedBy(scan)];
+  const marked = resources.map((resource) => {
+    const rows = findings.get(keyOf(resource));
+    if (!rows) return resource;
+    return { ...withActors(resource, rows.filter(belongs)), findings: marksInScan(resource, scan.id, rows) };
+  });
+  const isOutdated = scan.id === stack.reportScanId && stack.health === "failed";
+  const warnings = [...(isOutdated ? [WARNINGS.failed] : []), ...diagnostics.slice(0, 3).map(({ message }) => message)];
+  return { ...(await digestStack(stack, scan, marked, warnings.join(" ") || undefined)), notChecked: notCheckedIn(scan) };
 }
 
 async function digest(title: string, stacks: DigestStack[]): Promise<Digest> {
@@ -125,13 +143,7 @@ async function digest(title: string, stacks: DigestStack[]): Promise<Digest> {
 export async function digestOf(actor: Actor, permission: Permission, subject: Subject): Promise<Digest> {
   if (subject.kind === "scan") {
     const { scan, stack } = await requireScan(actor, permission, subject.id);
-    const { resources, diagnostics } = await storedReport(scan);
-    const warning =
-      diagnostics
-        .map(({ message }) => message)
-        .slice(0, 3)
-        .join(" ") || undefined;
-    return digest(`Scan ${scan.number} of ${stack.name}`, [await digestStack(stack, scan, resources, warning)]);
+    return digest(`${stack.kind === "pipeline" ? "Audit" : "Scan"} ${scan.number} of ${stack.name}`, [await fromScan(stack, scan)]);
   }
   if (subject.kind === "finding") {
     const finding = await requireFinding(actor, permission, subject.id);
@@ -142,10 +154,6 @@ export async function digestOf(actor: Actor, permission: Permission, subject: Su
   const findings = await db().finding.findMany({ where, orderBy: WORST_FIRST, take: MAX_FINDINGS + 1 });
   if (findings.length > MAX_FINDINGS)
     throw new UserError(`More than ${MAX_FINDINGS} findings match. Narrow the filter.`, "limit");
-  const state = subject.filter.state === "all" ? "" : `${subject.filter.state} `;
-  const stacks = await fromFindings(findings);
-  return digest(`${findings.length} ${state}finding${findings.length === 1 ? "" : "s"}`, [
-    ...stacks,
-    ...(await unreadStacks(subject.filter, allowed, stacks)),
-  ]);
+  const stacks = await withCaveats(await fromFindings(findings), subject.filter, allowed);
+  return digest(await titleOfList(findings.length, subject.filter, allowed), stacks);
 }

@@ -6,6 +6,7 @@ import { allowedStacks, labelsOf, permissionsOn, requireStack } from "../access/
 import { removedAccounts } from "../connections/removed-accounts";
 import { repositoryConfigOf } from "../connections/stored";
 import type { Prisma } from "../db/client";
+import { oneOrMore } from "../findings/filter";
 import { db } from "../runtime";
 import { addCounts, countsOf, noCounts, trusted } from "../scans/resource-versions";
 import { countsSchema, headingOf } from "../scans/view";
@@ -75,14 +76,15 @@ export async function overdue(): Promise<Prisma.StackWhereInput> {
 const stackFilter = z.object({
   q: z.string().max(200).optional().describe("Words that the name or labels must all contain."),
   health: z.enum(["never", "ok", "partial", "failed", "overdue"]).optional(),
+  kind: oneOrMore(z.enum(STACK_KINDS)),
   ...paging,
 });
 
 export const stacks = query(
   "read",
   stackFilter,
-  async (actor, { q, health, offset, limit }): Promise<Page<StackView>> => {
-    const where = { id: await allowedStacks(actor, "read"), ...(health === "overdue" ? await overdue() : { health }) };
+  async (actor, { q, health, kind, offset, limit }): Promise<Page<StackView>> => {
+    const where = { id: await allowedStacks(actor, "read"), kind: kind && { in: kind }, ...(health === "overdue" ? await overdue() : { health }) };
     const words = (q ?? "").toLowerCase().split(/\s+/);
     const all = await db().stack.findMany({
       where,

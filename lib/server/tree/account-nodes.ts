@@ -1,17 +1,16 @@
-import { type GroupNode, worstFirst } from "../../report/tree";
+import type { GroupNode } from "../../report/tree";
 import { chunks } from "../db/chunks";
 import { matchingAll } from "../db/search";
 import { db } from "../runtime";
 import { addCounts, noCounts } from "../scans/resource-versions";
-import { isEmpty, onlyWanted, type TreeFilter } from "./filter";
-import { inTree, nodesOfStacks, type StackIds } from "./stack-nodes";
+import { fitsTallies, shownCounts, totalOf, type TreeFilter } from "./filter";
+import { inTree, nodesOfStacks, type StackIds, UNREAD, withWorst } from "./stack-nodes";
 
 /** Counting a search's matches reads every resource of a stack, so a very broad one stops after this many. */
 const STACKS_SEARCHED = 20;
-const UNREAD = ["failed", "never"];
 
 interface Parts {
-  parts: Pick<GroupNode, "path" | "counts" | "failed">[];
+  parts: Pick<GroupNode, "path" | "counts" | "failed" | "kind">[];
   partial?: string;
 }
 
@@ -19,16 +18,19 @@ interface Parts {
 async function current(stackId: StackIds, filter: TreeFilter): Promise<Parts> {
   const sums = await db().tally.groupBy({
     by: ["account"],
-    where: { stackId, stack: { ...inTree(filter), health: { notIn: UNREAD } } },
+    where: {
+      stackId,
+      account: filter.account?.length ? { in: filter.account } : undefined,
+      stack: { ...inTree(filter), health: { notIn: UNREAD } } },
     _sum: { drift: true, missing: true, orphaned: true, unmanaged: true, unchecked: true, adopted: true, inSync: true },
   });
   const read = sums
     .map(({ account, _sum: { inSync, ...rest } }) => ({
       path: { account },
       failed: 0,
-      counts: onlyWanted({ ...rest, "in-sync": inSync } as GroupNode["counts"], filter),
+      counts: shownCounts({ ...rest, "in-sync": inSync } as GroupNode["counts"], false, filter),
     }))
-    .filter(({ counts }) => !isEmpty(counts));
+    .filter(({ counts }) => totalOf(counts) > 0);
   return { parts: [...read, ...(await nodesOfStacks({ id: stackId, health: { in: UNREAD } }, undefined, filter))] };
 }
 
@@ -52,22 +54,30 @@ async function searched(stackId: StackIds, filter: TreeFilter): Promise<Parts> {
   return { parts };
 }
 
+async function partsOf(id: StackIds, filter: TreeFilter): Promise<Parts> {
+  if (fitsTallies(filter)) return current(id, filter);
+  return filter.q && !filter.scan ? searched(id, filter) : { parts: await nodesOfStacks({ id }, undefined, filter) };
+}
+
+/** How many resources the tree holds under this filter. */
+export async function countResources(id: StackIds, filter: TreeFilter): Promise<number> {
+  return (await partsOf(id, filter)).parts.reduce((sum, { counts }) => sum + totalOf(counts), 0);
+}
+
 export async function accountNodes(
   id: StackIds,
   filter: TreeFilter,
 ): Promise<{ nodes: GroupNode[]; partial?: string }> {
-  const { parts, partial }: Parts = filter.scan
-    ? { parts: await nodesOfStacks({ id }, undefined, filter) }
-    : await (filter.q ? searched : current)(id, filter);
+  const { parts, partial } = await partsOf(id, filter);
   const named = await db().account.findMany({ select: { cloudId: true, name: true } });
   const names = new Map(named.map(({ cloudId, name }) => [cloudId, name]));
   const nodes = new Map<string, GroupNode>();
-  for (const { path, counts, failed } of parts) {
+  for (const { path, counts, failed, kind } of parts) {
     const account = path.account!;
     const node = nodes.get(account) ?? {
       level: "account",
       path: { account },
-      label: names.get(account) ?? (account || "No account"),
+      label: names.get(account) ?? (account || (kind === "pipeline" ? "Repository" : "No account")),
       counts: noCounts(),
       failed: 0,
     };
@@ -75,5 +85,7 @@ export async function accountNodes(
     node.failed += failed;
     nodes.set(account, node);
   }
-  return { nodes: [...nodes.values()].sort(worstFirst), partial };
+  // A search that stopped early has counted only some stacks.
+  const stacks = { id: filter.q ? { in: parts.map(({ path }) => path.stackId!) } : id };
+  return { nodes: await withWorst([...nodes.values()], "account", { stacks }, filter), partial };
 }

@@ -1,31 +1,54 @@
+import { z } from "zod";
 import { RESOURCE_STATUSES, type ResourceStatus, type StatusCounts } from "../../report/types";
-import type { Prisma } from "../db/client";
-import { matchingAll } from "../db/search";
-import { asOf, noCounts, type ScanRef } from "../scans/resource-versions";
+import { findingFilterSchema, oneOrMore } from "../findings/filter";
+import { noCounts, type ScanRef } from "../scans/resource-versions";
 
-export interface TreeFilter {
-  status?: ResourceStatus[];
-  q?: string;
+export const treeFilterSchema = findingFilterSchema
+  .pick({ account: true, region: true, stack: true, type: true, severity: true, cause: true })
+  .extend({
+    status: oneOrMore(z.enum(RESOURCE_STATUSES)),
+    q: z.string().trim().max(200).optional(),
+    /** Only what some stack's code or state holds. */
+    managed: z.boolean().optional(),
+  });
+
+export interface TreeFilter extends z.output<typeof treeFilterSchema> {
   /** An earlier scan, in place of the current results. */
-  scan?: ScanRef;
+  scan?: ScanRef & { id: string };
+  /** In an earlier scan, the resources that have the wanted severity and cause. */
+  keys?: string[];
   /** One stack was asked for by its id. */
   isOneStack?: boolean;
 }
 
-/** All but the status, which a failed scan can change; see `trusted`. */
-export function versionsWhere({ q, scan }: TreeFilter): Prisma.ResourceVersionWhereInput {
-  return { ...(scan ? asOf(scan) : { toScan: null }), AND: matchingAll(q) };
+export function asksForFindings({ severity, cause }: TreeFilter): boolean {
+  return Boolean(severity?.length || cause?.length);
 }
 
-export function countsFrom(status: string, count: number): StatusCounts {
-  return { ...noCounts(), [status]: count };
+/** Whether the stacks' tallies answer it, with no look at single resources. */
+export function fitsTallies(filter: TreeFilter): boolean {
+  return !(filter.q || filter.scan || filter.region?.length || filter.type?.length || asksForFindings(filter));
 }
 
-export function onlyWanted(counts: StatusCounts, { status }: TreeFilter): StatusCounts {
-  if (!status?.length) return counts;
-  return { ...noCounts(), ...Object.fromEntries(status.map((wanted) => [wanted, counts[wanted]])) };
+/**
+ * How a stored status is shown, or undefined when the filter leaves it out. After a failed scan nothing in the stack
+ * was checked: what was in sync is unknown, and its earlier drift is listed both as drift and as unchecked.
+ */
+export function shownStatus(stored: ResourceStatus, failed: boolean, filter: TreeFilter): ResourceStatus | undefined {
+  if (filter.managed && stored === "unmanaged") return undefined;
+  const candidates: ResourceStatus[] = !failed ? [stored] : stored === "in-sync" ? ["unchecked"] : [stored, "unchecked"];
+  return candidates.find((status) => !filter.status?.length || filter.status.includes(status));
 }
 
-export function isEmpty(counts: StatusCounts): boolean {
-  return RESOURCE_STATUSES.every((status) => counts[status] === 0);
+export function shownCounts(stored: Partial<StatusCounts>, failed: boolean, filter: TreeFilter): StatusCounts {
+  const counts = noCounts();
+  for (const status of RESOURCE_STATUSES) {
+    const shown = shownStatus(status, failed, filter);
+    if (shown) counts[shown] += stored[status] ?? 0;
+  }
+  return counts;
+}
+
+export function totalOf(counts: StatusCounts): number {
+  return RESOURCE_STATUSES.reduce((sum, status) => sum + counts[status], 0);
 }

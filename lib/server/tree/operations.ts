@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { RESOURCE_STATUSES } from "../../report/types";
 import { id, paging, query } from "../access/operation";
+import type { Actor } from "../access/roles";
 import { allowedStacks, notFound, permissionsOn, requireStack } from "../access/scope";
-import { withActors } from "../findings/detail";
-import { oneOrMore } from "../findings/filter";
+import type { Scan } from "../db/client";
+import { openedBy, withActors } from "../findings/detail";
 import { FOR_VIEW, viewOf } from "../findings/view";
 import { db } from "../runtime";
 import { inspect } from "../scans/inspect";
@@ -11,37 +11,58 @@ import { asOf, resultOf } from "../scans/resource-versions";
 import { scansBefore } from "../scans/stored-report";
 import { requireScan } from "../scans/view";
 import { accountNodes } from "./account-nodes";
-import { stackNodes } from "./stack-nodes";
-import { nodesInStack } from "./within-stack";
+import { treeFilterSchema } from "./filter";
+import { type StackIds, stackNodes } from "./stack-nodes";
+import { nodesInStack, withKeysOfScan } from "./within-stack";
 
 const part = z.string().max(2000).optional();
 
-const treeInput = z.object({
+/** Only this stack; with `scanId`, as it was then. */
+const source = { stackId: id.optional(), scanId: id.optional() };
+
+const treeInput = treeFilterSchema.extend({
   parent: z.object({ account: part, stackId: id.optional(), module: part }).default({}),
-  /** Only this stack; with `scanId`, as it was then. */
-  stackId: id.optional(),
-  scanId: id.optional(),
-  status: oneOrMore(z.enum(RESOURCE_STATUSES)),
-  q: z.string().trim().max(200).optional(),
+  ...source,
   ...paging,
 });
 
-/** One page of one node's children. */
-export const tree = query("read", treeInput, async (actor, { parent, stackId, scanId, offset, limit, ...filter }) => {
+async function sourceOf(
+  actor: Actor,
+  stackId: string | undefined,
+  scanId: string | undefined,
+): Promise<{ stacks: StackIds; scan?: Scan; isOneStack: boolean }> {
   const scan = scanId ? (await requireScan(actor, "read", scanId)).scan : undefined;
-  if (parent.stackId) {
-    const stack = await requireStack(actor, "read", scan?.stackId ?? parent.stackId);
-    return nodesInStack(stack, parent, { ...filter, scan }, { offset, limit });
-  }
   const only = scan?.stackId ?? (stackId && (await requireStack(actor, "read", stackId)).id);
-  const stacks = only ? { in: [only] } : await allowedStacks(actor, "read");
-  const wanted = { ...filter, scan, isOneStack: Boolean(only) };
+  return { stacks: only ? { in: [only] } : await allowedStacks(actor, "read"), scan, isOneStack: Boolean(only) };
+}
+
+/** One page of one node's children. */
+export const tree = query("read", treeInput, async (actor, { parent, stackId, scanId, offset, limit, ...asked }) => {
+  const { stacks, ...shown } = await sourceOf(actor, parent.stackId ?? stackId, scanId);
+  const filter = await withKeysOfScan({ ...asked, ...shown });
+  if (parent.stackId) {
+    const stack = await requireStack(actor, "read", shown.scan?.stackId ?? parent.stackId);
+    return nodesInStack(stack, parent, filter, { offset, limit });
+  }
   const { nodes, partial } =
     parent.account === undefined
-      ? await accountNodes(stacks, wanted)
-      : { nodes: await stackNodes(stacks, parent.account, wanted), partial: undefined };
+      ? await accountNodes(stacks, filter)
+      : { nodes: await stackNodes(stacks, parent.account, filter), partial: undefined };
   return { items: nodes.slice(offset, offset + limit), total: nodes.length, partial };
 });
+
+/** The values that one of the tree's filters could take. */
+export const treeChoices = query(
+  "read",
+  z.object({ facet: z.enum(["account", "region", "type"]), ...source }),
+  async (actor, { facet, stackId, scanId }) => {
+    const { stacks, scan } = await sourceOf(actor, stackId, scanId);
+    const where = scan ? asOf(scan) : { stackId: stacks, toScan: null };
+    const groups = await db().resourceVersion.groupBy({ by: [facet], where });
+    const values = groups.map((group) => group[facet]).filter((value) => value && value !== "pipeline");
+    return values.sort().map((value) => ({ value }));
+  },
+);
 
 export const resource = query(
   "read",
@@ -58,16 +79,11 @@ export const resource = query(
       ...FOR_VIEW,
       omit: { ...FOR_VIEW.omit, actor: false },
     });
-    // A finding that has regressed since this scan names the actor of a later change.
-    const nextScan = await db().scan.findFirst({
-      where: { stackId, status: "succeeded", number: { gt: scan.number } },
-      orderBy: { number: "asc" },
-    });
-    const actors = findings.filter(({ openedAt }) => !nextScan?.startedAt || openedAt <= nextScan.startedAt);
     return {
-      inspection: await inspect(stack, scan, withActors(resultOf(version), actors)),
+      inspection: await inspect(stack, scan, withActors(resultOf(version), findings.filter(await openedBy(scan)))),
       findings: findings.map(({ actor: _actor, ...row }) => viewOf(row)),
       stackName: stack.name,
+      stackKind: stack.kind,
       stackError: !scanId && stack.health === "failed" ? stack.lastError : null,
       scannedAt: scan.finishedAt,
       permissions: permissionsOn(actor, stack),

@@ -1,40 +1,51 @@
-import { type GroupNode, worstFirst } from "../../report/tree";
-import type { StatusCounts } from "../../report/types";
+import { type GroupNode, worstFirst, worstOf } from "../../report/tree";
+import { RESOURCE_STATUSES, type StatusCounts } from "../../report/types";
 import type { Prisma } from "../db/client";
 import { db } from "../runtime";
-import { addCounts, countsOf, noCounts, trusted } from "../scans/resource-versions";
-import { countsFrom, isEmpty, onlyWanted, type TreeFilter, versionsWhere } from "./filter";
+import { addCounts, countsOf, noCounts } from "../scans/resource-versions";
+import { fitsTallies, shownCounts, shownStatus, totalOf, type TreeFilter } from "./filter";
+import { countVersions, worstBy } from "./versions";
 
 export type StackIds = { in: string[] } | undefined;
 
+/** The healths of a stack that has no current results. */
+export const UNREAD = ["failed", "never"];
+
 /** A pipeline's findings belong to a repository, not to an account, so they show only on its own pages. */
-export function inTree({ isOneStack }: TreeFilter): { kind?: { not: string } } {
-  return isOneStack ? {} : { kind: { not: "pipeline" } };
+export function inTree({ isOneStack, managed, stack }: TreeFilter): Prisma.StackWhereInput {
+  const hidden = [...(isOneStack ? [] : ["pipeline"]), ...(managed ? ["inventory"] : [])];
+  return { kind: { notIn: hidden }, id: stack?.length ? { in: stack } : undefined };
 }
 
 interface Cell {
   account: string;
   stackId: string;
-  counts: StatusCounts;
+  counts: Partial<StatusCounts>;
 }
 
-async function cells(stackId: StackIds, account: string | undefined, filter: TreeFilter): Promise<Cell[]> {
-  if (!filter.q && !filter.scan) {
-    const tallies = await db().tally.findMany({ where: { stackId, account } });
+async function cells(stackIds: string[], account: string | undefined, filter: TreeFilter): Promise<Cell[]> {
+  if (fitsTallies(filter)) {
+    const tallies = await db().tally.findMany({ where: { stackId: { in: stackIds }, account } });
     return tallies.map((tally) => ({ account: tally.account, stackId: tally.stackId, counts: countsOf(tally) }));
   }
-  const where = { stackId, account, ...versionsWhere(filter) };
-  const groups = await db().resourceVersion.groupBy({ by: ["account", "stackId", "status"], where, _count: true });
-  return groups.map(({ account, stackId, status, _count }) => ({
-    account,
-    stackId,
-    counts: countsFrom(status, _count),
-  }));
+  const groups = await countVersions(["account", "stackId"], { stackIds, account }, filter);
+  return groups.map(({ status, count, ...place }) => ({ ...place, counts: { [status]: count } }));
+}
+
+/** An empty cell in each account where these stacks were last seen, or under no account. */
+async function placesOf(stackIds: string[]): Promise<Cell[]> {
+  const tallies = await db().tally.findMany({
+    where: { stackId: { in: stackIds } },
+    select: { stackId: true, account: true },
+  });
+  const placed = new Set(tallies.map(({ stackId }) => stackId));
+  const unplaced = stackIds.filter((id) => !placed.has(id)).map((stackId) => ({ stackId, account: "" }));
+  return [...tallies, ...unplaced].map((place) => ({ ...place, counts: {} }));
 }
 
 /**
- * A node for each of these stacks in each of its accounts, or in `account` alone. A stack that failed, or was never
- * scanned, is listed whatever status is asked for: hiding it would make it look clean.
+ * A node for each of these stacks in each of its accounts, or in `account` alone. Outside a search, a stack that failed
+ * or was never scanned is listed whatever is asked of its resources: hiding it would make it look clean.
  */
 export async function nodesOfStacks(
   where: Prisma.StackWhereInput,
@@ -42,30 +53,32 @@ export async function nodesOfStacks(
   filter: TreeFilter,
 ): Promise<GroupNode[]> {
   const rows = await db().stack.findMany({
-    where: { ...where, ...inTree(filter) },
-    select: { id: true, name: true, health: true, lastError: true },
+    where: { AND: [where, inTree(filter)] },
+    select: { id: true, name: true, kind: true, health: true, lastError: true },
   });
   if (rows.length === 0) return [];
   const stacks = new Map(rows.map((row) => [row.id, row]));
-  const found = await cells({ in: [...stacks.keys()] }, account, filter);
-  if (!account && !filter.q && !filter.scan) {
-    const counted = new Set(found.map((cell) => cell.stackId));
-    found.push(
-      ...rows.filter(({ id }) => !counted.has(id)).map(({ id }) => ({ account: "", stackId: id, counts: noCounts() })),
-    );
-  }
+  const unread = filter.q || filter.scan ? [] : rows.filter(({ health }) => UNREAD.includes(health));
+  const found = [
+    ...(await cells([...stacks.keys()], account, filter)),
+    ...(unread.length > 0 ? await placesOf(unread.map(({ id }) => id)) : []),
+  ].filter(
+    (cell) =>
+      cell.account === (account ?? cell.account) && (!filter.account?.length || filter.account.includes(cell.account)),
+  );
 
   const nodes = new Map<string, GroupNode>();
   for (const cell of found) {
     const stack = stacks.get(cell.stackId)!;
     const health = filter.scan ? "ok" : stack.health;
-    const counts = onlyWanted(trusted(cell.counts, health), filter);
-    if (isEmpty(counts) && health !== "failed" && health !== "never") continue;
+    const counts = shownCounts(cell.counts, health === "failed", filter);
+    if (totalOf(counts) === 0 && !UNREAD.includes(health)) continue;
     const key = `${cell.account} ${stack.id}`;
     const node: GroupNode = nodes.get(key) ?? {
       level: "stack",
       path: { account: cell.account, stackId: stack.id },
       label: stack.name,
+      kind: stack.kind,
       counts: noCounts(),
       failed: health === "failed" ? 1 : 0,
       problem: health === "never" ? "Not scanned yet" : health === "ok" ? undefined : (stack.lastError ?? undefined),
@@ -76,11 +89,31 @@ export async function nodesOfStacks(
   return [...nodes.values()];
 }
 
+/** Gives each node the severity of the worst open finding among the resources that it counts. */
+export async function withWorst(
+  nodes: GroupNode[],
+  by: "account" | "stackId",
+  where: { stacks: Prisma.StackWhereInput; account?: string },
+  filter: TreeFilter,
+): Promise<GroupNode[]> {
+  const stacks = await db().stack.findMany({
+    where: { AND: [where.stacks, inTree(filter)] },
+    select: { id: true, health: true },
+  });
+  for (const failed of [false, true]) {
+    const stackIds = stacks.filter(({ health }) => (health === "failed") === failed).map(({ id }) => id);
+    if (stackIds.length === 0) continue;
+    const statuses = RESOURCE_STATUSES.filter((status) => shownStatus(status, failed, filter));
+    const worst = await worstBy(by, { stackIds, account: where.account, statuses }, filter);
+    for (const node of nodes) node.worst = worstOf([node.worst, worst.get(node.path[by]!)]);
+  }
+  return nodes.sort(worstFirst);
+}
+
 export async function stackNodes(id: StackIds, account: string, filter: TreeFilter): Promise<GroupNode[]> {
   if (filter.scan) return nodesOfStacks({ id }, account, filter);
   const tallies = await db().tally.findMany({ where: { stackId: id, account }, select: { stackId: true } });
   const inAccount = { id: { in: tallies.map(({ stackId }) => stackId) } };
-  return (
-    await nodesOfStacks(account ? inAccount : { OR: [inAccount, { id, tallies: { none: {} } }] }, account, filter)
-  ).sort(worstFirst);
+  const stacks = account ? inAccount : { OR: [inAccount, { id, tallies: { none: {} } }] };
+  return withWorst(await nodesOfStacks(stacks, account, filter), "stackId", { stacks, account }, filter);
 }

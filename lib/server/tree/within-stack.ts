@@ -1,46 +1,74 @@
-import { type GroupNode, resourceNode, type TreeNode, type TreePath, worstFirst } from "../../report/tree";
-import type { ResourceStatus } from "../../report/types";
+import type { FindingMark } from "../../report/digest";
+import {
+  type GroupNode,
+  type ResourceNode,
+  resourceNode,
+  type TreeNode,
+  type TreePath,
+  worstFirst,
+} from "../../report/tree";
+import { RESOURCE_STATUSES, type ResourceResult } from "../../report/types";
 import type { Page } from "../access/operation";
-import type { Prisma, Stack } from "../db/client";
+import type { Stack } from "../db/client";
+import { FINDING_STATUSES } from "../findings/filter";
+import { findingsByAddress, markOf, marksInScan } from "../findings/marks";
 import { db } from "../runtime";
-import { addCounts, noCounts, resultOf, trusted } from "../scans/resource-versions";
-import { countsFrom, type TreeFilter, versionsWhere } from "./filter";
+import { addCounts, asOf, noCounts, resultOf } from "../scans/resource-versions";
+import { asksForFindings, shownCounts, shownStatus, type TreeFilter } from "./filter";
+import { type Branch, countVersions, listVersions, worstBy } from "./versions";
 
-/** The stored statuses that are shown as one of `wanted`. */
-function storedStatuses(wanted: ResourceStatus[] | undefined, failed: boolean): { in: string[] } | undefined {
-  if (!wanted?.length) return undefined;
-  return {
-    in: failed
-      ? wanted.flatMap((status) =>
-          status === "in-sync" ? [] : status === "unchecked" ? [status, "in-sync"] : [status],
-        )
-      : wanted,
-  };
+function isWanted(mark: FindingMark, resource: ResourceResult, { severity, cause }: TreeFilter): boolean {
+  const change = resource.changes.find(({ field }) => field === mark.field);
+  return (
+    (!severity?.length || severity.includes(mark.severity)) &&
+    // A finding on a resource that could not be read has no change here; the query has matched its cause.
+    (!cause?.length || (change ? cause.includes(change.cause) : resource.status === "unchecked"))
+  );
 }
 
-async function moduleNodes(
-  where: Prisma.ResourceVersionWhereInput,
-  parent: TreePath,
-  health: string,
-): Promise<GroupNode[]> {
-  const groups = await db().resourceVersion.groupBy({
-    by: ["module", "status"],
-    where: { ...where, module: { not: "" } },
-    _count: true,
+/** The findings table knows only today's severities and causes, so an earlier scan's are read from its results. */
+export async function withKeysOfScan(filter: TreeFilter): Promise<TreeFilter> {
+  const { scan } = filter;
+  if (!scan || !asksForFindings(filter)) return filter;
+  const versions = await db().resourceVersion.findMany({
+    where: { ...asOf(scan), status: { in: [...FINDING_STATUSES] } },
+    select: { key: true, result: true },
   });
-  const nodes = new Map<string, GroupNode>();
-  for (const { module, status, _count } of groups) {
-    const node = nodes.get(module) ?? {
-      level: "module",
-      path: { ...parent, module },
-      label: module,
-      counts: noCounts(),
-      failed: 0,
+  const findings = await findingsByAddress(
+    scan.stackId,
+    versions.map(({ key }) => key),
+  );
+  const wanted = versions.filter((version) => {
+    const resource = resultOf(version);
+    return marksInScan(resource, scan.id, findings.get(version.key)).some((mark) => isWanted(mark, resource, filter));
+  });
+  return { ...filter, keys: wanted.map(({ key }) => key) };
+}
+
+async function resourceNodes(
+  stackId: string,
+  parent: TreePath,
+  versions: { key: string; result: string }[],
+  failed: boolean,
+  filter: TreeFilter,
+): Promise<ResourceNode[]> {
+  const findings = await findingsByAddress(
+    stackId,
+    versions.map(({ key }) => key),
+  );
+  return versions.map((version) => {
+    const [resource, rows = []] = [resultOf(version), findings.get(version.key)];
+    const all = filter.scan
+      ? marksInScan(resource, filter.scan.id, rows)
+      : rows.filter(({ state }) => state !== "resolved").map(markOf);
+    const marks = all.filter((mark) => isWanted(mark, resource, filter));
+    const node = resourceNode(resource, parent, version.key, marks);
+    return {
+      ...node,
+      status: shownStatus(resource.status, failed, filter)!,
+      fields: node.fields.filter((field) => !asksForFindings(filter) || marks.some((mark) => mark.field === field)),
     };
-    addCounts(node.counts, trusted(countsFrom(status, _count), health));
-    nodes.set(module, node);
-  }
-  return [...nodes.values()].sort(worstFirst);
+  });
 }
 
 /** A stack's modules and then its root's resources, or one module's resources. */
@@ -50,28 +78,39 @@ export async function nodesInStack(
   filter: TreeFilter,
   { offset, limit }: { offset: number; limit: number },
 ): Promise<Page<TreeNode>> {
-  const health = filter.scan ? "ok" : stack.health;
-  const inStack = {
-    ...versionsWhere(filter),
-    stackId: stack.id,
+  const failed = !filter.scan && stack.health === "failed";
+  const branch: Branch = {
+    stackIds: [stack.id],
     account: parent.account,
-    status: storedStatuses(filter.status, health === "failed"),
+    module: parent.module,
+    statuses: RESOURCE_STATUSES.filter((status) => shownStatus(status, failed, filter)),
   };
-  const modules = parent.module === undefined ? await moduleNodes(inStack, parent, health) : [];
-  const shown = modules.slice(offset, offset + limit);
+  const own = parent.module ?? "";
+  const worst = parent.module === undefined ? await worstBy("module", branch, filter) : undefined;
+  const modules = new Map<string, GroupNode>();
+  let resources = 0;
+  for (const { module, status, count } of await countVersions(["module"], branch, filter)) {
+    if (module === own) {
+      resources += count;
+      continue;
+    }
+    const node = modules.get(module) ?? {
+      level: "module",
+      path: { ...parent, module },
+      label: module,
+      counts: noCounts(),
+      failed: 0,
+      worst: worst?.get(module),
+    };
+    addCounts(node.counts, shownCounts({ [status]: count }, failed, filter));
+    modules.set(module, node);
+  }
 
-  const where = { ...inStack, module: parent.module ?? "" };
-  const versions = await db().resourceVersion.findMany({
-    where,
-    select: { key: true, result: true },
-    orderBy: [{ rank: "asc" }, { key: "asc" }],
-    skip: Math.max(0, offset - modules.length),
-    take: limit - shown.length,
-  });
-  const resources = versions
-    .map((version) => resourceNode(resultOf(version), parent, version.key))
-    .map((node) =>
-      health === "failed" && node.status === "in-sync" ? { ...node, status: "unchecked" as const } : node,
-    );
-  return { items: [...shown, ...resources], total: modules.length + (await db().resourceVersion.count({ where })) };
+  const shown = [...modules.values()].sort(worstFirst).slice(offset, offset + limit);
+  const page = { offset: Math.max(0, offset - modules.size), limit: limit - shown.length };
+  const versions = await listVersions({ ...branch, module: own }, filter, page);
+  return {
+    items: [...shown, ...(await resourceNodes(stack.id, parent, versions, failed, filter))],
+    total: modules.size + resources,
+  };
 }
