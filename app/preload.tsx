@@ -1,5 +1,6 @@
-import { dehydrate, HydrationBoundary, QueryClient } from "@tanstack/react-query";
+import { dehydrate, QueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { Preloaded } from "@/components/data/preloaded";
 import type { InputOf, QueryName } from "@/lib/server/dispatch";
 import { server } from "@/lib/server/handle";
 import { signedInUser } from "./session";
@@ -20,7 +21,7 @@ export async function Preload({
       if (result.ok) client.setQueryData([name, input], result.value);
     }),
   );
-  return <HydrationBoundary state={dehydrate(client)}>{children}</HydrationBoundary>;
+  return <Preloaded state={dehydrate(client)}>{children}</Preloaded>;
 }
 
 export interface PageProps<Name extends string = never> {

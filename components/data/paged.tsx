@@ -16,6 +16,7 @@ interface Props<Name extends QueryName> {
   columns: (Column<RowOf<Name>> | false)[];
   empty: ReactNode;
   refetchInterval?: number;
+  stacked?: boolean;
 }
 
 /** A table over a paged query, with the page in the URL. Its first query is `{ ...input, offset: 0 }`. */
@@ -25,6 +26,7 @@ export function PagedTable<Name extends QueryName>({
   columns,
   empty,
   refetchInterval,
+  stacked,
 }: Props<Name>): ReactNode {
   const [search, update] = useUrlState();
   const offset = Number(search.get("offset")) || 0;
@@ -36,7 +38,7 @@ export function PagedTable<Name extends QueryName>({
     <Loaded query={query as UseQueryResult<{ items: RowOf<Name>[]; total: number }>}>
       {({ items, total }) => (
         <>
-          <Table rows={items} rowKey={({ id }) => id} columns={columns} empty={empty} />
+          <Table rows={items} rowKey={({ id }) => id} columns={columns} empty={empty} stacked={stacked} />
           <Pager offset={offset} total={total} onChange={(next) => update({ offset: String(next) })} />
         </>
       )}

@@ -1,5 +1,8 @@
-import { useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
+import { hashKey, useQuery, type UseQueryOptions, type UseQueryResult } from "@tanstack/react-query";
+import { useContext } from "react";
 import type { InputOf, OutputOf, QueryName } from "@/lib/server/dispatch";
+import { PreloadedContext } from "./preloaded";
+import { useHydrated } from "./use-hydrated";
 
 export const UNREACHABLE = "Suture's server does not answer. Check that it is running, and try again.";
 
@@ -14,13 +17,19 @@ export async function fetchQuery<Name extends QueryName>(name: Name, input: Inpu
   throw new Error((body as { error?: { message: string } } | undefined)?.error?.message ?? UNREACHABLE);
 }
 
-/** Reads a query of `lib/server/registry.ts`. */
+/**
+ * Reads a query of `lib/server/registry.ts`. The shell starts fetching before React has taken over the page inside it,
+ * so the cache can be ahead of that page's HTML. Until then, this gives only what the server rendered with.
+ */
 export function useServerQuery<Name extends QueryName>(
   name: Name,
   input: InputOf<Name>,
   options?: Omit<UseQueryOptions<OutputOf<Name>>, "queryKey" | "queryFn">,
 ): UseQueryResult<OutputOf<Name>> {
-  return useQuery({ queryKey: [name, input], queryFn: () => fetchQuery(name, input), ...options });
+  const query = useQuery({ queryKey: [name, input], queryFn: () => fetchQuery(name, input), ...options });
+  const preloaded = useContext(PreloadedContext);
+  if (useHydrated()) return query;
+  return { ...query, data: preloaded.get(hashKey([name, input])), error: null } as UseQueryResult<OutputOf<Name>>;
 }
 
 /** Polling options for a query that reads a background task. */

@@ -1,16 +1,8 @@
 import { useSearchParams } from "next/navigation";
 import { useCallback } from "react";
+import { searchOf, type UrlChanges } from "./search-of";
 
-export type UrlChanges = Record<string, string | string[] | undefined>;
-
-export function searchOf(values: UrlChanges, base = ""): string {
-  const search = new URLSearchParams(base);
-  for (const [name, value] of Object.entries(values)) {
-    search.delete(name);
-    for (const item of [value ?? []].flat()) search.append(name, item);
-  }
-  return search.size > 0 ? `?${search}` : "";
-}
+export { searchOf, type UrlChanges };
 
 /** The query string as state. Changing it does not go to the server; `replace` keeps it out of the back button's way. */
 export function useUrlState(): [URLSearchParams, (changes: UrlChanges, mode?: "push" | "replace") => void] {
@@ -18,4 +10,10 @@ export function useUrlState(): [URLSearchParams, (changes: UrlChanges, mode?: "p
     history[`${mode}State`](null, "", location.pathname + searchOf(changes, location.search));
   }, []);
   return [useSearchParams(), update];
+}
+
+/** For a list's filters: a change goes to its first page, and the back button undoes it. */
+export function useFilters(): ReturnType<typeof useUrlState> {
+  const [search, update] = useUrlState();
+  return [search, (changes, mode) => update({ ...changes, offset: undefined }, mode)];
 }

@@ -1,4 +1,5 @@
 import type { InputOf } from "@/lib/server/dispatch";
+import { searchOf, type UrlChanges } from "../data/search-of";
 
 export const FACETS = [
   "account",
@@ -11,8 +12,8 @@ export const FACETS = [
   "author",
   "assignee",
 ] as const;
-export type Facet = (typeof FACETS)[number];
-export const SINGLES = ["state", "q", "openOn", "resolvedSince"] as const;
+export type FacetName = (typeof FACETS)[number];
+const SINGLES = ["state", "q", "openOn", "resolvedSince"] as const;
 
 export type UrlFilter = Omit<InputOf<"findings">, "offset" | "limit">;
 
@@ -20,10 +21,15 @@ export type UrlFilter = Omit<InputOf<"findings">, "offset" | "limit">;
 export function filterFromUrl(search: URLSearchParams): UrlFilter {
   return Object.fromEntries([
     ...SINGLES.filter((name) => search.get(name)).map((name) => [name, search.get(name)]),
-    ...FACETS.filter((name) => search.has(name)).map((name) => [name, search.getAll(name)]),
+    ...[...FACETS, "kind"].filter((name) => search.has(name)).map((name) => [name, search.getAll(name)]),
   ]) as UrlFilter;
 }
 
 export function offsetFromUrl(search: URLSearchParams): number {
   return Number(search.get("offset")) || 0;
+}
+
+/** A finding's page carries the query string of the list that it was opened from, to lead back to it. */
+export function listSearchOf(search: URLSearchParams): string {
+  return searchOf({ ...(filterFromUrl(search) as UrlChanges), offset: search.get("offset") ?? undefined });
 }

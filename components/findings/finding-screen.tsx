@@ -5,17 +5,19 @@ import type { ReactNode } from "react";
 import type { OutputOf } from "@/lib/server/dispatch";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
-import { searchOf } from "../data/use-url-state";
+import { searchOf, useUrlState } from "../data/use-url-state";
 import { useAccountName } from "../data/viewer";
 import { Inspector } from "../inspector/inspector";
 import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
+import { stackTitle } from "../stacks/stack-title";
 import { Button } from "../ui/button";
 import { Card, Facts, Page } from "../ui/page";
 import { Loaded, Notice } from "../ui/states";
 import { CAUSE_LABELS, StatusBadge } from "../ui/status";
 import { Time } from "../ui/time";
 import { Activity } from "./activity";
+import { listSearchOf } from "./filter-from-url";
 import { FindingActions } from "./finding-actions";
 import { FindingState } from "./finding-state";
 import { shortAddress } from "./finding-title";
@@ -97,7 +99,7 @@ function About({ finding }: { finding: Detail }): ReactNode {
           [
             "Stack",
             <Link key="stack" href={`/stacks/${stackId}`} className="link">
-              {finding.stackName}
+              {stackTitle({ name: finding.stackName, kind: finding.stackKind })}
             </Link>,
           ],
           ["Account", accountName(finding.account)],
@@ -133,11 +135,12 @@ function About({ finding }: { finding: Detail }): ReactNode {
 }
 
 export function FindingScreen({ id }: { id: string }): ReactNode {
+  const [search] = useUrlState();
   return (
     <Loaded query={useServerQuery("finding", { id })}>
       {(finding) => (
         <Page
-          back={{ href: "/findings", label: "Findings" }}
+          back={{ href: `/findings${listSearchOf(search)}`, label: "Findings" }}
           title={
             <span className="font-mono text-lg">
               {shortAddress(finding)} <span className="text-muted">{finding.field}</span>

@@ -7,9 +7,9 @@ export function shortAddress({ address, type }: Pick<Finding, "address" | "type"
   return address.startsWith("crn:") ? `${type} ${address.split(":").slice(5).join(":")}` : address;
 }
 
-export function FindingTitle({ finding }: { finding: Finding }): ReactNode {
+export function FindingTitle({ finding, search = "" }: { finding: Finding; search?: string }): ReactNode {
   return (
-    <Link href={`/findings/${finding.id}`} prefetch={false} className="group flex min-w-0 items-start gap-2.5">
+    <Link href={`/findings/${finding.id}${search}`} prefetch={false} className="group flex min-w-0 items-start gap-2.5">
       <span className="mt-0.5">
         <StatusIcon status={finding.status} />
       </span>

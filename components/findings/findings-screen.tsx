@@ -8,6 +8,7 @@ import { type UrlChanges, useUrlState } from "../data/use-url-state";
 import { useAccountName, useCan } from "../data/viewer";
 import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
+import { stackTitle } from "../stacks/stack-title";
 import { RepairButton } from "../surgeries/repair-button";
 import { ButtonLink } from "../ui/button";
 import { Checkbox } from "../ui/fields";
@@ -18,7 +19,7 @@ import { SeverityBadge } from "../ui/status";
 import { Pager, Table } from "../ui/table";
 import { Time } from "../ui/time";
 import { FilterBar } from "./filter-bar";
-import { filterFromUrl, offsetFromUrl } from "./filter-from-url";
+import { filterFromUrl, listSearchOf, offsetFromUrl } from "./filter-from-url";
 import { type Finding, LifecycleBadge } from "./finding-state";
 import { FindingTitle } from "./finding-title";
 import { AssignButton, CommentButton, IgnoreButton } from "./triage";
@@ -82,16 +83,16 @@ export function FindingsTable({
           {
             head: "Finding",
             className: "w-full max-w-0 min-w-64",
-            cell: (finding) => <FindingTitle finding={finding} />,
+            cell: (finding) => <FindingTitle finding={finding} search={listSearchOf(search)} />,
           },
           { head: "Severity", cell: ({ severity }) => <SeverityBadge severity={severity} /> },
           { head: "State", cell: (finding) => <LifecycleBadge finding={finding} /> },
           {
             head: "Stack",
             className: "max-w-56",
-            cell: ({ stackName, account, region }) => (
+            cell: ({ stackName, stackKind, account, region }) => (
               <>
-                <span className="block truncate">{stackName}</span>
+                <span className="block truncate">{stackTitle({ name: stackName, kind: stackKind })}</span>
                 <span className="block truncate text-xs text-muted">
                   {[accountName(account), region].filter(Boolean).join(" · ")}
                 </span>

@@ -7,11 +7,11 @@ import { shortValue } from "@/lib/report/observations";
 import type { FieldChange, ResourceResult } from "@/lib/report/types";
 import { useUrlState } from "../data/use-url-state";
 import { Badge } from "../ui/badge";
-import { formatUtc } from "../ui/format";
 import { Facts } from "../ui/page";
 import { Notice } from "../ui/states";
 import { CAUSE_LABELS, StatusBadge } from "../ui/status";
 import { Segmented } from "../ui/tabs";
+import { ExactTime } from "../ui/time";
 import { sentenceFor } from "./sentence";
 import { SourceView } from "./source-view";
 import { stepsOf } from "./steps";
@@ -117,7 +117,7 @@ export function Inspector({ inspection }: { inspection: Inspection }): ReactNode
                 <strong title={actor.arn} className="font-medium text-ink">
                   {actor.name}
                 </strong>{" "}
-                calling <code className="text-xs">{actor.event}</code> at {formatUtc(actor.time)}.
+                calling <code className="text-xs">{actor.event}</code> at <ExactTime at={actor.time} />.
               </span>
             </p>
           )}

@@ -5,6 +5,7 @@ import type { OutputOf } from "@/lib/server/dispatch";
 import { TONES } from "../ui/badge";
 import { formatCount, formatDuration, plural } from "../ui/format";
 import { SEVERITY_TONES } from "../ui/status";
+import { LINKS } from "./links";
 
 type Part = [text: string, href: string, tone?: string];
 
@@ -45,7 +46,7 @@ export function Figures({
 }: {
   overview: OutputOf<"overview">;
 }): ReactNode {
-  const resolved = `/findings?state=resolved&resolvedSince=${timeToResolve.since}`;
+  const resolved = LINKS.resolved(timeToResolve.since);
   const troubles = (
     Object.entries({ overdue: "overdue", partial: "partly read", never: "not scanned" }) as [
       keyof typeof stacks,
@@ -53,18 +54,22 @@ export function Figures({
     ][]
   )
     .filter(([health]) => stacks[health] > 0)
-    .map(([health, text]): Part => [`${stacks[health]} ${text}`, `/stacks?health=${health}`, TONES.amber]);
+    .map(([health, text]): Part => [`${stacks[health]} ${text}`, LINKS.health(health), TONES.amber]);
+  const { audits, inventories } = stacks;
+  const others: Part[] = [];
+  if (audits > 0) others.push([plural(audits, "audit"), LINKS.audits]);
+  if (inventories > 0) others.push([plural(inventories, "inventory", "inventories"), LINKS.inventories]);
   return (
     <div className="grid grid-cols-2 gap-4 lg:grid-cols-4">
       <Figure
         label="Open findings"
         value={formatCount(open)}
-        href="/findings"
+        href={LINKS.open}
         parts={bySeverity
           .filter((part) => part.open > 0)
           .map(({ severity, open }) => [
             `${formatCount(open)} ${severity}`,
-            `/findings?severity=${severity}`,
+            LINKS.severity(severity),
             TONES[SEVERITY_TONES[severity]],
           ])}
       />
@@ -72,12 +77,10 @@ export function Figures({
         label="Checked"
         // Rounded down, so that 100% means all.
         value={coverage.total > 0 ? `${Math.floor((coverage.checked / coverage.total) * 100)}%` : "–"}
-        href="/drift"
+        href={LINKS.resources}
         parts={[
-          [
-            `${plural(coverage.total, "resource")}, ${formatCount(coverage.total - coverage.checked)} unchecked`,
-            "/drift?status=unchecked",
-          ],
+          [plural(coverage.total, "resource"), LINKS.resources],
+          [`${formatCount(coverage.total - coverage.checked)} unchecked`, LINKS.unchecked],
         ]}
       />
       <Figure
@@ -90,8 +93,8 @@ export function Figures({
         label="Failed scans"
         value={formatCount(stacks.failed)}
         alarming={stacks.failed > 0}
-        href="/stacks?health=failed"
-        parts={[[`of ${plural(stacks.total, "stack")}`, "/stacks"], ...troubles]}
+        href={LINKS.health("failed")}
+        parts={[[`of ${plural(stacks.total - audits - inventories, "stack")}`, LINKS.stacks], ...others, ...troubles]}
       />
     </div>
   );

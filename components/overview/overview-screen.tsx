@@ -9,6 +9,7 @@ import { useServerQuery } from "../data/use-server-query";
 import { FindingTitle } from "../findings/finding-title";
 import { ScanAllButton } from "../scans/scan-button";
 import { NoStacks } from "../stacks/no-stacks";
+import { stackTitle } from "../stacks/stack-title";
 import { AwaitingNotice } from "../surgeries/awaiting";
 import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
@@ -50,7 +51,9 @@ function Attention({ overview: { attention, open, stacks } }: { overview: Overvi
             className="grid grid-cols-[minmax(0,1fr)_4rem] sm:grid-cols-[minmax(0,1fr)_auto_4rem] items-center gap-3 px-4 py-2 hover:bg-sunken/50"
           >
             <FindingTitle finding={finding} />
-            <span className="max-w-36 truncate text-xs text-muted max-sm:hidden">{finding.stackName}</span>
+            <span className="max-w-36 truncate text-xs text-muted max-sm:hidden">
+              {stackTitle({ name: finding.stackName, kind: finding.stackKind })}
+            </span>
             <span className="text-right">
               <SeverityBadge severity={finding.severity} />
             </span>
@@ -66,11 +69,15 @@ function Summary({ overview }: { overview: Overview }): ReactNode {
   return (
     <>
       <AwaitingNotice />
-      {troubled.map(({ id, name, health, lastError }) => (
+      {troubled.map(({ id, health, lastError, ...stack }) => (
         <Notice
           key={id}
           tone={health === "failed" ? "red" : "amber"}
-          title={health === "failed" ? `The last scan of ${name} failed` : `Part of ${name} could not be read`}
+          title={
+            health === "failed"
+              ? `${stackTitle(stack)}: the last scan failed`
+              : `${stackTitle(stack)}: a part could not be read`
+          }
           action={
             <Link href={`/stacks/${id}`} className="link">
               Open
@@ -87,7 +94,7 @@ function Summary({ overview }: { overview: Overview }): ReactNode {
           flush
           title="Drift over time"
           className="flex flex-col"
-          actions={<span className="text-xs text-muted">Open findings, last 30 days</span>}
+          actions={<span className="text-xs text-muted">Open findings at the end of each UTC day</span>}
         >
           <div className="relative min-h-56 flex-1">
             <div className="absolute inset-3">
@@ -102,11 +109,13 @@ function Summary({ overview }: { overview: Overview }): ReactNode {
           title="Accounts and stacks"
           actions={
             <Link href="/drift" className="link">
-              {grid.accounts > grid.rows.length ? `All ${grid.accounts} accounts` : "Browse the tree"}
+              {grid.accounts > grid.rows.filter(({ account }) => account).length
+                ? `All ${grid.accounts} accounts`
+                : "Browse the tree"}
             </Link>
           }
         >
-          <StackGrid rows={grid.rows} />
+          <StackGrid grid={grid} />
         </Card>
       )}
     </>

@@ -3,13 +3,13 @@
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { Bar, BarChart, CartesianGrid, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
-import { searchOf } from "../data/use-url-state";
+import { LINKS } from "./links";
 
 const TICK = { fill: "var(--color-muted)", fontSize: 11 };
 const dayName = (day: unknown): string =>
   new Date(String(day)).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
-export default function TrendChart({ days }: { days: { day: string; open: number | null }[] }): ReactNode {
+export default function TrendChart({ days }: { days: { day: string; open: number }[] }): ReactNode {
   const router = useRouter();
   return (
     <ResponsiveContainer>
@@ -41,7 +41,7 @@ export default function TrendChart({ days }: { days: { day: string; open: number
           radius={[2, 2, 0, 0]}
           isAnimationActive={false}
           cursor="pointer"
-          onClick={(bar) => router.push(`/findings${searchOf({ state: "all", openOn: String(bar.payload.day) })}`)}
+          onClick={(bar) => router.push(LINKS.day(String(bar.payload.day)))}
         />
       </BarChart>
     </ResponsiveContainer>

@@ -6,14 +6,16 @@ import type { ReactNode } from "react";
 import type { Difference } from "@/lib/server/scans/compare";
 import { useServerQuery } from "../data/use-server-query";
 import { Badge, type Tone } from "../ui/badge";
-import { formatUtc, plural } from "../ui/format";
+import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { Counts } from "../ui/status";
 import { Table } from "../ui/table";
+import { ExactTime } from "../ui/time";
 import type { Scan } from "./scan-status";
 
 const KINDS: Record<Difference["kind"], [Tone, string]> = {
+  regressed: ["violet", "Regressed"],
   appeared: ["amber", "Appeared"],
   changed: ["orange", "Changed"],
   resolved: ["green", "Resolved"],
@@ -27,7 +29,7 @@ function Side({ label, scan }: { label: string; scan: Scan }): ReactNode {
   return (
     <Card>
       <p className="text-xs text-muted">
-        {label} · {formatUtc(scan.queuedAt)} {scan.commit && <code>· {scan.commit.slice(0, 7)}</code>}
+        {label} · <ExactTime at={scan.queuedAt} /> {scan.commit && <code>· {scan.commit.slice(0, 7)}</code>}
       </p>
       <p className="mt-1 flex flex-wrap items-center justify-between gap-2">
         <Link href={`/scans/${scan.id}`} className="font-medium hover:underline">

@@ -22,7 +22,7 @@ export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
     <Card
       flush
       title="Scans"
-      description="Tick two to compare them."
+      description={stackId ? "Tick two to compare them." : "Tick two of one stack to compare them."}
       actions={
         from && to ? (
           <ButtonLink icon={icon} href={`/scans/compare${searchOf({ from: from.id, to: to.id })}`}>
@@ -49,7 +49,11 @@ export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
                 disabled={scan.status !== "succeeded"}
                 checked={pair.some(({ id }) => id === scan.id)}
                 onChange={({ target }) =>
-                  setPair(target.checked ? [...pair.slice(-1), scan] : pair.filter(({ id }) => id !== scan.id))
+                  setPair(
+                    target.checked
+                      ? [...pair.filter((other) => other.stackId === scan.stackId).slice(-1), scan]
+                      : pair.filter(({ id }) => id !== scan.id),
+                  )
                 }
               />
             ),

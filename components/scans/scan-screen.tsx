@@ -7,9 +7,9 @@ import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
 import { Explorer, ExplorerPage } from "../tree/explorer";
 import { Button, Spinner } from "../ui/button";
-import { formatUtc } from "../ui/format";
 import { Card, PageHeader } from "../ui/page";
 import { Empty, Loaded, Notice } from "../ui/states";
+import { ExactTime } from "../ui/time";
 import { Diagnostics, ScanStatus } from "./scan-status";
 
 export function ScanScreen({ id }: { id: string }): ReactNode {
@@ -29,7 +29,7 @@ export function ScanScreen({ id }: { id: string }): ReactNode {
             description={
               <span className="flex flex-wrap items-center gap-2">
                 <ScanStatus status={scan.status} />
-                {formatUtc(scan.queuedAt)}
+                <ExactTime at={scan.queuedAt} />
                 {scan.commit && <code className="text-xs">{scan.commit.slice(0, 7)}</code>}
               </span>
             }

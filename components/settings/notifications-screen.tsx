@@ -110,6 +110,7 @@ export function NotificationsScreen(): ReactNode {
           {(channels) => (
             <Table
               rows={channels}
+              stacked
               rowKey={({ id }) => id}
               empty={
                 <Empty icon={<Bell />} title="No channels yet">
@@ -143,6 +144,7 @@ export function NotificationsScreen(): ReactNode {
       <Card flush title="Delivery log">
         <PagedTable
           query="deliveries"
+          stacked
           refetchInterval={5000}
           empty={<Empty icon={<Send />} title="Nothing has been sent" />}
           columns={[

@@ -1,13 +1,14 @@
 import type { ReactNode } from "react";
 import { type Digest, type DigestEntry, entriesOf, uncheckedOf } from "@/lib/report/digest";
 import { excerptFor } from "@/lib/report/inspection";
+import { MarkBadges } from "../findings/mark-badges";
 import { sentenceFor } from "../inspector/sentence";
 import { Values } from "../inspector/values";
-import { SeverityBadge, StatusBadge } from "../ui/status";
+import { StatusBadge } from "../ui/status";
 
-function PrintedSource({ entry: { stack, location } }: { entry: DigestEntry }): ReactNode {
+function PrintedSource({ entry: { stack, files, location } }: { entry: DigestEntry }): ReactNode {
   if (!location) return null;
-  const excerpt = excerptFor(stack.files, location);
+  const excerpt = excerptFor(files, location);
   const commit = stack.commits[location.commit ?? ""];
   return (
     <div className="rounded-lg border px-3 py-2 text-xs">
@@ -38,7 +39,7 @@ export function PrintedReport({ digest }: { digest: Digest }): ReactNode {
           <h2 className="font-mono font-semibold wrap-anywhere">{entry.address}</h2>
           <p className="flex gap-2 text-muted">
             <StatusBadge status={entry.resource.status} />
-            <SeverityBadge severity={entry.severity} />
+            <MarkBadges mark={entry} />
             {entry.stack.name}
           </p>
           <p>{sentenceFor(entry.resource, entry.change)}</p>

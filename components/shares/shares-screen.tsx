@@ -5,10 +5,12 @@ import type { ReactNode } from "react";
 import { PagedTable } from "../data/paged";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Confirm } from "../ui/form";
+import { Dialog } from "../ui/dialog";
+import { ActionForm, Confirm } from "../ui/form";
 import { Card, Page } from "../ui/page";
 import { Empty } from "../ui/states";
 import { Time } from "../ui/time";
+import { ShareTerms, termsToInput } from "./share-terms";
 
 const ended = ({ revokedAt, expiresAt }: { revokedAt: string | null; expiresAt: string }): string | false =>
   revokedAt ? "Revoked" : new Date(expiresAt) < new Date() && "Expired";
@@ -22,6 +24,7 @@ export function SharesScreen(): ReactNode {
       <Card flush>
         <PagedTable
           query="shares"
+          stacked
           empty={
             <Empty icon={<Link2 />} title="Nothing shared yet">
               Use Share on a scan, a finding or a filtered list.
@@ -60,20 +63,43 @@ export function SharesScreen(): ReactNode {
               actions: true,
               cell: (share) =>
                 !ended(share) && (
-                  <Confirm
-                    action="revokeShare"
-                    input={{ id: share.id }}
-                    title="Revoke this link?"
-                    submit="Revoke"
-                    done="Link revoked"
-                    trigger={
-                      <Button small variant="quiet">
-                        Revoke
-                      </Button>
-                    }
-                  >
-                    It stops working at once, and for good.
-                  </Confirm>
+                  <>
+                    <Dialog
+                      title="Change this link"
+                      description={share.title}
+                      trigger={
+                        <Button small variant="quiet">
+                          Change
+                        </Button>
+                      }
+                    >
+                      {(close) => (
+                        <ActionForm
+                          action="changeShare"
+                          fixed={{ id: share.id }}
+                          toInput={termsToInput}
+                          submit="Save"
+                          onDone={close}
+                        >
+                          <ShareTerms signedInOnly={share.signedInOnly} />
+                        </ActionForm>
+                      )}
+                    </Dialog>
+                    <Confirm
+                      action="revokeShare"
+                      input={{ id: share.id }}
+                      title="Revoke this link?"
+                      submit="Revoke"
+                      done="Link revoked"
+                      trigger={
+                        <Button small variant="quiet">
+                          Revoke
+                        </Button>
+                      }
+                    >
+                      It stops working at once, and for good.
+                    </Confirm>
+                  </>
                 ),
             },
           ]}

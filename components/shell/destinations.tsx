@@ -1,4 +1,15 @@
-import { GitBranch, Layers, LayoutDashboard, Link2, ListChecks, ListTree, Plug, Settings, Wrench } from "lucide-react";
+import {
+  FileClock,
+  GitBranch,
+  Layers,
+  LayoutDashboard,
+  Link2,
+  ListChecks,
+  ListTree,
+  Plug,
+  Settings,
+  Wrench,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { Permission } from "@/lib/server/access/roles";
 import { AwaitingCount } from "../surgeries/awaiting";
@@ -18,6 +29,7 @@ export const DESTINATIONS: Destination[] = [
   { href: "/drift", label: "Drift", icon: <ListTree />, permission: "read" },
   { href: "/findings", label: "Findings", icon: <ListChecks />, permission: "read" },
   { href: "/surgeries", label: "Surgeries", icon: <Wrench />, permission: "read", badge: <AwaitingCount /> },
+  { href: "/changes", label: "Change report", icon: <FileClock />, permission: "read" },
   { href: "/stacks", label: "Stacks", icon: <Layers />, permission: "read" },
   { href: "/repositories", label: "Repositories", icon: <GitBranch />, permission: "read" },
   { href: "/shares", label: "Shared links", icon: <Link2 />, permission: "share:create" },

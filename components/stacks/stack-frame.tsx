@@ -14,6 +14,7 @@ import { Loaded } from "../ui/states";
 import { HealthBadge } from "../ui/status";
 import { LinkTabs } from "../ui/tabs";
 import { Time } from "../ui/time";
+import { stackTitle } from "./stack-title";
 
 export type Stack = OutputOf<"stack">;
 
@@ -21,7 +22,7 @@ function Header({ stack }: { stack: Stack }): ReactNode {
   const { id, health, lastScanAt, reportScanId, repository, permissions } = stack;
   return (
     <PageHeader
-      title={stack.name}
+      title={stackTitle(stack)}
       back={{ href: "/stacks", label: "Stacks" }}
       description={
         <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
@@ -70,7 +71,9 @@ export function StackFrame({ id, children }: { id: string; children: (stack: Sta
           <LinkTabs
             label="Stack"
             tabs={[
-              [`/stacks/${id}`, "Resources"],
+              stack.kind === "pipeline" && stack.repository
+                ? [`/repositories/${stack.repository.id}/pipeline`, "Audit"]
+                : [`/stacks/${id}`, "Resources"],
               [`/stacks/${id}/scans`, "History"],
               ...(stack.permissions.includes("administer") ? [[`/stacks/${id}/settings`, "Settings"] as const] : []),
             ]}

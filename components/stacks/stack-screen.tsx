@@ -49,9 +49,8 @@ function Knowledge({ stack: { id, knowledge, permissions } }: { stack: Stack }):
 }
 
 function Baseline({ stack }: { stack: Stack }): ReactNode {
-  if (stack.kind !== "inventory" || stack.openFindings === 0 || !stack.permissions.includes("finding:triage"))
-    return null;
-  const action = (
+  if (stack.kind !== "inventory") return null;
+  const action = stack.openFindings > 0 && stack.permissions.includes("finding:triage") && (
     <Confirm
       action="acceptBaseline"
       input={{ stackId: stack.id }}

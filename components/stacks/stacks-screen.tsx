@@ -5,28 +5,34 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import type { InputOf } from "@/lib/server/dispatch";
 import { PagedTable } from "../data/paged";
-import { useUrlState } from "../data/use-url-state";
+import { useFilters } from "../data/use-url-state";
 import { useAccountName, useCan } from "../data/viewer";
 import { ScanAllButton, ScanButton } from "../scans/scan-button";
 import { Badge } from "../ui/badge";
 import { ButtonLink } from "../ui/button";
+import { FilterChip, SearchFilter } from "../ui/facet";
+import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
-import { SearchBox } from "../ui/search-box";
 import { Empty } from "../ui/states";
 import { Counts, HealthBadge } from "../ui/status";
 import { Segmented } from "../ui/tabs";
 import { Time } from "../ui/time";
 import { NoStacks } from "./no-stacks";
+import { aboutKind, kindsLabel, stackTitle } from "./stack-title";
 
 export function StacksScreen(): ReactNode {
-  const [search, update] = useUrlState();
+  const [search, change] = useFilters();
   const accountName = useAccountName();
   const [canScan, isAdmin] = [useCan("scan:run"), useCan("administer")];
-  const filter = { q: search.get("q") ?? undefined, health: search.get("health") ?? undefined } as InputOf<"stacks">;
+  const filter = {
+    q: search.get("q") ?? undefined,
+    health: search.get("health") ?? undefined,
+    kind: search.has("kind") ? search.getAll("kind") : undefined,
+  } as InputOf<"stacks">;
   return (
     <Page
       title="Stacks"
-      description="One for each state: its code, its accounts and its scans."
+      description="One for each state, beside each account’s unmanaged resources and each repository’s pipeline audit."
       actions={
         <>
           <ButtonLink href="/scans" icon={<History />}>
@@ -41,11 +47,11 @@ export function StacksScreen(): ReactNode {
         </>
       }
     >
-      <div className="flex flex-wrap gap-2">
+      <div className="flex flex-wrap items-center gap-2">
         <Segmented
           label="Last scan"
           value={filter.health ?? ""}
-          onChange={(health) => update({ health: health || undefined, offset: undefined }, "replace")}
+          onChange={(health) => change({ health: health || undefined })}
           options={[
             ["", "All"],
             ["failed", "Failed"],
@@ -54,34 +60,37 @@ export function StacksScreen(): ReactNode {
             ["never", "Not scanned"],
           ]}
         />
-        <SearchBox
-          label="Search names and labels"
-          value={filter.q ?? ""}
-          onChange={(q) => update({ q, offset: undefined }, "replace")}
-        />
+        <SearchFilter label="Search names and labels" />
+        <FilterChip name="kind">{kindsLabel(search.getAll("kind"))}</FilterChip>
       </div>
       <Card flush>
         <PagedTable
           query="stacks"
           input={filter}
-          empty={filter.q || filter.health ? <Empty icon={<SearchX />} title="No stacks match" /> : <NoStacks />}
+          empty={
+            filter.q || filter.health || filter.kind ? (
+              <Empty icon={<SearchX />} title="No stacks match" />
+            ) : (
+              <NoStacks />
+            )
+          }
           columns={[
             {
               head: "Stack",
               className: "w-full max-w-0 min-w-56",
-              cell: ({ id, name, labels, lastError }) => (
+              cell: ({ id, name, kind, labels, lastError }) => (
                 <>
                   <span className="flex flex-wrap items-center gap-2">
                     <Link href={`/stacks/${id}`} prefetch={false} className="truncate font-medium hover:underline">
-                      {name}
+                      {stackTitle({ name, kind })}
                     </Link>
                     {labels.map((label) => (
                       <Badge key={label}>{label}</Badge>
                     ))}
                   </span>
-                  {lastError && (
-                    <span title={lastError} className="block truncate text-xs text-muted">
-                      {lastError}
+                  {(lastError ?? aboutKind(kind)) && (
+                    <span title={lastError ?? undefined} className="block truncate text-xs text-muted">
+                      {lastError ?? aboutKind(kind)}
                     </span>
                   )}
                 </>
@@ -92,7 +101,16 @@ export function StacksScreen(): ReactNode {
               className: "max-w-52 truncate text-muted",
               cell: ({ accounts }) => accounts.map(accountName).join(", "),
             },
-            { head: "Resources", cell: ({ counts }) => <Counts counts={counts} /> },
+            {
+              head: "Found",
+              className: "whitespace-nowrap",
+              cell: ({ kind, counts, reportScanId }) =>
+                kind === "pipeline" ? (
+                  reportScanId && <span className="text-xs text-muted">{plural(counts.drift, "finding")}</span>
+                ) : (
+                  <Counts counts={counts} />
+                ),
+            },
             {
               head: "Last scan",
               cell: ({ health, lastScanAt }) => (

@@ -1,8 +1,8 @@
 import { Check, RotateCw, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Spinner } from "../ui/button";
-import { formatUtc } from "../ui/format";
 import { Card } from "../ui/page";
+import { ExactTime } from "../ui/time";
 import type { Surgery } from "./surgery-status";
 
 function markOf({ steps, status }: Surgery, index: number): ReactNode {
@@ -30,9 +30,9 @@ export function Steps({ surgery }: { surgery: Surgery }): ReactNode {
           <li key={index} className="flex items-start gap-2">
             <span className="grid h-5 w-4 shrink-0 place-items-center">{markOf(surgery, index)}</span>
             <span className="min-w-0 flex-1 wrap-anywhere">{label}</span>
-            <time dateTime={at} title={formatUtc(at)} className="mt-0.5 text-xs text-muted tabular-nums">
-              {at.slice(11, 19)}
-            </time>
+            <span className="mt-0.5 text-xs text-muted">
+              <ExactTime at={at} clock />
+            </span>
           </li>
         ))}
       </ol>

@@ -3,7 +3,7 @@
 import { useQueries, useQueryClient } from "@tanstack/react-query";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
-import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import type { TreePath } from "@/lib/report/tree";
 import { Loaded } from "../ui/states";
 import { RowContent } from "./row-content";
@@ -53,10 +53,19 @@ export function DriftTree({ source, load, filtered, selection, onSelect, empty }
     rows.findIndex((row) => row.id === (focusedId ?? selectedId)),
   );
 
+  // Rows that load above the selected one move it, so it is followed until the tree has settled.
+  const followed = useRef<string>(undefined);
+  const selectedIndex = rows.findIndex((row) => row.id === selectedId);
+  const isSettled = !rows.some((row) => row.kind === "loading");
+  useEffect(() => {
+    if (selectedIndex < 0 || followed.current === selectedId) return;
+    virtualizer.scrollToIndex(selectedIndex, { align: "center" });
+    if (isSettled) followed.current = selectedId;
+  }, [virtualizer, selectedId, selectedIndex, isSettled]);
+
   function activate(row: Row): void {
     setFocusedId(row.id);
-    if (row.kind === "more")
-      setPagesShown(new Map(pagesShown).set(row.parentId!, (pagesShown.get(row.parentId!) ?? 1) + 1));
+    if (row.kind === "more") setPagesShown(new Map(pagesShown).set(row.parentId!, row.pages + 1));
     else if (row.kind === "node" && row.node.level !== "resource")
       setToggled(new Map(toggled).set(row.id, !row.expanded));
     else if (row.kind !== "loading") {
@@ -67,6 +76,7 @@ export function DriftTree({ source, load, filtered, selection, onSelect, empty }
           ...rows.flatMap((open) => (open.kind === "node" && open.expanded ? [[open.id, true] as const] : [])),
         ]),
       );
+      followed.current = row.id;
       onSelect(row.kind === "field" ? { ...row.path, field: row.field } : row.node.path);
     }
   }

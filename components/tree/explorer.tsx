@@ -1,29 +1,30 @@
 "use client";
 
 import { keepPreviousData } from "@tanstack/react-query";
-import clsx from "clsx";
 import { ListTree, SearchX } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { RESOURCE_STATUSES, type ResourceStatus } from "@/lib/report/types";
 import { fetchQuery, useServerQuery } from "../data/use-server-query";
-import { useUrlState } from "../data/use-url-state";
+import { searchOf, useUrlState } from "../data/use-url-state";
 import { useAccountName } from "../data/viewer";
 import { FindingActions } from "../findings/finding-actions";
 import { FindingState } from "../findings/finding-state";
 import { chosenChange, Inspector, ResourceHeading } from "../inspector/inspector";
+import { stackTitle } from "../stacks/stack-title";
 import { ButtonLink } from "../ui/button";
-import { SearchBox } from "../ui/search-box";
 import { Empty, Loaded, Notice } from "../ui/states";
-import { STATUSES, StatusIcon } from "../ui/status";
 import { Time } from "../ui/time";
 import { DriftTree } from "./drift-tree";
+import { TREE_FACETS, treeFilterFromUrl } from "./filter-from-url";
 import { type Selection, TREE_PAGE } from "./rows";
 import { Split } from "./split";
+import { TreeFilters } from "./tree-filters";
 import { useSelection } from "./use-selection";
 
 function ResourceDetail({ selection, scanId }: { selection: Selection; scanId?: string }): ReactNode {
   const accountName = useAccountName();
+  const [search] = useUrlState();
+  const listSearch = searchOf(Object.fromEntries(TREE_FACETS.map((name) => [name, search.getAll(name)])));
   const query = useServerQuery(
     "resource",
     { stackId: selection.stackId!, key: selection.key!, scanId },
@@ -31,7 +32,7 @@ function ResourceDetail({ selection, scanId }: { selection: Selection; scanId?: 
   );
   return (
     <Loaded query={query}>
-      {({ inspection, findings, stackName, stackError, scannedAt, permissions }) => {
+      {({ inspection, findings, stackName, stackKind, stackError, scannedAt, permissions }) => {
         const { resource } = inspection;
         const field = chosenChange(resource, selection.field ?? null)?.field ?? "";
         const finding = findings.find(
@@ -41,14 +42,14 @@ function ResourceDetail({ selection, scanId }: { selection: Selection; scanId?: 
           <>
             {finding && <FindingState finding={finding} />}
             <Link href={`/stacks/${selection.stackId}`} className="hover:text-ink hover:underline">
-              {stackName}
+              {stackTitle({ name: stackName, kind: stackKind })}
             </Link>
             {resource.account && <span>· {accountName(resource.account)}</span>}
           </>
         );
         const actions = finding && !query.isPlaceholderData && (
           <>
-            <ButtonLink href={`/findings/${finding.id}`}>Open finding</ButtonLink>
+            <ButtonLink href={`/findings/${finding.id}${listSearch}`}>Open finding</ButtonLink>
             <FindingActions finding={finding} permissions={permissions} />
           </>
         );
@@ -90,45 +91,15 @@ export function Explorer({
   scanId?: string;
   empty?: ReactNode;
 }): ReactNode {
-  const [search, update] = useUrlState();
+  const [search] = useUrlState();
   const [selection, select] = useSelection();
-  const status = RESOURCE_STATUSES.filter((candidate) => search.getAll("status").includes(candidate));
-  const filter = { stackId, scanId, status, q: search.get("q") ?? undefined };
-  const filtered = status.length > 0 || filter.q !== undefined;
-  const toggle = (chosen: ResourceStatus): void =>
-    update(
-      { status: status.includes(chosen) ? status.filter((other) => other !== chosen) : [...status, chosen] },
-      "replace",
-    );
+  const asked = treeFilterFromUrl(search);
+  const filter = { stackId, scanId, ...asked };
+  const filtered = Object.keys(asked).length > 0;
 
   return (
     <>
-      <div className="flex flex-wrap items-center gap-2">
-        <SearchBox
-          label="Search addresses, ids and fields"
-          value={filter.q ?? ""}
-          onChange={(q) => update({ q }, "replace")}
-        />
-        <div role="group" aria-label="Filter by status" className="flex flex-wrap gap-1.5">
-          {RESOURCE_STATUSES.map((option) => (
-            <button
-              key={option}
-              type="button"
-              aria-pressed={status.includes(option)}
-              onClick={() => toggle(option)}
-              className={clsx(
-                "flex h-8 items-center gap-1.5 rounded-md border px-2.5 font-medium",
-                status.includes(option) ? "border-accent bg-accent/10" : "bg-surface text-muted hover:text-ink",
-              )}
-            >
-              <span aria-hidden>
-                <StatusIcon status={option} />
-              </span>
-              {STATUSES[option].label}
-            </button>
-          ))}
-        </div>
-      </div>
+      <TreeFilters stackId={stackId} scanId={scanId} />
       <Split
         onBack={() => select(undefined)}
         detail={selection && <ResourceDetail selection={selection} scanId={scanId} />}

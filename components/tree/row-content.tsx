@@ -1,13 +1,24 @@
 import clsx from "clsx";
-import { Box, ChevronRight, Cloud, CornerDownRight, Layers } from "lucide-react";
+import { Box, ChevronRight, Cloud, CornerDownRight, Layers, ScanSearch, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
+import { type ResourceNode, worstOpen } from "@/lib/report/tree";
+import { MarkBadge } from "../findings/mark-badges";
+import { stackTitle } from "../stacks/stack-title";
 import { Badge } from "../ui/badge";
 import { Spinner } from "../ui/button";
 import { formatCount } from "../ui/format";
-import { Counts, StatusIcon } from "../ui/status";
+import { Counts, SeverityBadge, StatusIcon } from "../ui/status";
 import type { Row } from "./rows";
 
 const ICONS = { account: Cloud, stack: Layers, module: Box };
+const KIND_ICONS: Record<string, typeof Box> = { inventory: ScanSearch, pipeline: Workflow };
+
+/** The worst of a resource's open findings. With none open, an ignored one says more than a resolved one. */
+function ResourceBadge({ findings }: Pick<ResourceNode, "findings">): ReactNode {
+  const worst = worstOpen(findings);
+  const mark = findings.find(({ state }) => state === "ignored") ?? findings[0];
+  return worst ? <SeverityBadge severity={worst} /> : mark && <MarkBadge mark={mark} />;
+}
 
 export function RowContent({ row }: { row: Row }): ReactNode {
   if (row.kind === "loading")
@@ -22,7 +33,15 @@ export function RowContent({ row }: { row: Row }): ReactNode {
     return (
       <>
         <CornerDownRight className="ml-3 text-muted" />
-        <span className="truncate font-mono text-xs text-amber">{row.field}</span>
+        <span
+          className={clsx(
+            "min-w-0 flex-1 truncate font-mono text-xs",
+            row.mark?.state === "open" ? "text-amber" : "text-muted",
+          )}
+        >
+          {row.field}
+        </span>
+        {row.mark && <MarkBadge mark={row.mark} />}
       </>
     );
   }
@@ -32,23 +51,26 @@ export function RowContent({ row }: { row: Row }): ReactNode {
       <>
         <span className="w-2 shrink-0" />
         <StatusIcon status={node.status} />
-        <span title={node.label} className="truncate font-mono text-xs">
+        <span title={node.label} className="min-w-0 flex-1 truncate font-mono text-xs">
           {node.label}
         </span>
+        {!expanded && <ResourceBadge findings={node.findings} />}
       </>
     );
   }
-  const Icon = ICONS[node.level];
+  const Icon = KIND_ICONS[node.kind ?? ""] ?? ICONS[node.level];
+  const label = stackTitle({ name: node.label, kind: node.kind });
   return (
     <>
       <ChevronRight className={clsx("-mr-0.5 text-muted transition-transform", expanded && "rotate-90")} />
       <Icon className="text-muted" />
       <span
-        title={node.label}
+        title={label}
         className={clsx("min-w-0 flex-1 truncate", node.level === "module" ? "font-mono text-xs" : "font-medium")}
       >
-        {node.label}
+        {label}
       </span>
+      {node.worst && !node.failed && <SeverityBadge severity={node.worst} title="The worst open finding here" />}
       {node.failed > 0 ? (
         <Badge tone="red" title={node.problem}>
           {node.level === "stack" ? "Scan failed" : `${node.failed} failed`}

@@ -1,3 +1,4 @@
+import type { FindingMark } from "@/lib/report/digest";
 import type { TreeNode, TreePath } from "@/lib/report/tree";
 
 export interface NodePage {
@@ -13,8 +14,8 @@ export interface Selection extends TreePath {
 
 export type Row = { id: string; depth: number; parentId?: string } & (
   | { kind: "node"; node: TreeNode; expanded?: boolean; position: number; siblings: number }
-  | { kind: "field"; path: TreePath; field: string }
-  | { kind: "more"; remaining: number }
+  | { kind: "field"; path: TreePath; field: string; mark?: FindingMark }
+  | { kind: "more"; remaining: number; pages: number }
   | { kind: "loading" }
 );
 
@@ -26,10 +27,10 @@ export function idOf({ account, stackId, module, key, field }: Selection): strin
   return JSON.stringify([account, stackId, module, key, field]);
 }
 
-function leadsTo(node: TreeNode, selection: Selection | undefined): boolean {
+function leadsTo(path: TreePath, selection: Selection | undefined): boolean {
   return (
     selection !== undefined &&
-    Object.entries(node.path).every(([part, value]) => selection[part as keyof TreePath] === value)
+    Object.entries(path).every(([part, value]) => selection[part as keyof TreePath] === value)
   );
 }
 
@@ -53,14 +54,18 @@ export function visibleRows({ pageOf, toggled, pagesShown, selection, filtered }
   function addChildren(parent: TreePath, depth: number): void {
     const parentId = idOf(parent);
     const wanted = pagesShown.get(parentId) ?? 1;
+    // Pages load until the one that holds the way to the selection.
+    let isSeeking = leadsTo(parent, selection);
     for (let offset = 0; ; offset += TREE_PAGE) {
       const page = pageOf(parent, offset);
       if (!page) return void rows.push({ kind: "loading", id: `${parentId} loading`, depth, parentId });
       page.items.forEach((node, index) => addNode(node, offset + index, page.total, depth, parentId));
+      if (page.items.some(({ path }) => leadsTo(path, selection))) isSeeking = false;
       const remaining = page.total - offset - TREE_PAGE;
       if (remaining <= 0) return;
-      if (offset / TREE_PAGE + 1 >= wanted)
-        return void rows.push({ kind: "more", id: `${parentId} more`, depth, parentId, remaining });
+      const pages = offset / TREE_PAGE + 1;
+      if (pages >= wanted && !isSeeking)
+        return void rows.push({ kind: "more", id: `${parentId} more`, depth, parentId, remaining, pages });
     }
   }
   function addNode(node: TreeNode, index: number, siblings: number, depth: number, parentId: string): void {
@@ -69,7 +74,7 @@ export function visibleRows({ pageOf, toggled, pagesShown, selection, filtered }
     const unasked =
       node.level === "resource" ||
       (index < OPENED_UNASKED && (filtered || hasProblems(node) || (siblings === 1 && depth < 2)));
-    const expanded = isLeaf ? undefined : (toggled.get(id) ?? (unasked || leadsTo(node, selection)));
+    const expanded = isLeaf ? undefined : (toggled.get(id) ?? (unasked || leadsTo(node.path, selection)));
     rows.push({ kind: "node", id, depth, parentId, node, expanded, position: index + 1, siblings });
     if (!expanded) return;
     if (node.level !== "resource") return addChildren(node.path, depth + 1);
@@ -81,6 +86,7 @@ export function visibleRows({ pageOf, toggled, pagesShown, selection, filtered }
         parentId: id,
         path: node.path,
         field,
+        mark: node.findings.find((finding) => finding.field === field),
       });
   }
   addChildren({}, 0);

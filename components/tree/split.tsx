@@ -15,7 +15,7 @@ export function Split({
   onBack: () => void;
 }): ReactNode {
   return (
-    <div className="grid min-h-0 flex-1 grid-cols-1 overflow-hidden rounded-lg border bg-surface shadow-xs lg:grid-cols-[clamp(19rem,33%,28rem)_minmax(0,1fr)]">
+    <div className="grid min-h-0 flex-1 grid-cols-1 overflow-hidden rounded-lg border bg-surface shadow-xs lg:grid-cols-[clamp(21rem,38%,32rem)_minmax(0,1fr)]">
       <div className={clsx("min-h-0 flex-col max-lg:h-[70dvh] lg:flex lg:border-r", detail ? "hidden" : "flex")}>
         {tree}
       </div>

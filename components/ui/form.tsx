@@ -1,11 +1,12 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { type ReactElement, type ReactNode, useEffect, useRef, useSyncExternalStore } from "react";
+import { type ReactElement, type ReactNode, useEffect, useRef } from "react";
 import { FormProvider, useForm } from "react-hook-form";
 import { describeProblems } from "@/lib/server/access/refusal";
 import type { ActionName, InputOf, OutputOf } from "@/lib/server/dispatch";
 import { ActionError, useAction } from "../data/use-action";
+import { useHydrated } from "../data/use-hydrated";
 import { Button, type ButtonLook, Spinner } from "./button";
 import { Dialog } from "./dialog";
 import { controlFor, type FormValues, withoutBlanks } from "./form-values";
@@ -30,8 +31,6 @@ interface Outcome {
   consequences?: string[];
 }
 
-const never = (): (() => void) => () => {};
-
 /** The server checks the values. What it refuses is shown at the field at fault, and what was typed is kept. */
 export function Form({
   submit,
@@ -45,11 +44,7 @@ export function Form({
   // Reading it subscribes the form, and through it each field, to changes in the errors.
   void form.formState.errors;
   const element = useRef<HTMLFormElement>(null);
-  const hydrated = useSyncExternalStore(
-    never,
-    () => true,
-    () => false,
-  );
+  const hydrated = useHydrated();
 
   function showRefusal(error: Error): Outcome {
     const { fields, consequences } = error instanceof ActionError ? error.failure : ({} as ActionError["failure"]);

@@ -17,8 +17,19 @@ export function formatDuration(seconds: number): string {
   return `${Math.round(seconds / size)} ${unit}`;
 }
 
-export function formatUtc(time: string): string {
-  return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+/** Such as `2026-07-01 14:05 GMT+2`. Without `timeZone`, in this machine's. */
+export function formatTime(time: string, timeZone?: string): string {
+  const date = new Date(time);
+  if (timeZone === "UTC") return `${date.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+  const two = "2-digit";
+  const format = new Intl.DateTimeFormat("en", {
+    ...{ year: "numeric", month: two, day: two, hour: two, minute: two },
+    hourCycle: "h23",
+    timeZone,
+    timeZoneName: "short",
+  });
+  const part = Object.fromEntries(format.formatToParts(date).map(({ type, value }) => [type, value]));
+  return `${part.year}-${part.month}-${part.day} ${part.hour}:${part.minute} ${part.timeZoneName}`;
 }
 
 export function capitalise(text: string): string {

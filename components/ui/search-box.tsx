@@ -17,8 +17,10 @@ export function SearchBox({
 }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef<number>(undefined);
+  const sent = useRef(value);
+  // Our own change coming back must not replace what was typed since. Any other, such as the back button's, does.
   useEffect(() => {
-    if (input.current && input.current !== document.activeElement) input.current.value = value;
+    if (input.current && value !== sent.current) input.current.value = sent.current = value;
   }, [value]);
   useEffect(() => () => clearTimeout(timer.current), []);
   return (
@@ -34,7 +36,10 @@ export function SearchBox({
         className={`${CONTROL} h-8 pl-8`}
         onChange={({ target }) => {
           clearTimeout(timer.current);
-          timer.current = window.setTimeout(() => onChange(target.value.trim() || undefined), PAUSE_MS);
+          timer.current = window.setTimeout(() => {
+            sent.current = target.value.trim();
+            onChange(sent.current || undefined);
+          }, PAUSE_MS);
         }}
       />
     </div>

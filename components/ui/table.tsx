@@ -13,22 +13,32 @@ export interface Column<Row> {
   actions?: boolean;
 }
 
+/** On a phone each row is a block, with a line for each cell after its heading. */
+const STACKED = {
+  table: "max-sm:block max-sm:[&>tbody]:block max-sm:[&>thead]:hidden",
+  row: "max-sm:block max-sm:px-4 max-sm:py-2.5",
+  cell: "max-sm:relative max-sm:block max-sm:py-1! max-sm:pr-0! max-sm:pl-22! max-sm:empty:hidden max-sm:before:absolute max-sm:before:left-0 max-sm:before:text-xs/5 max-sm:before:text-muted max-sm:before:content-[attr(data-head)]",
+};
+
 export function Table<Row>({
   rows,
   columns,
   rowKey,
   empty,
+  stacked,
 }: {
   rows: Row[];
   columns: (Column<Row> | false)[];
   rowKey: (row: Row) => string;
   empty?: ReactNode;
+  /** For a table too wide for a phone. */
+  stacked?: boolean;
 }): ReactNode {
   if (rows.length === 0) return empty;
   const shown = columns.filter((column) => column !== false);
   return (
     <div className="relative overflow-x-auto" tabIndex={0}>
-      <table className="w-full text-left">
+      <table className={clsx("w-full text-left", stacked && STACKED.table)}>
         <thead>
           <tr className="border-b text-xs text-muted">
             {shown.map(({ head, className, actions }, index) => (
@@ -44,9 +54,13 @@ export function Table<Row>({
         </thead>
         <tbody className="divide-y">
           {rows.map((row) => (
-            <tr key={rowKey(row)} className="hover:bg-sunken/50">
-              {shown.map(({ cell, className, actions }, index) => (
-                <td key={index} className={clsx("px-3 py-2.5 first:pl-4 last:pr-4", className)}>
+            <tr key={rowKey(row)} className={clsx("hover:bg-sunken/50", stacked && STACKED.row)}>
+              {shown.map(({ head, cell, className, actions }, index) => (
+                <td
+                  key={index}
+                  data-head={stacked && !actions ? head : undefined}
+                  className={clsx("px-3 py-2.5 first:pl-4 last:pr-4", stacked && STACKED.cell, className)}
+                >
                   {actions ? <div className="flex justify-end gap-1">{cell(row)}</div> : cell(row)}
                 </td>
               ))}

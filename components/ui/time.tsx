@@ -1,7 +1,13 @@
 "use client";
 
 import { type ReactNode, useEffect, useReducer } from "react";
-import { formatDuration, formatUtc } from "./format";
+import { useHydrated } from "../data/use-hydrated";
+import { formatDuration, formatTime } from "./format";
+
+/** The server does not know the viewer's zone, so its HTML is in UTC. */
+function useZone(): "UTC" | undefined {
+  return useHydrated() ? undefined : "UTC";
+}
 
 /** Relative, with the exact time on hover. */
 export function Time({ at }: { at: string }): ReactNode {
@@ -14,8 +20,19 @@ export function Time({ at }: { at: string }): ReactNode {
   const text =
     seconds < -5 ? `in ${formatDuration(-seconds)}` : seconds < 60 ? "just now" : `${formatDuration(seconds)} ago`;
   return (
-    <time dateTime={at} title={formatUtc(at)} className="whitespace-nowrap" suppressHydrationWarning>
+    <time dateTime={at} title={formatTime(at, useZone())} className="whitespace-nowrap" suppressHydrationWarning>
       {text}
+    </time>
+  );
+}
+
+/** In the viewer's zone. With `clock`, only the time of day, to the second. */
+export function ExactTime({ at, clock }: { at: string; clock?: boolean }): ReactNode {
+  const timeZone = useZone();
+  const exact = formatTime(at, timeZone);
+  return (
+    <time dateTime={at} title={clock ? exact : undefined} className="whitespace-nowrap tabular-nums">
+      {clock ? new Date(at).toLocaleTimeString("en", { timeZone, hourCycle: "h23" }) : exact}
     </time>
   );
 }

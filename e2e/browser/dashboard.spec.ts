@@ -61,9 +61,15 @@ test("an ignored finding leaves the open list, stays viewable, and comes back", 
 });
 
 test("a shared finding opens signed out, on a phone and on paper, until it is revoked", async ({ admin, visitor }) => {
+  const before = (await api(admin, "/shares")).total;
   await visit(admin, `/findings/${(await resized(admin)).id}`);
   await admin.getByRole("button", { name: "Share" }).click();
+  await admin.getByLabel("Only for people signed in").check();
+  await admin.getByRole("button", { name: "Close" }).click();
+  await admin.getByRole("button", { name: "Share" }).click();
+  await admin.getByRole("button", { name: "Create link" }).click();
   const link = await admin.getByLabel("Link", { exact: true }).inputValue();
+  expect((await api(admin, "/shares")).total).toBe(before + 1);
 
   const guest = await visitor({ viewport: { width: 375, height: 740 } });
   const response = await guest.goto(link);
@@ -109,6 +115,7 @@ test("markup in a tag or a commit subject stays text, in the dashboard and in a 
   await page.getByRole("link", { name: /onerror/ }).click();
   await expect(page.getByRole("heading", { name: /onerror/ })).toBeVisible();
   await page.getByRole("button", { name: "Share" }).click();
+  await page.getByRole("button", { name: "Create link" }).click();
   for (const address of [page.url(), await page.getByLabel("Link", { exact: true }).inputValue()]) {
     await visit(page, address);
     await expect(page.getByTestId("value-live").first()).toContainText(markup);
@@ -178,6 +185,7 @@ test("no page has a serious accessibility violation, in light or dark, and each 
     ...stack,
     ...scans,
     "/shares",
+    "/changes",
     "/connections",
     "/connections/discover",
     ...settings,

@@ -15,14 +15,20 @@ export async function createAccount(page: Page, link: string, name: string, emai
   await page.waitForLoadState("load");
 }
 
-/** Collects what no page may do: leave loopback, throw, or break the content security policy. */
+/** Collects what no page may do: leave loopback, throw, log an error, or break the content security policy. */
 function watch(context: BrowserContext, faults: string[]) {
   context.on("request", (request) => {
     if (!/^(https?:\/\/(127\.0\.0\.1|localhost)[:/]|blob:|data:)/.test(request.url()))
       faults.push(`Request to ${request.url()}`);
   });
   context.on("weberror", (error) => faults.push(`${error.page()?.url()}: ${error.error().message}`));
-  context.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+  context.on("console", (message) => {
+    // Chromium itself logs each request that is refused or cut off, which journeys do on purpose.
+    const isError =
+      message.type() === "error" && !/^Failed to load resource: (net::|.* status of 4)/.test(message.text());
+    if (isError || message.text().includes("Content Security Policy"))
+      faults.push(`${message.page()?.url()}: ${message.text()}`);
+  });
 }
 
 export async function expectAccessible(page: Page) {

@@ -18,6 +18,7 @@ test("a repository's pipeline finding is read at its line, shared, ignored, and 
   await expect(admin.getByText("How to fix it")).toBeVisible();
   await expectAccessible(admin);
   await admin.getByRole("button", { name: "Share" }).click();
+  await admin.getByRole("button", { name: "Create link" }).click();
   const stranger = await visitor();
   await stranger.goto(await admin.getByLabel("Link", { exact: true }).inputValue());
   await expect(stranger.getByText("How to fix it")).toBeVisible();

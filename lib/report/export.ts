@@ -40,24 +40,26 @@ function caveatsOf({ warning, notChecked = [] }: DigestStack): string[] {
 function csv(digest: Digest): string {
   const cell = (value: Json | undefined): string | undefined =>
     typeof value === "string" || value === undefined ? value : JSON.stringify(value);
-  const findings = entriesOf(digest).map(({ stack, resource, change, address, severity, state, summary, location }) => ({
-    ...resource,
-    ...location,
-    ...stack.commits[location?.commit ?? ""],
-    stack: stack.name,
-    address,
-    severity,
-    summary,
-    field: change?.field,
-    cause: change?.cause,
-    declared: cell(change?.declared),
-    state: cell(change?.state),
-    live: cell(change?.live),
-    finding_state: state,
-    line_author: stack.commits[location?.commit ?? ""]?.author,
-    cloud_changed_by: (change ?? resource).actor?.name,
-    cloud_changed_at: (change ?? resource).actor?.time,
-  }));
+  const findings = entriesOf(digest).map(
+    ({ stack, resource, change, address, severity, state, summary, location }) => ({
+      ...resource,
+      ...location,
+      ...stack.commits[location?.commit ?? ""],
+      stack: stack.name,
+      address,
+      severity,
+      summary,
+      field: change?.field,
+      cause: change?.cause,
+      declared: cell(change?.declared),
+      state: cell(change?.state),
+      live: cell(change?.live),
+      finding_state: state,
+      line_author: stack.commits[location?.commit ?? ""]?.author,
+      cloud_changed_by: (change ?? resource).actor?.name,
+      cloud_changed_at: (change ?? resource).actor?.time,
+    }),
+  );
   const unchecked = uncheckedOf(digest).map(({ stack, resource }) => ({
     ...resource,
     stack: stack.name,

@@ -36,7 +36,12 @@ export interface ResourceNode {
 
 export type TreeNode = GroupNode | ResourceNode;
 
-export function resourceNode(resource: ResourceResult, path: TreePath, key: string, findings: FindingMark[]): ResourceNode {
+export function resourceNode(
+  resource: ResourceResult,
+  path: TreePath,
+  key: string,
+  findings: FindingMark[],
+): ResourceNode {
   const local = resource.address?.slice(resource.module ? resource.module.length + 1 : 0);
   const label = local ?? `${resource.type} ${resource.name ?? key.split(":").slice(5).join(":")}`;
   return {

@@ -1,5 +1,6 @@
 /** Every use case that a page or the API can call. Each has a row in e2e/integration/server/access-table.ts. */
-export { auditLog } from "./audit/operations";
+export * from "./audit/change-report";
+export { auditChoices, auditLog, exportAuditLog } from "./audit/log";
 export * from "./connections/accounts";
 export { addAwsAccounts, awsPolicy } from "./connections/aws-accounts";
 export { backends, removeBackend, saveBackend, testBackend } from "./connections/backends";

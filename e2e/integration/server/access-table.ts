@@ -26,7 +26,10 @@ const surgery = ({ surgery }: Production) => ({ id: surgery, hash: "", reason: "
 
 export const OPERATIONS: Record<string, Row> = {
   accountNames: "viewer",
+  changeLabels: "viewer",
+  changes: "viewer",
   compareScans: ["viewer", ({ scan }) => ({ from: scan, to: scan })],
+  exportChanges: "viewer",
   exportFinding: ["viewer", finding],
   exportFindings: "viewer",
   exportScan: ["viewer", scan],
@@ -51,6 +54,7 @@ export const OPERATIONS: Record<string, Row> = {
   surgeryPatch: ["viewer", surgery],
   teammates: "viewer",
   tree: ["viewer", ({ stack }) => ({ parent: { stackId: stack } })],
+  treeChoices: ["viewer", ({ stack }) => ({ stackId: stack, facet: "type" })],
 
   acceptBaseline: ["operator", inStack],
   addIgnoreRule: ["operator", () => ({ address: "*", field: "*", reason: "Everything" })],
@@ -89,6 +93,7 @@ export const OPERATIONS: Record<string, Row> = {
   addAwsAccounts: "admin",
   addStack: "admin",
   apiTokens: "admin",
+  auditChoices: "admin",
   auditLog: "admin",
   awsPolicy: "admin",
   backends: "admin",
@@ -100,6 +105,7 @@ export const OPERATIONS: Record<string, Row> = {
   deliveries: "admin",
   discovery: "admin",
   downloadStateBackup: "admin",
+  exportAuditLog: "admin",
   inviteUser: "admin",
   listPeople: "admin",
   people: "admin",
@@ -176,6 +182,10 @@ export const REST: Record<string, Role> = {
   "POST /surgeries/{id}/undo": "operator",
   "POST /surgeries/{id}/backup": "admin",
   "GET /people": "admin",
+  "GET /changes": "viewer",
+  "GET /changes/export": "viewer",
+  "GET /audit": "admin",
+  "GET /audit/export": "admin",
   "GET /shares": "operator",
   "POST /shares": "operator",
   "DELETE /shares/{id}": "operator",
@@ -184,6 +194,7 @@ export const REST: Record<string, Role> = {
 /** Pages send a signed-out visitor to sign in, and get their data from the operations above. */
 export const SIGNED_IN_PAGES = [
   "/",
+  "/changes",
   "/connections",
   "/connections/discover",
   "/drift",

@@ -28,7 +28,7 @@ function differs(occurrence: Occurrence, finding: Described): boolean {
  */
 export async function recordOccurrences(tx: Tx, { id: stackId, labels }: Stack): Promise<void> {
   const ongoing = await tx.occurrence.findMany({ where: { stackId, endedAt: null } });
-  const select = { ...DESCRIBED, id: true, resolvedAt: true, lastSeenAt: true };
+  const select = { ...DESCRIBED, id: true, resolvedAt: true, resolution: true, lastSeenAt: true };
   const findings = await tx.finding.findMany({ where: { stackId, state: { not: "resolved" } }, select });
   const unresolved = new Set(findings.map(({ id }) => id));
   for (const ids of chunks(ongoing.map(({ findingId }) => findingId).filter((id) => !unresolved.has(id))))
@@ -37,7 +37,7 @@ export async function recordOccurrences(tx: Tx, { id: stackId, labels }: Stack):
   const byFinding = new Map(ongoing.map((occurrence) => [occurrence.findingId, occurrence]));
   const created: Prisma.OccurrenceCreateManyInput[] = [];
   const seenAgain = new Map<number, string[]>();
-  for (const { id: findingId, resolvedAt, lastSeenAt, ...described } of findings) {
+  for (const { id: findingId, resolvedAt, resolution, lastSeenAt, ...described } of findings) {
     const data = { ...described, lastSeenAt, actor: toJson(described.actor ?? {}) };
     const known = byFinding.get(findingId);
     const where = { id: known?.id };
@@ -45,7 +45,7 @@ export async function recordOccurrences(tx: Tx, { id: stackId, labels }: Stack):
       if (known) await tx.occurrence.update({ where, data: { endedAt: described.openedAt, ending: "replaced" } });
       if (!resolvedAt) created.push({ ...data, findingId, stackId, labels });
     } else if (resolvedAt) {
-      await tx.occurrence.update({ where, data: { ...data, endedAt: resolvedAt, ending: "resolved" } });
+      await tx.occurrence.update({ where, data: { ...data, endedAt: resolvedAt, ending: resolution ?? "resolved" } });
     } else if (differs(known, described)) {
       await tx.occurrence.update({ where, data });
     } else if (known.lastSeenAt < lastSeenAt) {

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { Operation } from "../access/operation";
+import { changeViewSchema } from "../audit/change-view";
+import { auditEntrySchema } from "../audit/log";
 import { findingViewSchema } from "../findings/view";
 import { personSchema } from "../people/view";
 import * as use from "../registry";
@@ -241,6 +243,34 @@ export const ENDPOINTS: Endpoint[] = [
     summary: "List people and their roles",
     operation: use.listPeople,
     output: pageOf(personSchema),
+  },
+  {
+    method: "GET",
+    path: "/changes",
+    summary: "List what changed in a period, how it ended, and who approved its repair",
+    operation: use.changes,
+    output: pageOf(changeViewSchema),
+  },
+  {
+    method: "GET",
+    path: "/changes/export",
+    summary: "Export the change report as CSV",
+    operation: use.exportChanges,
+    output: "download",
+  },
+  {
+    method: "GET",
+    path: "/audit",
+    summary: "List the audit log, newest first",
+    operation: use.auditLog,
+    output: pageOf(auditEntrySchema),
+  },
+  {
+    method: "GET",
+    path: "/audit/export",
+    summary: "Export the audit log as CSV",
+    operation: use.exportAuditLog,
+    output: "download",
   },
   {
     method: "GET",

@@ -12,7 +12,16 @@ export interface Difference {
   after: string | null;
 }
 
-const ORDER: Difference["kind"][] = ["regressed", "appeared", "changed", "resolved", "unread", "status", "added", "removed"];
+const ORDER: Difference["kind"][] = [
+  "regressed",
+  "appeared",
+  "changed",
+  "resolved",
+  "unread",
+  "status",
+  "added",
+  "removed",
+];
 
 function problems(resource: ResourceResult | undefined): Map<string, Observation> {
   return new Map((resource ? observationsOf(resource) : []).map((seen) => [seen.change?.field ?? "", seen]));

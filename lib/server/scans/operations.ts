@@ -86,7 +86,7 @@ export const compareScans = query("read", z.object({ from: id, to: id }), async 
   const [before, after] = [await stackAsOf(from), await stackAsOf(to)];
   const resolved = await db().occurrence.groupBy({
     by: ["address", "field"],
-    where: { stackId: to.stackId, ending: "resolved", endedAt: { lte: to.finishedAt ?? undefined } },
+    where: { stackId: to.stackId, ending: { not: "replaced" }, endedAt: { lte: to.finishedAt ?? undefined } },
   });
   const differences = compareReports(before, after, new Set(resolved.map(identityOf)));
   return {

@@ -89,7 +89,10 @@ async function withCaveats(
     const audited = row.kind === "pipeline" && row.reportScanId;
     const notChecked = audited ? notCheckedIn(await db().scan.findUnique({ where: { id: audited } })) : undefined;
     if (!warningOf(row) && !notChecked?.length) continue;
-    stacks.set(row.name, { ...(stacks.get(row.name) ?? (await digestStack(row, null, [], warningOf(row)))), notChecked });
+    stacks.set(row.name, {
+      ...(stacks.get(row.name) ?? (await digestStack(row, null, [], warningOf(row)))),
+      notChecked,
+    });
   }
   return [...stacks.values()];
 }
@@ -111,7 +114,9 @@ async function fromFindings(findings: Finding[]): Promise<DigestStack[]> {
       changes: same.flatMap(({ changes }) => changes),
       findings: same.flatMap((resource) => resource.findings ?? []),
     }));
-    parts.push(await digestStack(stack, await db().scan.findUnique({ where: { id: scanId } }), joined, warningOf(stack)));
+    parts.push(
+      await digestStack(stack, await db().scan.findUnique({ where: { id: scanId } }), joined, warningOf(stack)),
+    );
   }
   return joinStacks(parts);
 }
@@ -127,7 +132,10 @@ async function fromScan(stack: Stack, scan: Scan): Promise<DigestStack> {
   });
   const isOutdated = scan.id === stack.reportScanId && stack.health === "failed";
   const warnings = [...(isOutdated ? [WARNINGS.failed] : []), ...diagnostics.slice(0, 3).map(({ message }) => message)];
-  return { ...(await digestStack(stack, scan, marked, warnings.join(" ") || undefined)), notChecked: notCheckedIn(scan) };
+  return {
+    ...(await digestStack(stack, scan, marked, warnings.join(" ") || undefined)),
+    notChecked: notCheckedIn(scan),
+  };
 }
 
 async function digest(title: string, stacks: DigestStack[]): Promise<Digest> {
@@ -143,7 +151,9 @@ async function digest(title: string, stacks: DigestStack[]): Promise<Digest> {
 export async function digestOf(actor: Actor, permission: Permission, subject: Subject): Promise<Digest> {
   if (subject.kind === "scan") {
     const { scan, stack } = await requireScan(actor, permission, subject.id);
-    return digest(`${stack.kind === "pipeline" ? "Audit" : "Scan"} ${scan.number} of ${stack.name}`, [await fromScan(stack, scan)]);
+    return digest(`${stack.kind === "pipeline" ? "Audit" : "Scan"} ${scan.number} of ${stack.name}`, [
+      await fromScan(stack, scan),
+    ]);
   }
   if (subject.kind === "finding") {
     const finding = await requireFinding(actor, permission, subject.id);

@@ -36,10 +36,16 @@ export async function titleOfList(
     phrase("with cause", filter.cause),
     phrase("in account", filter.account?.map(accountName)),
     phrase("in", filter.region),
-    phrase("in stack", stacks.map(({ name }) => name)),
+    phrase(
+      "in stack",
+      stacks.map(({ name }) => name),
+    ),
     phrase("of kind", filter.kind),
     phrase("on lines by", filter.author),
-    phrase("assigned to", people.map(({ name }) => name)),
+    phrase(
+      "assigned to",
+      people.map(({ name }) => name),
+    ),
     phrase("matching", [filter.q && `“${filter.q}”`]),
     phrase("open on", [filter.openOn]),
     phrase("resolved since", [filter.resolvedSince]),

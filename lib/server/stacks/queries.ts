@@ -84,7 +84,11 @@ export const stacks = query(
   "read",
   stackFilter,
   async (actor, { q, health, kind, offset, limit }): Promise<Page<StackView>> => {
-    const where = { id: await allowedStacks(actor, "read"), kind: kind && { in: kind }, ...(health === "overdue" ? await overdue() : { health }) };
+    const where = {
+      id: await allowedStacks(actor, "read"),
+      kind: kind && { in: kind },
+      ...(health === "overdue" ? await overdue() : { health }),
+    };
     const words = (q ?? "").toLowerCase().split(/\s+/);
     const all = await db().stack.findMany({
       where,

@@ -21,7 +21,8 @@ async function current(stackId: StackIds, filter: TreeFilter): Promise<Parts> {
     where: {
       stackId,
       account: filter.account?.length ? { in: filter.account } : undefined,
-      stack: { ...inTree(filter), health: { notIn: UNREAD } } },
+      stack: { ...inTree(filter), health: { notIn: UNREAD } },
+    },
     _sum: { drift: true, missing: true, orphaned: true, unmanaged: true, unchecked: true, adopted: true, inSync: true },
   });
   const read = sums

@@ -36,7 +36,11 @@ export function fitsTallies(filter: TreeFilter): boolean {
  */
 export function shownStatus(stored: ResourceStatus, failed: boolean, filter: TreeFilter): ResourceStatus | undefined {
   if (filter.managed && stored === "unmanaged") return undefined;
-  const candidates: ResourceStatus[] = !failed ? [stored] : stored === "in-sync" ? ["unchecked"] : [stored, "unchecked"];
+  const candidates: ResourceStatus[] = !failed
+    ? [stored]
+    : stored === "in-sync"
+      ? ["unchecked"]
+      : [stored, "unchecked"];
   return candidates.find((status) => !filter.status?.length || filter.status.includes(status));
 }
 

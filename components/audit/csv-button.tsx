@@ -1,0 +1,12 @@
+import { Download } from "lucide-react";
+import type { ReactNode } from "react";
+import { searchOf, type UrlChanges } from "../data/use-url-state";
+import { buttonClass } from "../ui/button";
+
+export function CsvButton({ path, filter }: { path: string; filter: UrlChanges }): ReactNode {
+  return (
+    <a href={path + searchOf(filter)} className={buttonClass()}>
+      <Download /> Export CSV
+    </a>
+  );
+}

@@ -1,0 +1,20 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+
+/** A lasting record can name a stack that has been removed, and so has no page. */
+export function StackLink({
+  stackId,
+  stackName = "A stack",
+  stackRemoved,
+}: {
+  stackId: string;
+  stackName?: string;
+  stackRemoved: boolean;
+}): ReactNode {
+  if (stackRemoved) return <span>{stackName} (removed)</span>;
+  return (
+    <Link href={`/stacks/${stackId}`} prefetch={false} className="link">
+      {stackName}
+    </Link>
+  );
+}
