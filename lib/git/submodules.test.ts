@@ -54,7 +54,9 @@ describe("a module in a submodule of a submodule", () => {
   beforeAll(async () => {
     const inner = await tempRepository();
     const middle = await tempRepository({ "main.tf": 'module "logs" { source = "./logs" }\n' });
-    const outer = await tempRepository({ "main.tf": 'module "shared" { source = "./vendor/shared" }\n' });
+    const outer = await tempRepository();
+    await outer.write({ "main.tf": 'module "shared" { source = "./vendor/shared" }\n' });
+    await outer.git("add", "main.tf");
     for (const days of [7, 30]) {
       raised = await inner.commit(`Keep logs for ${days} days`, logs(days));
       const pinned = await pin(middle, "logs", `../${basename(inner.path)}`, raised);

@@ -19,12 +19,14 @@ test("HCP variables come weakest first, and sensitive ones are unknown", async (
     variable("size", "workspace"),
     variable("password", null, { sensitive: true }),
     variable("TF_VAR_zone", "a", { category: "env" }),
+    variable("TF_CLI_ARGS_plan", "-var-file=prod.tfvars", { category: "env" }),
     variable("AWS_REGION", "x", { category: "env" }),
   ]);
   const place = { type: "hcp", hostname: "hcp.test", organization: "acme" };
   const backend = { config: { ...place, prefix: "", endpoint: hcp.url }, secrets: { token: "token" } };
   expect(await hcpVariables({ backend, location: { ...place, workspace: "app", name: "app" } })).toMatchObject([
     { kind: "environment", env: { TF_VAR_zone: "a" } },
+    { kind: "environment", env: { TF_CLI_ARGS_plan: "-var-file=prod.tfvars" } },
     { value: "global" },
     { value: "project" },
     { value: "workspace" },

@@ -1,3 +1,4 @@
+import { FLAG_VARIABLES } from "../../code/hcl/eval/variables/flags";
 import type { VariableSource } from "../../code/hcl/types";
 import type { BackendOf } from "../config";
 import type { StateSource } from "../contract";
@@ -37,7 +38,9 @@ export async function hcpVariables({ backend, location }: StateSource): Promise<
     ...(await readSets(sets.filter((set) => rank(set) > 0))),
   ].flat();
 
-  const fromEnvironment = variables.filter(({ category, key }) => category === "env" && key.startsWith("TF_VAR_"));
+  const isInput = ({ key, sensitive }: Variable) =>
+    key.startsWith("TF_VAR_") || (FLAG_VARIABLES.includes(key) && !sensitive);
+  const fromEnvironment = variables.filter((variable) => variable.category === "env" && isInput(variable));
   return [...fromEnvironment, ...variables.filter(({ category }) => category === "terraform")].map(
     ({ key, value, sensitive, category, hcl, label }): VariableSource => {
       const name = category === "env" ? key.slice("TF_VAR_".length) : key;

@@ -150,28 +150,28 @@ export interface StateObject {
 }
 
 /** As on Terraform's command line, later ones win. `terraform.tfvars` and `*.auto.tfvars` are found unasked. */
-export type VariableSource = {
+export type VariableSource = GivenVariables & {
   /** From `TF_CLI_ARGS`, which a Terragrunt unit's `extra_arguments` outrank. */
   isAmbient?: boolean;
-} &
+};
+
+type GivenVariables =
   /** `TF_VAR_*` entries, which rank below every file. Terragrunt's `get_env` reads the others. */
-  (
-    | { kind: "environment"; env: Record<string, string | undefined> }
-    /** `-var-file`, by its path in the tree. */
-    | { kind: "file"; path: string }
-    /** tfvars (HCL or JSON) or `TF_VAR_` lines from outside the tree: pasted, or a file elsewhere. */
-    | {
-        kind: "text";
-        label: string;
-        text: string;
-        /** When set, every value that it does not name is sensitive, whatever the code says. */
-        secretExcept?: string[];
-      }
-    /** `-var name=value`. With `hcl`, the value is an expression whatever the variable's type. */
-    | { kind: "value"; name: string; value: string; hcl?: boolean; label?: string }
-    /** Known to be set, to something that we cannot read. */
-    | { kind: "unknown"; name: string; reason: string }
-  );
+  | { kind: "environment"; env: Record<string, string | undefined> }
+  /** `-var-file`, by its path in the tree. */
+  | { kind: "file"; path: string }
+  /** tfvars (HCL or JSON) or `TF_VAR_` lines from outside the tree: pasted, or a file elsewhere. */
+  | {
+      kind: "text";
+      label: string;
+      text: string;
+      /** When set, every value that it does not name is sensitive, whatever the code says. */
+      secretExcept?: string[];
+    }
+  /** `-var name=value`. With `hcl`, the value is an expression whatever the variable's type. */
+  | { kind: "value"; name: string; value: string; hcl?: boolean; label?: string; isSecret?: boolean }
+  /** Known to be set, to something that we cannot read. */
+  | { kind: "unknown"; name: string; reason: string };
 
 export interface EvaluateOptions {
   workspace?: string;

@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { hcpVariables } from "../../backends/hcp/variables";
 import { stateLocationSchema } from "../../backends/location";
+import { ambientSources } from "../../code/hcl/eval/variables/flags";
 import type { VariableSource } from "../../code/hcl/types";
 import { loadConfiguration } from "../../code/load";
 import { moduleFetcher } from "../../code/modules/fetch";
@@ -21,20 +22,16 @@ export function rootFolder(repository: Repository, root: string): string {
 
 /** `hosted` are those that HCP Terraform keeps. */
 export function variablesOf(stack: Stack, hosted: VariableSource[] = []): VariableSource[] {
-  const pasted = unseal<string>(stack.sealedVariables);
+  const { varFiles, plainVariables } = settingsOf(stack);
+  const text = unseal<string>(stack.sealedVariables);
+  const pasted: VariableSource[] = text
+    ? [{ kind: "text", label: "the stack's variables", text, secretExcept: plainVariables }]
+    : [];
   return [
-    ...settingsOf(stack).varFiles.map((path) => ({ kind: "file" as const, path })),
+    ...varFiles.map((path) => ({ kind: "file" as const, path })),
     ...hosted,
-    ...(pasted
-      ? [
-          {
-            kind: "text" as const,
-            label: "the stack's variables",
-            text: pasted,
-            secretExcept: settingsOf(stack).plainVariables,
-          },
-        ]
-      : []),
+    ...ambientSources([...hosted, ...pasted], (file) => ({ kind: "file", path: posix.join(stack.root, file) })),
+    ...pasted,
   ];
 }
 

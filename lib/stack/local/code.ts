@@ -3,13 +3,13 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { UserError } from "../../base/user-error";
+import { ambientSources, valueSource, type VariableFlag } from "../../code/hcl/eval/variables/flags";
 import type { Configuration, VariableSource } from "../../code/hcl/types";
 import { loadConfiguration } from "../../code/load";
 import { moduleFetcher } from "../../code/modules/fetch";
 import { openFolder } from "../../git/folder-tree";
 import { checkFileSize, type SourceTree } from "../../git/source-tree";
 import type { StackCode } from "../types";
-import { FLAG_VARIABLES, variableFlagsIn, type VariableFlag } from "./environment-flags";
 
 /** The flags of a command that takes a DIR. Assignments and backend settings may hold secrets. */
 export interface LocalOptions {
@@ -25,15 +25,12 @@ export interface LocalOptions {
 
 export async function openLocalCode(path: string, options: LocalOptions = {}): Promise<StackCode> {
   const { tree, dir } = await openFolder(path);
+  const environment: VariableSource = { kind: "environment", env: process.env };
   const variables: VariableSource[] = [
-    { kind: "environment", env: process.env },
-    ...FLAG_VARIABLES.flatMap((name) =>
-      variableFlagsIn(name, process.env[name]).map((given): VariableSource => {
-        if (!("file" in given)) return { ...valueSource(`${name}: -var`, given.assignment), isAmbient: true };
-        // Terraform reads these in DIR, wherever Suture was started.
-        const file = findFlagFile(`${name}: -var-file`, resolve(path, given.file), path);
-        return { ...fileSource(tree, file, given.file), isAmbient: true };
-      }),
+    environment,
+    // Terraform reads these files in DIR, wherever Suture was started.
+    ...ambientSources([environment], (file, flag) =>
+      fileSource(tree, findFlagFile(flag, resolve(path, file), path), file),
     ),
     ...(options.variables ?? []).map((given) =>
       "file" in given
@@ -91,10 +88,4 @@ function fileSource(tree: SourceTree, file: string, name: string): VariableSourc
   const real = statSync(file).isFile() ? realpathSync(file) : file;
   const inTree = tree.realPath(relative(tree.folder!, real).split(sep).join("/"));
   return inTree ? { kind: "file", path: inTree } : { kind: "text", label: name, text: readFileSync(file, "utf8") };
-}
-
-function valueSource(flag: string, assignment: string): VariableSource {
-  const [, name, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(assignment) ?? [];
-  if (name === undefined || value === undefined) throw new UserError(`Write each ${flag} as name=value.`);
-  return { kind: "value", name, value };
 }

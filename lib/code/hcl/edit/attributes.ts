@@ -78,12 +78,19 @@ export function insertion(
     const isAttribute = !/^\S+ \{/.test(print(indent));
     const after =
       isAttribute && attributes.length > 0 ? text.indexOf("\n", Math.max(...attributes.map(({ end }) => end))) + 1 : 0;
-    return [at(after || lineStart(text, close), `${indent}${print(indent)}\n`)];
+    const offset = after || lineStart(text, close);
+    return [at(offset, `${alignedWith(text.slice(lineStart(text, offset - 1), offset), indent + print(indent))}\n`)];
   }
   // A block on one line may hold only one attribute, so it is opened out.
   const contentEnd = text.slice(0, close).trimEnd().length;
   const tail = at(contentEnd, `\n${indent}${print(indent)}\n${outer}`, close);
   return first ? [at(text.slice(0, first.start).trimEnd().length, `\n${indent}`, first.start), tail] : [tail];
+}
+
+/** Puts a line's `=` under that of the line above, as `terraform fmt` would, where no other line has to move for it. */
+function alignedWith(above: string, line: string): string {
+  const column = /^\s*[\w-]+ +(?== )/.exec(above)?.[0].length ?? 0;
+  return line.includes("\n") ? line : line.replace(/^\s*[\w-]+ (?== )/, (name) => name.padEnd(column));
 }
 
 function findExpression(text: string, range: Place): { entry: OutlineEntry; expression?: Expression } {

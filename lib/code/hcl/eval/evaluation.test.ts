@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { loadConfiguration } from "../../load";
 import { memoryTree } from "../fixtures/memory-tree";
 import { parseValuePath } from "../value-path";
+import { ambientSources } from "./variables/flags";
 
 async function evaluate(files: Record<string, string> | string, options = {}, load = {}) {
   const tree = memoryTree(typeof files === "string" ? { "main.tf": files } : files);
@@ -258,4 +259,16 @@ test("a YAML tag, key or merge that cannot be read leaves the rest of its map kn
   });
   const values = ["keyed.b", "merged.early", "merged.late", "tagged[0]", "tagged[1]"].map((path) => get(`c.${path}`));
   expect(values.map((it) => (it.status === "known" ? it.value : it.status))).toEqual([1, "unknown", 2, "unknown", "b"]);
+});
+
+test("a -var in pasted TF_CLI_ARGS is as secret as the line that holds it", async () => {
+  const get = async (secretExcept: string[]) => {
+    const pasted = { kind: "text", label: "pasted", text: "export TF_CLI_ARGS='-var a=1'", secretExcept } as const;
+    const variables = ambientSources([pasted], (path) => ({ kind: "file", path }));
+    return (await evaluate('variable "a" {}\nresource "x" "y" { a = var.a }', { variables })).get("a");
+  };
+  expect([await get([]), await get(["TF_CLI_ARGS"])]).toMatchObject([
+    { value: "1", sensitive: true },
+    { sensitive: false },
+  ]);
 });

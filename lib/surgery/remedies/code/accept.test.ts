@@ -155,7 +155,7 @@ data "aws_iam_policy_document" "it" {\n${body}}\n`;
     sid       = "Read"
     actions   = ["s3:GetObject", "s3:PutObject"]
     resources = [local.bucket, "arn:c/&{aws:userid}"]
-    effect = "Deny"
+    effect    = "Deny"
 
     principals {
       type        = "AWS"

@@ -31,7 +31,7 @@ export function answerOf(source: Resource, address: string, stored: Json | undef
   }
   if (stored === undefined) return source.type === POLICY_DOCUMENT && unknownIn(body) ? spoiledBy([body]) : remembered;
   const changed = changedArgument(body, stored, source.type === POLICY_DOCUMENT ? isFilledInPolicy : undefined);
-  if (changed) return outdated(`the ${changed.name} of ${address}`);
+  if (changed) return outdated(`the ${changed.name} of ${address}`, remembered);
   if (source.type !== "archive_file") return remembered;
   // The files may have changed since, and the same files give other bytes on another machine.
   const digest = unknown(`${address} is packed during the run`);

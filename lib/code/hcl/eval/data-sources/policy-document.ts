@@ -26,14 +26,19 @@ export const POLICY_DOCUMENT = "aws_iam_policy_document";
 
 const ARGUMENTS: Record<string, string> = { ...LIST_ELEMENTS, ...PRINCIPAL_ELEMENTS };
 
+const OPTIONAL_ARGUMENTS = new Set([
+  ...["version", "policy_id", "source_policy_documents", "override_policy_documents", "statement"],
+  ...["sid", "effect", "condition", ...Object.values(ARGUMENTS)],
+]);
+
 interface Part extends Omit<PolicyJson, "Statement"> {
   statements: DeclaredStatement[];
 }
 
-/** All that the provider adds to a document's stored arguments. */
+/** Of a document's arguments, only two have defaults, so the removal of any other shows. */
 export function isFilledInPolicy(name: string, stored: Json): boolean {
   const defaults: Record<string, Json> = { effect: "Allow", version: "2012-10-17" };
-  return ["id", "json", "minified_json"].includes(name) || defaults[name] === stored;
+  return !OPTIONAL_ARGUMENTS.has(name) || defaults[name] === stored;
 }
 
 /** The computed attributes of a document whose arguments are all known. `stored` is its object in the state. */

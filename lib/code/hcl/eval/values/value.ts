@@ -110,8 +110,8 @@ export function unknown(reason: string, from: Provenance = NOWHERE, wanted?: rea
 const OUTDATED = "has changed since Terraform last read it";
 
 /** The answer of a data source that the code now asks another question. `subject` names the argument. */
-export function outdated(subject: string): Unknown {
-  return unknown(`${subject} ${OUTDATED}`);
+export function outdated(subject: string, answer: Value): Unknown {
+  return unknown(`${subject} ${OUTDATED}`, derived([], deepMarks(answer)));
 }
 
 /** Whether an unknown value is likely to differ from the state's, which is then no value to go back to. */

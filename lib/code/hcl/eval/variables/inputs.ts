@@ -58,7 +58,8 @@ export function collectInputs(tree: SourceTree, sources: VariableSource[]): Inpu
   }
   for (const source of sources) {
     if (source.kind === "value") {
-      inputs.files.set(source.name, textInput(source.label ?? `var.${source.name}`, source.value, source.hcl));
+      const input = textInput(source.label ?? `var.${source.name}`, source.value, source.hcl);
+      inputs.files.set(source.name, secretIf(!!source.isSecret, input));
     } else if (source.kind === "unknown") {
       const hop: Hop = { kind: "stack-variable", label: `var.${source.name}` };
       inputs.files.set(source.name, () => via(unknown(source.reason, undefined, [source.name]), hop));

@@ -1,5 +1,7 @@
 /** The variables that `TF_CLI_ARGS` and `TF_CLI_ARGS_plan` add to `terraform plan`. */
-import { UserError } from "../../base/user-error";
+import { UserError } from "../../../../base/user-error";
+import type { VariableSource } from "../../types";
+import { environmentOf } from "./inputs";
 
 export type VariableFlag = { assignment: string } | { file: string };
 
@@ -8,7 +10,30 @@ export const FLAG_VARIABLES = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS"];
 
 const PIECE = /(\s+)|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([;&|<>])|([^\s'"\\;&|<>]+)/sy;
 
-export function variableFlagsIn(name: string, text = ""): VariableFlag[] {
+/** The flags in the environment that `sources` hold. `findFile` gives a file by its path from the root module. */
+export function ambientSources(
+  sources: VariableSource[],
+  findFile: (path: string, flag: string) => VariableSource,
+): VariableSource[] {
+  const environment = environmentOf(sources);
+  return FLAG_VARIABLES.flatMap((name) => {
+    const { value = "", isSecret } = environment[name] ?? {};
+    return variableFlagsIn(name, value).map((given) => ({
+      ...("file" in given
+        ? findFile(given.file, `${name}: -var-file`)
+        : { ...valueSource(`${name}: -var`, given.assignment), isSecret }),
+      isAmbient: true,
+    }));
+  });
+}
+
+export function valueSource(flag: string, assignment: string): Extract<VariableSource, { kind: "value" }> {
+  const [, name, value] = /^\s*([^=\s]+)\s*=(.*)$/s.exec(assignment) ?? [];
+  if (name === undefined || value === undefined) throw new UserError(`Write each ${flag} as name=value.`);
+  return { kind: "value", name, value };
+}
+
+function variableFlagsIn(name: string, text: string): VariableFlag[] {
   const words = splitWords(name, text);
   const flags: VariableFlag[] = [];
   for (let at = 0; at < words.length; at++) {
