@@ -10,22 +10,22 @@ import { Confirm } from "../ui/form";
 import { Section } from "./settings-section";
 import type { Stack } from "./stack-frame";
 
-function SecretSwitch({ stack, name }: { stack: Stack; name: string }): ReactNode {
-  const { plainVariables } = stack.settings;
-  const isSecret = !plainVariables.includes(name);
-  const update = useAction("updateStack", { done: "Saved. It applies from the next scan." });
-  const change = (secret: boolean): void => {
-    const plain = secret ? plainVariables.filter((other) => other !== name) : [...plainVariables, name];
-    update.mutate({ id: stack.id, settings: { plainVariables: plain } });
-  };
+function SecretSwitch({
+  name,
+  isSecret,
+  onChange,
+}: {
+  name: string;
+  isSecret: boolean;
+  onChange: (isSecret: boolean) => void;
+}): ReactNode {
   return (
     <span className="ml-auto flex items-center gap-2 text-xs text-muted">
       {isSecret ? "Secret" : "Plain"}
       <Switch.Root
         aria-label={`Keep ${name} secret`}
         checked={isSecret}
-        disabled={update.isPending}
-        onCheckedChange={change}
+        onCheckedChange={onChange}
         className="flex h-5 w-9 shrink-0 items-center rounded-full bg-line-strong p-0.5 transition-colors data-[state=checked]:bg-accent"
       >
         <Switch.Thumb className="size-4 rounded-full bg-surface shadow-sm transition-transform data-[state=checked]:translate-x-4" />
@@ -35,6 +35,14 @@ function SecretSwitch({ stack, name }: { stack: Stack; name: string }): ReactNod
 }
 
 function StoredVariables({ stack }: { stack: Stack }): ReactNode {
+  const update = useAction("updateStack", { done: "Saved. It applies from the next scan." });
+  // The last list that was sent, so that a second click before the page has reloaded does not undo the first.
+  const sent = update.isError ? undefined : (update.variables?.settings?.plainVariables as string[] | undefined);
+  const plain = sent ?? stack.settings.plainVariables;
+  const mark = (name: string, isSecret: boolean): void => {
+    const plainVariables = isSecret ? plain.filter((other) => other !== name) : [...plain, name];
+    update.mutate({ id: stack.id, settings: { plainVariables } });
+  };
   return (
     <div className="flex flex-col gap-1">
       <div className="flex items-center justify-between gap-2">
@@ -62,7 +70,7 @@ function StoredVariables({ stack }: { stack: Stack }): ReactNode {
             {stack.environmentNames.includes(name) && (
               <Badge title="Not a Terraform variable. Terragrunt’s get_env and deep scans read it.">Environment</Badge>
             )}
-            <SecretSwitch stack={stack} name={name} />
+            <SecretSwitch name={name} isSecret={!plain.includes(name)} onChange={(isSecret) => mark(name, isSecret)} />
           </li>
         ))}
       </ul>
@@ -101,7 +109,7 @@ export function Variables({ stack }: { stack: Stack }): ReactNode {
         placeholder={'size = "t3.medium"\nTF_VAR_api_key=…'}
         hint={`Paste tfvars, TF_VAR_name=value lines, or both. ${hasStored ? "They replace all the stored ones." : "They are stored encrypted, and each is secret until you mark it plain."}`}
       />
-      {hasStored && <StoredVariables stack={stack} />}
+      {hasStored && <StoredVariables key={stack.variableNames.join()} stack={stack} />}
       <CheckField
         name="settings.inputsComplete"
         label="These are all of the stack’s inputs"

@@ -5,7 +5,7 @@ import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { useField } from "./use-field";
 
 export const CONTROL =
-  "w-full rounded-md border border-line-strong bg-surface px-2.5 shadow-xs placeholder:text-muted/70 disabled:opacity-60 aria-invalid:border-red";
+  "w-full rounded-md border border-line-strong bg-surface px-2.5 shadow-xs placeholder:text-muted/70 disabled:opacity-60 aria-invalid:border-red aria-invalid:outline-red!";
 
 interface Labelled {
   label: string;

@@ -51,9 +51,11 @@ export function Form({
     if (!fields) return consequences ? { consequences } : { error: error.message };
     const names = [...(element.current?.querySelectorAll<HTMLInputElement>("[name]") ?? [])].map(({ name }) => name);
     const placed = fields.map((problem) => ({ ...problem, name: controlFor(nameOf(problem.path), names) }));
-    // Backwards, so that the first problem keeps both its field and the focus.
-    for (const { name, message } of placed.toReversed())
-      if (name) form.setError(name, { message }, { shouldFocus: true });
+    // Backwards, so that the focus ends on the first field at fault.
+    for (const name of names.toReversed()) {
+      const message = placed.find((problem) => problem.name === name)?.message;
+      if (message) form.setError(name, { message }, { shouldFocus: true });
+    }
     return { error: describeProblems(placed.filter(({ name }) => !name)) };
   }
 
