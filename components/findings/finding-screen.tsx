@@ -25,7 +25,11 @@ import { AssignButton } from "./triage";
 
 type Detail = OutputOf<"finding">;
 
-function Standing({ finding: { ignoreRule, resolvedAt, stackError, permissions } }: { finding: Detail }): ReactNode {
+function Standing({
+  finding: { ignoreRule, ignoredByCode, events, lastSeenAt, resolvedAt, stackError, permissions },
+}: {
+  finding: Detail;
+}): ReactNode {
   const unignore = useAction("removeIgnoreRule");
   if (resolvedAt)
     return (
@@ -37,9 +41,10 @@ function Standing({ finding: { ignoreRule, resolvedAt, stackError, permissions }
           </>
         }
       >
-        Below is how it looked when it was last seen.
+        {events.findLast(({ kind }) => kind === "resolved")?.text} Below is how it looked when it was last seen.
       </Notice>
     );
+  const kept = events.findLast(({ kind, at }) => kind === "kept" && at >= lastSeenAt);
   const stop =
     ignoreRule &&
     permissions.includes("finding:triage") &&
@@ -72,6 +77,16 @@ function Standing({ finding: { ignoreRule, resolvedAt, stackError, permissions }
           {ignoreRule.reason}
         </Notice>
       )}
+      {ignoredByCode && (
+        <Notice tone="blue" title="Ignored by the code">
+          The difference is still there, and the resource lists the field in <code>ignore_changes</code>.
+        </Notice>
+      )}
+      {!ignoreRule && !ignoredByCode && kept && (
+        <Notice tone="amber" title="Scans no longer report this, but it is not known to be fixed">
+          {kept.text}
+        </Notice>
+      )}
       {stackError && (
         <Notice tone="red" title="The stack’s latest scan failed, so this may be out of date">
           {stackError}
@@ -91,7 +106,7 @@ function About({ finding }: { finding: Detail }): ReactNode {
           [
             "Assignee",
             permissions.includes("finding:triage") ? (
-              <AssignButton key="assign" ids={[id]} label={assignee?.name ?? "Assign"} />
+              <AssignButton key="assign" findings={[{ id, stackId }]} label={assignee?.name ?? "Assign"} />
             ) : (
               (assignee?.name ?? "Nobody")
             ),

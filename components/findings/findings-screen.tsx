@@ -2,7 +2,8 @@
 
 import { keepPreviousData } from "@tanstack/react-query";
 import { BellOff, ListChecks, SearchX } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { ToLastPage } from "../data/paged";
 import { useServerQuery } from "../data/use-server-query";
 import { type UrlChanges, useUrlState } from "../data/use-url-state";
 import { useAccountName, useCan } from "../data/viewer";
@@ -10,7 +11,7 @@ import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
 import { stackTitle } from "../stacks/stack-title";
 import { RepairButton } from "../surgeries/repair-button";
-import { ButtonLink } from "../ui/button";
+import { Button, ButtonLink } from "../ui/button";
 import { Checkbox } from "../ui/fields";
 import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
@@ -18,19 +19,25 @@ import { Empty, Loaded } from "../ui/states";
 import { SeverityBadge } from "../ui/status";
 import { Pager, Table } from "../ui/table";
 import { Time } from "../ui/time";
+import { Baseline } from "./baseline";
 import { FilterBar } from "./filter-bar";
 import { filterFromUrl, listSearchOf, offsetFromUrl } from "./filter-from-url";
 import { type Finding, LifecycleBadge } from "./finding-state";
 import { FindingTitle } from "./finding-title";
 import { AssignButton, CommentButton, IgnoreButton } from "./triage";
+import { useTicked } from "./use-ticked";
 
 function BulkActions({ findings, onDone }: { findings: Finding[]; onDone: () => void }): ReactNode {
   const ids = findings.map(({ id }) => id);
+  const unresolved = findings.filter(({ state }) => state !== "resolved");
   return (
     <>
-      <AssignButton ids={ids} onDone={onDone} />
+      <Button variant="quiet" onClick={onDone}>
+        Clear selection
+      </Button>
+      <AssignButton findings={findings} onDone={onDone} />
       <CommentButton ids={ids} onDone={onDone} />
-      <IgnoreButton ids={ids} onDone={onDone} />
+      {unresolved.length > 0 && <IgnoreButton ids={unresolved.map(({ id }) => id)} onDone={onDone} />}
       <RepairButton findings={findings} />
     </>
   );
@@ -48,35 +55,34 @@ export function FindingsTable({
   const [search, update] = useUrlState();
   const accountName = useAccountName();
   const canTriage = useCan("finding:triage");
-  const [ticked, setTicked] = useState<string[]>([]);
-  const chosen = items.filter(({ id }) => ticked.includes(id));
+  const { chosen, isTicked, tick, clear } = useTicked(items, JSON.stringify(filterFromUrl(search)));
+  const elsewhere = chosen.length - items.filter(({ id }) => isTicked(id)).length;
+  const selected = `${chosen.length} selected${elsewhere > 0 ? `, ${elsewhere} on other pages` : ""}`;
   return (
     <Card
       flush
-      title={chosen.length > 0 ? `${chosen.length} selected` : plural(total, "finding")}
-      actions={chosen.length > 0 && <BulkActions findings={chosen} onDone={() => setTicked([])} />}
+      title={chosen.length > 0 ? selected : plural(total, "finding")}
+      actions={chosen.length > 0 && <BulkActions findings={chosen} onDone={clear} />}
     >
       <Table
         rows={items}
         rowKey={({ id }) => id}
-        empty={empty}
+        empty={total > 0 ? <ToLastPage total={total} /> : empty}
         columns={[
           canTriage && {
             className: "w-8 pr-0",
             head: (
               <Checkbox
                 aria-label="Select all on this page"
-                checked={chosen.length === items.length}
-                onChange={({ target }) => setTicked(target.checked ? items.map(({ id }) => id) : [])}
+                checked={items.every(({ id }) => isTicked(id))}
+                onChange={({ target }) => tick(items, target.checked)}
               />
             ),
-            cell: ({ id, address, field }) => (
+            cell: (finding) => (
               <Checkbox
-                aria-label={`Select ${address} ${field}`}
-                checked={ticked.includes(id)}
-                onChange={({ target }) =>
-                  setTicked(target.checked ? [...ticked, id] : ticked.filter((other) => other !== id))
-                }
+                aria-label={`Select ${finding.address} ${finding.field}`}
+                checked={isTicked(finding.id)}
+                onChange={({ target }) => tick([finding], target.checked)}
               />
             ),
           },
@@ -115,6 +121,7 @@ export function FindingsTable({
 export function FindingsScreen(): ReactNode {
   const [search] = useUrlState();
   const filter = filterFromUrl(search);
+  const canTriage = useCan("finding:triage");
   const query = useServerQuery(
     "findings",
     { ...filter, offset: offsetFromUrl(search) },
@@ -145,6 +152,7 @@ export function FindingsScreen(): ReactNode {
       }
     >
       <FilterBar />
+      {canTriage && (filter.state ?? "open") === "open" && <Baseline subject={{ filter }} />}
       <Loaded query={query}>{(page) => <FindingsTable {...page} empty={empty} />}</Loaded>
     </Page>
   );

@@ -8,7 +8,7 @@ import { useCan } from "../data/viewer";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
-import { FieldRow, SelectField, TextField } from "../ui/fields";
+import { CheckField, FieldRow, SelectField, TextField } from "../ui/fields";
 import { ActionForm, Confirm } from "../ui/form";
 import { Card, Page } from "../ui/page";
 import { Empty } from "../ui/states";
@@ -28,6 +28,11 @@ function RuleForm({ onDone }: { onDone: () => void }): ReactNode {
         <TextField name="address" label="Address" mono defaultValue="*" hint="Such as module.web*.aws_instance.*" />
         <TextField name="field" label="Field" mono required hint="Such as tags.*, or * for all" />
       </FieldRow>
+      <CheckField
+        name="coversCritical"
+        label="Also ignore critical findings"
+        hint="Otherwise a match that is critical, such as a port opened to the internet, stays open."
+      />
       <IgnoreTerms />
     </ActionForm>
   );
@@ -74,6 +79,16 @@ export function IgnoreRulesScreen(): ReactNode {
                 </>
               ),
             },
+            {
+              head: "Covers",
+              className: "text-muted",
+              cell: ({ isPattern, coversCritical }) =>
+                !isPattern
+                  ? "The change that was seen"
+                  : coversCritical
+                    ? "Any change, even critical"
+                    : "Any change below critical",
+            },
             { head: "Stack", cell: ({ stackName }) => stackName ?? "Every stack" },
             {
               head: "Reason",
@@ -112,7 +127,7 @@ export function IgnoreRulesScreen(): ReactNode {
                     </Button>
                   }
                 >
-                  The findings that it covers open again.
+                  The findings that it covers open again, unless another rule covers them.
                 </Confirm>
               ),
             },

@@ -46,7 +46,7 @@ export function IgnoreButton({ ids, onDone }: Props): ReactNode {
   return (
     <Dialog
       title={`Ignore ${plural(ids.length, "finding")}`}
-      description="Nothing changes in the cloud or the code. An ignored finding sends no notification, and stays under Ignored."
+      description="Nothing changes in the cloud or the code. An ignored finding sends no notification, and stays under Ignored until the change is a different one or its severity rises."
       trigger={<Button icon={<BellOff />}>Ignore</Button>}
     >
       {(close) => (
@@ -68,8 +68,18 @@ export function IgnoreButton({ ids, onDone }: Props): ReactNode {
   );
 }
 
-export function AssignButton({ ids, onDone, label = "Assign" }: Props & { label?: string }): ReactNode {
-  const teammates = useServerQuery("teammates", {}).data ?? [];
+export function AssignButton({
+  findings,
+  onDone,
+  label = "Assign",
+}: {
+  findings: { id: string; stackId: string }[];
+  onDone?: () => void;
+  label?: string;
+}): ReactNode {
+  const ids = findings.map(({ id }) => id);
+  const stackIds = [...new Set(findings.map(({ stackId }) => stackId))].sort();
+  const teammates = useServerQuery("assignees", { stackIds }).data ?? [];
   const assign = useAction("assignFindings", { onDone });
   const items = [...teammates, { id: null, name: "Nobody" }].map(({ id, name }) => ({
     label: name,

@@ -5,6 +5,7 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { PagedTable } from "../data/paged";
 import { searchOf } from "../data/use-url-state";
+import { Badge } from "../ui/badge";
 import { Button, ButtonLink } from "../ui/button";
 import { Checkbox } from "../ui/fields";
 import { capitalise, formatDuration } from "../ui/format";
@@ -71,9 +72,12 @@ export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
           {
             head: "Result",
             className: "w-full max-w-0 min-w-48 truncate",
-            cell: ({ summary, error, progress }) =>
+            cell: ({ summary, scope, error, progress }) =>
               summary ? (
-                <Counts counts={summary} />
+                <span className="flex items-center gap-2">
+                  {scope && <Badge>Part of the stack</Badge>}
+                  <Counts counts={summary} />
+                </span>
               ) : (
                 <span title={error ?? undefined} className="text-muted">
                   {error ?? progress}

@@ -59,6 +59,12 @@ export function ScanScreen({ id }: { id: string }): ReactNode {
               <Empty icon={<Spinner />} title={scan.progress ?? "Waiting for a worker"} />
             </Card>
           )}
+          {scan.scope && (
+            <Notice tone="blue" title="This scan read only a part of the stack">
+              <code className="line-clamp-3 text-xs">{scan.scope.addresses.join(", ")}</code>
+              Other resources are shown as earlier scans left them.
+            </Notice>
+          )}
           <Diagnostics diagnostics={scan.diagnostics} />
           {scan.status === "succeeded" && <Explorer scanId={id} />}
         </ExplorerPage>

@@ -1,17 +1,16 @@
 "use client";
 
-import { CheckCheck } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { Baseline } from "../findings/baseline";
 import { ScanHistory } from "../scans/scan-history";
 import { Diagnostics } from "../scans/scan-status";
 import { Explorer, ExplorerPage } from "../tree/explorer";
-import { Button } from "../ui/button";
-import { Confirm } from "../ui/form";
 import { formatCount, plural } from "../ui/format";
 import { Page } from "../ui/page";
 import { Notice } from "../ui/states";
 import { type Stack, StackFrame } from "./stack-frame";
+import { StackWarnings } from "./stack-warnings";
 
 const VARIABLES_SHOWN = 4;
 
@@ -48,31 +47,6 @@ function Knowledge({ stack: { id, knowledge, permissions } }: { stack: Stack }):
   );
 }
 
-function Baseline({ stack }: { stack: Stack }): ReactNode {
-  if (stack.kind !== "inventory") return null;
-  const action = stack.openFindings > 0 && stack.permissions.includes("finding:triage") && (
-    <Confirm
-      action="acceptBaseline"
-      input={{ stackId: stack.id }}
-      title="Accept these as the baseline?"
-      submit="Accept all"
-      done="Baseline saved"
-      trigger={
-        <Button small icon={<CheckCheck />}>
-          Accept as baseline
-        </Button>
-      }
-    >
-      All {stack.openFindings} are ignored from now on. They stay viewable, and only newer ones are reported.
-    </Confirm>
-  );
-  return (
-    <Notice tone="blue" action={action}>
-      These resources are in the account and in no registered state.
-    </Notice>
-  );
-}
-
 export function StackScreen({ id }: { id: string }): ReactNode {
   return (
     <ExplorerPage>
@@ -92,8 +66,9 @@ export function StackScreen({ id }: { id: string }): ReactNode {
                 {stack.lastError}
               </Notice>
             )}
+            <StackWarnings stack={stack} />
             <Diagnostics diagnostics={stack.diagnostics} />
-            <Baseline stack={stack} />
+            {stack.permissions.includes("finding:triage") && <Baseline subject={{ stackId: id }} />}
             <Explorer stackId={id} />
             <Knowledge stack={stack} />
           </>

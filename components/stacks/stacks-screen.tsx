@@ -78,12 +78,17 @@ export function StacksScreen(): ReactNode {
             {
               head: "Stack",
               className: "w-full max-w-0 min-w-56",
-              cell: ({ id, name, kind, labels, lastError }) => (
+              cell: ({ id, name, kind, labels, warnings, lastError }) => (
                 <>
                   <span className="flex flex-wrap items-center gap-2">
                     <Link href={`/stacks/${id}`} prefetch={false} className="truncate font-medium hover:underline">
                       {stackTitle({ name, kind })}
                     </Link>
+                    {warnings[0] && (
+                      <span title={warnings[0].message}>
+                        <Badge tone="amber">State replaced</Badge>
+                      </span>
+                    )}
                     {labels.map((label) => (
                       <Badge key={label}>{label}</Badge>
                     ))}

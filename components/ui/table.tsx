@@ -85,7 +85,7 @@ export function Pager({
   onChange: (offset: number) => void;
   size?: number;
 }): ReactNode {
-  if (total <= size && offset === 0) return null;
+  if (total === 0 || (total <= size && offset === 0)) return null;
   return (
     <nav aria-label="Pages" className="flex items-center justify-end gap-2 border-t px-4 py-2 text-xs text-muted">
       {formatCount(Math.min(offset + 1, total))}–{formatCount(Math.min(offset + size, total))} of {formatCount(total)}

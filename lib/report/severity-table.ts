@@ -5,6 +5,8 @@ import type { FieldChange, ResourceResult } from "./types";
 
 interface Rule {
   name: string;
+  /** As the settings screen and docs/dashboard.md say it. */
+  when: string;
   severity: Severity;
   applies(resource: ResourceResult, change: FieldChange | undefined): boolean;
 }
@@ -33,7 +35,8 @@ const ROUTE = words("routes?");
 const INTERNET_GATEWAY = /\bigw-|default-internet-gateway|(^|")Internet("|$)/;
 
 const PUBLIC = words("public|publicly|publicAccess|anonymous|unauthenticated|ipv4_enabled|invoker_iam_disabled");
-const KEEPS_PRIVATE = /^(block|ignore|restrict)_public_|^public_access_prevention$|^internal$|^enable_private_/;
+const KEEPS_PRIVATE =
+  /^(block|ignore|restrict)_public_|^public_access_prevention$|^(internal|authorization(_type)?)$|^enable_private_/;
 const EVERYONE =
   /Principal"\s*:\s*(?:\{[^}]*?|\[[^\]]*?)?"\*"|\ball(Authenticated)?Users\b|global\/AuthenticatedUsers|^public-read/i;
 
@@ -70,6 +73,11 @@ function isInbound({ type, field }: Setting): boolean {
   return ALLOW_LIST.test(field) || FIREWALL_TYPE.test(type);
 }
 
+function madePublic(setting: Setting): boolean {
+  if (KEEPS_PRIVATE.test(setting.name)) return turnedOff(setting);
+  return (PUBLIC.test(setting.name) && turnedOn(setting)) || gained(setting, EVERYONE);
+}
+
 function stoppedLogging(setting: Setting): boolean {
   const { type, field, name, removed = [] } = setting;
   if (/^disabled?($|_)/.test(name)) return LOGGING.test(`${type}.${field}`) && turnedOn(setting);
@@ -100,15 +108,17 @@ const onSetting =
   ({ type }, change) =>
     change !== undefined && settingsOf({ ...change, type, name: change.field.split(".").at(-1)! }).some(test);
 
-/** The first rule that applies decides. docs/dashboard.md lists them. */
+/** The first rule that applies decides. */
 export const BUILT_IN_RULES: Rule[] = [
   {
     name: "A tag, label or description",
+    when: "Only such a field differs",
     severity: "low",
     applies: (_, change) => COSMETIC.test(change?.field ?? ""),
   },
   {
     name: "Opened to the internet",
+    when: "A firewall's inbound rule, or a list of allowed addresses, gains every address",
     severity: "critical",
     applies: onSetting(
       (setting) =>
@@ -118,6 +128,7 @@ export const BUILT_IN_RULES: Rule[] = [
   },
   {
     name: "Routed to the internet",
+    when: "A route gains an internet gateway, where the code has none",
     severity: "critical",
     applies: onSetting(
       (setting) =>
@@ -128,22 +139,16 @@ export const BUILT_IN_RULES: Rule[] = [
   },
   {
     name: "Made public",
+    when: "Public access is switched on, a block on it is off or gone, a policy or ACL gains everyone, or an unmanaged bucket is public",
     severity: "critical",
-    applies: onSetting(
-      (setting) =>
-        (KEEPS_PRIVATE.test(setting.name) ? turnedOff(setting) : PUBLIC.test(setting.name) && turnedOn(setting)) ||
-        (/^authorization(_type)?$/.test(setting.name) && turnedOff(setting)) ||
-        gained(setting, EVERYONE),
-    ),
-  },
-  {
-    name: "Made public",
-    severity: "critical",
-    applies: ({ type, status, exposure }) =>
-      exposure !== undefined || (status === "missing" && type.endsWith("public_access_block")),
+    applies: (resource, change) =>
+      resource.exposure !== undefined ||
+      (resource.status === "missing" && resource.type.endsWith("public_access_block")) ||
+      onSetting(madePublic)(resource, change),
   },
   {
     name: "Access widened",
+    when: "A policy gains an Allow, loses a Deny or is emptied, or an identity gains a policy, member or key",
     severity: "high",
     applies: onSetting(
       (setting) =>
@@ -153,21 +158,40 @@ export const BUILT_IN_RULES: Rule[] = [
   },
   {
     name: "Key disabled",
+    when: "An encryption key is no longer enabled",
     severity: "high",
     applies: onSetting(
       (setting) => KEY.test(setting.type) && /^(is_enabled|enabled|state)$/.test(setting.name) && turnedOff(setting),
     ),
   },
-  { name: "Logging switched off", severity: "high", applies: onSetting(stoppedLogging) },
+  {
+    name: "Logging switched off",
+    when: "A log, trail or audit setting is off or gone",
+    severity: "high",
+    applies: onSetting(stoppedLogging),
+  },
   {
     name: "Protection switched off",
+    when: "Encryption, key rotation, versioning, backups, MFA, HTTPS or deletion protection is off or gone",
     severity: "high",
     applies: onSetting((setting) => PROTECTION.test(setting.field) && turnedOff(setting)),
   },
-  { name: "Missing from the cloud", severity: "high", applies: ({ status }) => status === "missing" },
+  {
+    name: "Missing from the cloud",
+    when: "The resource is missing",
+    severity: "high",
+    applies: ({ status }) => status === "missing",
+  },
   {
     name: "Outside the code",
+    when: "The resource is orphaned or unmanaged",
     severity: "low",
     applies: ({ status }) => status === "orphaned" || status === "unmanaged",
   },
 ];
+
+export const DEFAULT_RULE: Omit<Rule, "applies"> = {
+  name: "A setting differs",
+  when: "Anything else",
+  severity: "medium",
+};

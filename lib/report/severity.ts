@@ -1,5 +1,5 @@
 import { matchesPattern } from "./pattern";
-import { BUILT_IN_RULES } from "./severity-table";
+import { BUILT_IN_RULES, DEFAULT_RULE } from "./severity-table";
 import type { FieldChange, ResourceResult } from "./types";
 
 /** Rising; a finding stores the index. */
@@ -27,6 +27,6 @@ export function severityOf(
     .filter(({ type, field }) => matchesPattern(type, resource.type) && matchesPattern(field, change?.field ?? ""))
     .sort((a, b) => specificity(b) - specificity(a) || SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
   if (own) return { severity: own.severity, rule: `An admin's rule for ${own.type} ${own.field}` };
-  const rule = BUILT_IN_RULES.find((candidate) => candidate.applies(resource, change));
-  return rule ? { severity: rule.severity, rule: rule.name } : { severity: "medium", rule: "A setting differs" };
+  const { severity, name } = BUILT_IN_RULES.find((rule) => rule.applies(resource, change)) ?? DEFAULT_RULE;
+  return { severity, rule: name };
 }

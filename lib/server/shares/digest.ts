@@ -122,7 +122,7 @@ async function fromFindings(findings: Finding[]): Promise<DigestStack[]> {
 }
 
 async function fromScan(stack: Stack, scan: Scan): Promise<DigestStack> {
-  const { resources, diagnostics } = await storedReport(scan);
+  const { resources, diagnostics, scope } = await storedReport(scan);
   const troubled = resources.filter((resource) => observationsOf(resource).length > 0);
   const [findings, belongs] = [await findingsByAddress(stack.id, troubled.map(keyOf)), await openedBy(scan)];
   const marked = resources.map((resource) => {
@@ -131,7 +131,11 @@ async function fromScan(stack: Stack, scan: Scan): Promise<DigestStack> {
     return { ...withActors(resource, rows.filter(belongs)), findings: marksInScan(resource, scan.id, rows) };
   });
   const isOutdated = scan.id === stack.reportScanId && stack.health === "failed";
-  const warnings = [...(isOutdated ? [WARNINGS.failed] : []), ...diagnostics.slice(0, 3).map(({ message }) => message)];
+  const warnings = [
+    ...(isOutdated ? [WARNINGS.failed] : []),
+    ...(scope ? ["This scan read only a part of the stack."] : []),
+    ...diagnostics.slice(0, 3).map(({ message }) => message),
+  ];
   return {
     ...(await digestStack(stack, scan, marked, warnings.join(" ") || undefined)),
     notChecked: notCheckedIn(scan),

@@ -1,0 +1,51 @@
+"use client";
+
+import { CheckCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import type { InputOf } from "@/lib/server/dispatch";
+import { useServerQuery } from "../data/use-server-query";
+import { Button } from "../ui/button";
+import { Dialog } from "../ui/dialog";
+import { TextArea } from "../ui/fields";
+import { ActionForm } from "../ui/form";
+import { formatCount, plural } from "../ui/format";
+import { Notice } from "../ui/states";
+
+/** Offers to accept what a stack, or a filtered list, holds that no code declares. For operators only. */
+export function Baseline({ subject }: { subject: InputOf<"baseline"> }): ReactNode {
+  const { strays = 0, unmanaged = 0, critical = 0 } = useServerQuery("baseline", subject).data ?? {};
+  if (strays + unmanaged === 0) return null;
+  const what = [
+    strays > 0 && `${plural(strays, "finding")} of stray rules, routes or attachments`,
+    unmanaged > 0 && plural(unmanaged, "unmanaged resource"),
+  ]
+    .filter(Boolean)
+    .join(" and ");
+  const action = (
+    <Dialog
+      title="Accept these as the baseline?"
+      description={`This ignores ${what}, exactly as seen today. They stay viewable, and anything further is reported.`}
+      trigger={
+        <Button small icon={<CheckCheck />}>
+          Accept as baseline
+        </Button>
+      }
+    >
+      {(close) => (
+        <ActionForm action="acceptBaseline" fixed={subject} submit="Accept all" done="Baseline saved" onDone={close}>
+          {critical > 0 && (
+            <Notice tone="amber">
+              This includes {formatCount(critical)} rated critical. Look at those first: ignoring closes nothing.
+            </Notice>
+          )}
+          <TextArea name="reason" label="Reason" required />
+        </ActionForm>
+      )}
+    </Dialog>
+  );
+  return (
+    <Notice tone="blue" action={action}>
+      In the cloud, and in no code: {what}.
+    </Notice>
+  );
+}

@@ -1,0 +1,36 @@
+"use client";
+
+import type { ReactNode } from "react";
+import type { OutputOf } from "@/lib/server/dispatch";
+import { useAction } from "../data/use-action";
+import { Button } from "../ui/button";
+import { Notice } from "../ui/states";
+import { Time } from "../ui/time";
+
+export function StackWarnings({
+  stack: { id: stackId, warnings, permissions },
+}: {
+  stack: OutputOf<"stack">;
+}): ReactNode {
+  const dismiss = useAction("dismissStackWarning");
+  return warnings.map(({ id, message, at }) => (
+    <Notice
+      key={id}
+      tone="amber"
+      title={
+        <>
+          The state was replaced, seen <Time at={at} />
+        </>
+      }
+      action={
+        permissions.includes("finding:triage") && (
+          <Button small disabled={dismiss.isPending} onClick={() => dismiss.mutate({ stackId, id })}>
+            Dismiss
+          </Button>
+        )
+      }
+    >
+      {message}
+    </Notice>
+  ));
+}
