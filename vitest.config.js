@@ -1,5 +1,7 @@
+import { availableParallelism, totalmem } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { LongestFirst } from "./e2e/support/sequencer.js";
 
 // No SDK or tool may look beyond loopback, whatever the developer's shell holds.
 const env = {
@@ -9,10 +11,14 @@ const env = {
   CHECKPOINT_DISABLE: "1",
 };
 
+// An integration file waits about half its time, on a provider's timers or a lease. Terraform, the AWS provider and
+// moto together can take 3 GB.
+const integrationWorkers = Math.max(2, Math.min(availableParallelism() * 2, Math.floor(totalmem() / 3e9), 8));
+
 export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
-    maxWorkers: 2,
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         extends: true,
@@ -24,9 +30,12 @@ export default defineConfig({
           name: "integration",
           env,
           include: ["e2e/integration/**/*.test.ts"],
+          globalSetup: ["e2e/support/shared-postgres.ts"],
           setupFiles: ["e2e/support/cleanup.ts"],
-          testTimeout: 300_000,
-          hookTimeout: 600_000,
+          maxWorkers: integrationWorkers,
+          testTimeout: 600_000,
+          hookTimeout: 900_000,
+          expect: { poll: { timeout: 120_000 } },
           sequence: { groupOrder: 1 },
         },
       },

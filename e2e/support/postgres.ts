@@ -23,6 +23,13 @@ function serverUser(): { uid?: number; gid?: number } {
   return { uid: id("-u"), gid: id("-g") };
 }
 
+export async function queryAt(url: string, text: string) {
+  const client = new pg.Client(url);
+  await client.connect();
+  return (await client.query(text).finally(() => client.end())).rows;
+}
+
+/** A server of the caller's own. A test that only needs a database takes `newDatabase`, which is much quicker. */
 export async function startPostgres() {
   const [folder, port] = await Promise.all([tempFolder(), freePort()]);
   const user = serverUser();
@@ -33,13 +40,12 @@ export async function startPostgres() {
   await promisify(execFile)(findPostgresProgram("initdb"), layout, options);
 
   const urlOf = (database: string) => `postgres://postgres@127.0.0.1:${port}/${database}?sslmode=disable`;
-  async function query(text: string, database = "postgres") {
-    const client = new pg.Client(urlOf(database));
-    await client.connect();
-    return (await client.query(text).finally(() => client.end())).rows;
-  }
+  const query = (text: string, database = "postgres") => queryAt(urlOf(database), text);
+  // Nothing here has to outlive a crash of the machine.
+  const settings = ["fsync=off", "full_page_writes=off", "autovacuum=off", "max_connections=400"];
+  const args = ["-D", data, "-h", "127.0.0.1", "-p", `${port}`, "-k", "", ...settings.flatMap((it) => ["-c", it])];
   const start = () =>
-    startService(findPostgresProgram("postgres"), ["-D", data, "-h", "127.0.0.1", "-p", `${port}`, "-k", "", "-F"], {
+    startService(findPostgresProgram("postgres"), args, {
       ...options,
       stopSignal: "SIGINT",
       isReady: () => query("select 1").then(() => true),

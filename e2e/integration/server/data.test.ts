@@ -10,7 +10,8 @@ import { migrate } from "../../../lib/server/db/migrate";
 import { dispatch } from "../../../lib/server/dispatch";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
-import { startPostgres, suture, tempFolder } from "../../support";
+import { suture, tempFolder } from "../../support";
+import { newDatabase } from "../../support/databases";
 import { addUser, onEachDatabase } from "./installation";
 import { addStack, drifted, inSync, scanFinding } from "./reports";
 
@@ -105,13 +106,13 @@ onEachDatabase("stored data", (installation) => {
 });
 
 test("a backup moves an installation from SQLite to PostgreSQL", async () => {
-  const postgres = await startPostgres();
-  onTestFinished(() => postgres.stop());
+  const postgres = await newDatabase({ empty: true });
+  onTestFinished(postgres.drop);
   const from = { SUTURE_DATA_DIR: await tempFolder(), SUTURE_ENCRYPTION_KEY: newKey() };
   const to = {
     SUTURE_DATA_DIR: await tempFolder(),
     SUTURE_ENCRYPTION_KEY: newKey(),
-    DATABASE_URL: await postgres.createDatabase(),
+    DATABASE_URL: postgres.url,
   };
   await open(from);
   await fill();

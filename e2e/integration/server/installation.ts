@@ -3,7 +3,8 @@ import { type Actor, everywhere, type Grant, type Role } from "../../../lib/serv
 import { readConfig } from "../../../lib/server/config";
 import type { Job } from "../../../lib/server/jobs/job";
 import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
-import { startPostgres, tempFolder } from "../../support";
+import { tempFolder } from "../../support";
+import { newDatabase } from "../../support/databases";
 
 export interface Installation {
   /** What a `suture` process needs to join it. */
@@ -14,17 +15,19 @@ export interface Installation {
 export function onEachDatabase(title: string, tests: (installation: Installation) => void, { shared = false } = {}) {
   describe.each(["SQLite", "PostgreSQL"])(`${title} on %s`, (database) => {
     const installation: Installation = { env: {} };
-    let postgres: Awaited<ReturnType<typeof startPostgres>> | undefined;
-    beforeAll(async () => void (postgres = database === "PostgreSQL" ? await startPostgres() : undefined));
-    afterAll(() => postgres?.stop());
+    let postgres: Awaited<ReturnType<typeof newDatabase>> | undefined;
     (shared ? beforeAll : beforeEach)(async () => {
+      postgres = database === "PostgreSQL" ? await newDatabase() : undefined;
       installation.env = {
         SUTURE_DATA_DIR: await tempFolder(),
-        ...(postgres && { DATABASE_URL: await postgres.createDatabase() }),
+        ...(postgres && { DATABASE_URL: postgres.url }),
       };
       await openRuntime(readConfig({}, installation.env));
     });
-    (shared ? afterAll : afterEach)(closeRuntime);
+    (shared ? afterAll : afterEach)(async () => {
+      await closeRuntime();
+      await postgres?.drop();
+    });
     tests(installation);
   });
 }
