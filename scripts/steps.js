@@ -3,6 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { getPriority, setPriority } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -17,11 +18,19 @@ export function run(program, ...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-/** For steps that each keep one core busy. */
-export async function runTogether(...commands) {
-  const options = { stdio: "inherit", shell: process.platform === "win32" };
-  const ends = await Promise.all(commands.map(([program, ...args]) => once(spawn(program, args, options), "close")));
-  if (ends.some(([status]) => status !== 0)) process.exit(1);
+async function runStep(name, { command: [program, ...args], yields = false }) {
+  const started = Date.now();
+  const child = spawn(program, args, { stdio: "inherit", shell: process.platform === "win32" });
+  if (yields && child.pid) setPriority(child.pid, Math.min(getPriority() + 5, 19));
+  const [status] = await once(child, "close");
+  return { name, hasPassed: status === 0, seconds: Math.round((Date.now() - started) / 1000) };
+}
+
+/** Runs steps side by side, then names those that failed. One that `yields` leaves the processor to the others. */
+export async function runTogether(steps) {
+  const ends = await Promise.all(Object.entries(steps).map(([name, step]) => runStep(name, step)));
+  for (const { name, hasPassed, seconds } of ends) console.error(`${name}: ${hasPassed ? "done" : "FAILED"}, ${seconds} s`);
+  if (ends.some(({ hasPassed }) => !hasPassed)) process.exit(1);
 }
 
 function fingerprint(paths) {

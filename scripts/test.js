@@ -1,6 +1,16 @@
-import { install, run, runTogether } from "./steps.js";
+import { install, runTogether } from "./steps.js";
+
+const script = (name) => ({ command: ["npm", "run", "-s", name] });
 
 await install();
-await runTogether(["npm", "run", "-s", "prepare"], ["npx", "tsx", "scripts/install-rig.ts"]);
-await runTogether(["npm", "run", "lint"], ["npm", "run", "types"]);
-for (const script of ["test:unit", "test:integration", "test:browser"]) run("npm", "run", script);
+await runTogether({
+  build: script("prepare"),
+  tools: { command: ["npx", "tsx", "scripts/install-rig.ts"] },
+  lint: { ...script("lint"), yields: true },
+});
+await runTogether({ types: script("types"), "unit tests": script("test:unit") });
+// The journeys run one at a time, so they go first and the integration tests take the time that they leave.
+await runTogether({
+  "browser journeys": script("test:browser"),
+  "integration tests": { ...script("test:integration"), yields: true },
+});
