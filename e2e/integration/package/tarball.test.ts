@@ -25,11 +25,9 @@ beforeAll(async () => {
 
 test("the installed command scans", async () => {
   const env = sealedEnvironment();
-  const terraform = terraformIn(join(project, "infra"), { env });
-  await terraform.init();
-  await terraform.apply();
+  await terraformIn(join(project, "infra")).apply();
   const { stdout } = await run(bin, ["scan", "infra", "--json"], { cwd: project, env });
-  expect(JSON.parse(stdout).resources).toMatchObject([{ address: "terraform_data.a", status: "unchecked" }]);
+  expect(JSON.parse(stdout).resources).toMatchObject([{ address: "terraform_data.a", status: "in-sync" }]);
 });
 
 test("the installed command serves the dashboard, its assets and the editor, with a worker", async () => {

@@ -57,10 +57,16 @@ import {\n  to = terraform_data.imported\n  id = "abc"\n}\n`,
   });
 
   test("a sweep finds what is orphaned, adopted and never applied, and counts types with no reader", async () => {
-    const result = await scanJson(folder, env, ...FLAGS);
+    const result = await scanJson(folder, env, ...FLAGS, "--quick");
     expect(statuses(result)).toEqual({ ...PLANNED, sized: "unchecked", secret: "unchecked", old: "unchecked" });
     expect(result.resource("terraform_data.old").notes).toEqual([expect.stringContaining("terraform_data.renamed")]);
     expect(result.code).toBe(2);
+  });
+
+  test("the default scan agrees with Terraform's plan", async () => {
+    const result = await scanJson(folder, env, ...FLAGS);
+    expect([result.code, statuses(result)]).toEqual([2, PLANNED]);
+    expect(result.stdout + result.stderr).not.toContain(PASSWORD);
   });
 
   test("the workspace and backend settings that init left behind are used", async () => {

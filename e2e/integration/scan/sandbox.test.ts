@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Sandbox, startSandbox } from "../../../lib/sandbox/estate";
 import { scanJson } from "./reports";
 
@@ -17,10 +17,12 @@ test("every stack is in sync as OpenTofu applied it, in both accounts", async ()
   expect(new Set(resources.map(({ account }) => account))).toEqual(new Set(sandbox.accounts.map(({ id }) => id)));
 });
 
-test("the console changes show each kind of finding", async () => {
-  await sandbox.drift();
+describe("after changes in the console", () => {
+beforeAll(() => sandbox.drift());
+
+test("there is each kind of finding", async () => {
   const scans = await scanAll();
-  const production = await scanJson(join(sandbox.repository.path, "envs/production"), sandbox.env, "--unmanaged");
+  const production = await scanJson(join(sandbox.repository.path, "envs/production"), sandbox.env, "--unmanaged", "--quick");
   expect(Object.assign({}, ...scans.map(({ causes }) => causes))).toEqual({
     'module.service["checkout"].aws_instance.this instance_type': "cloud",
     'module.service["search"].aws_security_group.this ingress': "cloud",
@@ -41,4 +43,5 @@ test("the console changes show each kind of finding", async () => {
 test("a deep scan of the Terragrunt unit finds the same hidden change", async () => {
   const { causes, code } = await scanJson(join(sandbox.repository.path, "live/audit"), sandbox.env, "--deep");
   expect([code, causes]).toEqual([2, { "aws_cloudwatch_log_group.this retention_in_days": "masked" }]);
+});
 });

@@ -1,3 +1,4 @@
+/** The quick scan, on one estate that real Terraform applied. */
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { AutoScalingClient, UpdateAutoScalingGroupCommand } from "@aws-sdk/client-auto-scaling";
@@ -32,7 +33,7 @@ let folder: string;
 let firstCommit: string;
 let resizeCommit: string;
 
-const scan = (...flags: string[]) => scanJson(folder, { ...moto.env, ...proxy.env }, ...flags);
+const scan = (...flags: string[]) => scanJson(folder, { ...moto.env, ...proxy.env }, "--quick", ...flags);
 const setRetention = (logGroupName: string, retentionInDays: number) =>
   new CloudWatchLogsClient(moto.config()).send(new PutRetentionPolicyCommand({ logGroupName, retentionInDays }));
 const setOutside = (Value: string) =>
@@ -216,7 +217,7 @@ describe("after changes in the console", () => {
   });
 
   test("the text shows values, lines and a count, and no output holds the password", async () => {
-    const text = await rig.suture(["scan", folder], { env: moto.env });
+    const text = await rig.suture(["scan", folder, "--quick"], { env: moto.env });
     expect(text.stdout).toContain("instance_type: t3.medium → t3.large");
     expect(text.stdout).toContain(`stack/terraform.tfvars:2 (${resizeCommit.slice(0, 7)})`);
     expect(text.stdout).toMatch(/15 resources, 6 drifted, 1 missing, 2 unchecked, 6 in sync\.\n$/);
@@ -296,13 +297,13 @@ describe("after changes in the console", () => {
     const variables = Object.entries(PIPELINE_VARIABLES)
       .map(([name, value]) => `${name}='${value}'`)
       .join("\n");
-    const found = async (deepScan: boolean) => {
-      await use.updateStack(SYSTEM, { id, variables, settings: { deepScan } });
+    const found = async (depth: "quick" | "deep") => {
+      await use.updateStack(SYSTEM, { id, variables, settings: { depth } });
       await use.queueScan(SYSTEM, { stackId: id });
       return (await scanForFindings()).map(({ address, field }) => `${address} ${field}`.trim()).sort();
     };
     const swept = [...CHANGED, "aws_sns_topic.doomed"].sort();
-    expect(await found(false)).toEqual(swept);
+    expect(await found("quick")).toEqual(swept);
 
     expect(proxy.calls.filter(({ service }) => service === "cloudtrail")).toEqual([]);
     auditLogWithOneEvent();
@@ -314,7 +315,7 @@ describe("after changes in the console", () => {
     const later = await db().finding.findMany({ where: { actorDueAt: { gt: new Date() } } });
     expect([await actorJob.due(), later.length]).toEqual([[], swept.length - 1]);
 
-    expect(await found(true)).toEqual([...swept, "aws_glue_catalog_database.sales description"].sort());
+    expect(await found("deep")).toEqual([...swept, "aws_glue_catalog_database.sales description"].sort());
     expect(await everythingStored()).not.toContain(PASSWORD);
     expect(proxy.calls.filter(rig.isWrite)).toEqual([]);
   });
@@ -355,6 +356,7 @@ describe("after changes in the console", () => {
     const { report, resource, code } = await scanJson(
       folder,
       rig.emulatorEnvironment(moto.url, await moto.keysFor("999999999999")),
+      "--quick",
     );
     expect([code, report.summary.unchecked]).toEqual([1, 15]);
     expect(resource(INSTANCE).reason).toMatch(/123456789012.*999999999999/);
@@ -406,7 +408,7 @@ describe("after changes in the console", () => {
     test("a shallow clone cannot tell, and says so", async () => {
       const clone = await rig.tempFolder();
       await repository.git("clone", "--quiet", "--depth=1", `file://${repository.path}`, clone);
-      expect((await scanJson(join(clone, "stack"), moto.env)).causes).toEqual(all("undetermined"));
+      expect((await scanJson(join(clone, "stack"), moto.env, "--quick")).causes).toEqual(all("undetermined"));
     });
   });
 });
