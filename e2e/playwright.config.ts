@@ -9,14 +9,15 @@ export default defineConfig({
   outputDir: "../test-results",
   // The journeys share one sandbox, which takes a minute to build.
   workers: 1,
-  timeout: 180_000,
-  expect: { timeout: 30_000 },
+  // Generous, since the integration tests run at the same time.
+  timeout: 300_000,
+  expect: { timeout: 90_000 },
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   use: {
     launchOptions: chromiumLaunchOptions(),
     viewport: { width: 1440, height: 900 },
     screenshot: "only-on-failure",
-    actionTimeout: 30_000,
+    actionTimeout: 90_000,
   },
 });

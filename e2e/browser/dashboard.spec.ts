@@ -124,7 +124,7 @@ test("markup in a tag or a commit subject stays text, in the dashboard and in a 
   }
 });
 
-test("a scheduled scan notifies a receiver once", async ({ admin: page }) => {
+test("a scheduled scan notifies a receiver once", async ({ admin: page, sandbox }) => {
   const receiver = await startReceiver();
   const { id } = await stackNamed(page, "data");
   const section = (name: string) => page.locator("section", { has: page.getByRole("heading", { name, exact: true }) });
@@ -146,7 +146,8 @@ test("a scheduled scan notifies a receiver once", async ({ admin: page }) => {
 
   // Pairing the state with another root's code gives findings that are new.
   await save("Code", { "Root module’s folder": "envs/staging" });
-  await save("General", { Labels: "team=data", Schedule: "* * * * *" });
+  await save("General", { Labels: "team=data", Schedule: "0 0 1 1 *" });
+  await sandbox.makeDue(id);
   await expect.poll(() => receiver.received.length, { timeout: 120_000 }).toBe(1);
   expect(JSON.parse(receiver.received[0]!.body).text).toMatch(/^\d+ new findings in data$/);
   expect((await api(page, `/scans?stackId=${id}`)).items[0].trigger).toBe("schedule");
@@ -169,7 +170,7 @@ test("a scheduled scan notifies a receiver once", async ({ admin: page }) => {
 test("no page has a serious accessibility violation, in light or dark, and each says when it cannot load", async ({
   admin: page,
 }) => {
-  test.setTimeout(400_000);
+  test.slow();
   const { id, stackId, scanId, lastCleanScanId, address, account } = await resized(page);
   const selection = new URLSearchParams({ account, stack: stackId, resource: address });
   const stack = ["", "/scans", "/settings"].map((tab) => `/stacks/${stackId}${tab}`);

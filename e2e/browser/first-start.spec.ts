@@ -4,7 +4,7 @@ import { startMoto, tempFolder } from "../support";
 import { createAccount, expect, expectAccessible, expectHighlighted, PASSWORD, test, visit } from "./fixtures";
 
 test("from first start to the highlighted line", async ({ visitor }) => {
-  test.setTimeout(400_000);
+  test.slow();
   const moto = await startMoto();
   const [estate, server] = await Promise.all([driftedEstate(moto), startFirstTime(["--data-dir", await tempFolder()])]);
   try {

@@ -1,6 +1,10 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { AxeBuilder } from "@axe-core/playwright";
 import { type BrowserContext, type BrowserContextOptions, test as base, expect, type Page } from "@playwright/test";
+import { openSqlite } from "../../lib/server/db/client";
 import { startFirstTime } from "../integration/server/processes";
+import { tempFolder } from "../support/folders";
 
 export { expect };
 export const PASSWORD = "a long test password";
@@ -31,8 +35,24 @@ function watch(context: BrowserContext, faults: string[]) {
   });
 }
 
+/** True once no colour is on its way to another. The editor follows a change of theme a moment after the page. */
+function hasSettled() {
+  const theme = document.documentElement.dataset.theme;
+  const isDark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const editors = [...document.querySelectorAll(".monaco-editor:is(.vs, .vs-dark)")];
+  return (
+    editors.every((editor) => editor.classList.contains("vs-dark") === isDark) &&
+    !document.getAnimations().some((animation) => animation instanceof CSSTransition)
+  );
+}
+
 export async function expectAccessible(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
+  await page.waitForFunction(hasSettled);
+  // Legacy mode spares a second page for each look; it leaves out only other origins' frames, and we have none.
+  const { violations } = await new AxeBuilder({ page })
+    .options({ resultTypes: ["violations"] })
+    .setLegacyMode()
+    .analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect(
     serious.flatMap(({ id, nodes }) => nodes.map((node) => `${page.url()} ${id}: ${node.html} ${node.failureSummary}`)),
@@ -58,6 +78,22 @@ export async function expectHighlighted(page: Page, text: RegExp) {
 
 type StorageState = Awaited<ReturnType<BrowserContext["storageState"]>>;
 
+interface Sandbox {
+  url: string;
+  session: StorageState;
+  output(): string;
+  /** Brings a stack's next scheduled scan forward to the past, in place of waiting for it. */
+  makeDue(stackId: string): Promise<void>;
+}
+
+async function makeDue(temporary: string, stackId: string) {
+  const dataDir = readdirSync(temporary).find((name) => name.startsWith("suture-sandbox-data-"))!;
+  const database = await openSqlite(join(temporary, dataDir, "suture.db"));
+  const sql = `UPDATE "Stack" SET "nextScanAt" = "createdAt" WHERE "id" = ? AND "nextScanAt" IS NOT NULL`;
+  const { rowsAffected } = await database.execute(sql, [stackId]).finally(() => database.close());
+  expect(rowsAffected, "the stack has a next scan").toBe(1);
+}
+
 interface Fixtures {
   /** Opens a page in a browser of its own, signed out. */
   visitor(options?: BrowserContextOptions): Promise<Page>;
@@ -69,18 +105,19 @@ interface Fixtures {
   apiToken: string;
 }
 
-export const test = base.extend<Fixtures, { sandbox: { url: string; session: StorageState; output(): string } }>({
+export const test = base.extend<Fixtures, { sandbox: Sandbox }>({
   sandbox: [
     async ({ browser }, use) => {
-      const server = await startFirstTime(["--sandbox"]);
+      const TMPDIR = await tempFolder();
+      const server = await startFirstTime(["--sandbox"], { TMPDIR });
       const page = await browser.newPage();
       await createAccount(page, server.setupLink, "Admin", "admin@example.com");
       const session = await page.context().storageState();
       await page.close();
-      await use({ ...server, session });
+      await use({ ...server, session, makeDue: (stackId) => makeDue(TMPDIR, stackId) });
       await server.stop();
     },
-    { scope: "worker", timeout: 600_000 },
+    { scope: "worker", timeout: 900_000 },
   ],
 
   visitor: async ({ browser }, use) => {
