@@ -29,7 +29,8 @@ async function runStep(name, { command: [program, ...args], yields = false }) {
 /** Runs steps side by side, then names those that failed. One that `yields` leaves the processor to the others. */
 export async function runTogether(steps) {
   const ends = await Promise.all(Object.entries(steps).map(([name, step]) => runStep(name, step)));
-  for (const { name, hasPassed, seconds } of ends) console.error(`${name}: ${hasPassed ? "done" : "FAILED"}, ${seconds} s`);
+  for (const { name, hasPassed, seconds } of ends)
+    console.error(`${name}: ${hasPassed ? "done" : "FAILED"}, ${seconds} s`);
   if (ends.some(({ hasPassed }) => !hasPassed)) process.exit(1);
 }
 

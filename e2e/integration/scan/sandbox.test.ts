@@ -18,30 +18,35 @@ test("every stack is in sync as OpenTofu applied it, in both accounts", async ()
 });
 
 describe("after changes in the console", () => {
-beforeAll(() => sandbox.drift());
+  beforeAll(() => sandbox.drift());
 
-test("there is each kind of finding", async () => {
-  const scans = await scanAll();
-  const production = await scanJson(join(sandbox.repository.path, "envs/production"), sandbox.env, "--unmanaged", "--quick");
-  expect(Object.assign({}, ...scans.map(({ causes }) => causes))).toEqual({
-    'module.service["checkout"].aws_instance.this instance_type': "cloud",
-    'module.service["search"].aws_security_group.this ingress': "cloud",
-    'module.service["catalog"].aws_instance.this tags.Team': "cloud",
-    'module.service["checkout"].aws_iam_role.this assume_role_policy': "cloud",
-    "aws_s3_bucket_public_access_block.invoices block_public_policy": "cloud",
-    "aws_ssm_parameter.database_password value": "cloud",
-    "aws_cloudwatch_log_group.billing retention_in_days": "unapplied",
-    "aws_cloudwatch_log_group.this retention_in_days": "masked",
+  test("there is each kind of finding", async () => {
+    const scans = await scanAll();
+    const production = await scanJson(
+      join(sandbox.repository.path, "envs/production"),
+      sandbox.env,
+      "--unmanaged",
+      "--quick",
+    );
+    expect(Object.assign({}, ...scans.map(({ causes }) => causes))).toEqual({
+      'module.service["checkout"].aws_instance.this instance_type': "cloud",
+      'module.service["search"].aws_security_group.this ingress': "cloud",
+      'module.service["catalog"].aws_instance.this tags.Team': "cloud",
+      'module.service["checkout"].aws_iam_role.this assume_role_policy': "cloud",
+      "aws_s3_bucket_public_access_block.invoices block_public_policy": "cloud",
+      "aws_ssm_parameter.database_password value": "cloud",
+      "aws_cloudwatch_log_group.billing retention_in_days": "unapplied",
+      "aws_cloudwatch_log_group.this retention_in_days": "masked",
+    });
+    expect(scans.flatMap(({ withStatus }) => withStatus("missing"))).toEqual([
+      'module.service["catalog"].aws_cloudwatch_log_group.this',
+    ]);
+    expect(production.withStatus("unmanaged")).toEqual([expect.stringContaining("example-customer-export")]);
+    expect(scans.map(({ stdout }) => stdout).join()).not.toMatch(/sandbox-only-password|rotated-by-hand/);
   });
-  expect(scans.flatMap(({ withStatus }) => withStatus("missing"))).toEqual([
-    'module.service["catalog"].aws_cloudwatch_log_group.this',
-  ]);
-  expect(production.withStatus("unmanaged")).toEqual([expect.stringContaining("example-customer-export")]);
-  expect(scans.map(({ stdout }) => stdout).join()).not.toMatch(/sandbox-only-password|rotated-by-hand/);
-});
 
-test("a deep scan of the Terragrunt unit finds the same hidden change", async () => {
-  const { causes, code } = await scanJson(join(sandbox.repository.path, "live/audit"), sandbox.env, "--deep");
-  expect([code, causes]).toEqual([2, { "aws_cloudwatch_log_group.this retention_in_days": "masked" }]);
-});
+  test("a deep scan of the Terragrunt unit finds the same hidden change", async () => {
+    const { causes, code } = await scanJson(join(sandbox.repository.path, "live/audit"), sandbox.env, "--deep");
+    expect([code, causes]).toEqual([2, { "aws_cloudwatch_log_group.this retention_in_days": "masked" }]);
+  });
 });

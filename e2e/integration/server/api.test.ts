@@ -5,7 +5,7 @@ import { ENDPOINTS } from "../../../lib/server/http/endpoints";
 import { handleRest } from "../../../lib/server/http/rest";
 import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
-import { onEachDatabase, runDue } from "./installation";
+import { addUser, onEachDatabase, runDue } from "./installation";
 import { addStack, drifted, reportOf, scanFinding } from "./reports";
 
 const revive = (key: string, value: unknown) =>
@@ -37,7 +37,14 @@ onEachDatabase("the REST API", () => {
     const api = await client();
     const stack = await addStack("app");
     const scan = await scanFinding(stack, [drifted("aws_instance.web", "ami", "tags.Team")]);
+    await addUser("viewer");
+    const surgery = await use.planSurgery(SYSTEM, {
+      stackId: stack,
+      kind: "excise",
+      targets: [{ target: "aws_instance.web" }],
+    });
     const ids: Record<string, string> = {
+      surgeries: surgery.id,
       stacks: stack,
       scans: scan,
       findings: (await use.findings(SYSTEM, {})).items[0]!.id,
@@ -45,11 +52,18 @@ onEachDatabase("the REST API", () => {
     const share = await api("POST", "/shares", JSON.stringify({ subject: { kind: "scan", id: scan } }));
     expect([share.status, (await share.json()).url]).toEqual([201, expect.stringContaining("/share/")]);
 
-    for (const { method, path, output } of ENDPOINTS) {
+    for (const { path, output } of ENDPOINTS.filter(({ method }) => method === "GET")) {
       const id = ids[path.split("/")[1]!];
-      if (method !== "GET" || typeof output !== "object" || (path.includes("{") && !id)) continue;
-      const response = await api(method, path.replace(/\{\w+\}/, id!));
-      expect.soft(output.safeParse(JSON.parse(await response.text(), revive)).error?.message, path).toBeUndefined();
+      if (path.includes("{")) expect(id, `${path} needs an entry in ids`).toBeDefined();
+      const response = await api("GET", path.replace(/\{\w+\}/, id!));
+      const body = await response.text();
+      if (path === "/surgeries/{id}/patch") {
+        expect.soft([response.status, body]).toEqual([404, expect.stringContaining("Only accept and adopt")]);
+        continue;
+      }
+      expect.soft(response.status, `${path}: ${body}`).toBe(200);
+      if (output === "download") expect.soft(response.headers.get("content-disposition"), path).toMatch(/^attachment/);
+      else expect.soft(output!.safeParse(JSON.parse(body, revive)).error?.message, path).toBeUndefined();
     }
     expect(await (await api("GET", "/findings?severity=low&severity=medium&limit=1&offset=1")).json()).toMatchObject({
       total: 2,

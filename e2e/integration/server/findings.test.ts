@@ -185,8 +185,9 @@ onEachDatabase("findings", () => {
     const [finding] = await all();
     expect(finding).toMatchObject({ field: "tags.A\uFFFD", summary: "old → a\uFFFDb \\u0000" });
     await use.ignoreFindings(SYSTEM, { ids: [finding!.id], reason: "Known" });
-    await expect(db().auditEntry.deleteMany()).rejects.toThrow();
-    await expect(db().auditEntry.updateMany({ data: { action: "nothing" } })).rejects.toThrow();
+    // As SQL, since Prisma words SQLite's refusal as a fault in a foreign key.
+    for (const statement of ['DELETE FROM "AuditEntry"', `UPDATE "AuditEntry" SET "action" = 'nothing'`])
+      await expect(db().$executeRawUnsafe(statement)).rejects.toThrow("The audit log is append-only");
     expect((await use.auditLog(SYSTEM, {})).items).toMatchObject([{ action: "findings.ignored" }]);
   });
 });

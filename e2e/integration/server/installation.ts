@@ -27,6 +27,7 @@ export function onEachDatabase(title: string, tests: (installation: Installation
     (shared ? afterAll : afterEach)(async () => {
       await closeRuntime();
       await postgres?.drop();
+      postgres = undefined;
     });
     tests(installation);
   });
