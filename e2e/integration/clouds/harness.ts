@@ -1,18 +1,28 @@
 /** Scans and reverts a folder in this process, through the engine's ordinary code. */
 import { openSession, planRevert, type Account } from "../../../lib/clouds";
-import { sweepReader } from "../../../lib/readers/sweep/reader";
+import { readerFor } from "../../../lib/readers/for-depth";
 import { compare as compareStack } from "../../../lib/scan/compare";
 import type { ComparedResource } from "../../../lib/scan/types";
 import { openLocalStack } from "../../../lib/stack/local/open";
+import { ambientProviderAccess } from "../../../lib/stack/provider-access";
+import type { Depth } from "../../../lib/stack/types";
 import { tempFolder } from "../../support";
 
-export async function compare(dir: string, account: Account): Promise<ComparedResource[]> {
+/** `env` holds the user's variables, for the providers of a full scan. */
+export async function compare(
+  dir: string,
+  account: Account,
+  depth: Depth = "quick",
+  env: Record<string, string> = {},
+): Promise<ComparedResource[]> {
   const stack = await openLocalStack(dir, { inputsComplete: true });
   const session = openSession(account, { backoffMs: 10 });
   const region = "regions" in account.config ? account.config.regions[0] : undefined;
   try {
     const connect = async () => ({ session, region, chosen: true });
-    return (await compareStack({ ...stack, connect: () => connect, others: undefined }, sweepReader)).resources;
+    const providers = async () => ({ ...(await stack.providers()), access: ambientProviderAccess(env) });
+    const reader = await readerFor({ ...stack, providers }, depth);
+    return (await compareStack({ ...stack, connect: () => connect, others: undefined }, reader)).resources;
   } finally {
     session.close();
     stack.close();

@@ -10,7 +10,7 @@ import { declaredSecrets } from "./declared-secrets";
 import { fallBack, type Shortfall } from "./fall-back";
 import { declaredOf, openProvider } from "./open-provider";
 import { readInstance } from "./read-instance";
-import { hasNothingInCloud, readFromState, readReturnsSecret } from "./special-types";
+import { hasNothingInCloud, isFoundByContent, readFromState, readReturnsSecret } from "./special-types";
 
 const DENIED =
   /AccessDenied|Unauthorized(Operation|Access)|not authorized|Authorization(Error|Failed)|forbidden|PERMISSION_DENIED|(StatusCode:|Error|status) 403\b/i;
@@ -67,7 +67,10 @@ async function readGroup(
   const name = providerName(provider.source);
   const answerFor = async (instance: StateInstance): Promise<Answer> => {
     const read = await readInstance(instance, open, request);
-    if (!(read instanceof UserError)) return [instance, read];
+    if (!(read instanceof UserError)) {
+      const mayBeEdited = read.reading.status === "absent" && isFoundByContent(instance);
+      return mayBeEdited ? { instance, reason: "Its provider no longer finds it.", isFailure: false } : [instance, read];
+    }
     const reason = shown(read.message, instance);
     if (!DENIED.test(reason))
       return { instance, reason: `The provider ${name} could not check it. ${reason}`, isFailure: true };

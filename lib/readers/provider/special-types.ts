@@ -8,7 +8,7 @@ import { providerName } from "../../terraform/provider-source";
 import type { StateInstance } from "../../terraform/state";
 import type { InstanceRead } from "../types";
 
-const NO_CLOUD = /^(hashicorp\/(random|null|time|tls|local|archive|cloudinit|template)|.*builtin\/terraform)$/;
+const NO_CLOUD = /^((hashicorp|opentofu)\/(random|null|time|tls|local|archive|cloudinit|template)|.*builtin\/terraform)$/;
 
 const RETURNS_SECRET = new RegExp(
   `^(${[
@@ -23,6 +23,11 @@ const RETURNS_SECRET = new RegExp(
 
 export function hasNothingInCloud({ provider }: StateInstance): boolean {
   return NO_CLOUD.test(providerName(provider.source));
+}
+
+/** Its provider finds it by its content, and so takes an edited one for a deleted one. The sweep tells them apart. */
+export function isFoundByContent({ type }: StateInstance): boolean {
+  return type === "aws_security_group_rule";
 }
 
 export function readReturnsSecret({ type, attributes }: StateInstance): boolean {

@@ -36,6 +36,16 @@ function changedAttributes(changes = []): Record<string, string[]> {
   return Object.fromEntries(entries.filter(([, names]) => names.length > 0));
 }
 
+/** Through a proxy of its own, so that `proxy` records the sweep's calls alone. */
+async function fullScan() {
+  const own = await startProxy(moto.url);
+  const resources = await compare(dir, awsAccount(own.url), "full", bridge.env).finally(() => own.stop());
+  const found = Object.entries(findings(resources))
+    .map(([address, fields]) => [address, fields.filter((field) => !MOTO_NOISE.includes(field.split(".")[0]))])
+    .filter(([, fields]) => fields.length > 0);
+  return { resources, findings: Object.fromEntries(found), writes: own.calls.filter(isWrite) };
+}
+
 const planned = (plan) =>
   changedAttributes(plan.resource_changes.filter(({ change }) => change.actions[0] !== "no-op"));
 
@@ -58,6 +68,14 @@ test("an estate of every kind scans clean, without a write", async () => {
   expect([...inSync].sort()).toEqual(KINDS.flatMap((kind) => (kind.cloud === "aws" ? [kind.type] : [])).sort());
   expect(inSync.size).toBe(51);
   expect(proxy.calls.filter(isWrite)).toEqual([]);
+});
+
+test("it scans clean at full depth too, with every declared argument compared", async () => {
+  const full = await fullScan();
+  expect(full.findings).toEqual({});
+  expect(full.writes).toEqual([]);
+  const results = full.resources.map(({ result }) => result);
+  expect(results.filter(({ status, notCompared }) => status === "unchecked" || notCompared)).toEqual([]);
 });
 
 test("listing gives what reading by id gives", async () => {
@@ -97,6 +115,17 @@ test("every compared field is changed through the API, and the scan agrees with 
   const [toChange, moved] = [planned(plan), changedAttributes(plan.resource_drift)];
   expect(Object.keys(findings(drifted)).sort()).toEqual(Object.keys(CHANGES).sort());
   expect(Object.keys(toChange).sort()).toEqual(Object.keys(CHANGES).sort());
+
+  const swept = findings(drifted);
+  const plus = (address, ...fields) => ({ [address]: [...swept[address], ...fields].sort() });
+  expect.soft((await fullScan()).findings).toEqual({
+    ...swept,
+    // The provider lets storage grow while the cloud has a limit for its autoscaling.
+    "aws_db_instance.it": swept["aws_db_instance.it"].filter((field) => field !== "allocated_storage"),
+    // moto blanks these, and the sweep does not read them.
+    ...plus("aws_dynamodb_table.it", "ttl.attribute_name"),
+    ...plus("aws_instance.it", "metadata_options.http_endpoint", "metadata_options.http_protocol_ipv6"),
+  });
 
   const exercised = new Set<string>();
   for (const { result, differences, read } of drifted.filter(({ result }) => result.address in CHANGES)) {
