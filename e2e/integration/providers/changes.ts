@@ -50,7 +50,13 @@ const document = (statement: object) =>
   JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action: "*", ...statement }] });
 const OPEN = document({ Principal: "*", Resource: "*" });
 const patch = (path: string, value: string) => ({ patchOperations: [{ op: "replace", path, value }] });
-const ssh = { Protocol: "6", RuleAction: "allow", Egress: false, CidrBlock: "0.0.0.0/0", PortRange: { From: 22, To: 22 } };
+const ssh = {
+  Protocol: "6",
+  RuleAction: "allow",
+  Egress: false,
+  CidrBlock: "0.0.0.0/0",
+  PortRange: { From: 22, To: 22 },
+};
 
 async function updateWaf(aws: Parameters<Make>[1], what: string, { id, name }: any, input: object) {
   const named = { Id: id, Name: name, Scope: "REGIONAL" };
@@ -88,7 +94,12 @@ export const CHANGES: Record<string, Change> = {
     sdk("secretsmanager", "PutResourcePolicy", { SecretId: secret_arn, ResourcePolicy: OPEN }),
   ),
   "aws_cognito_user_pool.it": change("auto_verified_attributes", ({ id, tags_all }, { json }) =>
-    json("cognito-idp", "UpdateUserPool", { UserPoolId: id, UserPoolTags: tags_all, DeletionProtection: "INACTIVE", AutoVerifiedAttributes: ["phone_number"] }),
+    json("cognito-idp", "UpdateUserPool", {
+      UserPoolId: id,
+      UserPoolTags: tags_all,
+      DeletionProtection: "INACTIVE",
+      AutoVerifiedAttributes: ["phone_number"],
+    }),
   ),
   "aws_cognito_user_pool_client.it": change("callback_urls", ({ id, user_pool_id }, { json }) =>
     json("cognito-idp", "UpdateUserPoolClient", {
@@ -98,13 +109,20 @@ export const CHANGES: Record<string, Change> = {
     }),
   ),
   "aws_cognito_user_group.it": change(["description", "precedence"], ({ name, user_pool_id }, { json }) =>
-    json("cognito-idp", "UpdateGroup", { UserPoolId: user_pool_id, GroupName: name, Description: "All", Precedence: 5 }),
+    json("cognito-idp", "UpdateGroup", {
+      UserPoolId: user_pool_id,
+      GroupName: name,
+      Description: "All",
+      Precedence: 5,
+    }),
   ),
   "aws_wafv2_ip_set.it": change("addresses", (own, aws) =>
     updateWaf(aws, "IPSet", own, { Addresses: [...own.addresses, "203.0.113.0/24"] }),
   ),
   "aws_wafv2_regex_pattern_set.it": change("regular_expression", (own, aws) =>
-    updateWaf(aws, "RegexPatternSet", own, { RegularExpressionList: [{ RegexString: "^/v7" }, { RegexString: "^/x" }] }),
+    updateWaf(aws, "RegexPatternSet", own, {
+      RegularExpressionList: [{ RegexString: "^/v7" }, { RegexString: "^/x" }],
+    }),
   ),
 
   "aws_network_acl.it": change("ingress", ({ id }, { sdk }) =>
@@ -130,7 +148,11 @@ export const CHANGES: Record<string, Change> = {
   "aws_launch_template.it": change(["instance_type", "metadata_options.http_tokens"], ({ id, user_data }, { sdk }) =>
     sdk("ec2", "CreateLaunchTemplateVersion", {
       LaunchTemplateId: id,
-      LaunchTemplateData: { InstanceType: "m5.large", UserData: user_data, MetadataOptions: { HttpTokens: "optional" } },
+      LaunchTemplateData: {
+        InstanceType: "m5.large",
+        UserData: user_data,
+        MetadataOptions: { HttpTokens: "optional" },
+      },
     }),
   ),
   "aws_eks_cluster.it": change("enabled_cluster_log_types", ({ name }, { rest }) =>
@@ -209,11 +231,22 @@ export const CHANGES: Record<string, Change> = {
     sdk("sns", "SetTopicAttributes", { TopicArn: arn, AttributeName: "Policy", AttributeValue: OPEN }),
   ),
   "aws_cloudwatch_event_bus.it": change("tags.team", ({ arn }, { json }) =>
-    json("events", "TagResource", { ResourceARN: arn, Tags: [{ Key: "team", Value: "ops" }, { Key: "reviewed", Value: "today" }] }),
+    json("events", "TagResource", {
+      ResourceARN: arn,
+      Tags: [
+        { Key: "team", Value: "ops" },
+        { Key: "reviewed", Value: "today" },
+      ],
+    }),
   ),
-  "aws_cloudwatch_event_rule.it": change("state", ({ name }, { json }) => json("events", "DisableRule", { Name: name })),
+  "aws_cloudwatch_event_rule.it": change("state", ({ name }, { json }) =>
+    json("events", "DisableRule", { Name: name }),
+  ),
   "aws_cloudwatch_event_target.it": change("input", ({ rule, target_id, arn }, { json }) =>
-    json("events", "PutTargets", { Rule: rule, Targets: [{ Id: target_id, Arn: arn, Input: '{"key":"planted-live"}' }] }),
+    json("events", "PutTargets", {
+      Rule: rule,
+      Targets: [{ Id: target_id, Arn: arn, Input: '{"key":"planted-live"}' }],
+    }),
   ),
   "aws_cloudwatch_event_archive.it": change("retention_days", ({ name }, { json }) =>
     json("events", "UpdateArchive", { ArchiveName: name, RetentionDays: 1 }),

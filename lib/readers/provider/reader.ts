@@ -69,7 +69,9 @@ async function readGroup(
     const read = await readInstance(instance, open, request);
     if (!(read instanceof UserError)) {
       const mayBeEdited = read.reading.status === "absent" && isFoundByContent(instance);
-      return mayBeEdited ? { instance, reason: "Its provider no longer finds it.", isFailure: false } : [instance, read];
+      return mayBeEdited
+        ? { instance, reason: "Its provider no longer finds it.", isFailure: false }
+        : [instance, read];
     }
     const reason = shown(read.message, instance);
     if (!DENIED.test(reason))

@@ -8,7 +8,8 @@ import { providerName } from "../../terraform/provider-source";
 import type { StateInstance } from "../../terraform/state";
 import type { InstanceRead } from "../types";
 
-const NO_CLOUD = /^((hashicorp|opentofu)\/(random|null|time|tls|local|archive|cloudinit|template)|.*builtin\/terraform)$/;
+const NO_CLOUD =
+  /^((hashicorp|opentofu)\/(random|null|time|tls|local|archive|cloudinit|template)|.*builtin\/terraform)$/;
 
 const RETURNS_SECRET = new RegExp(
   `^(${[

@@ -1,0 +1,52 @@
+/** What a scan and Terraform each say of a stack, in one form. */
+import type { Report, ResourceResult } from "../../../lib/report/types";
+import { suture } from "../../support";
+
+export type Scan = Awaited<ReturnType<typeof scan>>;
+
+export async function scan(dir: string, env: Record<string, string | undefined>, ...flags: string[]) {
+  const finished = await suture(["scan", dir, "--json", ...flags], { env });
+  if (!finished.stdout) throw new Error(finished.stderr);
+  const report: Report = JSON.parse(finished.stdout);
+  const of = (address: string): ResourceResult => report.resources.find((one) => one.address === address)!;
+  return { ...finished, report, of };
+}
+
+/** The changed fields of each resource that is not in sync, or else its status. */
+export function problems({ report }: Scan): Record<string, string[]> {
+  return Object.fromEntries(
+    report.resources
+      .filter(({ status }) => status !== "in-sync")
+      .map(({ address, status, reason, changes }) => [
+        address,
+        status === "drift"
+          ? changes.map(({ field }) => field).sort()
+          : [status === "unchecked" ? `unchecked: ${reason}` : status],
+      ]),
+  );
+}
+
+export function byArgument(found: Record<string, string[]>): Record<string, string[]> {
+  const argumentsOf = (fields: string[]) => [...new Set(fields.map((field) => field.split(".")[0]))].sort();
+  return Object.fromEntries(Object.entries(found).map(([address, fields]) => [address, argumentsOf(fields)]));
+}
+
+/** The arguments that a plan changes to a known value. One that it creates is `missing`. */
+export function plannedArguments(plan: any): Record<string, string[]> {
+  // Terraform shows no change between null and an empty value.
+  const spelled = (value: unknown) =>
+    JSON.stringify(value ?? null, (_, item) =>
+      /^(null|""|0|false|\[\]|\{\})$/.test(JSON.stringify(item)) ? undefined : item,
+    );
+  const entries = plan.resource_changes
+    .filter(({ change }) => change.actions[0] !== "no-op")
+    .map(({ address, change: { before, after } }) => [
+      address,
+      before
+        ? Object.keys(after)
+            .filter((name) => spelled(before[name]) !== spelled(after[name]))
+            .map((name) => (name === "tags_all" ? "tags" : name))
+        : ["missing"],
+    ]);
+  return byArgument(Object.fromEntries(entries));
+}
