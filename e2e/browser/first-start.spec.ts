@@ -1,11 +1,11 @@
 import { BUCKET, driftedEstate, PLANTED } from "../integration/server/estate";
 import { startFirstTime } from "../integration/server/processes";
-import { startMoto, tempFolder } from "../support";
+import { startMoto, startSilentServer, tempFolder } from "../support";
 import { createAccount, expect, expectAccessible, expectHighlighted, PASSWORD, test, visit } from "./fixtures";
 
 test("from first start to the highlighted line", async ({ visitor }) => {
   test.slow();
-  const moto = await startMoto();
+  const [moto, silent] = await Promise.all([startMoto(), startSilentServer()]);
   const [estate, server] = await Promise.all([driftedEstate(moto), startFirstTime(["--data-dir", await tempFolder()])]);
   try {
     const page = await visitor({ baseURL: server.url });
@@ -30,7 +30,14 @@ test("from first start to the highlighted line", async ({ visitor }) => {
       await fill({ Name: "production", Regions: "east", ...keys });
       await click("Test connection");
       await expect(dialog.getByLabel("Regions")).toHaveAccessibleDescription("Enter a region such as eu-west-1.");
-      await fill({ Regions: "us-east-1" });
+      await fill({ Regions: "us-east-1", Endpoint: silent.url });
+      await click("Test connection");
+      await expect.poll(silent.waiting).toBe(1);
+      await expect(page.getByRole("button", { name: "Save account" })).toBeEnabled();
+      await click("Cancel test");
+      await expect.poll(silent.waiting).toBe(0);
+      await expect(dialog.getByRole("alert")).toHaveCount(0);
+      await fill({ Endpoint: moto.url });
       await click("Test connection");
       await expect(dialog.getByText("Reached 123456789012")).toBeVisible();
       await dialog.getByText("The IAM policies for full scans").click();
@@ -103,6 +110,7 @@ test("from first start to the highlighted line", async ({ visitor }) => {
       await expect(page.getByText("The latest scan failed")).toBeVisible();
     });
   } finally {
+    silent.stop();
     await Promise.all([server.stop(), moto.stop()]);
   }
 });

@@ -6,6 +6,7 @@ export { type Terraform, terraformIn } from "../../lib/sandbox/terraform";
 export { requireProgram } from "../../lib/sandbox/tools";
 export { chromiumLaunchOptions } from "./chromium";
 export { suture, SUTURE_BIN } from "./cli";
+export { startSilentServer } from "./silent-server";
 export { tempFolder, tempRepository } from "./folders";
 export { startMinio } from "./minio";
 export { startPostgres } from "./postgres";

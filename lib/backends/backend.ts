@@ -23,14 +23,14 @@ async function driverOf({ config }: Backend): Promise<BackendDriver<BackendType>
 }
 
 /** Every state and workspace in the backend, in a stable order. Never writes. */
-export async function discoverStates(backend: Backend): Promise<StateLocation[]> {
-  const locations = await (await driverOf(backend)).discover(backend);
+export async function discoverStates(backend: Backend, onProgress?: () => void): Promise<StateLocation[]> {
+  const locations = await (await driverOf(backend)).discover(backend, onProgress);
   return locations.sort((a, b) => (describeLocation(a) < describeLocation(b) ? -1 : 1));
 }
 
 /** Lists the states and looks at one, or throws a `UserError` that names what is wrong. Never writes. */
-export async function testBackend(backend: Backend): Promise<ConnectionResult> {
-  const locations = await discoverStates(backend);
+export async function testBackend(backend: Backend, onProgress?: () => void): Promise<ConnectionResult> {
+  const locations = await discoverStates(backend, onProgress);
   const [first] = locations;
   const place = describeBackend(backend.config);
   if (!first) return { message: `Reached ${place}.`, warnings: ["It holds no states. Check the prefix or folder."] };

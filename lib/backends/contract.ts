@@ -53,7 +53,8 @@ export interface ConnectionResult {
 
 /** One per store. Every failure is a `UserError` that names what is wrong. */
 export interface BackendDriver<T extends BackendType> {
-  discover(backend: BackendOf<T>): Promise<LocationOf<T>[]>;
+  /** A search that takes many requests calls `onProgress` as they succeed. */
+  discover(backend: BackendOf<T>, onProgress?: () => void): Promise<LocationOf<T>[]>;
   open(backend: BackendOf<T>, location: LocationOf<T>): StateStore;
 }
 

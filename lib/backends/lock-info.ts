@@ -35,7 +35,7 @@ export class StateLocked extends UserError {
 }
 
 export class WriteConflict extends UserError {
-  constructor(label: string) {
-    super(`${label} changed while it was being written, so nothing was written.`, "conflict");
+  constructor(label: string, options?: ErrorOptions) {
+    super(`${label} changed while it was being written, so nothing was written.`, "conflict", options);
   }
 }

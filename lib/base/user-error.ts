@@ -15,6 +15,11 @@ export class UserError extends Error {
   ) {
     super(message, options);
   }
+
+  /** `console.error` would print the cause whole, and that may hold a request or a piece of a state. */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return traceOf(this);
+  }
 }
 
 /** Not `instanceof`: the web bundle and the command line's bundle each hold a copy of the class. */
@@ -36,4 +41,14 @@ export function causesOf(error: unknown): Error[] {
 /** Our own failure, when a library has wrapped it in one of its own. */
 export function userErrorIn(error: unknown): UserError | undefined {
   return causesOf(error).find(isUserError);
+}
+
+/** Fit for a log: the error's stack, then the kind and place of each cause. A cause's message may quote a secret. */
+export function traceOf(error: unknown): string {
+  const [first, ...causes] = causesOf(error);
+  const outlines = causes.map(({ name, message, stack = "", code }: NodeJS.ErrnoException) => {
+    const frames = stack.replace(message, "").match(/\n {4}at .*/g) ?? [];
+    return `Caused by ${name}${code ? ` (${code})` : ""}${frames.slice(0, 5).join("")}`;
+  });
+  return [first?.stack ?? String(error), ...outlines].join("\n");
 }

@@ -23,7 +23,7 @@ export async function withInstallation(
   try {
     await work(await openRuntime(config));
   } catch (error) {
-    throw new UserError(describeToPerson(error).message);
+    throw new UserError(describeToPerson(error).message, "invalid", { cause: error });
   } finally {
     await closeRuntime();
   }

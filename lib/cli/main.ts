@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { isUserError } from "../base/user-error";
+import { isUserError, traceOf } from "../base/user-error";
 import { addLocateCommand } from "./locate";
 import { addPipelineCommand } from "./pipeline";
 import { addScanCommand } from "./scan";
@@ -20,6 +20,6 @@ addServerCommands(program);
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(isUserError(error) ? `Error: ${error.message}` : error);
+  console.error(isUserError(error) ? `Error: ${error.message}` : traceOf(error));
   process.exitCode = 1;
 }

@@ -29,8 +29,8 @@ export function runExport(file: string | undefined, flags: InstallationFlags): P
   return withInstallation(flags, async () => {
     const text = await exportConfiguration();
     if (file === undefined) return void process.stdout.write(text);
-    await writeFile(file, text).catch(({ code }: NodeJS.ErrnoException) => {
-      throw new UserError(`${file} could not be written (${code}). Name a file in a folder that you can write to.`);
+    await writeFile(file, text).catch((cause: NodeJS.ErrnoException) => {
+      throw new UserError(`${file} could not be written (${cause.code}). Name a file in a folder that you can write to.`, "invalid", { cause });
     });
     console.log(`Wrote ${file}. It holds no secret: each is a reference to an environment variable.`);
   });

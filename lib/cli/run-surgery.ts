@@ -1,5 +1,5 @@
 import { readFile, writeFile } from "node:fs/promises";
-import { UserError } from "../base/user-error";
+import { traceOf, UserError } from "../base/user-error";
 import type { LocalOptions } from "../stack/local/code";
 import { stateBackup } from "../surgery/execute/journal";
 import { applyPlanFile } from "../surgery/local/apply";
@@ -39,7 +39,7 @@ export async function runApply(path: string, lockTimeoutSeconds: number): Promis
     lockTimeoutMs: lockTimeoutSeconds * 1000,
     signal: stop.signal,
     onProgress: (message) => console.error(printable(message)),
-    describeBug: (error) => (console.error(error), "Suture met the unexpected error above."),
+    describeBug: (error) => (console.error(traceOf(error)), "Suture met the unexpected error above."),
   });
   if (outcome.status !== "succeeded") throw new UserError(printable(outcome.message));
   console.log(
@@ -85,7 +85,7 @@ async function save(path: string, file: object): Promise<void> {
   if (/\.(tf|tofu|tfvars|tfstate)$/.test(path) && existing !== "") {
     throw new UserError(`${path} is one of Terraform's files. Give --out another name.`);
   }
-  await writeFile(path, `${JSON.stringify(file, null, 2)}\n`).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new UserError(`Cannot write the plan to ${path} (${code}). Check the folder that --out names.`);
+  await writeFile(path, `${JSON.stringify(file, null, 2)}\n`).catch((cause: NodeJS.ErrnoException) => {
+    throw new UserError(`Cannot write the plan to ${path} (${cause.code}). Check the folder that --out names.`, "invalid", { cause });
   });
 }

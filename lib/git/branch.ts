@@ -107,5 +107,6 @@ function explainPush(error: unknown, remote: Remote | undefined): unknown {
   return new UserError(
     `The push was refused. Check that the credential may create branches. Git said: ${said}`,
     "forbidden",
+    { cause: error },
   );
 }

@@ -15,6 +15,7 @@ const CAUSES: [RegExp, string, ErrorCode][] = [
   [/could not read Username|terminal prompts/, "it needs a token, or does not exist. Add a token.", "forbidden"],
   [/Authentication failed|error: 401/, "the token was refused. Check that it has not expired.", "forbidden"],
   [/error: 403/, "the token may not use this repository. Widen its scope.", "forbidden"],
+  [/resolve proxy|CONNECT tunnel failed|from proxy after CONNECT|error: 407/, "the proxy did not connect to it. Check HTTPS_PROXY and NO_PROXY.", "unavailable"],
   [/Could not resolve host/, "its host name does not resolve. Check the address.", "unavailable"],
   [/certificate|SSL/, "its TLS certificate is not trusted. Point GIT_SSL_CAINFO at your CA.", "unavailable"],
   [
@@ -34,5 +35,5 @@ export function explainRemoteError(error: unknown, remote: Remote): unknown {
   const [, cause, code] = CAUSES.find(([pattern]) => pattern.test(error.stderr)) ?? [];
   const url = remoteUrl(remote.config).replace(/^(https?:\/\/)[^/]*@/, "$1");
   const detail = cause ?? error.stderr.split("\n")[0]!.replace(/^fatal: /, "");
-  return new UserError(`Cannot use the repository ${url}: ${detail}`, code ?? "unavailable");
+  return new UserError(`Cannot use the repository ${url}: ${detail}`, code ?? "unavailable", { cause: error });
 }

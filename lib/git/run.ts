@@ -1,5 +1,6 @@
 import { devNull } from "node:os";
 import { withSignal } from "../base/cancel";
+import { proxySettings } from "../base/proxy-settings";
 import { run } from "../base/spawn";
 import { withCredentials } from "./credentials";
 import type { Remote } from "./remote";
@@ -66,13 +67,16 @@ export async function gitIfAble(args: string[], options: GitOptions = {}): Promi
   }
 }
 
-export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
-  const work = () =>
+export async function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const work = (env?: Record<string, string>) =>
     withCredentials(options.remote, (access) =>
-      start(args, { ...options, env: { ...access.env, ...options.env } }, access.settings),
+      start(args, { ...options, env: { ...env, ...access.env, ...options.env } }, access.settings),
     );
   // A local command is short, and its answer may be cached for other scans, so a cancel lets it finish.
-  return REMOTE_COMMANDS.includes(args[0]!) ? work() : withSignal(undefined, work);
+  if (!REMOTE_COMMANDS.includes(args[0]!)) return withSignal(undefined, work);
+  // Git overlooks HTTP_PROXY in capitals.
+  const { httpProxy, noProxy } = proxySettings();
+  return work({ http_proxy: httpProxy, no_proxy: noProxy });
 }
 
 export function gitEnvironment(extra: Record<string, string> = {}): NodeJS.ProcessEnv {

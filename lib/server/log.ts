@@ -1,4 +1,5 @@
 import pino from "pino";
+import { traceOf } from "../base/user-error";
 
 /** One JSON object a line, on stderr. Errors keep their message and stack only: SDK errors carry whole requests. */
 export const log = pino(
@@ -9,7 +10,7 @@ export const log = pino(
     formatters: { level: (level) => ({ level }) },
     serializers: {
       err: (error: unknown) =>
-        error instanceof Error ? { type: error.name, message: error.message, stack: error.stack } : String(error),
+        error instanceof Error ? { type: error.name, message: error.message, stack: traceOf(error) } : String(error),
     },
   },
   process.stderr,

@@ -86,9 +86,9 @@ export function parsePlan(stored: Buffer): Plan {
   let root: unknown;
   try {
     root = JSON.parse(bytes.toString("utf8").trimStart());
-  } catch {
+  } catch (cause) {
     const what = bytes.toString("latin1", 0, 2) === "PK" ? "a saved plan, not its JSON" : "not valid JSON";
-    throw new UserError(`The plan is ${what}. ${HOW}`);
+    throw new UserError(`The plan is ${what}. ${HOW}`, "invalid", { cause });
   }
   return checkPlan(root);
 }

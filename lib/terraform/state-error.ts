@@ -7,8 +7,9 @@ export class StateError extends UserError {
   constructor(
     readonly problem: StateProblem,
     message: string,
+    options?: ErrorOptions,
   ) {
-    super(message, problem === "limit" ? "limit" : problem === "absent" ? "not-found" : "invalid");
+    super(message, problem === "limit" ? "limit" : problem === "absent" ? "not-found" : "invalid", options);
   }
 }
 

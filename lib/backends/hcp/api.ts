@@ -45,12 +45,13 @@ export class HcpApi {
     return `organizations/${encodeURIComponent(this.backend.config.organization)}/workspaces`;
   }
 
-  async list<Attributes>(path: string, action: string): Promise<HcpResource<Attributes>[]> {
+  async list<Attributes>(path: string, action: string, onPage?: () => void): Promise<HcpResource<Attributes>[]> {
     type Page = { data: HcpResource<Attributes>[]; meta?: { pagination?: { "next-page"?: number | null } } };
     const found: HcpResource<Attributes>[] = [];
     for (let number: number | null | undefined = 1; number;) {
       const query = new URLSearchParams({ "page[size]": "100", "page[number]": String(number) });
       const page: Page = this.parse<Page>(await this.send(`${path}?${query}`), action);
+      onPage?.();
       found.push(...page.data);
       number = page.meta?.pagination?.["next-page"];
     }

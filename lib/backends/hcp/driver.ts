@@ -11,10 +11,10 @@ import { HcpApi, type HcpResource, type HcpWorkspace } from "./api";
 type StateVersion = HcpResource<{ "hosted-state-download-url": string }>;
 
 export const driver: BackendDriver<"hcp"> = {
-  async discover(backend) {
+  async discover(backend, onProgress) {
     const { hostname, organization, prefix } = backend.config;
     const api = new HcpApi(backend);
-    const workspaces = await api.list<HcpWorkspace>(api.workspacesPath(), `list the workspaces of ${organization}`);
+    const workspaces = await api.list<HcpWorkspace>(api.workspacesPath(), `list the workspaces of ${organization}`, onProgress);
     return workspaces
       .filter(({ attributes }) => attributes.name.startsWith(prefix))
       .filter(({ relationships }) => relationships?.["current-state-version"]?.data !== null)

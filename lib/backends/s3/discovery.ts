@@ -9,14 +9,14 @@ const MAX_OBJECTS = 200_000;
 const MAX_SNIFFED = 5_000;
 const NEVER_A_STATE = /(\/|\.(tflock|backup|tfplan|tfvars|zip|gz|log|txt|ya?ml|html|png|jpe?g))$/;
 
-export async function discoverS3(backend: BackendOf<"s3">): Promise<LocationOf<"s3">[]> {
+export async function discoverS3(backend: BackendOf<"s3">, onProgress?: () => void): Promise<LocationOf<"s3">[]> {
   const { bucket, prefix, workspaceKeyPrefix, lockfile, dynamodbTable } = backend.config;
   const s3 = await s3ClientOf(backend);
   const workspaceFolders = [...new Set([workspaceKeyPrefix ?? "env:", "env:"])].map((name) => `${name}/`);
   // A workspace's prefix goes in front of the whole key, so its state lies outside the registered prefix.
   const elsewhere = workspaceFolders.filter((folder) => !folder.startsWith(prefix) && !prefix.startsWith(folder));
   const listings = await Promise.all([
-    listKeys(s3, bucket, prefix),
+    listKeys(s3, bucket, prefix, onProgress),
     ...elsewhere.map((folder) => listKeys(s3, bucket, folder).catch(unlessDenied)),
   ]).catch(explain(`list the bucket ${bucket}`, "s3:ListBucket"));
 
@@ -33,9 +33,10 @@ export async function discoverS3(backend: BackendOf<"s3">): Promise<LocationOf<"
   return candidates.filter((candidate) => !others.has(candidate));
 }
 
-async function listKeys(client: S3Client, bucket: string, prefix: string): Promise<string[]> {
+async function listKeys(client: S3Client, bucket: string, prefix: string, onPage?: () => void): Promise<string[]> {
   const keys: string[] = [];
   for await (const page of paginateListObjectsV2({ client }, { Bucket: bucket, Prefix: prefix })) {
+    onPage?.();
     keys.push(...(page.Contents ?? []).map((object) => object.Key!));
     if (keys.length > MAX_OBJECTS) throw tooMany(bucket);
   }

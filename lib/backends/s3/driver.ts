@@ -77,7 +77,7 @@ function s3Store(backend: BackendOf<"s3">, location: LocationOf<"s3">): StateSto
         try {
           await (await s3()).send(new PutObjectCommand({ ...input, IfMatch: previous.version }));
         } catch (error) {
-          if ([404, 409, 412].includes(statusOf(error) ?? 0)) throw new WriteConflict(label);
+          if ([404, 409, 412].includes(statusOf(error) ?? 0)) throw new WriteConflict(label, { cause: error });
           explain(`write ${label}`, "s3:PutObject")(error);
         }
         if (table) await observe?.("put-digest");

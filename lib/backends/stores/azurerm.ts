@@ -13,11 +13,12 @@ const LOCK_KEY = "terraformlockid";
 const INFINITE = -1;
 
 export const driver: BackendDriver<"azurerm"> = {
-  async discover(backend) {
+  async discover(backend, onProgress) {
     const { storageAccount, container, prefix } = backend.config;
     const found: LocationOf<"azurerm">[] = [];
     try {
       for await (const { name, properties } of (await containerOf(backend)).listBlobsFlat({ prefix })) {
+        onProgress?.();
         const workspace = /env:([^/]+)$/.exec(name)?.[1];
         const isState = workspace || name.endsWith(".tfstate") || properties.contentType === "application/json";
         if (!isState || /\.(json|backup)$/.test(name)) continue;
@@ -104,7 +105,7 @@ function azureStore(backend: BackendOf<"azurerm">, location: LocationOf<"azurerm
               blobHTTPHeaders: { blobContentType: "application/json" },
             });
           } catch (error) {
-            if ((error as RestError).statusCode === 412) throw new WriteConflict(label);
+            if ((error as RestError).statusCode === 412) throw new WriteConflict(label, { cause: error });
             explain(`write ${label}`)(error);
           }
         },

@@ -11,7 +11,7 @@ import { StateLocked, WriteConflict, parseLockInfo, type LockInfo } from "../loc
 type Api = (path: string, query?: Record<string, string>, call?: Call) => Promise<Reply>;
 
 export const driver: BackendDriver<"gcs"> = {
-  async discover(backend) {
+  async discover(backend, onProgress) {
     const { bucket, prefix } = backend.config;
     const api = storageApi(backend);
     const found: LocationOf<"gcs">[] = [];
@@ -23,6 +23,7 @@ export const driver: BackendDriver<"gcs"> = {
         const workspace = /([^/]+)\.tfstate$/.exec(name)?.[1];
         if (workspace) found.push({ type: "gcs", workspace, bucket, object: name });
       }
+      onProgress?.();
       pageToken = page.nextPageToken;
     } while (pageToken);
     return found;

@@ -29,6 +29,6 @@ export async function listOrganizationAccounts(account: Account): Promise<Organi
       .map((one) => ({ id: one.Id!, name: one.Name ?? one.Id! }));
   } catch (error) {
     if (!(error instanceof CloudError) || error.reply.code !== "AWSOrganizationsNotInUseException") throw error;
-    throw new UserError(ALONE);
+    throw new UserError(ALONE, "invalid", { cause: error });
   }
 }

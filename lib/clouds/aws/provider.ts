@@ -1,7 +1,7 @@
 /** What the AWS provider is given, whether Suture hosts it or Terraform runs it. */
 import { devNull } from "node:os";
 import { type Environment, variablesMatching } from "../../base/environment";
-import { messageOf, UserError } from "../../base/user-error";
+import { UserError, userErrorIn } from "../../base/user-error";
 import { text } from "../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../account";
 import { emulatorAt } from "../emulator";
@@ -78,9 +78,8 @@ export async function keyVariables(resolve: () => Promise<AwsKeys>): Promise<{ e
     };
     return { env, expiresAt: keys.expiration };
   } catch (cause) {
-    throw new UserError(`The AWS account's credentials could not be had: ${messageOf(cause)}`, "unavailable", {
-      cause,
-    });
+    const why = userErrorIn(cause)?.message ?? "Check its profile or role, and sign in again if they have expired.";
+    throw new UserError(`The AWS account's credentials could not be had. ${why}`, "unavailable", { cause });
   }
 }
 

@@ -21,8 +21,8 @@ export async function unpackArchive(registry: Registry, url: URL, folder: string
       strict: true,
       filter: (_, entry) => "type" in entry && entry.type === "File" && (size += entry.size) <= MAX_UNPACKED_BYTES,
     });
-    await pipeline(Readable.from(response.body), unpack).catch(() => {
-      throw new UserError(`${url.host} did not send a tar.gz archive`, "unavailable");
+    await pipeline(Readable.from(response.body), unpack).catch((cause: unknown) => {
+      throw new UserError(`${url.host} did not send a tar.gz archive`, "unavailable", { cause });
     });
     if (size > MAX_UNPACKED_BYTES) throw new UserError("its archive is larger than the limit of 200 MB", "limit");
     await rename(draft, folder).catch((error: unknown) => {

@@ -39,7 +39,7 @@ async function copyFromPostgres(path: string): Promise<string> {
 export async function backup(file: string): Promise<void> {
   if (existsSync(file)) throw new UserError(`${file} already exists. Choose another name.`, "conflict");
   const scratch = await mkdtemp(join(dirname(file), ".suture-backup-")).catch((error: unknown) => {
-    throw new UserError(`Cannot write beside ${file}: ${messageOf(error)}`);
+    throw new UserError(`Cannot write beside ${file}: ${messageOf(error)}`, "invalid", { cause: error });
   });
   try {
     const { config } = runtime();

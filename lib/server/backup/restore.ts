@@ -22,9 +22,9 @@ async function backupDataKey(source: Database, file: string, key: string | undef
   if (!wrapped) throw new UserError(`${file} is not a Suture backup.`);
   try {
     return unwrapDataKey(wrapped, { ...runtime().config, encryptionKey: key ?? runtime().config.encryptionKey });
-  } catch {
+  } catch (cause) {
     throw new UserError(
-      `${file} was made under another encryption key. Set SUTURE_BACKUP_KEY to that key. Nothing was changed.`,
+      `${file} was made under another encryption key. Set SUTURE_BACKUP_KEY to that key. Nothing was changed.`, "invalid", { cause },
     );
   }
 }
@@ -75,10 +75,10 @@ export async function restore(file: string, { replace, key }: RestoreOptions): P
   try {
     const path = join(scratch, "backup.db");
     await copyFile(file, path).catch((error: unknown) => {
-      throw new UserError(`Cannot read ${file}: ${messageOf(error)}`);
+      throw new UserError(`Cannot read ${file}: ${messageOf(error)}`, "invalid", { cause: error });
     });
     await migrateSqlite(path).catch((error: unknown) => {
-      throw isUserError(error) ? new UserError(error.message.replace(path, file)) : error;
+      throw isUserError(error) ? new UserError(error.message.replace(path, file), "invalid", { cause: error }) : error;
     });
     const opened = (source = await connectSqlite(path));
     const sourceKey = await backupDataKey(opened, file, key);

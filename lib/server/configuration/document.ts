@@ -32,7 +32,7 @@ export class YamlFile {
     try {
       this.data = this.document.toJS({ maxAliasCount: MAX_ALIASES });
     } catch (cause) {
-      throw new UserError(`${name}: ${messageOf(cause)}.`, "limit");
+      throw new UserError(`${name}: ${messageOf(cause)}.`, "limit", { cause });
     }
   }
 

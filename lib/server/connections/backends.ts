@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { testBackend as listAndLook } from "../../backends/backend";
-import { type Backend, backendConfigSchema, backendSecretsSchema } from "../../backends/config";
+import { backendConfigSchema, backendSecretsSchema, describeBackend, type Backend } from "../../backends/config";
+import type { ConnectionResult } from "../../backends/contract";
 import { UserError } from "../../base/user-error";
 import { action, byId, confirmed, id, name, nothing, query } from "../access/operation";
 import { requireConfirmation } from "../access/refusal";
@@ -13,7 +14,7 @@ import { backendEditWarnings } from "./dependents";
 import { refuseOutsideSandbox } from "./sandbox-guard";
 import { mergeSecrets, secretNames } from "./secrets";
 import { backendOf } from "./stored";
-import { withinTestLimit } from "./time-limit";
+import { TestTooSlow, withinTestLimit } from "./time-limit";
 
 const backendInput = z.object({
   id: id.optional(),
@@ -33,7 +34,16 @@ async function withStoredSecrets({ id, config, secrets }: z.output<typeof backen
   return { config, secrets: mergeSecrets(id ? backendOf(await requireBackend(id)).secrets : undefined, secrets) };
 }
 
-const reach = (backend: Backend) => withinTestLimit("backend", () => listAndLook(backend));
+async function reach(backend: Backend): Promise<ConnectionResult> {
+  let hasAnswered = false;
+  try {
+    return await withinTestLimit("backend", () => listAndLook(backend, () => (hasAnswered = true)));
+  } catch (error) {
+    if (!(error instanceof TestTooSlow && hasAnswered)) throw error;
+    const warning = "There was no time to search all of it for states. A narrower prefix makes that faster.";
+    return { message: `Reached ${describeBackend(backend.config)}.`, warnings: [warning] };
+  }
+}
 
 export const testBackend = action("administer", backendInput, async (_actor, input) =>
   reach(await withStoredSecrets(input)),

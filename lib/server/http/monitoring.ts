@@ -10,8 +10,8 @@ import { answering, json } from "./responses";
 
 export function handleHealth(): Promise<Response> {
   return answering(async () => {
-    await db().$queryRaw`SELECT 1`.catch(() => {
-      throw new UserError("The database does not answer.", "unavailable");
+    await db().$queryRaw`SELECT 1`.catch((cause: unknown) => {
+      throw new UserError("The database does not answer.", "unavailable", { cause });
     });
     return json({ status: "ok" });
   });

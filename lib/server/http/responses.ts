@@ -60,8 +60,8 @@ export async function readBody(request: Request, maxBytes = MAX_BODY_BYTES): Pro
 export function parseJson(text: string, what: string): unknown {
   try {
     return JSON.parse(stripBom(text));
-  } catch {
+  } catch (cause) {
     // The parser's own message quotes the input, which may hold a secret.
-    throw new UserError(`${what} is not valid JSON. Check that it is complete, and saved as UTF-8.`);
+    throw new UserError(`${what} is not valid JSON. Check that it is complete, and saved as UTF-8.`, "invalid", { cause });
   }
 }

@@ -33,8 +33,9 @@ export class Halt extends UserError {
     readonly status: Exclude<Outcome["status"], "succeeded">,
     message: string,
     readonly retryable: boolean,
+    options?: ErrorOptions,
   ) {
-    super(message, "conflict");
+    super(message, "conflict", options);
   }
 }
 

@@ -69,7 +69,7 @@ async function acquire(run: Run, store: StateStore, info: LockInfo): Promise<Loc
     return await retry(lock, { ...WAITS, withinMs: run.lockTimeoutMs, when: isHeld });
   } catch (error) {
     if (!(error instanceof StateLocked)) throw error;
-    throw new Halt("timed-out", `${error.message} Run the plan again once it is free.`, true);
+    throw new Halt("timed-out", `${error.message} Run the plan again once it is free.`, true, { cause: error });
   }
 }
 

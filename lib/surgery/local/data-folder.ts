@@ -47,9 +47,9 @@ export class DataFolder {
     const key = await (this.key ??= this.readKey());
     try {
       return decrypt(key, sealed);
-    } catch {
+    } catch (cause) {
       const fix = "Run this where the plan was made, or set the same SUTURE_ENCRYPTION_KEY in both places";
-      throw new UserError(`${what} cannot be decrypted with this machine's key. ${fix}.`);
+      throw new UserError(`${what} cannot be decrypted with this machine's key. ${fix}.`, "invalid", { cause });
     }
   }
 
@@ -80,7 +80,7 @@ export class DataFolder {
       const fix = code === "ENOSPC" ? "The disk is full" : "Set XDG_DATA_HOME to a folder that you can write";
       throw new UserError(
         `Cannot write to ${this.path}, where journals and backups go (${code}). ${fix}.`,
-        "unavailable",
+        "unavailable", { cause: error },
       );
     }
   }
@@ -104,7 +104,7 @@ export class DataFolder {
 async function readIfPresent(file: string): Promise<string | undefined> {
   return readFile(file, "utf8").catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT" || error.code === "ENOTDIR") return undefined;
-    throw new UserError(`Cannot read ${file} (${error.code}).`, "unavailable");
+    throw new UserError(`Cannot read ${file} (${error.code}).`, "unavailable", { cause: error });
   });
 }
 

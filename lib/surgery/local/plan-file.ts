@@ -76,8 +76,8 @@ export async function readPlanFile(path: string): Promise<PlanFile> {
     raw = JSON.parse(text) as Record<string, unknown>;
     const { hash, ...body } = raw;
     isIntact = hash === hashOf(body);
-  } catch {
-    throw new UserError(`${path} is not a surgery plan, or is damaged. ${remake}`);
+  } catch (cause) {
+    throw new UserError(`${path} is not a surgery plan, or is damaged. ${remake}`, "invalid", { cause });
   }
   if (typeof raw.formatVersion === "number" && raw.formatVersion > 1) {
     throw new UserError(`${path} was made by a newer Suture (plan format ${raw.formatVersion}). Upgrade this one.`);

@@ -131,7 +131,7 @@ async function apply(run: Run, copy: WorkingCopy, { digest }: TerraformOperation
         'The state that Terraform could not save is kept as this surgery\'s backup: "terraform state push" it.',
       );
     }
-    throw isUserError(error) ? new Halt("failed", error.message, false) : error;
+    throw isUserError(error) ? new Halt("failed", error.message, false, { cause: error }) : error;
   }
 }
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer, request } from "node:http";
 import { createServer as createTlsServer } from "node:https";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, isIP } from "node:net";
 import { join } from "node:path";
 import { requireProgram, runOrThrow, tempFolder } from "../../../support";
 
@@ -12,7 +12,7 @@ import { requireProgram, runOrThrow, tempFolder } from "../../../support";
  */
 export async function startTlsFront(host: string, target: string) {
   const folder = await tempFolder();
-  const subject = ["-subj", `/CN=${host}`, "-addext", `subjectAltName=DNS:${host}`];
+  const subject = ["-subj", `/CN=${host}`, "-addext", `subjectAltName=${isIP(host) ? "IP" : "DNS"}:${host}`];
   const files = ["-keyout", "key.pem", "-out", "cert.pem"];
   const key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes"];
   await runOrThrow(requireProgram("openssl"), ["req", "-x509", ...key, ...subject, ...files], { cwd: folder });

@@ -110,7 +110,7 @@ async function findProvider(
         return { use, session: connection.session };
     } catch (error) {
       if (!isUserError(error)) throw error;
-      failure ??= new UserError(error.message, "unavailable");
+      failure ??= new UserError(error.message, "unavailable", { cause: error });
     }
   }
   const place = [account, region].filter(Boolean).join(" in ");
