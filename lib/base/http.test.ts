@@ -26,7 +26,9 @@ test("credentials follow a redirect within their origin only, and a write follow
   const echo: RequestListener = ({ headers }, response) => response.end(headers.authorization ?? "none");
   const other = await serve(echo);
   const url = await serve((incoming, response) =>
-    incoming.url === "/" ? echo(incoming, response) : response.writeHead(307, { location: incoming.url === "/away" ? other : "/" }).end(),
+    incoming.url === "/"
+      ? echo(incoming, response)
+      : response.writeHead(307, { location: incoming.url === "/away" ? other : "/" }).end(),
   );
   const headers = { authorization: "token" };
   expect(String((await request(`${url}/near`, { headers })).body)).toBe("token");
@@ -37,9 +39,13 @@ test("credentials follow a redirect within their origin only, and a write follow
 test("a reply that is too large or cut short is refused, and the address's secret part is not quoted", async () => {
   const url = await serve((incoming, response) => {
     if (incoming.url === "/secret") return response.destroy();
-    response.writeHead(200, { "content-length": 2 * 1024 * 1024 }).write("{", () => incoming.url === "/cut" && response.destroy());
+    response
+      .writeHead(200, { "content-length": 2 * 1024 * 1024 })
+      .write("{", () => incoming.url === "/cut" && response.destroy());
   });
   await expect(request(url, { maxBytes: 1024 * 1024 })).rejects.toThrow("is larger than the limit of 1 MB.");
   await expect(request(`${url}/cut`)).rejects.toThrow("did not arrive whole");
-  await expect(request(`${url}/secret`)).rejects.toThrow(/^Cannot reach 127.0.0.1:\d+: the connection was cut. [\w .]+$/);
+  await expect(request(`${url}/secret`)).rejects.toThrow(
+    /^Cannot reach 127.0.0.1:\d+: the connection was cut. [\w .]+$/,
+  );
 });

@@ -6,7 +6,9 @@ test("the last failure is the one that is thrown, and `when` ends the tries earl
   const fail = (attempt: number) => Promise.reject(new Error(`try ${attempt}`));
   await expect(retry(fail, { attempts: 3, firstWaitMs: 0 })).rejects.toThrow("try 3");
   await expect(retry(fail, { firstWaitMs: 0, when: (_, attempt) => attempt < 2 })).rejects.toThrow("try 2");
-  expect(await poll(async (attempt) => (attempt === 3 ? "done" : undefined), { attempts: 2, firstWaitMs: 0 })).toBeUndefined();
+  expect(
+    await poll(async (attempt) => (attempt === 3 ? "done" : undefined), { attempts: 2, firstWaitMs: 0 }),
+  ).toBeUndefined();
 });
 
 test("a cancel ends the wait, but keeps the result of a try that succeeded", async () => {

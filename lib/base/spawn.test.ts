@@ -9,7 +9,9 @@ test("a program gets its input and only the given environment, and its exit code
 });
 
 test("a missing program and endless output are refused in plain words", async () => {
-  await expect(run("suture-no-such-program", ["secret"])).rejects.toThrow(/^suture-no-such-program is not on PATH. Install it.$/);
+  await expect(run("suture-no-such-program", ["secret"])).rejects.toThrow(
+    /^suture-no-such-program is not on PATH. Install it.$/,
+  );
   await expect(run("yes", [], { maxBytes: 1024 * 1024 })).rejects.toThrow("yes printed more than 1 MB.");
 });
 

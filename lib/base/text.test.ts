@@ -33,9 +33,13 @@ test.each([
   [".terraform-version", "1.9.5\n"],
 ])("an audit reports a UTF-16 %s", async (file, text) => {
   const { diagnostics } = await auditPipeline(withUtf16(file, text), { defaultBranch: "main" });
-  expect(diagnostics).toMatchObject([{ file, line: 1, incomplete: true, message: "This is UTF-16. Save it as UTF-8." }]);
+  expect(diagnostics).toMatchObject([
+    { file, line: 1, incomplete: true, message: "This is UTF-16. Save it as UTF-8." },
+  ]);
 });
 
 test("a UTF-16 policy is refused", () => {
-  expect(() => readPolicyFiles(withUtf16(".suture.yml", "surgery: {}\n"), ".")).toThrow(".suture.yml:1: This is UTF-16.");
+  expect(() => readPolicyFiles(withUtf16(".suture.yml", "surgery: {}\n"), ".")).toThrow(
+    ".suture.yml:1: This is UTF-16.",
+  );
 });

@@ -9,9 +9,11 @@ test("a cause is kept, and its words are never printed", () => {
   const error = new UserError("It failed.", "invalid", { cause });
   const bug = new Error("A bug.", { cause: error });
   for (const printed of [traceOf(error), traceOf(bug), inspect(error), inspect(bug)]) {
-    expect(printed).toContain("Caused by TypeError (EBAD)\n    at ");
+    expect(printed).toMatch(/Caused by TypeError \(EBAD\)\n +at /);
     expect(printed).not.toContain(secret);
   }
   expect(JSON.stringify(error)).not.toContain(secret);
-  expect(() => parsePlan(Buffer.from(`{"a": ${secret}}`))).toThrow(expect.objectContaining({ cause: expect.any(SyntaxError) }));
+  expect(() => parsePlan(Buffer.from(`{"a": ${secret}}`))).toThrow(
+    expect.objectContaining({ cause: expect.any(SyntaxError) }),
+  );
 });

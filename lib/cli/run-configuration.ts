@@ -30,7 +30,11 @@ export function runExport(file: string | undefined, flags: InstallationFlags): P
     const text = await exportConfiguration();
     if (file === undefined) return void process.stdout.write(text);
     await writeFile(file, text).catch((cause: NodeJS.ErrnoException) => {
-      throw new UserError(`${file} could not be written (${cause.code}). Name a file in a folder that you can write to.`, "invalid", { cause });
+      throw new UserError(
+        `${file} could not be written (${cause.code}). Name a file in a folder that you can write to.`,
+        "invalid",
+        { cause },
+      );
     });
     console.log(`Wrote ${file}. It holds no secret: each is a reference to an environment variable.`);
   });

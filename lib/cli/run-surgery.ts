@@ -86,6 +86,10 @@ async function save(path: string, file: object): Promise<void> {
     throw new UserError(`${path} is one of Terraform's files. Give --out another name.`);
   }
   await writeFile(path, `${JSON.stringify(file, null, 2)}\n`).catch((cause: NodeJS.ErrnoException) => {
-    throw new UserError(`Cannot write the plan to ${path} (${cause.code}). Check the folder that --out names.`, "invalid", { cause });
+    throw new UserError(
+      `Cannot write the plan to ${path} (${cause.code}). Check the folder that --out names.`,
+      "invalid",
+      { cause },
+    );
   });
 }

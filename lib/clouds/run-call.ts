@@ -38,7 +38,9 @@ export async function runCall(
     if (call.tolerate?.includes(error.reply.code ?? "")) return;
     // A validation error may quote the value that it rejects.
     if (holdsSecret && error.failure === "error") {
-      throw new CloudError(`The cloud refused ${call.action} (${error.reply.code ?? error.reply.status}).`, "error", { cause: error });
+      throw new CloudError(`The cloud refused ${call.action} (${error.reply.code ?? error.reply.status}).`, "error", {
+        cause: error,
+      });
     }
     throw error;
   }

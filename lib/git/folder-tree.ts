@@ -122,7 +122,8 @@ function orAbsent<T>(read: () => T): T | undefined {
     return read();
   } catch (error) {
     const { code, path } = error as NodeJS.ErrnoException;
-    if (code === "EACCES") throw new UserError(`${path} cannot be read. Check its permissions.`, "forbidden", { cause: error });
+    if (code === "EACCES")
+      throw new UserError(`${path} cannot be read. Check its permissions.`, "forbidden", { cause: error });
     if (["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"].includes(code ?? "")) return undefined;
     throw error;
   }

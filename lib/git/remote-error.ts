@@ -15,7 +15,11 @@ const CAUSES: [RegExp, string, ErrorCode][] = [
   [/could not read Username|terminal prompts/, "it needs a token, or does not exist. Add a token.", "forbidden"],
   [/Authentication failed|error: 401/, "the token was refused. Check that it has not expired.", "forbidden"],
   [/error: 403/, "the token may not use this repository. Widen its scope.", "forbidden"],
-  [/resolve proxy|CONNECT tunnel failed|from proxy after CONNECT|error: 407/, "the proxy did not connect to it. Check HTTPS_PROXY and NO_PROXY.", "unavailable"],
+  [
+    /resolve proxy|CONNECT tunnel failed|from proxy after CONNECT|error: 407/,
+    "the proxy did not connect to it. Check HTTPS_PROXY and NO_PROXY.",
+    "unavailable",
+  ],
   [/Could not resolve host/, "its host name does not resolve. Check the address.", "unavailable"],
   [/certificate|SSL/, "its TLS certificate is not trusted. Point GIT_SSL_CAINFO at your CA.", "unavailable"],
   [

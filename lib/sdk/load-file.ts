@@ -57,7 +57,9 @@ export async function loadStacks(file: string, label: string): Promise<NamedStac
     if (error instanceof UserError) throw error;
     const site = error instanceof Error ? siteIn(String(error.stack).split("\n")) : undefined;
     const place = site ? ` (${relative(".", site.path)}:${site.line})` : "";
-    throw new UserError(`${label} failed while it was loaded: ${messageOf(error)}${place}`, "invalid", { cause: error });
+    throw new UserError(`${label} failed while it was loaded: ${messageOf(error)}${place}`, "invalid", {
+      cause: error,
+    });
   } finally {
     process.off("exit", onExit);
     await rm(folder, { recursive: true, force: true });

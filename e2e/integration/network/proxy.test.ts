@@ -40,7 +40,7 @@ const target = createServer((incoming, outgoing) => (direct.push(incoming.url!),
 const proxy = createServer(({ method, url, headers }, outgoing) => {
   proxied.push(`${method} ${url}`);
   logins.push(headers["proxy-authorization"]);
-  outgoing.writeHead(403).end();
+  outgoing.writeHead(401).end();
 }).on("connect", ({ url }, socket) => {
   proxied.push(`CONNECT ${url}`);
   socket.on("error", () => {}).end("HTTP/1.1 407 Proxy Authentication Required\r\n\r\n");
@@ -59,10 +59,11 @@ beforeAll(async () => {
   [host, proxyHost, folder] = await Promise.all([listen(target, HOST), listen(proxy, "127.0.0.1"), tempFolder()]);
   url = `http://${host}`;
   const start = "https://sso.example.com/start";
-  const google = { audience: "suture", subject_token_type: "jwt", credential_source: { file: join(folder, "token") } };
+  const federated = { type: "external_account", audience: "suture", subject_token_type: "jwt", token_url: url };
   await writeFiles(folder, {
     token: "token",
-    "google.json": JSON.stringify({ type: "external_account", token_url: `${url}/google-token`, ...google }),
+    "google-url.json": JSON.stringify({ ...federated, credential_source: { url: `${url}/google-token` } }),
+    "google-file.json": JSON.stringify({ ...federated, credential_source: { file: join(folder, "token") } }),
     ".aws/config": `[profile sso]\nsso_start_url=${start}\nsso_region=us-east-1\nsso_account_id=111111111111\nsso_role_name=read\n`,
     [`.aws/sso/cache/${createHash("sha1").update(start).digest("hex")}.json`]: JSON.stringify({
       accessToken: "token",
@@ -96,27 +97,55 @@ function aws(read: AwsAuth, env: Record<string, string> = {}) {
 
 const backend = (config: object, secrets: BackendSecrets = {}) =>
   testBackend({ config: backendConfigSchema.parse(config), secrets });
+const google = (file: string) =>
+  backend({ type: "gcs", bucket: "states", endpoint: url, credentialsFile: join(folder, file) });
 const azure = { type: "azurerm", storageAccount: "acme", container: "states" };
 
 async function webhook() {
-  const { id } = await use.saveChannel(SYSTEM, { name: "hook", type: "webhook", url: `${url}/hook`, config: { events: ["scan-failed"] } });
+  const { id } = await use.saveChannel(SYSTEM, {
+    name: "hook",
+    type: "webhook",
+    url: `${url}/hook`,
+    events: ["scan-failed"],
+  });
   return use.testChannel(SYSTEM, { id });
 }
 
 const CLIENTS: [client: string, first: RegExp, call: () => Promise<unknown>][] = [
   ["an AWS client", /^POST http:\S+\/$/, () => aws(KEYS)],
-  ["AWS's AssumeRole", /^POST /, () => aws({ method: "role", roleArn: ROLE }, { AWS_ACCESS_KEY_ID: "a", AWS_SECRET_ACCESS_KEY: "b" })],
-  ["AWS's web identity", /^POST /, () => aws({ method: "ambient" }, { AWS_ROLE_ARN: ROLE, AWS_WEB_IDENTITY_TOKEN_FILE: join(folder, "token") })],
-  ["AWS's SSO, from the environment", /federation\/credentials/, () => aws({ method: "ambient" }, { AWS_PROFILE: "sso" })],
+  [
+    "AWS's AssumeRole",
+    /^POST /,
+    () => aws({ method: "role", roleArn: ROLE }, { AWS_ACCESS_KEY_ID: "a", AWS_SECRET_ACCESS_KEY: "b" }),
+  ],
+  [
+    "AWS's web identity",
+    /^POST /,
+    () => aws({ method: "ambient" }, { AWS_ROLE_ARN: ROLE, AWS_WEB_IDENTITY_TOKEN_FILE: join(folder, "token") }),
+  ],
+  [
+    "AWS's SSO, from the environment",
+    /federation\/credentials/,
+    () => aws({ method: "ambient" }, { AWS_PROFILE: "sso" }),
+  ],
   ["AWS's SSO, from a named profile", /federation\/credentials/, () => aws({ method: "profile", profile: "sso" })],
   [
     "a cloud's REST API",
     /^GET .*account/,
-    () => testConnection({ config: { cloud: "digitalocean", endpoint: url, read: { method: "token" } }, secrets: { read: { token: "t" } } }),
+    () =>
+      testConnection({
+        config: { cloud: "digitalocean", endpoint: url, read: { method: "token" } },
+        secrets: { read: { token: "t" } },
+      }),
   ],
-  ["S3", /^GET .*\/states/, () => backend({ type: "s3", bucket: "states", region: "us-east-1", auth: KEYS }, { secretAccessKey: "test" })],
+  [
+    "S3",
+    /^GET .*\/states/,
+    () => backend({ type: "s3", bucket: "states", region: "us-east-1", auth: KEYS }, { secretAccessKey: "test" }),
+  ],
   ["Cloud Storage", /storage\/v1/, () => backend({ type: "gcs", bucket: "states", endpoint: url }, { token: "t" })],
-  ["Google's sign-in", /google-token/, () => backend({ type: "gcs", bucket: "states", endpoint: url, credentialsFile: join(folder, "google.json") })],
+  ["Google's sign-in", /^GET .*google-token/, () => google("google-url.json")],
+  ["Google's token exchange", /^CONNECT /, () => google("google-file.json")],
   ["Azure's storage", /comp=list/, () => backend({ ...azure, endpoint: url }, { accessKey: "a2V5" })],
   [
     "Azure's sign-in",
@@ -138,8 +167,16 @@ const CLIENTS: [client: string, first: RegExp, call: () => Promise<unknown>][] =
   ["a module registry", /^CONNECT /, () => newestVersion({ host }, "acme/vpc/aws")],
   ["git", /info\/refs/, () => testRemote({ config: { kind: "https", url: `${url}/infra.git` } })],
   ["a webhook", /^POST .*\/hook$/, webhook],
-  ["OpenID Connect", /^CONNECT /, () => discoverIssuer({ issuer: `https://${host}`, clientId: "suture" } as never, "s")],
-  ["a pushed report", /^POST .*reports$/, () => pushReport({ url: new URL(`${url}/api/v1/reports`), token: "t" }, reportOf([]), { files: {}, diffs: [] })],
+  [
+    "OpenID Connect",
+    /^CONNECT /,
+    () => discoverIssuer({ issuer: `https://${host}`, clientId: "suture" } as never, "s"),
+  ],
+  [
+    "a pushed report",
+    /^POST .*reports$/,
+    () => pushReport({ url: new URL(`${url}/api/v1/reports`), token: "t" }, reportOf([]), { files: {}, diffs: [] }),
+  ],
 ];
 
 test.each(CLIENTS)("%s goes through the proxy, and its refusal is told in plain words", async (_, first, call) => {

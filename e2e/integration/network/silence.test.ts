@@ -39,14 +39,18 @@ describe("git", () => {
     const failure = git(["ls-remote", `${silent.url}/infra.git`], { timeoutMs: 3_600_000 }).catch((error) => error);
     await untilWaiting(1);
     vi.advanceTimersByTime(3_600_000);
-    expect((await failure).message).toBe("git ls-remote did not finish in time. Check that the repository is reachable.");
+    expect((await failure).message).toBe(
+      "git ls-remote did not finish in time. Check that the repository is reachable.",
+    );
     await untilWaiting(0);
   });
 
   test("a fetch that two scans share ends when the second is cancelled", async () => {
     const [cache, first, second] = [await tempFolder(), new AbortController(), new AbortController()];
     const sync = ({ signal }: AbortController) =>
-      withSignal(signal, () => syncMirror({ config: { kind: "https", url: `${silent.url}/infra.git` } }, cache)).catch((error) => error);
+      withSignal(signal, () => syncMirror({ config: { kind: "https", url: `${silent.url}/infra.git` } }, cache)).catch(
+        (error) => error,
+      );
     const [one, other] = [sync(first), sync(second)];
     await untilWaiting(1);
     first.abort(new Error("first"));
@@ -64,7 +68,10 @@ test.each([
 ])("Ctrl-C ends the command and its wait for %s", async (_, code, flags) => {
   const cwd = await tempFolder();
   await writeFiles(cwd, { "main.tf": code(), "terraform.tfstate": JSON.stringify(stateOf([])) });
-  const child = spawn(process.execPath, [SUTURE_BIN, "scan", ...flags], { cwd, env: sealedEnvironment() as never });
+  const child = spawn(process.execPath, [SUTURE_BIN, "scan", ".", ...flags], {
+    cwd,
+    env: sealedEnvironment() as never,
+  });
   onTestFinished(() => void child.kill("SIGKILL"));
   await untilWaiting(1);
   child.kill("SIGINT");
@@ -92,10 +99,22 @@ describe("the server", () => {
   const TESTS: [string, () => Promise<unknown>][] = [
     ["an AWS account", () => use.testAccount(SYSTEM, accountAt(silent.url))],
     ["an S3 bucket", () => use.testBackend(SYSTEM, { ...bucketAt(silent.url, "states") })],
-    ["an Azure container", () => testBackend({ type: "azurerm", endpoint: silent.url, ...keys }, { accessKey: "a2V5" })],
+    [
+      "an Azure container",
+      () => testBackend({ type: "azurerm", endpoint: silent.url, ...keys }, { accessKey: "a2V5" }),
+    ],
     ["an http backend", () => testBackend({ type: "http", address: silent.url })],
-    ["a PostgreSQL backend", () => testBackend({ type: "pg" }, { connectionString: `postgres://me@127.0.0.1:${silent.port}/states` })],
-    ["a repository", () => use.testRepository(SYSTEM, { config: { remote: { kind: "https", url: `${silent.url}/a.git` }, branch: "main" } })],
+    [
+      "a PostgreSQL backend",
+      () => testBackend({ type: "pg" }, { connectionString: `postgres://me@127.0.0.1:${silent.port}/states` }),
+    ],
+    [
+      "a repository",
+      () =>
+        use.testRepository(SYSTEM, {
+          config: { remote: { kind: "https", url: `${silent.url}/a.git` }, branch: "main" },
+        }),
+    ],
   ];
 
   test.each(TESTS)("the test of %s ends its requests when it is cancelled", async (_, run) => {
@@ -123,7 +142,7 @@ describe("the server", () => {
     });
     onTestFinished(endless.stop);
     expect(await testBackend({ type: "gcs", bucket: "states", endpoint: endless.url }, { token: "t" })).toEqual({
-      message: "Reached gs://states.",
+      message: "Reached gs://states/.",
       warnings: [expect.stringContaining("no time to search all of it")],
     });
   });
@@ -143,7 +162,13 @@ describe("the server", () => {
   async function serveStates() {
     const queue = { arn: "arn:aws:sqs:us-east-1:111111111111:jobs", id: "https://sqs.example.com/111111111111/jobs" };
     const provider = 'provider["registry.terraform.io/hashicorp/aws"]';
-    const resource = { mode: "managed", type: "aws_sqs_queue", name: "jobs", provider, instances: [{ attributes: queue }] };
+    const resource = {
+      mode: "managed",
+      type: "aws_sqs_queue",
+      name: "jobs",
+      provider,
+      instances: [{ attributes: queue }],
+    };
     const server = await serve(({ url }) => [200, stateOf(url.pathname.includes("healthy") ? [] : [resource])]);
     onTestFinished(server.stop);
     return server.url;
@@ -153,29 +178,34 @@ describe("the server", () => {
   const untilScans = (status: string, wanted: number) => until(async () => expect(await count(status)).toBe(wanted));
   const startScanning = async () => void (worker = await startWorker(JOBS.filter(({ name }) => name === "scan")));
 
-  test.each(["backend", "account"])("a silent %s leaves a slot for a healthy stack, and a cancel frees the rest", async (which) => {
-    lower(HTTP_LIMITS, { silenceMs: 3_600_000 });
-    const states = await serveStates();
-    await use.saveAccount(SYSTEM, { ...accountAt(silent.url), verify: false });
-    const stuck = await enqueueScans(await addStacks("stuck", which === "backend" ? silent.url : states, 12), { trigger: "manual" });
-    await startScanning();
-    // The scans of one account share its request.
-    await untilWaiting(which === "backend" ? 3 : 1);
+  test.each(["backend", "account"])(
+    "a silent %s leaves a slot for a healthy stack, and a cancel frees the rest",
+    async (which) => {
+      lower(HTTP_LIMITS, { silenceMs: 3_600_000 });
+      const states = await serveStates();
+      await use.saveAccount(SYSTEM, { ...accountAt(silent.url), verify: false });
+      const stuck = await enqueueScans(await addStacks("stuck", which === "backend" ? silent.url : states, 12), {
+        trigger: "manual",
+      });
+      await startScanning();
+      // The scans of one account share its request.
+      await untilWaiting(which === "backend" ? 3 : 1);
 
-    await enqueueScans(await addStacks("healthy", states, 1), { trigger: "manual" });
-    await untilScans("succeeded", 1);
-    await until(async () => expect([await count("running"), await count("queued")]).toEqual([3, 9]));
+      await enqueueScans(await addStacks("healthy", states, 1), { trigger: "manual" });
+      await untilScans("succeeded", 1);
+      await until(async () => expect([await count("running"), await count("queued")]).toEqual([3, 9]));
 
-    // One scan's cancel lets the next in, and does not disturb those that share its session.
-    await use.cancelScan(SYSTEM, await db().scan.findFirstOrThrow({ where: { status: "running" } }));
-    await untilScans("queued", 8);
-    expect(await count("failed")).toBe(0);
+      // One scan's cancel lets the next in, and does not disturb those that share its session.
+      await use.cancelScan(SYSTEM, await db().scan.findFirstOrThrow({ where: { status: "running" } }));
+      await untilScans("queued", 8);
+      expect(await count("failed")).toBe(0);
 
-    for (const { id } of stuck) await use.cancelScan(SYSTEM, { id });
-    await untilWaiting(0);
-    await until(async () => expect(await db().lease.count()).toBe(0));
-    expect([await count("cancelled"), await count("succeeded")]).toEqual([12, 1]);
-  });
+      for (const { id } of stuck) await use.cancelScan(SYSTEM, { id });
+      await untilWaiting(0);
+      await until(async () => expect(await db().lease.count()).toBe(0));
+      expect([await count("cancelled"), await count("succeeded")]).toEqual([12, 1]);
+    },
+  );
 
   test("an interrupted worker puts its scans back in the queue, and silence fails one in plain words", async () => {
     await enqueueScans(await addStacks("stuck", silent.url, 1), { trigger: "manual" });

@@ -14,7 +14,11 @@ export const driver: BackendDriver<"hcp"> = {
   async discover(backend, onProgress) {
     const { hostname, organization, prefix } = backend.config;
     const api = new HcpApi(backend);
-    const workspaces = await api.list<HcpWorkspace>(api.workspacesPath(), `list the workspaces of ${organization}`, onProgress);
+    const workspaces = await api.list<HcpWorkspace>(
+      api.workspacesPath(),
+      `list the workspaces of ${organization}`,
+      onProgress,
+    );
     return workspaces
       .filter(({ attributes }) => attributes.name.startsWith(prefix))
       .filter(({ relationships }) => relationships?.["current-state-version"]?.data !== null)

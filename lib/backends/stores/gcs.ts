@@ -1,3 +1,4 @@
+import { currentSignal, unlessAborted } from "../../base/cancel";
 import { jsonOf, refusal, request, type Call, type Reply } from "../../base/http";
 import { UserError, userErrorIn } from "../../base/user-error";
 import { clientOptions } from "../../clouds/gcp/auth";
@@ -125,8 +126,10 @@ function storageApi(backend: BackendOf<"gcs">): Api {
   return async (path, query = {}, call = {}) => {
     let token: string | null | undefined;
     try {
-      token = await (await (tokens ??= tokenSource(backend)))();
+      // The library makes a few calls of its own, which no signal reaches.
+      token = await unlessAborted((tokens ??= tokenSource(backend)).then((next) => next()));
     } catch (cause) {
+      currentSignal()?.throwIfAborted();
       const fix = "Give a valid service account key or access token, or set up application default credentials.";
       throw (
         userErrorIn(cause) ?? new UserError(`Cannot sign in to Google Cloud Storage. ${fix}`, "forbidden", { cause })

@@ -140,7 +140,8 @@ export function connectGoogle(account: Account, access: Access, transport: Trans
           if (error.failure !== "denied") throw error;
           throw new CloudError(
             `The project ${project} does not exist, or the credentials lack resourcemanager.projects.get on it.`,
-            "denied", { cause: error },
+            "denied",
+            { cause: error },
           );
         });
       return { cloud: "gcp", account: project, principal: (await credentials()).principal };

@@ -22,7 +22,9 @@ export async function writePipeline(folder: string, { files }: GeneratedPipeline
     } catch (error) {
       await Promise.all(written.map((it) => rm(it)));
       throw new UserError(
-        `${path} could not be written (${(error as NodeJS.ErrnoException).code}), so nothing was. Check its folder.`, "invalid", { cause: error },
+        `${path} could not be written (${(error as NodeJS.ErrnoException).code}), so nothing was. Check its folder.`,
+        "invalid",
+        { cause: error },
       );
     }
   }

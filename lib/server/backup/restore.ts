@@ -24,7 +24,9 @@ async function backupDataKey(source: Database, file: string, key: string | undef
     return unwrapDataKey(wrapped, { ...runtime().config, encryptionKey: key ?? runtime().config.encryptionKey });
   } catch (cause) {
     throw new UserError(
-      `${file} was made under another encryption key. Set SUTURE_BACKUP_KEY to that key. Nothing was changed.`, "invalid", { cause },
+      `${file} was made under another encryption key. Set SUTURE_BACKUP_KEY to that key. Nothing was changed.`,
+      "invalid",
+      { cause },
     );
   }
 }

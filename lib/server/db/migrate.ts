@@ -69,7 +69,9 @@ export async function migrateSqlite(path: string, backupDir?: string): Promise<v
     }
   } catch (error) {
     if (!/SQLITE_(NOTADB|CORRUPT)/.test(messageOf(error))) throw error;
-    throw new UserError(`${path} is damaged or is not a Suture database. Restore it from a backup.`, "invalid", { cause: error });
+    throw new UserError(`${path} is damaged or is not a Suture database. Restore it from a backup.`, "invalid", {
+      cause: error,
+    });
   } finally {
     client.close();
   }
@@ -79,7 +81,9 @@ async function migratePostgres(connectionString: string): Promise<void> {
   const { default: pg } = await import("pg");
   const client = new pg.Client({ connectionString, connectionTimeoutMillis: 15_000 });
   await client.connect().catch((error: unknown) => {
-    throw new UserError(`Cannot connect to PostgreSQL: ${messageOf(error)}. Check DATABASE_URL.`, "unavailable", { cause: error });
+    throw new UserError(`Cannot connect to PostgreSQL: ${messageOf(error)}. Check DATABASE_URL.`, "unavailable", {
+      cause: error,
+    });
   });
   try {
     await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${ADVISORY_LOCK}); ${HISTORY_TABLE}`);

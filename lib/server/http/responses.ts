@@ -62,6 +62,8 @@ export function parseJson(text: string, what: string): unknown {
     return JSON.parse(stripBom(text));
   } catch (cause) {
     // The parser's own message quotes the input, which may hold a secret.
-    throw new UserError(`${what} is not valid JSON. Check that it is complete, and saved as UTF-8.`, "invalid", { cause });
+    throw new UserError(`${what} is not valid JSON. Check that it is complete, and saved as UTF-8.`, "invalid", {
+      cause,
+    });
   }
 }

@@ -80,7 +80,8 @@ export class DataFolder {
       const fix = code === "ENOSPC" ? "The disk is full" : "Set XDG_DATA_HOME to a folder that you can write";
       throw new UserError(
         `Cannot write to ${this.path}, where journals and backups go (${code}). ${fix}.`,
-        "unavailable", { cause: error },
+        "unavailable",
+        { cause: error },
       );
     }
   }

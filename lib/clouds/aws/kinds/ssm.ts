@@ -42,7 +42,8 @@ async function readValue(api: Aws, live: Attributes): Promise<Attributes> {
       if (!WithDecryption || !(error instanceof CloudError) || error.failure !== "denied") throw error;
       throw new CloudError(
         "Access denied: the credentials lack ssm:GetParameters, or kms:Decrypt on the parameter's key.",
-        "denied", { cause: error },
+        "denied",
+        { cause: error },
       );
     });
   const value = reply.Parameters?.find((one) => one.Name === live.id)?.Value;

@@ -232,7 +232,9 @@ function call(name: string, args: Value[], { host }: Scope): Value {
     host.run.noteCause(computedFrom(args));
     if (error instanceof Undecidable)
       return args.some(unknownIn) ? spoiledBy(args) : unknown(error.message, computedFrom(args));
-    throw error instanceof EvaluationError ? new EvaluationError(`in ${name}(), ${error.message}`, { cause: error }) : error;
+    throw error instanceof EvaluationError
+      ? new EvaluationError(`in ${name}(), ${error.message}`, { cause: error })
+      : error;
   }
 }
 

@@ -63,7 +63,11 @@ export class Run {
         return this.failure(label, node, error);
       }
       if (!(error instanceof LimitError || error instanceof RangeError)) throw error;
-      const value = this.failure(label, node, error instanceof LimitError ? error : new Error("it is too deep", { cause: error }));
+      const value = this.failure(
+        label,
+        node,
+        error instanceof LimitError ? error : new Error("it is too deep", { cause: error }),
+      );
       this.runaways.set(node, value);
       return value;
     } finally {
