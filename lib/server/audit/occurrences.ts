@@ -1,5 +1,5 @@
 import { chunks } from "../db/chunks";
-import { type Finding, type Occurrence, type Prisma, type Stack, toJson, type Tx } from "../db/client";
+import { type Finding, type Prisma, type Stack, toJson, type Tx } from "../db/client";
 
 const DESCRIBED = {
   address: true,
@@ -11,24 +11,23 @@ const DESCRIBED = {
   severity: true,
   summary: true,
   author: true,
-  actor: true,
-  openedAt: true,
 } as const;
 type Described = Pick<Finding, keyof typeof DESCRIBED>;
 
-function differs(occurrence: Occurrence, finding: Described): boolean {
-  return (Object.keys(DESCRIBED) as (keyof Described)[]).some(
-    (key) => JSON.stringify(occurrence[key]) !== JSON.stringify(finding[key]),
-  );
+const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a ?? {}) === JSON.stringify(b ?? {});
+
+function differs(a: Described, b: Described): boolean {
+  return (Object.keys(DESCRIBED) as (keyof Described)[]).some((key) => a[key] !== b[key]);
 }
 
 /**
  * Copies what a scan did to its stack's findings into the lasting record. A finding's own row holds only its latest
- * appearance, and goes with its stack.
+ * appearance and its latest value, and goes with its stack.
  */
 export async function recordOccurrences(tx: Tx, { id: stackId, labels }: Stack): Promise<void> {
   const ongoing = await tx.occurrence.findMany({ where: { stackId, endedAt: null } });
-  const select = { ...DESCRIBED, id: true, resolvedAt: true, resolution: true, lastSeenAt: true };
+  const times = { openedAt: true, lastSeenAt: true, resolvedAt: true };
+  const select = { ...DESCRIBED, ...times, id: true, actor: true, resolution: true };
   const findings = await tx.finding.findMany({ where: { stackId, state: { not: "resolved" } }, select });
   const unresolved = new Set(findings.map(({ id }) => id));
   for (const ids of chunks(ongoing.map(({ findingId }) => findingId).filter((id) => !unresolved.has(id))))
@@ -37,15 +36,23 @@ export async function recordOccurrences(tx: Tx, { id: stackId, labels }: Stack):
   const byFinding = new Map(ongoing.map((occurrence) => [occurrence.findingId, occurrence]));
   const created: Prisma.OccurrenceCreateManyInput[] = [];
   const seenAgain = new Map<number, string[]>();
-  for (const { id: findingId, resolvedAt, resolution, lastSeenAt, ...described } of findings) {
-    const data = { ...described, lastSeenAt, actor: toJson(described.actor ?? {}) };
+  for (const { id: findingId, actor, openedAt, lastSeenAt, resolvedAt, resolution, ...described } of findings) {
+    const data = { ...described, lastSeenAt };
     const known = byFinding.get(findingId);
     const where = { id: known?.id };
-    if (known?.openedAt.getTime() !== described.openedAt.getTime()) {
-      if (known) await tx.occurrence.update({ where, data: { endedAt: described.openedAt, ending: "replaced" } });
-      if (!resolvedAt) created.push({ ...data, findingId, stackId, labels });
+    if (!known) {
+      // It was thought resolved, and turns out to have been there all along.
+      if (openedAt < lastSeenAt) await tx.occurrence.deleteMany({ where: { findingId, openedAt } });
+      created.push({ ...data, findingId, stackId, labels, openedAt, actor: toJson(actor ?? {}) });
     } else if (resolvedAt) {
-      await tx.occurrence.update({ where, data: { ...data, endedAt: resolvedAt, ending: resolution ?? "resolved" } });
+      await tx.occurrence.update({ where, data: { endedAt: resolvedAt, ending: resolution ?? "resolved" } });
+    } else if (known.summary !== described.summary) {
+      await tx.occurrence.update({ where, data: { endedAt: lastSeenAt, ending: "replaced" } });
+      // The finding may still name whoever made an earlier change.
+      const isItsActor = Date.parse((actor as { time?: string } | null)?.time ?? "") > known.lastSeenAt.getTime();
+      created.push({ ...data, findingId, stackId, labels, openedAt: lastSeenAt, actor: isItsActor ? toJson(actor) : {} });
+    } else if (known.openedAt <= openedAt && !isSame(known.actor, actor)) {
+      await tx.occurrence.update({ where, data: { ...data, actor: toJson(actor ?? {}) } });
     } else if (differs(known, described)) {
       await tx.occurrence.update({ where, data });
     } else if (known.lastSeenAt < lastSeenAt) {

@@ -51,7 +51,8 @@ export async function ignoreExactly(
     await applyIgnoreRules(tx, actor.name, stackId);
   }
   const name = findings.length === 1 ? findings[0]!.address : `${findings.length} findings`;
-  await audit(tx, actor, "findings.ignored", { name }, terms);
+  const subjects = findings.map(({ id, stackId, address }) => ({ stackId, address, findingId: id }));
+  await audit(tx, actor, "findings.ignored", { name, subjects }, terms);
 }
 
 export const ignoreFindings = action(
@@ -112,7 +113,8 @@ export const removeIgnoreRule = action("finding:triage", byId, async (actor, { i
     const { stackId, address, field, isPattern } = rule;
     await tx.ignoreRule.deleteMany({ where: { stackId, address, field, isPattern } });
     await applyIgnoreRules(tx, actor.name, rule.stackId ?? undefined);
-    await audit(tx, actor, "ignore-rule.removed", { id, name: `${rule.address} ${rule.field}` });
+    const subjects = stackId ? [{ stackId, address: isPattern ? undefined : address }] : [];
+    await audit(tx, actor, "ignore-rule.removed", { id, name: `${rule.address} ${rule.field}`, subjects });
   });
 });
 
