@@ -44,6 +44,8 @@ test("one person requests a revert, a second approves it, and the finding resolv
     expect(result.error.code).toBe("forbidden");
   }
 
+  await visit(admin, "/");
+  await expect(admin.getByText("A surgery awaits your approval")).toBeVisible();
   await admin.setViewportSize({ width: 375, height: 750 });
   await visit(admin, "/surgeries");
   await expectAccessible(admin);

@@ -49,6 +49,18 @@ async function expectWhole() {
 
   const { items } = await use.findings(SYSTEM, { state: "all" });
   expect(items.map(({ state }) => state).sort()).toEqual(["ignored", "open", "resolved"]);
+  const outcomes = (await use.changes(SYSTEM, { label: "env=prod" })).items.map(({ finding }) => finding?.outcome);
+  expect(outcomes.sort()).toEqual(["ignored", "open", "resolved"]);
+  expect((await use.tree(SYSTEM, { type: "aws_instance", region: "us-east-1" })).items).toMatchObject([
+    { counts: { drift: 1 } },
+  ]);
+  expect((await use.auditLog(SYSTEM, { stack: stack.id, action: "stack.added" })).items).toMatchObject([
+    { subjects: [{ stackName: "infra" }] },
+  ]);
+  vi.setSystemTime(Date.now() + 86_400_000);
+  const { trend } = await use.overview(SYSTEM, {}).finally(() => vi.setSystemTime(new Date(madeAt)));
+  expect(trend.slice(-3).map(({ open }) => open)).toEqual([0, 1, 1]);
+
   const { events, inspection } = await use.finding(SYSTEM, items[0]!);
   expect([events.at(-1)!.text, inspection.files[0]!.file]).toEqual(["Resized during the incident", "main.tf"]);
   expect(await openShare(shareToken, undefined, { count: false })).toMatchObject({

@@ -86,7 +86,7 @@ export const stacks = query(
   async (actor, { q, health, kind, offset, limit }): Promise<Page<StackView>> => {
     const where = {
       id: await allowedStacks(actor, "read"),
-      kind: kind && { in: kind },
+      kind: kind?.length ? { in: kind } : undefined,
       ...(health === "overdue" ? await overdue() : { health }),
     };
     const words = (q ?? "").toLowerCase().split(/\s+/);
