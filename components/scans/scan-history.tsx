@@ -6,6 +6,7 @@ import { type ReactNode, useState } from "react";
 import { PagedTable } from "../data/paged";
 import { searchOf } from "../data/use-url-state";
 import { Badge } from "../ui/badge";
+import { stackTitle } from "../stacks/stack-title";
 import { Button, ButtonLink } from "../ui/button";
 import { Checkbox } from "../ui/fields";
 import { capitalise, formatDuration } from "../ui/format";
@@ -62,9 +63,9 @@ export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
           {
             head: "Scan",
             className: "whitespace-nowrap",
-            cell: ({ id, number, stackName }) => (
+            cell: ({ id, number, stackName, stackKind }) => (
               <Link href={`/scans/${id}`} prefetch={false} className="font-medium hover:underline">
-                {!stackId && `${stackName} · `}Scan {number}
+                {!stackId && `${stackTitle({ name: stackName, kind: stackKind })} · `}Scan {number}
               </Link>
             ),
           },

@@ -5,6 +5,7 @@ import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
 import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
+import { stackTitle } from "../stacks/stack-title";
 import { Explorer, ExplorerPage } from "../tree/explorer";
 import { Button, Spinner } from "../ui/button";
 import { Card, PageHeader } from "../ui/page";
@@ -24,7 +25,10 @@ export function ScanScreen({ id }: { id: string }): ReactNode {
       {(scan) => (
         <ExplorerPage>
           <PageHeader
-            back={{ href: `/stacks/${scan.stackId}/scans`, label: scan.stackName }}
+            back={{
+              href: `/stacks/${scan.stackId}/scans`,
+              label: stackTitle({ name: scan.stackName, kind: scan.stackKind }),
+            }}
             title={`Scan ${scan.number}`}
             description={
               <span className="flex flex-wrap items-center gap-2">

@@ -13,6 +13,7 @@ import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
 import { searchOf } from "../data/use-url-state";
 import { useViewer } from "../data/viewer";
+import { stackTitle } from "../stacks/stack-title";
 import { OVERLAY } from "../ui/dialog";
 import { POPUP_ITEM } from "../ui/menu";
 import { CAUSE_LABELS, StatusIcon } from "../ui/status";
@@ -74,7 +75,12 @@ function useEntries(text: string): [heading: string, entries: Entry[]][] {
       ),
     ],
     ["Filter findings", matching(filters).slice(0, text ? 8 : 3)],
-    ["Stacks", text ? stacks.map(({ id, name }) => ({ label: name, icon: <Layers />, target: `/stacks/${id}` })) : []],
+    [
+      "Stacks",
+      text
+        ? stacks.map((stack) => ({ label: stackTitle(stack), icon: <Layers />, target: `/stacks/${stack.id}` }))
+        : [],
+    ],
     [
       "Findings",
       text

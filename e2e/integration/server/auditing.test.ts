@@ -129,7 +129,13 @@ onEachDatabase("an auditor", () => {
     expect(await actions({ to: "2020-01-01" })).toEqual([]);
     expect((await use.auditLog(SYSTEM, { stack: app })).items[0]!.subjects).toEqual(
       expect.arrayContaining(
-        items.map(({ id, address }) => ({ stackId: app, stackName: "app", stackRemoved: false, address, findingId: id })),
+        items.map(({ id, address }) => ({
+          stackId: app,
+          stackName: "app",
+          stackRemoved: false,
+          address,
+          findingId: id,
+        })),
       ),
     );
 

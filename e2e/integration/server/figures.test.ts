@@ -21,7 +21,11 @@ const freezeClock = () => vi.useFakeTimers({ toFake: ["Date"], now: new Date("20
 afterEach(() => void vi.useRealTimers());
 
 /** Opens every node, as a person would, and checks that each one's counts add up to the resources under it. */
-async function leaves(actor: Actor, filter: object, parent: TreePath = {}): Promise<(TreeNode & { level: "resource" })[]> {
+async function leaves(
+  actor: Actor,
+  filter: object,
+  parent: TreePath = {},
+): Promise<(TreeNode & { level: "resource" })[]> {
   const found = [];
   for (const node of (await use.tree(actor, { ...filter, parent, limit: 200 })).items) {
     if (node.level === "resource") {
@@ -30,7 +34,10 @@ async function leaves(actor: Actor, filter: object, parent: TreePath = {}): Prom
     }
     const under = await leaves(actor, filter, node.path);
     for (const [status, count] of Object.entries(node.counts))
-      expect(under.filter((leaf) => leaf.status === status), `${status} in ${node.label}`).toHaveLength(count);
+      expect(
+        under.filter((leaf) => leaf.status === status),
+        `${status} in ${node.label}`,
+      ).toHaveLength(count);
     found.push(...under);
   }
   return found;
@@ -59,7 +66,9 @@ async function expectFiguresEqualLists(actor: Actor) {
     [LINKS.stacks, stacks.total - stacks.audits - stacks.inventories],
     [LINKS.audits, stacks.audits],
     [LINKS.inventories, stacks.inventories],
-    ...(["failed", "partial", "never", "overdue"] as const).map((health) => [LINKS.health(health), stacks[health]] as const),
+    ...(["failed", "partial", "never", "overdue"] as const).map(
+      (health) => [LINKS.health(health), stacks[health]] as const,
+    ),
   ] as const) {
     const search = searchIn(link);
     const filter: any = { health: search.get("health") ?? undefined, kind: search.getAll("kind") };
@@ -71,7 +80,11 @@ const KINDS = ["terraform", "terraform", "pushed", "inventory", "pipeline"];
 const ACCOUNTS = [ACCOUNT, OTHER, undefined];
 const STATUSES = ["drift", "drift", "in-sync", "missing", "orphaned", "unchecked", "unmanaged"] as const;
 
-function resourceOf(kind: string, index: number, [status, account]: [(typeof STATUSES)[number], number]): ResourceResult {
+function resourceOf(
+  kind: string,
+  index: number,
+  [status, account]: [(typeof STATUSES)[number], number],
+): ResourceResult {
   if (kind === "pipeline") {
     const violation = { rule: "r", title: "", severity: "high" as const, message: status, risk: "", fix: "" };
     return { address: `r: job ${index}`, type: "pipeline", status: "drift", changes: [], violation };
@@ -162,7 +175,10 @@ onEachDatabase("browsing", () => {
 
   test("the tree takes the list's filters, and its rows carry severity and state", async () => {
     const [app, data, broken] = [await addStack("app"), await addStack("data"), await addStack("broken")];
-    const web = { ...drifted("module.m.aws_instance.web", "ami", change("tags.A", { cause: "masked" })), module: "module.m" };
+    const web = {
+      ...drifted("module.m.aws_instance.web", "ami", change("tags.A", { cause: "masked" })),
+      module: "module.m",
+    };
     const scanId = await scanFinding(app, [strayRules([22]), web, inSync("aws_vpc.main")]);
     await scanFinding(data, [inSync("aws_s3_bucket.logs", { status: "missing", account: OTHER, region: "eu-west-1" })]);
     await scanFinding(broken, [inSync("aws_vpc.old")]);
@@ -191,7 +207,10 @@ onEachDatabase("browsing", () => {
     expect(await leaves(SYSTEM, { severity: "medium" })).toMatchObject([
       { findings: [{ field: "ami", state: "ignored" }] },
     ]);
-    expect(await use.treeChoices(SYSTEM, { facet: "region" })).toEqual([{ value: "eu-west-1" }, { value: "us-east-1" }]);
+    expect(await use.treeChoices(SYSTEM, { facet: "region" })).toEqual([
+      { value: "eu-west-1" },
+      { value: "us-east-1" },
+    ]);
 
     // An earlier scan is filtered by what it found then.
     await scanFinding(app, [strayRules([8080]), web]);

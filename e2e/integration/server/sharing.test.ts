@@ -54,10 +54,21 @@ onEachDatabase("share links", () => {
 
   test("every format and the shared tree carry each finding's state and severity, under one stack", async () => {
     const stack = await addStack("app");
-    const scan = await scanFinding(stack, [strayRules([22]), drifted("aws_instance.web", "ami", "tags.Team", "user_data")]);
+    const scan = await scanFinding(stack, [
+      strayRules([22]),
+      drifted("aws_instance.web", "ami", "tags.Team", "user_data"),
+    ]);
     await scanFinding(stack, [inSync("aws_security_group.web"), drifted("aws_instance.web", "ami", "tags.Team")]);
-    await use.ignoreFindings(SYSTEM, { ids: [(await use.findings(SYSTEM, { q: "ami" })).items[0]!.id], reason: "Known" });
-    const expected = ["ami ignored medium", "ingress resolved critical", "tags.Team open low", "user_data resolved medium"];
+    await use.ignoreFindings(SYSTEM, {
+      ids: [(await use.findings(SYSTEM, { q: "ami" })).items[0]!.id],
+      reason: "Known",
+    });
+    const expected = [
+      "ami ignored medium",
+      "ingress resolved critical",
+      "tags.Team open low",
+      "user_data resolved medium",
+    ];
 
     for (const exported of [
       (format: any) => use.exportFindings(SYSTEM, { state: "all", format }),
@@ -83,7 +94,9 @@ onEachDatabase("share links", () => {
 
     const share = await use.createShare(SYSTEM, { subject: { kind: "findings", filter: { state: "all" } } });
     const placed = placeResources(((await open(share)) as any).digest);
-    expect(childrenOf(placed, { account: ACCOUNT })).toMatchObject([{ label: "app", worst: "low", counts: { drift: 2 } }]);
+    expect(childrenOf(placed, { account: ACCOUNT })).toMatchObject([
+      { label: "app", worst: "low", counts: { drift: 2 } },
+    ]);
     expect(childrenOf(placed, { account: ACCOUNT, stackId: "0" })).toMatchObject([
       { label: "aws_instance.web", fields: ["ami", "tags.Team", "user_data"] },
       { findings: [{ state: "resolved", severity: "critical" }] },
@@ -116,7 +129,10 @@ onEachDatabase("share links", () => {
     await scanFailing(stack);
     await db().stack.update({ where: { id: stack }, data: { kind: "pipeline" } });
     for (const format of ["json", "csv", "md", "sarif"] as const) {
-      for (const { body } of [await use.exportScan(SYSTEM, { id, format }), await use.exportFindings(SYSTEM, { format })]) {
+      for (const { body } of [
+        await use.exportScan(SYSTEM, { id, format }),
+        await use.exportFindings(SYSTEM, { format }),
+      ]) {
         expect(body).toMatch(/deploy\.yml\\?:7\\?: A remote workflow was not followed/);
         expect(body).toContain("latest scan failed");
       }

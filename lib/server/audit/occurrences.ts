@@ -50,7 +50,14 @@ export async function recordOccurrences(tx: Tx, { id: stackId, labels }: Stack):
       await tx.occurrence.update({ where, data: { endedAt: lastSeenAt, ending: "replaced" } });
       // The finding may still name whoever made an earlier change.
       const isItsActor = Date.parse((actor as { time?: string } | null)?.time ?? "") > known.lastSeenAt.getTime();
-      created.push({ ...data, findingId, stackId, labels, openedAt: lastSeenAt, actor: isItsActor ? toJson(actor) : {} });
+      created.push({
+        ...data,
+        findingId,
+        stackId,
+        labels,
+        openedAt: lastSeenAt,
+        actor: isItsActor ? toJson(actor) : {},
+      });
     } else if (known.openedAt <= openedAt && !isSame(known.actor, actor)) {
       await tx.occurrence.update({ where, data: { ...data, actor: toJson(actor ?? {}) } });
     } else if (differs(known, described)) {

@@ -11,6 +11,7 @@ export const scanViewSchema = z.object({
   id: z.string(),
   stackId: z.string(),
   stackName: z.string(),
+  stackKind: z.string(),
   number: z.number().describe("Counts up within the stack."),
   status: z.enum(["queued", "running", "succeeded", "failed", "cancelled"]),
   trigger: z.string(),
@@ -31,13 +32,14 @@ export type ScanView = z.output<typeof scanViewSchema>;
 
 export const FOR_VIEW = {
   omit: { heading: true, sealedInput: true, evidence: true, attempts: true },
-  include: { stack: { select: { name: true } } },
+  include: { stack: { select: { name: true, kind: true } } },
 } as const;
 
 export function viewOf({ stack, ...row }: Prisma.ScanGetPayload<typeof FOR_VIEW>): ScanView {
   return {
     ...row,
     stackName: stack.name,
+    stackKind: stack.kind,
     scope: scopeOf(row) ?? null,
     status: row.status as ScanView["status"],
     summary: row.summary as StatusCounts | null,
