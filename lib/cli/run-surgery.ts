@@ -16,7 +16,9 @@ import type { PlanFlags } from "./surgery";
 const data = new DataFolder();
 
 export function runPlan(dir: string, options: LocalOptions, request: SurgeryRequest, flags: PlanFlags): Promise<void> {
-  return writePlan(dir, options, flags, (stack) => planSurgery(stack, request, data.vault));
+  return writePlan(dir, options, flags, (stack) =>
+    planSurgery({ ...stack, isQuick: flags.quick }, request, data.vault),
+  );
 }
 
 export async function runUndo(path: string, out: string): Promise<void> {

@@ -1,10 +1,11 @@
-import { Argument, InvalidArgumentError, type Command } from "commander";
+import { Argument, InvalidArgumentError, Option, type Command } from "commander";
 import type { SurgeryKind } from "../surgery/plan/schema";
 import { addStackFlags } from "./stack-flags";
 
 export interface PlanFlags {
   field?: string[];
   allowShared?: boolean;
+  quick?: boolean;
   deep?: boolean;
   confirm?: string[];
   out: string;
@@ -24,6 +25,9 @@ export function addSurgeryCommands(program: Command): void {
     .argument("<target>", "one instance's address, or a CRN")
     .option("--field <name>", "repair only this field; repeatable", collect)
     .option("--allow-shared", "go on although the edit changes other instances too")
+    .addOption(
+      new Option("--quick", "run no provider, and repair only the main fields of common types").conflicts("deep"),
+    )
     .option("--deep", "revert through a saved Terraform plan, which runs the folder's code")
     .option("--confirm <address>", "an address that the saved plan may destroy or replace; repeatable", collect)
     .requiredOption("--out <file>", "where to write the plan");

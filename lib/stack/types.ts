@@ -28,6 +28,8 @@ export interface Stack {
   /** What the other stacks near this state own. `onGap` hears of states that could not be read. */
   others(state: State, onGap?: (why: string) => void): Promise<Ownership>;
   providers(): Promise<ProviderHosting>;
+  /** Its surgeries run no provider. */
+  isQuick?: boolean;
   /** How to run the stack's binary. Without `settings` for `init`, the backend is reached with `source`'s access. */
   terraform(access: Access): Promise<Runner & { settings?: Record<string, Json> }>;
   /** Stacks of the same repository with inputs of their own. Every other root is considered with its defaults. */

@@ -64,6 +64,7 @@ export async function openStack(id: string, { requester, plannedLocation, onProg
     memory: unseal<string>(row.memory?.sealed),
     others: (state, onGap) => ownedByNeighbours(id, state, onGap),
     providers: async () => (await import("./provider-hosting")).providerHosting(settings.readSecrets, onProgress),
+    isQuick: settings.depth === "quick",
     async terraform(access) {
       if (settings.depth === "deep") return runnerFor(row, (await readState(source)).state, access);
       throw new UserError(

@@ -25,7 +25,9 @@ export async function executeCode(run: Run, operation: CodeOperation): Promise<S
   if (!commit || (await findBranch(repository, target, branch)) !== commit) {
     await run.step("check", "Check that the cloud and the code are as approved");
     const { state } = await openCurrent(run, await (await openStore(stack.source)).read());
-    await recheck(plan, () => draftRequest({ id: plan.id, stack, state, vault, access: "read" }, plan.request!));
+    await recheck(plan, () =>
+      draftRequest({ id: plan.id, stack, state, vault, access: "read", depth: plan.depth }, plan.request!),
+    );
     const parent = await repository.tree(operation.commit);
     commit = await createCommit(repository, {
       parent: operation.commit,

@@ -16,12 +16,13 @@ export function planSurgery(
   vault: Vault,
   id: string = randomUUID(),
 ): Promise<Plan> {
-  return plan(stack, vault, { id, kind: request.kind, request }, (planning) => draftRequest(planning, request));
+  const depth = stack.isQuick ? undefined : "full";
+  return plan(stack, vault, { id, kind: request.kind, request, depth }, (planning) => draftRequest(planning, request));
 }
 
 /** `done` must have been executed with this vault. */
 export function planUndo(stack: Stack, done: Plan, vault: Vault, id: string = randomUUID()): Promise<Plan> {
-  return plan(stack, vault, { id, kind: "undo", undoes: done.id }, async (planning) => {
+  return plan(stack, vault, { id, kind: "undo", undoes: done.id, depth: done.depth }, async (planning) => {
     if (done.operation.type === "code") {
       throw new UserError(`That surgery only made a branch. To undo it, delete ${done.operation.branch}.`);
     }
@@ -51,7 +52,7 @@ export async function draftRequest(planning: Planning, { kind, targets, deep }: 
 async function plan(
   stack: Stack,
   vault: Vault,
-  origin: Pick<Plan, "id" | "kind" | "request" | "undoes">,
+  origin: Pick<Plan, "id" | "kind" | "request" | "undoes" | "depth">,
   draft: (planning: Planning) => Promise<Draft>,
 ): Promise<Plan> {
   refuseSecretAddress(stack.source.location);
@@ -65,7 +66,7 @@ async function plan(
     lineage: state.lineage,
     shared: [],
     excerpts: [],
-    ...(await draft({ id: origin.id, stack, state, vault, access: "read" })),
+    ...(await draft({ id: origin.id, stack, state, vault, access: "read", depth: origin.depth })),
   };
   // The schema drops what a draft knows beyond the plan, such as secrets.
   return planSchema.parse(JSON.parse(JSON.stringify(whole)));

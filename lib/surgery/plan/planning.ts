@@ -13,7 +13,7 @@ import {
 } from "../../clouds";
 import type { Evaluation } from "../../code/hcl/types";
 import type { Difference } from "../../drift/difference";
-import { sweepReader } from "../../readers/sweep/reader";
+import { readerFor } from "../../readers/for-depth";
 import { MASK } from "../../report/types";
 import { compare } from "../../scan/compare";
 import type { ComparedResource } from "../../scan/types";
@@ -22,7 +22,7 @@ import type { Stack, StackCode } from "../../stack/types";
 import { parseAddress, instanceAddress, toInstanceAddress, type InstanceAddress } from "../../terraform/address";
 import type { State, StateInstance } from "../../terraform/state";
 import type { Vault } from "../execute/journal";
-import type { PlannedChange } from "./schema";
+import type { Plan, PlannedChange } from "./schema";
 
 /** What drafting needs. Checking again before execution is drafting again, with the same id. */
 export interface Planning {
@@ -31,6 +31,8 @@ export interface Planning {
   state: State;
   vault: Vault;
   access: Access;
+  /** Reads through the stack's providers, where they can be had. Without it, the sweep reads alone. */
+  depth?: Plan["depth"];
 }
 
 export function resolveTarget(state: State, target: string): InstanceAddress {
@@ -82,8 +84,9 @@ export async function compareTargets(
   code: StackCode | undefined,
   addresses: InstanceAddress[],
 ): Promise<ComparedResource[]> {
-  const { state, access } = planning;
-  const { resources } = await compare(stackAsPlanned(planning, code), sweepReader, { addresses }, { access });
+  const { stack, state, access, depth = "quick" } = planning;
+  const reader = await readerFor(stack, depth);
+  const { resources } = await compare(stackAsPlanned(planning, code), reader, { addresses }, { access });
   return addresses.map((address) => {
     const found = resources.find(({ result, instance }) => result.address === address || instance?.address === address);
     if (!found) throw notInState(state, address);
@@ -112,8 +115,8 @@ export function chooseDifferences(
   refusal: (difference: Difference) => string | undefined,
 ): { chosen: Difference[]; skipped: string[] } {
   const { address, status, reason } = resource.result;
-  if (status === "unchecked" && !kindOf(resource.result.type)) {
-    throw new UserError(`Suture has no reader for ${resource.result.type}. Revert it with a saved plan (--deep).`);
+  if (status === "unchecked" && !kindOf(resource.result.type) && !resource.result.failed) {
+    throw new UserError(`${address} could not be checked. ${reason} A saved plan (--deep) can revert it.`);
   }
   if (status === "unchecked") throw new UserError(`${address} could not be checked: ${reason}`, "unavailable");
   if (status in OTHER_REMEDIES) throw new UserError(`${address} has no field to repair: ${OTHER_REMEDIES[status]}.`);

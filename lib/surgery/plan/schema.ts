@@ -122,6 +122,8 @@ export const planSchema = z.object({
   title: z.string(),
   location: stateLocationSchema,
   lineage: z.string(),
+  /** Absent when the sweep alone read the cloud. Checking again reads as the plan did. */
+  depth: z.literal("full").optional(),
   subjects: z.array(subjectSchema),
   operation: z.discriminatedUnion("type", [
     cloudOperationSchema,

@@ -50,7 +50,11 @@ interface Repair {
 
 export async function draftRevert(planning: Planning, targets: SurgeryRequest["targets"]): Promise<CloudDraft> {
   const addresses = targets.map(({ target }) => resolveTarget(planning.state, target));
-  const resources = await compareTargets(planning, await planning.stack.code("deployed"), addresses);
+  const resources = await compareTargets(
+    { ...planning, depth: undefined },
+    await planning.stack.code("deployed"),
+    addresses,
+  );
   const repairs = resources.map((resource, index): Repair => {
     const { chosen, skipped } = chooseDifferences(resource, targets[index]!.fields, (difference) => {
       const { field, declaredUnknown } = difference;
@@ -70,7 +74,11 @@ export async function draftRevert(planning: Planning, targets: SurgeryRequest["t
 export async function draftCloudUndo(planning: Planning, revertId: Plan["id"]): Promise<CloudDraft> {
   const records = await readRecords(planning, revertId);
   const addresses = records.map(({ address }) => address);
-  const resources = await compareTargets(planning, await planning.stack.code("deployed"), addresses);
+  const resources = await compareTargets(
+    { ...planning, depth: undefined },
+    await planning.stack.code("deployed"),
+    addresses,
+  );
   const repairs = resources.flatMap((resource, index): Repair[] => {
     const { read, result } = resource;
     if (!read?.live)

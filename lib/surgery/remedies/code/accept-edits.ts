@@ -24,7 +24,7 @@ export function editsFor(drifted: Drifted): Edit[] | Refusal {
   const trace = difference.trace!();
   if (trace.policy) return policyEdits(trace.policy, difference.live);
   const place = `${trace.source.file}:${trace.source.line}`;
-  const field = findField(resource.read!.kind, difference.field)?.field;
+  const field = resource.read && findField(resource.read.kind, difference.field)?.field;
   if (field?.reshaped && !field.asBlocks) return { why: `${place} does not spell it the way the cloud does` };
   if (field?.asBlocks && difference.unset && !RULES.set.same(difference.added, fieldValue(field, resource.read!.live!)))
     return {
