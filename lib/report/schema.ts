@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Json } from "../base/json";
 import { inScope } from "./scope";
 import { summarize } from "./summary";
+import { SEVERITIES } from "./severity";
 import { CAUSES, type Evidence, type Report, RESOURCE_STATUSES, type StepKind } from "./types";
 
 const label = z.string().max(4096);
@@ -34,6 +35,7 @@ const change = z.object({
   unset: z.boolean().optional(),
   forcesReplacement: z.boolean().optional(),
   sensitive: z.boolean().optional(),
+  rating: z.object({ severity: z.enum(SEVERITIES), rule: label }).optional(),
   added: z.array(json).optional(),
   removed: z.array(json).optional(),
   stray: z.boolean().optional(),

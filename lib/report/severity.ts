@@ -27,6 +27,7 @@ export function severityOf(
     .filter(({ type, field }) => matchesPattern(type, resource.type) && matchesPattern(field, change?.field ?? ""))
     .sort((a, b) => specificity(b) - specificity(a) || SEVERITIES.indexOf(b.severity) - SEVERITIES.indexOf(a.severity));
   if (own) return { severity: own.severity, rule: `An admin's rule for ${own.type} ${own.field}` };
+  if (change?.rating) return change.rating;
   const { severity, name } = BUILT_IN_RULES.find((rule) => rule.applies(resource, change)) ?? DEFAULT_RULE;
   return { severity, rule: name };
 }

@@ -88,6 +88,8 @@ export interface FieldChange {
   forcesReplacement?: boolean;
   /** The three values are `MASK` or null. */
   sensitive?: boolean;
+  /** How severe the values were before they were masked, where that is more than the masked ones suggest. */
+  rating?: { severity: Violation["severity"]; rule: string };
   /** For sets and policy documents: what the cloud has beyond the declared value, and what it lacks. */
   added?: Json[];
   removed?: Json[];

@@ -2,6 +2,7 @@ import { afterAll, describe, expect, test, vi } from "vitest";
 import { scanFake, stateOf } from "../../e2e/integration/scan/fake-stack";
 import { removeTempFolders, tempFolder, tempRepository } from "../../e2e/support/folders";
 import { UserError } from "../base/user-error";
+import { severityOf } from "../report/severity";
 import { exitCodeOf } from "../report/summary";
 import { openLocalCode } from "../stack/local/code";
 import { ownershipOf } from "../stack/ownership";
@@ -331,4 +332,27 @@ test("arguments that the sweep does not read are listed as not compared", async 
   );
   const { first } = await scanDays(folder, 30, 30);
   expect(first).toMatchObject({ status: "in-sync", compared: ["retention_in_days"], notCompared: ["log_group_class"] });
+});
+
+test("a port opened to the world stays critical beside a range from a secret variable", async () => {
+  const folder = await tempFolder({
+    "main.tf": `variable "office" {}
+resource "aws_security_group" "web" {
+  ingress {
+    protocol    = "tcp"
+    from_port   = 22
+    to_port     = 22
+    cidr_blocks = [var.office]
+  }
+}`,
+  });
+  const group = (range: string) => ({
+    ingress: [{ protocol: "tcp", from_port: 22, to_port: 22, cidr_blocks: [range] }],
+  });
+  const variables = [{ kind: "text", label: "pasted", text: "TF_VAR_office=203.0.113.0/24", secretExcept: [] }];
+  const code = { ...(await openLocalCode(folder)), variables };
+  const state = { "aws_security_group.web": group("203.0.113.0/24") };
+  const { first, changes } = await scanFake(folder, state, { web: group("0.0.0.0/0") }, { code });
+  expect(JSON.stringify(first)).not.toContain("203.0.113");
+  expect(severityOf(first, changes[0])).toMatchObject({ severity: "critical" });
 });

@@ -47,20 +47,24 @@ export class KnownSecrets {
     if (!this.inIds) return report;
     const resources = report.resources.map((resource): ResourceResult => {
       const { changes, ignored } = resource;
-      return { ...resource, changes: this.changes(changes), ...(ignored && { ignored: this.changes(ignored) }) };
+      return {
+        ...resource,
+        changes: this.changes(resource, changes),
+        ...(ignored && { ignored: this.changes(resource, ignored) }),
+      };
     });
     return this.hideIn({ ...report, resources });
   }
 
   /** A field that held a secret in one of its three values may hold its successor in another. */
-  private changes(changes: FieldChange[]): FieldChange[] {
+  private changes(resource: ResourceResult, changes: FieldChange[]): FieldChange[] {
     let hiddenKeys = 0;
     return changes.map((change) => {
       const values = [change.declared, change.state, change.live];
       const isSecret = values.some((value) => typeof value === "string" && this.text(value) !== value);
       const [, map, key = ""] = /^(tags|labels)\.(.+)$/s.exec(change.field) ?? [];
       const field = this.text(key) === key ? change.field : `${map}.${MASK}${hiddenKeys++ || ""}`;
-      return maskChange({ ...change, field, ...(isSecret && { sensitive: true }) });
+      return maskChange(resource, { ...change, field, ...(isSecret && { sensitive: true }) });
     });
   }
 

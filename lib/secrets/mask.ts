@@ -1,5 +1,6 @@
 /** The one place where values are masked. Nothing reaches a report but through `maskChange`. */
 import type { Json } from "../base/json";
+import { SEVERITIES, severityOf } from "../report/severity";
 import { type FieldChange, MASK, type ResourceResult } from "../report/types";
 import { isSecretAttribute, isSecretName } from "./secret-names";
 
@@ -7,17 +8,20 @@ import { isSecretAttribute, isSecretName } from "./secret-names";
 const MIN_SECRET_LENGTH = 8;
 const URL_WITH_PASSWORD = /\b[a-z][a-z0-9+.-]{0,30}:\/\/[^\s/:@]{0,256}:[^\s/@]{1,256}@/i;
 
-export function maskChange(change: FieldChange): FieldChange {
+/** Keeps the severity, so that a port opened to the world is critical even beside a secret range. */
+export function maskChange(resource: ResourceResult, change: FieldChange): FieldChange {
   if (!change.sensitive) return change;
   const { added: _added, removed: _removed, ...rest } = change;
   const mask = (value: Json): Json => (value === null ? null : MASK);
-  return { ...rest, declared: mask(change.declared), state: mask(change.state), live: mask(change.live) };
+  const masked = { ...rest, declared: mask(change.declared), state: mask(change.state), live: mask(change.live) };
+  const [rating, apparent] = [severityOf(resource, change), severityOf(resource, masked)];
+  return SEVERITIES.indexOf(rating.severity) > SEVERITIES.indexOf(apparent.severity) ? { ...masked, rating } : masked;
 }
 
 /** For a result that comes from outside, which may have been masked by an older release or not at all. */
 export function maskAgain(resource: ResourceResult): ResourceResult {
   const again = (change: FieldChange): FieldChange =>
-    maskChange(looksSecret(resource.type, change, []) ? { ...change, sensitive: true } : change);
+    maskChange(resource, looksSecret(resource.type, change, []) ? { ...change, sensitive: true } : change);
   const { changes, ignored } = resource;
   return { ...resource, changes: changes.map(again), ...(ignored && { ignored: ignored.map(again) }) };
 }

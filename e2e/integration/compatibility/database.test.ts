@@ -1,11 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { restore } from "../../../lib/server/backup/restore";
 import { readConfig } from "../../../lib/server/config";
 import { accountOf, backendOf } from "../../../lib/server/connections/stored";
+import { openSqlite } from "../../../lib/server/db/client";
 import { identify } from "../../../lib/server/people/identify";
 import { signIn } from "../../../lib/server/people/sign-in";
 import * as use from "../../../lib/server/registry";
@@ -38,7 +39,7 @@ async function expectWhole() {
     health: "failed",
     labels: ["env=prod"],
     variableNames: ["size"],
-    settings: { protected: true },
+    settings: { protected: true, plainVariables: [] },
     repository: { branch: "main" },
   });
   expect((await use.scanReport(SYSTEM, { id: stack.reportScanId! })).resources).toMatchObject([
@@ -79,6 +80,30 @@ afterEach(() => void vi.useRealTimers());
 test("the first release's database opens, whole", async () => {
   await openRuntime(readConfig({ dataDir: await firstReleaseFolder() }, { SUTURE_ENCRYPTION_KEY: key }));
   await expectWhole().finally(closeRuntime);
+});
+
+test("its links learn their makers, and its sessions how they began", async () => {
+  const folder = await firstReleaseFolder();
+  const old = await openSqlite(join(folder, "suture.db"));
+  const admin = String((await old.execute(`SELECT id FROM User WHERE email = 'admin@example.com'`)).rows[0]!.id);
+  const after = (hours: number) =>
+    new Date(Date.parse(madeAt) + hours * 3_600_000).toISOString().replace("Z", "+00:00");
+  for (const maker of [admin, "removed", "system"]) {
+    await old.executeMultiple(`
+      INSERT INTO Invitation (id, kind, tokenHash, email, grants, expiresAt) VALUES ('${maker}', 'reset', '${maker}', '${maker}@example.com', '[]', '${after(24)}');
+      INSERT INTO AuditEntry (id, actorId, actorName, action, target) VALUES ('${maker}', '${maker}', 'Maker', 'user.reset-link-made', '${maker}@example.com');`);
+  }
+  for (const hours of [12, 168]) {
+    await old.execute(`INSERT INTO Session (id, token, userId, createdAt, updatedAt, expiresAt)
+      VALUES ('lasting ${hours}', '${hours}', '${admin}', '${after(0)}', '${after(0)}', '${after(hours)}')`);
+  }
+  old.close();
+
+  await openRuntime(readConfig({ dataDir: folder }, { SUTURE_ENCRYPTION_KEY: key }));
+  onTestFinished(closeRuntime);
+  const links = await db().invitation.findMany({ where: { kind: "reset" } });
+  expect(links.map(({ createdById }) => createdById).sort()).toEqual([admin, "system"].sort());
+  expect(await db().session.findMany({ where: { bySignOn: true } })).toMatchObject([{ id: "lasting 12" }]);
 });
 
 onEachDatabase("the first release's backup", () => {

@@ -27,15 +27,16 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
   const located = evaluation ? await locateRanges(evaluation.tree, ranges) : [];
   const locations = new Map(ranges.map((range, index) => [range, located[index]!]));
 
-  const changeOf = (difference: Difference): FieldChange => {
+  const changeOf = ({ result }: ComparedResource, difference: Difference): FieldChange => {
     const trace = traces.get(difference);
     const { trace: _, ...change } = difference;
-    return { ...maskChange(change), ...(trace && placesOf(trace, locations)) };
+    return { ...maskChange({ ...result, changes: [] }, change), ...(trace && placesOf(trace, locations)) };
   };
   const resources = comparison.resources.map((resource): ResourceResult => ({
     ...resource.result,
-    changes: resource.differences.map(changeOf),
-    ignored: resource.ignored.length > 0 ? resource.ignored.map(changeOf) : undefined,
+    changes: resource.differences.map((difference) => changeOf(resource, difference)),
+    ignored:
+      resource.ignored.length > 0 ? resource.ignored.map((difference) => changeOf(resource, difference)) : undefined,
     source: resource.block && isLocated(resource) ? locations.get(resource.block) : undefined,
   }));
 
