@@ -1,4 +1,5 @@
 /** The three-way comparison for a type that we know nothing about, from what an apply would change. */
+import { isDeepStrictEqual } from "node:util";
 import { childOf, isObject, type Json } from "../base/json";
 import type { DeclaredResource, ValuePath } from "../code/hcl/types";
 import { isSecretAttribute } from "../secrets/secret-names";
@@ -7,9 +8,9 @@ import { causeOf } from "./cause";
 import { type Dispute, type FieldComparison, overlapsAny } from "./compare";
 import type { Difference } from "./difference";
 import { addOrigin, fits } from "./planned-origin";
-import { type PlannedRule, ruleFor } from "./planned-rule";
+import { ENTRY_RULE, type PlannedRule, ruleFor } from "./planned-rule";
 import { RULES } from "./rules";
-import { isEmpty } from "./rules/canonical";
+import { canonical, isEmpty } from "./rules/canonical";
 
 /** What Terraform, or a provider that we host, plans for one resource. */
 export interface ResourcePlan {
@@ -68,17 +69,18 @@ export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
 
   function walk(path: ValuePath, values: Values): void {
     const [planned, state, live] = values;
-    if (RULES.exact.same(planned, live)) return;
+    if (isDeepStrictEqual(planned, live)) return;
     const unknown = subject.unknownPaths.filter((mark) => overlapsAny(path, [mark]));
     if (unknown.some((mark) => mark.length <= path.length)) return;
-    const steps = stepsInto([planned, state, live]);
+    const isEntry = isBlankEntry(path, planned, live);
+    const steps = isEntry || isBareBlock(planned, live) ? undefined : stepsInto([planned, state, live]);
     if (steps) {
       for (const step of steps) walk([...path, step], values.map((value) => childOf(value, step)) as Values);
       return;
     }
     const unknownNames = new Set(unknown.map((mark) => fieldName(mark.slice(path.length))));
     if (unknownNames.has("")) return;
-    const rule = ruleFor(planned, live, unknownNames);
+    const rule = isEntry ? ENTRY_RULE : ruleFor(planned, live, unknownNames);
     if (rule.same(planned, live) || isUnplannable(subject, path) || isOnlyInPlan(subject, path, values, rule)) return;
     const isFaint = rule.alike(planned, live);
     if (isFaint && rule.same(state, live)) return;
@@ -87,6 +89,16 @@ export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
 
   walk([], valuesOf(subject));
   return found.length > 0 ? found : weak.slice(0, 1).flatMap((first) => weak.filter(sameRootAs(first)));
+}
+
+/** A map's entry whose value is empty, such as a tag, and which only one side has. */
+function isBlankEntry(path: ValuePath, ...sides: Value[]): boolean {
+  return typeof path.at(-2) === "string" && sides.includes("") && sides.includes(undefined);
+}
+
+/** A block with nothing in it, such as `allow {}`, and which only one side has. */
+function isBareBlock(...sides: Value[]): boolean {
+  return sides.some(isEmpty) && sides.some((side) => canonical(side) === "[{}]");
 }
 
 /** One of the attributes that repeat each other is enough. */

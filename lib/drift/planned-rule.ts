@@ -11,6 +11,11 @@ export interface PlannedRule extends Pick<Rule, "same" | "delta"> {
   alike(expected: Value, actual: Value): boolean;
 }
 
+const isSameEntry = (expected: Value, actual: Value): boolean => (expected ?? null) === (actual ?? null);
+
+/** For a map's entry, where an empty value is not the same as none. */
+export const ENTRY_RULE: PlannedRule = { same: isSameEntry, alike: isSameEntry };
+
 /** `unknown` are the dotted names, inside the value's blocks, of what is known only after an apply. */
 export function ruleFor(planned: Value, live: Value, unknown: Set<string>): PlannedRule {
   const known = (value: Value): Json => without(value, (name) => unknown.has(name));

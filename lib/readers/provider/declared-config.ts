@@ -23,14 +23,20 @@ export function declaredConfig(body: DeclaredBody, stored: JsonObject): Declared
     const { keys, complete } = body.keys(path);
     if (keys.length === 0) return standIn(path, held);
     if (typeof keys[0] === "number") {
+      // The code gives every block as a list, but the path into a lone block has no index.
+      if (isObject(held) && keys.length === 1) return objectAt(path, body.keys([...path, 0]).keys, held);
       const counterparts = pairItems(body, path, keys.length, items(held));
       return keys.map((key, index) => valueAt([...path, key], counterparts[index])).filter((item) => item !== null);
     }
     const others = complete || !isObject(held) ? [] : Object.keys(held).filter((key) => !keys.includes(key));
-    return Object.fromEntries([
-      ...keys.map((key) => [key, valueAt([...path, key], childOf(held, key))]),
-      ...others.map((key) => [key, standIn([...path, key], childOf(held, key))]),
-    ]);
+    return {
+      ...objectAt(path, keys, held),
+      ...Object.fromEntries(others.map((key) => [key, standIn([...path, key], childOf(held, key))])),
+    };
+  }
+
+  function objectAt(path: ValuePath, keys: ValuePath, held: Json | undefined): JsonObject {
+    return Object.fromEntries(keys.map((key) => [key, valueAt([...path, key], childOf(held, key))]));
   }
 
   const config = valueAt([], stored);

@@ -1,4 +1,4 @@
-import { isUserError } from "../../base/user-error";
+import { messageOf } from "../../base/user-error";
 import type { DeclaredResource } from "../../code/hcl/types";
 import { text } from "../../drift/attributes";
 import type { HostedProvider, InstalledProvider } from "../../providers/types";
@@ -61,7 +61,6 @@ export async function openProvider(
     return { provider, installed, link, limitKey: `${link?.account ?? credentialsKey} ${region}`, unknownAttributes };
   } catch (error) {
     signal?.throwIfAborted();
-    if (!isUserError(error)) throw error;
-    return { reason: error.message };
+    return { reason: messageOf(error) };
   }
 }

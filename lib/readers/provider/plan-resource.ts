@@ -7,9 +7,16 @@ import type { OwnPlan, ResourcePlan } from "../../drift/compare-plan";
 import { withIgnored } from "../../drift/declared";
 import { RULES } from "../../drift/rules";
 import { isEmpty } from "../../drift/rules/canonical";
-import type { HostedProvider, ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
+import type {
+  AttributePath,
+  HostedProvider,
+  ProviderObject,
+  ProviderPlan,
+  ResourceSchema,
+} from "../../providers/types";
 import { sensitivePaths } from "../../providers/values/marks";
 import { declaredConfig, type DeclaredConfig } from "./declared-config";
+import { rejectMasked } from "./secrets";
 import { plainValues, settableValues, uncomputedValues } from "./schema-values";
 
 export interface PlanInputs {
@@ -38,13 +45,14 @@ export async function planResource(inputs: PlanInputs): Promise<{ live: JsonObje
   const answer = await planAgainst(inputs, current, spared);
   // An older provider may change an ignored value all the same, and Terraform takes that back too.
   const planned = ignoring(answer.planned, live);
-  const { unknownPaths, replacePaths } = answer;
+  const isHeeded = (path: AttributePath): boolean => !resource?.ignores(path);
+  const [unknownPaths, replacePaths] = [answer.unknownPaths.filter(isHeeded), answer.replacePaths.filter(isHeeded)];
   const isChanged = unknownPaths.length > 0 || !RULES.exact.same(planned, live);
 
   const own: OwnPlan = {
     config: spared,
     state,
-    standIns: standIns.filter(({ path }) => !resource?.ignores(path)),
+    standIns: standIns.filter(({ path }) => isHeeded(path)),
     unknownAttributes,
     compared: comparedNames(inputs, spared, live),
   };
@@ -65,7 +73,7 @@ export async function planResource(inputs: PlanInputs): Promise<{ live: JsonObje
 
 async function planAgainst(inputs: PlanInputs, prior: ProviderObject, config: JsonObject): Promise<ProviderPlan> {
   const { provider, schema, signal } = inputs;
-  const answer = await provider.plan(prior, config, signal);
+  const answer = await provider.plan(prior, config, signal).catch(rejectMasked(schema, prior.value, config));
   return { ...answer, planned: plainValues(schema, answer.planned) };
 }
 
@@ -78,7 +86,8 @@ function configOf(resource: DeclaredResource, schema: ResourceSchema, state: Jso
   const { config, standIns } = declaredConfig(resource, settableValues(schema, state));
   const isWriteOnly = ({ path: [name] }: OwnPlan["standIns"][number]) => schema.attributes[name!]?.writeOnly;
   // No state holds a write-only value, but a provider plans differently when one is given.
-  for (const { path } of standIns.filter(isWriteOnly)) config[path[0]!] = "unknown";
+  for (const { path } of standIns.filter(isWriteOnly))
+    if (schema.attributes[path[0]!]!.type === "string") config[path[0]!] = "unknown";
   return { config: settableValues(schema, config), standIns: standIns.filter((standIn) => !isWriteOnly(standIn)) };
 }
 

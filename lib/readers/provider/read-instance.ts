@@ -1,4 +1,4 @@
-import { isUserError, UserError } from "../../base/user-error";
+import { isUserError, messageOf, UserError } from "../../base/user-error";
 import { idOf, kindOf, accountRegionOf } from "../../clouds";
 import { NO_CODE } from "../../drift/declared";
 import type { ProviderObject, ResourceSchema } from "../../providers/types";
@@ -7,6 +7,7 @@ import type { StateInstance } from "../../terraform/state";
 import type { InstanceRead, InstanceReading } from "../types";
 import { declaredOf, type OpenProvider, type ProviderContext } from "./open-provider";
 import { planResource } from "./plan-resource";
+import { rejectMasked } from "./secrets";
 import { withinLimits } from "./service-limits";
 
 /** Upgrades, reads and plans one instance, as `terraform plan` does. Resolves to the error if the provider fails. */
@@ -23,8 +24,8 @@ export async function readInstance(
     return { reading, link: open.link, located: locate(instance, open) };
   } catch (error) {
     signal?.throwIfAborted();
-    if (isUserError(error)) return error;
-    throw error;
+    // Even a fault of ours, on one odd value, must not cost the rest of the scan.
+    return isUserError(error) ? error : new UserError(messageOf(error), "unavailable", { cause: error });
   }
 }
 
@@ -37,8 +38,9 @@ export async function refresh(
   const schema = await provider.schema(instance.type);
   if (!schema)
     throw new UserError(`Version ${installed.version} has no ${instance.type}. Commit the stack's lock file.`);
-  const stored = await provider.upgrade(instance, signal);
-  return { schema, stored, current: await provider.read(stored, signal) };
+  const stored = await provider.upgrade(instance, signal).catch(rejectMasked(schema, instance.attributes));
+  const current = await provider.read(stored, signal).catch(rejectMasked(schema, stored.value));
+  return { schema, stored, current };
 }
 
 async function readAndPlan(

@@ -6,10 +6,10 @@ import { providerName } from "../../terraform/provider-source";
 import type { StateInstance } from "../../terraform/state";
 import { secretsOf } from "../../terraform/state-secrets";
 import { type InstanceRead, type Reader, type ReadRequest, unread } from "../types";
-import { declaredSecrets } from "./declared-secrets";
 import { fallBack, type Shortfall } from "./fall-back";
 import { declaredOf, openProvider } from "./open-provider";
 import { readInstance } from "./read-instance";
+import { declaredSecrets } from "./secrets";
 import { hasNothingInCloud, isFoundByContent, readFromState, readReturnsSecret } from "./special-types";
 
 const DENIED =
@@ -52,7 +52,6 @@ async function readGroup(
 ): Promise<Answer[]> {
   const { provider } = instances[0]!;
   let secrets: string[] | undefined;
-  // A provider's message may quote the values that it was given.
   const shown = (message: string, instance: StateInstance): string => {
     const known = [...(secrets ??= secretsOf(request.state)), ...declaredSecrets(declaredOf(instance, request))];
     const text = maskText(message, known).replace(/\s+/g, " ");
@@ -74,7 +73,7 @@ async function readGroup(
         : [instance, read];
     }
     const reason = shown(read.message, instance);
-    if (!DENIED.test(reason))
+    if (!DENIED.test(read.message))
       return { instance, reason: `The provider ${name} could not check it. ${reason}`, isFailure: true };
     const warning = `The provider ${name} was denied access to ${instance.type}. Give the credentials the read policy for full scans.`;
     return { instance, reason: `Access was denied. ${reason}`, isFailure: false, warning };

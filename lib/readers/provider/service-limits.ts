@@ -8,7 +8,7 @@ const PER_ACCOUNT = 64;
 const PER_SERVICE = 32;
 const ATTEMPTS = 4;
 const THROTTLED =
-  /throttl|rate ?(limit ?)?exceeded|too ?many ?requests|RequestLimitExceeded|SlowDown|(StatusCode:|Error) 429\b/i;
+  /Throttling(Exception)?\b|Throttled|rate ?(limit ?)?exceeded|too ?many ?requests|RequestLimitExceeded|SlowDown|(StatusCode:|Error) 429\b/i;
 
 const limits = new LRUCache<string, LimitFunction>({ max: 2000 });
 

@@ -4,6 +4,7 @@ import { withPlainValues } from "../../code/hcl/eval/values/state-value";
 import type { DeclaredResource } from "../../code/hcl/types";
 import { declaredAttributes } from "../../drift/declared";
 import { fits } from "../../drift/planned-origin";
+import { RULES } from "../../drift/rules";
 import { providerName } from "../../terraform/provider-source";
 import type { StateInstance } from "../../terraform/state";
 import type { InstanceRead } from "../types";
@@ -44,7 +45,10 @@ export function readFromState(instance: StateInstance, declared: DeclaredResourc
   // Older versions of these providers keep only the SHA-1 of a key.
   const isHashed = (name: string): boolean => /^[\da-f]{40}$/.test(String(state[name])) && name.endsWith("_pem");
   const compared = Object.keys(config).filter((name) => !isHashed(name));
-  const changed = compared.filter((name) => !fits(config[name], state[name]));
+  // A block, which is a list here, gains defaults. A map, such as `triggers`, does not.
+  const isSame = (name: string): boolean =>
+    Array.isArray(config[name]) ? fits(config[name], state[name]) : RULES.exact.same(config[name], state[name]);
+  const changed = compared.filter((name) => !isSame(name));
   const plan = {
     planned: { ...state, ...Object.fromEntries(changed.map((name) => [name, config[name]])) },
     unknownPaths: [],

@@ -1,0 +1,33 @@
+/** A provider's message may quote the values that it was given. */
+import { childOf, type Json, type JsonObject } from "../../base/json";
+import { isUserError, UserError } from "../../base/user-error";
+import type { DeclaredResource, ValuePath } from "../../code/hcl/types";
+import type { BlockSchema } from "../../providers/types";
+import { sensitivePaths } from "../../providers/values/marks";
+import { maskText, secretTexts } from "../../secrets/mask";
+import { isSecretAttribute } from "../../secrets/secret-names";
+
+/** The secret texts in a resource's code, which its state may not hold. */
+export function declaredSecrets(resource: DeclaredResource | undefined): string[] {
+  if (!resource) return [];
+  const under = (path: ValuePath): Json[] => {
+    const declared = resource.get(path);
+    const { keys } = resource.keys(path);
+    if (keys.length > 0) return keys.flatMap((key) => under([...path, key]));
+    const isSecret = declared.sensitive || isSecretAttribute(resource.type, path);
+    return declared.status === "known" && isSecret ? [declared.value] : [];
+  };
+  return secretTexts(under([]));
+}
+
+/** Passes a provider's error on, without what the schema calls sensitive in `values`. */
+export function rejectMasked(schema: BlockSchema, ...values: JsonObject[]): (error: unknown) => never {
+  return (error) => {
+    if (!isUserError(error)) throw error;
+    const marked = values.flatMap((value) =>
+      sensitivePaths(schema, value).map((path) => path.reduce(childOf, value as Json | undefined) ?? null),
+    );
+    // As its cause, the error would keep the secret.
+    throw new UserError(maskText(error.message, secretTexts(marked)), error.code);
+  };
+}
