@@ -119,6 +119,12 @@ export const CHANGES: Record<string, Change> = {
   "aws_wafv2_ip_set.it": change("addresses", (own, aws) =>
     updateWaf(aws, "IPSet", own, { Addresses: [...own.addresses, "203.0.113.0/24"] }),
   ),
+  "aws_wafv2_web_acl.it": change(["default_action.allow", "default_action.block"], (own, aws) =>
+    updateWaf(aws, "WebACL", own, {
+      DefaultAction: { Allow: {} },
+      VisibilityConfig: { CloudWatchMetricsEnabled: false, MetricName: "front", SampledRequestsEnabled: false },
+    }),
+  ),
   "aws_wafv2_regex_pattern_set.it": change("regular_expression", (own, aws) =>
     updateWaf(aws, "RegexPatternSet", own, {
       RegularExpressionList: [{ RegexString: "^/v7" }, { RegexString: "^/x" }],

@@ -34,7 +34,7 @@ async function scanAfterRefreshAndCommit(): Promise<Scan> {
   const file = join(copy, "data.tf");
   writeFileSync(file, readFileSync(file, "utf8").replace('name = "raw"', 'name = "raw"\n  description = "As it came"'));
   await runOrThrow("git", ["commit", "-qam", "Describe the raw data"], { cwd: copy, env: sealedEnvironment() });
-  return scan(copy, moto.env);
+  return scan(copy, moto.env, "--inputs-complete");
 }
 
 beforeAll(async () => {
@@ -45,7 +45,7 @@ beforeAll(async () => {
   await estate.makeChanges();
   [drifted, plan, refreshed] = await Promise.all([
     recorded(),
-    estate.terraform.plan("-parallelism=30"),
+    estate.terraform.plan("-parallelism=30", "-lock=false"),
     scanAfterRefreshAndCommit(),
   ]);
   const planFile = join(await tempFolder({ "plan.json": JSON.stringify(plan) }), "plan.json");
@@ -166,6 +166,9 @@ describe("after a refresh and a commit", () => {
     const others = changesIn(refreshed).filter(({ cause }) => cause !== "masked");
     expect(Object.fromEntries(others.map(({ address, cause }) => [address, cause]))).toEqual({
       [COMMITTED]: "unapplied",
+      // These sets hold an unknown value, so the history cannot say what the code once asked for.
+      "aws_ec2_managed_prefix_list.it": "undetermined",
+      "aws_wafv2_regex_pattern_set.it": "undetermined",
     });
   });
 });

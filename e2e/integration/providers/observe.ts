@@ -13,7 +13,7 @@ export async function scan(dir: string, env: Record<string, string | undefined>,
 }
 
 /** The changed fields of each resource that is not in sync, or else its status. */
-export function problems({ report }: Scan): Record<string, string[]> {
+export function problems({ report }: Pick<Scan, "report">): Record<string, string[]> {
   return Object.fromEntries(
     report.resources
       .filter(({ status }) => status !== "in-sync")
@@ -31,19 +31,19 @@ export function byArgument(found: Record<string, string[]>): Record<string, stri
   return Object.fromEntries(Object.entries(found).map(([address, fields]) => [address, argumentsOf(fields)]));
 }
 
-/** The arguments that a plan changes to a known value. One that it creates is `missing`. */
+/** The arguments that a plan changes to a known value. Of a replacement, those that force it. What it creates is `missing`. */
 export function plannedArguments(plan: any): Record<string, string[]> {
-  // Terraform shows no change between null and an empty value.
+  // Terraform shows no change between null and an empty attribute.
   const spelled = (value: unknown) =>
     JSON.stringify(value ?? null, (_, item) =>
       /^(null|""|0|false|\[\]|\{\})$/.test(JSON.stringify(item)) ? undefined : item,
     );
   const entries = plan.resource_changes
     .filter(({ change }) => change.actions[0] !== "no-op")
-    .map(({ address, change: { before, after } }) => [
+    .map(({ address, change: { before, after, replace_paths: forcing } }) => [
       address,
       before
-        ? Object.keys(after)
+        ? (forcing?.map(([name]) => name) ?? Object.keys(after))
             .filter((name) => spelled(before[name]) !== spelled(after[name]))
             .map((name) => (name === "tags_all" ? "tags" : name))
         : ["missing"],

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { JsonObject } from "../../base/json";
 import { isUserError } from "../../base/user-error";
-import type { DeclaredResource } from "../../code/hcl/types";
+import type { DeclaredResource, ValuePath } from "../../code/hcl/types";
 import type { OwnPlan, ResourcePlan } from "../../drift/compare-plan";
 import { withIgnored } from "../../drift/declared";
 import { RULES } from "../../drift/rules";
@@ -45,7 +45,7 @@ export async function planResource(inputs: PlanInputs): Promise<{ live: JsonObje
   const answer = await planAgainst(inputs, current, spared);
   // An older provider may change an ignored value all the same, and Terraform takes that back too.
   const planned = ignoring(answer.planned, live);
-  const isHeeded = (path: AttributePath): boolean => !resource?.ignores(path);
+  const isHeeded = (path: ValuePath): boolean => !resource?.ignores(path);
   const [unknownPaths, replacePaths] = [answer.unknownPaths.filter(isHeeded), answer.replacePaths.filter(isHeeded)];
   const isChanged = unknownPaths.length > 0 || !RULES.exact.same(planned, live);
 

@@ -116,3 +116,17 @@ resource "aws_wafv2_regex_pattern_set" "it" {
     }
   }
 }
+
+resource "aws_wafv2_web_acl" "it" {
+  name  = "front"
+  scope = "REGIONAL"
+
+  default_action {
+    block {}
+  }
+  visibility_config {
+    cloudwatch_metrics_enabled = false
+    metric_name                = "front"
+    sampled_requests_enabled   = false
+  }
+}
