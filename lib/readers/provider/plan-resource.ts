@@ -7,13 +7,7 @@ import type { OwnPlan, ResourcePlan } from "../../drift/compare-plan";
 import { withIgnored } from "../../drift/declared";
 import { RULES } from "../../drift/rules";
 import { isEmpty } from "../../drift/rules/canonical";
-import type {
-  AttributePath,
-  HostedProvider,
-  ProviderObject,
-  ProviderPlan,
-  ResourceSchema,
-} from "../../providers/types";
+import type { HostedProvider, ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
 import { sensitivePaths } from "../../providers/values/marks";
 import { declaredConfig, type DeclaredConfig } from "./declared-config";
 import { rejectMasked } from "./secrets";
