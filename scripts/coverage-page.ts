@@ -1,5 +1,5 @@
 import { BEYOND_MOTO } from "../e2e/integration/clouds/aws/moto-gaps";
-import { CLOUDS, CLOUD_LABELS, KINDS, type Cloud, type Kind } from "../lib/clouds";
+import { CLOUDS, CLOUD_LABELS, KINDS, PARENTS, type Cloud, type Kind } from "../lib/clouds";
 import { awsPolicy } from "../lib/clouds/aws/policies";
 import type { Field } from "../lib/drift/field";
 
@@ -24,7 +24,7 @@ function kindsOf(cloud: Cloud): string {
   const rows = KINDS.filter((kind) => kind.cloud === cloud).map((kind) => [
     [kind.type, ...(kind.aliases ?? [])].map(code).join(", "),
     kind.fields.map((field) => fieldCell(kind, field)).join(", ") || "Existence only",
-    [(kind.inventory || kind.crnType) && "Listed", kind.adopt && "Adopt"].filter(Boolean).join(", "),
+    [(kind.inventory || kind.within || kind.crnType) && "Listed", kind.adopt && "Adopt"].filter(Boolean).join(", "),
     cloud === "aws"
       ? (kind.notCompared ?? "")
       : [kind.permissions.read, kind.permissions.write ?? []]
@@ -33,6 +33,18 @@ function kindsOf(cloud: Cloud): string {
           .join("; to revert, "),
   ]);
   return `## ${CLOUD_LABELS[cloud]}\n\n${table(["Type", "Compared", "Unmanaged", cloud === "aws" ? "Terraform also reads" : "Permissions"], ...rows)}`;
+}
+
+function partsTable(): string {
+  const rows = PARENTS.flatMap(({ type, aliases = [], parts }) =>
+    parts.map(({ name, owner, permissions = [] }, index) => [
+      index === 0 ? [type, ...aliases].map(code).join(", ") : "",
+      code(name),
+      code(owner),
+      permissions.map(code).join(", "),
+    ]),
+  );
+  return table(["Parent", "Field", "Declared by", "Its own read needs"], ...rows);
 }
 
 function policyTable(): string {
@@ -65,6 +77,13 @@ out too. [Clouds](clouds.md) says how each cloud was tested.
 - ⁴ The cloud moves it by itself, so it is drift only where the code sets it.
 
 ${CLOUDS.map(kindsOf).join("\n\n")}
+
+## Parts
+
+Every scan looks for [strays](drift.md#parts-that-nobody-declares) in these fields. Where no permission is named, the
+parent's own read shows the part.
+
+${partsTable()}
 
 ## IAM actions
 

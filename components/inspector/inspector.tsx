@@ -71,6 +71,8 @@ function Particulars({ resource }: { resource: ResourceResult }): ReactNode {
               ),
             ),
           ],
+          ["Not checked", list(Object.entries(resource.notChecked ?? {}).map(([field, why]) => `${field}: ${why}`))],
+          ["Also managed by", list(resource.alsoManagedBy)],
           ["Notes", list(resource.notes)],
         ]}
       />

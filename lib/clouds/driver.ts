@@ -6,6 +6,7 @@ import type { Claim } from "../drift/field";
 import type { CloudActor } from "../report/types";
 import type { Access, Account, AccountConfig, Cloud, Identity } from "./account";
 import type { Kind, AccountRegion } from "./kind";
+import type { Parent } from "./part";
 import type { ProviderCredentials, ProviderRules } from "./provider-rules";
 import type { CloudCall } from "./revert";
 import type { ActorQuery } from "./session-types";
@@ -23,7 +24,10 @@ export interface CloudModule {
   typePrefix: string;
   kinds: Kind[];
   accountRegion(type: string, attributes: Attributes): AccountRegion;
+  /** Its table of parts. */
+  parents?: Parent[];
   claims?(type: string, attributes: Attributes): Claim[];
+  hasClaims?(type: string): boolean;
   /** The resources that hold a state at `location`, if they are this cloud's. */
   backendClaims?(location: { type: string; bucket?: string; dynamodbTable?: string }): Claim[];
   blockAccount?(block: DeclaredBody): BlockAccount;

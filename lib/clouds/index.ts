@@ -5,20 +5,24 @@ export { ambientAccount } from "./ambient";
 export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
 export type { BlockAccount } from "./driver";
 export { idOf, type Failure, type Kind, type AccountRegion, type Reading, type Target } from "./kind";
+export { kindOfParent, kindOfPart, type CloudPart, type Parent } from "./part";
 export type { HarmlessSetting } from "./provider-rules";
 export {
   COMPUTED_DATA_SOURCES,
   KINDS,
+  PARENTS,
   backendClaims,
   claimsOf,
   cloudModule,
   cloudOf,
   crnOf,
   hasAuditLog,
+  hasClaims,
   isCloudVariable,
   kindOf,
   moduleOf,
   moduleOfProvider,
+  parentOfType,
   accountRegionOf,
 } from "./registry";
 export { planRevert, type CloudCall, type RevertOffer, type RevertPlan, type WantedChange } from "./revert";

@@ -1,7 +1,7 @@
 import { at, text, type Attributes } from "../drift/attributes";
 import type { Identity } from "./account";
-import type { Kind } from "./kind";
-import { KINDS, crnOf } from "./registry";
+import { idOf, type Kind } from "./kind";
+import { KINDS, crnOf, kindOf } from "./registry";
 import type { Inventory } from "./session-types";
 import type { Sweep } from "./sweep";
 import { failureOf } from "./transport";
@@ -20,7 +20,7 @@ export async function takeInventory(
 
   async function take(kind: Kind, region: string) {
     const { type } = kind;
-    const listed = await sweep.listAll(kind, region);
+    const listed = await (kind.within ? listWithin(kind, region) : sweep.listAll(kind, region));
     let { error } = listed;
     await Promise.all(
       [...listed.found].map(async ([id, live]) => {
@@ -40,7 +40,17 @@ export async function takeInventory(
     if (error) inventory.gaps.push({ type, region, ...failureOf(error) });
   }
 
-  const kinds = KINDS.filter((kind) => kind.cloud === identity.cloud && kind.inventory);
+  async function listWithin(kind: Kind, region: string): ReturnType<Sweep["listAll"]> {
+    const holder = kindOf(kind.within!.type)!;
+    const holders = await sweep.listAll(holder, region);
+    const ids = [...holders.found.keys()].filter((id) => managed.has(crnOf(holder, identity.account, region, id)));
+    const lists = await Promise.allSettled(ids.map((id) => kind.within!.list(sweep.api(region, true), id)));
+    const found = lists.flatMap((list) => (list.status === "fulfilled" ? list.value : []));
+    const error: unknown = lists.find((list) => list.status === "rejected")?.reason;
+    return { found: new Map(found.map((live) => [idOf(kind, live)!, live])), error };
+  }
+
+  const kinds = KINDS.filter((kind) => kind.cloud === identity.cloud && (kind.inventory || kind.within));
   await Promise.all(kinds.flatMap((kind) => (kind.global ? [""] : regions).map((region) => take(kind, region))));
   inventory.items.sort((left, right) => left.crn.localeCompare(right.crn, "en"));
   inventory.gaps.sort((left, right) =>

@@ -27,6 +27,8 @@ export interface KindOf<Api> {
   global?: boolean;
   /** The id in its CRN, from state or live attributes. Defaults to `id`. */
   identify?(attributes: Attributes): string | undefined;
+  /** Another id by which other resources may name it when they claim a part of it. */
+  alsoKnownAs?(state: Attributes): string;
   /** What a person would call it. Defaults to the Name tag, then `name`. */
   displayName?(live: Attributes): string | undefined;
   /** Empty for existence-only types. */
@@ -45,6 +47,8 @@ export interface KindOf<Api> {
 
   /** Whether to look for unmanaged ones. Parts of another resource, such as a route, show as drift on that one. */
   inventory?: boolean;
+  /** For a type whose unmanaged ones are looked for inside each managed resource of another: the user's own there. */
+  within?: { type: string; list(api: Api, id: string): Promise<Attributes[]> };
   /** True for what the cloud or another tool made. */
   foreign?(live: Attributes, api: Api): boolean | Promise<boolean>;
   /** What makes an unmanaged one public, as a sentence. */
@@ -92,7 +96,7 @@ export type Reading =
   | { status: "absent" }
   | ({ status: "failed" } & Failure);
 
-export function idOf(kind: Kind, attributes: Attributes): string | undefined {
+export function idOf(kind: Pick<Kind, "identify">, attributes: Attributes): string | undefined {
   const id = kind.identify ? kind.identify(attributes) : attributes.id;
   return id == null || id === "" ? undefined : String(id);
 }

@@ -55,7 +55,7 @@ test.each([
   [
     "aws_route53_record",
     "alias.name",
-    { alias: [{ name: "Web.elb.amazonaws.com" }] },
+    { alias: [{ name: "dualstack.Web.elb.amazonaws.com" }] },
     { alias: [{ name: "dualstack.web.elb.amazonaws.com." }] },
   ],
   [

@@ -8,6 +8,7 @@ import { DIGITALOCEAN } from "./digitalocean";
 import type { CloudModule } from "./driver";
 import { GCP } from "./gcp";
 import type { Kind, AccountRegion } from "./kind";
+import type { Parent } from "./part";
 import { PROXMOX } from "./proxmox";
 
 const BY_CLOUD: Record<Cloud, CloudModule> = { aws: AWS, gcp: GCP, digitalocean: DIGITALOCEAN, proxmox: PROXMOX };
@@ -20,6 +21,19 @@ export const KINDS: Kind[] = MODULES.flatMap((module) => module.kinds);
 export const COMPUTED_DATA_SOURCES: string[] = MODULES.flatMap((module) => module.dataSources?.computed ?? []);
 
 const BY_TYPE = new Map(KINDS.flatMap((kind) => [kind.type, ...(kind.aliases ?? [])].map((type) => [type, kind])));
+
+export const PARENTS: Parent[] = MODULES.flatMap((module) => module.parents ?? []);
+
+const PARENT_BY_TYPE = new Map(PARENTS.flatMap((one) => [one.type, ...(one.aliases ?? [])].map((type) => [type, one])));
+
+export function parentOfType(type: string): Parent | undefined {
+  return PARENT_BY_TYPE.get(type);
+}
+
+/** Whether a resource of this type can own a part of another. */
+export function hasClaims(type: string): boolean {
+  return moduleOf(type)?.hasClaims?.(type) ?? false;
+}
 
 /** For any Terraform type, with or without a reader. */
 export function moduleOf(type: string): CloudModule | undefined {
@@ -52,7 +66,7 @@ export function cloudOf(type: string): Cloud | undefined {
  */
 export function accountRegionOf(type: string, attributes: Attributes): AccountRegion {
   const place = moduleOf(type)?.accountRegion(type, attributes) ?? {};
-  return kindOf(type)?.global ? { ...place, region: "" } : place;
+  return (kindOf(type) ?? parentOfType(type))?.global ? { ...place, region: "" } : place;
 }
 
 /** Whether the cloud can be asked who changed a resource of this type. */

@@ -13,6 +13,8 @@ export interface RestRequest {
   method: string;
   path: string;
   body?: Json;
+  /** It changes nothing, whatever its method. */
+  isRead?: boolean;
 }
 
 export interface Vendor {
@@ -36,7 +38,7 @@ export class RestClient {
   send(request: RestRequest): Promise<JsonObject> {
     const { key, perSecond } = this.vendor;
     return this.transport.send(
-      { key: `${key}:${request.service}`, perSecond, write: request.method !== "GET" },
+      { key: `${key}:${request.service}`, perSecond, write: request.method !== "GET" && !request.isRead },
       async () => {
         const reply = await this.exchange(request, await this.vendor.authorization());
         if (reply.status >= 300) throw this.vendor.explain(reply, request);

@@ -1,8 +1,10 @@
 /** The three-way comparison of one resource. Pure: history and memory are the caller's to consult. */
 import { isObject, type JsonObject, type Json } from "../base/json";
-import type { DeclaredResource, ValuePath } from "../code/hcl/types";
+import type { DeclaredResource, Evaluation, ValuePath } from "../code/hcl/types";
 import type { Attributes } from "./attributes";
 import { causeOf } from "./cause";
+import { openParts } from "./compare-parts";
+import type { Remembered } from "./compare-watched";
 import {
   type Adjust,
   declaredAttributes,
@@ -15,13 +17,15 @@ import {
   withIgnored,
 } from "./declared";
 import type { Difference } from "./difference";
-import type { Claim, Field, FieldSet } from "./field";
+import type { Claim, Field, FieldSet, Part } from "./field";
 import { comparedFields, fieldValue, isWhollyClaimed, ruleOf, withoutClaimed } from "./field-values";
 import type { Rule } from "./rules";
 import { isEmpty } from "./rules/canonical";
 
 export interface Subject {
   kind: FieldSet;
+  /** `withParts` compares those that the code leaves open. */
+  parts?: Part[];
   state: Attributes;
   sensitivePaths: ValuePath[];
   live: Attributes;
@@ -37,9 +41,11 @@ export interface Subject {
 export interface Dispute {
   difference: Difference;
   /** Whether another version of the code asks for the state's value; undefined when that cannot be known. */
-  asksForState(earlier: DeclaredResource): boolean | undefined;
+  asksForState(earlier: DeclaredResource, evaluation: Evaluation): boolean | undefined;
   /** Terraform itself put the value there, from a source that we cannot see unless it was in earlier code. */
   appliedByTerraform?: boolean;
+  /** The declared value is a file's, which Terraform does not follow. Unless it never changed, nothing is known. */
+  onlyIfMasked?: boolean;
 }
 
 export interface FieldComparison {
@@ -53,8 +59,10 @@ export interface FieldComparison {
   stale: string[];
   /** Fields for which the state stood in, by reason. */
   unknown: Map<string, string[]>;
-  /** A difference may be a part that another stack owns. */
-  mayBeClaimed: boolean;
+  /** Parts for which it stood in, because there is no code. */
+  assumed?: string[];
+  /** Its watched value, for the next scan. */
+  remembered?: Remembered;
 }
 
 /** A field, or one key of a map, with its three values. */
@@ -84,10 +92,11 @@ export function compareResource(subject: Subject): FieldComparison {
     applied: [],
     stale: [],
     unknown: new Map(),
-    mayBeClaimed: false,
   };
-  for (const field of comparedFields(kind, state)) {
-    if (field.name in unread || isWhollyClaimed(field, claims)) continue;
+  const open = openParts(subject.parts ?? [], subject).map(({ name }) => name);
+  for (const listed of comparedFields(kind, state, resource)) {
+    const field = resource ? heldField(listed, state, resource) : listed;
+    if (!field || field.name in unread || open.includes(field.name) || isWhollyClaimed(field, claims)) continue;
     outcome.compared.push(field.name);
     const overlay = resource && typeof field.rule === "function" && declaredAttributes(resource, field.alsoReads ?? []);
     const rule = ruleOf(field, overlay ? { ...state, ...overlay } : state);
@@ -97,6 +106,13 @@ export function compareResource(subject: Subject): FieldComparison {
     for (const slot of slots) judge(subject, field, slot, outcome);
   }
   return outcome;
+}
+
+/** Undefined for a field that the code leaves to the cloud: it is unset, and has no default. */
+function heldField(field: Field, state: Attributes, resource: DeclaredResource): Field | undefined {
+  if (field.default !== undefined || declaredField(field, state, resource).status !== "unset") return field;
+  const hasBlock = resource.get(pathOf(field, state).slice(0, -1)).status !== "unset";
+  return hasBlock && field.defaultInBlock !== undefined ? { ...field, default: field.defaultInBlock } : undefined;
 }
 
 /** `ignore_changes` may name a part of a field's blocks, as a blue/green listener does its target group. */
@@ -119,7 +135,7 @@ function wholeSlot(subject: Subject, field: Field, rule: Rule, resource?: Declar
   return {
     name: field.name,
     path,
-    rule: field.shared && inCode?.status === "unset" ? additionsOnly(rule) : rule,
+    rule,
     inCode,
     declared,
     state,
@@ -141,15 +157,6 @@ function heldTo(inCode: DeclaredField, field: Field): Json | undefined {
   return inCode.status === "known" ? inCode.value : inCode.status === "unset" ? field.default : undefined;
 }
 
-function additionsOnly(rule: Rule): Slot["rule"] {
-  const { delta } = rule;
-  if (!delta) return rule;
-  return {
-    same: (expected, actual) => delta(expected, actual).added.length === 0,
-    delta: (expected, actual) => ({ added: delta(expected, actual).added, removed: [] }),
-  };
-}
-
 function entrySlots(subject: Subject, field: Field, rule: Rule, resource?: DeclaredResource): Slot[] {
   const entriesInCode = resource && declaredEntries(field, subject.state, resource);
   const declaredKeys = Object.fromEntries((entriesInCode?.keys ?? []).map((key) => [key, ""]));
@@ -169,7 +176,7 @@ function entrySlots(subject: Subject, field: Field, rule: Rule, resource?: Decla
     const declared = inCode && entryOf(inCode, key, entriesInCode!.isOpen);
     const values = { declared, state: state.get(key) ?? null, live: live.get(key) ?? null };
     const agree = values.state === values.live && (declared === undefined || declared === values.live);
-    if (isTags && !agree && providerIgnoresTag(resource?.provider, key)) return [];
+    if (rule.name === "tags" && !agree && providerIgnoresTag(resource?.provider, key)) return [];
     const path = [...mapPath, key];
     const { tags } = subject.state;
     const dispute: Slot["dispute"] = {
@@ -214,7 +221,6 @@ function judge(subject: Subject, field: Field, slot: Slot, outcome: FieldCompari
   if (slot.isIgnored()) return void outcome.ignored.push(difference);
   outcome.differences.push(difference);
   if (cause === "undetermined") outcome.disputes.push({ difference, ...slot.dispute });
-  outcome.mayBeClaimed ||= Boolean(field.shared) || inCode?.status !== "known";
 }
 
 /** Whether a mark covers the path, or a part of what is under it. */

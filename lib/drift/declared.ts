@@ -66,7 +66,10 @@ export function declaredField(
   const sensitive = parts.some((part) => part.sensitive);
   const unknown = parts.find((part) => part.status === "unknown");
   if (unknown) return { ...unknown, sensitive, ...at };
-  if (!field.take) return { ...parts[0]!, ...at };
+  const [own] = parts as [Declared];
+  if (own.status === "known" && field.asApplied)
+    return { ...own, value: field.asApplied(own.value, declaredAttributes(resource, names)), ...at };
+  if (!field.take) return { ...own, ...at };
 
   const attributes = { id: state.id, ...declaredAttributes(resource, names) };
   const value = fieldValue(field, adjust?.(attributes) ?? attributes);

@@ -1,5 +1,6 @@
 /** Pure helpers that read a kind's fields from Terraform-shaped attributes. */
 import { type Json, isObject } from "../base/json";
+import type { DeclaredResource } from "../code/hcl/types";
 import { at, items, type Attributes } from "./attributes";
 import type { Claim, Field, FieldSet } from "./field";
 import { RULES, canonical, type Rule } from "./rules";
@@ -20,9 +21,9 @@ export function ruleOf(field: Field, expected: Attributes): Rule {
 }
 
 /** Leaves out fields that do not apply, and those that the provider which wrote this state does not have. */
-export function comparedFields(kind: FieldSet, state: Attributes): Field[] {
+export function comparedFields(kind: FieldSet, state: Attributes, declared?: DeclaredResource): Field[] {
   return kind.fields.filter(
-    (field) => attributesOf(field).some((name) => name in state) && (field.when?.(state) ?? true),
+    (field) => attributesOf(field).some((name) => name in state) && (field.when?.(state, declared) ?? true),
   );
 }
 

@@ -1,4 +1,6 @@
 import type { Json } from "../base/json";
+import type { DeclaredResource, Evaluation } from "../code/hcl/types";
+import type { SourceTree } from "../git/source-tree";
 import { type Attributes, record } from "./attributes";
 import type { RuleName } from "./rules";
 
@@ -7,23 +9,22 @@ export interface Field {
   name: string;
   /** `exact` unless named. A function is given the expected attributes. */
   rule?: RuleName | ((attributes: Attributes) => RuleName);
-  /** What the provider enforces when the code leaves the field unset. Without one, the state is the baseline. */
+  /** What the provider enforces when the code leaves the field unset. Without one, it is left to the cloud. */
   default?: Json;
+  /** A default that holds only where the code has the field's block. */
+  defaultInBlock?: Json;
   sensitive?: boolean;
   /** Top-level attributes besides its own that `take` or `when` reads: if one is unknown, so is the field. */
   alsoReads?: string[];
   /** Brings the value at the path into comparable form; `undefined` stays "unset". */
   take?(value: Json | undefined, attributes: Attributes): Json | undefined;
-  /** Compare only when this holds for the state's attributes. */
-  when?(state: Attributes): boolean;
-  /**
-   * Separate resources may own items of this set (see `Claim`). Where the code leaves it unset, only additions are
-   * drift: the state may still list an item whose owner has since been destroyed.
-   */
-  shared?: boolean;
+  /** What applying the code's value stores, where the provider takes the two for equal. Not for a field with `take`. */
+  asApplied?(value: Json, declared: Attributes): Json;
+  /** Compare only when this holds for the state's attributes, and for the code where it is at hand. */
+  when?(state: Attributes, declared?: DeclaredResource): boolean;
   /** The cloud moves it by itself (a scaling group's size), so it is drift only where the code sets it. */
   volatile?: boolean;
-  /** What identifies an item of a shared set, when that is less than the whole item. */
+  /** What identifies an item that another resource owns, when that is less than the whole item. */
   itemKey?(item: Json): string;
   /** The compared form differs from the code's, so Accept cannot write it back as a literal. */
   reshaped?: boolean;
@@ -46,6 +47,42 @@ export const TAGS_FIELD: Field = {
   take: (tags, { tags_all }) => ((tags ?? tags_all) == null ? undefined : { ...record(tags_all), ...record(tags) }),
 };
 
+/** A field whose items could each be a resource of their own. An item that no stack declares is a stray. */
+export interface Part extends Field {
+  /** The Terraform type that would own a stray. */
+  owner: string;
+  /** Other arguments of the parent that declare the whole of it. */
+  heldBy?: string[];
+  /** With no code, an item that only the state has is drift. Otherwise its owner is taken to have been destroyed. */
+  isUsuallyInline?: boolean;
+  /** True for an item, or a policy's statement, that the cloud or a known controller made. */
+  isBuiltIn?(item: Json, parent: Attributes): boolean;
+  /** For a policy that cannot be empty: what a new resource has. */
+  initialStatements?(parent: Attributes): Json[];
+}
+
+/** A value that the code leaves to the cloud, and that only Terraform is meant to change. */
+export interface Watched {
+  name: string;
+  /** The arguments whose change makes Terraform write it again. */
+  inputs: string[];
+  /** What the code's other arguments say that it was at the last apply. */
+  statedValue(context: WatchContext): string | undefined;
+  /** What the repository's files would make it. */
+  valueOfFile(context: WatchContext): string | undefined;
+  isIgnored(declared: DeclaredResource): boolean;
+}
+
+export interface WatchContext {
+  state: Attributes;
+  declared?: DeclaredResource;
+  tree?: SourceTree;
+  /** The root module's folder in the tree. */
+  dir?: string;
+  /** All of the state's, data sources included. */
+  instances(): { type: string; attributes: Attributes }[];
+}
+
 /** A part of one resource that another resource owns, and that is therefore not drift on the first. */
 export interface Claim {
   /** The resource whose field is claimed, as `Kind.identify` names it; in the claimer's account and region. */
@@ -55,6 +92,13 @@ export interface Claim {
   field: string;
   /** Items of a set, or keys of a map. The whole field when absent. */
   items?: Json[];
+  /** The id is unique across accounts and regions, so the claimer's own do not matter. */
+  isIdGlobal?: boolean;
+  /** The claimer lists every item, so a refresh copies strays into its state. */
+  isExclusive?: boolean;
+  /** For an exclusive claimer of the scanned stack: the items in its state, and in another version of the code. */
+  listed?: Json[];
+  itemsAt?(earlier: Evaluation): Json[];
 }
 
 /** As much of a kind as a comparison needs. */

@@ -49,17 +49,15 @@ export function compareWithPlan(subject: Subject, plan: ResourcePlan, type: stri
     applied: [...byKind.applied, ...appliedValues(planned, type)],
     stale: own ? byKind.stale : [],
     unknown: fieldsByReason(declared ? (own?.standIns ?? []) : []),
-    mayBeClaimed: byKind.mayBeClaimed,
   };
 }
 
-/** What a kind sees and no plan does: a stray part, or a change that we lack the code to plan for. */
+/** What a kind sees and no plan does: a change that we lack the code to plan for. */
 function isBeyondPlan(
-  { field, unset, cause }: Difference,
+  { field }: Difference,
   { own }: ResourcePlan,
   declared?: DeclaredResource,
 ): boolean {
-  if (unset && cause === "cloud") return true;
   return own !== undefined && (!declared || own.unknownAttributes.includes(field.split(".")[0]!));
 }
 

@@ -65,6 +65,8 @@ const resource = z
     notCompared: z.array(label).optional(),
     assumed: z.array(label).optional(),
     unread: z.record(label, sentence).optional(),
+    notChecked: z.record(label, sentence).optional(),
+    alsoManagedBy: z.array(sentence).optional(),
     notes: z.array(sentence).optional(),
     source: location.optional(),
     actor: actor.optional(),

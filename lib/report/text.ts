@@ -78,6 +78,8 @@ function resourceLines(resource: ResourceResult, report: Report, paint: Paint): 
     ...changes.flatMap((change) => changeLines(change, report)),
     ...ignored.map((change) => `${change.field}: ${arrow(change)} (ignored by ignore_changes)`),
     ...Object.entries(unread).map(([field, why]) => `${field} was not read${why === reason ? "." : `: ${why}`}`),
+    ...Object.entries(resource.notChecked ?? {}).map(([field, why]) => `${field} was not checked: ${why}`),
+    ...(resource.alsoManagedBy ? [`Also managed by ${resource.alsoManagedBy.join(", ")}.`] : []),
     ...(resource.notCompared ? [`Not compared: ${resource.notCompared.join(", ")}`] : []),
     ...notes,
   ];

@@ -143,6 +143,10 @@ export interface ResourceResult {
   notCompared?: string[];
   /** Fields of a resource that was read, which could not themselves be read, each with its reason. */
   unread?: Record<string, string>;
+  /** Parts that the scan had no permission or access to read, each with its reason. This is no failure. */
+  notChecked?: Record<string, string>;
+  /** The other states that manage the same resource. A server does not name them in a report. */
+  alsoManagedBy?: string[];
   /** Fields for which the state stood in for the code's value; `*` when the resource's code could not be evaluated. */
   assumed?: string[];
   notes?: string[];

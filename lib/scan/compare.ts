@@ -10,11 +10,14 @@ import { secretsOf } from "../terraform/state-secrets";
 import { uncheckAbsencesIfStale, uncheckUnvouchedAbsences } from "./absence";
 import { addActors } from "./actors";
 import { explainDisputes } from "./causes/explain";
+import { readMemory } from "./causes/memory";
 import { claimsIn, judgeWithClaims } from "./claims";
 import type { ReadInstance } from "./judge";
 import { judgeUnapplied } from "./never-applied";
 import { markSecrets } from "./publish/mark-secrets";
+import { readParts } from "./read-parts";
 import type { Comparison, ScannedStack, ScanOptions } from "./types";
+import { watchOf } from "./watch";
 
 const NO_ACCOUNTS: Connector = async () => ({ skipped: "The scan has no access to the cloud." });
 
@@ -47,14 +50,17 @@ export async function compare(
     reader.read({ instances, state, code, evaluation, links, notBefore, signal, onProgress }),
     !scope && evaluateBodies(evaluation),
   ]);
+  const remembered = readMemory(stack.memory, state.lineage);
   const read = instances.map((instance): ReadInstance => ({
     ...reads.get(instance)!,
     instance,
     presence: evaluation?.find(instance.address),
     place: links.accountRegionOf(providerKey(instance.provider), accountRegionOf(instance.type, instance.attributes)),
+    watch: watchOf(instance, { state, code, remembered }),
   }));
 
-  const claims = claimsIn(state, read);
+  const claims = claimsIn({ state, evaluation, links }, read);
+  diagnostics.push(...(await readParts(read, { claims, links, notBefore })));
   const judged = await judgeWithClaims(read, { claims, stack, state, diagnostics });
   const resources = [
     ...judged,
@@ -62,7 +68,7 @@ export async function compare(
   ];
   uncheckUnvouchedAbsences(judged, read);
   if (snapshot) await uncheckAbsencesIfStale(resources, snapshot);
-  const memory = await explainDisputes(resources, state, { code, memory: stack.memory, scope, signal, onProgress });
+  const memory = await explainDisputes(resources, state, { code, memory: remembered, scope, signal, onProgress });
   markSecrets(resources, state, snapshot?.state === state ? secrets : [...secrets, ...secretsOf(snapshot?.state)]);
   if (withActors) await addActors(resources);
   signal?.throwIfAborted();

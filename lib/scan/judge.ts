@@ -1,8 +1,11 @@
 /** Gives one instance of the state its status, from what the code and the cloud say of it. */
-import { cloudOf, crnOf, formatCrn, idOf, kindOf, type AccountRegion } from "../clouds";
+import { cloudOf, crnOf, formatCrn, idOf, kindOf, kindOfParent, parentOfType, type AccountRegion } from "../clouds";
 import type { Presence } from "../code/hcl/types";
+import { isBlank } from "../drift/attributes";
 import { compareResource, type FieldComparison, type Subject } from "../drift/compare";
+import { withParts } from "../drift/compare-parts";
 import type { ResourcePlan } from "../drift/compare-plan";
+import { type Watch, withWatched } from "../drift/compare-watched";
 import { NO_CODE } from "../drift/declared";
 import { TAGS_FIELD } from "../drift/field";
 import { argumentsNotCompared } from "../drift/not-compared";
@@ -10,6 +13,7 @@ import { compareWithPlan } from "../drift/reconcile";
 import type { InstanceRead } from "../readers/types";
 import type { ClaimIndex } from "../stack/ownership";
 import type { StateInstance } from "../terraform/state";
+import type { PartsRead } from "./read-parts";
 import type { ComparedResource } from "./types";
 
 export const REASONS = {
@@ -26,19 +30,23 @@ export interface ReadInstance extends InstanceRead {
   presence?: Presence;
   /** Where the state suggests that it is. */
   place: AccountRegion;
+  parts?: PartsRead;
+  watch?: Watch;
 }
 
 export interface Judged extends ComparedResource {
-  outcome?: Pick<FieldComparison, "disputes" | "applied" | "mayBeClaimed">;
+  outcome?: Pick<FieldComparison, "disputes" | "applied" | "remembered">;
   /** Why it is not known to be in sync, even with no difference. */
   failure?: string;
+  /** Why nothing but its parts was read. */
+  onlyParts?: string;
 }
 
 type Verdict = Partial<ComparedResource["result"]>;
 
 export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
-  const { instance, reading, link, located, fate } = read;
-  const place = { account: link?.account ?? read.place.account, region: located?.target.region ?? read.place.region };
+  const { instance, reading, link, located, fate, parts } = read;
+  const place = accountRegionFor(read);
   const presence = fate && read.presence?.status === "absent" ? undefined : read.presence;
   const judged = describe(instance, presence, place);
   const { result, declared } = judged;
@@ -47,7 +55,7 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
     Object.assign(result, verdict, { notes: notes.length > 0 ? notes : undefined });
     return judged;
   };
-  if (located || fate || reading.status !== "unread") result.crn = crnOfInstance(instance, place);
+  if (located || fate || parts?.target || reading.status !== "unread") result.crn = crnOfInstance(instance, place);
   if (link && located) {
     judged.read = { session: link.session, ...located, live: reading.status === "found" ? reading.live : undefined };
   }
@@ -63,39 +71,68 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
   // Only Terraform's own plan, which gives a fate, can have loaded a module that we could not.
   if (presence?.status === "unknown" && presence.unloaded && !fate)
     return conclude({ status: "unchecked", reason: presence.reason, failed: true, assumed: undefined });
-  if (reading.status === "unread")
-    return conclude({ status: "unchecked", reason: reading.reason, failed: reading.failed });
   if (reading.status === "absent") return conclude({ status: "missing", reason: REASONS.gone });
+  const notChecked = isBlank(parts?.notChecked) ? undefined : parts?.notChecked;
+  if (reading.status === "unread" && isBlank(parts?.live) && isBlank(parts?.unread))
+    return conclude({ status: "unchecked", reason: reading.reason, failed: reading.failed, notChecked });
 
-  const kind = kindOf(instance.type);
-  const { live, unread, plan, failure } = reading;
-  const subject: Subject = {
-    kind: kind ?? { fields: "tags_all" in instance.attributes ? [TAGS_FIELD] : [] },
-    state: instance.attributes,
-    sensitivePaths: instance.sensitivePaths,
-    live,
-    unread,
-    declared: declared ?? (presence?.status === "unknown" ? presence.reason : NO_CODE),
-    claims: kind
-      ? claims.on(kind.type, idOf(kind, instance.attributes) ?? "", place.account ?? "", place.region ?? "")
-      : [],
-  };
-  const outcome = plan ? compareWithPlan(subject, plan, instance.type) : compareResource(subject);
+  const subject = subjectOf(read, claims);
+  const { plan, failure } = reading.status === "found" ? reading : {};
+  const fields = plan ? compareWithPlan(subject, plan, instance.type) : compareResource(subject);
+  const outcome = withWatched(withParts(fields, subject), subject, read.watch);
   Object.assign(judged, { subject, outcome, failure, differences: outcome.differences, ignored: outcome.ignored });
+  if (reading.status === "unread") judged.onlyParts = reading.reason;
+  judged.read = readOf(read, subject);
   notes.push(...notesOn(outcome, plan));
   if (!declared && presence?.status === "unknown") notes.push(`The state stands in for the code: ${presence.reason}`);
-  const assumed = [...outcome.unknown].flatMap(([, fields]) => fields);
-  if (declared && assumed.length > 0) result.assumed = assumed;
-  if (Object.keys(unread).length > 0) result.unread = unread;
+  const assumed = declared ? [...outcome.unknown].flatMap(([, fields]) => fields) : (outcome.assumed ?? []);
+  if (assumed.length > 0) result.assumed ??= assumed;
+  if (!isBlank(subject.unread)) result.unread = subject.unread;
   if (failure) result.failed = true;
-  const left = declared ? argumentsNotCompared(declared, subject, outcome.compared, located?.target.id) : [];
-  return conclude({ ...statusOf(judged), compared: outcome.compared, notCompared: left.length > 0 ? left : undefined });
+  const left = declared ? argumentsNotCompared(declared, subject, outcome.compared, judged.read?.target.id) : [];
+  const notCompared = left.length > 0 ? left : undefined;
+  return conclude({ ...statusOf(judged), compared: outcome.compared, notCompared, notChecked });
 }
 
-function notesOn({ stale, unknown, differences }: FieldComparison, plan: ResourcePlan | undefined): string[] {
+function accountRegionFor({ link, located, place, parts }: ReadInstance): AccountRegion {
+  return { account: (link ?? parts?.link)?.account ?? place.account, region: located?.target.region ?? place.region };
+}
+
+/** What is compared of an instance: its reading, with the parts that were read beside it. */
+export function subjectOf(read: ReadInstance, claims: ClaimIndex): Subject {
+  const { instance, reading, presence, parts } = read;
+  const { type, attributes, sensitivePaths } = instance;
+  const [kind, parent] = [kindOf(type), parentOfType(type)];
+  const found = reading.status === "found" ? reading : undefined;
+  const { account = "", region = "" } = accountRegionFor(read);
+  const known = kind ?? parent;
+  const ids = known ? [idOf(known, attributes), kind?.alsoKnownAs?.(attributes)] : [];
+  return {
+    kind: kind ?? { fields: found && "tags_all" in attributes ? [TAGS_FIELD] : [] },
+    parts: parent?.parts,
+    state: attributes,
+    sensitivePaths,
+    live: { ...found?.live, ...parts?.live },
+    unread: { ...found?.unread, ...parts?.unread },
+    declared:
+      (presence && "resource" in presence && presence.resource) ||
+      (presence?.status === "unknown" ? presence.reason : NO_CODE),
+    claims: ids.flatMap((id) => (id ? claims.on(known!.type, id, account, region) : [])),
+  };
+}
+
+function readOf({ instance, link, located, parts }: ReadInstance, { live }: Subject): Judged["read"] {
+  if (link && located) return { session: link.session, ...located, live };
+  if (!parts?.link || !parts.target) return undefined;
+  const kind = kindOf(instance.type) ?? kindOfParent(parentOfType(instance.type)!);
+  return { session: parts.link.session, kind, target: parts.target, live };
+}
+
+function notesOn({ stale, unknown, assumed, differences }: FieldComparison, plan: ResourcePlan | undefined): string[] {
   return [
     ...(stale.length > 0 ? [`The cloud matches the code, but the state is stale: ${stale.join(", ")}.`] : []),
     ...[...unknown].map(([reason, fields]) => `The state stands in for ${fields.join(", ")}: ${reason}`),
+    ...(assumed ? [`Without the code, a stray that a refresh has copied into the state is not seen: ${assumed.join(", ")}.`] : []),
     ...(plan?.action && differences.length === 0
       ? [`The next apply ${plan.action}s it, but no known value differs.`]
       : []),
@@ -103,10 +140,11 @@ function notesOn({ stale, unknown, differences }: FieldComparison, plan: Resourc
 }
 
 /** A resource that was read only in part is not known to be in sync. */
-export function statusOf({ differences, failure, result: { unread } }: Judged): Verdict {
+export function statusOf({ differences, failure, onlyParts, result: { unread } }: Judged): Verdict {
   if (differences.length > 0) return { status: "drift", reason: failure };
   const reason = failure ?? Object.values(unread ?? {})[0];
-  return reason ? { status: "unchecked", reason, failed: true } : { status: "in-sync" };
+  if (reason) return { status: "unchecked", reason, failed: true };
+  return onlyParts ? { status: "unchecked", reason: onlyParts } : { status: "in-sync" };
 }
 
 function crnOfInstance(

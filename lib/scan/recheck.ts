@@ -3,7 +3,7 @@ import { isObject, type Json } from "../base/json";
 import type { Evaluation } from "../code/hcl/types";
 import type { Subject } from "../drift/compare";
 import { pathOf } from "../drift/declared";
-import { fieldValue, findField, ruleOf, withoutClaimed } from "../drift/field-values";
+import { fieldValue, findField, isWhollyClaimed, ruleOf, withoutClaimed } from "../drift/field-values";
 import { canonical, type Rule, RULES } from "../drift/rules";
 import type { FieldChange } from "../report/types";
 
@@ -14,6 +14,8 @@ export interface Recheck {
    * and has a resource of its own. Undefined for a secret, whose earlier values were masked.
    */
   cloud?: "back" | "unchanged" | "changed" | "claimed";
+  /** Another resource holds the whole field, so this one no longer compares it. */
+  isWhollyClaimed?: boolean;
   /** The code says nothing of the field, so the state may be all that it is held to. */
   isUnset: boolean;
   /** `ignore_changes` covers it. */
@@ -40,7 +42,8 @@ export function recheckerOf(
 
 function recheck(subject: Subject | undefined, earlier: FieldChange): Recheck | undefined {
   if (!subject) return undefined;
-  const { field, key } = findField(subject.kind, earlier.field) ?? {};
+  const { field, key } = fieldOf(subject, earlier) ?? {};
+  if (field && isWhollyClaimed(field, subject.claims)) return { cloud: "claimed", isWhollyClaimed: true, isUnset: true, isIgnored: false };
   const code = typeof subject.declared === "string" ? undefined : subject.declared;
   const path = [...pathOf(field ?? { name: earlier.field }, subject.live), ...(key === undefined ? [] : [key])];
   // A map that lacks a key says that the key should not be there.
@@ -50,6 +53,10 @@ function recheck(subject: Subject | undefined, earlier: FieldChange): Recheck | 
     isUnset: !code || (!isEntry && code.get(path).status === "unset"),
     isIgnored: code?.ignores(path) ?? false,
   };
+}
+
+function fieldOf({ kind, parts = [] }: Subject, { field }: FieldChange): ReturnType<typeof findField> {
+  return findField({ fields: [...kind.fields, ...parts] }, field);
 }
 
 function whereIsTheCloud(subject: Subject, earlier: FieldChange): Recheck["cloud"] {
@@ -64,13 +71,14 @@ function whereIsTheCloud(subject: Subject, earlier: FieldChange): Recheck["cloud
       return earlier[side]?.some((item) => now.has(canonical(item)));
     });
   if (remains(own)) return "unchanged";
-  if (deltaOf(own).added.length > 0) return "changed";
+  if (!earlier.unset && deltaOf(own).added.length > 0) return "changed";
   return remains(whole) ? "claimed" : "back";
 }
 
 /** `own` is `whole` without the parts that other resources manage. */
-function liveValue({ kind, live, claims }: Subject, earlier: FieldChange): { rule: Rule; whole: Json; own: Json } {
-  const { field, key } = findField(kind, earlier.field) ?? {};
+function liveValue(subject: Subject, earlier: FieldChange): { rule: Rule; whole: Json; own: Json } {
+  const { live, claims } = subject;
+  const { field, key } = fieldOf(subject, earlier) ?? {};
   const plain = (value: Json | undefined) => ({ rule: RULES.json, whole: value ?? null, own: value ?? null });
   if (!field) return plain(valueAt({ ...live, tags: live.tags_all ?? live.tags } as Json, earlier.field));
   const whole = fieldValue(field, live) ?? field.default ?? null;

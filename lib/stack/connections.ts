@@ -62,7 +62,7 @@ export class Links {
 }
 
 /** In most clouds an id is enough to find a resource, and no region is needed. */
-export function regionFor(kind: Kind, own: AccountRegion, link: Link): string | Refusal {
+export function regionFor(kind: Pick<Kind, "cloud" | "global">, own: AccountRegion, link: Link): string | Refusal {
   const { regionVariable } = cloudModule(kind.cloud);
   const region = kind.global ? "" : (own.region ?? link.region);
   if (region !== undefined || !regionVariable) return region ?? "";

@@ -1,5 +1,5 @@
 import { claimsOf, idOf, kindOf, type AccountRegion, accountRegionOf } from "../clouds";
-import type { Attributes } from "../drift/attributes";
+import { type Attributes, text } from "../drift/attributes";
 import type { Claim } from "../drift/field";
 import type { State } from "../terraform/state";
 import { providerKey, providerUses } from "./provider-uses";
@@ -13,14 +13,24 @@ export function ownershipOf(state: State): Ownership {
     const use = uses.get(providerKey(provider));
     const own = accountRegionOf(type, attributes);
     const place = { account: own.account ?? use?.account, region: own.region ?? use?.region };
-    const kind = kindOf(type);
-    const id = kind && idOf(kind, attributes);
-    return [...(id ? [{ type: kind.type, id, field: "*", ...place }] : []), ...partsOwnedBy(type, attributes, place)];
+    const itself = resourceClaim(type, attributes);
+    return [...(itself ? [{ ...itself, ...place, isManager: true }] : []), ...partsOwnedBy(type, attributes, place)];
   });
 }
 
+/** A type with no kind is known by its ARN or link, where it has one: other ids repeat across accounts and clusters. */
+export function resourceClaim(type: string, attributes: Attributes): Claim | undefined {
+  const kind = kindOf(type);
+  const id = kind ? idOf(kind, attributes) : text(attributes.arn || attributes.self_link);
+  return id ? { type: kind?.type ?? type, id, field: "*" } : undefined;
+}
+
 export function partsOwnedBy(type: string, attributes: Attributes, place: AccountRegion): Ownership {
-  return claimsOf(type, attributes).map((claim) => ({ ...claim, ...place }));
+  return placed(claimsOf(type, attributes), place);
+}
+
+export function placed(claims: Claim[], place: AccountRegion): Ownership {
+  return claims.map((claim) => (claim.isIdGlobal ? claim : { ...claim, ...place }));
 }
 
 /** A claim that names no account or region holds in all of them: wrongly owned beats falsely reported. */
@@ -40,7 +50,7 @@ export class ClaimIndex {
     }
   }
 
-  on(type: string, id: string, account: string, region: string): Claim[] {
+  on(type: string, id: string, account: string, region: string): Ownership {
     return this.byResource.get(`${type} ${id}`)?.filter((claim) => holdsIn(claim, account, region)) ?? [];
   }
 }

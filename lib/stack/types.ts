@@ -107,5 +107,11 @@ export type Connection =
 /** A rejection makes that provider's resources `unchecked`, with its message as the reason. */
 export type Connector = (use: ProviderUse) => Promise<Connection>;
 
-/** The resources (field `*`) and parts of resources that a state manages. Plain JSON, with no secret. */
-export type Ownership = (Claim & AccountRegion)[];
+/** The resources (field `*`) and parts of resources that a state manages. It holds no secret. */
+export type Ownership = (Claim &
+  AccountRegion & {
+    /** The resource is an instance of that state, and not merely made by one. */
+    isManager?: boolean;
+    /** Which other state it is from, where whoever reads the report may know that. */
+    stack?: string;
+  })[];

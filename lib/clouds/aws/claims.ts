@@ -1,9 +1,11 @@
 /** Resources that own a part of another, whether or not Suture can read them. */
 import type { Json } from "../../base/json";
-import { at, blocks, strings, text, type Attributes } from "../../drift/attributes";
+import { at, blocks, isTrue, strings, text, type Attributes } from "../../drift/attributes";
 import type { Claim } from "../../drift/field";
+import { recordId } from "./kinds/route53";
 import { routeOfResource } from "./kinds/routes";
 import { permissionsOfRule } from "./kinds/security-group-rules";
+import { cannedGrants } from "./parts/bucket";
 
 type Claimer = (attributes: Attributes) => Claim[];
 
@@ -25,6 +27,36 @@ const queue =
 const rule =
   (direction?: string): Claimer =>
   (own) => [claim("aws_security_group", own.security_group_id, direction ?? text(own.type), permissionsOfRule(own))];
+
+const exclusive =
+  (claimer: Claimer): Claimer =>
+  (own) =>
+    claimer(own).map((one) => ({ ...one, isExclusive: true }));
+
+function policiesOf(holder: string): Record<string, Claimer> {
+  const type = `aws_iam_${holder}`;
+  const listed = (field: string, from: string): Claimer =>
+    exclusive((own) => [claim(type, own[`${holder}_name`], field, strings(own[from]))]);
+  return {
+    [`${type}_policy`]: item(type, holder, "inline_policy", "name"),
+    [`${type}_policy_attachment`]: item(type, holder, "managed_policy_arns", "policy_arn"),
+    [`${type}_policies_exclusive`]: listed("inline_policy", "policy_names"),
+    [`${type}_policy_attachments_exclusive`]: listed("managed_policy_arns", "policy_arns"),
+  };
+}
+
+/** A membership is a part of its user and of its group. */
+function memberships(users: Json | undefined, groups: Json | undefined): Claim[] {
+  return [
+    ...strings(users).map((user) => claim("aws_iam_user", user, "groups", strings(groups))),
+    ...strings(groups).map((group) => claim("aws_iam_group", group, "users", strings(users))),
+  ];
+}
+
+/** It may be given as an ARN, and with an alias. */
+const functionName = (own: Attributes): string => text(own.function_name).split("function:").at(-1)!.split(":")[0]!;
+const permissions = (own: Attributes, ...ids: string[]): Claim =>
+  claim("aws_lambda_function", functionName(own), "permissions", ids.map((Sid) => ({ Sid })));
 
 const EC2_TYPES: Record<string, string> = {
   i: "aws_instance",
@@ -91,16 +123,44 @@ const CLAIMERS: Record<string, Claimer> = {
   aws_autoscaling_group_tag: (own) => [
     claim("aws_autoscaling_group", own.autoscaling_group_name, "tag", strings(at(own, "tag.key"))),
   ],
-  aws_iam_role_policy: item("aws_iam_role", "role", "inline_policy", "name"),
-  aws_iam_role_policies_exclusive: (own) => [
-    claim("aws_iam_role", own.role_name, "inline_policy", strings(own.policy_names)),
+  ...policiesOf("role"),
+  ...policiesOf("user"),
+  ...policiesOf("group"),
+  aws_iam_policy_attachment: exclusive((own) =>
+    ["role", "user", "group"].flatMap((holder) =>
+      strings(own[`${holder}s`]).map((name) => claim(`aws_iam_${holder}`, name, "managed_policy_arns", strings(own.policy_arn))),
+    ),
+  ),
+  aws_iam_user_group_membership: (own) => memberships(own.user, own.groups),
+  aws_iam_group_membership: exclusive((own) => memberships(own.users, own.group)),
+  aws_iam_access_key: item("aws_iam_user", "user", "access_keys", "id"),
+  aws_network_acl_rule: (own) => [
+    claim("aws_network_acl", own.network_acl_id, isTrue(own.egress) ? "egress" : "ingress", [
+      { rule_no: text(own.rule_number) },
+    ]),
   ],
-  aws_iam_role_policy_attachment: item("aws_iam_role", "role", "managed_policy_arns", "policy_arn"),
-  aws_iam_role_policy_attachments_exclusive: (own) => [
-    claim("aws_iam_role", own.role_name, "managed_policy_arns", strings(own.policy_arns)),
-  ],
-  aws_iam_policy_attachment: (own) =>
-    strings(own.roles).map((role) => claim("aws_iam_role", role, "managed_policy_arns", [text(own.policy_arn)])),
+  // An instance's claims are also looked up by its primary interface.
+  aws_network_interface_sg_attachment: item(
+    "aws_instance",
+    "network_interface_id",
+    "vpc_security_group_ids",
+    "security_group_id",
+  ),
+  aws_lambda_permission: (own) => [permissions(own, text(own.statement_id || own.id))],
+  aws_lambda_function_url(own) {
+    if (own.qualifier) return [];
+    // The provider opens a URL that has no authorization with permissions of these names.
+    const opening = own.authorization_type === "NONE" ? ["FunctionURLAllowPublicAccess", "FunctionURLAllowInvokeAction"] : [];
+    return [claim("aws_lambda_function", functionName(own), "function_url"), permissions(own, ...opening)];
+  },
+  aws_ecr_repository_policy: whole("aws_ecr_repository", "repository", "policy"),
+  aws_secretsmanager_secret_policy: whole("aws_secretsmanager_secret", "secret_arn", "policy"),
+  aws_s3_bucket_policy: whole("aws_s3_bucket", "bucket", "policy"),
+  aws_s3_bucket_acl: (own) => [claim("aws_s3_bucket", own.bucket, "grant", own.acl ? cannedGrants(own.acl) : undefined)],
+  aws_s3_bucket_lifecycle_configuration: whole("aws_s3_bucket", "bucket", "lifecycle_rule"),
+  aws_s3_bucket_cors_configuration: whole("aws_s3_bucket", "bucket", "cors_rule"),
+  aws_s3_bucket_replication_configuration: whole("aws_s3_bucket", "bucket", "replication_configuration"),
+  aws_s3_bucket_website_configuration: whole("aws_s3_bucket", "bucket", "website"),
   aws_s3_bucket_versioning: whole("aws_s3_bucket", "bucket", "versioning.enabled"),
   aws_sqs_queue_policy: queue("policy"),
   aws_sqs_queue_redrive_policy: queue("redrive_policy"),
@@ -113,9 +173,17 @@ const CLAIMERS: Record<string, Claimer> = {
     claim("aws_dynamodb_table", text(own.resource_arn).split("/").at(-1), "tags", [text(own.key)]),
   ],
   aws_dynamodb_table_replica: (own) => [claim("aws_dynamodb_table", text(own.arn).split("/").at(-1), "*")],
+  aws_route53_records_exclusive: (own) =>
+    blocks(own.resource_record_set).map(({ name, type, set_identifier }) =>
+      claim("aws_route53_record", recordId(own.zone_id, name, type, set_identifier), "*"),
+    ),
   aws_ecs_tag: item("aws_ecs_service", "resource_arn", "tags", "key"),
 };
 
+export function hasAwsClaims(type: string): boolean {
+  return Object.hasOwn(CLAIMERS, type);
+}
+
 export function awsClaims(type: string, attributes: Attributes): Claim[] {
-  return Object.hasOwn(CLAIMERS, type) ? CLAIMERS[type]!(attributes) : [];
+  return hasAwsClaims(type) ? CLAIMERS[type]!(attributes) : [];
 }

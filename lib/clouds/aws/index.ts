@@ -4,10 +4,11 @@ import { knownText } from "../../drift/declared";
 import type { AccountConfig } from "../account";
 import type { BlockAccount, CloudModule } from "../driver";
 import type { AccountRegion } from "../kind";
-import { awsClaims } from "./claims";
+import { awsClaims, hasAwsClaims } from "./claims";
 import { connectAws } from "./driver";
 import { AWS_KINDS } from "./kinds";
 import { parseArn } from "./partition";
+import { AWS_PARENTS } from "./parts";
 import { AWS_PROVIDER, terraformEnvironment } from "./provider";
 
 function accountRegion(type: string, attributes: Attributes): AccountRegion {
@@ -40,7 +41,9 @@ export const AWS: CloudModule = {
   typePrefix: "aws_",
   kinds: AWS_KINDS,
   accountRegion,
+  parents: AWS_PARENTS,
   claims: awsClaims,
+  hasClaims: hasAwsClaims,
   backendClaims({ type, bucket, dynamodbTable }) {
     if (type !== "s3" || !bucket) return [];
     const table = dynamodbTable ? [{ type: "aws_dynamodb_table", id: dynamodbTable, field: "*" }] : [];

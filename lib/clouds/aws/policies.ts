@@ -1,6 +1,7 @@
 import type { Json } from "../../base/json";
 import type { Access } from "../account";
 import { AWS_KINDS } from "./kinds";
+import { AWS_PARENTS } from "./parts";
 
 export interface IamPolicy {
   Version: "2012-10-17";
@@ -17,11 +18,13 @@ export interface IamPolicy {
 /** For unmanaged resources and for who changed what. */
 const BESIDES_KINDS = ["cloudformation:ListStacks", "cloudformation:ListStackResources", "cloudtrail:LookupEvents"];
 
-/** Exactly the calls that the kinds make. A revert reads too, so the write role needs both policies. */
+const PART_READS = AWS_PARENTS.flatMap(({ parts }) => parts.flatMap((part) => part.permissions ?? []));
+
+/** Exactly the calls that the kinds and their parts make. A revert reads too, so the write role needs both policies. */
 export function awsPolicy(access: Access, partition = "aws"): IamPolicy {
   const needed = [
     ...AWS_KINDS.flatMap((kind) => kind.permissions[access] ?? []),
-    ...(access === "read" ? BESIDES_KINDS : []),
+    ...(access === "read" ? [...BESIDES_KINDS, ...PART_READS] : []),
   ];
   const Action = [...new Set(needed)].filter((action) => action !== "iam:PassRole").sort();
   const domain = partition === "aws-cn" ? "amazonaws.com*" : "amazonaws.com";

@@ -57,6 +57,8 @@ const PERMISSIONS: Record<string, string> = {
   "s3:PutBucketEncryption": "s3:PutEncryptionConfiguration",
   "s3:GetBucketLifecycleConfiguration": "s3:GetLifecycleConfiguration",
   "s3:PutBucketLifecycleConfiguration": "s3:PutLifecycleConfiguration",
+  "s3:GetBucketCors": "s3:GetBucketCORS",
+  "s3:GetBucketReplication": "s3:GetReplicationConfiguration",
   "s3:DeleteBucketTagging": "s3:PutBucketTagging",
 };
 

@@ -15,6 +15,7 @@ const SERVICES = [
   "firestore",
   "identitytoolkit",
   "cloudresourcemanager",
+  "storage",
 ] as const;
 export type Service = (typeof SERVICES)[number];
 
@@ -33,6 +34,14 @@ export class Google {
 
   get(service: Service, target: string): Promise<JsonObject> {
     return this.memo(`${service} ${target}`, () => this.client.send({ service, method: "GET", path: target }));
+  }
+
+  /** A read, though Google takes it as a POST. */
+  projectPolicy(project: string): Promise<JsonObject> {
+    const target = `${path`v1/projects/${project}`}:getIamPolicy`;
+    const body = { options: { requestedPolicyVersion: 3 } };
+    const request = { service: "cloudresourcemanager", method: "POST", path: target, body, isRead: true };
+    return this.memo(target, () => this.client.send(request));
   }
 
   find(service: Service, target: string): Promise<JsonObject | undefined> {

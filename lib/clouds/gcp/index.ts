@@ -7,8 +7,9 @@ import type { AccountRegion } from "../kind";
 import { connectGoogle } from "./api";
 import { computeInstance } from "./compute";
 import { auth, firestore, firstGeneration, secondGeneration } from "./firebase";
+import { IAM_PARENTS, iamClaims } from "./iam";
 import { GOOGLE_PROVIDER, terraformEnvironment } from "./provider";
-import { runClaims, runMember, runService } from "./run";
+import { runClaims, runMember, runParent, runService } from "./run";
 import { sqlInstance } from "./sql";
 
 function accountRegion(type: string, attributes: Attributes): AccountRegion {
@@ -43,7 +44,9 @@ export const GCP: CloudModule = {
   typePrefix: "google_",
   kinds: [computeInstance, sqlInstance, runService, runMember, firstGeneration, secondGeneration, firestore, auth],
   accountRegion,
-  claims: runClaims,
+  parents: [...IAM_PARENTS, runParent],
+  claims: (type, attributes) => [...runClaims(type, attributes), ...iamClaims(type, attributes)],
+  hasClaims: (type) => /^google_(cloud_run_|(project|storage_bucket)_iam_)/.test(type),
   blockAccount: (block) => ({ account: knownText(block, "project"), region: knownText(block, "region") }),
   // Ids start with the zone or region, where they have one.
   isIdInRegion: (id, region) => !id.includes("/") || id.startsWith(`${region}/`) || id.startsWith(`${region}-`),

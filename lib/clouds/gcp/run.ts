@@ -12,6 +12,7 @@ import {
 } from "../../drift/attributes";
 import type { Claim, Field } from "../../drift/field";
 import type { KindOf } from "../kind";
+import { parentOf, type ParentOf } from "../part";
 import { orAbsent, path, restStep } from "../rest";
 import type { RevertRequest } from "../revert";
 import type { Google } from "./api";
@@ -177,6 +178,21 @@ export const runService: KindOf<Google> = {
     ],
   },
 };
+
+export const runParent: ParentOf<Google> = parentOf<Google>(runService, [
+  {
+    name: "public",
+    owner: `${SERVICE_TYPE}_iam_member`,
+    alsoReads: [],
+    heldBy: ["invoker_iam_disabled"],
+    isUsuallyInline: true,
+    permissions: ["run.services.getIamPolicy"],
+    async read(api, id) {
+      const policy = await readPolicy(api, id);
+      return { policy, public: grants(policy, INVOKER, "allUsers") || null };
+    },
+  },
+]);
 
 export const runMember: KindOf<Google> = {
   cloud: "gcp",

@@ -36,13 +36,18 @@ export const sqlInstance: KindOf<Google> = {
   global: true,
   identify: (own) => text(own.name),
   fields: [
-    { name: "database_version", fixed: "an engine cannot be downgraded" },
+    {
+      name: "database_version",
+      // Google upgrades MySQL 8.0 by itself, and the provider takes all of its minor versions for equal.
+      take: (version) => version && text(version).replace(/^MYSQL_8_0_\d+$/, "MYSQL_8_0"),
+      fixed: "an engine cannot be downgraded",
+    },
     { name: "settings.tier" },
     {
       name: "settings.disk_size",
       rule: (expected) => (text(at(expected, "settings.disk_autoresize")) === "false" ? "quantity" : "at-least"),
     },
-    { name: PUBLIC },
+    { name: PUBLIC, defaultInBlock: true },
   ],
   list,
   async get(api, id) {

@@ -69,7 +69,7 @@ export async function settleCauses(questions: Question[], { code, state, seenAt,
 function ask(earlier: Evaluation, question: Question): boolean | undefined {
   const presence = earlier.find(question.address);
   if (presence.status === "absent" || presence.status === "removed") return false;
-  return presence.resource && question.asksForState(presence.resource);
+  return presence.resource && question.asksForState(presence.resource, earlier);
 }
 
 /** Undefined for a commit that does not load, which nobody can have applied. */

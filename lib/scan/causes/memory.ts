@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { Json } from "../../base/json";
+import type { Remembered } from "../../drift/compare-watched";
 import { canonical } from "../../drift/rules";
 
 /** The declared values that scans have seen in the state. Secret values are left out: a hash of one can be guessed. */
@@ -7,6 +8,8 @@ export interface Memory {
   /** The commit of the last scan. */
   commit?: string;
   applied: Set<string>;
+  /** By address. */
+  watched: Record<string, Remembered>;
 }
 
 interface Stored {
@@ -14,6 +17,7 @@ interface Stored {
   lineage: string;
   commit?: string;
   applied: string;
+  watched?: Memory["watched"];
 }
 
 export function markOf(address: string, field: string, value: Json): string {
@@ -24,13 +28,13 @@ export function markOf(address: string, field: string, value: Json): string {
 export function readMemory(text: string | undefined, lineage: string): Memory {
   try {
     const stored = JSON.parse(text ?? "") as Stored;
-    if (stored.version !== 1 || stored.lineage !== lineage) return { applied: new Set() };
-    return { commit: stored.commit, applied: new Set(stored.applied.split(" ")) };
+    if (stored.version !== 1 || stored.lineage !== lineage) return { applied: new Set(), watched: {} };
+    return { commit: stored.commit, applied: new Set(stored.applied.split(" ")), watched: stored.watched ?? {} };
   } catch {
-    return { applied: new Set() };
+    return { applied: new Set(), watched: {} };
   }
 }
 
-export function writeMemory({ commit, applied }: Memory, lineage: string): string {
-  return JSON.stringify({ version: 1, lineage, commit, applied: [...applied].join(" ") } satisfies Stored);
+export function writeMemory({ commit, applied, watched }: Memory, lineage: string): string {
+  return JSON.stringify({ version: 1, lineage, commit, applied: [...applied].join(" "), watched } satisfies Stored);
 }

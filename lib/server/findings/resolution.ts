@@ -91,10 +91,12 @@ function onField(change: FieldChange, now: ResourceResult, circumstances: Circum
   const isIgnored = recheck?.isIgnored || now.ignored?.some((other) => overlaps(other.field, field));
   if (isIgnored && recheck?.cloud !== "back")
     return { outcome: "ignored", text: "The code lists it in ignore_changes." };
+  // A field that another resource holds whole is compared there.
+  if (recheck?.cloud === "claimed" && (recheck.isWhollyClaimed || wasCompared(now, field)))
+    return { outcome: "declared", text: "A resource of its own declares it." };
   if (!wasCompared(now, field)) return undefined;
 
   if (recheck?.cloud === "back") return BACK;
-  if (recheck?.cloud === "claimed") return { outcome: "declared", text: "A resource of its own declares it." };
   const wasDoneBy = (outcome: Resolution): boolean =>
     surgeries.some(({ kind }) => SURGERIES_FOR[outcome].includes(kind));
   if (isHeldToState(change, now, circumstances)) {

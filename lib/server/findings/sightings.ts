@@ -27,7 +27,9 @@ export function overlaps(field: string, other: string): boolean {
 
 /** Whether the scan found the resource in the cloud, and compared all of this field. */
 export function wasCompared(resource: ResourceResult, field: string): boolean {
-  if (resource.failed || (resource.status !== "in-sync" && resource.status !== "drift")) return false;
+  // Of a type with no reader, the parts may have been compared all the same.
+  const hasParts = resource.status === "unchecked" && field !== "" && resource.compared !== undefined;
+  if (resource.failed || (resource.status !== "in-sync" && resource.status !== "drift" && !hasParts)) return false;
   if (field === "") return true;
   const left = [...Object.keys(resource.unread ?? {}), ...(resource.notCompared ?? [])];
   return isWithin(field, resource.compared ?? ["*"]) && !left.some((name) => overlaps(field, name));

@@ -73,7 +73,6 @@ export const autoscalingGroup = awsKind({
     {
       name: "target_group_arns",
       rule: "set",
-      shared: true,
       take: unsetIfEmpty,
       events: ["AttachLoadBalancerTargetGroups", "DetachLoadBalancerTargetGroups"],
     },

@@ -20,6 +20,7 @@ export const table = awsKind({
     {
       name: "stream_enabled",
       api: "StreamEnabled",
+      default: false,
       when: (state) => isBlank(state.replica),
       fixed: "a new stream has a new ARN, which its consumers would not know",
     },
@@ -33,7 +34,6 @@ export const table = awsKind({
       name: "global_secondary_index",
       api: "GlobalSecondaryIndexUpdates",
       rule: "set",
-      shared: true,
       reshaped: true,
       take: (indexes) => unsetIfEmpty(blocks(indexes).map((index) => text(index.name))),
       fixed: "Suture neither builds nor drops an index",

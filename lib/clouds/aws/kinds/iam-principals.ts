@@ -1,5 +1,5 @@
 /** What IAM attaches to a role or a user: from one listing of the account in bulk, else from a call each. */
-import type { RoleDetail, UserDetail } from "@aws-sdk/client-iam";
+import type { GroupDetail, RoleDetail, UserDetail } from "@aws-sdk/client-iam";
 import { isBlank } from "../../../drift/attributes";
 import type { CloudCall, RevertRequest } from "../../revert";
 import { orAbsent, type Aws } from "../api";
@@ -15,29 +15,31 @@ export function decodeDocument(document = ""): string {
 
 export function listedDetail(
   api: Aws,
-  principal: Principal,
+  principal: Principal | "Group",
   name: string,
-): Promise<(RoleDetail & UserDetail) | undefined> {
+): Promise<(RoleDetail & UserDetail & GroupDetail) | undefined> {
   return api.indexed(`iam ${principal}`, name, async () => {
     const input = { Filter: [principal], MaxItems: 1000 };
     const all = await api.all(
       "iam",
       "GetAccountAuthorizationDetails",
       input,
-      (page): (RoleDetail & UserDetail)[] | undefined => page[`${principal}DetailList`],
+      (page): (RoleDetail & UserDetail & GroupDetail)[] | undefined => page[`${principal}DetailList`],
     );
     return all.map((detail) => [detail[`${principal}Name`]!, detail]);
   });
 }
 
 /** `undefined` when the principal itself is gone. */
-export function attachedPolicies(api: Aws, principal: Principal, name: string): Promise<string[] | undefined> {
+export function attachedPolicies(api: Aws, principal: Principal | "Group", name: string): Promise<string[] | undefined> {
   const arns = (page: { AttachedPolicies?: { PolicyArn?: string }[] }) =>
     page.AttachedPolicies?.map((policy) => policy.PolicyArn!);
   return orAbsent(
     principal === "Role"
       ? api.all("iam", "ListAttachedRolePolicies", { RoleName: name }, arns)
-      : api.all("iam", "ListAttachedUserPolicies", { UserName: name }, arns),
+      : principal === "User"
+        ? api.all("iam", "ListAttachedUserPolicies", { UserName: name }, arns)
+        : api.all("iam", "ListAttachedGroupPolicies", { GroupName: name }, arns),
   );
 }
 

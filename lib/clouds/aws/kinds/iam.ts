@@ -58,11 +58,10 @@ export const role = awsKind({
     { name: "assume_role_policy", rule: "policy", events: ["UpdateAssumeRolePolicy"] },
     ...ROLE,
     { name: "permissions_boundary", default: "", events: boundaryCalls("Role") },
-    { name: "managed_policy_arns", rule: "set", shared: true, events: ["AttachRolePolicy", "DetachRolePolicy"] },
+    { name: "managed_policy_arns", rule: "set", events: ["AttachRolePolicy", "DetachRolePolicy"] },
     {
       name: "inline_policy",
       rule: "set",
-      shared: true,
       reshaped: true,
       take(policies) {
         const names = blocks(policies).map((policy) => text(policy.name));

@@ -98,6 +98,7 @@ const PROFILE_CALLS = [
 export const instance = awsKind({
   type: "aws_instance",
   service: "ec2",
+  alsoKnownAs: (state) => text(state.primary_network_interface_id),
   fields: [
     { name: "instance_type", api: "InstanceType", events: ["ModifyInstanceAttribute"] },
     { name: "vpc_security_group_ids", rule: "set", api: "groupSet", take: unsetIfEmpty },

@@ -170,5 +170,5 @@ export const secret = awsKind({
   reads: ["ListSecrets", "DescribeSecret"],
   writes: ["UpdateSecret"],
   deletedBy: ["DeleteSecret"],
-  notCompared: "policy, replicas. The secret's value is never read",
+  notCompared: "an inline `policy`, replicas. The secret's value is never read",
 });

@@ -21,6 +21,7 @@ const shape = (raw: FunctionConfiguration): Attributes => ({
   function_name: raw.FunctionName,
   arn: raw.FunctionArn?.replace(/:\$LATEST$/, ""),
   package_type: raw.PackageType,
+  code_sha256: raw.CodeSha256,
   kms_key_arn: raw.KMSKeyArn,
   layers: (raw.Layers ?? []).map((layer) => layer.Arn!),
   environment: block(raw.Environment?.Variables, (variables) => ({ variables })),
@@ -127,5 +128,5 @@ export const lambdaFunction = awsKind({
     "lambda:GetLayerVersion",
   ],
   deletedBy: ["DeleteFunction"],
-  notCompared: "the code, VPC, logging and storage settings, code signing",
+  notCompared: "VPC, logging and storage settings, code signing",
 });

@@ -53,7 +53,9 @@ const INSTANCE: MappedField<DBInstance>[] = [
     name: "max_allocated_storage",
     api: "MaxAllocatedStorage",
     default: 0,
-    take: (most, own) => (most != null && Number(most) === Number(own.allocated_storage) ? 0 : most),
+    alsoReads: ["allocated_storage"],
+    // RDS answers with no limit when it equals the size.
+    asApplied: (most, own) => (Number(most) === Number(own.allocated_storage) ? 0 : most),
   },
   { name: "storage_type", api: "StorageType", take: unsetIfEmpty },
   { name: "publicly_accessible", api: "PubliclyAccessible", default: false },

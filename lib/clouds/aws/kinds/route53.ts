@@ -6,6 +6,7 @@ import { awsKind } from "../define";
 import { plain } from "../mapping";
 import { setting, step } from "../steps";
 import { fromPairs, tagCalls, toPairs } from "../tags";
+import { usersRecords } from "./zone-records";
 
 /** Route 53 answers in lower case, with a final dot, and with `*` as `\052`. */
 function dnsName(name: Json | undefined): string {
@@ -69,7 +70,7 @@ export const zone = awsKind({
   notCompared: "VPC associations",
 });
 
-const recordId = (zoneId: Json | undefined, name: Json | undefined, type: Json | undefined, set: Json | undefined) =>
+export const recordId = (zoneId: Json | undefined, name: Json | undefined, type: Json | undefined, set: Json | undefined): string =>
   [lastSegment(zoneId), dnsName(name), text(type), text(set)].filter(Boolean).join("_");
 
 /** Terraform leaves out the outer quotes of text records. */
@@ -106,7 +107,7 @@ export const record = awsKind({
     {
       name: "alias.name",
       when: isAlias,
-      take: (name) => (name == null ? undefined : dnsName(name).replace(/^(dualstack|ipv6)\./, "")),
+      take: (name) => (name == null ? undefined : dnsName(name)),
     },
     { name: "alias.zone_id", when: isAlias },
     { name: "alias.evaluate_target_health", when: isAlias },
@@ -150,6 +151,14 @@ export const record = awsKind({
       step("route53", "ChangeResourceRecordSets", { HostedZoneId: live.zone_id, ChangeBatch }, setting(request)),
     );
     costs.push("Resolvers keep the current answer until its time to live has passed.");
+  },
+  displayName: (live) => [live.fqdn, live.type, live.set_identifier].map(text).join(" ").trim(),
+  within: {
+    type: zone.type,
+    async list(api, HostedZoneId) {
+      const all = await api.all("route53", "ListResourceRecordSets", { HostedZoneId }, (it) => it.ResourceRecordSets);
+      return usersRecords(all.map((raw) => shapeRecord(HostedZoneId, raw)));
+    },
   },
   reads: ["ListResourceRecordSets"],
   writes: ["ChangeResourceRecordSets"],

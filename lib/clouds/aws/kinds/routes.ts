@@ -30,7 +30,7 @@ const MEMBERS = Object.entries({ ...DESTINATIONS, ...TARGETS });
 
 const inline = (route: Attributes): JsonObject =>
   compact(Object.fromEntries(MEMBERS.map(([name]) => [name, cidr(route[name])])));
-const destinationOf = (route: Json) =>
+export const destinationOf = (route: Json): string =>
   Object.keys(DESTINATIONS)
     .map((name) => text((route as JsonObject)[name]))
     .join("");
@@ -63,6 +63,9 @@ const shapeTable = (raw: RouteTable): Attributes => ({
   owner_id: raw.OwnerId,
   main: raw.Associations?.some((association) => association.Main),
   route: (raw.Routes ?? []).filter((route) => isOwn(route, raw)).map(shapeRoute),
+  advertised_routes: (raw.Routes ?? [])
+    .filter((route) => route.Origin === "Advertisement")
+    .map((route) => destinationOf(shapeRoute(route))),
   tags: fromPairs(raw.Tags),
 });
 
@@ -82,7 +85,6 @@ export const routeTable = awsKind({
     {
       name: "route",
       rule: "set",
-      shared: true,
       reshaped: true,
       asBlocks: blocks,
       itemKey: destinationOf,

@@ -67,7 +67,6 @@ export const securityGroup = awsKind({
   fields: DIRECTIONS.map((name): Field => ({
     name,
     rule: "set",
-    shared: true,
     reshaped: true,
     asBlocks: joinPermissions,
     itemKey: permissionKey,

@@ -1,6 +1,8 @@
 import { isBlank, text, type Attributes } from "../../../drift/attributes";
 import type { Field } from "../../../drift/field";
 import type { RevertRequest } from "../../revert";
+import { CloudError } from "../../transport";
+import { type Aws, orAbsent } from "../api";
 import { awsKind } from "../define";
 import { documentText, mapped, unsetIfEmpty, type MappedField } from "../mapping";
 import { changedParameters, step } from "../steps";
@@ -66,13 +68,27 @@ const SUBSCRIPTION: Fields = [
   { name: "redrive_policy", api: "RedrivePolicy", rule: "json", default: "" },
 ];
 
+/** SNS goes on answering for a subscription that has been deleted, or whose topic has. */
+async function isUnlisted(api: Aws, arn: string): Promise<boolean> {
+  const TopicArn = arn.slice(0, arn.lastIndexOf(":"));
+  try {
+    const all = await orAbsent(api.all("sns", "ListSubscriptionsByTopic", { TopicArn }, (page) => page.Subscriptions));
+    return !all?.some(({ SubscriptionArn }) => SubscriptionArn === arn);
+  } catch (error) {
+    // The topic may be another account's. The provider trusts the first answer then, too.
+    if (error instanceof CloudError && error.failure === "denied") return false;
+    throw error;
+  }
+}
+
 export const subscription = awsKind({
   type: "aws_sns_topic_subscription",
   service: "sns",
   fields: SUBSCRIPTION,
   async get(api, SubscriptionArn) {
     const raw = (await api.find("sns", "GetSubscriptionAttributes", { SubscriptionArn }))?.Attributes;
-    return raw && { ...mapped(SUBSCRIPTION, raw), id: SubscriptionArn };
+    if (!raw || (raw.PendingConfirmation !== "true" && (await isUnlisted(api, SubscriptionArn)))) return undefined;
+    return { ...mapped(SUBSCRIPTION, raw), id: SubscriptionArn };
   },
   revert(request, { steps }) {
     for (const { AttributeName, AttributeValue } of eachChange(SUBSCRIPTION, request)) {
@@ -81,7 +97,7 @@ export const subscription = awsKind({
       steps.push(step("sns", "SetSubscriptionAttributes", input, `Set ${AttributeName}`));
     }
   },
-  reads: ["GetSubscriptionAttributes"],
+  reads: ["GetSubscriptionAttributes", "ListSubscriptionsByTopic"],
   writes: ["SetSubscriptionAttributes"],
   deletedBy: ["Unsubscribe"],
   notCompared: "delivery and replay policies, filter scope",

@@ -1,4 +1,5 @@
 import type { ParameterMetadata } from "@aws-sdk/client-ssm";
+import type { DeclaredResource } from "../../../code/hcl/types";
 import { compact, isBlank, text, type Attributes } from "../../../drift/attributes";
 import { CloudError } from "../../transport";
 import type { Aws } from "../api";
@@ -51,18 +52,22 @@ async function readValue(api: Aws, live: Attributes): Promise<Attributes> {
   return { value, insecure_value: WithDecryption ? undefined : value };
 }
 
+/** After an import the state keeps both arguments, and refreshes only the one that the code sets. */
+function isInsecure(state: Attributes, code?: DeclaredResource): boolean {
+  return code ? code.get(["insecure_value"]).status !== "unset" : !isBlank(state.insecure_value);
+}
+
+const isWriteOnly = (state: Attributes): boolean =>
+  state.has_value_wo === true || (isBlank(state.value) && isBlank(state.insecure_value));
+
 export const parameter = awsKind({
   type: "aws_ssm_parameter",
   service: "ssm",
   displayName: (live) => text(live.id),
   fields: [
     // A write-only value is in no state, so there is nothing to compare it with.
-    { name: "value", sensitive: true, when: (state) => !isBlank(state.value) && state.has_value_wo !== true },
-    {
-      name: "insecure_value",
-      sensitive: true,
-      when: (state) => isBlank(state.value) && !isBlank(state.insecure_value),
-    },
+    { name: "value", sensitive: true, when: (state, code) => !isInsecure(state, code) && !isWriteOnly(state) },
+    { name: "insecure_value", sensitive: true, when: isInsecure },
     ...METADATA,
   ],
   tagging: {

@@ -208,7 +208,6 @@ export const vpcEndpoint = awsKind({
       name,
       api: api.slice(0, -1),
       rule: "set" as const,
-      shared: true,
       take: unsetIfEmpty,
     })),
   ],

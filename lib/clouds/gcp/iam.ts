@@ -1,0 +1,81 @@
+/** The members of a project's or a bucket's IAM policy, one role and member at a time. */
+import type { Json, JsonObject } from "../../base/json";
+import { at, blocks, compact, lastSegment, strings, text, type Attributes } from "../../drift/attributes";
+import type { Claim } from "../../drift/field";
+import { parentOf, type ParentOf } from "../part";
+import { path } from "../rest";
+import type { Google } from "./api";
+
+const MEMBERS = "iam_members";
+const PARENT_ARGUMENTS: Record<string, string> = { project: "project", storage_bucket: "bucket" };
+
+function membersOf(bindings: Json | undefined): JsonObject[] {
+  return blocks(bindings).flatMap((binding) =>
+    strings(binding.members).map((member) =>
+      compact({ role: binding.role, member, condition: text(at(binding, "condition.expression")).trim() }),
+    ),
+  );
+}
+
+/** Google ignores the case of an address. */
+function memberKey(item: Json): string {
+  const { role, member, condition } = item as JsonObject;
+  return [role, text(member).toLowerCase(), condition].map(text).join(" ");
+}
+
+/** Only Google can make accounts in these domains, or name one after a project's number. */
+function isGooglesOwn(item: Json, project: Attributes): boolean {
+  const [role, member] = [text(at(item, "role")), text(at(item, "member"))];
+  const [, name = "", domain = ""] = /^serviceAccount:(.+)@(.+)\.gserviceaccount\.com$/.exec(member) ?? [];
+  const number = text(project.number);
+  if (name === `service-${number}`) return /^roles\/.*(service_?agent|system)$/i.test(role);
+  if (name === number && domain === "cloudbuild") return role === "roles/cloudbuild.builds.builder";
+  if (name === number && domain === "cloudservices") return /^roles\/(editor|.*serviceAgent)$/i.test(role);
+  const isDefaultAccount =
+    (name === `${number}-compute` && domain === "developer") || (name === project.project_id && domain === "appspot");
+  return isDefaultAccount && role === "roles/editor";
+}
+
+/** A new bucket gives its project's owners, editors and viewers these roles. */
+function isBucketDefault(item: Json, bucket: Attributes): boolean {
+  const [, group, project] = /^project(Owner|Editor|Viewer):(.+)$/.exec(text(at(item, "member"))) ?? [];
+  const access = /^roles\/storage\.legacy(?:Bucket|Object)(Owner|Reader)$/.exec(text(at(item, "role")))?.[1];
+  const isOwnProject = [bucket.project, bucket.project_number].map(text).includes(project ?? "-");
+  return isOwnProject && access === (group === "Viewer" ? "Reader" : "Owner");
+}
+
+const members = { name: MEMBERS, rule: "set", itemKey: memberKey } as const;
+
+export const IAM_PARENTS: ParentOf<Google>[] = [
+  parentOf<Google>({ cloud: "gcp", type: "google_project", global: true, identify: (own) => text(own.project_id) }, [
+    {
+      ...members,
+      owner: "google_project_iam_member",
+      isBuiltIn: isGooglesOwn,
+      permissions: ["resourcemanager.projects.getIamPolicy"],
+      read: async (api, id) => ({ [MEMBERS]: membersOf((await api.projectPolicy(id)).bindings) }),
+    },
+  ]),
+  parentOf<Google>({ cloud: "gcp", type: "google_storage_bucket", global: true, identify: (own) => text(own.name) }, [
+    {
+      ...members,
+      owner: "google_storage_bucket_iam_member",
+      isBuiltIn: isBucketDefault,
+      permissions: ["storage.buckets.getIamPolicy"],
+      async read(api, id) {
+        const policy = await api.get("storage", `${path`storage/v1/b/${id}/iam`}?optionsRequestedPolicyVersion=3`);
+        return { [MEMBERS]: membersOf(policy.bindings) };
+      },
+    },
+  ]),
+];
+
+export function iamClaims(type: string, own: Attributes): Claim[] {
+  const [, parent, form] = /^google_(project|storage_bucket)_iam_(member|binding|policy)$/.exec(type) ?? [];
+  if (!parent) return [];
+  const id = lastSegment(own[PARENT_ARGUMENTS[parent]!]);
+  const claim = { type: `google_${parent}`, id, field: MEMBERS, isIdGlobal: true };
+  if (form === "policy") return [claim];
+  const binding = compact({ role: own.role, members: own.members ?? own.member, condition: own.condition });
+  return [{ ...claim, items: membersOf(binding), isExclusive: form === "binding" }];
+}

@@ -1,0 +1,91 @@
+/** Reads the parts that a reader's answer does not show, and only where a stray could be. */
+import { accountRegionOf, type CloudPart, idOf, kindOf, kindOfPart, type Parent, parentOfType } from "../clouds";
+import type { Kind, Target } from "../clouds";
+import type { Attributes } from "../drift/attributes";
+import { attributeOf, openParts, unownedItems } from "../drift/compare-parts";
+import { count } from "../report/text";
+import type { ReportDiagnostic } from "../report/types";
+import { type Link, type Links, regionFor } from "../stack/connections";
+import type { ClaimIndex } from "../stack/ownership";
+import { providerKey } from "../stack/provider-uses";
+import { type ReadInstance, subjectOf } from "./judge";
+
+export interface PartsRead {
+  live: Attributes;
+  /** Reads that failed, by field. */
+  unread: Record<string, string>;
+  /** Reads that the credentials may not make, by field. They fail nothing: older read policies lack them. */
+  notChecked: Record<string, string>;
+  link?: Link;
+  target?: Target;
+}
+
+interface Context {
+  claims: ClaimIndex;
+  links: Links;
+  notBefore: number;
+}
+
+const kinds = new Map<CloudPart, Kind>();
+
+/** Sets `parts` on each instance that has some to read. Resolves to a warning for each permission that is lacking. */
+export async function readParts(read: ReadInstance[], context: Context): Promise<ReportDiagnostic[]> {
+  const denials = (await Promise.all(read.map((one) => readPartsOf(one, context)))).flat();
+  return [...new Set(denials)].map((denial) => ({
+    severity: "warning",
+    message: `${count(denials.filter((other) => other === denial).length, "resource")} ${denial}`,
+  }));
+}
+
+async function readPartsOf(one: ReadInstance, { claims, links, notBefore }: Context): Promise<string[]> {
+  const { type, attributes, provider } = one.instance;
+  const parent = parentOfType(type);
+  const id = parent && idOf(parent, attributes);
+  const wanted = id ? partsToRead(one, parent, claims) : [];
+  if (!id || wanted.length === 0) return [];
+
+  const parts: PartsRead = (one.parts = { live: {}, unread: {}, notChecked: {} });
+  const isShown = (part: CloudPart): boolean => one.reading.status === "found" && attributeOf(part) in one.reading.live;
+  const own = accountRegionOf(type, attributes);
+  const link = one.link ?? (await links.open(providerKey(provider), parent.cloud, own));
+  const region = "reason" in link ? link : regionFor(parent, own, link);
+  if ("reason" in link || typeof region !== "string") {
+    const { reason } = region as Exclude<typeof region, string>;
+    for (const part of wanted) if (!isShown(part)) parts.notChecked[part.name] = reason;
+    return [];
+  }
+
+  const target = { id, region, state: attributes };
+  Object.assign(parts, { link, target });
+  const denials = wanted.map(async (part): Promise<string[]> => {
+    if (!kinds.has(part)) kinds.set(part, kindOfPart(parent, part));
+    const [answer] = await link.session.read(kinds.get(part)!, [target], { notBefore });
+    if (answer?.status === "found") Object.assign(parts.live, answer.live);
+    if (answer?.status !== "failed" || isShown(part)) return [];
+    if (answer.failure !== "denied") {
+      parts.unread[part.name] = answer.reason;
+      return [];
+    }
+    const lacking = part.permissions?.join(", ");
+    parts.notChecked[part.name] = `It needs the permission ${lacking}. ${answer.reason}`;
+    return [`of type ${parent.type} had ${part.name} left unchecked. Add ${lacking} to the read policy.`];
+  });
+  return (await Promise.all(denials)).flat();
+}
+
+function partsToRead(one: ReadInstance, parent: Parent, claims: ClaimIndex): CloudPart[] {
+  const { reading, presence, fate = "kept", instance } = one;
+  const isInCode = one.fate === "kept" || !presence || presence.status === "declared" || presence.status === "unknown";
+  // A type with no kind has no reading at quick depth, but its parts can be read all the same.
+  const hasNoReader = reading.status === "unread" && !reading.failed && !one.fate && !kindOf(instance.type);
+  if (!isInCode || fate !== "kept" || instance.flat || (reading.status !== "found" && !hasNoReader)) return [];
+
+  const subject = subjectOf(one, claims);
+  const isProviders = reading.status === "found" && reading.plan !== undefined;
+  return openParts(parent.parts, subject).filter((part) => {
+    if (!part.read || part.name in subject.unread) return false;
+    if (!(attributeOf(part) in subject.live)) return true;
+    // The provider leaves out what tells a stray from a part that the cloud made.
+    return isProviders && (part.alwaysRead || unownedItems(part, subject.live, subject).length > 0);
+  });
+}
