@@ -58,4 +58,3 @@ export function withoutClaimed(
   for (const item of items(declared)) theirs.delete(keyOf(item));
   return value.filter((item) => !theirs.has(keyOf(item)));
 }
-

@@ -53,11 +53,7 @@ export function compareWithPlan(subject: Subject, plan: ResourcePlan, type: stri
 }
 
 /** What a kind sees and no plan does: a change that we lack the code to plan for. */
-function isBeyondPlan(
-  { field }: Difference,
-  { own }: ResourcePlan,
-  declared?: DeclaredResource,
-): boolean {
+function isBeyondPlan({ field }: Difference, { own }: ResourcePlan, declared?: DeclaredResource): boolean {
   return own !== undefined && (!declared || own.unknownAttributes.includes(field.split(".")[0]!));
 }
 

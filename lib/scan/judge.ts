@@ -132,7 +132,9 @@ function notesOn({ stale, unknown, assumed, differences }: FieldComparison, plan
   return [
     ...(stale.length > 0 ? [`The cloud matches the code, but the state is stale: ${stale.join(", ")}.`] : []),
     ...[...unknown].map(([reason, fields]) => `The state stands in for ${fields.join(", ")}: ${reason}`),
-    ...(assumed ? [`Without the code, a stray that a refresh has copied into the state is not seen: ${assumed.join(", ")}.`] : []),
+    ...(assumed
+      ? [`Without the code, a stray that a refresh has copied into the state is not seen: ${assumed.join(", ")}.`]
+      : []),
     ...(plan?.action && differences.length === 0
       ? [`The next apply ${plan.action}s it, but no known value differs.`]
       : []),

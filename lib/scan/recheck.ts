@@ -43,7 +43,8 @@ export function recheckerOf(
 function recheck(subject: Subject | undefined, earlier: FieldChange): Recheck | undefined {
   if (!subject) return undefined;
   const { field, key } = fieldOf(subject, earlier) ?? {};
-  if (field && isWhollyClaimed(field, subject.claims)) return { cloud: "claimed", isWhollyClaimed: true, isUnset: true, isIgnored: false };
+  if (field && isWhollyClaimed(field, subject.claims))
+    return { cloud: "claimed", isWhollyClaimed: true, isUnset: true, isIgnored: false };
   const code = typeof subject.declared === "string" ? undefined : subject.declared;
   const path = [...pathOf(field ?? { name: earlier.field }, subject.live), ...(key === undefined ? [] : [key])];
   // A map that lacks a key says that the key should not be there.

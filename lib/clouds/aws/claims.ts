@@ -56,7 +56,12 @@ function memberships(users: Json | undefined, groups: Json | undefined): Claim[]
 /** It may be given as an ARN, and with an alias. */
 const functionName = (own: Attributes): string => text(own.function_name).split("function:").at(-1)!.split(":")[0]!;
 const permissions = (own: Attributes, ...ids: string[]): Claim =>
-  claim("aws_lambda_function", functionName(own), "permissions", ids.map((Sid) => ({ Sid })));
+  claim(
+    "aws_lambda_function",
+    functionName(own),
+    "permissions",
+    ids.map((Sid) => ({ Sid })),
+  );
 
 const EC2_TYPES: Record<string, string> = {
   i: "aws_instance",
@@ -128,7 +133,9 @@ const CLAIMERS: Record<string, Claimer> = {
   ...policiesOf("group"),
   aws_iam_policy_attachment: exclusive((own) =>
     ["role", "user", "group"].flatMap((holder) =>
-      strings(own[`${holder}s`]).map((name) => claim(`aws_iam_${holder}`, name, "managed_policy_arns", strings(own.policy_arn))),
+      strings(own[`${holder}s`]).map((name) =>
+        claim(`aws_iam_${holder}`, name, "managed_policy_arns", strings(own.policy_arn)),
+      ),
     ),
   ),
   aws_iam_user_group_membership: (own) => memberships(own.user, own.groups),
@@ -150,13 +157,16 @@ const CLAIMERS: Record<string, Claimer> = {
   aws_lambda_function_url(own) {
     if (own.qualifier) return [];
     // The provider opens a URL that has no authorization with permissions of these names.
-    const opening = own.authorization_type === "NONE" ? ["FunctionURLAllowPublicAccess", "FunctionURLAllowInvokeAction"] : [];
+    const opening =
+      own.authorization_type === "NONE" ? ["FunctionURLAllowPublicAccess", "FunctionURLAllowInvokeAction"] : [];
     return [claim("aws_lambda_function", functionName(own), "function_url"), permissions(own, ...opening)];
   },
   aws_ecr_repository_policy: whole("aws_ecr_repository", "repository", "policy"),
   aws_secretsmanager_secret_policy: whole("aws_secretsmanager_secret", "secret_arn", "policy"),
   aws_s3_bucket_policy: whole("aws_s3_bucket", "bucket", "policy"),
-  aws_s3_bucket_acl: (own) => [claim("aws_s3_bucket", own.bucket, "grant", own.acl ? cannedGrants(own.acl) : undefined)],
+  aws_s3_bucket_acl: (own) => [
+    claim("aws_s3_bucket", own.bucket, "grant", own.acl ? cannedGrants(own.acl) : undefined),
+  ],
   aws_s3_bucket_lifecycle_configuration: whole("aws_s3_bucket", "bucket", "lifecycle_rule"),
   aws_s3_bucket_cors_configuration: whole("aws_s3_bucket", "bucket", "cors_rule"),
   aws_s3_bucket_replication_configuration: whole("aws_s3_bucket", "bucket", "replication_configuration"),

@@ -49,7 +49,8 @@ export async function explainDisputes(resources: Judged[], state: State, context
   // A new commit starts the memory again, which a scan of a part cannot do for the rest.
   if (context.scope && commit !== before.commit) return () => writeMemory(before, state.lineage);
   const watched = watchedValues(before, resources, state);
-  return () => writeMemory({ commit, applied: appliedMarks(before, commit, resources, questions), watched }, state.lineage);
+  return () =>
+    writeMemory({ commit, applied: appliedMarks(before, commit, resources, questions), watched }, state.lineage);
 }
 
 /** What this scan did not read is kept for as long as the state has the resource. */
@@ -60,7 +61,12 @@ function watchedValues(before: Memory, resources: Judged[], state: State): Memor
   return watched;
 }
 
-function appliedMarks(before: Memory, commit: string | undefined, resources: Judged[], questions: Question[]): Set<string> {
+function appliedMarks(
+  before: Memory,
+  commit: string | undefined,
+  resources: Judged[],
+  questions: Question[],
+): Set<string> {
   // While the code stays the same, what was applied stays applied, whatever this scan could read.
   const applied = new Set(commit === before.commit ? before.applied : []);
   for (const { result, outcome } of resources) {

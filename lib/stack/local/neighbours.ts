@@ -26,7 +26,10 @@ export async function readOtherStates({ backend, location: own }: StateSource): 
   const locations = await discoverStates(backend).catch(noteFailure("the backend's other states"));
   const others = locations.filter((location) => describeLocation(location) !== describeLocation(own));
   const owned = await pLimit(8).map(others, (location) =>
-    readState({ backend, location }).then(({ state }) => ownershipOf(state).map((claim) => ({ ...claim, stack: describeLocation(location) })), noteFailure(describeLocation(location))),
+    readState({ backend, location }).then(
+      ({ state }) => ownershipOf(state).map((claim) => ({ ...claim, stack: describeLocation(location) })),
+      noteFailure(describeLocation(location)),
+    ),
   );
   return { owned: owned.flat(), unreadStates: unreadStates.sort() };
 }

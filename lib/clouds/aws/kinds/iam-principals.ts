@@ -31,7 +31,11 @@ export function listedDetail(
 }
 
 /** `undefined` when the principal itself is gone. */
-export function attachedPolicies(api: Aws, principal: Principal | "Group", name: string): Promise<string[] | undefined> {
+export function attachedPolicies(
+  api: Aws,
+  principal: Principal | "Group",
+  name: string,
+): Promise<string[] | undefined> {
   const arns = (page: { AttachedPolicies?: { PolicyArn?: string }[] }) =>
     page.AttachedPolicies?.map((policy) => policy.PolicyArn!);
   return orAbsent(

@@ -109,11 +109,35 @@ const isOverHttp = (state: Attributes) => isChecked(state) && at(state, "health_
 
 const HEALTH_CHECK: MappedField<TargetGroup>[] = [
   { name: "health_check.path", api: "HealthCheckPath", take: unsetIfEmpty, when: isOverHttp },
-  { name: "health_check.port", api: "HealthCheckPort", defaultInBlock: "traffic-port", take: unsetIfEmpty, when: isChecked },
-  { name: "health_check.interval", api: "HealthCheckIntervalSeconds", defaultInBlock: 30, take: unsetIfEmpty, when: isChecked },
+  {
+    name: "health_check.port",
+    api: "HealthCheckPort",
+    defaultInBlock: "traffic-port",
+    take: unsetIfEmpty,
+    when: isChecked,
+  },
+  {
+    name: "health_check.interval",
+    api: "HealthCheckIntervalSeconds",
+    defaultInBlock: 30,
+    take: unsetIfEmpty,
+    when: isChecked,
+  },
   { name: "health_check.timeout", api: "HealthCheckTimeoutSeconds", take: unsetIfEmpty, when: isChecked },
-  { name: "health_check.healthy_threshold", api: "HealthyThresholdCount", defaultInBlock: 3, take: unsetIfEmpty, when: isChecked },
-  { name: "health_check.unhealthy_threshold", api: "UnhealthyThresholdCount", defaultInBlock: 3, take: unsetIfEmpty, when: isChecked },
+  {
+    name: "health_check.healthy_threshold",
+    api: "HealthyThresholdCount",
+    defaultInBlock: 3,
+    take: unsetIfEmpty,
+    when: isChecked,
+  },
+  {
+    name: "health_check.unhealthy_threshold",
+    api: "UnhealthyThresholdCount",
+    defaultInBlock: 3,
+    take: unsetIfEmpty,
+    when: isChecked,
+  },
 ];
 
 const DELAY = [

@@ -70,8 +70,12 @@ export const zone = awsKind({
   notCompared: "VPC associations",
 });
 
-export const recordId = (zoneId: Json | undefined, name: Json | undefined, type: Json | undefined, set: Json | undefined): string =>
-  [lastSegment(zoneId), dnsName(name), text(type), text(set)].filter(Boolean).join("_");
+export const recordId = (
+  zoneId: Json | undefined,
+  name: Json | undefined,
+  type: Json | undefined,
+  set: Json | undefined,
+): string => [lastSegment(zoneId), dnsName(name), text(type), text(set)].filter(Boolean).join("_");
 
 /** Terraform leaves out the outer quotes of text records. */
 const isText = (type: unknown) => type === "TXT" || type === "SPF";

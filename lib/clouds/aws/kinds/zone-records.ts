@@ -5,7 +5,11 @@ import { strings, text, type Attributes } from "../../../drift/attributes";
 function externalDnsNames(records: Attributes[]): Set<string> {
   const marks = records.filter(isExternalDnsMark).map(({ fqdn }) => text(fqdn));
   return new Set(
-    marks.flatMap((name) => [name, name.replace(/^([^.]*?[-_])?(a|aaaa|cname|ns|mx|srv)-/, ""), name.replace(/^_[^.]*\./, "")]),
+    marks.flatMap((name) => [
+      name,
+      name.replace(/^([^.]*?[-_])?(a|aaaa|cname|ns|mx|srv)-/, ""),
+      name.replace(/^_[^.]*\./, ""),
+    ]),
   );
 }
 

@@ -86,10 +86,14 @@ export const AWS_PARENTS: ParentOf<Aws>[] = [
   parentOf(repository, [
     { ...REPOSITORY_POLICY, owner: "aws_ecr_repository_policy", isBuiltIn: builtIn.isLambdaPullStatement },
   ]),
-  parentOf(lambdaFunction, [
-    { ...FUNCTION_PERMISSIONS, owner: "aws_lambda_permission" },
-    { ...FUNCTION_URL, owner: "aws_lambda_function_url" },
-  ], FUNCTION_CODE),
+  parentOf(
+    lambdaFunction,
+    [
+      { ...FUNCTION_PERMISSIONS, owner: "aws_lambda_permission" },
+      { ...FUNCTION_URL, owner: "aws_lambda_function_url" },
+    ],
+    FUNCTION_CODE,
+  ),
 
   parentOf(autoscalingGroup, [
     {

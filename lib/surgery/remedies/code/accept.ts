@@ -59,7 +59,8 @@ function refusalOf(resource: ComparedResource, difference: Difference): string |
   const { declaredUnknown, trace } = difference;
   const part = resource.subject?.parts?.find(({ name }) => name === difference.field);
   const isArgument = resource.subject?.kind.fields.some(({ name }) => name === difference.field);
-  if (part && difference.unset && !isArgument) return byHand(difference, `declare it as a resource of type ${part.owner}`);
+  if (part && difference.unset && !isArgument)
+    return byHand(difference, `declare it as a resource of type ${part.owner}`);
   if (difference.sensitive) return byHand(difference, "it is secret, and Suture never writes a secret into code");
   if (declaredUnknown || !trace)
     return byHand(difference, `its declared value is unknown (${declaredUnknown ?? "there is no code"})`);
