@@ -1,6 +1,8 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { kindOf, openSession, testConnection } from "../../../../lib/clouds";
 import { listOrganizationAccounts } from "../../../../lib/clouds/aws/organization";
+import { severityOf } from "../../../../lib/report/severity";
+import { scanInventory } from "../../../../lib/scan/unmanaged/inventory";
 import { MOTO_ACCOUNT, awsError, startMoto, startProxy } from "../../../support";
 import { unmanaged } from "../harness";
 import { awsAccount } from "./account";
@@ -41,6 +43,41 @@ describe("unmanaged resources", () => {
     expect(await unmanaged(awsAccount(proxy.url, [region, "eu-west-1"]))).toEqual({
       crns: [`crn:aws:${MOTO_ACCOUNT}:us-east-1:aws_s3_bucket:hand-made`],
       gaps: [],
+    });
+  });
+
+  test("say what makes a bucket public, and when that could not be read", async () => {
+    const policy = (Bucket: string, rest = {}) => {
+      const Statement = [
+        { Effect: "Allow", Principal: "*", Action: "s3:GetObject", Resource: `arn:aws:s3:::${Bucket}/*`, ...rest },
+      ];
+      return aws("s3", "PutBucketPolicy", { Bucket, Policy: JSON.stringify({ Version: "2012-10-17", Statement }) });
+    };
+    const names = ["by-policy", "by-acl", "in-vpc", "blocked"];
+    for (const Bucket of names) await aws("s3", "CreateBucket", { Bucket });
+    onTestFinished(async () => void (await Promise.all(names.map((Bucket) => aws("s3", "DeleteBucket", { Bucket })))));
+    await policy("by-policy", { Condition: { Bool: { "aws:SecureTransport": "true" } } });
+    await policy("in-vpc", { Condition: { StringEquals: { "aws:SourceVpc": "vpc-1" } } });
+    await policy("blocked");
+    const PublicAccessBlockConfiguration = { RestrictPublicBuckets: true };
+    await aws("s3", "PutPublicAccessBlock", { Bucket: "blocked", PublicAccessBlockConfiguration });
+    await aws("s3", "PutBucketAcl", { Bucket: "by-acl", ACL: "public-read" });
+
+    const rated = async () => {
+      const request = { name: "unmanaged", session, owned: [], unreadStates: [], locations: [], notBefore: Date.now() };
+      const { resources } = await scanInventory(request);
+      return names.map((name) => resources.find((resource) => resource.name === name)!);
+    };
+    expect((await rated()).map((bucket) => severityOf(bucket).severity)).toEqual([
+      "critical",
+      "critical",
+      "low",
+      "low",
+    ]);
+    proxy.intercept = (call) => (call.path.includes("?acl") ? awsError(call, "AccessDenied") : undefined);
+    expect((await rated())[1]).toMatchObject({
+      status: "unmanaged",
+      notes: [expect.stringContaining("s3:GetBucketAcl")],
     });
   });
 
