@@ -16,7 +16,7 @@ export function Baseline({ subject }: { subject: InputOf<"baseline"> }): ReactNo
   const { strays = 0, unmanaged = 0, critical = 0 } = useServerQuery("baseline", subject).data ?? {};
   if (strays + unmanaged === 0) return null;
   const what = [
-    strays > 0 && `${plural(strays, "finding")} of stray rules, routes or attachments`,
+    strays > 0 && `the stray parts in ${plural(strays, "finding")}`,
     unmanaged > 0 && plural(unmanaged, "unmanaged resource"),
   ]
     .filter(Boolean)
@@ -35,7 +35,8 @@ export function Baseline({ subject }: { subject: InputOf<"baseline"> }): ReactNo
         <ActionForm action="acceptBaseline" fixed={subject} submit="Accept all" done="Baseline saved" onDone={close}>
           {critical > 0 && (
             <Notice tone="amber">
-              This includes {formatCount(critical)} rated critical. Look at those first: ignoring closes nothing.
+              This includes {formatCount(critical)} rated critical. Review that first: a baseline changes nothing in the
+              cloud.
             </Notice>
           )}
           <TextArea name="reason" label="Reason" required />
@@ -45,7 +46,7 @@ export function Baseline({ subject }: { subject: InputOf<"baseline"> }): ReactNo
   );
   return (
     <Notice tone="blue" action={action}>
-      In the cloud, and in no code: {what}.
+      No code declares {what}.{strays > 0 && " A part is a rule, route or attachment."}
     </Notice>
   );
 }

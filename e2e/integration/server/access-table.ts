@@ -56,7 +56,7 @@ export const OPERATIONS: Record<string, Row> = {
   tree: ["viewer", ({ stack }) => ({ parent: { stackId: stack } })],
   treeChoices: ["viewer", ({ stack }) => ({ stackId: stack, facet: "type" })],
 
-  acceptBaseline: ["operator", inStack],
+  acceptBaseline: ["operator", ({ stack }) => ({ stackId: stack, reason: "Old" })],
   addIgnoreRule: ["operator", () => ({ address: "*", field: "*", reason: "Everything" })],
   assignFindings: ["operator", ({ finding }) => ({ ids: [finding], userId: null })],
   assignees: ["operator", ({ stack }) => ({ stackIds: [stack] })],

@@ -172,7 +172,7 @@ onEachDatabase("findings", () => {
     const bucket = (name: string) =>
       inSync("aws_s3_bucket.x", { address: undefined, crn: `crn:aws:1::aws_s3_bucket:${name}`, status: "unmanaged" });
     await scanFinding(stack, [bucket("old")]);
-    await use.acceptBaseline(SYSTEM, { stackId: stack });
+    await use.acceptBaseline(SYSTEM, { stackId: stack, reason: "Old" });
     await scanFinding(stack, [bucket("old"), bucket("new")]);
     expect(await states()).toEqual({
       "crn:aws:1::aws_s3_bucket:old": "ignored",

@@ -85,8 +85,10 @@ onEachDatabase("ignoring", () => {
     await scanFinding(prod, [strayRules([22]), lostOne, drifted(WEB, "ami")]);
     await scanFinding(dev, [{ ...strayRules([80]), address: "aws_security_group.dev" }]);
     const developer = await addUser([{ role: "operator", labels: ["env=dev"], accounts: [] }]);
-    expect(await use.acceptBaseline(developer, { filter: { severity: "critical" } })).toEqual({ accepted: 0 });
-    expect(await use.acceptBaseline(developer, { filter: {} })).toEqual({ accepted: 1 });
+    expect(await use.acceptBaseline(developer, { filter: { severity: "critical" }, reason: "Old" })).toEqual({
+      accepted: 0,
+    });
+    expect(await use.acceptBaseline(developer, { filter: {}, reason: "Old" })).toEqual({ accepted: 1 });
     expect(await use.baseline(SYSTEM, { stackId: prod })).toEqual({ strays: 1, unmanaged: 0, critical: 1 });
     await use.acceptBaseline(SYSTEM, { stackId: prod, reason: "From before Terraform" });
     expect((await only({ q: GROUP })).ignoreRule!.reason).toMatch(/^Baseline of .*: From before Terraform$/);
@@ -94,7 +96,7 @@ onEachDatabase("ignoring", () => {
 
     await scanFinding(prod, [strayRules([22, 3389])]);
     expect((await states())[`${GROUP} ingress`]).toBe("open");
-    await expect(use.acceptBaseline(SYSTEM, {})).rejects.toThrow("either a stack or a filter");
+    await expect(use.acceptBaseline(SYSTEM, { reason: "Old" })).rejects.toThrow("either a stack or a filter");
   });
 
   test("a finding that flaps is told twice, then when it gets worse or has waited", async () => {

@@ -81,6 +81,13 @@ onEachDatabase("resolving", () => {
     });
   });
 
+  test("in a stack with no code, a state that was written proves nothing at any depth", async () => {
+    const stack = await addStack("app");
+    await scanReporting(stack, [drifted(WEB, change("ami", { declaredUnknown: "No repository." }))], stateAt(1));
+    for (const mode of ["sweep", "full"] as const) await scanReporting(stack, [inSync(WEB)], { ...stateAt(2), mode });
+    expect(await activity()).toEqual(["opened", "kept"]);
+  });
+
   test("ignore_changes ignores a finding for as long as the code has it", async () => {
     const stack = await addStack("app");
     await scanFinding(stack, [drifted(WEB, "ami")]);

@@ -44,13 +44,13 @@ export const baseline = query("finding:triage", subject, async (actor, input) =>
 
 export const acceptBaseline = action(
   "finding:triage",
-  subject.safeExtend({ reason: reasonSchema.optional() }),
+  subject.safeExtend({ reason: reasonSchema }),
   async (actor, { reason, ...input }) => {
     const where = await candidates(actor, input);
     const title = `Baseline of ${new Date().toISOString().slice(0, 10)}`;
     return transaction(async (tx) => {
       const findings = await tx.finding.findMany({ where });
-      await ignoreExactly(tx, actor, findings, { reason: reason ? `${title}: ${reason}` : title });
+      await ignoreExactly(tx, actor, findings, { reason: `${title}: ${reason}` });
       return { accepted: findings.length };
     });
   },

@@ -118,7 +118,8 @@ const HELD_TO_STATE =
 
 /** Whether "in sync" means no more than that the cloud matches the state. */
 function isHeldToState(change: FieldChange, now: ResourceResult, { report, recheck }: Circumstances): boolean {
-  const hasNoCode = change.declaredUnknown !== undefined && !report.knowledge && report.mode === "sweep";
+  const hasNoCode =
+    change.declaredUnknown !== undefined && !report.knowledge && ["sweep", "full"].includes(report.mode);
   // A stray part is reported whatever the state holds. Any other unset field may have no default to be held to.
   const isLeftToCloud = Boolean(change.unset && !change.stray && recheck?.isUnset);
   return hasNoCode || isLeftToCloud || isWithin(change.field, now.assumed);
