@@ -2,6 +2,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect, test } from "vitest";
 import { everywhere, SYSTEM } from "../../../lib/server/access/roles";
 import { ENDPOINTS } from "../../../lib/server/http/endpoints";
+import { handleMetrics } from "../../../lib/server/http/monitoring";
 import { handleRest } from "../../../lib/server/http/rest";
 import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
@@ -9,7 +10,7 @@ import { addUser, onEachDatabase, runDue } from "./installation";
 import { addStack, drifted, reportOf, scanFinding } from "./reports";
 
 const revive = (key: string, value: unknown) =>
-  key.endsWith("At") && typeof value === "string" ? new Date(value) : value;
+  /(^a|A)t$/.test(key) && typeof value === "string" ? new Date(value) : value;
 
 async function client() {
   const { token } = await use.createApiToken(SYSTEM, { name: "ci", grants: everywhere("admin") });
@@ -118,6 +119,24 @@ onEachDatabase("the REST API", () => {
       "cancelled",
     ]);
     expect((await use.stacks(SYSTEM, {})).items).toMatchObject([{ health: "ok" }]);
+  });
+
+  test("metrics keep their released names and labels, and quote a stack's name", async () => {
+    await scanFinding(await addStack('a "b"\\c'), [drifted("aws_instance.web", "ami")]);
+    const { token } = await use.createApiToken(SYSTEM, { name: "ci", grants: everywhere("viewer") });
+    const request = new Request("http://localhost/api/metrics", { headers: { authorization: `Bearer ${token}` } });
+    const text = await (await handleMetrics(request)).text();
+    const stack = String.raw`stack="a \"b\"\\c"`;
+    for (const line of [
+      "# TYPE suture_findings_open gauge",
+      `suture_findings_open{${stack},severity="medium"} 1`,
+      `suture_resources{${stack},status="drift"} 1`,
+      `suture_last_scan_failed{${stack}} 0`,
+      `suture_last_scan_timestamp_seconds{${stack}} `,
+      'suture_scans{status="queued"} 0',
+      'suture_deliveries{status="failed"} 0',
+    ])
+      expect(text).toContain(`\n${line}`);
   });
 
   test("bad, deep and endless bodies are refused with the cause", async () => {
