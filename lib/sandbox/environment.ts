@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, join } from "node:path";
+import { providerLogsOff } from "../terraform/provider-logs";
 import type { Environment } from "./processes";
 import { EVERY_TOOL, findOlderProvider, findProvider, toolsFolder } from "./tools";
 
@@ -61,6 +62,8 @@ export function sealedEnvironment(): Environment {
     // Go's collector otherwise takes a third of each short run.
     GOGC: "400",
     GOMEMLIMIT: "1GiB",
+    // A provider otherwise writes a trace that Terraform parses and drops, which takes a fifth of each run.
+    ...providerLogsOff("aws"),
     CHECKPOINT_DISABLE: "1",
     AWS_EC2_METADATA_DISABLED: "true",
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",

@@ -6,6 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import type { Environment } from "../../base/environment";
 import { UserError } from "../../base/user-error";
+import { providerLogsOff } from "../../terraform/provider-logs";
 import type { InstalledProvider } from "../types";
 import type { Protocol } from "../wire/messages";
 
@@ -14,7 +15,6 @@ const HANDSHAKE_TIMEOUT_MS = 60_000;
 const MAX_TEMP_PATH = 55;
 /** Assumed where the system has no /proc. */
 const TYPICAL_MEMORY_MB = 250;
-const LOGS = ["SDK", "SDK_PROTO", "SDK_MUX", "SDK_FRAMEWORK", "SDK_HELPER_SCHEMA", "PROVIDER", "AWS_BASE"];
 
 /** Its input ends when we close it or die, however we die. It then ends the provider and whatever that started. */
 const WATCHDOG = 'read pid && { read _; kill -s KILL -- "-$pid"; }; rm -rf -- "$0"';
@@ -141,10 +141,9 @@ function endOf(child: ChildProcess): Promise<string> {
 function pluginEnvironment(provider: InstalledProvider, env: Environment, folder: string): Environment {
   // Some of these would write every request, with its secrets, to a file.
   const kept = Object.entries(env).filter(([name]) => !/^(TF_LOG|TF_ACC_LOG|PLUGIN_)/.test(name));
-  const ownLog = `PROVIDER_${provider.source.split("/").at(-1)!.toUpperCase().replaceAll("-", "_")}`;
   return {
     ...Object.fromEntries(kept),
-    ...Object.fromEntries([...LOGS, ownLog].map((name) => [`TF_LOG_${name}`, "off"])),
+    ...providerLogsOff(provider.source.split("/").at(-1)!),
     TF_PLUGIN_MAGIC_COOKIE: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
     PLUGIN_PROTOCOL_VERSIONS: "5,6",
     PLUGIN_UNIX_SOCKET_DIR: folder,
