@@ -3,6 +3,7 @@ import { BaseSequencer } from "vitest/node";
 /** The longest files, longest first. Much of their time is waiting, which the short ones then fill. */
 const FIRST = [
   "clouds/aws/oracle",
+  "providers/estate",
   "surgery/repair",
   "scan/sweep",
   "scan/sandbox",

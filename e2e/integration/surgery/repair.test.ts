@@ -1,14 +1,15 @@
-/** Revert, accept, adopt and saved plans, on one estate that real Terraform applied. The tests run in order. */
+/** Revert, accept, adopt and saved plans, on one estate that real Terraform applied. Each test finds it as applied. */
 import { existsSync } from "node:fs";
-import { readFile, rm } from "node:fs/promises";
+import { cp, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { CloudWatchLogs } from "@aws-sdk/client-cloudwatch-logs";
 import { EC2 } from "@aws-sdk/client-ec2";
 import { S3 } from "@aws-sdk/client-s3";
 import { SSM } from "@aws-sdk/client-ssm";
-import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../../lib/backends/backend";
 import { sourceFromBlock } from "../../../lib/backends/block/state-source";
+import { initRepository } from "../../../lib/sandbox/repository";
 import {
   MOTO_ACCOUNT,
   awsError,
@@ -64,20 +65,27 @@ resource "aws_glue_catalog_database" "sales" {
 // As a pipeline would set it. Suture is not told.
 const OVERRIDE = { TF_VAR_groups: '["a", "b"]' };
 
-let moto, proxy, repository, terraform, cli, ec2, logs, InstanceId;
+let moto, proxy, applied, repository, terraform, cli, ec2, logs, ssm, InstanceId;
+
+const terraformOf = ({ path }, binary?: "tofu") =>
+  terraformIn(join(path, "prod"), { env: { ...moto.env, ...OVERRIDE }, binary });
 
 beforeAll(async () => {
   moto = await startMoto();
   proxy = await startProxy(moto.url);
-  repository = await tempRepository(FILES);
-  const dir = join(repository.path, "prod");
-  terraform = terraformIn(dir, { env: { ...moto.env, ...OVERRIDE } });
-  await terraform.init();
-  await terraform.apply();
-  cli = await surgeon(dir, { ...moto.env, ...proxy.env });
-  ec2 = new EC2(moto.config());
-  logs = new CloudWatchLogs(moto.config());
+  applied = await tempRepository(FILES);
+  await terraformOf(applied).init();
+  await terraformOf(applied).apply();
+  [ec2, logs, ssm] = [new EC2(moto.config()), new CloudWatchLogs(moto.config()), new SSM(moto.config())];
   ({ InstanceId } = await instance());
+});
+beforeEach(async () => {
+  const copy = await tempFolder();
+  await cp(applied.path, copy, { recursive: true });
+  repository = await initRepository(copy);
+  terraform = terraformOf(repository);
+  cli = await surgeon(join(copy, "prod"), { ...moto.env, ...proxy.env });
+  await restoreCloud();
 });
 afterEach(() => void (proxy.intercept = undefined));
 afterAll(() => Promise.all([proxy?.stop(), moto?.stop()]));
@@ -98,9 +106,28 @@ const glue = (action: string, input: object) =>
     body: JSON.stringify(input),
   }).then((reply) => reply.text());
 
+const setPassword = (Value: string) =>
+  ssm.putParameter({ Name: "/db/password", Type: "SecureString", Value, Overwrite: true });
+
+/** Undoes whatever a test may have changed, in a moment where another apply would take twenty seconds. */
+async function restoreCloud() {
+  await resize("t3.medium");
+  await ec2.startInstances({ InstanceIds: [InstanceId] });
+  await ec2.createTags({ Resources: [InstanceId], Tags: [{ Key: "Token", Value: PASSWORD }] });
+  await ec2.deleteTags({ Resources: [InstanceId], Tags: [{ Key: "Extra" }] });
+  await setPassword(PASSWORD);
+  await logs.putRetentionPolicy({ logGroupName: "a", retentionInDays: 7 });
+  await logs.deleteRetentionPolicy({ logGroupName: "audit" });
+  await logs.untagResource({ ...audit, tagKeys: ["Owner", "Seen"] });
+  await logs.tagResource({ ...audit, tags: { Size: "is-big", Gone: "soon" } });
+  await glue("DeleteDatabase", { Name: "sales" });
+  await glue("CreateDatabase", { DatabaseInput: { Name: "sales", Description: "Orders" } });
+}
+
 describe("revert", () => {
+  beforeEach(async () => void (await resize("t3.large")));
+
   test("names its calls and their cost, puts the value back, and can be undone", async () => {
-    await resize("t3.large");
     const planned = await cli.plan("revert", "aws_instance.web");
     expect(planned.stdout).toMatch(/"t3.large" → "t3.medium"[^]*ec2:ModifyInstanceAttribute[^]*Stops the instance/);
     expect(await power()).toBe("t3.large running");
@@ -127,10 +154,11 @@ describe("revert", () => {
       code: 1,
       stderr: expect.stringContaining("ModifyInstanceAttribute"),
     });
-    expect(await power()).toBe("t3.xlarge running");
+    expect(await power()).toBe("t3.large running");
   });
 
   test("a crash after the stop is not left stopped when the state is then locked, and a freeze holds the retry", async () => {
+    await resize("t3.xlarge");
     const { file } = await cli.plan("revert", "aws_instance.web");
     await cli.killAt("Set the type", file);
     expect(await power()).toBe("t3.xlarge stopped");
@@ -163,8 +191,7 @@ describe("revert", () => {
   });
 
   test("restores secrets without showing them", async () => {
-    const ssm = new SSM(moto.config());
-    await ssm.putParameter({ Name: "/db/password", Type: "SecureString", Value: `${PASSWORD}-2`, Overwrite: true });
+    await setPassword(`${PASSWORD}-2`);
     await ec2.createTags({
       Resources: [InstanceId],
       Tags: [
@@ -182,6 +209,7 @@ describe("revert", () => {
   });
 
   test("is not offered for an ignored field, nor for a commit that was never applied", async () => {
+    await resize("t3.medium");
     await logs.tagResource({ ...audit, tags: { Seen: "yes" } });
     expect((await cli.tryPlan("revert", "aws_cloudwatch_log_group.audit")).stderr).toContain(
       "ignore_changes covers it",
@@ -191,7 +219,6 @@ describe("revert", () => {
     });
     for (const kind of ["revert", "accept"])
       expect((await cli.tryPlan(kind, "aws_instance.web")).stderr).toContain("the code has changed");
-    await repository.commit("Shrink again", { "prod/terraform.tfvars": FILES["prod/terraform.tfvars"] });
   });
 });
 
@@ -201,6 +228,12 @@ async function merge(file: string) {
   await repository.git("merge", "--ff-only", (await readPlan(file)).operation.branch);
 }
 const text = (path: string) => readFile(join(repository.path, path), "utf8");
+
+async function changeAuditGroup() {
+  await logs.putRetentionPolicy({ logGroupName: "audit", retentionInDays: 30 });
+  await logs.tagResource({ ...audit, tags: { Owner: 'a "b" ${c}', Seen: "yes", Size: "is-small" } });
+  await logs.untagResource({ ...audit, tagKeys: ["Gone"] });
+}
 
 describe("accept", () => {
   test("edits the one literal on a branch, and leaves the working tree alone", async () => {
@@ -222,9 +255,7 @@ describe("accept", () => {
   });
 
   test("adds and removes attributes, explains a computed one, and keeps every other byte", async () => {
-    await logs.putRetentionPolicy({ logGroupName: "audit", retentionInDays: 30 });
-    await logs.tagResource({ ...audit, tags: { Owner: 'a "b" ${c}', Size: "is-small" } });
-    await logs.untagResource({ ...audit, tagKeys: ["Gone"] });
+    await changeAuditGroup();
     const planned = await cli.plan("accept", "aws_cloudwatch_log_group.audit");
     expect(planned.stdout).toMatch(/tags.Size must be edited by hand: it is computed at prod\/group.tf:\d+/);
     await cli.apply(planned.file);
@@ -235,8 +266,6 @@ describe("accept", () => {
     await merge(planned.file);
     const untouched = (source) => source.split("\r\n").filter((line) => !/Gone|Owner|retention/.test(line));
     expect(untouched(await text("prod/group.tf"))).toEqual(untouched(FILES["prod/group.tf"]));
-    await logs.tagResource({ ...audit, tags: { Size: "is-big" } });
-    expect(await pending(terraform)).toEqual([]);
   });
 
   test("a shared literal lists the other instances and stacks, and a new commit voids the plan", async () => {
@@ -251,6 +280,7 @@ describe("accept", () => {
   });
 
   test("with a token it pushes and opens one pull request, unless that would publish local commits", async () => {
+    await logs.putRetentionPolicy({ logGroupName: "a", retentionInDays: 14 });
     const opened = [];
     const forge = await serve(({ method, body }) => {
       if (method === "POST") opened.push(JSON.parse(body.toString()));
@@ -277,11 +307,20 @@ describe("accept", () => {
     const { branch } = (await readPlan(file)).operation;
     expect(opened).toMatchObject([{ head: branch }]);
     expect(await runOrThrow("git", ["show", `${branch}:modules/logs/main.tf`], { cwd: origin })).toContain("= 14");
-    await logs.putRetentionPolicy({ logGroupName: "a", retentionInDays: 7 });
   });
 });
 
-test("after all those reverts and accepts, and two adoptions, both binaries plan the imports and no change", async () => {
+test("after a revert, two accepts and two adoptions, both binaries plan the imports and no change", async () => {
+  await Promise.all([setPassword("other"), resize("t3.large"), changeAuditGroup()]);
+  await cli.apply((await cli.plan("revert", "aws_ssm_parameter.password")).file);
+  for (const address of ["aws_instance.web", "aws_cloudwatch_log_group.audit"]) {
+    const { file } = await cli.plan("accept", address);
+    await cli.apply(file);
+    await merge(file);
+  }
+  // Accept leaves a computed tag alone.
+  await logs.tagResource({ ...audit, tags: { Size: "is-big" } });
+
   const s3 = new S3({ ...moto.config(), forcePathStyle: true });
   await s3.createBucket({ Bucket: "hand-made" });
   await s3.putBucketTagging({
@@ -316,7 +355,7 @@ test("after all those reverts and accepts, and two adoptions, both binaries plan
   const clone = await tempRepository();
   await clone.git("pull", repository.path);
   await writeFiles(clone.path, { "prod/terraform.tfstate": await text("prod/terraform.tfstate") });
-  const tofu = terraformIn(join(clone.path, "prod"), { env: { ...moto.env, ...OVERRIDE }, binary: "tofu" });
+  const tofu = terraformOf(clone, "tofu");
   await tofu.init();
   expect(await pending(tofu)).toEqual(expected);
 });

@@ -1,5 +1,5 @@
-/** One estate with every AWS kind, applied by real Terraform. The tests are its life story, and run in order. */
-import { afterAll, beforeAll, expect, test } from "vitest";
+/** One estate with every AWS kind, applied by real Terraform. Hooks change it, in stages; tests only look. */
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { KINDS, openSession } from "../../../../lib/clouds";
 import { awsPolicy } from "../../../../lib/clouds/aws/policies";
 import { permissionFor } from "../../../../lib/clouds/aws/services";
@@ -19,7 +19,7 @@ const ONLY_AS_DRIFT = ["target_group_arns", "managed_policy_arns", "inline_polic
 /** What moto does not give back as AWS does, so that Terraform always plans to change it. */
 const MOTO_NOISE = ["capacity_reservation_specification", "scaling_configuration"];
 
-let moto, proxy, bridge, dir, terraform, account, clean, drifted;
+let moto, proxy, bridge, dir, terraform, account, clean, listed;
 
 function changedAttributes(changes = []): Record<string, string[]> {
   const spelled = (value) => JSON.stringify(value ?? null).replaceAll(" ", "");
@@ -49,6 +49,20 @@ async function fullScan() {
 const planned = (plan) =>
   changedAttributes(plan.resource_changes.filter(({ change }) => change.actions[0] !== "no-op"));
 
+/** Each resource that the sweep read, with what a listing gives for it. */
+async function readByListing() {
+  const session = openSession(account);
+  const notBefore = Date.now();
+  const readings = clean
+    .filter(({ read }) => read?.live)
+    // Asking for many makes the session list.
+    .map(async ({ read: { kind, target, live } }) => ({
+      byId: live,
+      byListing: (await session.read(kind, Array(11).fill(target), { notBefore }))[0].live,
+    }));
+  return Promise.all(readings).finally(() => session.close());
+}
+
 beforeAll(async () => {
   moto = await startMoto();
   [proxy, bridge, dir] = await Promise.all([startProxy(moto.url), startCloudWatchBridge(moto.url), estateFolder()]);
@@ -58,11 +72,12 @@ beforeAll(async () => {
   await terraform.apply("-parallelism=100");
   // moto drops the tags that come with CreateBucket.
   await terraform.apply("-target=aws_s3_bucket.it", "-target=aws_s3_bucket.configured");
+  clean = await compare(dir, account);
+  listed = await readByListing();
 });
 afterAll(() => Promise.all([proxy?.stop(), bridge?.stop(), moto?.stop()]));
 
-test("an estate of every kind scans clean, without a write", async () => {
-  clean = await compare(dir, account);
+test("an estate of every kind scans clean, without a write", () => {
   expect(findings(clean)).toEqual({});
   const inSync = new Set(clean.filter(({ result }) => result.status === "in-sync").map(({ result }) => result.type));
   expect([...inSync].sort()).toEqual(KINDS.flatMap((kind) => (kind.cloud === "aws" ? [kind.type] : [])).sort());
@@ -78,18 +93,9 @@ test("it scans clean at full depth too, with every declared argument compared", 
   expect(results.filter(({ status, notCompared }) => status === "unchecked" || notCompared)).toEqual([]);
 });
 
-test("listing gives what reading by id gives", async () => {
-  const session = openSession(account);
-  const read = clean.filter(({ read }) => read?.live).map(({ read }) => read);
-  const notBefore = Date.now();
-  // Asking for many makes the session list.
-  const listed = await Promise.all(
-    read.map(({ kind, target }) => session.read(kind, Array(11).fill(target), { notBefore })),
-  );
-  session.close();
+test("listing gives what reading by id gives", () => {
   const comparable = ({ profile_association, region, version_to_drop, ...live }) => live;
-  for (const [index, { live }] of read.entries())
-    expect.soft(comparable(listed[index][0].live)).toEqual(comparable(live));
+  for (const { byId, byListing } of listed) expect.soft(comparable(byListing)).toEqual(comparable(byId));
 });
 
 test("Terraform plans an import and no change for what Adopt writes", async () => {
@@ -105,89 +111,106 @@ test("Terraform plans an import and no change for what Adopt writes", async () =
   expect(plan.resource_changes.filter(({ change }) => change.importing).length).toBe(code.match(/^import/gm).length);
 });
 
-test("every compared field is changed through the API, and the scan agrees with Terraform", async () => {
-  const other = (address) => clean.find(({ result }) => result.address === address).instance.attributes;
-  const aws = sdkCaller(moto.config());
-  for (const [address, changes] of Object.entries(CHANGES))
-    for (const change of changes) await change(other(address), aws, other);
-  drifted = await compare(dir, account);
-  const plan = await terraform.plan("-parallelism=30");
-  const [toChange, moved] = [planned(plan), changedAttributes(plan.resource_drift)];
-  expect(Object.keys(findings(drifted)).sort()).toEqual(Object.keys(CHANGES).sort());
-  expect(Object.keys(toChange).sort()).toEqual(Object.keys(CHANGES).sort());
+describe("with every compared field changed through the API", () => {
+  let drifted;
 
-  const swept = findings(drifted);
-  const plus = (address, ...fields) => ({ [address]: [...swept[address], ...fields].sort() });
-  expect.soft((await fullScan()).findings).toEqual({
-    ...swept,
-    // The provider lets storage grow while the cloud has a limit for its autoscaling.
-    "aws_db_instance.it": swept["aws_db_instance.it"].filter((field) => field !== "allocated_storage"),
-    // moto blanks these, and the sweep does not read them.
-    ...plus("aws_dynamodb_table.it", "ttl.attribute_name"),
-    ...plus("aws_instance.it", "metadata_options.http_endpoint", "metadata_options.http_protocol_ipv6"),
+  beforeAll(async () => {
+    const other = (address) => clean.find(({ result }) => result.address === address).instance.attributes;
+    const aws = sdkCaller(moto.config());
+    for (const [address, changes] of Object.entries(CHANGES))
+      for (const change of changes) await change(other(address), aws, other);
+    drifted = await compare(dir, account);
   });
 
-  const exercised = new Set<string>();
-  for (const { result, differences, read } of drifted.filter(({ result }) => result.address in CHANGES)) {
-    const fields = differences.map((difference) => findField(read.kind, difference.field).field.name);
-    for (const field of fields) exercised.add(`${result.type} ${field}`);
-    // To Terraform, a rule that lost one of its ranges is gone.
-    if (result.type === "aws_security_group_rule") continue;
-    const ours = result.status === "missing" ? ["missing"] : fields.map((field) => field.split(".")[0]);
-    const theirs = [
-      ...toChange[result.address],
-      ...(moved[result.address] ?? []).filter((name) => ONLY_AS_DRIFT.includes(name) && ours.includes(name)),
-    ];
-    expect.soft(new Set(ours), result.address).toEqual(new Set(theirs));
-  }
-  const untested = KINDS.filter((kind) => kind.cloud === "aws").map((kind) => [
-    kind.type,
-    kind.fields
-      .filter((field) => !field.fixed && !exercised.has(`${kind.type} ${field.name}`))
-      .map((field) => field.name),
-  ]);
-  expect(Object.fromEntries(untested.filter(([, fields]) => fields.length > 0))).toEqual(BEYOND_MOTO);
-});
+  test("the scan agrees with Terraform", async () => {
+    const plan = await terraform.plan("-parallelism=30");
+    const [toChange, moved] = [planned(plan), changedAttributes(plan.resource_drift)];
+    expect(Object.keys(findings(drifted)).sort()).toEqual(Object.keys(CHANGES).sort());
+    expect(Object.keys(toChange).sort()).toEqual(Object.keys(CHANGES).sort());
 
-test("reverting leaves only what cannot be undone, and Terraform agrees", async () => {
-  const { plans, refused, failed } = await revertAll(drifted, account);
-  expect(failed).toEqual({});
-  expect(JSON.stringify(plans)).not.toContain("planted");
-  expect(plans["aws_instance.it"].always.map((call) => call.action)).toContain("StartInstances");
-  expect(refused["aws_db_instance.it engine_version"]).toMatch(/cannot be downgraded/);
+    const swept = findings(drifted);
+    const plus = (address, ...fields) => ({ [address]: [...swept[address], ...fields].sort() });
+    expect.soft((await fullScan()).findings).toEqual({
+      ...swept,
+      // The provider lets storage grow while the cloud has a limit for its autoscaling.
+      "aws_db_instance.it": swept["aws_db_instance.it"].filter((field) => field !== "allocated_storage"),
+      // moto blanks these, and the sweep does not read them.
+      ...plus("aws_dynamodb_table.it", "ttl.attribute_name"),
+      ...plus("aws_instance.it", "metadata_options.http_endpoint", "metadata_options.http_protocol_ipv6"),
+    });
 
-  // moto adds a second metric filter where AWS replaces the first; this takes the first away.
-  await sdkCaller(moto.config())("logs", "DeleteMetricFilter", { logGroupName: "/shop/web", filterName: "errors" });
-  const left = findings(await compare(dir, account));
-  expect(left).toEqual({
-    "aws_db_instance.it": ["allocated_storage", "engine_version"],
-    "aws_rds_cluster.it": ["engine_version"],
-    "aws_ebs_volume.it": ["size"],
-    "aws_dynamodb_table.it": ["stream_enabled", "ttl.enabled"],
-    "aws_cloudfront_distribution.it": ["origin"],
-    "aws_iam_role.it": ["inline_policy"],
-    "aws_iam_role_policy_attachment.it": ["missing"],
-    "aws_iam_user_policy_attachment.it": ["missing"],
-    "aws_route_table_association.it": ["missing"],
+    const exercised = new Set<string>();
+    for (const { result, differences, read } of drifted.filter(({ result }) => result.address in CHANGES)) {
+      const fields = differences.map((difference) => findField(read.kind, difference.field).field.name);
+      for (const field of fields) exercised.add(`${result.type} ${field}`);
+      // To Terraform, a rule that lost one of its ranges is gone.
+      if (result.type === "aws_security_group_rule") continue;
+      const ours = result.status === "missing" ? ["missing"] : fields.map((field) => field.split(".")[0]);
+      const theirs = [
+        ...toChange[result.address],
+        ...(moved[result.address] ?? []).filter((name) => ONLY_AS_DRIFT.includes(name) && ours.includes(name)),
+      ];
+      expect.soft(new Set(ours), result.address).toEqual(new Set(theirs));
+    }
+    const untested = KINDS.filter((kind) => kind.cloud === "aws").map((kind) => [
+      kind.type,
+      kind.fields
+        .filter((field) => !field.fixed && !exercised.has(`${kind.type} ${field.name}`))
+        .map((field) => field.name),
+    ]);
+    expect(Object.fromEntries(untested.filter(([, fields]) => fields.length > 0))).toEqual(BEYOND_MOTO);
   });
-  const { "aws_iam_role.it": _, ...inPlan } = left;
-  // moto blanks the metadata options that a call leaves out.
-  const { "aws_instance.it": instance = [], ...toChange } = planned(await terraform.plan("-parallelism=30"));
-  expect.soft(instance.filter((name) => name !== "metadata_options")).toEqual([]);
-  expect.soft(Object.keys(toChange).sort()).toEqual(Object.keys(inPlan).sort());
 
-  const allowed = ["read", "write"].flatMap((access) =>
-    awsPolicy(access).Statement.flatMap((statement) => statement.Action),
-  );
-  const renamed = { monitoring: "cloudwatch", tagging: "tag" };
-  const made = [...proxy.calls, ...Object.values(plans).flatMap((plan) => [...plan.steps, ...plan.always])]
-    .filter(({ service, action }) => action && service !== "sts")
-    .map(({ service, action }) => permissionFor(renamed[service] ?? service, action));
-  expect([...new Set(made)].filter((permission) => !allowed.includes(permission))).toEqual([]);
+  describe("and reverted", () => {
+    let plans, refused, failed;
+
+    beforeAll(async () => {
+      ({ plans, refused, failed } = await revertAll(drifted, account));
+      // moto adds a second metric filter where AWS replaces the first; this takes the first away.
+      await sdkCaller(moto.config())("logs", "DeleteMetricFilter", { logGroupName: "/shop/web", filterName: "errors" });
+    });
+
+    test("only what cannot be undone is left, and Terraform agrees", async () => {
+      expect(failed).toEqual({});
+      expect(JSON.stringify(plans)).not.toContain("planted");
+      expect(plans["aws_instance.it"].always.map((call) => call.action)).toContain("StartInstances");
+      expect(refused["aws_db_instance.it engine_version"]).toMatch(/cannot be downgraded/);
+
+      const left = findings(await compare(dir, account));
+      expect(left).toEqual({
+        "aws_db_instance.it": ["allocated_storage", "engine_version"],
+        "aws_rds_cluster.it": ["engine_version"],
+        "aws_ebs_volume.it": ["size"],
+        "aws_dynamodb_table.it": ["stream_enabled", "ttl.enabled"],
+        "aws_cloudfront_distribution.it": ["origin"],
+        "aws_iam_role.it": ["inline_policy"],
+        "aws_iam_role_policy_attachment.it": ["missing"],
+        "aws_iam_user_policy_attachment.it": ["missing"],
+        "aws_route_table_association.it": ["missing"],
+      });
+      const { "aws_iam_role.it": _, ...inPlan } = left;
+      // moto blanks the metadata options that a call leaves out.
+      const { "aws_instance.it": instance = [], ...toChange } = planned(await terraform.plan("-parallelism=30"));
+      expect.soft(instance.filter((name) => name !== "metadata_options")).toEqual([]);
+      expect.soft(Object.keys(toChange).sort()).toEqual(Object.keys(inPlan).sort());
+
+      const allowed = ["read", "write"].flatMap((access) =>
+        awsPolicy(access).Statement.flatMap((statement) => statement.Action),
+      );
+      const renamed = { monitoring: "cloudwatch", tagging: "tag" };
+      const made = [...proxy.calls, ...Object.values(plans).flatMap((plan) => [...plan.steps, ...plan.always])]
+        .filter(({ service, action }) => action && service !== "sts")
+        .map(({ service, action }) => permissionFor(renamed[service] ?? service, action));
+      expect([...new Set(made)].filter((permission) => !allowed.includes(permission))).toEqual([]);
+    });
+  });
 });
 
-test("once the account is emptied, every kind is missing", async () => {
-  await moto.reset();
-  const readable = clean.filter(({ read }) => read).map(({ result }) => [result.address, ["missing"]]);
-  expect(findings(await compare(dir, account))).toEqual(Object.fromEntries(readable));
+describe("once the account is emptied", () => {
+  beforeAll(() => moto.reset());
+
+  test("every kind is missing", async () => {
+    const readable = clean.filter(({ read }) => read).map(({ result }) => [result.address, ["missing"]]);
+    expect(findings(await compare(dir, account))).toEqual(Object.fromEntries(readable));
+  });
 });
