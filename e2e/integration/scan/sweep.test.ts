@@ -220,7 +220,9 @@ describe("after changes in the console", () => {
     const text = await rig.suture(["scan", folder, "--quick"], { env: moto.env });
     expect(text.stdout).toContain("instance_type: t3.medium → t3.large");
     expect(text.stdout).toContain(`stack/terraform.tfvars:2 (${resizeCommit.slice(0, 7)})`);
-    expect(text.stdout).toMatch(/15 resources, 6 drifted, 1 missing, 2 unchecked, 6 in sync\.\n$/);
+    expect(text.stdout).toMatch(
+      /15 resources, 6 drifted, 1 missing, 2 unchecked, 6 in sync \(2 compared only in part\)\.\n$/,
+    );
     expect([text.stdout, text.stderr, result.stdout, result.stderr].join()).not.toContain(PASSWORD);
   });
 
