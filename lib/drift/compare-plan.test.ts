@@ -117,4 +117,9 @@ test("a label is reported once, though Google's provider holds it three times", 
   const fields = (planned: object, live: object) => compare(planned, live).map(({ field }) => field);
   expect(fields(labels({ a: "1" }, { a: "1" }), labels({ a: "2" }, { a: "2" }))).toEqual(["labels.a"]);
   expect(fields(labels({}, { a: "1" }), labels({}, { a: "2" }))).toEqual(["terraform_labels.a"]);
+  const [planned, live] = [labels({ a: "1" }, { a: "1", b: "1" }), labels({ a: "2" }, { a: "2", b: "2" })];
+  expect(fields({ metadata: [planned] }, { metadata: [live] })).toEqual([
+    "metadata.labels.a",
+    "metadata.terraform_labels.b",
+  ]);
 });

@@ -59,8 +59,12 @@ export interface PlannedDifference {
 type Value = Json | undefined;
 type Values = [planned: Value, state: Value, live: Value, fromState: Value];
 
-/** Google's provider repeats each label and annotation in these. */
-const REPEATS = ["terraform_labels", "effective_labels", "effective_annotations"];
+/** Google's provider repeats each label and annotation, and adds its default labels, in attributes of its own. */
+const REPEATS = {
+  terraform_labels: ["labels", "resource_labels"],
+  effective_labels: ["labels", "resource_labels", "terraform_labels"],
+  effective_annotations: ["annotations"],
+};
 
 export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
   const found: PlannedDifference[] = [];
@@ -86,12 +90,12 @@ export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
     if (isFaint && rule.same(state, live)) return;
     // When one value in a set's item changes, the plan has all the others in the code's spelling.
     const isRespelled = rule.alike(state, live) && isInState(subject, values, rule);
-    const isWeak = isFaint || isRespelled || REPEATS.includes(String(path[0]));
-    (isWeak ? weak : found).push(describe(subject, path, values, rule));
+    (isFaint || isRespelled ? weak : found).push(describe(subject, path, values, rule));
   }
 
   walk([], valuesOf(subject));
-  return found.length > 0 ? found : weak.slice(0, 1).flatMap((first) => weak.filter(sameRootAs(first)));
+  const all = found.length > 0 ? found : weak;
+  return all.filter((one) => !isRepeat(one, all));
 }
 
 /** A map's entry whose value is empty, such as a tag, and which only one side has. */
@@ -104,10 +108,12 @@ function isBareBlock(...sides: Value[]): boolean {
   return sides.some(isEmpty) && sides.some((side) => canonical(side) === "[{}]");
 }
 
-/** One of the attributes that repeat each other is enough. */
-function sameRootAs({ difference: first }: PlannedDifference): (other: PlannedDifference) => boolean {
-  const rootOf = ({ field }: Difference): string => field.split(".")[0]!;
-  return ({ difference }) => !REPEATS.includes(rootOf(difference)) || rootOf(difference) === rootOf(first);
+function isRepeat({ difference }: PlannedDifference, all: PlannedDifference[]): boolean {
+  return Object.entries(REPEATS).some(
+    ([name, originals]) =>
+      difference.field.includes(`${name}.`) &&
+      originals.some((original) => all.some((it) => it.difference.field === difference.field.replace(name, original))),
+  );
 }
 
 function isUnplannable({ own }: PlannedSubject, path: ValuePath): boolean {

@@ -46,10 +46,16 @@ function supplier(
   path: ValuePath,
 ): { body: DeclaredBody; path: ValuePath; value: Declared } {
   const own = { body: resource, path, value: resource.get(path) };
-  if (own.value.status !== "unset" || path[0] !== "tags" || !resource.provider) return own;
-  const inherited = ["default_tags", 0, ...path];
+  const inherited = defaultOf(path);
+  if (own.value.status !== "unset" || !inherited || !resource.provider) return own;
   const value = resource.provider.get(inherited);
   return value.status === "unset" ? own : { body: resource.provider, path: inherited, value };
+}
+
+/** Where the provider's block may give a default for a tag or a label. */
+function defaultOf(path: ValuePath): ValuePath | undefined {
+  if (path[0] === "tags") return ["default_tags", 0, ...path];
+  return path.at(-2) === "terraform_labels" ? ["default_labels", path.at(-1)!] : undefined;
 }
 
 function spelling(declared: Declared): string {

@@ -1,5 +1,5 @@
 /** Full scans through real providers other than AWS's, of states that are written out. */
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { providerReader } from "../../../lib/readers/provider/reader";
@@ -49,12 +49,12 @@ test("Google's provider compares a type that the sweep does not know", async () 
 });
 
 test("a resource that crashes its provider is the only one left unchecked", async () => {
-  const folder = await tempFolder();
-  const [real, binary, pidFile] = [rigProvider("restapi"), join(folder, "launcher"), join(folder, "pid")];
-  writeFileSync(binary, `#!/bin/sh\necho $$ > ${pidFile}\nexec ${real.binary}\n`, { mode: 0o755 });
-  const things = await serveJson(({ path }) => {
+  const [real, binary] = [rigProvider("restapi"), join(await tempFolder(), "launcher")];
+  // Each process signs in with its own id, so that the server ends the one that asked.
+  writeFileSync(binary, `#!/bin/sh\nREST_API_USERNAME=$$ REST_API_PASSWORD=none exec ${real.binary}\n`, { mode: 0o755 });
+  const things = await serveJson(({ path, authorization }) => {
     const id = path.split("/").at(-1);
-    if (id === "fatal") process.kill(Number(readFileSync(pidFile, "utf8")), "SIGKILL");
+    if (id === "fatal") process.kill(parseInt(atob(authorization!.replace("Basic ", ""))), "SIGKILL");
     return { body: { id, size: id === "edited" ? 2 : 1 } };
   });
   onTestFinished(things.stop);
