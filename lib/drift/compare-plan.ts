@@ -88,9 +88,7 @@ export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
     if (rule.same(planned, live) || isUnplannable(subject, path) || isOnlyInPlan(subject, path, values, rule)) return;
     const isFaint = rule.alike(planned, live);
     if (isFaint && rule.same(state, live)) return;
-    // When one value in a set's item changes, the plan has all the others in the code's spelling.
-    const isRespelled = rule.alike(state, live) && isInState(subject, values, rule);
-    (isFaint || isRespelled ? weak : found).push(describe(subject, path, values, rule));
+    (isFaint ? weak : found).push(describe(subject, path, values, rule));
   }
 
   walk([], valuesOf(subject));
@@ -141,16 +139,11 @@ function standInAt({ own }: PlannedSubject, path: ValuePath): OwnPlan["standIns"
   return own?.standIns.find((standIn) => overlapsAny(path, [standIn.path]));
 }
 
-/** The provider takes the state's value for the declared one, however the code spells it. */
-function isInState({ own }: PlannedSubject, [, state, , fromState]: Values, rule: PlannedRule): boolean {
-  return !!own?.fromState && rule.alike(fromState, state);
-}
-
 function describe(subject: PlannedSubject, path: ValuePath, values: Values, rule: PlannedRule): PlannedDifference {
-  const [planned = null, state = null, live = null] = values;
+  const [planned = null, state = null, live = null, fromState] = values;
   const standIn = standInAt(subject, path);
   const declared = standIn && standIn.path.length <= path.length ? state : planned;
-  const isApplied = rule.alike(declared, state) || isInState(subject, values, rule);
+  const isApplied = rule.alike(declared, state) || (!!subject.own?.fromState && rule.alike(fromState, state));
   const cause = subject.own?.hasNoCloud ? "unapplied" : causeOf({ isApplied, isAbsorbed: rule.alike(state, live) });
   const difference: Difference = {
     field: fieldName(path),
@@ -158,7 +151,7 @@ function describe(subject: PlannedSubject, path: ValuePath, values: Values, rule
     state,
     live,
     cause,
-    ...rule.delta?.(isApplied && !rule.alike(declared, state) ? state : declared, live),
+    ...rule.delta?.(declared, live),
   };
   if (standIn) difference.declaredUnknown = standIn.reason;
   if (overlapsAny(path, subject.sensitivePaths)) difference.sensitive = true;

@@ -1,5 +1,5 @@
 /** One small estate on AWS provider 5, for what a full scan must not do, on the command line and on a server. */
-import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { serveJson, type JsonServer } from "../../../lib/sandbox/json-server";
@@ -116,10 +116,15 @@ async function scanHere(intercept?: Interceptor, ...flags: string[]): Promise<Sc
   return scan(repository.path, env, ...flags).finally(() => (proxy.intercept = undefined));
 }
 
+async function protectInstance(Value: boolean): Promise<void> {
+  const { sdk } = awsCaller(moto);
+  const [{ InstanceId }] = (await sdk("ec2", "DescribeInstances", {})).Reservations[0].Instances;
+  await sdk("ec2", "ModifyInstanceAttribute", { InstanceId, DisableApiTermination: { Value } });
+}
+
 async function makeChanges(): Promise<void> {
   const { sdk, json } = awsCaller(moto);
-  const [{ InstanceId }] = (await sdk("ec2", "DescribeInstances", {})).Reservations[0].Instances;
-  await sdk("ec2", "ModifyInstanceAttribute", { InstanceId, DisableApiTermination: { Value: false } });
+  await protectInstance(false);
   await sdk("secretsmanager", "PutResourcePolicy", { SecretId: "shared", ResourcePolicy: policyFor("*") });
   await sdk("ssm", "PutParameter", { Name: "password", Type: "SecureString", Value: "planted-new", Overwrite: true });
   await sdk("logs", "PutRetentionPolicy", { logGroupName: "app", retentionInDays: 1 });
@@ -138,6 +143,8 @@ beforeAll(async () => {
   const terraform = rig.terraformIn(repository.path, { env: { ...moto.env, TF_VAR_release: "v7" } });
   await terraform.init();
   await terraform.apply();
+  // moto drops the protection that comes with RunInstances.
+  await protectInstance(true);
 
   clean = await scanHere();
   denied = await scanHere((call) =>
@@ -174,8 +181,9 @@ describe("on the command line", () => {
   });
 
   test("provider 5 does the reading", () => {
-    const agents = proxy.calls.flatMap(({ headers }) => /provider-aws\/(\d+)/.exec(headers["user-agent"]!)?.[1] ?? []);
-    expect(new Set(agents)).toEqual(new Set(["5"]));
+    expect(readFileSync(join(repository.path, ".terraform.lock.hcl"), "utf8")).toMatch(/\/aws" {\s+version += "5\./);
+    // Version 6 added this argument, and would compare it.
+    expect(clean.of("aws_instance.web").compared).not.toContain("force_destroy");
   });
 
   test("a declared policy and termination protection are compared, like all the rest", () => {
@@ -289,8 +297,8 @@ describe("on a server", () => {
   });
 
   test("a stack with no repository is held to its state", () => {
-    expect(Object.keys(bare)).toEqual(expect.arrayContaining([...Object.keys(quick), ALL[0]]));
-    expect(ALL).toEqual(expect.arrayContaining(Object.keys(bare)));
+    const rule = ["is_enabled", "state"].map((field) => `aws_cloudwatch_event_rule.nightly ${field}`);
+    expect(Object.keys(bare).sort()).toEqual([...rule, ...Object.keys(quick).sort()]);
   });
 
   test("a provider that Suture has no account for does not run", () => {

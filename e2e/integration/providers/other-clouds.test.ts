@@ -51,7 +51,9 @@ test("Google's provider compares a type that the sweep does not know", async () 
 test("a resource that crashes its provider is the only one left unchecked", async () => {
   const [real, binary] = [rigProvider("restapi"), join(await tempFolder(), "launcher")];
   // Each process signs in with its own id, so that the server ends the one that asked.
-  writeFileSync(binary, `#!/bin/sh\nREST_API_USERNAME=$$ REST_API_PASSWORD=none exec ${real.binary}\n`, { mode: 0o755 });
+  writeFileSync(binary, `#!/bin/sh\nREST_API_USERNAME=$$ REST_API_PASSWORD=none exec ${real.binary}\n`, {
+    mode: 0o755,
+  });
   const things = await serveJson(({ path, authorization }) => {
     const id = path.split("/").at(-1);
     if (id === "fatal") process.kill(parseInt(atob(authorization!.replace("Basic ", ""))), "SIGKILL");

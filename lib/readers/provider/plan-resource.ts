@@ -10,6 +10,7 @@ import { isEmpty } from "../../drift/rules/canonical";
 import type { HostedProvider, ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
 import { sensitivePaths } from "../../providers/values/marks";
 import { declaredConfig, type DeclaredConfig } from "./declared-config";
+import { respelled } from "./respell";
 import { rejectMasked } from "./secrets";
 import { plainValues, settableValues, uncomputedValues } from "./schema-values";
 
@@ -38,7 +39,10 @@ export async function planResource(inputs: PlanInputs): Promise<{ live: JsonObje
   const spared = settableValues(schema, ignoring(config, live));
   const answer = await planAgainst(inputs, current, spared);
   // An older provider may change an ignored value all the same, and Terraform takes that back too.
-  const planned = ignoring(answer.planned, live);
+  const planned = await respelled(schema, ignoring(answer.planned, live), live, async (name, value) => {
+    const trial = await ifPossible(planAgainst(inputs, current, settableValues(schema, { ...spared, [name]: value })));
+    return trial?.planned[name];
+  });
   const isHeeded = (path: ValuePath): boolean => !resource?.ignores(path);
   const [unknownPaths, replacePaths] = [answer.unknownPaths.filter(isHeeded), answer.replacePaths.filter(isHeeded)];
   const isChanged = unknownPaths.length > 0 || !RULES.exact.same(planned, live);

@@ -159,13 +159,14 @@ test("a value that the provider spells otherwise is not reported along with its 
   const provider = fakeProvider(SCHEMA);
   // It keeps a set that it takes for the declared one, and otherwise plans the code's own words.
   const plan = (prior, config) => {
-    const rule = config.rule.map((item) => ({ ...item, peer: item.peer.toUpperCase() }));
+    const rule = config.rule.map((item) => ({ ...item, peer: item.peer?.toUpperCase() ?? null }));
     const ports = (items) => String(items.map(({ port }) => port));
     return provider.plan(prior, ports(rule) === ports(prior.value.rule) ? { ...config, rule } : config);
   };
   const [code, ssh] = ['rule {\nport = 22\npeer = "any"\n}', { port: 22, peer: "ANY" }];
   const scanWith = async (...rule: object[]) => (await scanThing(code, { rule: [ssh] }, { rule }, { plan })).changes;
   expect(await scanWith({ ...ssh, port: 23 })).toMatchObject([{ field: "rule.port", cause: "cloud" }]);
+  expect(await scanWith({ ...ssh, peer: "OFFICE" })).toMatchObject([{ field: "rule.peer", declared: "ANY" }]);
   expect(await scanWith(ssh, { port: 80 })).toMatchObject([{ cause: "cloud", added: [{ port: 80 }], removed: [] }]);
 });
 
