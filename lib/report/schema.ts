@@ -63,6 +63,7 @@ const resource = z
     ignored: z.array(change).optional(),
     compared: z.array(label).optional(),
     notCompared: z.array(label).optional(),
+    fellBack: z.boolean().optional(),
     assumed: z.array(label).optional(),
     unread: z.record(label, sentence).optional(),
     notChecked: z.record(label, sentence).optional(),

@@ -141,6 +141,8 @@ export interface ResourceResult {
   compared?: string[];
   /** Arguments that its code sets and this scan did not compare. */
   notCompared?: string[];
+  /** In a full scan: its provider did not run or was denied, so it had at most a quick scan. */
+  fellBack?: boolean;
   /** Fields of a resource that was read, which could not themselves be read, each with its reason. */
   unread?: Record<string, string>;
   /** Parts that the scan had no permission or access to read, each with its reason. This is no failure. */

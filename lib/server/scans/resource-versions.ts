@@ -1,3 +1,4 @@
+import { isInSyncInPart } from "../../report/in-part";
 import { type Report, RESOURCE_STATUSES, type ResourceResult, type StatusCounts } from "../../report/types";
 import { sha256 } from "../../secrets/encryption";
 import { chunks } from "../db/chunks";
@@ -43,6 +44,7 @@ export function prepareVersions(resources: ResourceResult[]): Map<string, Versio
         type: resource.type,
         region: resource.region ?? "",
         status: resource.status,
+        inPart: isInSyncInPart(resource),
         rank: RESOURCE_STATUSES.indexOf(resource.status),
         search: searchText(
           key,
@@ -82,7 +84,10 @@ export async function storeVersions(
 
   const all = rows.every(({ key }) => speaksFor(key))
     ? [...versions.values()]
-    : await tx.resourceVersion.findMany({ where: current, select: { account: true, status: true, search: true } });
+    : await tx.resourceVersion.findMany({
+        where: current,
+        select: { account: true, status: true, inPart: true, search: true },
+      });
   const search = [...new Set(all.flatMap((version) => version.search.split(/[\s.]/)))].join(" ");
   await tx.vocabulary.upsert({
     where: { stackId },
@@ -97,10 +102,10 @@ export async function storeVersions(
 async function insertVersions(tx: Tx, scan: ScanRef, versions: Version[]): Promise<void> {
   const texts = TEXT_COLUMNS.map((column) => `value->>'${column}'`).join(", ");
   const select = runtime().config.databaseUrl
-    ? `$1::text, $2::int, (value->>'rank')::int, ${texts} FROM json_array_elements($3::json)`
-    : `?, ?, value->>'rank', ${texts} FROM json_each(?)`;
+    ? `$1::text, $2::int, (value->>'rank')::int, (value->>'inPart')::boolean, ${texts} FROM json_array_elements($3::json)`
+    : `?, ?, value->>'rank', value->>'inPart', ${texts} FROM json_each(?)`;
   await tx.$executeRawUnsafe(
-    `INSERT INTO "ResourceVersion" ("stackId", "fromScan", "rank", "${TEXT_COLUMNS.join('", "')}") SELECT ${select}`,
+    `INSERT INTO "ResourceVersion" ("stackId", "fromScan", "rank", "inPart", "${TEXT_COLUMNS.join('", "')}") SELECT ${select}`,
     scan.stackId,
     scan.number,
     JSON.stringify(versions),
@@ -129,7 +134,7 @@ export function addCounts(total: StatusCounts, more: StatusCounts): StatusCounts
 }
 
 export function countsOf(tally: Tally): StatusCounts {
-  const { stackId: _stackId, account: _account, inSync, ...rest } = tally;
+  const { stackId: _stackId, account: _account, inPart: _inPart, inSync, ...rest } = tally;
   return { ...rest, "in-sync": inSync };
 }
 
@@ -138,10 +143,15 @@ export function trusted(counts: StatusCounts, health: string): StatusCounts {
   return health === "failed" ? { ...counts, unchecked: counts.unchecked + counts["in-sync"], "in-sync": 0 } : counts;
 }
 
-async function storeTallies(tx: Tx, stackId: string, versions: Pick<Version, "account" | "status">[]): Promise<void> {
-  const byAccount = new Map<string, StatusCounts>();
-  for (const { account, status } of versions) {
-    const counts = byAccount.get(account) ?? noCounts();
+async function storeTallies(
+  tx: Tx,
+  stackId: string,
+  versions: Pick<Version, "account" | "status" | "inPart">[],
+): Promise<void> {
+  const byAccount = new Map<string, StatusCounts & { inPart: number }>();
+  for (const { account, status, inPart } of versions) {
+    const counts = byAccount.get(account) ?? { ...noCounts(), inPart: 0 };
+    counts.inPart += Number(inPart);
     counts[status as keyof StatusCounts] += 1;
     byAccount.set(account, counts);
   }
