@@ -1,3 +1,4 @@
+import { SEVERITIES } from "../../report/severity";
 import { type GroupNode, worstFirst, worstOf } from "../../report/tree";
 import { RESOURCE_STATUSES, type StatusCounts } from "../../report/types";
 import type { Prisma } from "../db/client";
@@ -96,8 +97,16 @@ export async function withWorst(
   where: { stacks: Prisma.StackWhereInput; account?: string },
   filter: TreeFilter,
 ): Promise<GroupNode[]> {
+  const stack = { AND: [where.stacks, inTree(filter)] };
+  // With every resource counted, the findings' own index answers, at a fraction of the cost of a join.
+  if (fitsTallies(filter) && !filter.status?.length && !filter.managed) {
+    const open = { state: "open", account: where.account, stack };
+    const groups = await db().finding.groupBy({ by: [by], where: open, _max: { severity: true } });
+    const worst = new Map(groups.map((group) => [group[by], SEVERITIES[group._max.severity ?? -1]]));
+    return nodes.map((node) => ({ ...node, worst: worst.get(node.path[by]!) })).sort(worstFirst);
+  }
   const stacks = await db().stack.findMany({
-    where: { AND: [where.stacks, inTree(filter)] },
+    where: stack,
     select: { id: true, health: true },
   });
   for (const failed of [false, true]) {
