@@ -131,7 +131,7 @@ export function ChangesScreen(): ReactNode {
             },
             {
               head: "Seen",
-              className: "align-top",
+              className: "align-top sm:whitespace-nowrap",
               cell: ({ finding }) =>
                 finding && (
                   <>

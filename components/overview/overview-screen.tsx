@@ -94,7 +94,7 @@ function Summary({ overview }: { overview: Overview }): ReactNode {
           flush
           title="Drift over time"
           className="flex flex-col"
-          actions={<span className="text-xs text-muted">Open findings at the end of each UTC day</span>}
+          actions={<span className="text-xs text-muted">Open findings, by UTC day</span>}
         >
           <div className="relative min-h-56 flex-1">
             <div className="absolute inset-3">

@@ -1,7 +1,7 @@
 import clsx from "clsx";
-import { Box, ChevronRight, Cloud, CornerDownRight, Layers, ScanSearch, Workflow } from "lucide-react";
+import { Box, ChevronRight, CircleCheck, Cloud, CornerDownRight, Layers, ScanSearch, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
-import { type ResourceNode, worstOpen } from "@/lib/report/tree";
+import { isResolved, type ResourceNode, worstOpen } from "@/lib/report/tree";
 import { MarkBadge } from "../findings/mark-badges";
 import { stackTitle } from "../stacks/stack-title";
 import { Badge } from "../ui/badge";
@@ -50,7 +50,11 @@ export function RowContent({ row }: { row: Row }): ReactNode {
     return (
       <>
         <span className="w-2 shrink-0" />
-        <StatusIcon status={node.status} />
+        {isResolved(node.findings) ? (
+          <CircleCheck role="img" aria-label="Resolved" className="text-green" />
+        ) : (
+          <StatusIcon status={node.status} />
+        )}
         <span title={node.label} className="min-w-0 flex-1 truncate font-mono text-xs">
           {node.label}
         </span>
@@ -70,7 +74,11 @@ export function RowContent({ row }: { row: Row }): ReactNode {
       >
         {label}
       </span>
-      {node.worst && !node.failed && <SeverityBadge severity={node.worst} title="The worst open finding here" />}
+      {node.worst && (
+        <span className={clsx("flex", node.failed > 0 && "max-sm:hidden")}>
+          <SeverityBadge severity={node.worst} title="The worst open finding here" />
+        </span>
+      )}
       {node.failed > 0 ? (
         <Badge tone="red" title={node.problem}>
           {node.level === "stack" ? "Scan failed" : `${node.failed} failed`}

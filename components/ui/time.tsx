@@ -31,7 +31,7 @@ export function ExactTime({ at, clock }: { at: string; clock?: boolean }): React
   const timeZone = useZone();
   const exact = formatTime(at, timeZone);
   return (
-    <time dateTime={at} title={clock ? exact : undefined} className="whitespace-nowrap tabular-nums">
+    <time dateTime={at} title={clock ? exact : undefined} className="whitespace-nowrap">
       {clock ? new Date(at).toLocaleTimeString("en", { timeZone, hourCycle: "h23" }) : exact}
     </time>
   );

@@ -1,6 +1,6 @@
 import { addressOf, type Digest, type DigestResource, type DigestStack, marksOf } from "./digest";
 import { summarize } from "./summary";
-import { type GroupNode, resourceNode, type TreeNode, type TreePath, worstFirst, worstOpen } from "./tree";
+import { type GroupNode, isResolved, resourceNode, type TreeNode, type TreePath, worstFirst, worstOpen } from "./tree";
 
 export interface Placed {
   /** A stack's id here is its position in the digest. */
@@ -43,7 +43,7 @@ function groups(placed: Placed[], level: GroupNode["level"], part: keyof TreePat
       path: { ...parent, [part]: value },
       label: members[0]!.labels[level] ?? value,
       kind: level === "stack" ? members[0]!.stack.kind : undefined,
-      counts: summarize(members.map(({ parts }) => parts[0])).summary,
+      counts: summarize(members.flatMap(({ parts }) => (isResolved(parts.flatMap(marksOf)) ? [] : parts[0]))).summary,
       failed: 0,
       worst: worstOpen(members.flatMap(({ parts }) => parts.flatMap(marksOf))),
     };

@@ -64,6 +64,11 @@ export function worstOpen(findings: FindingMark[]): Severity | undefined {
   return worstOf(findings.filter(({ state }) => state === "open").map(({ severity }) => severity));
 }
 
+/** Whether all that was wrong with a resource has been fixed since. */
+export function isResolved(findings: FindingMark[]): boolean {
+  return findings.length > 0 && findings.every(({ state }) => state === "resolved");
+}
+
 function rankOf({ counts }: GroupNode): number {
   const worst = RESOURCE_STATUSES.findIndex((status) => counts[status] > 0);
   return worst < 0 ? RESOURCE_STATUSES.length : worst;

@@ -132,6 +132,7 @@ onEachDatabase("an auditor", () => {
         items.map(({ id, address }) => ({
           stackId: app,
           stackName: "app",
+          stackKind: "terraform",
           stackRemoved: false,
           address,
           findingId: id,

@@ -95,7 +95,7 @@ onEachDatabase("share links", () => {
     const share = await use.createShare(SYSTEM, { subject: { kind: "findings", filter: { state: "all" } } });
     const placed = placeResources(((await open(share)) as any).digest);
     expect(childrenOf(placed, { account: ACCOUNT })).toMatchObject([
-      { label: "app", worst: "low", counts: { drift: 2 } },
+      { label: "app", worst: "low", counts: { drift: 1 } },
     ]);
     expect(childrenOf(placed, { account: ACCOUNT, stackId: "0" })).toMatchObject([
       { label: "aws_instance.web", fields: ["ami", "tags.Team", "user_data"] },

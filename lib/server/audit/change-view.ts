@@ -18,6 +18,7 @@ export const changeViewSchema = z.object({
   id: z.string(),
   stackId: z.string(),
   stackName: z.string(),
+  stackKind: z.string().optional(),
   stackRemoved: z.boolean(),
   labels: z.array(z.string()).describe("Those that the stack has, and those that it had then."),
   finding: z

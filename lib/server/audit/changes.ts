@@ -125,7 +125,13 @@ function endingOf({ ending, endedAt }: Occurrence, ignored: string | undefined, 
 
 function placeOf(stack: RecordedStack, labels: string[] = []): Omit<ChangeView, "id" | "finding" | "repairs"> {
   const all = [...new Set([...labelsOf(stack), ...labels])];
-  return { stackId: stack.id, stackName: stack.name, stackRemoved: stack.isRemoved, labels: all };
+  return {
+    stackId: stack.id,
+    stackName: stack.name,
+    stackKind: stack.kind,
+    stackRemoved: stack.isRemoved,
+    labels: all,
+  };
 }
 
 async function viewsOf(occurrences: Occurrence[], { stacks, removedAt }: Selection): Promise<ChangeView[]> {

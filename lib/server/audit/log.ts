@@ -22,6 +22,7 @@ export const auditEntrySchema = z.object({
     z.object({
       stackId: z.string(),
       stackName: z.string().optional(),
+      stackKind: z.string().optional(),
       stackRemoved: z.boolean(),
       address: z.string().optional(),
       findingId: z.string().optional(),
@@ -53,13 +54,21 @@ function whereOf({ q, actor, action, stack, ...dates }: z.output<typeof filterSc
 async function entries(where: Prisma.AuditEntryWhereInput, skip: number, take: number): Promise<AuditEntryView[]> {
   const orderBy = [{ at: "desc" as const }, { id: "desc" as const }];
   const rows = await db().auditEntry.findMany({ where, omit: { search: true }, orderBy, skip, take });
-  const present = new Set((await db().stack.findMany({ select: { id: true } })).map(({ id }) => id));
+  const stacks = await db().stack.findMany({ select: { id: true, kind: true } });
+  const kinds = new Map(stacks.map(({ id, kind }) => [id, kind]));
   const views: AuditEntryView[] = [];
   for (const row of rows) {
     // The first release stored no subjects.
     const subjects =
       (row.subjects as AuditSubject[] | null) ?? (await withStackNames(db(), await impliedSubjects(db(), row)));
-    views.push({ ...row, subjects: subjects.map((one) => ({ ...one, stackRemoved: !present.has(one.stackId) })) });
+    views.push({
+      ...row,
+      subjects: subjects.map((one) => ({
+        ...one,
+        stackKind: kinds.get(one.stackId),
+        stackRemoved: !kinds.has(one.stackId),
+      })),
+    });
   }
   return views;
 }

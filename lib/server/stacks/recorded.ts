@@ -6,6 +6,8 @@ import { db } from "../runtime";
 
 export interface RecordedStack extends Pick<Stack, "id" | "name" | "labels" | "settings"> {
   tallies: { account: string }[];
+  /** Not kept for a removed stack. */
+  kind?: string;
   isRemoved: boolean;
 }
 
@@ -17,7 +19,10 @@ export async function recordedStacks(
 ): Promise<Map<string, RecordedStack>> {
   const where = { id: ids && { in: ids } };
   const select = { id: true, name: true, labels: true, settings: true };
-  const present = await db().stack.findMany({ where, select: { ...select, tallies: { select: { account: true } } } });
+  const present = await db().stack.findMany({
+    where,
+    select: { ...select, kind: true, tallies: { select: { account: true } } },
+  });
   const removed = await db().removedStack.findMany({ where, select: { ...select, accounts: true } });
   const stacks: RecordedStack[] = [
     ...present.map((stack) => ({ ...stack, isRemoved: false })),
