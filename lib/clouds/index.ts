@@ -2,6 +2,8 @@
 export * from "./account";
 export { planAdoption, type Adoption } from "./adopt";
 export { ambientAccount } from "./ambient";
+export { costsOf, isAmong, type FieldMove } from "./costs";
+export { providerLimitOn, SAVED_PLAN } from "./provider-limits";
 export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
 export type { BlockAccount } from "./driver";
 export { idOf, type Failure, type Kind, type AccountRegion, type Reading, type Target } from "./kind";

@@ -1,7 +1,7 @@
 import type { Attributes } from "../drift/attributes";
 import type { Field } from "../drift/field";
 import type { Cloud } from "./account";
-import type { Revert, RevertRequest } from "./revert";
+import type { CloudCall, Revert, RevertRequest } from "./revert";
 
 /** What a state says of a resource's whereabouts. Either may be unknown; a global type's region is "". */
 export interface AccountRegion {
@@ -44,6 +44,9 @@ export interface KindOf<Api> {
 
   /** Adds the calls that make `request.want` true, or calls `request.refuse`. */
   revert?(request: RevertRequest, revert: Revert): void;
+
+  /** For a machine that is stopped to change these `fields`: the calls that give it its present power state again. */
+  power?: { fields: string; restore(id: string, live: Attributes): CloudCall[] };
 
   /** Whether to look for unmanaged ones. Parts of another resource, such as a route, show as drift on that one. */
   inventory?: boolean;

@@ -57,7 +57,7 @@ function isBeyondPlan({ field }: Difference, { own }: ResourcePlan, declared?: D
   return own !== undefined && (!declared || own.unknownAttributes.includes(field.split(".")[0]!));
 }
 
-function isSameField(kind: FieldSet, named: Difference, other: Difference): boolean {
+export function isSameField(kind: FieldSet, named: Difference, other: Pick<Difference, "field">): boolean {
   const { field, key } = findField(kind, named.field) ?? {};
   const isEntryOfMap = key !== undefined && (!field?.take || field.name === "tags");
   const names = !field || isEntryOfMap ? [named.field] : [field.name, ...(field.take ? (field.alsoReads ?? []) : [])];

@@ -1,21 +1,24 @@
+/** Runs a revert, or its undo, one resource after another under the state's lock. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError, isUserError } from "../../base/user-error";
 import { parseCrn, type CloudCall, type CloudSession } from "../../clouds";
-import type { ComparedResource } from "../../scan/types";
 import { evaluateCode } from "../../stack/evaluate";
 import { providerKey, providerUses } from "../../stack/provider-uses";
-import { holds, reversed } from "../plan/live-values";
-import { compareTargets, type Planning } from "../plan/planning";
+import type { Planning } from "../plan/planning";
 import { recheck } from "../plan/recheck";
 import type { CloudOperation } from "../plan/schema";
+import { withProviders } from "../plan/stack-providers";
 import { enforcePolicy } from "../policy/check";
-import { draftCloudUndo, draftRevert, readRecords, type CloudRecord } from "../remedies/revert";
+import { draftCloudUndo, draftRevert, sweep } from "../remedies/revert";
+import { type CloudRecord, keepRecords, readRecords } from "../remedies/revert-records";
 import { Superseded } from "./journal";
+import type { Mender } from "./mender";
+import { callsMender } from "./own-calls";
+import { providerMender } from "./provider-update";
 import { Halt, stale, type Run, type Success } from "./run";
 import { openCurrent, withStateLock } from "./state-lock";
 
 type Planned = CloudOperation["resources"][number];
-type Read = NonNullable<ComparedResource["read"]>;
 
 /** The last call that was journalled, and what has happened to its resource since. */
 interface Progress {
@@ -34,34 +37,46 @@ export function executeCloud(run: Run, operation: CloudOperation): Promise<Succe
     const earlier = progressOf(run);
     if (!earlier) await run.step("check", "Check that the cloud and the code are as approved");
     const { state } = await openCurrent(run, await locked.read());
-    const planning: Planning = { id: plan.id, stack, state, vault, access: "write" };
-    if (!earlier) await checkAndKeep(run, planning);
-    const records = await readRecords(run, plan.id);
-    const addresses = records.map(({ address }) => address);
-    const resources = await compareTargets(planning, await stack.code("deployed"), addresses);
-    for (let at = earlier?.resource ?? 0; at < records.length; at++) {
-      const [planned, record] = [operation.resources[at]!, records[at]!];
-      const { read, result } = resources[at]!;
-      if (!read?.live)
-        throw new UserError(`${planned.address} could not be read: ${result.reason ?? "it is gone"}`, "unavailable");
-      const own = earlier?.resource === at ? earlier : undefined;
-      const isDone =
-        own?.phase === "verifying" ||
-        (own?.phase === "given-up" && record.moves.every((move) => holds(read.kind, read.live!, move)));
-      if (own?.phase === "calling" || own?.phase === "restoring") await change(run, read, planned, record, at, own);
-      else if (!isDone) {
-        if (earlier && run.settleOnly)
-          throw new Halt("failed", `It was interrupted before it changed ${planned.address}.`, true);
-        if (earlier) await enforcePolicy(run);
-        if (earlier || at > 0) await expectUntouched(read, record);
-        await change(run, read, planned, record, at);
+    const planning: Planning = { id: plan.id, stack, state, vault, access: "write", depth: plan.depth };
+    if (!earlier) await checkAndKeep(run, planning, operation);
+    const records = await readRecords(vault, plan.id);
+    const called = records.filter(({ update }) => !update);
+    const swept = await sweep(planning, called.map(({ address }) => address));
+    await withProviders(planning, { writable: true }, async (providers) => {
+      for (let at = earlier?.resource ?? 0; at < records.length; at++) {
+        const [planned, record] = [operation.resources[at]!, records[at]!];
+        const instance = state.instances.get(record.address);
+        if (!instance) throw stale(`${record.address} is no longer in the state`);
+        const mender = record.update
+          ? await providerMender(run, providers, instance, planned, record.update)
+          : callsMender(swept[called.indexOf(record)]!, planned, record);
+        await mend(run, mender, { planned, record, at }, earlier);
       }
-      await verify(run, read, record);
-    }
+    });
     return {
       message: `The cloud now has the ${plan.undoes ? "earlier" : "declared"} values, and reading it again confirmed that.`,
     };
   });
+}
+
+interface Turn {
+  planned: Planned;
+  record: CloudRecord;
+  at: number;
+}
+
+async function mend(run: Run, mender: Mender, turn: Turn, earlier: Progress | undefined): Promise<void> {
+  const { planned, record, at } = turn;
+  const own = earlier?.resource === at ? earlier : undefined;
+  if (own?.phase === "calling" || own?.phase === "restoring") await change(run, mender, turn, own);
+  else if (own?.phase !== "verifying" && !(own && mender.isDone())) {
+    if (earlier && run.settleOnly) throw new Halt("failed", `It was interrupted before it changed ${planned.address}.`, true);
+    if (earlier) await enforcePolicy(run);
+    // Earlier resources, or an interruption, may have taken a long time since the plan was checked.
+    if (earlier || at > 0 || record.update) await mender.expectUntouched(own !== undefined);
+    await change(run, mender, turn);
+  }
+  await verify(run, mender, planned);
 }
 
 /**
@@ -74,7 +89,7 @@ export async function restoreStranded(run: Run, operation: CloudOperation): Prom
   const planned = operation.resources[progress.resource]!;
   if (planned.always.length === 0) return;
   try {
-    const record = (await readRecords(run, run.plan.id))[progress.resource]!;
+    const record = (await readRecords(run.vault, run.plan.id))[progress.resource]!;
     const { account } = parseCrn(planned.crn);
     const connection = record.provider && (await run.stack.connect("write")({ ...record.provider, account }));
     if (!connection || "skipped" in connection || (await connection.session.identity()).account !== account) {
@@ -106,11 +121,11 @@ function progressOf({ entries }: Run): Progress | undefined {
   };
 }
 
-async function checkAndKeep(run: Run, planning: Planning): Promise<void> {
+async function checkAndKeep(run: Run, planning: Planning, operation: CloudOperation): Promise<void> {
   const { plan, stack, vault } = run;
   const { state } = planning;
   const draft = await recheck(plan, () =>
-    plan.undoes ? draftCloudUndo(planning, plan.undoes) : draftRevert(planning, plan.request?.targets ?? []),
+    plan.undoes ? draftCloudUndo(planning, plan.undoes) : draftRevert(planning, plan.request?.targets ?? [], operation),
   );
   const code = await stack.code("deployed");
   const uses = providerUses(state, code && (await evaluateCode(code, state)));
@@ -119,47 +134,27 @@ async function checkAndKeep(run: Run, planning: Planning): Promise<void> {
     return { ...record, provider: instance && uses.find(({ key }) => key === providerKey(instance.provider)) };
   });
   await run.step("backup", "Keep the present values, for undo");
-  await vault.put(plan.id, "cloud", Buffer.from(JSON.stringify({ version: 1, records })));
+  await keepRecords(vault, plan.id, records);
 }
 
-/** Earlier resources, or an interruption, may have taken a long time since the plan was checked. */
-async function expectUntouched({ session, kind, target }: Read, { address, moves }: CloudRecord): Promise<void> {
-  const reading = await session.readFresh(kind, target);
-  if (reading.status === "failed")
-    throw new UserError(`${address} could not be read: ${reading.reason}`, "unavailable");
-  if (reading.status === "absent" || !moves.every((move) => holds(kind, reading.live, reversed(move)))) {
-    throw stale(`${address} has changed since the surgery began, so it and any after it were left alone`);
-  }
-}
-
-async function change(
-  run: Run,
-  read: Read,
-  planned: Planned,
-  record: CloudRecord,
-  resource: number,
-  resumed?: Progress,
-) {
+async function change(run: Run, mender: Mender, { planned, record, at }: Turn, resumed?: Progress): Promise<void> {
   const problems: string[] = [];
   let hasBegun = resumed !== undefined;
+  const begin = async (label: string, index: number): Promise<void> => {
+    await run.step("call", label, { resource: at, index });
+    hasBegun = true;
+  };
   try {
-    for (
-      let index = resumed ? whereToResume(read, planned, record, resumed) : 0;
-      index < planned.steps.length;
-      index++
-    ) {
-      await run.step("call", planned.steps[index]!.summary, { resource, index });
-      hasBegun = true;
-      await read.session.run(planned.steps[index]!, planned.region, record.secrets);
-    }
+    if (resumed?.phase !== "restoring") await mender.change(begin, resumed?.index);
   } catch (error) {
     if (error instanceof Superseded || !hasBegun) throw error;
     problems.push(isUserError(error) ? error.message : "It was stopped before its last call.");
   }
-  problems.push(...(await sendAlways(run, read.session, planned, record)));
+  if (mender.session) problems.push(...(await sendAlways(run, mender.session, planned, record)));
   if (problems.length === 0) return;
   await giveUp(run, planned);
-  throw new Halt("failed", `${planned.address}: ${problems.join(" ")} Scan to see where it stands.`, false);
+  const advice = mender.isRepeatable ? "A part of the change may have been made. Run the plan again to finish it." : "Scan to see where it stands.";
+  throw new Halt("failed", `${planned.address}: ${problems.join(" ")} ${advice}`, mender.isRepeatable);
 }
 
 /** Resolves to what went wrong. */
@@ -183,38 +178,13 @@ function giveUp(run: Run, { address }: Planned): Promise<void> {
   return run.cleanupStep("give-up", `Leave ${address} unfinished`);
 }
 
-/** The interrupted call is repeated, unless the cloud shows that the work is done or that someone else has stepped in. */
-function whereToResume(
-  { kind, live }: Read,
-  planned: Planned,
-  { moves }: CloudRecord,
-  { index, phase }: Progress,
-): number {
-  if (phase === "restoring") return planned.steps.length;
-  if (moves.every((move) => holds(kind, live!, move)))
-    return planned.steps[index]?.until ? index : planned.steps.length;
-  const moved = moves.find(
-    (move) => !move.added && !move.removed && !holds(kind, live!, move) && !holds(kind, live!, reversed(move)),
-  );
-  if (moved)
-    throw new UserError(`Someone changed ${moved.field} while the surgery was interrupted, so it was left alone.`);
-  return index;
-}
-
-async function verify(run: Run, { session, kind, target }: Read, { address, moves }: CloudRecord): Promise<void> {
+async function verify(run: Run, mender: Mender, { address }: Planned): Promise<void> {
   await run.cleanupStep("verify", `Read ${address} again`);
-  let problem = "";
+  let problem: string | undefined;
   for (const wait of VERIFY_WAITS_MS) {
     await sleep(wait);
-    const reading = await session.readFresh(kind, target);
-    const unmet = reading.status === "found" ? moves.filter((move) => !holds(kind, reading.live, move)) : moves;
-    if (unmet.length === 0) return;
-    problem =
-      reading.status === "failed" ? reading.reason : `${unmet.map(({ field }) => field).join(", ")} still differs.`;
+    problem = await mender.whatDiffers().catch((error: unknown) => (isUserError(error) ? error.message : Promise.reject(error)));
+    if (problem === undefined) return;
   }
-  throw new Halt(
-    "failed",
-    `The calls for ${address} were made, but reading it again did not confirm them: ${problem}`,
-    false,
-  );
+  throw new Halt("failed", `The change to ${address} was sent, but reading it again did not confirm it: ${problem}`, false);
 }

@@ -105,6 +105,19 @@ const HISTORY_REFUSALS: Record<string, string> = {
   undetermined: "the history is too shallow to tell whether the code or the cloud moved. Fetch all of it",
 };
 
+function covers(name: string, { field }: Difference): boolean {
+  return field === name || field.startsWith(`${name}.`);
+}
+
+export function isAskedFor(fields: string[] | undefined, difference: Difference): boolean {
+  return !fields?.length || fields.some((name) => covers(name, difference));
+}
+
+/** The cloud moved, and not the code. */
+export function isRepairable({ cause }: Difference): boolean {
+  return !(cause in HISTORY_REFUSALS);
+}
+
 /**
  * The drifted fields that a remedy may touch, and why the others are left. A field that was asked for by name is
  * never left silently. `refusal` adds the remedy's own reasons.
@@ -116,12 +129,11 @@ export function chooseDifferences(
 ): { chosen: Difference[]; skipped: string[] } {
   const { address, status, reason } = resource.result;
   if (status === "unchecked" && !kindOf(resource.result.type) && !resource.result.failed) {
-    throw new UserError(`${address} could not be checked. ${reason} A saved plan (--deep) can revert it.`);
+    throw new UserError(`${address} could not be checked. ${reason} A saved plan (--deep) can revert it.`, "unavailable");
   }
   if (status === "unchecked") throw new UserError(`${address} could not be checked: ${reason}`, "unavailable");
   if (status in OTHER_REMEDIES) throw new UserError(`${address} has no field to repair: ${OTHER_REMEDIES[status]}.`);
-  const covers = (name: string, { field }: Difference) => field === name || field.startsWith(`${name}.`);
-  const isAsked = (difference: Difference) => !fields?.length || fields.some((name) => covers(name, difference));
+  const isAsked = (difference: Difference): boolean => isAskedFor(fields, difference);
   const chosen: Difference[] = [];
   const skipped = resource.ignored
     .filter(isAsked)

@@ -51,6 +51,7 @@ const callSchema = z.looseObject({
 
 const cloudOperationSchema = z.object({
   type: z.literal("cloud"),
+  /** A resource comes twice when its provider changes some fields and our own calls the others. */
   resources: z.array(
     z.object({
       address: z.string(),
@@ -61,6 +62,8 @@ const cloudOperationSchema = z.object({
       steps: z.array(callSchema),
       /** Run even after a failure. */
       always: z.array(callSchema),
+      /** Makes the change in place of `steps`. `recomputed` are known only afterwards. */
+      provider: z.object({ source: z.string(), version: z.string(), recomputed: z.array(z.string()) }).optional(),
     }),
   ),
 });

@@ -1,4 +1,5 @@
 import { diffLines } from "diff";
+import { stepsOf, withoutKeptItems } from "./preview";
 import type { Plan } from "./schema";
 
 /** The preview, for a terminal. */
@@ -6,14 +7,15 @@ export function formatPlan(plan: Plan, policyWarnings: string[]): string {
   const { operation } = plan;
   const changes = plan.subjects.flatMap(({ address, action, changes }) => [
     `${address} (${action})`,
-    ...changes.map(({ field, from, to }) => `  ${field}: ${JSON.stringify(from)} → ${JSON.stringify(to)}`),
-  ]);
-  const calls = (operation.type === "cloud" ? operation.resources : []).flatMap(({ steps, always }) =>
-    [...steps, ...always].map((call) => {
-      const when = always.includes(call) ? " (even after a failure)" : "";
-      return `${call.summary}${when}: ${call.service}:${call.action} ${JSON.stringify(call.input)}`;
+    ...changes.map((change) => {
+      const { from, to, kept } = withoutKeptItems(change);
+      return `  ${change.field}: ${JSON.stringify(from)} → ${JSON.stringify(to)}${kept > 0 ? ` (${kept} more unchanged)` : ""}`;
     }),
-  );
+  ]);
+  const calls = (operation.type === "cloud" ? stepsOf(operation) : []).flatMap(({ summary, through, input, note, isAlways }) => [
+    `${summary}${isAlways ? " (even after a failure)" : ""}: ${through}${input ? ` ${JSON.stringify(input)}` : ""}`,
+    ...(note ? [`  ${note}`] : []),
+  ]);
   const diffs = plan.excerpts.flatMap(({ file, line, before, after }) => [
     operation.type === "code" ? `${file}:${line}` : file,
     ...diffLines(before && `${before}\n`, `${after}\n`).flatMap(({ added, removed, value }) =>

@@ -1,0 +1,94 @@
+import { isUserError, UserError } from "../../base/user-error";
+import type { JsonObject } from "../../base/json";
+import type { ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
+import { declaredSecrets } from "../../readers/provider/declared-secrets";
+import { declaredOf, type OpenProvider, openProvider, type ProviderContext } from "../../readers/provider/open-provider";
+import { refresh } from "../../readers/provider/read-instance";
+import { plainValues } from "../../readers/provider/schema-values";
+import { maskText } from "../../secrets/mask";
+import { Links } from "../../stack/connections";
+import { evaluateCode } from "../../stack/evaluate";
+import { providerUses } from "../../stack/provider-uses";
+import { providerName } from "../../terraform/provider-source";
+import type { StateInstance } from "../../terraform/state";
+import { secretsOf } from "../../terraform/state-secrets";
+import { explainDenial } from "./denials";
+import type { Planning } from "./planning";
+import { changesBetween, type ValueChange } from "./value-changes";
+
+/** One resource as its provider has just read it. Its values are in clear text. */
+export interface LiveResource {
+  instance: StateInstance;
+  open: OpenProvider;
+  schema: ResourceSchema;
+  stored: ProviderObject;
+  current: ProviderObject;
+  live: JsonObject;
+}
+
+export interface PlannedUpdate {
+  plan: ProviderPlan;
+  changes: ValueChange[];
+}
+
+export interface StackProviders {
+  /** From the state's id, as Terraform will. Undefined when it is gone. Rejects with `unavailable` or `forbidden`. */
+  read(instance: StateInstance): Promise<LiveResource | undefined>;
+  /** A provider's message, with no secret that it may quote, and with the permission that it lacked. */
+  explain(error: UserError, instance: StateInstance, secrets?: string[]): string;
+}
+
+const MAX_MESSAGE_LENGTH = 600;
+
+/** Starts each of the stack's providers when it is first needed. */
+export async function withProviders<T>(
+  { stack, state, access }: Planning,
+  { writable }: { writable: boolean },
+  use: (providers: StackProviders) => Promise<T>,
+): Promise<T> {
+  const opened = new Map<string, ReturnType<typeof openProvider>>();
+  let context: ProviderContext | undefined;
+
+  async function start({ provider }: StateInstance): ReturnType<typeof openProvider> {
+    const [hosting, code] = await Promise.all([stack.providers(), stack.code("deployed")]);
+    const evaluation = context?.evaluation ?? (code && (await evaluateCode(code, state)));
+    context ??= { state, code, evaluation, links: new Links(providerUses(state, evaluation), stack.connect(access)) };
+    const users = [...state.instances.values()].filter((it) => it.mode === "managed" && it.provider.id === provider.id);
+    const acquire: typeof hosting.pool.acquire = (setup, signal) => hosting.pool.acquire({ ...setup, writable }, signal);
+    return openProvider({ ...hosting, pool: { ...hosting.pool, acquire } }, users, context);
+  }
+
+  const explain: StackProviders["explain"] = ({ message }, instance, secrets = []) => {
+    const known = [...secrets, ...secretsOf(state), ...declaredSecrets(context && declaredOf(instance, context))];
+    const text = maskText(message, known).replace(/\s+/g, " ");
+    const said = text.length > MAX_MESSAGE_LENGTH ? `${text.slice(0, MAX_MESSAGE_LENGTH).toWellFormed()}…` : text;
+    return [explainDenial(text), said.replace(/[^.…]$/, "$&.")].filter(Boolean).join(" ");
+  };
+
+  async function read(instance: StateInstance): Promise<LiveResource | undefined> {
+    const { id, source } = instance.provider;
+    if (!opened.has(id)) opened.set(id, start(instance));
+    const open = await opened.get(id)!;
+    try {
+      if ("reason" in open) throw new UserError(open.reason);
+      const { current, ...rest } = await refresh(instance, open);
+      return current && { instance, open, current, live: plainValues(rest.schema, current.value), ...rest };
+    } catch (cause) {
+      if (!isUserError(cause)) throw cause;
+      const message = `The provider ${providerName(source)} could not read ${instance.address}. ${explain(cause, instance)}`;
+      throw new UserError(message, "unavailable", { cause });
+    }
+  }
+
+  try {
+    return await use({ read, explain });
+  } finally {
+    for (const each of await Promise.allSettled(opened.values()))
+      if (each.status === "fulfilled" && "provider" in each.value) each.value.provider.release();
+  }
+}
+
+export async function planUpdate({ open, schema, current, live }: LiveResource, config: JsonObject): Promise<PlannedUpdate> {
+  const plan = await open.provider.plan(current, config);
+  return { plan, changes: changesBetween(schema, live, plainValues(schema, plan.planned), plan.unknownPaths) };
+}

@@ -1,0 +1,117 @@
+/** A revert by our own calls: for stray parts, and where there is no provider. It takes the sweep's readings. */
+import { isObject, type Json } from "../../base/json";
+import { UserError } from "../../base/user-error";
+import { costsOf, planRevert, type RevertOffer, SAVED_PLAN, type WantedChange } from "../../clouds";
+import type { Difference } from "../../drift/difference";
+import { findField } from "../../drift/field-values";
+import { MASK } from "../../report/types";
+import type { ComparedResource } from "../../scan/types";
+import { secretsOf } from "../../terraform/state-secrets";
+import { fingerprintOf } from "../plan/fingerprint";
+import { holds, liveValue, reversed } from "../plan/live-values";
+import { plannedChange, type Planning } from "../plan/planning";
+import { secretLooking } from "../plan/secret-values";
+import { changedAgain, type Move, type Work } from "./revert-records";
+
+/** Why our calls cannot revert a field. Those that were asked for are first tried together, as some must move. */
+export function callRefusals(swept: ComparedResource, asked: Difference[]): (difference: Difference) => string | undefined {
+  const areAllOffered = offerFor(swept, movesOf(swept, asked)).offered;
+  return (difference) => {
+    const moves = movesOf(swept, [difference]);
+    if (moves.length === 0 && swept.result.failed) return `${difference.field} could not be read: ${swept.result.reason}`;
+    if (moves.length === 0) return `${difference.field} is left alone: no update in place restores it. ${SAVED_PLAN}`;
+    const offer = offerFor(swept, moves);
+    return areAllOffered || offer.offered ? undefined : offer.reason;
+  };
+}
+
+export function movesOf(swept: ComparedResource, chosen: Difference[]): Move[] {
+  return chosen.flatMap(({ field, sensitive }): Move[] => {
+    const own = swept.differences.find((difference) => difference.field === field);
+    if (!own) return [];
+    const { declared: value, live: from, added, removed } = own;
+    return [{ field, value, from, added, removed, sensitive: own.sensitive || sensitive }];
+  });
+}
+
+/** The moves that lead back, without those that the cloud has made already. */
+export function movesBack({ read, result }: ComparedResource, done: Move[]): Move[] {
+  if (!read?.live) throw new UserError(`${result.address} could not be read: ${result.reason ?? "it is gone"}`, "unavailable");
+  const { kind, live } = read;
+  return done.flatMap((move): Move[] => {
+    const back = reversed(move);
+    if (holds(kind, live, back)) return [];
+    if (move.added || move.removed || holds(kind, live, move)) return [{ ...back, from: liveValue(kind, live, move.field) }];
+    throw changedAgain(result.address!, move.field);
+  });
+}
+
+function offerFor({ read }: ComparedResource, moves: WantedChange[]): RevertOffer {
+  if (!read?.live) return { offered: false, reason: `Suture has no call for this type. ${SAVED_PLAN}` };
+  return planRevert(read.kind, read.target, read.live, moves);
+}
+
+export async function workByCalls({ id, state }: Planning, resource: ComparedResource, moves: Move[]): Promise<Work> {
+  const { address = "", crn = "", type } = resource.result;
+  const offer = offerFor(resource, moves);
+  if (!offer.offered) throw new UserError(`${address} cannot be changed. ${offer.reason}`, "conflict");
+  const secrets = { ...offer.secrets };
+  const hidden = secretTexts(resource, moves, secretsOf(state));
+  const conceal = (calls: typeof offer.plan.steps) =>
+    calls.map((call) => ({
+      ...call,
+      input: concealed(call.input, hidden, secrets) as typeof call.input,
+      summary: hidden.reduce((text, secret) => text.replaceAll(secret, MASK), call.summary),
+    }));
+  const [steps, always] = [conceal(offer.plan.steps), conceal(offer.plan.always)];
+  const fingerprint = await fingerprintOf({ moves, secrets }, id);
+  const changes = moves.map(({ value, ...move }) => plannedChange({ ...move, to: value }));
+  return {
+    planned: { address, crn, fingerprint, region: offer.plan.region, steps, always },
+    record: { address: resource.instance!.address, moves, secrets },
+    type,
+    changes,
+    warnings: [...offer.plan.costs, ...costsOf(type, changes, resource.read!.live!)],
+  };
+}
+
+/** A kind hides the fields that are always secret. Any other may be secret through its variable, or the state's marks. */
+function secretTexts(
+  { read, instance, declared, differences }: ComparedResource,
+  moves: Move[],
+  known: string[],
+): string[] {
+  const leaves = (value: unknown): string[] =>
+    typeof value === "object" ? Object.values(value ?? {}).flatMap(leaves) : value === undefined ? [] : [String(value)];
+  const follow = (root: unknown, path: (string | number)[]) =>
+    path.reduce((value, step) => (value as Record<string | number, unknown> | undefined)?.[step], root);
+  const marked = (instance?.sensitivePaths ?? []).filter(
+    ([name]) => !findField(read!.kind, String(name))?.field.sensitive,
+  );
+  const secretTags = (declared?.keys(["tags"]).keys ?? [])
+    .map((key) => ["tags", key])
+    .filter((path) => declared?.get(path).sensitive);
+  const values = [
+    ...moves.filter((move) => move.sensitive).map(({ value, from }) => [value, from]),
+    ...differences.filter((difference) => difference.sensitive).map(({ live }) => live),
+    // Some calls send back values that have not drifted, such as a bucket's other tags.
+    ...secretLooking(read!.kind.type, read!.live!, known)
+      .filter(({ value }) => typeof value === "string")
+      .map(({ value }) => value),
+    ...[...marked, ...secretTags].map((path) => follow(read!.live, path)),
+  ];
+  return [...new Set(leaves(values))].filter((text) => text !== "" && text !== "true" && text !== "false");
+}
+
+function concealed(value: Json, hidden: string[], secrets: Record<string, Json>): Json {
+  if (Array.isArray(value)) return value.map((item) => concealed(item, hidden, secrets));
+  if (isObject(value)) {
+    if ("$secret" in value) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, concealed(item, hidden, secrets)]));
+  }
+  const text = String(value);
+  if (!hidden.some((secret) => (secret.length < 4 ? text === secret : text.includes(secret)))) return value;
+  const name = `value ${Object.keys(secrets).length + 1}`;
+  secrets[name] = value;
+  return { $secret: name };
+}

@@ -1,0 +1,84 @@
+/** Turns a provider's planned change into what is shown and approved. */
+import { UserError } from "../../base/user-error";
+import { type CloudCall, costsOf, isAmong } from "../../clouds";
+import { overlapsAny } from "../../drift/compare";
+import { isSensitivePath, sensitivePaths } from "../../providers/values/marks";
+import { declaredSecrets } from "../../readers/provider/declared-secrets";
+import { looksSecret } from "../../secrets/mask";
+import { secretsOf } from "../../terraform/state-secrets";
+import { fingerprintOf } from "../plan/fingerprint";
+import { plannedChange, type Planning } from "../plan/planning";
+import type { PlannedChange } from "../plan/schema";
+import { fieldOf, isFaint, isMerged } from "../plan/value-changes";
+import type { Baseline, ProviderRepair } from "./revert-provider";
+import type { ProviderMove, Work } from "./revert-records";
+
+export const DEFERRED = "The code does not set apply_immediately, so AWS may hold the change until the next maintenance window.";
+
+export async function workByProvider(planning: Planning, baseline: Baseline, repair: ProviderRepair): Promise<Work> {
+  const { resource, instance, open, live, schema } = baseline;
+  const { recomputed, warnings, ...update } = repair;
+  const { address, type } = instance;
+  const known = [...secretsOf(planning.state), ...declaredSecrets(resource.declared)];
+  const masked = (move: ProviderMove): ProviderMove => ({ ...move, sensitive: isSecret(baseline, repair, move, known) });
+  const moves = update.moves.map(masked);
+  const shown = shownChanges(moves);
+  const extras = shownChanges(update.extras.filter((change) => !isFaint(change)).map(masked));
+  const always = await powerCalls(baseline, shown);
+  const { source, version } = open.installed;
+  const isDeferred = schema.attributes.apply_immediately && live.apply_immediately !== true && shown.some(({ field }) => isAmong("*", field));
+  return {
+    planned: {
+      address,
+      crn: resource.result.crn ?? "",
+      fingerprint: await fingerprintOf({ moves: update.moves, extras: update.extras }, planning.id),
+      region: resource.read?.target.region ?? "",
+      steps: [],
+      always,
+      provider: { source, version, recomputed },
+    },
+    record: { address, moves: [], secrets: {}, update: { ...update, moves } },
+    type,
+    changes: [...shown, ...extras],
+    warnings: [
+      ...costsOf(type, shown, live),
+      ...(always.some(({ action }) => action === "StopInstances")
+        ? ["The provider starts the stopped instance when it is done, and Suture then stops it again."]
+        : []),
+      ...(isDeferred ? [DEFERRED] : []),
+      ...warnings,
+    ],
+  };
+}
+
+/** Of a tag, the value that the cloud gets: its own or its provider's. */
+function shownChanges(moves: ProviderMove[]): PlannedChange[] {
+  const byField = new Map<string, ProviderMove>();
+  for (const move of moves) if (isMerged(move) || !byField.has(fieldOf(move))) byField.set(fieldOf(move), move);
+  return [...byField].map(([field, move]) => plannedChange({ ...move, field }));
+}
+
+function isSecret(
+  { schema, instance, resource, live }: Baseline,
+  { config }: ProviderRepair,
+  move: ProviderMove,
+  known: string[],
+): boolean {
+  const { path, from, to } = move;
+  const marked = [...instance.sensitivePaths, ...sensitivePaths(schema, live), ...sensitivePaths(schema, config)];
+  if (move.sensitive || isSensitivePath(schema, path) || overlapsAny(path, marked)) return true;
+  if (resource.declared?.get(path).sensitive) return true;
+  return looksSecret(instance.type, { field: fieldOf(move), declared: to, state: null, live: from, cause: "cloud" }, known);
+}
+
+/** A provider that fails, or is killed, leaves a machine stopped. */
+async function powerCalls({ resource: { read }, instance }: Baseline, changes: PlannedChange[]): Promise<CloudCall[]> {
+  const power = read?.kind.power;
+  if (!power || !changes.some(({ field }) => isAmong(power.fields, field))) return [];
+  const reading = await read.session.readFresh(read.kind, read.target);
+  if (reading.status !== "found") {
+    const why = reading.status === "failed" ? reading.reason : "it is gone";
+    throw new UserError(`${instance.address} could not be read: ${why}`, "unavailable");
+  }
+  return JSON.parse(JSON.stringify(power.restore(read.target.id, reading.live))) as CloudCall[];
+}
