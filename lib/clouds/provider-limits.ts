@@ -23,6 +23,7 @@ const LIMITS: Row[] = [
   ["db_instance rds_cluster", "backup_retention_period", (move) => isLowered(move) && Number(move.to) === 0 && `That would delete every automated backup. ${SAVED_PLAN}`],
   ["db_instance rds_cluster", "engine_version", ({ from, to }) => !text(from).startsWith(`${text(to)}.`) && compareVersions(to, from) < 0 && "A database engine cannot be downgraded. Accept the new version into the code."],
   ["db_instance ebs_volume", "allocated_storage size", (move) => isLowered(move) && "Storage cannot be made smaller. Accept the new size into the code."],
+  ["digitalocean_droplet", "size", (_, live) => isTrue(live.resize_disk) && `The provider would resize the disk too, which cannot be undone. ${SAVED_PLAN}`],
   ["google_compute_instance", "*", (_, live) => text(live.current_status).startsWith("SUSPEND") && "The VM is suspended, and stopping it would lose its memory. Resume or stop it first."],
 ];
 

@@ -14,7 +14,9 @@ export interface CloudCall {
   /** For the preview and the journal: "Stop the instance". */
   summary: string;
   /** Makes this a wait: the call is a read, repeated until the value at the dotted path is one of these. */
-  until?: { path: string; oneOf: Json[]; timeoutSeconds: number };
+  until?: { path: string; oneOf: Json[]; timeoutSeconds: number; failsOn?: { value: Json; reason: string } };
+  /** A write that does no harm twice, and so is tried again after a passing failure. */
+  isRepeatable?: boolean;
   /** Error codes which mean that the work is already done, so that a step can run twice after a crash. */
   tolerate?: string[];
 }
@@ -25,7 +27,7 @@ export interface RevertPlan {
   steps: CloudCall[];
   /** Run after `steps` whether they succeeded or not: they restore the power state. */
   always: CloudCall[];
-  /** What the approver should know: "Stops the instance". Empty when nothing is interrupted. */
+  /** What these very calls cost, beyond what `costsOf` says of the change. */
   costs: string[];
 }
 

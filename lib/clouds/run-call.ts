@@ -1,9 +1,13 @@
 import { type Json, isObject, type JsonObject } from "../base/json";
+import { retry } from "../base/retry";
 import { UserError } from "../base/user-error";
 import { at } from "../drift/attributes";
 import type { Driver } from "./driver";
 import type { CloudCall } from "./revert";
 import { CloudError, type Transport } from "./transport";
+
+/** The first reads after a write may still show what was there before. */
+const LAGGING_READS = 5;
 
 export async function runCall(
   driver: Driver,
@@ -28,10 +32,15 @@ export async function runCall(
   const filled = { ...call, input: fill(call.input) as JsonObject };
   const { until } = call;
   try {
-    if (!until) return void (await driver.send(filled, region));
+    if (!until) {
+      const when = (error: unknown): boolean => error instanceof CloudError && !!error.reply.transient;
+      return void (await retry(() => driver.send(filled, region), { attempts: call.isRepeatable ? 4 : 1, when }));
+    }
+    let sightings = 0;
     await transport.poll(call.summary, until.timeoutSeconds, async () => {
-      const reply = (await driver.send(filled, region)) as Json;
-      return until.oneOf.includes(at(reply, until.path) ?? null) || undefined;
+      const value = at((await driver.send(filled, region)) as Json, until.path) ?? null;
+      if (value === until.failsOn?.value && ++sightings > LAGGING_READS) throw new UserError(until.failsOn.reason);
+      return until.oneOf.includes(value) || undefined;
     });
   } catch (error) {
     if (!(error instanceof CloudError)) throw error;

@@ -16,6 +16,8 @@ import {
 } from "../../support";
 import { CHANGES } from "./changes";
 import { applyEstate, type Estate } from "./estate";
+import { pending } from "../surgery/surgeon";
+import { revertInProcess } from "./revert";
 import { byArgument, plannedArguments, problems, scan, type Scan } from "./observe";
 
 const EXPECTED = Object.fromEntries(Object.entries(CHANGES).map(([address, { fields }]) => [address, fields]));
@@ -170,5 +172,36 @@ describe("after a refresh and a commit", () => {
       "aws_ec2_managed_prefix_list.it": "undetermined",
       "aws_wafv2_regex_pattern_set.it": "undetermined",
     });
+  });
+});
+
+describe("reverting through the provider", () => {
+  const inPlace = Object.keys(CHANGES).filter((address) => !CHANGES[address].replaces && EXPECTED[address][0] !== "missing");
+  const stateText = () => readFileSync(join(estate.repository.path, "terraform.tfstate"), "utf8");
+  let before: string, reverted: Awaited<ReturnType<typeof revertInProcess>>, left: string[];
+
+  beforeAll(async () => {
+    before = stateText();
+    reverted = await revertInProcess(estate.repository.path, moto.env, inPlace);
+    left = await pending(estate.terraform, "-parallelism=30");
+  });
+
+  test("every change that needs no replacement is reverted, so that Terraform plans only the others", () => {
+    expect(reverted.outcome).toMatchObject({ status: "succeeded", message: expect.stringMatching(/confirmed that\.$/) });
+    expect(left.map((line) => line.split(" ")[1]).sort()).toEqual(
+      Object.keys(CHANGES).filter((address) => !inPlace.includes(address)).sort(),
+    );
+  });
+
+  test("the preview names just the fields that the scan found, and no call of our own", () => {
+    const { subjects, operation } = reverted.plan as any;
+    const shown = subjects.map(({ address, changes }) => [address, changes.map(({ field }) => field).sort()]);
+    expect(Object.fromEntries(shown)).toEqual(Object.fromEntries(inPlace.map((address) => [address, EXPECTED[address]])));
+    expect(operation.resources.filter(({ provider }) => !provider)).toEqual([]);
+  });
+
+  test("the state is not written, and no secret is in the plan or the journal", () => {
+    expect(stateText()).toBe(before);
+    expect(JSON.stringify(reverted)).not.toContain("planted");
   });
 });

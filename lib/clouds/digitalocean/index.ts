@@ -1,9 +1,11 @@
 import type { Json, JsonObject } from "../../base/json";
 import { at, strings, text, type Attributes } from "../../drift/attributes";
 import { compareVersions } from "../../drift/rules/version";
+import { STOPS } from "../costs";
 import type { CloudModule } from "../driver";
 import type { KindOf } from "../kind";
 import { path, restStep, restWait } from "../rest";
+import type { CloudCall } from "../revert";
 import { SERVICE, connectDigitalOcean, type DigitalOcean } from "./api";
 import { DIGITALOCEAN_PROVIDER, terraformEnvironment } from "./provider";
 
@@ -27,6 +29,19 @@ function readFrom(collection: string, member: string, shape: (raw: JsonObject) =
   } satisfies Partial<KindOf<DigitalOcean>>;
 }
 
+/** Asking for the power state that it already has is an error. */
+function power(id: string, type: string, summary: string): CloudCall {
+  return restStep(SERVICE, `POST ${path`droplets/${id}`}/actions`, { type }, summary, ["unprocessable_entity"]);
+}
+
+function restorePower(id: string, live: Attributes): CloudCall[] {
+  if (live.status === "off") return [];
+  return [
+    power(id, "power_on", "Start the Droplet"),
+    restWait(SERVICE, path`droplets/${id}`, "droplet.status", ["active"], "Wait until it is running"),
+  ];
+}
+
 const droplet: KindOf<DigitalOcean> = {
   type: "digitalocean_droplet",
   ...readFrom(
@@ -36,22 +51,14 @@ const droplet: KindOf<DigitalOcean> = {
     ["", "type=gpus&"],
   ),
   fields: [{ name: "size", take: slug }, IMMOVABLE],
-  revert({ id, live, value }, { steps, always, costs }) {
+  revert({ id, live, value }, { steps, always }) {
     const self = path`droplets/${id}`;
-    // Asking for the power state that it already has is an error.
-    const power = (type: string, summary: string) =>
-      restStep(SERVICE, `POST ${self}/actions`, { type }, summary, ["unprocessable_entity"]);
-    if (live.status !== "off") {
-      costs.push("Shuts the Droplet down and starts it again.");
+    if (live.status !== "off")
       steps.push(
-        power("shutdown", "Shut the Droplet down"),
+        power(id, "shutdown", "Shut the Droplet down"),
         restWait(SERVICE, self, "droplet.status", ["off"], "Wait until it is off", 300),
       );
-      always.push(
-        power("power_on", "Start the Droplet"),
-        restWait(SERVICE, self, "droplet.status", ["active"], "Wait until it is running"),
-      );
-    }
+    always.push(...restorePower(id, live));
     const size = text(value("size"));
     steps.push(
       restStep(
@@ -62,7 +69,9 @@ const droplet: KindOf<DigitalOcean> = {
       ),
     );
   },
-  permissions: { read: ["droplet:read"], write: ["droplet:update"] },
+  power: { fields: STOPS.digitalocean_droplet, restore: restorePower },
+  // A resize needs both.
+  permissions: { read: ["droplet:read"], write: ["droplet:update", "droplet:create"] },
 };
 
 const database: KindOf<DigitalOcean> = {

@@ -1,7 +1,9 @@
 import { isObject, type JsonObject } from "../../base/json";
 import { at, blocks, lastSegment, text, type Attributes } from "../../drift/attributes";
+import { STOPS } from "../costs";
 import type { KindOf } from "../kind";
 import { path, restStep } from "../rest";
+import type { CloudCall } from "../revert";
 import type { Google } from "./api";
 
 const shape = (project: string, raw: JsonObject): Attributes => ({
@@ -15,6 +17,11 @@ const shape = (project: string, raw: JsonObject): Attributes => ({
 
 const pathOf = (project: string, id: string) =>
   path`compute/v1/projects/${project}/zones/${id.split("/")[0]}/instances/${lastSegment(id)}`;
+
+function restorePower(id: string, live: Attributes): CloudCall[] {
+  if (["TERMINATED", "STOPPING"].includes(text(live.status))) return [];
+  return [restStep("compute", `POST ${pathOf(text(live.project), id)}/start`, {}, "Start the VM")];
+}
 
 export const computeInstance: KindOf<Google> = {
   cloud: "gcp",
@@ -31,15 +38,12 @@ export const computeInstance: KindOf<Google> = {
     }
   },
   get: (api, id) => api.find("compute", pathOf(api.project, id)).then((raw) => raw && shape(api.project, raw)),
-  revert({ id, live, value, refuse }, { steps, always, costs }) {
+  revert({ id, live, value, refuse }, { steps, always }) {
     const self = pathOf(text(live.project), id);
     if (text(live.status).startsWith("SUSPEND"))
       refuse("The VM is suspended, and stopping it would lose its memory. Resume or stop it first.");
     if (live.status !== "TERMINATED") steps.push(restStep("compute", `POST ${self}/stop`, {}, "Stop the VM"));
-    if (!["TERMINATED", "STOPPING"].includes(text(live.status))) {
-      costs.push("Stops the VM and starts it again. An ephemeral external address changes.");
-      always.push(restStep("compute", `POST ${self}/start`, {}, "Start the VM"));
-    }
+    always.push(...restorePower(id, live));
     const type = lastSegment(value("machine_type"));
     steps.push(
       restStep(
@@ -50,6 +54,7 @@ export const computeInstance: KindOf<Google> = {
       ),
     );
   },
+  power: { fields: STOPS.google_compute_instance, restore: restorePower },
   inventory: true,
   foreign: (live) => live.in_group === true,
   permissions: {

@@ -1,7 +1,7 @@
 import { isUserError, UserError } from "../../base/user-error";
 import type { JsonObject } from "../../base/json";
 import type { ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
-import { declaredSecrets } from "../../readers/provider/declared-secrets";
+import { declaredSecrets } from "../../readers/provider/secrets";
 import { declaredOf, type OpenProvider, openProvider, type ProviderContext } from "../../readers/provider/open-provider";
 import { refresh } from "../../readers/provider/read-instance";
 import { plainValues } from "../../readers/provider/schema-values";

@@ -54,10 +54,13 @@ export function changesBetween(
     if (path[0] === "timeouts" || unknown.some((mark) => mark.length <= path.length)) return [];
     const steps = stepsInto(from, to);
     if (steps) {
-      return steps.flatMap((step) => {
+      const inside = steps.flatMap((step) => {
         const [was, is] = [valueAtPath(from, [step]), valueAtPath(to, [step])];
         return walk([...path, step], childType(type, step) ?? "dynamic", was, is, kindOf(type) === "map");
       });
+      // A block with nothing in it, such as `allow {}`, says something by being there.
+      const isBare = inside.length === 0 && steps[0] === 0 && isEmpty(from) !== isEmpty(to);
+      return isBare ? [{ path, from, to }] : inside;
     }
     // A tag with no value is a tag all the same.
     if (isInMap && (from === null) !== (to === null)) return [{ path, from, to }];

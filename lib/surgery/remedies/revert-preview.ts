@@ -1,9 +1,9 @@
 /** Turns a provider's planned change into what is shown and approved. */
 import { UserError } from "../../base/user-error";
-import { type CloudCall, costsOf, isAmong } from "../../clouds";
+import { costsOf, isAmong } from "../../clouds";
 import { overlapsAny } from "../../drift/compare";
 import { isSensitivePath, sensitivePaths } from "../../providers/values/marks";
-import { declaredSecrets } from "../../readers/provider/declared-secrets";
+import { declaredSecrets } from "../../readers/provider/secrets";
 import { looksSecret } from "../../secrets/mask";
 import { secretsOf } from "../../terraform/state-secrets";
 import { fingerprintOf } from "../plan/fingerprint";
@@ -12,6 +12,8 @@ import type { PlannedChange } from "../plan/schema";
 import { fieldOf, isFaint, isMerged } from "../plan/value-changes";
 import type { Baseline, ProviderRepair } from "./revert-provider";
 import type { ProviderMove, Work } from "./revert-records";
+
+type Calls = Work["planned"]["always"];
 
 export const DEFERRED = "The code does not set apply_immediately, so AWS may hold the change until the next maintenance window.";
 
@@ -66,13 +68,13 @@ function isSecret(
 ): boolean {
   const { path, from, to } = move;
   const marked = [...instance.sensitivePaths, ...sensitivePaths(schema, live), ...sensitivePaths(schema, config)];
-  if (move.sensitive || isSensitivePath(schema, path) || overlapsAny(path, marked)) return true;
+  if (move.sensitive || isSensitivePath(schema, [...path]) || overlapsAny(path, marked)) return true;
   if (resource.declared?.get(path).sensitive) return true;
   return looksSecret(instance.type, { field: fieldOf(move), declared: to, state: null, live: from, cause: "cloud" }, known);
 }
 
 /** A provider that fails, or is killed, leaves a machine stopped. */
-async function powerCalls({ resource: { read }, instance }: Baseline, changes: PlannedChange[]): Promise<CloudCall[]> {
+async function powerCalls({ resource: { read }, instance }: Baseline, changes: PlannedChange[]): Promise<Calls> {
   const power = read?.kind.power;
   if (!power || !changes.some(({ field }) => isAmong(power.fields, field))) return [];
   const reading = await read.session.readFresh(read.kind, read.target);
@@ -80,5 +82,5 @@ async function powerCalls({ resource: { read }, instance }: Baseline, changes: P
     const why = reading.status === "failed" ? reading.reason : "it is gone";
     throw new UserError(`${instance.address} could not be read: ${why}`, "unavailable");
   }
-  return JSON.parse(JSON.stringify(power.restore(read.target.id, reading.live))) as CloudCall[];
+  return JSON.parse(JSON.stringify(power.restore(read.target.id, reading.live))) as Calls;
 }

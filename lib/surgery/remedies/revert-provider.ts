@@ -236,7 +236,7 @@ function isBookkeeping({ schema, stored, config }: Baseline, change: ValueChange
   const { path, from } = change;
   if (isFaint(change)) return true;
   if (isMerged(change)) return false;
-  const attribute = attributesAlong(schema, path).at(-1);
+  const attribute = attributesAlong(schema, [...path]).at(-1);
   if (attribute?.computed && !attribute.optional) return true;
   return path.length === 1 && from === null && plainValues(schema, stored.value)[path[0]!] == null && config[path[0]!] == null;
 }

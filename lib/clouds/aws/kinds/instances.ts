@@ -1,6 +1,7 @@
 import type { Instance } from "@aws-sdk/client-ec2";
 import { block, isBlank, lastSegment, text, type Attributes } from "../../../drift/attributes";
-import type { Revert, RevertRequest } from "../../revert";
+import type { CloudCall, Revert, RevertRequest } from "../../revert";
+import { STOPS } from "../../costs";
 import { awsKind } from "../define";
 import { unsetIfEmpty } from "../mapping";
 import { step, until } from "../steps";
@@ -37,28 +38,37 @@ const existing = ({ Reservations = [] }: { Reservations?: { Instances?: Instance
     .filter((instance) => !["terminated", "shutting-down"].includes(instance.State?.Name ?? ""))
     .map(shape);
 
-function resize({ id, live, value, refuse }: RevertRequest, { steps, always, costs }: Revert) {
+const isRunning = (live: Attributes): boolean => ["running", "pending"].includes(text(live.instance_state));
+
+function reach(id: string, states: string[], summary: string): CloudCall {
+  const read = step("ec2", "DescribeInstances", { InstanceIds: [id] }, summary);
+  return until(read, "Reservations.Instances.State.Name", states);
+}
+
+/** The provider starts an instance that it has changed, even one that was stopped before. */
+function restorePower(id: string, live: Attributes): CloudCall[] {
+  const InstanceIds = [id];
+  if (!isRunning(live)) return [step("ec2", "StopInstances", { InstanceIds }, "Leave the instance stopped")];
+  const started = reach(id, ["running"], "Wait until it is running");
+  const failsOn = { value: "stopped", reason: "It stopped again. With an encrypted volume, starting needs kms:CreateGrant." };
+  return [
+    reach(id, ["stopped", "running", "pending"], "Wait until it can be started"),
+    { ...step("ec2", "StartInstances", { InstanceIds }, "Start the instance"), isRepeatable: true },
+    { ...started, until: { ...started.until!, failsOn } },
+  ];
+}
+
+function resize({ id, live, value, refuse }: RevertRequest, { steps, always }: Revert) {
   if (live.instance_lifecycle === "spot") refuse("A Spot instance's type cannot be changed.");
   if (live.root_device_type === "instance-store")
     refuse("An instance that boots from instance store cannot be stopped.");
-  const InstanceIds = [id];
-  const reach = (states: string[], summary: string) =>
-    until(step("ec2", "DescribeInstances", { InstanceIds }, summary), "Reservations.Instances.State.Name", states);
-  const running = ["running", "pending"].includes(text(live.instance_state));
-  if (running) {
-    costs.push(
-      "Stops the instance and starts it again. Data on instance store is lost, and a public address that is not elastic changes.",
-    );
-    steps.push(step("ec2", "StopInstances", { InstanceIds }, "Stop the instance"));
-    always.push(
-      reach(["stopped", "running", "pending"], "Wait until it can be started"),
-      step("ec2", "StartInstances", { InstanceIds }, "Start the instance"),
-      reach(["running"], "Wait until it is running"),
-    );
+  if (isRunning(live)) {
+    steps.push(step("ec2", "StopInstances", { InstanceIds: [id] }, "Stop the instance"));
+    always.push(...restorePower(id, live));
   }
   const Value = value("instance_type");
   steps.push(
-    reach(["stopped"], "Wait until it has stopped"),
+    reach(id, ["stopped"], "Wait until it has stopped"),
     step(
       "ec2",
       "ModifyInstanceAttribute",
@@ -171,6 +181,7 @@ export const instance = awsKind({
     }
     if (changes("instance_type")) resize(request, revert);
   },
+  power: { fields: STOPS.instance, restore: restorePower },
   inventory: true,
   adopt: {
     arguments: ["ami", "subnet_id"],
