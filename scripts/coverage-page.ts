@@ -1,5 +1,5 @@
 import { BEYOND_MOTO } from "../e2e/integration/clouds/aws/moto-gaps";
-import { CLOUDS, CLOUD_LABELS, KINDS, PARENTS, type Cloud, type Kind } from "../lib/clouds";
+import { CLOUDS, CLOUD_LABELS, KINDS, kindOf, PARENTS, type Cloud, type Kind } from "../lib/clouds";
 import { awsPolicy } from "../lib/clouds/aws/policies";
 import type { Field } from "../lib/drift/field";
 
@@ -37,14 +37,15 @@ function kindsOf(cloud: Cloud): string {
 
 function partsTable(): string {
   const rows = PARENTS.flatMap(({ type, aliases = [], parts }) =>
-    parts.map(({ name, owner, permissions = [] }, index) => [
+    parts.map(({ name, owner, permissions = [], removal }, index) => [
       index === 0 ? [type, ...aliases].map(code).join(", ") : "",
       code(name),
       code(owner),
       permissions.map(code).join(", "),
+      removal || kindOf(type)?.fields.some((field) => field.name === name && !field.fixed) ? "Yes" : "",
     ]),
   );
-  return table(["Parent", "Field", "Declared by", "Its own read needs"], ...rows);
+  return table(["Parent", "Field", "Declared by", "Its own read needs", "Revert removes it"], ...rows);
 }
 
 function policyTable(): string {
@@ -71,7 +72,7 @@ The sweep compares the fields below, and no others. Any other type is \`unchecke
 column of the AWS table names the main settings left to a deep scan; most arguments that force a replacement are left
 out too. [Clouds](clouds.md) says how each cloud was tested.
 
-- ¹ Revert is never offered. Other fields can be reverted, unless that would shrink or downgrade something.
+- ¹ Suture's own calls never revert it. The provider can, unless it takes a replacement.
 - ² Not changed in the test against Terraform: moto lacks the call, or the field excludes one that is changed.
 - ³ Shown as changed, without the value.
 - ⁴ The cloud moves it by itself, so it is drift only where the code sets it.
@@ -88,7 +89,9 @@ ${partsTable()}
 ## IAM actions
 
 The account form shows these as policies for your partition. Both also allow the use of KMS keys through Parameter
-Store and Lambda only, and the second allows passing a role to EC2, ECS tasks and Lambda.
+Store and Lambda only. The second adds Secrets Manager, grants for encrypted volumes, and passing a role to EC2, ECS
+tasks and Lambda. It covers Suture's own calls: a [revert through the provider](surgery.md#revert) needs the actions
+that \`terraform apply\` would call.
 
 ${policyTable()}
 `;

@@ -48,9 +48,11 @@ function PolicyOffer({ title, children, ...choice }: PolicyChoice & { title: str
 export function AwsPolicy({ access }: { access: Access }): ReactNode {
   if (access === "write") {
     return (
-      <PolicyOffer access="write" title="The least IAM policy for reverts">
-        Beside the policy for scans. Reverting IAM drift amounts to administrator access; leave those actions out if you
-        do not want that.
+      <PolicyOffer access="write" title="The IAM policy for reverts">
+        Beside the policies for scans, because a revert reads too. It covers Suture’s own calls. A revert through the
+        provider makes the calls that <code>terraform apply</code> would, so also allow the update actions of each
+        service that you want to repair, or use the role that applies your stacks. A denial names the missing action.
+        Reverting IAM drift amounts to administrator access; leave those actions out if you do not want that.
       </PolicyOffer>
     );
   }

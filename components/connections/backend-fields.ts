@@ -107,6 +107,7 @@ export const BACKEND_FIELDS: Record<BackendType, BackendField[]> = {
       { name: "caCertificate", label: "Certificate authority", kind: "text" },
       { name: "clientCertificate", label: "Client certificate", kind: "text" },
       { name: "clientKey", label: "Client key", kind: "secret-text" },
+      { name: "headers", label: "Headers, one “Name: value” a line", kind: "secret-text" },
       { name: "skipCertificateCheck", label: "Do not check the server’s certificate", kind: "flag" },
     ),
   ],

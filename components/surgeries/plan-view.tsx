@@ -3,6 +3,7 @@
 import { ArrowRight, Download } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Json } from "@/lib/base/json";
+import { stepsOf, withoutKeptItems } from "@/lib/surgery/plan/preview";
 import type { CloudOperation, Excerpt, Plan, Subject } from "@/lib/surgery/plan/schema";
 import { Diff } from "../code";
 import { Value } from "../inspector/values";
@@ -37,9 +38,12 @@ function Resource({ subject: { address, action, changes, crn } }: { subject: Sub
           {action === "import" && <span className="block text-xs text-muted">{crn}</span>}
         </div>
       </div>
-      {changes.map(({ field, from, to, sensitive }) => (
+      {changes.map((change) => ({ ...change, ...withoutKeptItems(change) })).map(({ field, from, to, sensitive, kept }) => (
         <div key={field}>
-          <p className="mb-1 font-mono text-xs wrap-anywhere">{field}</p>
+          <p className="mb-1 text-xs wrap-anywhere">
+            <span className="font-mono">{field}</span>
+            {kept > 0 && <span className="text-muted"> · {kept} more unchanged</span>}
+          </p>
           <div className="grid grid-cols-[minmax(0,1fr)_auto_minmax(0,1fr)] gap-2">
             {side("Before", from, sensitive)}
             <ArrowRight className="self-center text-muted" />
@@ -51,32 +55,42 @@ function Resource({ subject: { address, action, changes, crn } }: { subject: Sub
   );
 }
 
-function Calls({ operation: { resources } }: { operation: CloudOperation }): ReactNode {
-  const calls = resources.flatMap(({ address, steps, always }) =>
-    [...steps, ...always].map((call) => ({ ...call, address, isAlways: always.includes(call) })),
-  );
+function Calls({ operation }: { operation: CloudOperation }): ReactNode {
+  const hasMany = new Set(operation.resources.map(({ address }) => address)).size > 1;
+  const description = operation.resources.some(({ provider }) => provider)
+    ? "In this order. The provider plans again first, and nothing runs if its plan or its version has changed."
+    : "Exactly these, in this order.";
+  const row = "flex flex-wrap items-baseline gap-x-3 gap-y-1 px-4 py-2.5";
   return (
-    <Card flush title="Calls" description="Exactly these, in this order.">
+    <Card flush title="Calls" description={description}>
       <ol className="divide-y">
-        {calls.map(({ summary, service, action, input, address, isAlways }, index) => (
-          <li key={index}>
-            <details>
-              <summary className="flex cursor-pointer flex-wrap items-baseline gap-x-3 gap-y-1 px-4 py-2.5 -outline-offset-2 hover:bg-sunken/50">
-                <span className="w-4 text-xs text-muted tabular-nums">{index + 1}</span>
-                <span className="min-w-0 flex-1 basis-40 wrap-anywhere">
-                  {summary} {resources.length > 1 && <span className="font-mono text-xs text-muted">{address}</span>}
-                </span>
-                {isAlways && <Badge>Even after a failure</Badge>}
-                <span className="font-mono text-xs text-muted wrap-anywhere">
-                  {service}:{action}
-                </span>
-              </summary>
-              <pre className="border-t bg-canvas px-4 py-2.5 font-mono text-xs whitespace-pre-wrap wrap-anywhere">
-                {JSON.stringify(input, null, 2)}
-              </pre>
-            </details>
-          </li>
-        ))}
+        {stepsOf(operation).map(({ summary, through, input, note, address, isAlways }, index) => {
+          const heading = (
+            <>
+              <span className="w-4 text-xs text-muted tabular-nums">{index + 1}</span>
+              <span className="min-w-0 flex-1 basis-40 wrap-anywhere">
+                {summary} {hasMany && <span className="font-mono text-xs text-muted">{address}</span>}
+                {note && <span className="block text-xs text-muted">{note}</span>}
+              </span>
+              {isAlways && <Badge>Even after a failure</Badge>}
+              <span className="font-mono text-xs text-muted wrap-anywhere">{through}</span>
+            </>
+          );
+          return (
+            <li key={index}>
+              {input ? (
+                <details>
+                  <summary className={`${row} cursor-pointer -outline-offset-2 hover:bg-sunken/50`}>{heading}</summary>
+                  <pre className="border-t bg-canvas px-4 py-2.5 font-mono text-xs whitespace-pre-wrap wrap-anywhere">
+                    {JSON.stringify(input, null, 2)}
+                  </pre>
+                </details>
+              ) : (
+                <div className={row}>{heading}</div>
+              )}
+            </li>
+          );
+        })}
       </ol>
     </Card>
   );

@@ -112,6 +112,8 @@ export const backendSecretsSchema = z.object({
   /** http */
   password: secret,
   clientKey: secret,
+  /** A line for each: `Name: value`. */
+  headers: secret,
   /** pg */
   connectionString: secret,
   /** Any backend: opens OpenTofu's state encryption. Not trimmed, since a space may be part of it. */

@@ -2,12 +2,14 @@
 import type { Json } from "../base/json";
 import { isBlank, isTrue, items, text, type Attributes } from "../drift/attributes";
 import { canonical } from "../drift/rules";
+import { maskText } from "../secrets/mask";
 
 export interface FieldMove {
   /** As a report names it. */
   field: string;
   from: Json;
   to: Json;
+  sensitive?: boolean;
 }
 
 /** Types without `aws_`, and fields, each separated by spaces. A field covers those inside it, and `*` all but tags. */
@@ -46,10 +48,12 @@ const COSTS: Row[] = [
   ["instance", STOPS.instance, when(isOn, "Stops the instance and starts it again. Data on instance store is lost, and a public address that is not elastic changes.")],
   ["google_compute_instance google_compute_instance_from_template", STOPS.google_compute_instance, when(isOn, "Stops the VM and starts it again. An ephemeral external address changes.")],
   ["digitalocean_droplet", STOPS.digitalocean_droplet, when(isOn, "Shuts the Droplet down and starts it again.")],
+  ["digitalocean_droplet", "size", when((_, live) => isTrue(live.resize_disk), "Resizes the disk too, which can never be made smaller again.")],
   ["azurerm_linux_virtual_machine azurerm_windows_virtual_machine", "size", "Restarts the VM."],
   ["ebs_volume", "size type iops throughput", "AWS limits how often a volume may be modified."],
   ["eip", "instance network_interface", "Whatever has the address now loses it."],
   ["autoscaling_group", "desired_capacity", resized("group", "instances")],
+  ["autoscaling_group", "max_size", ({ to }, live) => Number(to) < Number(live.desired_capacity) && `Instances beyond ${text(to)} are terminated.`],
   ["autoscaling_group", "launch_template launch_configuration mixed_instances_policy", when((_, live) => !isBlank(live.instance_refresh), "Starts an instance refresh, which replaces the running instances.")],
   ["launch_template", "*", "Adds a version to the template. Running instances stay as they are."],
   ["ecs_service", "task_definition network_configuration platform_version load_balancer", "Starts a deployment, which replaces the running tasks."],
@@ -65,6 +69,7 @@ const COSTS: Row[] = [
   [DATABASES, "backup_retention_period", (move) => isLowered(move) && (Number(move.to) === 0
     ? "Turns backups off, and deletes every automated backup for good."
     : `Shortens the recovery window from ${text(move.from)} to ${text(move.to)} days. Older backups are deleted for good.`)],
+  ["db_instance", "backup_retention_period", when(({ from, to }) => !Number(from) || !Number(to), "May restart the database: connections drop for some minutes.")],
   [DATABASES, "*", when((_, live) => isTrue(live.apply_immediately), "Also applies now any change that awaits the maintenance window.")],
   ["elasticache_cluster elasticache_replication_group", "node_type engine_version num_cache_nodes num_cache_clusters", "Replaces cache nodes: connections drop, and cached data may be lost."],
   ["elasticache_cluster elasticache_replication_group", "snapshot_retention_limit", when(isLowered, "Older snapshots are deleted for good.")],
@@ -91,6 +96,11 @@ const COSTS: Row[] = [
   ["secretsmanager_secret", "replica", when(losesItems, "A replica that the code lacks is deleted.")],
 
   ["iam_role", "assume_role_policy", "Sessions that were already granted last until they expire."],
+  ["iam_role iam_user iam_group", "inline_policy managed_policy_arns groups users", when(losesItems, "What a removed policy or membership allowed, or denied, ends at once.")],
+  ["iam_user", "access_keys", when(losesItems, "Whatever uses the key stops working. It is only deactivated, so the finding stays until you delete it.")],
+  ["s3_bucket secretsmanager_secret ecr_repository sqs_queue sns_topic kms_key", "policy grant", "Whoever has access only through what is removed loses it."],
+  ["lambda_function", "permissions", "Whatever calls the function through this permission is refused. An undo cannot bring it back."],
+  ["s3_bucket", "versioning.enabled", when(isSwitchedOff, "Objects that are overwritten or deleted from then on cannot be recovered.")],
   ["iam_user iam_group", "path", "Its ARN changes with its path."],
   ["security_group default_security_group", "ingress egress", when(losesItems, "New connections that only a revoked rule allows are refused.")],
   ["network_acl default_network_acl", "ingress egress", "Open connections that the restored entries do not allow are cut off."],
@@ -112,12 +122,15 @@ export function sentencesOf(rows: Row[], type: string, moves: FieldMove[], live:
   const said = rows
     .filter(([types]) => types.split(" ").includes(type.replace(/^aws_/, "")))
     .flatMap(([, fields, says]) =>
-      moves.filter(({ field }) => isAmong(fields, field)).map((move) => (typeof says === "string" ? says : says(move, live))),
+      moves.filter(({ field }) => isAmong(fields, field)).map((move) => (typeof says === "string" ? says : masked(says(move, live), move))),
     );
   return [...new Set(said.filter((sentence) => sentence !== false))];
 }
 
-/** A sentence may quote a value, so a secret one must be masked first. */
+function masked(said: Said, { from, to, sensitive }: FieldMove): Said {
+  return said && sensitive ? maskText(said, [from, to].map(text).filter(Boolean)) : said;
+}
+
 export function costsOf(type: string, moves: FieldMove[], live: Attributes): string[] {
   return sentencesOf(COSTS, type, moves, live);
 }

@@ -7,7 +7,7 @@ export { providerLimitOn, SAVED_PLAN } from "./provider-limits";
 export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
 export type { BlockAccount } from "./driver";
 export { idOf, type Failure, type Kind, type AccountRegion, type Reading, type Target } from "./kind";
-export { kindOfParent, kindOfPart, type CloudPart, type Parent } from "./part";
+export { withRemovals, kindOfParent, kindOfPart, type CloudPart, type Parent } from "./part";
 export type { HarmlessSetting } from "./provider-rules";
 export {
   COMPUTED_DATA_SOURCES,

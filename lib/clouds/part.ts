@@ -1,6 +1,7 @@
 import type { Attributes } from "../drift/attributes";
 import type { Part, Watched } from "../drift/field";
 import type { Kind, KindOf } from "./kind";
+import type { CloudCall, RevertRequest } from "./revert";
 
 /** A part, and how to read it where its parent's own read does not show it. */
 export interface PartOf<Api> extends Part {
@@ -10,6 +11,19 @@ export interface PartOf<Api> extends Part {
   alwaysRead?: boolean;
   /** What `read` needs. */
   permissions?: string[];
+  /** Absent where its parent's kind reverts it, or nothing does. */
+  removal?: Removal<Api>;
+}
+
+/** How a revert takes strays out, and an undo puts them back. */
+export interface Removal<Api> {
+  /** What the calls need beyond the part's own read, whose answer is `fields`. An undo finds it in `earlier`. */
+  read?(api: Api, id: string, fields: Attributes): Promise<Attributes>;
+  calls(request: RevertRequest): CloudCall[];
+  /** For a stray that a scan reports even after its removal. */
+  whenDone?: string;
+  reads?: string[];
+  writes: string[];
 }
 
 /** A type that has parts. It need not have a kind. */
@@ -41,4 +55,27 @@ export function kindOfParent({ parts, watched: _, ...parent }: Parent): Kind {
   const get = async (api: never, id: string, state: Attributes): Promise<Attributes> =>
     Object.assign({ id }, ...(await Promise.all(parts.map((part) => part.read?.(api, id, state))))) as Attributes;
   return { ...parent, fields: parts, get, permissions: { read: parts.flatMap((part) => part.permissions ?? []) } };
+}
+
+/** The kind, able to read and to revert these parts too. */
+export function withRemovals(kind: Kind, parts: CloudPart[]): Kind {
+  const isPart = (name: string): boolean => parts.some((part) => part.name === name);
+  return {
+    ...kind,
+    fields: [...parts.map((part) => ({ ...part, fixed: undefined })), ...kind.fields.filter(({ name }) => !isPart(name))],
+    async get(api, id, state) {
+      const live = await kind.get(api, id, state);
+      for (const { read, removal } of live ? parts : []) {
+        const fields = (await read?.(api, id, state)) ?? {};
+        Object.assign(live!, fields, await removal!.read?.(api, id, fields));
+      }
+      return live;
+    },
+    revert(request, revert) {
+      const want = Object.fromEntries(Object.entries(request.want).filter(([name]) => !isPart(name)));
+      const changes = (...names: string[]): boolean => names.some((name) => name in want);
+      if (Object.keys(want).length > 0) kind.revert?.({ ...request, want, changes }, revert);
+      for (const { name, removal } of parts) if (request.changes(name)) revert.steps.push(...removal!.calls(request));
+    },
+  };
 }

@@ -14,6 +14,7 @@ const LIMITS: Row[] = [
   ["lambda_function", FUNCTION_CODE, `The provider would deploy the function's package again, which may not be the one that runs. ${SAVED_PLAN}`],
   ["s3_object s3_bucket_object google_storage_bucket_object azurerm_storage_blob", "*", ({ field }) => field !== "acl" && UPLOADS],
   ["synthetics_canary", "handler zip_file s3_bucket s3_key s3_version runtime_version", UPLOADS],
+  ["ecs_service", "task_definition network_configuration", (_, live) => !["", "ECS"].includes(text(at(live, "deployment_controller.type"))) && "Its deployments belong to another controller. Deploy it there."],
   ["helm_release", "*", `The provider would upgrade the whole release. ${SAVED_PLAN}`],
   ["cloudformation_stack", "*", (_, live) => !isBlank(live.template_url) && `The provider would deploy whatever is at template_url now. ${SAVED_PLAN}`],
   ["route_table_association main_route_table_association", "route_table_id", NEW_ID],
@@ -23,7 +24,6 @@ const LIMITS: Row[] = [
   ["db_instance rds_cluster", "backup_retention_period", (move) => isLowered(move) && Number(move.to) === 0 && `That would delete every automated backup. ${SAVED_PLAN}`],
   ["db_instance rds_cluster", "engine_version", ({ from, to }) => !text(from).startsWith(`${text(to)}.`) && compareVersions(to, from) < 0 && "A database engine cannot be downgraded. Accept the new version into the code."],
   ["db_instance ebs_volume", "allocated_storage size", (move) => isLowered(move) && "Storage cannot be made smaller. Accept the new size into the code."],
-  ["digitalocean_droplet", "size", (_, live) => isTrue(live.resize_disk) && `The provider would resize the disk too, which cannot be undone. ${SAVED_PLAN}`],
   ["google_compute_instance", "*", (_, live) => text(live.current_status).startsWith("SUSPEND") && "The VM is suspended, and stopping it would lose its memory. Resume or stop it first."],
 ];
 

@@ -50,6 +50,8 @@ export interface RevertRequest {
   id: string;
   live: Attributes;
   state: Attributes;
+  /** In an undo, what was live before the revert. */
+  earlier: Attributes;
   /** The whole value that each changing field should have. */
   want: Attributes;
   /** The wanted value of a field if it is changing, else its live one. */
@@ -60,6 +62,8 @@ export interface RevertRequest {
   /** A placeholder for a value that must stay out of the plan. */
   secret(name: string, value: Json): Json;
   refuse(reason: string): never;
+  /** For a change that our own call would get wrong. `why` is a sentence. */
+  leaveToProvider(why: string): never;
 }
 
 export type Revert = Pick<RevertPlan, "steps" | "always" | "costs">;
@@ -67,7 +71,7 @@ export type Revert = Pick<RevertPlan, "steps" | "always" | "costs">;
 class Refusal extends Error {}
 
 /** Pure and deterministic. Undo is the same call with the earlier live values, `added` and `removed` swapped. */
-export function planRevert(kind: Kind, target: Target, live: Attributes, changes: WantedChange[]): RevertOffer {
+export function planRevert(kind: Kind, target: Target, live: Attributes, changes: WantedChange[], earlier: Attributes = {}): RevertOffer {
   const secrets: Record<string, Json> = {};
   const revert: Revert = { steps: [], always: [], costs: [] };
   const want: Attributes = {};
@@ -87,9 +91,11 @@ export function planRevert(kind: Kind, target: Target, live: Attributes, changes
       id: target.id,
       live,
       state: target.state ?? {},
+      earlier,
       want,
       value,
       refuse,
+      leaveToProvider: (why) => refuse(`${why} Revert it through its provider, at full depth, or with a saved plan (--deep).`),
       changes: (...names) => names.some((name) => name in want),
       delta: (name) => ({ extra: minus(current(name), value(name)), lacking: minus(value(name), current(name)) }),
       secret(name, secret) {

@@ -52,6 +52,7 @@ export interface Transport {
 
 const THROTTLED_ATTEMPTS = 7;
 const TRANSIENT_ATTEMPTS = 3;
+const SLOWEST_RATE = 4;
 const LONGEST_WAIT_MS = 60_000;
 
 export function createTransport(options: SessionOptions): Transport {
@@ -61,16 +62,23 @@ export function createTransport(options: SessionOptions): Transport {
   const inFlight = (key: string) => queues.get(key) ?? queues.set(key, pLimit(concurrency)).get(key)!;
   // Once a service has outlasted every retry, its queued calls get one try each until one succeeds.
   const exhausted = new Set<string>();
+  // Some calls have a far lower limit than their service, which only a throttled reply tells.
+  const slowed = new Map<string, number>();
   let calls = 0;
 
   async function once<T>({ key, perSecond }: CallOptions, attempt: () => Promise<T>): Promise<T> {
-    if (perSecond) await limiter(key, perSecond, signal);
+    const rate = slowed.get(key) ?? perSecond;
+    if (rate) await limiter(key, rate, signal);
     calls++;
     const reply = await attempt().catch((cause: unknown) => {
+      // Calls that were throttled together slow the key once.
+      if (rate && cause instanceof CloudError && cause.failure === "throttled")
+        slowed.set(key, Math.min(slowed.get(key) ?? rate, Math.max(rate / 3, SLOWEST_RATE)));
       if (!(cause instanceof Unreachable)) throw cause;
       throw new CloudError(cause.message, "unreachable", { transient: cause.transient, cause });
     });
     exhausted.delete(key);
+    if (slowed.has(key)) slowed.set(key, Math.min(slowed.get(key)! * 1.02, perSecond!));
     return reply;
   }
 

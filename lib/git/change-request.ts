@@ -38,7 +38,8 @@ export async function openChangeRequest(
 }
 
 export function githubApi({ origin }: Forge): string {
-  return origin === "https://github.com" ? "https://api.github.com" : `${origin}/api/v3`;
+  const isHosted = /^https:\/\/(github\.com|[\w-]+\.ghe\.com)$/i.test(origin);
+  return isHosted ? origin.replace("//", "//api.") : `${origin}/api/v3`;
 }
 
 async function call<T>(forge: Forge, token: string, url: string, fields?: object): Promise<T> {

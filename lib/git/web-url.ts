@@ -13,7 +13,9 @@ export function splitRemoteUrl(url: string): { origin: string; host: string; pro
     /^(ssh):\/\/(?:[^/]*@)?([\w.-]+)(?::\d+)?()\/(.+)$/.exec(url) ??
     /^()[\w.-]+@([\w.-]+)():\/?(.+)$/.exec(url);
   if (!match) return undefined;
-  const [, scheme, host = "", port = "", path = ""] = match;
+  const [, scheme, given = "", port = "", path = ""] = match;
+  // These serve only SSH, on port 443, for the host that they are named after.
+  const host = given.replace(/^(?:ssh\.(?=github\.com$)|altssh\.(?=gitlab\.com$))/i, "");
   const origin = `${scheme === "http" ? "http" : "https"}://${host}${port}`;
   return { origin, host: host.toLowerCase(), project: path.replace(/\/+$/, "").replace(/\.git$/, "") };
 }
@@ -22,6 +24,7 @@ export function splitRemoteUrl(url: string): { origin: string; host: string; pro
 export function forgeOf(url: string, kind?: Forge["kind"]): Forge | undefined {
   const parts = splitRemoteUrl(url);
   kind ??= (["github", "gitlab"] as const).find((name) => parts?.host.includes(name));
+  if (parts?.host.endsWith(".ghe.com")) kind ??= "github";
   return parts && kind && { kind, origin: parts.origin, project: parts.project };
 }
 

@@ -34,6 +34,7 @@ function httpStore(backend: BackendOf<"http">, location: LocationOf<"http">): St
       throw new UserError(`An address of ${label} is on another server than its backend. Register that address.`);
     }
     const headers = {
+      ...headersOf(secrets.headers),
       ...(config.username && { authorization: `Basic ${login}` }),
       ...(body && { "content-type": "application/json", "content-md5": md5(body, "base64") }),
     };
@@ -97,6 +98,15 @@ function httpStore(backend: BackendOf<"http">, location: LocationOf<"http">): St
     },
     unlockAbandoned: releaseIfOurs,
   };
+}
+
+function headersOf(lines = ""): Record<string, string> {
+  const pairs = lines.split(/\r?\n/).filter((line) => line.trim()).map((line) => {
+    const [, name, value] = /^\s*([\w-]+)\s*:([\t\x20-\x7e]*)$/.exec(line) ?? [];
+    if (!name) throw new UserError('Give each header of the backend on a line of its own, as "Name: value" in ASCII.');
+    return [name.toLowerCase(), value!.trim()];
+  });
+  return Object.fromEntries(pairs) as Record<string, string>;
 }
 
 function tlsOf({ config, secrets }: BackendOf<"http">): Call["tls"] {

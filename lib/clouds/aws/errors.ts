@@ -15,6 +15,9 @@ const REJECTED =
 const DENIED = /AccessDenied|Unauthorized|AuthorizationError|NotAuthorized|Forbidden/;
 const NOT_FOUND = /.NotFound|^NotFoundException|^NoSuch|DoesNotExist|NonExistent/;
 
+const NO_BUCKET_TAGGING =
+  "A bucket with attribute-based access control takes no such call. Revert its tags through its provider, at full depth.";
+
 /** AWS itself named the resource as absent. A bare 404, as from a proxy or a wrong endpoint, proves nothing. */
 export function isNotFound(error: unknown): boolean {
   return error instanceof CloudError && error.failure === "error" && NOT_FOUND.test(error.reply.code ?? "");
@@ -53,5 +56,6 @@ export function toCloudError(thrown: unknown, service: string, action: string, r
   // A reply that could not be parsed is quoted in the SDK's message, and may hold anything.
   const isFromAws = status >= 300 && "$fault" in error && code !== "Unknown";
   const said = isFromAws ? `${code}: ${detail}` : `its reply (${status}) could not be read`;
-  return new CloudError(`${call} failed in ${region}: ${said}`, "error", { ...reply, transient: status >= 500 });
+  const hint = /^(Put|Delete)BucketTagging$/.test(action) && status < 500 ? ` ${NO_BUCKET_TAGGING}` : "";
+  return new CloudError(`${call} failed in ${region}: ${said}${hint}`, "error", { ...reply, transient: status >= 500 });
 }

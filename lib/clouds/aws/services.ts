@@ -59,6 +59,7 @@ const PERMISSIONS: Record<string, string> = {
   "s3:PutBucketLifecycleConfiguration": "s3:PutLifecycleConfiguration",
   "s3:GetBucketCors": "s3:GetBucketCORS",
   "s3:GetBucketReplication": "s3:GetReplicationConfiguration",
+  "s3:DeleteBucketLifecycle": "s3:PutLifecycleConfiguration",
   "s3:DeleteBucketTagging": "s3:PutBucketTagging",
 };
 

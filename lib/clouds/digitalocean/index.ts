@@ -95,7 +95,7 @@ const database: KindOf<DigitalOcean> = {
     { name: "region", take: slug },
     { name: "node_count" },
   ],
-  revert({ id, live, value, changes, refuse }, { steps, costs }) {
+  revert({ id, live, value, changes, refuse }, { steps }) {
     const self = path`databases/${id}`;
     const change = (verb: string, input: JsonObject, summary: string) =>
       steps.push(
@@ -109,12 +109,10 @@ const database: KindOf<DigitalOcean> = {
       if (compareVersions(value("version"), live.version) < 0)
         refuse("A database engine cannot be downgraded. Accept the new version into the code.");
       change("upgrade", { version: text(value("version")) }, "Upgrade the engine");
-      costs.push("An upgrade cannot be undone.");
     }
     if (changes("size", "node_count"))
       change("resize", { size: text(value("size")), num_nodes: Number(value("node_count")) }, "Resize the cluster");
     if (changes("region")) change("migrate", { region: text(value("region")) }, "Move the cluster");
-    costs.push("The cluster fails over to new nodes: connections drop briefly.");
   },
   adopt: { arguments: ["name"] },
   permissions: { read: ["database:read"], write: ["database:update"] },

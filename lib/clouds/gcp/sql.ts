@@ -64,11 +64,10 @@ export const sqlInstance: KindOf<Google> = {
       return undefined;
     }
   },
-  revert({ id, live, value, changes, refuse }, { steps, costs }) {
+  revert({ id, live, value, changes, refuse }, { steps }) {
     const settings: Attributes = { settingsVersion: live.settings_version };
     if (changes("settings.tier")) {
       settings.tier = value("settings.tier");
-      costs.push("Restarts the database: connections drop for some minutes.");
     }
     if (changes("settings.disk_size")) {
       if (Number(value("settings.disk_size")) < Number(at(live, "settings.disk_size")))
@@ -79,7 +78,6 @@ export const sqlInstance: KindOf<Google> = {
       if (!value(PUBLIC) && !live.has_private_access)
         refuse("The public address is the only way in: the instance has no private network.");
       settings.ipConfiguration = { ipv4Enabled: value(PUBLIC) === true };
-      if (!value(PUBLIC)) costs.push("Clients of the public address are cut off.");
     }
     steps.push(
       restStep(

@@ -41,7 +41,7 @@ export function executeCloud(run: Run, operation: CloudOperation): Promise<Succe
     if (!earlier) await checkAndKeep(run, planning, operation);
     const records = await readRecords(vault, plan.id);
     const called = records.filter(({ update }) => !update);
-    const swept = await sweep(planning, called.map(({ address }) => address));
+    const swept = await sweep(planning, called);
     await withProviders(planning, { writable: true }, async (providers) => {
       for (let at = earlier?.resource ?? 0; at < records.length; at++) {
         const [planned, record] = [operation.resources[at]!, records[at]!];

@@ -3,7 +3,7 @@ import { UserError } from "../../base/user-error";
 import { MASK } from "../../report/types";
 import { evaluateCode } from "../../stack/evaluate";
 import type { InstanceAddress } from "../../terraform/address";
-import { parseState, type State, type StateInstance } from "../../terraform/state";
+import { parseState, type ProviderRef, type State, type StateInstance } from "../../terraform/state";
 import { openEncryption } from "../../terraform/state-encryption";
 import type { Vault } from "../execute/journal";
 import { fingerprintOf } from "../plan/fingerprint";
@@ -74,12 +74,17 @@ export function fingerprintObjects(objects: StateInstance[], planId: string): Pr
   return fingerprintOf(Object.fromEntries(essence), planId);
 }
 
+/** OpenTofu's `for_each` on a provider gives each instance its own key of one configuration. */
+function configurationOf({ id }: ProviderRef): string {
+  return id.replace(/(\]\.[\w-]+)\[.*\]$/s, "$1");
+}
+
 export function obstacleToRestoring(state: State, objects: StateInstance[]): string | undefined {
   const { address, type, block, module, key, provider, attributes } = objects[0]!;
   if (objectsAt(state, address).length > 0) return "the state has an object at that address again";
   for (const other of state.instances.values()) {
     if (other.block === block && other.module === module) {
-      if (other.provider.id !== provider.id) return `${other.address} now uses another provider configuration`;
+      if (configurationOf(other.provider) !== configurationOf(provider)) return `${other.address} now uses another provider configuration`;
       if (typeof other.key !== typeof key) return `${other.address} is now keyed in another way`;
     }
     const isSame = other.type === type && attributes.arn && other.attributes.arn === attributes.arn;

@@ -1,9 +1,10 @@
 /** A revert by our own calls: for stray parts, and where there is no provider. It takes the sweep's readings. */
 import { isObject, type Json } from "../../base/json";
 import { UserError } from "../../base/user-error";
-import { costsOf, planRevert, type RevertOffer, SAVED_PLAN, type WantedChange } from "../../clouds";
+import { type CloudPart, parentOfType, withRemovals, costsOf, planRevert, type RevertOffer, SAVED_PLAN, type WantedChange } from "../../clouds";
 import type { Difference } from "../../drift/difference";
-import { findField } from "../../drift/field-values";
+import { type Attributes, items } from "../../drift/attributes";
+import { fieldValue, findField, ruleOf } from "../../drift/field-values";
 import { MASK } from "../../report/types";
 import type { ComparedResource } from "../../scan/types";
 import { secretsOf } from "../../terraform/state-secrets";
@@ -19,7 +20,11 @@ export function callRefusals(swept: ComparedResource, asked: Difference[]): (dif
   return (difference) => {
     const moves = movesOf(swept, [difference]);
     if (moves.length === 0 && swept.result.failed) return `${difference.field} could not be read: ${swept.result.reason}`;
+    if (difference.stray && !(swept.read?.kind.revert && findField(swept.read.kind, difference.field)))
+      return `${difference.field} is left alone: Suture has no call that removes it. Remove it by hand, or accept it.`;
     if (moves.length === 0) return `${difference.field} is left alone: no update in place restores it. ${SAVED_PLAN}`;
+    const whenDone = removalsOf(swept, [difference.field])[0]?.removal!.whenDone;
+    if (whenDone && moves[0]!.added?.length === 0) return whenDone;
     const offer = offerFor(swept, moves);
     return areAllOffered || offer.offered ? undefined : offer.reason;
   };
@@ -29,7 +34,10 @@ export function movesOf(swept: ComparedResource, chosen: Difference[]): Move[] {
   return chosen.flatMap(({ field, sensitive }): Move[] => {
     const own = swept.differences.find((difference) => difference.field === field);
     if (!own) return [];
-    const { declared: value, live: from, added, removed } = own;
+    const { declared: value, live: from, removed } = own;
+    const [part] = removalsOf(swept, [field]);
+    const isThere = (item: Json): boolean => items(fieldValue(part!, swept.read!.live!)).includes(item);
+    const added = part?.removal!.whenDone ? own.added?.filter(isThere) : own.added;
     return [{ field, value, from, added, removed, sensitive: own.sensitive || sensitive }];
   });
 }
@@ -41,19 +49,36 @@ export function movesBack({ read, result }: ComparedResource, done: Move[]): Mov
   return done.flatMap((move): Move[] => {
     const back = reversed(move);
     if (holds(kind, live, back)) return [];
-    if (move.added || move.removed || holds(kind, live, move)) return [{ ...back, from: liveValue(kind, live, move.field) }];
+    const isOfItems = (move.added || move.removed) && ruleOf(findField(kind, move.field)!.field, live).name === "set";
+    if (isOfItems || holds(kind, live, move)) return [{ ...back, from: liveValue(kind, live, move.field) }];
     throw changedAgain(result.address!, move.field);
   });
 }
 
-function offerFor({ read }: ComparedResource, moves: WantedChange[]): RevertOffer {
+function offerFor({ read }: ComparedResource, moves: WantedChange[], earlier?: Attributes): RevertOffer {
   if (!read?.live) return { offered: false, reason: `Suture has no call for this type. ${SAVED_PLAN}` };
-  return planRevert(read.kind, read.target, read.live, moves);
+  return planRevert(read.kind, read.target, read.live, moves, earlier);
 }
 
-export async function workByCalls({ id, state }: Planning, resource: ComparedResource, moves: Move[]): Promise<Work> {
+function removalsOf({ result }: ComparedResource, fields: string[]): CloudPart[] {
+  return parentOfType(result.type)?.parts.filter(({ name, removal }) => removal && fields.includes(name)) ?? [];
+}
+
+/** Reads it again where `fields` name parts, with all that their calls need. */
+export async function withParts(swept: ComparedResource, fields: string[]): Promise<ComparedResource> {
+  const { read, result } = swept;
+  const parts = removalsOf(swept, fields);
+  if (parts.length === 0 || !read?.live) return swept;
+  const kind = withRemovals(read.kind, parts);
+  const reading = await read.session.readFresh(kind, read.target);
+  if (reading.status === "found") return { ...swept, read: { ...read, kind, live: reading.live } };
+  const why = reading.status === "failed" ? reading.reason : "it is gone";
+  throw new UserError(`${result.address} could not be read: ${why}`, "unavailable");
+}
+
+export async function workByCalls({ id, state }: Planning, resource: ComparedResource, moves: Move[], earlier?: Attributes): Promise<Work> {
   const { address = "", crn = "", type } = resource.result;
-  const offer = offerFor(resource, moves);
+  const offer = offerFor(resource, moves, earlier);
   if (!offer.offered) throw new UserError(`${address} cannot be changed. ${offer.reason}`, "conflict");
   const secrets = { ...offer.secrets };
   const hidden = secretTexts(resource, moves, secretsOf(state));
@@ -65,13 +90,15 @@ export async function workByCalls({ id, state }: Planning, resource: ComparedRes
     }));
   const [steps, always] = [conceal(offer.plan.steps), conceal(offer.plan.always)];
   const fingerprint = await fingerprintOf({ moves, secrets }, id);
-  const changes = moves.map(({ value, ...move }) => plannedChange({ ...move, to: value }));
+  const changes = moves.map(({ value, ...move }) => ({ ...move, to: value }));
+  const { live } = resource.read!;
+  const hasParts = removalsOf(resource, moves.map(({ field }) => field)).length > 0;
   return {
     planned: { address, crn, fingerprint, region: offer.plan.region, steps, always },
-    record: { address: resource.instance!.address, moves, secrets },
+    record: { address: resource.instance!.address, moves, secrets, earlier: hasParts ? live : undefined },
     type,
-    changes,
-    warnings: [...offer.plan.costs, ...costsOf(type, changes, resource.read!.live!)],
+    changes: changes.map(plannedChange),
+    warnings: [...offer.plan.costs, ...costsOf(type, changes, live!)],
   };
 }
 

@@ -41,7 +41,7 @@ export async function workByProvider(planning: Planning, baseline: Baseline, rep
     },
     record: { address, moves: [], secrets: {}, update: { ...update, moves } },
     type,
-    changes: [...shown, ...extras],
+    changes: [...shown, ...extras].map(plannedChange),
     warnings: [
       ...costsOf(type, shown, live),
       ...(always.some(({ action }) => action === "StopInstances")
@@ -57,7 +57,7 @@ export async function workByProvider(planning: Planning, baseline: Baseline, rep
 function shownChanges(moves: ProviderMove[]): PlannedChange[] {
   const byField = new Map<string, ProviderMove>();
   for (const move of moves) if (isMerged(move) || !byField.has(fieldOf(move))) byField.set(fieldOf(move), move);
-  return [...byField].map(([field, move]) => plannedChange({ ...move, field }));
+  return [...byField].map(([field, move]) => ({ ...move, field }));
 }
 
 function isSecret(

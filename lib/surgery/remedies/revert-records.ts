@@ -2,6 +2,7 @@
 import type { Json, JsonObject } from "../../base/json";
 import { UserError } from "../../base/user-error";
 import type { WantedChange } from "../../clouds";
+import type { Attributes } from "../../drift/attributes";
 import type { ProviderUse } from "../../stack/types";
 import type { InstanceAddress } from "../../terraform/address";
 import type { Vault } from "../execute/journal";
@@ -33,6 +34,8 @@ export interface CloudRecord {
   address: InstanceAddress;
   moves: Move[];
   secrets: Record<string, Json>;
+  /** What was live, where an undo needs more than `moves` to put a part back. */
+  earlier?: Attributes;
   /** Takes the place of `moves`. */
   update?: Update;
   /** How to reach it when neither the state nor the code can be read. */

@@ -16,7 +16,7 @@ import {
 } from "../plan/planning";
 import type { CloudOperation, Draft, Plan, Subject, SurgeryRequest } from "../plan/schema";
 import { type StackProviders, withProviders } from "../plan/stack-providers";
-import { callRefusals, movesBack, movesOf, workByCalls } from "./revert-calls";
+import { callRefusals, movesBack, movesOf, withParts, workByCalls } from "./revert-calls";
 import { workByProvider } from "./revert-preview";
 import { type Baseline, baselineOf, isPlanned, planRevertWith, planUndoWith } from "./revert-provider";
 import { type CloudRecord, readRecords, type Work } from "./revert-records";
@@ -50,11 +50,12 @@ export function draftRevert(
       const found = isTried ? await findBaseline(providers, resource, !!isRequired) : {};
       targets.push({ resource, fields: wanted[index]!.fields, ...found });
     }
-    const needCalls = targets.filter((target) => askedOfCalls(target).length > 0).map(({ resource }) => resource);
-    const swept = planning.depth ? await sweep(planning, needCalls.map(({ instance }) => instance!.address)) : needCalls;
+    const needCalls = targets.filter((target) => askedOfCalls(target).length > 0);
+    const asked = needCalls.map((target) => ({ address: target.resource.instance!.address, moves: askedOfCalls(target) }));
+    const swept = await sweep(planning, asked, planning.depth ? undefined : needCalls.map(({ resource }) => resource));
     const works: Work[] = [];
     for (const target of targets)
-      works.push(...(await worksFor(planning, target, swept[needCalls.indexOf(target.resource)])));
+      works.push(...(await worksFor(planning, target, swept[needCalls.indexOf(target)])));
     return draftOf("Revert", works);
   });
 }
@@ -64,8 +65,13 @@ async function compareDeployed(planning: Planning, addresses: InstanceAddress[])
 }
 
 /** Our own calls know a resource as the sweep reads it. */
-export function sweep(planning: Planning, addresses: InstanceAddress[]): Promise<ComparedResource[]> {
-  return compareDeployed({ ...planning, depth: undefined }, addresses);
+export async function sweep(
+  planning: Planning,
+  wanted: { address: InstanceAddress; moves: { field: string }[] }[],
+  swept?: ComparedResource[],
+): Promise<ComparedResource[]> {
+  swept ??= await compareDeployed({ ...planning, depth: undefined }, wanted.map(({ address }) => address));
+  return Promise.all(swept.map((resource, at) => withParts(resource, wanted[at]!.moves.map(({ field }) => field))));
 }
 
 async function findBaseline(
@@ -131,7 +137,7 @@ export function draftCloudUndo(planning: Planning, revertId: Plan["id"]): Promis
     const records = await readRecords(planning.vault, revertId);
     const [updated, called] = [records.filter(({ update }) => update), records.filter(({ update }) => !update)];
     const compared = await compareDeployed(planning, updated.map(({ address }) => address));
-    const swept = await sweep(planning, called.map(({ address }) => address));
+    const swept = await sweep(planning, called);
     const works: Work[] = [];
     for (const record of records) {
       const { address, update } = record;
@@ -143,7 +149,7 @@ export function draftCloudUndo(planning: Planning, revertId: Plan["id"]): Promis
       } else {
         const resource = swept[called.indexOf(record)]!;
         const moves = movesBack(resource, record.moves);
-        if (moves.length > 0) works.push(await workByCalls(planning, resource, moves));
+        if (moves.length > 0) works.push(await workByCalls(planning, resource, moves, record.earlier));
       }
     }
     if (works.length === 0) throw new UserError("The cloud already has its earlier values.", "conflict");

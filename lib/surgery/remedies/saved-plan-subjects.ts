@@ -1,4 +1,5 @@
 import { UserError } from "../../base/user-error";
+import { costsOf } from "../../clouds";
 import { isBlank } from "../../drift/attributes";
 import type { Difference } from "../../drift/difference";
 import type { Comparison } from "../../scan/types";
@@ -45,6 +46,16 @@ export function subjectsOf(plan: Plan, { resources, evaluation }: Comparison, st
     );
     const crn = result?.crn ?? crnFromState(state.instances.get(address as InstanceAddress)!, state, evaluation);
     return { address, type, crn, action, changes };
+  });
+}
+
+/** What the updates cost, as a revert through the provider would say it. */
+export function costsIn(subjects: Subject[], { resources }: Comparison): string[] {
+  return subjects.flatMap(({ address, type, action }) => {
+    const { differences = [], subject } = resources.find(({ result }) => result.address === address) ?? {};
+    const moves = differences.map(({ field, live: from, declared: to, sensitive }) => ({ field, from, to, sensitive }));
+    const costs = action === "update" ? costsOf(type, moves, subject?.live ?? {}) : [];
+    return costs.map((sentence) => (subjects.length > 1 ? `${address}: ${sentence}` : sentence));
   });
 }
 

@@ -18,7 +18,7 @@ import { openCurrent, WAITS } from "../execute/state-lock";
 import { fingerprintOf } from "../plan/fingerprint";
 import { notInState, resolveTarget, stackAsPlanned, titleOf, type Planning } from "../plan/planning";
 import type { Draft, Subject, SurgeryRequest, TerraformOperation } from "../plan/schema";
-import { changesIn, subjectsOf } from "./saved-plan-subjects";
+import { changesIn, costsIn, subjectsOf } from "./saved-plan-subjects";
 
 export async function draftSavedPlan(planning: Planning, targets: SurgeryRequest["targets"]): Promise<Draft> {
   const { id, state, vault } = planning;
@@ -27,7 +27,7 @@ export async function draftSavedPlan(planning: Planning, targets: SurgeryRequest
   if (absent) throw notInState(state, absent);
   return withTerraform(planning, async (copy, code) => {
     const { file, plan } = await planFor(copy, addresses);
-    const subjects = await examine(planning, code, plan);
+    const { subjects, costs } = await examine(planning, code, plan);
     if (subjects.length === 0) throw new UserError(`Terraform plans no change to ${addresses.join(", ")}.`, "conflict");
     const saved = await readFile(file);
     await vault.put(id, "saved-plan", saved);
@@ -53,6 +53,7 @@ export async function draftSavedPlan(planning: Planning, targets: SurgeryRequest
             ? [`${address} is destroyed${action === "replace" ? " and created again" : ""}.`]
             : [];
         }),
+        ...costs,
         ...unasked.map(({ address }) => `${address} changes too, because a target depends on it.`),
         ...(targets.some(({ fields }) => fields?.length)
           ? ["A saved plan repairs every field of a resource, not only the chosen ones."]
@@ -105,10 +106,11 @@ export async function executeSavedPlan(run: Run, operation: TerraformOperation):
   });
 }
 
-async function examine(planning: Planning, code: StackCode, plan: TerraformPlan): Promise<Subject[]> {
+async function examine(planning: Planning, code: StackCode, plan: TerraformPlan): Promise<{ subjects: Subject[]; costs: string[] }> {
   const { state, access } = planning;
   const comparison = await compare(stackAsPlanned(planning, code), planReader(plan), undefined, { access });
-  return subjectsOf(plan, comparison, state);
+  const subjects = subjectsOf(plan, comparison, state);
+  return { subjects, costs: costsIn(subjects, comparison) };
 }
 
 async function apply(run: Run, copy: WorkingCopy, { digest }: TerraformOperation): Promise<void> {

@@ -36,10 +36,14 @@ const SETTINGS: MappedField<MetricAlarm>[] = [
   { name: "alarm_description", api: "AlarmDescription", default: "" },
 ];
 
+/** PutMetricAlarm overwrites the whole alarm, so it gets back all that is neither compared nor AWS's own record. */
+const isKept = (name: string): boolean =>
+  !/^(Alarm(Name|Arn|ConfigurationUpdatedTimestamp)|State\w+|EvaluationState|Dimensions)$/.test(name) &&
+  !SETTINGS.some(({ api }) => api === name);
+
 const alarms = ({ MetricAlarms = [] }: { MetricAlarms?: MetricAlarm[] }): Attributes[] =>
   MetricAlarms.map((raw) => {
-    const { DatapointsToAlarm, ExtendedStatistic, Unit, EvaluateLowSampleCountPercentile, Metrics, ThresholdMetricId } =
-      raw;
+    const { DatapointsToAlarm, ExtendedStatistic, Unit } = raw;
     return {
       ...mapped(SETTINGS, raw),
       id: raw.AlarmName,
@@ -49,16 +53,7 @@ const alarms = ({ MetricAlarms = [] }: { MetricAlarms?: MetricAlarm[] }): Attrib
       datapoints_to_alarm: DatapointsToAlarm,
       extended_statistic: ExtendedStatistic,
       unit: Unit,
-      kept: compact(
-        plain({
-          DatapointsToAlarm,
-          ExtendedStatistic,
-          Unit,
-          EvaluateLowSampleCountPercentile,
-          Metrics,
-          ThresholdMetricId,
-        }),
-      ),
+      kept: compact(plain(Object.fromEntries(Object.entries(raw).filter(([name]) => isKept(name))))),
     };
   });
 
@@ -87,6 +82,7 @@ export const metricAlarm = awsKind({
       ...compact({ Dimensions }),
     };
     if (input.ThresholdMetricId) delete input.Threshold;
+    if (input.EvaluationCriteria) request.leaveToProvider("Its query takes the place of the settings that Suture reads.");
     if (input.Statistic) delete input.ExtendedStatistic;
     steps.push(step("cloudwatch", "PutMetricAlarm", { AlarmName: request.id, ...input }, setting(request)));
   },

@@ -95,6 +95,7 @@ export const autoscalingGroup = awsKind({
     const input: Attributes = { ...changedParameters(SETTINGS, request) };
     if (changes("vpc_zone_identifier")) input.VPCZoneIdentifier = strings(value("vpc_zone_identifier")).join(",");
     if (changes("launch_template.version")) {
+      costs.push("AWS checks that the credentials may launch from the template. That needs ec2:RunInstances, which Suture's own policy leaves out.");
       const LaunchTemplateId =
         blocks(live.launch_template)[0]?.id ?? request.refuse("The group no longer has a launch template.");
       input.LaunchTemplate = { LaunchTemplateId, Version: text(value("launch_template.version")) };
@@ -103,11 +104,8 @@ export const autoscalingGroup = awsKind({
       Math.max(Number(value("desired_capacity")), Number(value("min_size"))),
       Number(value("max_size")),
     );
-    if (size !== live.desired_capacity) {
-      if (!changes("desired_capacity"))
-        costs.push("The desired capacity is outside the restored limits, so AWS will move it.");
-      costs.push(`The group goes from ${text(live.desired_capacity)} to ${size} instances.`);
-    }
+    if (size !== Number(value("desired_capacity")))
+      costs.push(`The desired capacity is outside the restored limits, so AWS will move it to ${size} instances.`);
     if (!isBlank(input))
       steps.push(step("autoscaling", "UpdateAutoScalingGroup", { AutoScalingGroupName, ...input }, setting(request)));
     const { extra, lacking } = request.delta("target_group_arns");

@@ -83,7 +83,7 @@ export const distribution = awsKind({
       raw: plain(config),
     };
   },
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     const { id: Id, live, value } = request;
     const raw = live.raw as JsonObject;
     const aliases = strings(value("aliases"));
@@ -104,7 +104,6 @@ export const distribution = awsKind({
         3600,
       ),
     );
-    costs.push("Takes some minutes to reach every edge location.");
   },
   inventory: true,
   adopt: DISTRIBUTION_ADOPTION,

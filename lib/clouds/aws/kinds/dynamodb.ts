@@ -1,5 +1,5 @@
 import { UserError } from "../../../base/user-error";
-import { blocks, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { at, blocks, isBlank, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
 import { unsetIfEmpty } from "../mapping";
 import { step, until } from "../steps";
@@ -100,7 +100,7 @@ export const table = awsKind({
       },
     },
   ],
-  revert({ id: TableName, value, changes, refuse }, { steps, costs }) {
+  revert({ id: TableName, live, state, value, changes, refuse, leaveToProvider }, { steps }) {
     const active = until(
       step("dynamodb", "DescribeTable", { TableName }, "Wait until the table is active"),
       "Table.TableStatus",
@@ -116,6 +116,9 @@ export const table = awsKind({
       const provisioned = BillingMode === "PROVISIONED";
       if (provisioned && !(ReadCapacityUnits && WriteCapacityUnits))
         refuse("Provisioned billing needs its capacities. Revert them together.");
+      if (!provisioned && !changes("billing_mode")) refuse("An on-demand table has no capacities. Revert billing_mode with them.");
+      if (provisioned && changes("billing_mode") && !isBlank(live.global_secondary_index))
+        leaveToProvider("Each of its indexes needs a capacity of its own.");
       const capacity = provisioned && {
         ProvisionedThroughput: {
           ReadCapacityUnits: Number(ReadCapacityUnits),
@@ -126,7 +129,6 @@ export const table = awsKind({
         step("dynamodb", "UpdateTable", { TableName, BillingMode, ...capacity }, "Restore billing and capacity"),
         active,
       );
-      costs.push("Requests beyond the restored capacity are throttled, and AWS limits such changes each day.");
     }
     if (changes("deletion_protection_enabled")) {
       steps.push(
@@ -140,7 +142,7 @@ export const table = awsKind({
       );
     }
     if (changes(RECOVERY)) {
-      const PointInTimeRecoverySpecification = { PointInTimeRecoveryEnabled: value(RECOVERY) };
+      const PointInTimeRecoverySpecification = { PointInTimeRecoveryEnabled: value(RECOVERY), RecoveryPeriodInDays: (value(RECOVERY) && at(state, "point_in_time_recovery.recovery_period_in_days")) || undefined };
       steps.push(
         step(
           "dynamodb",
@@ -149,7 +151,6 @@ export const table = awsKind({
           "Set point-in-time recovery",
         ),
       );
-      if (!value(RECOVERY)) costs.push("The table's recovery points are lost.");
     }
   },
   inventory: true,

@@ -1,5 +1,5 @@
 import type { Service } from "@aws-sdk/client-ecs";
-import { at, block, isBlank, lastSegment, text, type Attributes } from "../../../drift/attributes";
+import { at, block, compact, isBlank, lastSegment, text, type Attributes } from "../../../drift/attributes";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { mapped, plain, unsetIfEmpty, type MappedField } from "../mapping";
@@ -75,7 +75,7 @@ export const ecsService = awsKind({
   },
   // Old ARNs do not name the cluster.
   get: (api, id, state) => describe(api, text(state.cluster) || (/service\/(.+)\//.exec(id)?.[1] ?? "default"), id),
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     const { live, value, want } = request;
     const input: Attributes = { ...changedParameters(SETTINGS, request) };
     // As the code spells it, so that Terraform finds its own ARN again.
@@ -93,11 +93,12 @@ export const ecsService = awsKind({
         },
       };
     }
-    if (input.taskDefinition || input.networkConfiguration)
-      costs.push("Starts a deployment, which replaces the running tasks.");
-    if (request.changes("desired_count"))
-      costs.push(`The service goes from ${text(live.desired_count)} to ${text(value("desired_count"))} tasks.`);
-    steps.push(step("ecs", "UpdateService", { cluster: live.cluster, service: live.name, ...input }, setting(request)));
+    const controller = text(at(live, "raw.deploymentController.type")) || "ECS";
+    if (controller !== "ECS" && (input.taskDefinition || input.networkConfiguration))
+      request.refuse(`Its deployments belong to ${controller}, so ECS takes no new task definition or network. Deploy it there.`);
+    // UpdateService documents 0 as the grace period of a call that names none.
+    const kept = controller === "ECS" && compact({ healthCheckGracePeriodSeconds: at(live, "raw.healthCheckGracePeriodSeconds") || undefined });
+    steps.push(step("ecs", "UpdateService", { cluster: live.cluster, service: live.name, ...kept, ...input }, setting(request)));
   },
   inventory: true,
   adopt: SERVICE_ADOPTION,

@@ -99,12 +99,11 @@ export const role = awsKind({
       },
     },
   ],
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     const { id: RoleName, changes, value } = request;
     if (changes("assume_role_policy")) {
       const PolicyDocument = documentText(value("assume_role_policy"));
       steps.push(step("iam", "UpdateAssumeRolePolicy", { RoleName, PolicyDocument }, "Restore the trust policy"));
-      costs.push("Sessions that were already granted last until they expire.");
     }
     if (changedParameters(ROLE, request)) {
       const input = { RoleName, Description: value("description"), MaxSessionDuration: value("max_session_duration") };
@@ -146,10 +145,9 @@ export const user = awsKind({
   list: (api) => api.pages("iam", "ListUsers", PAGE, (page) => page.Users?.map(shapeUser)),
   get: (api, id) => api.find("iam", "GetUser", { UserName: id }).then((reply) => reply?.User && shapeUser(reply.User)),
   details: [boundary("User")],
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     if (request.changes("path")) {
       steps.push(step("iam", "UpdateUser", { UserName: request.id, NewPath: request.value("path") }, "Set the path"));
-      costs.push("The user's ARN changes with its path.");
     }
     if (request.changes("permissions_boundary")) steps.push(restoreBoundary("User", request));
   },

@@ -69,7 +69,7 @@ export const kmsKey = awsKind({
       }),
     },
   ],
-  revert({ id: KeyId, value, changes }, { steps, costs }) {
+  revert({ id: KeyId, state, value, changes }, { steps }) {
     // A disabled key takes no change to its rotation.
     if (changes("is_enabled") && value("is_enabled")) steps.push(step("kms", "EnableKey", { KeyId }, "Enable the key"));
     if (changes("description"))
@@ -81,7 +81,7 @@ export const kmsKey = awsKind({
         step(
           "kms",
           value("enable_key_rotation") ? "EnableKeyRotation" : "DisableKeyRotation",
-          { KeyId },
+          { KeyId, RotationPeriodInDays: (value("enable_key_rotation") && state.rotation_period_in_days) || undefined },
           "Set rotation",
         ),
       );
@@ -96,7 +96,6 @@ export const kmsKey = awsKind({
       );
     if (changes("is_enabled") && !value("is_enabled")) {
       steps.push(step("kms", "DisableKey", { KeyId }, "Disable the key"));
-      costs.push("Nothing can be encrypted or decrypted with a disabled key.");
     }
   },
   inventory: true,

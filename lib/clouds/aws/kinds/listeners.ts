@@ -142,12 +142,11 @@ export const listener = awsKind({
       }
     );
   },
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     const input: Attributes = { ...changedParameters(LISTENER, request) };
     if (request.changes("certificate_arn"))
       input.Certificates = [{ CertificateArn: text(request.value("certificate_arn")) }];
     if (request.changes("default_action")) input.DefaultActions = actionsForApi(request, "default_action");
-    if (request.changes("port", "protocol")) costs.push("Clients of the current port and protocol are cut off.");
     steps.push(step(ELB, "ModifyListener", { ListenerArn: request.id, ...input }, setting(request)));
   },
   reads: ["DescribeListeners"],

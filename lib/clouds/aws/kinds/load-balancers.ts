@@ -1,5 +1,5 @@
 import type { LoadBalancer, TargetGroup } from "@aws-sdk/client-elastic-load-balancing-v2";
-import { at, blocks, compact, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { at, blocks, blocks, compact, isBlank, text, type Attributes } from "../../../drift/attributes";
 import type { Field } from "../../../drift/field";
 import type { RevertRequest } from "../../revert";
 import { awsKind } from "../define";
@@ -44,6 +44,10 @@ const shapeBalancer = (raw: LoadBalancer): Attributes => ({
   internal: raw.Scheme === "internal",
   security_groups: raw.SecurityGroups ?? [],
   subnets: (raw.AvailabilityZones ?? []).map((zone) => zone.SubnetId!),
+  has_addresses: raw.AvailabilityZones?.some((zone) => zone.LoadBalancerAddresses?.some((it) => it.AllocationId)),
+  // The calls that set subnets and security groups reset these unless they are sent along.
+  source_nat_prefix: raw.EnablePrefixForIpv6SourceNat === "on" ? "on" : undefined,
+  private_link_rules: raw.EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic === "off" ? "off" : undefined,
 });
 
 export const loadBalancer = awsKind({
@@ -76,21 +80,22 @@ export const loadBalancer = awsKind({
       },
     },
   ],
-  revert(request, { steps, costs }) {
-    const { id: LoadBalancerArn, changes, value } = request;
+  revert(request, { steps }) {
+    const { id: LoadBalancerArn, live, changes, value } = request;
     if (changes("security_groups")) {
       steps.push(
         step(
           ELB,
           "SetSecurityGroups",
-          { LoadBalancerArn, SecurityGroups: value("security_groups") },
+          { LoadBalancerArn, SecurityGroups: value("security_groups"), EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic: live.private_link_rules },
           "Set the security groups",
         ),
       );
     }
     if (changes("subnets")) {
-      steps.push(step(ELB, "SetSubnets", { LoadBalancerArn, Subnets: value("subnets") }, "Set the subnets"));
-      costs.push("Connections through a subnet that is removed are closed.");
+      const hasAddresses = blocks(request.state.subnet_mapping).some((it) => it.allocation_id || it.private_ipv4_address || it.ipv6_address);
+      if (hasAddresses || live.has_addresses) request.leaveToProvider("Its subnets have addresses of their own.");
+      steps.push(step(ELB, "SetSubnets", { LoadBalancerArn, Subnets: value("subnets"), EnablePrefixForIpv6SourceNat: live.source_nat_prefix }, "Set the subnets"));
     }
     const Attributes = changedAttributes(ATTRIBUTES, request);
     if (Attributes.length > 0)

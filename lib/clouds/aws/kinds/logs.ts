@@ -47,11 +47,9 @@ export const logGroup = awsKind({
     }
     return undefined;
   },
-  revert({ id: logGroupName, live, value, changes }, { steps, costs }) {
+  revert({ id: logGroupName, value, changes }, { steps }) {
     if (changes("retention_in_days")) {
       const retentionInDays = Number(value("retention_in_days"));
-      if (retentionInDays > 0 && retentionInDays < (Number(live.retention_in_days) || Infinity))
-        costs.push(`Log events older than ${retentionInDays} days are deleted for good.`);
       steps.push(
         retentionInDays > 0
           ? step(
@@ -97,6 +95,8 @@ const filters = ({ metricFilters = [] }: { metricFilters?: MetricFilter[] }): At
     log_group_name: raw.logGroupName,
     pattern: raw.filterPattern ?? "",
     apply_on_transformed_logs: raw.applyOnTransformedLogs,
+    field_selection_criteria: raw.fieldSelectionCriteria,
+    emit_system_field_dimensions: raw.emitSystemFieldDimensions,
   }));
 
 export const metricFilter = awsKind({
@@ -130,6 +130,8 @@ export const metricFilter = awsKind({
       filterPattern: value("pattern"),
       metricTransformations: [transformation],
       applyOnTransformedLogs: live.apply_on_transformed_logs,
+      fieldSelectionCriteria: live.field_selection_criteria,
+      emitSystemFieldDimensions: live.emit_system_field_dimensions,
     };
     steps.push(step("logs", "PutMetricFilter", input, setting(request)));
   },

@@ -1,7 +1,8 @@
 import type { DBCluster, DBInstance } from "@aws-sdk/client-rds";
-import { isBlank, text, type Attributes } from "../../../drift/attributes";
+import { compact, isBlank, text, type Attributes } from "../../../drift/attributes";
 import type { Field } from "../../../drift/field";
 import { compareVersions } from "../../../drift/rules/version";
+import { SAVED_PLAN } from "../../provider-limits";
 import type { CloudCall, RevertRequest } from "../../revert";
 import { awsKind } from "../define";
 import { REPLACES, lowerCase, mapped, unsetIfEmpty, type MappedField } from "../mapping";
@@ -72,6 +73,7 @@ const shapeInstance = (raw: DBInstance): Attributes => ({
   arn: raw.DBInstanceArn,
   status: raw.DBInstanceStatus,
   cluster: raw.DBClusterIdentifier,
+  capacity_reservation: raw.DBCapacityReservationIdentifier,
   storage_encrypted: raw.StorageEncrypted,
   copy_tags_to_snapshot: raw.CopyTagsToSnapshot,
   iam_database_authentication_enabled: raw.IAMDatabaseAuthenticationEnabled,
@@ -96,6 +98,8 @@ function refuseWhatCannotBeUndone({ live, value, changes, refuse }: RevertReques
   if (Number(value("allocated_storage") ?? Infinity) < Number(live.allocated_storage)) {
     refuse("A database's storage cannot be made smaller. Accept the new size into the code.");
   }
+  if (changes("backup_retention_period") && Number(value("backup_retention_period")) === 0)
+    refuse(`Turning backups off would delete every automated backup. ${SAVED_PLAN}`);
   if (live.status === "stopped") refuse("The database is stopped, and RDS changes only a running one. Start it first.");
 }
 
@@ -146,16 +150,17 @@ export const dbInstance = awsKind({
   revert(request, { steps, costs }) {
     refuseWhatCannotBeUndone(request);
     const { live, changes } = request;
+    if (changes("storage_type")) request.leaveToProvider("A storage type moves together with its IOPS and throughput.");
+    // RDS releases a reservation that a change leaves out.
+    const kept = compact({ DBCapacityReservationIdentifier: live.capacity_reservation });
     const DBInstanceIdentifier = live.identifier;
     const changed = changedParameters([...INSTANCE, SECURITY_GROUPS], request) ?? {};
     // RDS turns storage autoscaling off when the limit equals the size.
     if (changed.MaxAllocatedStorage === 0) changed.MaxAllocatedStorage = request.value("allocated_storage");
-    if (changes("instance_class", "storage_type", "backup_retention_period"))
-      costs.push("May restart the database: connections drop for some minutes.");
     if (!isBlank(live.pending))
       costs.push(`Also applies now what awaits the maintenance window: ${(live.pending as string[]).join(", ")}.`);
     steps.push(
-      step("rds", "ModifyDBInstance", { DBInstanceIdentifier, ...changed, ApplyImmediately: true }, setting(request)),
+      step("rds", "ModifyDBInstance", { DBInstanceIdentifier, ...kept, ...changed, ApplyImmediately: true }, setting(request)),
       ...settle(
         (summary) => step("rds", "DescribeDBInstances", { DBInstanceIdentifier }, summary),
         "DBInstances",

@@ -132,7 +132,7 @@ export const record = awsKind({
     const raw = near && (near.ResourceRecordSets?.find((one) => idOf(one) === id) ?? new Map(await all()).get(id));
     return raw && shapeRecord(HostedZoneId, raw);
   },
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     const { live, state, value, changes } = request;
     if (isAlias(live) !== isAlias(state))
       request.refuse("It changed between an alias and a plain record. Apply it with Terraform.");
@@ -154,7 +154,6 @@ export const record = awsKind({
     steps.push(
       step("route53", "ChangeResourceRecordSets", { HostedZoneId: live.zone_id, ChangeBatch }, setting(request)),
     );
-    costs.push("Resolvers keep the current answer until its time to live has passed.");
   },
   displayName: (live) => [live.fqdn, live.type, live.set_identifier].map(text).join(" ").trim(),
   within: {

@@ -97,7 +97,7 @@ export const routeTable = awsKind({
   list: (api) =>
     api.pages("ec2", "DescribeRouteTables", { MaxResults: 100 }, (page) => page.RouteTables?.map(shapeTable)),
   get: (api, id) => readTable(api, id).then((raw) => raw && shapeTable(raw)),
-  revert({ id: RouteTableId, delta }, { steps, costs }) {
+  revert({ id: RouteTableId, delta }, { steps }) {
     const { extra, lacking } = delta("route");
     const among = (routes: Json[], route: Json) =>
       routes.some((other) => destinationOf(other) === destinationOf(route));
@@ -115,7 +115,6 @@ export const routeTable = awsKind({
         step("ec2", "DeleteRoute", input, `Remove the route to ${destinationOf(route)}`, ["InvalidRoute.NotFound"]),
       );
     }
-    costs.push("Traffic on the changed routes takes another path at once.");
   },
   inventory: true,
   foreign: (live, api) => live.main === true || (live.owner_id ?? api.account) !== api.account,
@@ -149,14 +148,13 @@ export const route = awsKind({
       }
     );
   },
-  revert({ live, value, refuse }, { steps, costs }) {
+  revert({ live, value, refuse }, { steps }) {
     const target = compact(Object.fromEntries(Object.keys(TARGETS).map((name) => [name, value(name)])));
     if (Object.keys(target).length !== 1)
       refuse("A route has exactly one target. Revert its old and new target together.");
     const input = { RouteTableId: live.route_table_id, ...parameters(live, Object.entries(DESTINATIONS)) };
     const to = target.gateway_id === "local" ? { LocalTarget: true } : parameters(target);
     steps.push(step("ec2", "ReplaceRoute", { ...input, ...to }, "Restore the route's target"));
-    costs.push("Traffic on this route takes another path at once.");
   },
   reads: ["DescribeRouteTables"],
   writes: ["ReplaceRoute"],

@@ -125,14 +125,13 @@ export const lifecycle = awsKind({
       }
     );
   },
-  revert({ id: Bucket, live, value }, { steps, costs }) {
+  revert({ id: Bucket, live, value }, { steps }) {
     const input = {
       Bucket,
       LifecycleConfiguration: { Rules: blocks(value("rule")).map(toApi) },
       TransitionDefaultMinimumObjectSize: live.minimum_size,
     };
     steps.push(step("s3", "PutBucketLifecycleConfiguration", input, "Restore the lifecycle rules"));
-    costs.push("Objects that a restored rule expires are deleted for good.");
   },
   adopt: undefined,
   reads: ["GetBucketLifecycleConfiguration"],

@@ -179,7 +179,7 @@ export const encryption = awsKind({
       }
     );
   },
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     const { id: Bucket, value, live } = request;
     const SSEAlgorithm = value(`${BY_DEFAULT}.sse_algorithm`);
     const KMSMasterKeyID = SSEAlgorithm === "AES256" ? undefined : value(`${BY_DEFAULT}.kms_master_key_id`);
@@ -196,7 +196,6 @@ export const encryption = awsKind({
         "Restore the default encryption",
       ),
     );
-    costs.push("Objects written meanwhile keep the encryption that they were written with.");
   },
   adopt: { arguments: ["bucket"], blocks: BY_DEFAULT.split(".") },
   reads: ["GetBucketEncryption"],

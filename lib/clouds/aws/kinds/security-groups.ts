@@ -76,13 +76,11 @@ export const securityGroup = awsKind({
   tagging: EC2_TAGGING,
   list: listGroups,
   get: readGroup,
-  revert({ id, delta }, { steps, costs }) {
+  revert({ id, delta }, { steps }) {
     for (const direction of DIRECTIONS) {
       const { extra, lacking } = delta(direction);
       steps.push(...ruleSteps(id, direction, extra, lacking));
     }
-    if (steps.some((call) => call.action.startsWith("Revoke")))
-      costs.push("New connections that only a revoked rule allows are refused.");
   },
   inventory: true,
   foreign: (live) => live.name === "default",

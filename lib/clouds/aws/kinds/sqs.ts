@@ -73,14 +73,11 @@ export const queue = awsKind({
       }
     );
   },
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     const changed = Object.entries(changedParameters(FIELDS, request) ?? {});
     const Attributes = Object.fromEntries(
       changed.map(([name, value]) => [name, isBlank(value) ? "" : documentText(value)]),
     );
-    if (Number(request.value("message_retention_seconds")) < Number(request.live.message_retention_seconds)) {
-      costs.push("Messages older than the restored retention are deleted.");
-    }
     steps.push(step("sqs", "SetQueueAttributes", { QueueUrl: request.live.url, Attributes }, setting(request)));
   },
   inventory: true,

@@ -93,12 +93,12 @@ export const parameter = awsKind({
     return found.find((one) => one.id === id) ?? found[0];
   },
   details: [{ fields: ["value", "insecure_value"], read: readValue }],
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     const { id: Name, live, value, changes } = request;
     const wanted =
       value(changes("insecure_value") ? "insecure_value" : "value") ??
       request.refuse("The parameter's value was not read, and AWS takes no change without it.");
-    const kept = compact({ Type: live.type, KeyId: live.key_id, DataType: live.data_type });
+    const kept = compact({ Type: live.type, KeyId: live.key_id, DataType: live.data_type, Tier: live.tier });
     const input = {
       Name,
       Value: request.secret("value", text(wanted)),
@@ -108,7 +108,6 @@ export const parameter = awsKind({
       Overwrite: true,
     };
     steps.push(step("ssm", "PutParameter", input, setting(request)));
-    costs.push("Adds a version to the parameter's history.");
   },
   inventory: true,
   cloudFormationType: "AWS::SSM::Parameter",

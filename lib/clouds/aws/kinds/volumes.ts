@@ -1,5 +1,7 @@
 import type { Address, Volume } from "@aws-sdk/client-ec2";
+import type { Json } from "../../../base/json";
 import { at, isBlank, text, type Attributes } from "../../../drift/attributes";
+import type { RevertRequest } from "../../revert";
 import { awsKind } from "../define";
 import { mapped, unsetIfEmpty, type MappedField } from "../mapping";
 import { changedParameters, setting, step, until } from "../steps";
@@ -27,6 +29,16 @@ const shapeVolume = (volume: Volume): Attributes => ({
 const volumes = ({ Volumes = [] }: { Volumes?: Volume[] }) =>
   Volumes.filter((volume) => !volume.State?.startsWith("delet")).map(shapeVolume);
 
+/** A change of type resets what it leaves out to 3,000 IOPS and 125 MiB/s. */
+function speedOf({ live, state, value, changes, leaveToProvider }: RevertRequest): Attributes {
+  const type = value("type");
+  const wanted = (name: string): Json =>
+    (changes(name) ? value(name) : hasIops(live.type) && live[name]) ||
+    (state.type === type && state[name]) ||
+    leaveToProvider(`The volume's ${name} as ${text(type)} is not known.`);
+  return { ...(hasIops(type) && { Iops: wanted("iops") }), ...(type === "gp3" && { Throughput: wanted("throughput") }) };
+}
+
 export const ebsVolume = awsKind({
   type: "aws_ebs_volume",
   service: "ec2",
@@ -34,15 +46,14 @@ export const ebsVolume = awsKind({
   tagging: EC2_TAGGING,
   list: (api) => api.pages("ec2", "DescribeVolumes", { MaxResults: 500 }, volumes),
   get: async (api, id) => volumes((await api.find("ec2", "DescribeVolumes", { VolumeIds: [id] })) ?? {})[0],
-  revert(request, { steps, costs }) {
+  revert(request, { steps }) {
     if (Number(request.value("size")) < Number(request.live.size)) request.refuse("A volume cannot be made smaller.");
-    const changed = changedParameters(FIELDS, request);
+    const changed = { ...changedParameters(FIELDS, request), ...(request.changes("type") && speedOf(request)) };
     const read = step("ec2", "DescribeVolumes", { VolumeIds: [request.id] }, "Wait until the volume shows the change");
     steps.push(step("ec2", "ModifyVolume", { VolumeId: request.id, ...changed }, setting(request)));
     steps.push(
-      ...Object.entries(changed ?? {}).map(([name, value]) => until(read, `Volumes.${name}`, [value ?? null])),
+      ...Object.entries(changed).map(([name, value]) => until(read, `Volumes.${name}`, [value ?? null])),
     );
-    costs.push("AWS limits how often a volume may be modified.");
   },
   inventory: true,
   foreign: (live) => live.goes_with_instance === true,
@@ -73,11 +84,10 @@ export const eip = awsKind({
   list: (api) => api.pages("ec2", "DescribeAddresses", {}, (page) => page.Addresses?.map(shapeAddress)),
   get: async (api, id) =>
     (await api.find("ec2", "DescribeAddresses", { AllocationIds: [id] }))?.Addresses?.map(shapeAddress)[0],
-  revert({ id, value, refuse }, { steps, costs }) {
+  revert({ id, value, refuse }, { steps }) {
     if (isBlank(value("instance"))) refuse("Suture does not take an address away from an instance.");
     const input = { AllocationId: id, InstanceId: value("instance"), AllowReassociation: true };
     steps.push(step("ec2", "AssociateAddress", input, "Give the address back to its instance"));
-    costs.push("Whatever has the address now loses it.");
   },
   inventory: true,
   foreign: (live) => !isBlank(live.service_managed),

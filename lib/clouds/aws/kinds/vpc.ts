@@ -125,9 +125,8 @@ export const internetGateway = awsKind({
     (await api.find("ec2", "DescribeInternetGateways", { InternetGatewayIds: [id] }))?.InternetGateways?.map(
       shapeGateway,
     )[0],
-  revert({ id: InternetGatewayId, live, value }, { steps, costs }) {
+  revert({ id: InternetGatewayId, live, value }, { steps }) {
     if (live.vpc_id) {
-      costs.push(`${text(live.vpc_id)} loses its way to the internet.`);
       steps.push(
         step("ec2", "DetachInternetGateway", { InternetGatewayId, VpcId: live.vpc_id }, "Detach the gateway", [
           "Gateway.NotAttached",

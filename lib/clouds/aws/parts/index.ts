@@ -18,6 +18,7 @@ import * as builtIn from "./built-in";
 import { FUNCTION_CODE } from "./function-code";
 import { accessKeys, attachments, groupMembers, inlinePolicies, userGroups } from "./iam";
 import { networkAclEntries } from "./network-acl";
+import * as remove from "./removal";
 import { FUNCTION_PERMISSIONS, FUNCTION_URL, REPOSITORY_POLICY, SECRET_POLICY } from "./resource-policies";
 
 const rules = (name: string): PartOf<Aws> => ({
@@ -53,24 +54,24 @@ export const AWS_PARENTS: ParentOf<Aws>[] = [
 
   parentOf(role, [
     { name: "managed_policy_arns", owner: "aws_iam_role_policy_attachment", isUsuallyInline: true },
-    { name: "inline_policy", owner: "aws_iam_role_policy", isUsuallyInline: true },
+    { name: "inline_policy", owner: "aws_iam_role_policy", removal: remove.inlinePolicies("Role"), isUsuallyInline: true },
   ]),
   parentOf(user, [
-    { ...attachments("User"), owner: "aws_iam_user_policy_attachment" },
-    { ...inlinePolicies("User"), owner: "aws_iam_user_policy" },
-    { ...userGroups, owner: "aws_iam_user_group_membership" },
-    { ...accessKeys, owner: "aws_iam_access_key" },
+    { ...attachments("User"), owner: "aws_iam_user_policy_attachment", removal: remove.attachments("User") },
+    { ...inlinePolicies("User"), owner: "aws_iam_user_policy", removal: remove.inlinePolicies("User") },
+    { ...userGroups, removal: remove.memberships("groups"), owner: "aws_iam_user_group_membership" },
+    { ...accessKeys, owner: "aws_iam_access_key", removal: remove.accessKeys },
   ]),
   parentOf({ cloud: "aws", type: "aws_iam_group", global: true }, [
-    { ...attachments("Group"), owner: "aws_iam_group_policy_attachment" },
-    { ...inlinePolicies("Group"), owner: "aws_iam_group_policy" },
-    { ...groupMembers, owner: "aws_iam_user_group_membership" },
+    { ...attachments("Group"), owner: "aws_iam_group_policy_attachment", removal: remove.attachments("Group") },
+    { ...inlinePolicies("Group"), owner: "aws_iam_group_policy", removal: remove.inlinePolicies("Group") },
+    { ...groupMembers, removal: remove.memberships("users"), owner: "aws_iam_user_group_membership" },
   ]),
 
   parentOf(bucket, [
-    { ...BUCKET.policy, owner: "aws_s3_bucket_policy", isBuiltIn: builtIn.isLogDeliveryStatement },
-    { ...BUCKET.grant, owner: "aws_s3_bucket_acl", isBuiltIn: builtIn.isOwnerOrCannedGrant },
-    { ...BUCKET.lifecycle, owner: "aws_s3_bucket_lifecycle_configuration" },
+    { ...BUCKET.policy, owner: "aws_s3_bucket_policy", removal: remove.bucketPolicy, isBuiltIn: builtIn.isLogDeliveryStatement },
+    { ...BUCKET.grant, owner: "aws_s3_bucket_acl", removal: remove.grants, isBuiltIn: builtIn.isOwnerOrCannedGrant },
+    { ...BUCKET.lifecycle, owner: "aws_s3_bucket_lifecycle_configuration", removal: remove.lifecycleRules },
     { ...BUCKET.cors, owner: "aws_s3_bucket_cors_configuration" },
     { ...BUCKET.replication, owner: "aws_s3_bucket_replication_configuration" },
     { ...BUCKET.website, owner: "aws_s3_bucket_website_configuration" },
@@ -82,14 +83,14 @@ export const AWS_PARENTS: ParentOf<Aws>[] = [
   ]),
   parentOf(topic, [{ name: "policy", owner: "aws_sns_topic_policy", isUsuallyInline: true, ...builtIn.TOPIC_POLICY }]),
   parentOf(kmsKey, [{ name: "policy", owner: "aws_kms_key_policy", isUsuallyInline: true, ...builtIn.KEY_POLICY }]),
-  parentOf(secret, [{ ...SECRET_POLICY, owner: "aws_secretsmanager_secret_policy" }]),
+  parentOf(secret, [{ ...SECRET_POLICY, owner: "aws_secretsmanager_secret_policy", removal: remove.secretPolicy }]),
   parentOf(repository, [
-    { ...REPOSITORY_POLICY, owner: "aws_ecr_repository_policy", isBuiltIn: builtIn.isLambdaPullStatement },
+    { ...REPOSITORY_POLICY, owner: "aws_ecr_repository_policy", removal: remove.repositoryPolicy, isBuiltIn: builtIn.isLambdaPullStatement },
   ]),
   parentOf(
     lambdaFunction,
     [
-      { ...FUNCTION_PERMISSIONS, owner: "aws_lambda_permission" },
+      { ...FUNCTION_PERMISSIONS, owner: "aws_lambda_permission", removal: remove.functionPermissions },
       { ...FUNCTION_URL, owner: "aws_lambda_function_url" },
     ],
     FUNCTION_CODE,
