@@ -1,4 +1,5 @@
 /** What each cloud's folder supplies to the session. */
+import type { Json } from "../base/json";
 import type { Environment } from "../base/environment";
 import type { DeclaredBody } from "../code/hcl/types";
 import type { Attributes } from "../drift/attributes";
@@ -76,5 +77,7 @@ export interface Driver {
   api(context: ReadContext): unknown;
   /** Makes one call of a plan, and waits for any operation that it starts. */
   send(call: CloudCall, region: string): Promise<unknown>;
+  /** Why a wait that has read this value will never end. */
+  whyHopeless?(wait: CloudCall, value: Json): string | undefined;
   findActor?(query: ActorQuery, context: ReadContext): Promise<CloudActor | undefined>;
 }

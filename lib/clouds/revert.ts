@@ -14,9 +14,7 @@ export interface CloudCall {
   /** For the preview and the journal: "Stop the instance". */
   summary: string;
   /** Makes this a wait: the call is a read, repeated until the value at the dotted path is one of these. */
-  until?: { path: string; oneOf: Json[]; timeoutSeconds: number; failsOn?: { value: Json; reason: string } };
-  /** A write that does no harm twice, and so is tried again after a passing failure. */
-  isRepeatable?: boolean;
+  until?: { path: string; oneOf: Json[]; timeoutSeconds: number };
   /** Error codes which mean that the work is already done, so that a step can run twice after a crash. */
   tolerate?: string[];
 }

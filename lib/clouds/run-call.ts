@@ -1,5 +1,4 @@
 import { type Json, isObject, type JsonObject } from "../base/json";
-import { retry } from "../base/retry";
 import { UserError } from "../base/user-error";
 import { at } from "../drift/attributes";
 import type { Driver } from "./driver";
@@ -32,14 +31,12 @@ export async function runCall(
   const filled = { ...call, input: fill(call.input) as JsonObject };
   const { until } = call;
   try {
-    if (!until) {
-      const when = (error: unknown): boolean => error instanceof CloudError && !!error.reply.transient;
-      return void (await retry(() => driver.send(filled, region), { attempts: call.isRepeatable ? 4 : 1, when }));
-    }
+    if (!until) return void (await driver.send(filled, region));
     let sightings = 0;
     await transport.poll(call.summary, until.timeoutSeconds, async () => {
       const value = at((await driver.send(filled, region)) as Json, until.path) ?? null;
-      if (value === until.failsOn?.value && ++sightings > LAGGING_READS) throw new UserError(until.failsOn.reason);
+      const hopeless = driver.whyHopeless?.(call, value);
+      if (hopeless && ++sightings > LAGGING_READS) throw new UserError(hopeless, "unavailable");
       return until.oneOf.includes(value) || undefined;
     });
   } catch (error) {

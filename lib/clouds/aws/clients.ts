@@ -41,7 +41,9 @@ export class AwsClients {
     const Command = sdk[`${action}Command`];
     if (!Command) throw new Error(`${service} has no action ${action}.`);
     const options = { key: `aws:${this.account}:${region}:${service}`, perSecond: rateOf(service) };
-    return this.transport.send({ ...options, write: !isReadAction(action) }, () =>
+    // Starting an instance twice does no harm, and leaving it stopped does.
+    const write = !isReadAction(action) && action !== "StartInstances";
+    return this.transport.send({ ...options, write }, () =>
       client.send(new Command(input)).catch((error: unknown) => {
         throw toCloudError(error, service, action, region);
       }),

@@ -45,6 +45,10 @@ export function connectAws(account: Account, access: Access, transport: Transpor
       if (!Object.hasOwn(SDKS, service)) throw new UserError(`The plan names an unknown AWS service, ${service}.`);
       return clients.send(service as Service, action, withDates(input) as object, region);
     },
+    whyHopeless: ({ action, until }, value) =>
+      action === "DescribeInstances" && value === "stopped" && !until?.oneOf.includes(value)
+        ? "The instance stopped again. With an encrypted volume, starting it needs kms:CreateGrant."
+        : undefined,
     findActor: (query, context) => findActor(api(context), query),
   };
 }

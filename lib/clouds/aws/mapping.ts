@@ -33,6 +33,11 @@ export function unsetIfEmpty(value: Json | undefined): Json | undefined {
   return isBlank(value) || value === 0 ? undefined : value;
 }
 
+/** For a number that a call need not name when it is the API's default. */
+export function unlessDefault(value: Json | undefined, byDefault: number): number | undefined {
+  return Number(value) && Number(value) !== byDefault ? Number(value) : undefined;
+}
+
 export function lowerCase(value: Json | undefined): Json | undefined {
   return text(value).toLowerCase() || undefined;
 }

@@ -32,7 +32,7 @@ export function isFoundByContent({ type }: StateInstance): boolean {
   return type === "aws_security_group_rule";
 }
 
-export function readReturnsSecret({ type, attributes }: StateInstance): boolean {
+export function readReturnsSecret({ type, attributes }: Pick<StateInstance, "type" | "attributes">): boolean {
   const kind = ["manifest", "value", "kind"].reduce(childOf, attributes as JsonObject[string] | undefined);
   return RETURNS_SECRET.test(type) || (type === "kubernetes_manifest" && kind === "Secret");
 }

@@ -1,8 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
-import { kindOf } from "../../clouds";
-import { findField } from "../../drift/field-values";
 import {
   MAX_TARGETS,
   SURGERY_KINDS,
@@ -18,6 +16,7 @@ import { toJson, type Finding } from "../db/client";
 import { requireFindings } from "../findings/access";
 import { runtime, transaction } from "../runtime";
 import { PLANNING_JOB, planOf, requireSurgery } from "./record";
+import { needingSavedPlan } from "./saved-plans";
 import { viewOf, type SurgeryView } from "./view";
 
 const DRAFT_LIFE_MS = 24 * 3_600_000;
@@ -84,15 +83,16 @@ export const planRepairs = action(
   async (actor, { findingIds, kind, stackId }) => {
     const findings = await requireFindings(actor, "surgery:request", findingIds);
     if (kind === "adopt" && !stackId) throw new UserError("Choose the stack that is to manage it.");
+    const bySavedPlan = new Set(kind === "revert" ? await needingSavedPlan(findings) : []);
     const groups = new Map<string, Finding[]>();
     for (const finding of findings) {
-      const key = `${finding.stackId} ${kind === "excise" || kind === "adopt" ? finding.address : needsTerraform(kind, finding)}`;
+      const key = `${finding.stackId} ${kind === "excise" || kind === "adopt" ? finding.address : bySavedPlan.has(finding)}`;
       groups.set(key, [...(groups.get(key) ?? []), finding]);
     }
     const orders = [...groups.values()].map((group) => ({
       ...orderOf(
         kind === "adopt" ? stackId! : group[0]!.stackId,
-        parseInput(surgeryRequestSchema, requestFor(kind, group)),
+        parseInput(surgeryRequestSchema, requestFor(kind, group, bySavedPlan.has(group[0]!))),
       ),
       findingIds: group.map((finding) => finding.id).join(" "),
     }));
@@ -100,19 +100,14 @@ export const planRepairs = action(
   },
 );
 
-function needsTerraform(kind: SurgeryKind, { type, field, status }: Finding): boolean {
-  const reader = kindOf(type);
-  return kind === "revert" && (status === "missing" || !reader || (field !== "" && !findField(reader, field)));
-}
-
-function requestFor(kind: SurgeryKind, findings: Finding[]): SurgeryRequest {
+function requestFor(kind: SurgeryKind, findings: Finding[], deep: boolean): SurgeryRequest {
   const targets = [...new Set(findings.map(({ address }) => address))].map((target) => {
     const fields = findings
       .filter(({ address, field }) => address === target && field !== "")
       .map(({ field }) => field);
     return kind === "excise" || fields.length === 0 ? { target } : { target, fields };
   });
-  return { kind, targets, deep: needsTerraform(kind, findings[0]!) || undefined };
+  return { kind, targets, deep: deep || undefined };
 }
 
 export const planUndo = action("surgery:request", byId, async (actor, { id }) => {

@@ -56,8 +56,15 @@ export function draftRevert(
     const works: Work[] = [];
     for (const target of targets)
       works.push(...(await worksFor(planning, target, swept[needCalls.indexOf(target)])));
+    for (const [at, { planned }] of works.entries()) spellAsApproved(planned, approved?.resources[at]);
     return draftOf("Revert", works);
   });
+}
+
+/** Plans from Suture's first release name no tier for a parameter, and a standard one needs none to be the same call. */
+function spellAsApproved({ steps }: Work["planned"], approved: Work["planned"] | undefined): void {
+  for (const [at, { action, input }] of steps.entries())
+    if (action === "PutParameter" && input.Tier === "Standard" && approved && !approved.steps[at]?.input.Tier) delete input.Tier;
 }
 
 async function compareDeployed(planning: Planning, addresses: InstanceAddress[]): Promise<ComparedResource[]> {

@@ -1,7 +1,7 @@
 import { UserError } from "../../../base/user-error";
 import { at, blocks, isBlank, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
-import { unsetIfEmpty } from "../mapping";
+import { unlessDefault, unsetIfEmpty } from "../mapping";
 import { step, until } from "../steps";
 import { fromPairs, tagCalls, toPairs } from "../tags";
 
@@ -142,7 +142,7 @@ export const table = awsKind({
       );
     }
     if (changes(RECOVERY)) {
-      const PointInTimeRecoverySpecification = { PointInTimeRecoveryEnabled: value(RECOVERY), RecoveryPeriodInDays: (value(RECOVERY) && at(state, "point_in_time_recovery.recovery_period_in_days")) || undefined };
+      const PointInTimeRecoverySpecification = { PointInTimeRecoveryEnabled: value(RECOVERY), RecoveryPeriodInDays: value(RECOVERY) ? unlessDefault(at(state, "point_in_time_recovery.recovery_period_in_days"), 35) : undefined };
       steps.push(
         step(
           "dynamodb",

@@ -49,12 +49,10 @@ function reach(id: string, states: string[], summary: string): CloudCall {
 function restorePower(id: string, live: Attributes): CloudCall[] {
   const InstanceIds = [id];
   if (!isRunning(live)) return [step("ec2", "StopInstances", { InstanceIds }, "Leave the instance stopped")];
-  const started = reach(id, ["running"], "Wait until it is running");
-  const failsOn = { value: "stopped", reason: "It stopped again. With an encrypted volume, starting needs kms:CreateGrant." };
   return [
     reach(id, ["stopped", "running", "pending"], "Wait until it can be started"),
-    { ...step("ec2", "StartInstances", { InstanceIds }, "Start the instance"), isRepeatable: true },
-    { ...started, until: { ...started.until!, failsOn } },
+    step("ec2", "StartInstances", { InstanceIds }, "Start the instance"),
+    reach(id, ["running"], "Wait until it is running"),
   ];
 }
 

@@ -2,7 +2,7 @@ import type { DescribeSecretResponse } from "@aws-sdk/client-secrets-manager";
 import { isBlank, text, type Attributes } from "../../../drift/attributes";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
-import { documentText, mapped, unsetIfEmpty, type MappedField } from "../mapping";
+import { documentText, mapped, unlessDefault, unsetIfEmpty, type MappedField } from "../mapping";
 import { changedParameters, setting, step } from "../steps";
 import { fromPairs, tagCalls, toPairs } from "../tags";
 
@@ -78,12 +78,9 @@ export const kmsKey = awsKind({
       );
     if (changes("enable_key_rotation"))
       steps.push(
-        step(
-          "kms",
-          value("enable_key_rotation") ? "EnableKeyRotation" : "DisableKeyRotation",
-          { KeyId, RotationPeriodInDays: (value("enable_key_rotation") && state.rotation_period_in_days) || undefined },
-          "Set rotation",
-        ),
+        value("enable_key_rotation")
+          ? step("kms", "EnableKeyRotation", { KeyId, RotationPeriodInDays: unlessDefault(state.rotation_period_in_days, 365) }, "Set rotation")
+          : step("kms", "DisableKeyRotation", { KeyId }, "Set rotation"),
       );
     if (changes("policy"))
       steps.push(

@@ -1,5 +1,5 @@
 import type { LoadBalancer, TargetGroup } from "@aws-sdk/client-elastic-load-balancing-v2";
-import { at, blocks, blocks, compact, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { at, blocks, compact, isBlank, text, type Attributes } from "../../../drift/attributes";
 import type { Field } from "../../../drift/field";
 import type { RevertRequest } from "../../revert";
 import { awsKind } from "../define";
