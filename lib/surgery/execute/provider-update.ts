@@ -1,6 +1,7 @@
 /** Makes an approved update through a resource's provider, which reads and plans once more first. */
 import type { Json } from "../../base/json";
-import { isUserError, UserError } from "../../base/user-error";
+import { isUserError, messageOf, UserError } from "../../base/user-error";
+import { costsOf, providerLimitOn } from "../../clouds";
 import { items } from "../../drift/attributes";
 import { overlapsAny } from "../../drift/compare";
 import { fits } from "../../drift/planned-origin";
@@ -10,8 +11,8 @@ import { hashOf } from "../plan/fingerprint";
 import { describeProvider } from "../plan/preview";
 import type { CloudOperation } from "../plan/schema";
 import { type LiveResource, type PlannedUpdate, planUpdate, type StackProviders } from "../plan/stack-providers";
-import { fieldOf, isFaint, type ValueChange } from "../plan/value-changes";
-import { DEFERRED } from "../remedies/revert-preview";
+import { fieldOf, hasValue, isFaint, type ValueChange } from "../plan/value-changes";
+import { DEFERRED, isDeferred } from "../remedies/revert-preview";
 import type { Update } from "../remedies/revert-records";
 import type { Mender } from "./mender";
 import { type Run, stale } from "./run";
@@ -33,6 +34,8 @@ export async function providerMender(
     });
   const isMove = ({ path }: ValueChange): boolean => overlapsAny(path, update.moves.map((move) => move.path));
   const isExtra = ({ path }: ValueChange): boolean => overlapsAny(path, update.extras.map((extra) => extra.path));
+  const isUnmet = (change: ValueChange): boolean => isMove(change) && !isFaint(change);
+  const isSideEffect = (change: ValueChange): boolean => !isMove(change) && !isExtra(change) && !isFaint(change);
 
   async function look(): Promise<LiveResource & PlannedUpdate> {
     const found = await providers.read(instance);
@@ -64,22 +67,50 @@ export async function providerMender(
       if (!now.changes.some(isMove)) return;
       const moved = strange();
       if (moved) throw new UserError(`Someone changed ${fieldOf(moved)} while the surgery was interrupted, so it was left alone.`);
-      await begin(`Update ${address} through ${describeProvider(planned.provider!)}`, 0);
-      const { value } = await explained(now.open.provider.apply(now.current, now.plan));
-      if (value.id !== now.current.value.id)
-        run.remark(`The update gave ${address} another id. Remove it from the state, and import it again.`);
+      const label = `through ${describeProvider(planned.provider!)}`;
+      await begin(`Update ${address} ${label}`, 0);
+      await apply().catch(async (error: unknown) => {
+        // The answer may have been lost after the change was made.
+        const seen = isUserError(error) ? await look().catch(() => undefined) : undefined;
+        if (!seen || seen.changes.some(isUnmet)) throw error;
+        run.remark(`The provider reported a failure for ${address}, but had made the change: ${messageOf(error)}`);
+      });
+
+      // Some updates reset what they leave out, which no plan shows. The same configuration puts that back.
+      const seen = await look().catch(() => undefined);
+      const lost = seen?.changes.filter(isSideEffect) ?? [];
+      if (!seen || lost.length === 0 || !canPutBack(seen, lost)) return;
+      now = seen;
+      await begin(`Put back ${names(lost)}, which the update reset, ${label}`, 1);
+      await apply();
+      run.remark(`The update of ${address} also reset ${names(lost)}, so that was put back.`);
     },
     async whatDiffers() {
       now = await look();
-      const names = (changes: ValueChange[]): string => [...new Set(changes.map(fieldOf))].join(", ");
-      const unmet = now.changes.filter((change) => isMove(change) && !isFaint(change));
-      const deferred = now.schema.attributes.apply_immediately && now.live.apply_immediately !== true;
-      if (unmet.length > 0) return `${names(unmet)} still differs.${deferred ? ` ${DEFERRED}` : ""}`;
-      const others = now.changes.filter((change) => !isMove(change) && !isExtra(change) && !isFaint(change));
+      const unmet = now.changes.filter(isUnmet);
+      if (unmet.length > 0) return `${names(unmet)} still differs.${isDeferred(now) ? ` ${DEFERRED}` : ""}`;
+      const others = now.changes.filter(isSideEffect);
       if (others.length > 0) run.remark(`${names(others)} of ${address} changed meanwhile too. Scan to see it.`);
       return undefined;
     },
   };
+
+  async function apply(): Promise<void> {
+    const { value } = await explained(now.open.provider.apply(now.current, now.plan));
+    if (value.id !== now.current.value.id)
+      run.remark(`The update gave ${address} another id. Remove it from the state, and import it again.`);
+  }
+
+  function canPutBack({ schema, plan, live }: LiveResource & PlannedUpdate, lost: ValueChange[]): boolean {
+    const moves = lost.map((change) => ({ ...change, field: fieldOf(change) }));
+    if (plan.replacePaths.length > 0 || providerLimitOn(instance.type, moves, live)) return false;
+    if (costsOf(instance.type, moves, live).length > 0) return false;
+    return lost.every(({ path, to }) => hasValue(schema, update.before, path, to));
+  }
+}
+
+function names(changes: ValueChange[]): string {
+  return [...new Set(changes.map(fieldOf))].join(", ");
 }
 
 function bare({ path, from, to }: ValueChange): ValueChange {

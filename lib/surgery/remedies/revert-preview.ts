@@ -9,6 +9,7 @@ import { secretsOf } from "../../terraform/state-secrets";
 import { fingerprintOf } from "../plan/fingerprint";
 import { plannedChange, type Planning } from "../plan/planning";
 import type { PlannedChange } from "../plan/schema";
+import type { LiveResource } from "../plan/stack-providers";
 import { fieldOf, isFaint, isMerged } from "../plan/value-changes";
 import type { Baseline, ProviderRepair } from "./revert-provider";
 import type { ProviderMove, Work } from "./revert-records";
@@ -17,8 +18,12 @@ type Calls = Work["planned"]["always"];
 
 export const DEFERRED = "The code does not set apply_immediately, so AWS may hold the change until the next maintenance window.";
 
+export function isDeferred({ schema, live }: LiveResource): boolean {
+  return "apply_immediately" in schema.attributes && live.apply_immediately !== true;
+}
+
 export async function workByProvider(planning: Planning, baseline: Baseline, repair: ProviderRepair): Promise<Work> {
-  const { resource, instance, open, live, schema } = baseline;
+  const { resource, instance, open, live } = baseline;
   const { recomputed, warnings, ...update } = repair;
   const { address, type } = instance;
   const known = [...secretsOf(planning.state), ...declaredSecrets(resource.declared)];
@@ -28,7 +33,6 @@ export async function workByProvider(planning: Planning, baseline: Baseline, rep
   const extras = shownChanges(update.extras.filter((change) => !isFaint(change)).map(masked));
   const always = await powerCalls(baseline, shown);
   const { source, version } = open.installed;
-  const isDeferred = schema.attributes.apply_immediately && live.apply_immediately !== true && shown.some(({ field }) => isAmong("*", field));
   return {
     planned: {
       address,
@@ -47,7 +51,7 @@ export async function workByProvider(planning: Planning, baseline: Baseline, rep
       ...(always.some(({ action }) => action === "StopInstances")
         ? ["The provider starts the stopped instance when it is done, and Suture then stops it again."]
         : []),
-      ...(isDeferred ? [DEFERRED] : []),
+      ...(isDeferred(baseline) && shown.some(({ field }) => isAmong("*", field)) ? [DEFERRED] : []),
       ...warnings,
     ],
   };
