@@ -38,19 +38,21 @@ function Resource({ subject: { address, action, changes, crn } }: { subject: Sub
           {action === "import" && <span className="block text-xs text-muted">{crn}</span>}
         </div>
       </div>
-      {changes.map((change) => ({ ...change, ...withoutKeptItems(change) })).map(({ field, from, to, sensitive, kept }) => (
-        <div key={field}>
-          <p className="mb-1 text-xs wrap-anywhere">
-            <span className="font-mono">{field}</span>
-            {kept > 0 && <span className="text-muted"> · {kept} more unchanged</span>}
-          </p>
-          <div className="grid grid-cols-[minmax(0,1fr)_auto_minmax(0,1fr)] gap-2">
-            {side("Before", from, sensitive)}
-            <ArrowRight className="self-center text-muted" />
-            {side("After", to, sensitive)}
+      {changes
+        .map((change) => ({ ...change, ...withoutKeptItems(change) }))
+        .map(({ field, from, to, sensitive, kept }) => (
+          <div key={field}>
+            <p className="mb-1 text-xs wrap-anywhere">
+              <span className="font-mono">{field}</span>
+              {kept > 0 && <span className="text-muted"> · {kept} more unchanged</span>}
+            </p>
+            <div className="grid grid-cols-[minmax(0,1fr)_auto_minmax(0,1fr)] gap-2">
+              {side("Before", from, sensitive)}
+              <ArrowRight className="self-center text-muted" />
+              {side("After", to, sensitive)}
+            </div>
           </div>
-        </div>
-      ))}
+        ))}
     </li>
   );
 }

@@ -14,7 +14,12 @@ export function memoryVault(): Vault {
 }
 
 /** Pass the same `entries` to run it again. */
-export function executeInMemory(plan: Plan, stack: Stack, vault: Vault, entries: JournalEntry[] = []): Promise<Outcome> {
+export function executeInMemory(
+  plan: Plan,
+  stack: Stack,
+  vault: Vault,
+  entries: JournalEntry[] = [],
+): Promise<Outcome> {
   const journal = { entries: async () => entries, append: async (entry: JournalEntry) => void entries.push(entry) };
   const describeBug = (error: unknown): string => (error as Error).stack!;
   return executePlan({ plan, hash: hashOf(plan), stack, vault, journal, who: "test", describeBug });

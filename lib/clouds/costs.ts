@@ -122,7 +122,9 @@ export function sentencesOf(rows: Row[], type: string, moves: FieldMove[], live:
   const said = rows
     .filter(([types]) => types.split(" ").includes(type.replace(/^aws_/, "")))
     .flatMap(([, fields, says]) =>
-      moves.filter(({ field }) => isAmong(fields, field)).map((move) => (typeof says === "string" ? says : masked(says(move, live), move))),
+      moves
+        .filter(({ field }) => isAmong(fields, field))
+        .map((move) => (typeof says === "string" ? says : masked(says(move, live), move))),
     );
   return [...new Set(said.filter((sentence) => sentence !== false))];
 }

@@ -2,7 +2,17 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { coveragePage } from "../../scripts/coverage-page";
 import { fieldValue, findField, ruleOf, withoutClaimed } from "../drift/field-values";
-import { KINDS, accountConfigSchema, claimsOf, costsOf, formatCrn, kindOf, parseCrn, accountRegionOf, planRevert } from ".";
+import {
+  KINDS,
+  accountConfigSchema,
+  claimsOf,
+  costsOf,
+  formatCrn,
+  kindOf,
+  parseCrn,
+  accountRegionOf,
+  planRevert,
+} from ".";
 import { awsClientConfig } from "./aws/client-config";
 import { globalRegion } from "./aws/partition";
 import { awsPolicy } from "./aws/policies";
@@ -129,7 +139,8 @@ test("a resize stops and starts only an instance that was running", () => {
   const resize = (instance_state) =>
     revert("aws_instance", { instance_type: "t3.large", instance_state }, { field: "instance_type", value: "t3.small" })
       .plan;
-  const costs = (instance_state) => costsOf("aws_instance", [{ field: "instance_type", from: "a", to: "b" }], { instance_state });
+  const costs = (instance_state) =>
+    costsOf("aws_instance", [{ field: "instance_type", from: "a", to: "b" }], { instance_state });
   expect(resize("running").always).toMatchObject([{}, { action: "StartInstances" }, {}]);
   expect(costs("running")).toEqual([expect.stringContaining("Stops the instance")]);
   expect([resize("stopped").always, costs("stopped")]).toEqual([[], []]);

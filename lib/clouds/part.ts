@@ -62,7 +62,10 @@ export function withRemovals(kind: Kind, parts: CloudPart[]): Kind {
   const isPart = (name: string): boolean => parts.some((part) => part.name === name);
   return {
     ...kind,
-    fields: [...parts.map((part) => ({ ...part, fixed: undefined })), ...kind.fields.filter(({ name }) => !isPart(name))],
+    fields: [
+      ...parts.map((part) => ({ ...part, fixed: undefined })),
+      ...kind.fields.filter(({ name }) => !isPart(name)),
+    ],
     async get(api, id, state) {
       const live = await kind.get(api, id, state);
       for (const { read, removal } of live ? parts : []) {

@@ -69,7 +69,13 @@ export type Revert = Pick<RevertPlan, "steps" | "always" | "costs">;
 class Refusal extends Error {}
 
 /** Pure and deterministic. Undo is the same call with the earlier live values, `added` and `removed` swapped. */
-export function planRevert(kind: Kind, target: Target, live: Attributes, changes: WantedChange[], earlier: Attributes = {}): RevertOffer {
+export function planRevert(
+  kind: Kind,
+  target: Target,
+  live: Attributes,
+  changes: WantedChange[],
+  earlier: Attributes = {},
+): RevertOffer {
   const secrets: Record<string, Json> = {};
   const revert: Revert = { steps: [], always: [], costs: [] };
   const want: Attributes = {};
@@ -93,7 +99,8 @@ export function planRevert(kind: Kind, target: Target, live: Attributes, changes
       want,
       value,
       refuse,
-      leaveToProvider: (why) => refuse(`${why} Revert it through its provider, at full depth, or with a saved plan (--deep).`),
+      leaveToProvider: (why) =>
+        refuse(`${why} Revert it through its provider, at full depth, or with a saved plan (--deep).`),
       changes: (...names) => names.some((name) => name in want),
       delta: (name) => ({ extra: minus(current(name), value(name)), lacking: minus(value(name), current(name)) }),
       secret(name, secret) {

@@ -176,7 +176,9 @@ describe("after a refresh and a commit", () => {
 });
 
 describe("reverting through the provider", () => {
-  const inPlace = Object.keys(CHANGES).filter((address) => !CHANGES[address].replaces && EXPECTED[address][0] !== "missing");
+  const inPlace = Object.keys(CHANGES).filter(
+    (address) => !CHANGES[address].replaces && EXPECTED[address][0] !== "missing",
+  );
   const stateText = () => readFileSync(join(estate.repository.path, "terraform.tfstate"), "utf8");
   let before: string, reverted: Awaited<ReturnType<typeof revertInProcess>>, left: string[];
 
@@ -187,16 +189,23 @@ describe("reverting through the provider", () => {
   });
 
   test("every change that needs no replacement is reverted, so that Terraform plans only the others", () => {
-    expect(reverted.outcome).toMatchObject({ status: "succeeded", message: expect.stringMatching(/confirmed that\.$/) });
+    expect(reverted.outcome).toMatchObject({
+      status: "succeeded",
+      message: expect.stringMatching(/confirmed that\.$/),
+    });
     expect(left.map((line) => line.split(" ")[1]).sort()).toEqual(
-      Object.keys(CHANGES).filter((address) => !inPlace.includes(address)).sort(),
+      Object.keys(CHANGES)
+        .filter((address) => !inPlace.includes(address))
+        .sort(),
     );
   });
 
   test("the preview names just the fields that the scan found, and no call of our own", () => {
     const { subjects, operation } = reverted.plan as any;
     const shown = subjects.map(({ address, changes }) => [address, changes.map(({ field }) => field).sort()]);
-    expect(Object.fromEntries(shown)).toEqual(Object.fromEntries(inPlace.map((address) => [address, EXPECTED[address]])));
+    expect(Object.fromEntries(shown)).toEqual(
+      Object.fromEntries(inPlace.map((address) => [address, EXPECTED[address]])),
+    );
     expect(operation.resources.filter(({ provider }) => !provider)).toEqual([]);
   });
 

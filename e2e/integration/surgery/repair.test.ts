@@ -128,7 +128,7 @@ describe("revert", () => {
   beforeEach(async () => void (await resize("t3.large")));
 
   test("names its calls and their cost, puts the value back, and can be undone", async () => {
-    const planned = await cli.plan("revert", "aws_instance.web");
+    const planned = await cli.plan("revert", "aws_instance.web", "--quick");
     expect(planned.stdout).toMatch(/"t3.large" → "t3.medium"[^]*ec2:ModifyInstanceAttribute[^]*Stops the instance/);
     expect(await power()).toBe("t3.large running");
     await cli.apply(planned.file);
@@ -140,14 +140,14 @@ describe("revert", () => {
   });
 
   test("goes stale when the live value has moved", async () => {
-    const { file } = await cli.plan("revert", "aws_instance.web");
+    const { file } = await cli.plan("revert", "aws_instance.web", "--quick");
     await resize("t3.xlarge");
     expect((await cli.tryApply(file)).stderr).toContain("The plan is stale");
     expect(await power()).toBe("t3.xlarge running");
   });
 
   test("starts the instance again after a failure", async () => {
-    const { file } = await cli.plan("revert", "aws_instance.web");
+    const { file } = await cli.plan("revert", "aws_instance.web", "--quick");
     proxy.intercept = (call) =>
       call.action === "ModifyInstanceAttribute" ? awsError(call, "UnauthorizedOperation") : undefined;
     expect(await cli.tryApply(file)).toMatchObject({
@@ -159,7 +159,7 @@ describe("revert", () => {
 
   test("a crash after the stop is not left stopped when the state is then locked, and a freeze holds the retry", async () => {
     await resize("t3.xlarge");
-    const { file } = await cli.plan("revert", "aws_instance.web");
+    const { file } = await cli.plan("revert", "aws_instance.web", "--quick");
     await cli.killAt("Set the type", file);
     expect(await power()).toBe("t3.xlarge stopped");
     const store = await openStore(sourceFromBlock(undefined, { dir: join(repository.path, "prod") }));
@@ -181,7 +181,7 @@ describe("revert", () => {
   });
 
   test("kill -9 at each step in turn still ends with the instance resized and running", async () => {
-    const { file } = await cli.plan("revert", "aws_instance.web");
+    const { file } = await cli.plan("revert", "aws_instance.web", "--quick");
     const [{ steps, always }] = (await readPlan(file)).operation.resources;
     const calls = [...steps, ...always].map(({ summary }) => summary);
     for (const step of ["Check the policy", "Lock", "Check that", "Keep", ...calls, "Read", "Unlock"])
@@ -201,7 +201,7 @@ describe("revert", () => {
     });
     expect((await cli.tryPlan("accept", "aws_ssm_parameter.password")).stderr).toContain("never writes a secret");
     for (const address of ["aws_ssm_parameter.password", "aws_instance.web"]) {
-      const planned = await cli.plan("revert", address);
+      const planned = await cli.plan("revert", address, "--quick");
       await secretFree(planned);
       await cli.apply(planned.file);
     }
@@ -365,7 +365,7 @@ describe("a saved plan", () => {
 
   test("reverts a type that has no reader", async () => {
     await glue("UpdateDatabase", { Name: "sales", DatabaseInput: { Name: "sales", Description: "Edited" } });
-    expect((await cli.tryPlan("revert", address)).stderr).toContain("--deep");
+    expect((await cli.tryPlan("revert", address, "--quick")).stderr).toContain("--deep");
     const planned = await cli.plan("revert", address, "--deep");
     expect(planned.stdout).toContain('description: "Edited" → "Orders"');
     await secretFree(planned);

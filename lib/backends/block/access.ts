@@ -98,7 +98,10 @@ export function accessOf(settings: BlockSettings, location: StateLocation, dir: 
         secrets: {
           password: setting("password") ?? decodeURIComponent(inUrl?.password ?? ""),
           clientKey: setting("client_private_key_pem"),
-          headers: Object.entries(settings.tags("headers") ?? {}).map(([name, value]) => `${name}: ${value}`).join("\n") || undefined,
+          headers:
+            Object.entries(settings.tags("headers") ?? {})
+              .map(([name, value]) => `${name}: ${value}`)
+              .join("\n") || undefined,
         },
       };
     }

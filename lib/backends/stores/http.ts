@@ -101,11 +101,15 @@ function httpStore(backend: BackendOf<"http">, location: LocationOf<"http">): St
 }
 
 function headersOf(lines = ""): Record<string, string> {
-  const pairs = lines.split(/\r?\n/).filter((line) => line.trim()).map((line) => {
-    const [, name, value] = /^\s*([\w-]+)\s*:([\t\x20-\x7e]*)$/.exec(line) ?? [];
-    if (!name) throw new UserError('Give each header of the backend on a line of its own, as "Name: value" in ASCII.');
-    return [name.toLowerCase(), value!.trim()];
-  });
+  const pairs = lines
+    .split(/\r?\n/)
+    .filter((line) => line.trim())
+    .map((line) => {
+      const [, name, value] = /^\s*([\w-]+)\s*:([\t\x20-\x7e]*)$/.exec(line) ?? [];
+      if (!name)
+        throw new UserError('Give each header of the backend on a line of its own, as "Name: value" in ASCII.');
+      return [name.toLowerCase(), value!.trim()];
+    });
   return Object.fromEntries(pairs) as Record<string, string>;
 }
 

@@ -16,9 +16,16 @@ export interface IamPolicy {
 }
 
 /** For unmanaged resources, for who changed what, and for adding an organisation's accounts. */
-const BESIDES_KINDS = ["cloudformation:ListStacks", "cloudformation:ListStackResources", "cloudtrail:LookupEvents", "organizations:ListAccounts"];
+const BESIDES_KINDS = [
+  "cloudformation:ListStacks",
+  "cloudformation:ListStackResources",
+  "cloudtrail:LookupEvents",
+  "organizations:ListAccounts",
+];
 
-const PART_READS = AWS_PARENTS.flatMap(({ parts }) => parts.flatMap((part) => [...(part.permissions ?? []), ...(part.removal?.reads ?? [])]));
+const PART_READS = AWS_PARENTS.flatMap(({ parts }) =>
+  parts.flatMap((part) => [...(part.permissions ?? []), ...(part.removal?.reads ?? [])]),
+);
 const PART_WRITES = AWS_PARENTS.flatMap(({ parts }) => parts.flatMap((part) => part.removal?.writes ?? []));
 
 /** Exactly the calls that the kinds and their parts make. A revert reads too, so the write role needs both policies. */

@@ -60,7 +60,8 @@ function explain({ status, headers, body }: RestReply, request: RestRequest): Cl
     );
   if (status === 403) {
     const scope = `${SCOPES[collection] ?? collection}:${request.method === "GET" ? "read" : "update"}`;
-    const orResize = at(request.body ?? null, "type") === "resize" ? " or droplet:create, which a resize needs too" : "";
+    const orResize =
+      at(request.body ?? null, "type") === "resize" ? " or droplet:create, which a resize needs too" : "";
     return new CloudError(`Access denied: the token lacks the scope ${scope}${orResize}.`, "denied", reply);
   }
   if (status === 429) {

@@ -22,6 +22,8 @@ export async function needingSavedPlan(findings: Finding[]): Promise<Finding[]> 
     // Only a deep stack may make a saved plan. Any other is better served by the revert's own reason.
     const change = (JSON.parse(detail) as ResourceResult).changes.find((it) => it.field === field);
     if (depth !== "deep" || !change) return false;
-    return !!change.forcesReplacement || !!providerLimitOn(type, [{ field, from: change.live, to: change.declared }], {});
+    return (
+      !!change.forcesReplacement || !!providerLimitOn(type, [{ field, from: change.live, to: change.declared }], {})
+    );
   });
 }

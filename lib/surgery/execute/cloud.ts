@@ -70,7 +70,8 @@ async function mend(run: Run, mender: Mender, turn: Turn, earlier: Progress | un
   const own = earlier?.resource === at ? earlier : undefined;
   if (own?.phase === "calling" || own?.phase === "restoring") await change(run, mender, turn, own);
   else if (own?.phase !== "verifying" && !(own && mender.isDone())) {
-    if (earlier && run.settleOnly) throw new Halt("failed", `It was interrupted before it changed ${planned.address}.`, true);
+    if (earlier && run.settleOnly)
+      throw new Halt("failed", `It was interrupted before it changed ${planned.address}.`, true);
     if (earlier) await enforcePolicy(run);
     // Earlier resources, or an interruption, may have taken a long time since the plan was checked.
     if (earlier || at > 0 || record.update) await mender.expectUntouched(own !== undefined);
@@ -153,7 +154,9 @@ async function change(run: Run, mender: Mender, { planned, record, at }: Turn, r
   if (mender.session) problems.push(...(await sendAlways(run, mender.session, planned, record)));
   if (problems.length === 0) return;
   await giveUp(run, planned);
-  const advice = mender.isRepeatable ? "A part of the change may have been made. Run the plan again to finish it." : "Scan to see where it stands.";
+  const advice = mender.isRepeatable
+    ? "A part of the change may have been made. Run the plan again to finish it."
+    : "Scan to see where it stands.";
   throw new Halt("failed", `${planned.address}: ${problems.join(" ")} ${advice}`, mender.isRepeatable);
 }
 
@@ -183,8 +186,14 @@ async function verify(run: Run, mender: Mender, { address }: Planned): Promise<v
   let problem: string | undefined;
   for (const wait of VERIFY_WAITS_MS) {
     await sleep(wait);
-    problem = await mender.whatDiffers().catch((error: unknown) => (isUserError(error) ? error.message : Promise.reject(error)));
+    problem = await mender
+      .whatDiffers()
+      .catch((error: unknown) => (isUserError(error) ? error.message : Promise.reject(error)));
     if (problem === undefined) return;
   }
-  throw new Halt("failed", `The change to ${address} was sent, but reading it again did not confirm it: ${problem}`, false);
+  throw new Halt(
+    "failed",
+    `The change to ${address} was sent, but reading it again did not confirm it: ${problem}`,
+    false,
+  );
 }

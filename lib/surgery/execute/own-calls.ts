@@ -22,7 +22,8 @@ export function callsMender(
     const moved = moves.find(
       (move) => !move.added && !move.removed && !holds(kind, live, move) && !holds(kind, live, reversed(move)),
     );
-    if (moved) throw new UserError(`Someone changed ${moved.field} while the surgery was interrupted, so it was left alone.`);
+    if (moved)
+      throw new UserError(`Someone changed ${moved.field} while the surgery was interrupted, so it was left alone.`);
     return index;
   }
 
@@ -32,7 +33,8 @@ export function callsMender(
     isDone,
     async expectUntouched() {
       const reading = await session.readFresh(kind, target);
-      if (reading.status === "failed") throw new UserError(`${address} could not be read: ${reading.reason}`, "unavailable");
+      if (reading.status === "failed")
+        throw new UserError(`${address} could not be read: ${reading.reason}`, "unavailable");
       if (reading.status === "absent" || !moves.every((move) => holds(kind, reading.live, reversed(move))))
         throw stale(`${address} has changed since the surgery began, so it and any after it were left alone`);
     },

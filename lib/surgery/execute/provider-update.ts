@@ -27,13 +27,26 @@ export async function providerMender(
   update: Update,
 ): Promise<Mender> {
   const { address } = instance;
-  const secrets = secretTexts(update.moves.flatMap(({ sensitive, from, to }) => (sensitive ? [from, to] : [])), 4);
+  const secrets = secretTexts(
+    update.moves.flatMap(({ sensitive, from, to }) => (sensitive ? [from, to] : [])),
+    4,
+  );
   const explained = <T>(work: Promise<T>): Promise<T> =>
     work.catch((cause: unknown) => {
-      throw isUserError(cause) ? new UserError(providers.explain(cause, instance, secrets), "unavailable", { cause }) : cause;
+      throw isUserError(cause)
+        ? new UserError(providers.explain(cause, instance, secrets), "unavailable", { cause })
+        : cause;
     });
-  const isMove = ({ path }: ValueChange): boolean => overlapsAny(path, update.moves.map((move) => move.path));
-  const isExtra = ({ path }: ValueChange): boolean => overlapsAny(path, update.extras.map((extra) => extra.path));
+  const isMove = ({ path }: ValueChange): boolean =>
+    overlapsAny(
+      path,
+      update.moves.map((move) => move.path),
+    );
+  const isExtra = ({ path }: ValueChange): boolean =>
+    overlapsAny(
+      path,
+      update.extras.map((extra) => extra.path),
+    );
   const isUnmet = (change: ValueChange): boolean => isMove(change) && !isFaint(change);
   const isSideEffect = (change: ValueChange): boolean => !isMove(change) && !isExtra(change) && !isFaint(change);
 
@@ -60,13 +73,19 @@ export async function providerMender(
     isRepeatable: true,
     isDone: () => !now.changes.some(isMove),
     async expectUntouched(wasBegun) {
-      const isSame = wasBegun ? !strange() : hashOf(now.changes.filter(isMove)) === hashOf(update.moves.map(bare)) && !strange();
-      if (!isSame) throw stale(`${address} has changed since the surgery began, so it and any after it were left alone`);
+      const isSame = wasBegun
+        ? !strange()
+        : hashOf(now.changes.filter(isMove)) === hashOf(update.moves.map(bare)) && !strange();
+      if (!isSame)
+        throw stale(`${address} has changed since the surgery began, so it and any after it were left alone`);
     },
     async change(begin) {
       if (!now.changes.some(isMove)) return;
       const moved = strange();
-      if (moved) throw new UserError(`Someone changed ${fieldOf(moved)} while the surgery was interrupted, so it was left alone.`);
+      if (moved)
+        throw new UserError(
+          `Someone changed ${fieldOf(moved)} while the surgery was interrupted, so it was left alone.`,
+        );
       const label = `through ${describeProvider(planned.provider!)}`;
       await begin(`Update ${address} ${label}`, 0);
       await apply().catch(async (error: unknown) => {

@@ -1,4 +1,5 @@
-const DENIED = /AccessDenied|Unauthorized|not authorized|Authorization(Error|Failed)|forbidden|PERMISSION_DENIED|\b403\b/i;
+const DENIED =
+  /AccessDenied|Unauthorized|not authorized|Authorization(Error|Failed)|forbidden|PERMISSION_DENIED|\b403\b/i;
 
 /** As AWS, Google and Azure each name it. */
 const NAMED = [

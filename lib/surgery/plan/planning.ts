@@ -129,7 +129,10 @@ export function chooseDifferences(
 ): { chosen: Difference[]; skipped: string[] } {
   const { address, status, reason } = resource.result;
   if (status === "unchecked" && !kindOf(resource.result.type) && !resource.result.failed) {
-    throw new UserError(`${address} could not be checked. ${reason} A saved plan (--deep) can revert it.`, "unavailable");
+    throw new UserError(
+      `${address} could not be checked. ${reason} A saved plan (--deep) can revert it.`,
+      "unavailable",
+    );
   }
   if (status === "unchecked") throw new UserError(`${address} could not be checked: ${reason}`, "unavailable");
   if (status in OTHER_REMEDIES) throw new UserError(`${address} has no field to repair: ${OTHER_REMEDIES[status]}.`);

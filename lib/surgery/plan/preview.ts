@@ -27,7 +27,8 @@ export function stepsOf({ resources }: CloudOperation): PreviewStep[] {
             address,
             summary: "Update it in place through its provider",
             through: describeProvider(provider),
-            note: provider.recomputed.length > 0 ? `Known only afterwards: ${provider.recomputed.join(", ")}.` : undefined,
+            note:
+              provider.recomputed.length > 0 ? `Known only afterwards: ${provider.recomputed.join(", ")}.` : undefined,
             isAlways: false,
           },
         ]

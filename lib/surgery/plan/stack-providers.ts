@@ -2,7 +2,12 @@ import { isUserError, UserError } from "../../base/user-error";
 import type { JsonObject } from "../../base/json";
 import type { ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
 import { declaredSecrets } from "../../readers/provider/secrets";
-import { declaredOf, type OpenProvider, openProvider, type ProviderContext } from "../../readers/provider/open-provider";
+import {
+  declaredOf,
+  type OpenProvider,
+  openProvider,
+  type ProviderContext,
+} from "../../readers/provider/open-provider";
 import { refresh } from "../../readers/provider/read-instance";
 import { plainValues } from "../../readers/provider/schema-values";
 import { maskText } from "../../secrets/mask";
@@ -54,7 +59,8 @@ export async function withProviders<T>(
     const evaluation = context?.evaluation ?? (code && (await evaluateCode(code, state)));
     context ??= { state, code, evaluation, links: new Links(providerUses(state, evaluation), stack.connect(access)) };
     const users = [...state.instances.values()].filter((it) => it.mode === "managed" && it.provider.id === provider.id);
-    const acquire: typeof hosting.pool.acquire = (setup, signal) => hosting.pool.acquire({ ...setup, writable }, signal);
+    const acquire: typeof hosting.pool.acquire = (setup, signal) =>
+      hosting.pool.acquire({ ...setup, writable }, signal);
     return openProvider({ ...hosting, pool: { ...hosting.pool, acquire } }, users, context);
   }
 
@@ -88,7 +94,10 @@ export async function withProviders<T>(
   }
 }
 
-export async function planUpdate({ open, schema, current, live }: LiveResource, config: JsonObject): Promise<PlannedUpdate> {
+export async function planUpdate(
+  { open, schema, current, live }: LiveResource,
+  config: JsonObject,
+): Promise<PlannedUpdate> {
   const plan = await open.provider.plan(current, config);
   return { plan, changes: changesBetween(schema, live, plainValues(schema, plan.planned), plan.unknownPaths) };
 }

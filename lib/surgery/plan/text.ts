@@ -12,10 +12,12 @@ export function formatPlan(plan: Plan, policyWarnings: string[]): string {
       return `  ${change.field}: ${JSON.stringify(from)} → ${JSON.stringify(to)}${kept > 0 ? ` (${kept} more unchanged)` : ""}`;
     }),
   ]);
-  const calls = (operation.type === "cloud" ? stepsOf(operation) : []).flatMap(({ summary, through, input, note, isAlways }) => [
-    `${summary}${isAlways ? " (even after a failure)" : ""}: ${through}${input ? ` ${JSON.stringify(input)}` : ""}`,
-    ...(note ? [`  ${note}`] : []),
-  ]);
+  const calls = (operation.type === "cloud" ? stepsOf(operation) : []).flatMap(
+    ({ summary, through, input, note, isAlways }) => [
+      `${summary}${isAlways ? " (even after a failure)" : ""}: ${through}${input ? ` ${JSON.stringify(input)}` : ""}`,
+      ...(note ? [`  ${note}`] : []),
+    ],
+  );
   const diffs = plan.excerpts.flatMap(({ file, line, before, after }) => [
     operation.type === "code" ? `${file}:${line}` : file,
     ...diffLines(before && `${before}\n`, `${after}\n`).flatMap(({ added, removed, value }) =>

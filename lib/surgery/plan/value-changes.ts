@@ -68,7 +68,11 @@ export function changesBetween(
       kindOf(type) === "set" && Array.isArray(value)
         ? value.toSorted((left, right) => (canonical(left) < canonical(right) ? -1 : 1))
         : value;
-    const rule = ruleFor(inOrder(to), inOrder(from), new Set(unknown.map((mark) => fieldName(mark.slice(path.length)))));
+    const rule = ruleFor(
+      inOrder(to),
+      inOrder(from),
+      new Set(unknown.map((mark) => fieldName(mark.slice(path.length)))),
+    );
     return rule.same(inOrder(to), inOrder(from)) ? [] : [{ path, from, to }];
   }
   return walk([], typeOfBlock(schema), before, after, false);
@@ -90,7 +94,8 @@ export function holding(config: JsonObject, source: Json, held: ValueChange[], f
 function hold(config: Json, source: Json, held: ValuePath[], free: ValuePath[]): Json {
   if (free.length === 0 || held.some((path) => path.length === 0)) return source;
   return [...new Set(held.map(([step]) => step!))].reduce((result, step) => {
-    const under = (paths: ValuePath[]): ValuePath[] => paths.filter((path) => path[0] === step).map((path) => path.slice(1));
+    const under = (paths: ValuePath[]): ValuePath[] =>
+      paths.filter((path) => path[0] === step).map((path) => path.slice(1));
     const [own, theirs] = [valueAtPath(config, [step]), valueAtPath(source, [step])];
     return withValue(result, [step], hold(own, theirs, under(held), under(free)));
   }, config);

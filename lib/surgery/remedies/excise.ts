@@ -84,7 +84,8 @@ export function obstacleToRestoring(state: State, objects: StateInstance[]): str
   if (objectsAt(state, address).length > 0) return "the state has an object at that address again";
   for (const other of state.instances.values()) {
     if (other.block === block && other.module === module) {
-      if (configurationOf(other.provider) !== configurationOf(provider)) return `${other.address} now uses another provider configuration`;
+      if (configurationOf(other.provider) !== configurationOf(provider))
+        return `${other.address} now uses another provider configuration`;
       if (typeof other.key !== typeof key) return `${other.address} is now keyed in another way`;
     }
     const isSame = other.type === type && attributes.arn && other.attributes.arn === attributes.arn;

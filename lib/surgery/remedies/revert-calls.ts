@@ -1,7 +1,16 @@
 /** A revert by our own calls: for stray parts, and where there is no provider. It takes the sweep's readings. */
 import { isObject, type Json } from "../../base/json";
 import { UserError } from "../../base/user-error";
-import { type CloudPart, parentOfType, withRemovals, costsOf, planRevert, type RevertOffer, SAVED_PLAN, type WantedChange } from "../../clouds";
+import {
+  type CloudPart,
+  parentOfType,
+  withRemovals,
+  costsOf,
+  planRevert,
+  type RevertOffer,
+  SAVED_PLAN,
+  type WantedChange,
+} from "../../clouds";
 import type { Difference } from "../../drift/difference";
 import { type Attributes, items } from "../../drift/attributes";
 import { fieldValue, findField, ruleOf } from "../../drift/field-values";
@@ -15,11 +24,15 @@ import { secretLooking } from "../plan/secret-values";
 import { changedAgain, type Move, type Work } from "./revert-records";
 
 /** Why our calls cannot revert a field. Those that were asked for are first tried together, as some must move. */
-export function callRefusals(swept: ComparedResource, asked: Difference[]): (difference: Difference) => string | undefined {
+export function callRefusals(
+  swept: ComparedResource,
+  asked: Difference[],
+): (difference: Difference) => string | undefined {
   const areAllOffered = offerFor(swept, movesOf(swept, asked)).offered;
   return (difference) => {
     const moves = movesOf(swept, [difference]);
-    if (moves.length === 0 && swept.result.failed) return `${difference.field} could not be read: ${swept.result.reason}`;
+    if (moves.length === 0 && swept.result.failed)
+      return `${difference.field} could not be read: ${swept.result.reason}`;
     if (difference.stray && !(swept.read?.kind.revert && findField(swept.read.kind, difference.field)))
       return `${difference.field} is left alone: Suture has no call that removes it. Remove it by hand, or accept it.`;
     if (moves.length === 0) return `${difference.field} is left alone: no update in place restores it. ${SAVED_PLAN}`;
@@ -44,7 +57,8 @@ export function movesOf(swept: ComparedResource, chosen: Difference[]): Move[] {
 
 /** The moves that lead back, without those that the cloud has made already. */
 export function movesBack({ read, result }: ComparedResource, done: Move[]): Move[] {
-  if (!read?.live) throw new UserError(`${result.address} could not be read: ${result.reason ?? "it is gone"}`, "unavailable");
+  if (!read?.live)
+    throw new UserError(`${result.address} could not be read: ${result.reason ?? "it is gone"}`, "unavailable");
   const { kind, live } = read;
   return done.flatMap((move): Move[] => {
     const back = reversed(move);
@@ -76,7 +90,12 @@ export async function withParts(swept: ComparedResource, fields: string[]): Prom
   throw new UserError(`${result.address} could not be read: ${why}`, "unavailable");
 }
 
-export async function workByCalls({ id, state }: Planning, resource: ComparedResource, moves: Move[], earlier?: Attributes): Promise<Work> {
+export async function workByCalls(
+  { id, state }: Planning,
+  resource: ComparedResource,
+  moves: Move[],
+  earlier?: Attributes,
+): Promise<Work> {
   const { address = "", crn = "", type } = resource.result;
   const offer = offerFor(resource, moves, earlier);
   if (!offer.offered) throw new UserError(`${address} cannot be changed. ${offer.reason}`, "conflict");
@@ -92,7 +111,11 @@ export async function workByCalls({ id, state }: Planning, resource: ComparedRes
   const fingerprint = await fingerprintOf({ moves, secrets }, id);
   const changes = moves.map(({ value, ...move }) => ({ ...move, to: value }));
   const { live } = resource.read!;
-  const hasParts = removalsOf(resource, moves.map(({ field }) => field)).length > 0;
+  const hasParts =
+    removalsOf(
+      resource,
+      moves.map(({ field }) => field),
+    ).length > 0;
   return {
     planned: { address, crn, fingerprint, region: offer.plan.region, steps, always },
     record: { address: resource.instance!.address, moves, secrets, earlier: hasParts ? live : undefined },

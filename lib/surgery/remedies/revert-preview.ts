@@ -16,7 +16,8 @@ import type { ProviderMove, Work } from "./revert-records";
 
 type Calls = Work["planned"]["always"];
 
-export const DEFERRED = "The code does not set apply_immediately, so AWS may hold the change until the next maintenance window.";
+export const DEFERRED =
+  "The code does not set apply_immediately, so AWS may hold the change until the next maintenance window.";
 
 export function isDeferred({ schema, live }: LiveResource): boolean {
   return "apply_immediately" in schema.attributes && live.apply_immediately !== true;
@@ -27,7 +28,10 @@ export async function workByProvider(planning: Planning, baseline: Baseline, rep
   const { recomputed, warnings, ...update } = repair;
   const { address, type } = instance;
   const known = [...secretsOf(planning.state), ...declaredSecrets(resource.declared)];
-  const masked = (move: ProviderMove): ProviderMove => ({ ...move, sensitive: isSecret(baseline, repair, move, known) });
+  const masked = (move: ProviderMove): ProviderMove => ({
+    ...move,
+    sensitive: isSecret(baseline, repair, move, known),
+  });
   const moves = update.moves.map(masked);
   const shown = shownChanges(moves);
   const extras = shownChanges(update.extras.filter((change) => !isFaint(change)).map(masked));
@@ -74,7 +78,11 @@ function isSecret(
   const marked = [...instance.sensitivePaths, ...sensitivePaths(schema, live), ...sensitivePaths(schema, config)];
   if (move.sensitive || isSensitivePath(schema, [...path]) || overlapsAny(path, marked)) return true;
   if (resource.declared?.get(path).sensitive) return true;
-  return looksSecret(instance.type, { field: fieldOf(move), declared: to, state: null, live: from, cause: "cloud" }, known);
+  return looksSecret(
+    instance.type,
+    { field: fieldOf(move), declared: to, state: null, live: from, cause: "cloud" },
+    known,
+  );
 }
 
 /** A provider that fails, or is killed, leaves a machine stopped. */

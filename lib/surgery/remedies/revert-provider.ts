@@ -86,7 +86,8 @@ export function isPlanned(baseline: Baseline, difference: Difference): boolean {
   const isShared = baseline.resource.subject?.claims.some(
     ({ field }) => field === difference.field && baseline.pending.some((change) => fieldOf(change) === field),
   );
-  if (isShared || (difference.stray && difference.unset) || baseline.open.unknownAttributes.includes(root)) return false;
+  if (isShared || (difference.stray && difference.unset) || baseline.open.unknownAttributes.includes(root))
+    return false;
   return baseline.pending.some((change) => ownersOf(baseline, change).includes(difference));
 }
 
@@ -126,7 +127,10 @@ async function attempt(baseline: Baseline, chosen: Difference[]): Promise<Provid
   const repair = await planHolding(baseline, live, held, pending.filter(isChosen), isChosen);
   const unmet = chosen.find((it) => !repair.moves.some((move) => ownersOf(baseline, move).includes(it)));
   if (unmet) throw new Refusal(baseline, `It plans no change to ${unmet.field} alone. ${SAVED_PLAN}`, true);
-  const moves = repair.moves.map((move) => ({ ...move, sensitive: ownersOf(baseline, move).some((it) => it.sensitive) }));
+  const moves = repair.moves.map((move) => ({
+    ...move,
+    sensitive: ownersOf(baseline, move).some((it) => it.sensitive),
+  }));
   return { ...repair, moves };
 }
 
@@ -162,7 +166,12 @@ async function planHolding(
   const { schema, instance, open, providers, live, config: declared } = baseline;
   const configWith = (isBlank: (value: Json) => boolean): JsonObject => {
     const values = withoutBlanks(settableValues(schema, source), typeOfBlock(schema), isBlank);
-    return holding(declared, values, held.filter((change) => !isMerged(change)), free);
+    return holding(
+      declared,
+      values,
+      held.filter((change) => !isMerged(change)),
+      free,
+    );
   };
   const whole = configWith(isEmpty);
   const config = sendable(baseline, whole);
@@ -178,7 +187,8 @@ async function planHolding(
   } catch (error) {
     if (!isUserError(error)) throw error;
     const said = providers.explain(error, instance, secretsIn(baseline));
-    if (hasKind(error, "crash") || hasKind(error, "timeout")) throw new UserError(said, "unavailable", { cause: error });
+    if (hasKind(error, "crash") || hasKind(error, "timeout"))
+      throw new UserError(said, "unavailable", { cause: error });
     throw new Refusal(baseline, `It refuses this change on its own: ${said} ${SAVED_PLAN}`, true);
   }
   const { plan, changes } = planned;
@@ -197,7 +207,9 @@ function succeeds(work: Promise<unknown>): Promise<boolean> {
 }
 
 function secretsIn({ resource }: Baseline): string[] {
-  return secretTexts(resource.differences.filter((it) => it.sensitive).flatMap(({ declared, live }) => [declared, live]));
+  return secretTexts(
+    resource.differences.filter((it) => it.sensitive).flatMap(({ declared, live }) => [declared, live]),
+  );
 }
 
 /** A provider sends a write-only value when its version changes, so none is given. One with no version is always sent. */
@@ -209,7 +221,10 @@ function sendable(baseline: Baseline, config: JsonObject): JsonObject {
     return attributesAlong(schema, path).some(({ writeOnly }) => writeOnly) && !hasVersion;
   });
   if (!unversioned) return withoutWriteOnly(schema, config);
-  throw new Refusal(baseline, `It would write ${fieldName(unversioned)} again, which cannot be read back. ${SAVED_PLAN}`);
+  throw new Refusal(
+    baseline,
+    `It would write ${fieldName(unversioned)} again, which cannot be read back. ${SAVED_PLAN}`,
+  );
 }
 
 function refuseUnsafe(baseline: Baseline, { plan, changes }: PlannedUpdate, extras: ValueChange[]): void {
@@ -227,7 +242,11 @@ function refuseUnsafe(baseline: Baseline, { plan, changes }: PlannedUpdate, extr
   const unasked = extras.filter((change) => !isBookkeeping(baseline, change));
   if (unasked.length > 0) refuse(`It would also change ${names(unasked.map(fieldOf))}, which was not chosen.`, true);
   const moves = changes.filter((change) => !extras.includes(change));
-  const limit = providerLimitOn(instance.type, moves.map((move) => ({ ...move, field: fieldOf(move) })), live);
+  const limit = providerLimitOn(
+    instance.type,
+    moves.map((move) => ({ ...move, field: fieldOf(move) })),
+    live,
+  );
   if (limit) throw new Refusal(baseline, limit);
 }
 
@@ -238,16 +257,29 @@ function isBookkeeping({ schema, stored, config }: Baseline, change: ValueChange
   if (isMerged(change)) return false;
   const attribute = attributesAlong(schema, [...path]).at(-1);
   if (attribute?.computed && !attribute.optional) return true;
-  return path.length === 1 && from === null && plainValues(schema, stored.value)[path[0]!] == null && config[path[0]!] == null;
+  return (
+    path.length === 1 &&
+    from === null &&
+    plainValues(schema, stored.value)[path[0]!] == null &&
+    config[path[0]!] == null
+  );
 }
 
 /** Some APIs take only the whole object, so an update may carry a password that someone has changed since. */
 function resentSecrets({ schema }: Baseline, config: JsonObject, moves: ValueChange[]): string[] {
   if (moves.every((move) => /^(tags|labels)\./.test(fieldOf(move)))) return [];
   const names = sensitivePaths(schema, config)
-    .filter((path) => !overlapsAny(path, moves.map((move) => move.path)))
+    .filter(
+      (path) =>
+        !overlapsAny(
+          path,
+          moves.map((move) => move.path),
+        ),
+    )
     .map(fieldName);
   if (names.length === 0) return [];
   const list = [...new Set(names)].join(", ");
-  return [`The provider may send ${list} again, as Terraform would. Suture cannot see a change that the cloud does not show.`];
+  return [
+    `The provider may send ${list} again, as Terraform would. Suture cannot see a change that the cloud does not show.`,
+  ];
 }

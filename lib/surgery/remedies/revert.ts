@@ -51,11 +51,13 @@ export function draftRevert(
       targets.push({ resource, fields: wanted[index]!.fields, ...found });
     }
     const needCalls = targets.filter((target) => askedOfCalls(target).length > 0);
-    const asked = needCalls.map((target) => ({ address: target.resource.instance!.address, moves: askedOfCalls(target) }));
+    const asked = needCalls.map((target) => ({
+      address: target.resource.instance!.address,
+      moves: askedOfCalls(target),
+    }));
     const swept = await sweep(planning, asked, planning.depth ? undefined : needCalls.map(({ resource }) => resource));
     const works: Work[] = [];
-    for (const target of targets)
-      works.push(...(await worksFor(planning, target, swept[needCalls.indexOf(target)])));
+    for (const target of targets) works.push(...(await worksFor(planning, target, swept[needCalls.indexOf(target)])));
     for (const [at, { planned }] of works.entries()) spellAsApproved(planned, approved?.resources[at]);
     return draftOf("Revert", works);
   });
@@ -64,7 +66,8 @@ export function draftRevert(
 /** Plans from Suture's first release name no tier for a parameter, and a standard one needs none to be the same call. */
 function spellAsApproved({ steps }: Work["planned"], approved: Work["planned"] | undefined): void {
   for (const [at, { action, input }] of steps.entries())
-    if (action === "PutParameter" && input.Tier === "Standard" && approved && !approved.steps[at]?.input.Tier) delete input.Tier;
+    if (action === "PutParameter" && input.Tier === "Standard" && approved && !approved.steps[at]?.input.Tier)
+      delete input.Tier;
 }
 
 async function compareDeployed(planning: Planning, addresses: InstanceAddress[]): Promise<ComparedResource[]> {
@@ -77,8 +80,18 @@ export async function sweep(
   wanted: { address: InstanceAddress; moves: { field: string }[] }[],
   swept?: ComparedResource[],
 ): Promise<ComparedResource[]> {
-  swept ??= await compareDeployed({ ...planning, depth: undefined }, wanted.map(({ address }) => address));
-  return Promise.all(swept.map((resource, at) => withParts(resource, wanted[at]!.moves.map(({ field }) => field))));
+  swept ??= await compareDeployed(
+    { ...planning, depth: undefined },
+    wanted.map(({ address }) => address),
+  );
+  return Promise.all(
+    swept.map((resource, at) =>
+      withParts(
+        resource,
+        wanted[at]!.moves.map(({ field }) => field),
+      ),
+    ),
+  );
 }
 
 async function findBaseline(
@@ -123,18 +136,21 @@ async function worksFor(planning: Planning, target: Target, swept: ComparedResou
   const works: Work[] = [];
   if (baseline && planned.length > 0) {
     const spare = resource.differences.filter(
-      (it) => !chosen.includes(it) && isRepairable(it) && !it.declaredUnknown && isByProvider(target, it) && !refusal(it),
+      (it) =>
+        !chosen.includes(it) && isRepairable(it) && !it.declaredUnknown && isByProvider(target, it) && !refusal(it),
     );
     works.push(await workByProvider(planning, baseline, await planRevertWith(baseline, planned, spare)));
   }
   if (called.length > 0) works.push(await workByCalls(planning, swept!, movesOf(swept!, called)));
-  works.at(-1)!.warnings.push(
-    ...chosen.flatMap(({ field, declaredUnknown }) =>
-      declaredUnknown ? [`${field} goes back to its value in the state: ${declaredUnknown}`] : [],
-    ),
-    ...skipped,
-    ...(shortfall ? [`Suture makes its own calls. ${shortfall}`] : []),
-  );
+  works
+    .at(-1)!
+    .warnings.push(
+      ...chosen.flatMap(({ field, declaredUnknown }) =>
+        declaredUnknown ? [`${field} goes back to its value in the state: ${declaredUnknown}`] : [],
+      ),
+      ...skipped,
+      ...(shortfall ? [`Suture makes its own calls. ${shortfall}`] : []),
+    );
   return works;
 }
 
@@ -143,7 +159,10 @@ export function draftCloudUndo(planning: Planning, revertId: Plan["id"]): Promis
   return withProviders(planning, { writable: false }, async (providers) => {
     const records = await readRecords(planning.vault, revertId);
     const [updated, called] = [records.filter(({ update }) => update), records.filter(({ update }) => !update)];
-    const compared = await compareDeployed(planning, updated.map(({ address }) => address));
+    const compared = await compareDeployed(
+      planning,
+      updated.map(({ address }) => address),
+    );
     const swept = await sweep(planning, called);
     const works: Work[] = [];
     for (const record of records) {
@@ -167,7 +186,11 @@ export function draftCloudUndo(planning: Planning, revertId: Plan["id"]): Promis
 
 function draftOf(verb: string, works: Work[]): CloudDraft {
   const subjects = new Map<string, Subject>();
-  for (const { planned: { address, crn }, type, changes } of works) {
+  for (const {
+    planned: { address, crn },
+    type,
+    changes,
+  } of works) {
     const earlier = subjects.get(address)?.changes ?? [];
     subjects.set(address, { address, type, ...(crn && { crn }), action: "update", changes: [...earlier, ...changes] });
   }

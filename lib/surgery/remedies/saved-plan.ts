@@ -106,7 +106,11 @@ export async function executeSavedPlan(run: Run, operation: TerraformOperation):
   });
 }
 
-async function examine(planning: Planning, code: StackCode, plan: TerraformPlan): Promise<{ subjects: Subject[]; costs: string[] }> {
+async function examine(
+  planning: Planning,
+  code: StackCode,
+  plan: TerraformPlan,
+): Promise<{ subjects: Subject[]; costs: string[] }> {
   const { state, access } = planning;
   const comparison = await compare(stackAsPlanned(planning, code), planReader(plan), undefined, { access });
   const subjects = subjectsOf(plan, comparison, state);

@@ -82,7 +82,8 @@ export const metricAlarm = awsKind({
       ...compact({ Dimensions }),
     };
     if (input.ThresholdMetricId) delete input.Threshold;
-    if (input.EvaluationCriteria) request.leaveToProvider("Its query takes the place of the settings that Suture reads.");
+    if (input.EvaluationCriteria)
+      request.leaveToProvider("Its query takes the place of the settings that Suture reads.");
     if (input.Statistic) delete input.ExtendedStatistic;
     steps.push(step("cloudwatch", "PutMetricAlarm", { AlarmName: request.id, ...input }, setting(request)));
   },

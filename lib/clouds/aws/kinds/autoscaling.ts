@@ -95,7 +95,9 @@ export const autoscalingGroup = awsKind({
     const input: Attributes = { ...changedParameters(SETTINGS, request) };
     if (changes("vpc_zone_identifier")) input.VPCZoneIdentifier = strings(value("vpc_zone_identifier")).join(",");
     if (changes("launch_template.version")) {
-      costs.push("AWS checks that the credentials may launch from the template. That needs ec2:RunInstances, which Suture's own policy leaves out.");
+      costs.push(
+        "AWS checks that the credentials may launch from the template. That needs ec2:RunInstances, which Suture's own policy leaves out.",
+      );
       const LaunchTemplateId =
         blocks(live.launch_template)[0]?.id ?? request.refuse("The group no longer has a launch template.");
       input.LaunchTemplate = { LaunchTemplateId, Version: text(value("launch_template.version")) };

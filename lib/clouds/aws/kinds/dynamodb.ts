@@ -116,7 +116,8 @@ export const table = awsKind({
       const provisioned = BillingMode === "PROVISIONED";
       if (provisioned && !(ReadCapacityUnits && WriteCapacityUnits))
         refuse("Provisioned billing needs its capacities. Revert them together.");
-      if (!provisioned && !changes("billing_mode")) refuse("An on-demand table has no capacities. Revert billing_mode with them.");
+      if (!provisioned && !changes("billing_mode"))
+        refuse("An on-demand table has no capacities. Revert billing_mode with them.");
       if (provisioned && changes("billing_mode") && !isBlank(live.global_secondary_index))
         leaveToProvider("Each of its indexes needs a capacity of its own.");
       const capacity = provisioned && {
@@ -142,7 +143,12 @@ export const table = awsKind({
       );
     }
     if (changes(RECOVERY)) {
-      const PointInTimeRecoverySpecification = { PointInTimeRecoveryEnabled: value(RECOVERY), RecoveryPeriodInDays: value(RECOVERY) ? unlessDefault(at(state, "point_in_time_recovery.recovery_period_in_days"), 35) : undefined };
+      const PointInTimeRecoverySpecification = {
+        PointInTimeRecoveryEnabled: value(RECOVERY),
+        RecoveryPeriodInDays: value(RECOVERY)
+          ? unlessDefault(at(state, "point_in_time_recovery.recovery_period_in_days"), 35)
+          : undefined,
+      };
       steps.push(
         step(
           "dynamodb",

@@ -95,10 +95,16 @@ export const ecsService = awsKind({
     }
     const controller = text(at(live, "raw.deploymentController.type")) || "ECS";
     if (controller !== "ECS" && (input.taskDefinition || input.networkConfiguration))
-      request.refuse(`Its deployments belong to ${controller}, so ECS takes no new task definition or network. Deploy it there.`);
+      request.refuse(
+        `Its deployments belong to ${controller}, so ECS takes no new task definition or network. Deploy it there.`,
+      );
     // UpdateService documents 0 as the grace period of a call that names none.
-    const kept = controller === "ECS" && compact({ healthCheckGracePeriodSeconds: at(live, "raw.healthCheckGracePeriodSeconds") || undefined });
-    steps.push(step("ecs", "UpdateService", { cluster: live.cluster, service: live.name, ...kept, ...input }, setting(request)));
+    const kept =
+      controller === "ECS" &&
+      compact({ healthCheckGracePeriodSeconds: at(live, "raw.healthCheckGracePeriodSeconds") || undefined });
+    steps.push(
+      step("ecs", "UpdateService", { cluster: live.cluster, service: live.name, ...kept, ...input }, setting(request)),
+    );
   },
   inventory: true,
   adopt: SERVICE_ADOPTION,

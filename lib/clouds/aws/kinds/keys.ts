@@ -79,7 +79,12 @@ export const kmsKey = awsKind({
     if (changes("enable_key_rotation"))
       steps.push(
         value("enable_key_rotation")
-          ? step("kms", "EnableKeyRotation", { KeyId, RotationPeriodInDays: unlessDefault(state.rotation_period_in_days, 365) }, "Set rotation")
+          ? step(
+              "kms",
+              "EnableKeyRotation",
+              { KeyId, RotationPeriodInDays: unlessDefault(state.rotation_period_in_days, 365) },
+              "Set rotation",
+            )
           : step("kms", "DisableKeyRotation", { KeyId }, "Set rotation"),
       );
     if (changes("policy"))

@@ -87,15 +87,28 @@ export const loadBalancer = awsKind({
         step(
           ELB,
           "SetSecurityGroups",
-          { LoadBalancerArn, SecurityGroups: value("security_groups"), EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic: live.private_link_rules },
+          {
+            LoadBalancerArn,
+            SecurityGroups: value("security_groups"),
+            EnforceSecurityGroupInboundRulesOnPrivateLinkTraffic: live.private_link_rules,
+          },
           "Set the security groups",
         ),
       );
     }
     if (changes("subnets")) {
-      const hasAddresses = blocks(request.state.subnet_mapping).some((it) => it.allocation_id || it.private_ipv4_address || it.ipv6_address);
+      const hasAddresses = blocks(request.state.subnet_mapping).some(
+        (it) => it.allocation_id || it.private_ipv4_address || it.ipv6_address,
+      );
       if (hasAddresses || live.has_addresses) request.leaveToProvider("Its subnets have addresses of their own.");
-      steps.push(step(ELB, "SetSubnets", { LoadBalancerArn, Subnets: value("subnets"), EnablePrefixForIpv6SourceNat: live.source_nat_prefix }, "Set the subnets"));
+      steps.push(
+        step(
+          ELB,
+          "SetSubnets",
+          { LoadBalancerArn, Subnets: value("subnets"), EnablePrefixForIpv6SourceNat: live.source_nat_prefix },
+          "Set the subnets",
+        ),
+      );
     }
     const Attributes = changedAttributes(ATTRIBUTES, request);
     if (Attributes.length > 0)

@@ -160,7 +160,12 @@ export const dbInstance = awsKind({
     if (!isBlank(live.pending))
       costs.push(`Also applies now what awaits the maintenance window: ${(live.pending as string[]).join(", ")}.`);
     steps.push(
-      step("rds", "ModifyDBInstance", { DBInstanceIdentifier, ...kept, ...changed, ApplyImmediately: true }, setting(request)),
+      step(
+        "rds",
+        "ModifyDBInstance",
+        { DBInstanceIdentifier, ...kept, ...changed, ApplyImmediately: true },
+        setting(request),
+      ),
       ...settle(
         (summary) => step("rds", "DescribeDBInstances", { DBInstanceIdentifier }, summary),
         "DBInstances",

@@ -36,7 +36,10 @@ function speedOf({ live, state, value, changes, leaveToProvider }: RevertRequest
     (changes(name) ? value(name) : hasIops(live.type) && live[name]) ||
     (state.type === type && state[name]) ||
     leaveToProvider(`The volume's ${name} as ${text(type)} is not known.`);
-  return { ...(hasIops(type) && { Iops: wanted("iops") }), ...(type === "gp3" && { Throughput: wanted("throughput") }) };
+  return {
+    ...(hasIops(type) && { Iops: wanted("iops") }),
+    ...(type === "gp3" && { Throughput: wanted("throughput") }),
+  };
 }
 
 export const ebsVolume = awsKind({
@@ -51,9 +54,7 @@ export const ebsVolume = awsKind({
     const changed = { ...changedParameters(FIELDS, request), ...(request.changes("type") && speedOf(request)) };
     const read = step("ec2", "DescribeVolumes", { VolumeIds: [request.id] }, "Wait until the volume shows the change");
     steps.push(step("ec2", "ModifyVolume", { VolumeId: request.id, ...changed }, setting(request)));
-    steps.push(
-      ...Object.entries(changed).map(([name, value]) => until(read, `Volumes.${name}`, [value ?? null])),
-    );
+    steps.push(...Object.entries(changed).map(([name, value]) => until(read, `Volumes.${name}`, [value ?? null])));
   },
   inventory: true,
   foreign: (live) => live.goes_with_instance === true,

@@ -54,7 +54,12 @@ export const AWS_PARENTS: ParentOf<Aws>[] = [
 
   parentOf(role, [
     { name: "managed_policy_arns", owner: "aws_iam_role_policy_attachment", isUsuallyInline: true },
-    { name: "inline_policy", owner: "aws_iam_role_policy", removal: remove.inlinePolicies("Role"), isUsuallyInline: true },
+    {
+      name: "inline_policy",
+      owner: "aws_iam_role_policy",
+      removal: remove.inlinePolicies("Role"),
+      isUsuallyInline: true,
+    },
   ]),
   parentOf(user, [
     { ...attachments("User"), owner: "aws_iam_user_policy_attachment", removal: remove.attachments("User") },
@@ -69,7 +74,12 @@ export const AWS_PARENTS: ParentOf<Aws>[] = [
   ]),
 
   parentOf(bucket, [
-    { ...BUCKET.policy, owner: "aws_s3_bucket_policy", removal: remove.bucketPolicy, isBuiltIn: builtIn.isLogDeliveryStatement },
+    {
+      ...BUCKET.policy,
+      owner: "aws_s3_bucket_policy",
+      removal: remove.bucketPolicy,
+      isBuiltIn: builtIn.isLogDeliveryStatement,
+    },
     { ...BUCKET.grant, owner: "aws_s3_bucket_acl", removal: remove.grants, isBuiltIn: builtIn.isOwnerOrCannedGrant },
     { ...BUCKET.lifecycle, owner: "aws_s3_bucket_lifecycle_configuration", removal: remove.lifecycleRules },
     { ...BUCKET.cors, owner: "aws_s3_bucket_cors_configuration" },
@@ -85,7 +95,12 @@ export const AWS_PARENTS: ParentOf<Aws>[] = [
   parentOf(kmsKey, [{ name: "policy", owner: "aws_kms_key_policy", isUsuallyInline: true, ...builtIn.KEY_POLICY }]),
   parentOf(secret, [{ ...SECRET_POLICY, owner: "aws_secretsmanager_secret_policy", removal: remove.secretPolicy }]),
   parentOf(repository, [
-    { ...REPOSITORY_POLICY, owner: "aws_ecr_repository_policy", removal: remove.repositoryPolicy, isBuiltIn: builtIn.isLambdaPullStatement },
+    {
+      ...REPOSITORY_POLICY,
+      owner: "aws_ecr_repository_policy",
+      removal: remove.repositoryPolicy,
+      isBuiltIn: builtIn.isLambdaPullStatement,
+    },
   ]),
   parentOf(
     lambdaFunction,

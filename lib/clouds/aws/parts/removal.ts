@@ -39,17 +39,26 @@ export const inlinePolicies = (holder: Holder): Removal<Aws> => ({
       holder === "Role"
         ? await api.all("iam", "ListRolePolicies", { RoleName: id }, (page) => page.PolicyNames)
         : blocks(fields.inline_policy).map(({ name }) => text(name));
-    return { inline_policy: names.map((name) => ({ name })), documents: Object.fromEntries(await Promise.all(names.map(read))) };
+    return {
+      inline_policy: names.map((name) => ({ name })),
+      documents: Object.fromEntries(await Promise.all(names.map(read))),
+    };
   },
   calls(request) {
     const named = (PolicyName: string): JsonObject => ({ [`${holder}Name`]: request.id, PolicyName });
     const documentOf = (name: string): Json =>
-      record(request.earlier.documents)[name] ?? request.leaveToProvider(`The text of the policy ${name} is not at hand.`);
+      record(request.earlier.documents)[name] ??
+      request.leaveToProvider(`The text of the policy ${name} is not at hand.`);
     return eachItem(
       request,
       "inline_policy",
       (name) => iamCall(`Delete${holder}Policy`, named(name), `Delete the inline policy ${name}`, GONE),
-      (name) => iamCall(`Put${holder}Policy`, { ...named(name), PolicyDocument: documentOf(name) }, `Put the inline policy ${name} back`),
+      (name) =>
+        iamCall(
+          `Put${holder}Policy`,
+          { ...named(name), PolicyDocument: documentOf(name) },
+          `Put the inline policy ${name} back`,
+        ),
     );
   },
 });
@@ -75,7 +84,13 @@ export const memberships = (field: "groups" | "users"): Removal<Aws> => ({
     return eachItem(
       request,
       field,
-      (other) => iamCall("RemoveUserFromGroup", pair(other), `Take ${pair(other).UserName} out of ${pair(other).GroupName}`, GONE),
+      (other) =>
+        iamCall(
+          "RemoveUserFromGroup",
+          pair(other),
+          `Take ${pair(other).UserName} out of ${pair(other).GroupName}`,
+          GONE,
+        ),
       (other) => iamCall("AddUserToGroup", pair(other), `Add ${pair(other).UserName} to ${pair(other).GroupName}`),
     );
   },
@@ -96,7 +111,11 @@ export const accessKeys: Removal<Aws> = {
   },
 };
 
-function policy(writes: string[], put: (id: string, document: string) => CloudCall, remove: (id: string) => CloudCall): Removal<Aws> {
+function policy(
+  writes: string[],
+  put: (id: string, document: string) => CloudCall,
+  remove: (id: string) => CloudCall,
+): Removal<Aws> {
   return {
     writes,
     calls: ({ id, value }) => [isBlank(value("policy")) ? remove(id) : put(id, documentText(value("policy")))],
@@ -111,14 +130,18 @@ export const bucketPolicy = policy(
 
 export const secretPolicy = policy(
   ["secretsmanager:PutResourcePolicy", "secretsmanager:DeleteResourcePolicy"],
-  (SecretId, ResourcePolicy) => step("secretsmanager", "PutResourcePolicy", { SecretId, ResourcePolicy }, "Set the policy"),
+  (SecretId, ResourcePolicy) =>
+    step("secretsmanager", "PutResourcePolicy", { SecretId, ResourcePolicy }, "Set the policy"),
   (SecretId) => step("secretsmanager", "DeleteResourcePolicy", { SecretId }, "Delete the policy"),
 );
 
 export const repositoryPolicy = policy(
   ["ecr:SetRepositoryPolicy", "ecr:DeleteRepositoryPolicy"],
   (repositoryName, policyText) => step("ecr", "SetRepositoryPolicy", { repositoryName, policyText }, "Set the policy"),
-  (repositoryName) => step("ecr", "DeleteRepositoryPolicy", { repositoryName }, "Delete the policy", ["RepositoryPolicyNotFoundException"]),
+  (repositoryName) =>
+    step("ecr", "DeleteRepositoryPolicy", { repositoryName }, "Delete the policy", [
+      "RepositoryPolicyNotFoundException",
+    ]),
 );
 
 export const functionPermissions: Removal<Aws> = {
@@ -127,13 +150,21 @@ export const functionPermissions: Removal<Aws> = {
     const { extra, lacking } = delta("permissions");
     if (lacking.length > 0) refuse("Lambda does not take a statement back as it was. Add the permission by hand.");
     return blocks(extra).map(({ Sid: StatementId }) =>
-      step("lambda", "RemovePermission", { FunctionName, StatementId }, `Remove the permission ${text(StatementId)}`, ["ResourceNotFoundException"]),
+      step("lambda", "RemovePermission", { FunctionName, StatementId }, `Remove the permission ${text(StatementId)}`, [
+        "ResourceNotFoundException",
+      ]),
     );
   },
 };
 
 /** For a call that replaces a whole list: the items as the API gave them, less the extra ones, with the lacking ones. */
-function wholeList(request: RevertRequest, field: string, path: string, keyOf: (item: Json) => string, rawKeyOf: (raw: Json) => string): Json[] {
+function wholeList(
+  request: RevertRequest,
+  field: string,
+  path: string,
+  keyOf: (item: Json) => string,
+  rawKeyOf: (raw: Json) => string,
+): Json[] {
   const { extra, lacking } = request.delta(field);
   const among = (items: Json[]) => (raw: Json) => items.map(keyOf).includes(rawKeyOf(raw));
   const listIn = (attributes: RevertRequest["live"]): Json[] => blocks(record(attributes[field + "_raw"])[path]);
@@ -165,7 +196,13 @@ export const lifecycleRules: Removal<Aws> = {
   },
   calls(request) {
     const { id: Bucket, live, earlier } = request;
-    const Rules = wholeList(request, "lifecycle_rule", "Rules", (rule) => text(at(rule, "id")), (raw) => text(at(raw, "ID")));
+    const Rules = wholeList(
+      request,
+      "lifecycle_rule",
+      "Rules",
+      (rule) => text(at(rule, "id")),
+      (raw) => text(at(raw, "ID")),
+    );
     if (Rules.length === 0) return [step("s3", "DeleteBucketLifecycle", { Bucket }, "Delete the lifecycle rules")];
     const minimumSize = at(live, "lifecycle_rule_raw.minimumSize") ?? at(earlier, "lifecycle_rule_raw.minimumSize");
     const input = { Bucket, LifecycleConfiguration: { Rules }, TransitionDefaultMinimumObjectSize: minimumSize };
