@@ -72,7 +72,6 @@ function Particulars({ resource }: { resource: ResourceResult }): ReactNode {
             ),
           ],
           ["Not checked", list(Object.entries(resource.notChecked ?? {}).map(([field, why]) => `${field}: ${why}`))],
-          ["Also managed by", list(resource.alsoManagedBy)],
           ["Notes", list(resource.notes)],
         ]}
       />
@@ -122,6 +121,11 @@ export function Inspector({ inspection }: { inspection: Inspection }): ReactNode
                 calling <code className="text-xs">{actor.event}</code> at <ExactTime at={actor.time} />.
               </span>
             </p>
+          )}
+          {resource.alsoManagedBy && (
+            <Notice tone="amber" title={`Also managed by ${resource.alsoManagedBy.join(", ")}`}>
+              Each stack’s apply writes its own values over the other’s. Excise it from one of the states.
+            </Notice>
           )}
           {change?.declaredUnknown && (
             <Notice tone="blue" title="The state stands in for the code's value">

@@ -114,6 +114,15 @@ function Reject({ id }: { id: string }): ReactNode {
   );
 }
 
+function sharingChoice({ shared, alsoManaged }: Plan): { label: string; hint: string } {
+  const listed = "They are listed under “Also changes”.";
+  if (!alsoManaged) return { label: "Change the other instances too", hint: listed };
+  const undone = "The other stack’s next apply may undo this.";
+  return shared.length > 0
+    ? { label: "Change the other instances too, although another stack also manages it", hint: `${listed} ${undone}` }
+    : { label: "Repair it although another stack also manages it", hint: undone };
+}
+
 /** What stands between the plan and its execution, above the one button that moves it on. */
 export function Gate({ surgery, plan }: { surgery: Surgery; plan: Plan }): ReactNode {
   const { id, hash, can, status, cannotApprove } = surgery;
@@ -125,13 +134,8 @@ export function Gate({ surgery, plan }: { surgery: Surgery; plan: Plan }): React
         {can.request && (
           <ActionForm action="requestSurgery" fixed={{ id, hash: hash! }} submit="Request approval" done="Requested">
             <TextArea name="reason" label="Note for the approver" rows={2} />
-            {plan.shared.length > 0 && (
-              <CheckField
-                name="allowShared"
-                required
-                label="Change the other instances too"
-                hint="They are listed under “Also changes”."
-              />
+            {(plan.shared.length > 0 || plan.alsoManaged) && (
+              <CheckField name="allowShared" required {...sharingChoice(plan)} />
             )}
           </ActionForm>
         )}

@@ -7,7 +7,7 @@ import { DataFolder } from "../surgery/local/data-folder";
 import { makePlanFile, optionsOf, readPlanFile } from "../surgery/local/plan-file";
 import { openLocalStack } from "../stack/local/open";
 import { planSurgery, planUndo } from "../surgery/plan/planner";
-import { destroyedBy, type Plan, type SurgeryRequest } from "../surgery/plan/schema";
+import { describeAlsoManaged, destroyedBy, type Plan, type SurgeryRequest } from "../surgery/plan/schema";
 import { describeShared, formatPlan, printable } from "../surgery/plan/text";
 import { checkPolicy } from "../surgery/policy/check";
 import type { Stack } from "../stack/types";
@@ -72,6 +72,10 @@ async function writePlan(dir: string, options: LocalOptions, flags: PlanFlags, m
       throw new UserError(
         printable(`The edit is shared, and would also change ${others}. Pass --allow-shared to go on.`),
       );
+    }
+    if (plan.alsoManaged && !flags.allowShared) {
+      const advice = "Excise it from one of the states, or pass --allow-shared to go on.";
+      throw new UserError(printable(`${describeAlsoManaged(plan).join(" ")} ${advice}`));
     }
     const untyped = destroyedBy(plan).find((address) => !flags.confirm?.includes(address));
     if (untyped) throw new UserError(`The plan destroys ${untyped}. To go on, pass --confirm with that address.`);

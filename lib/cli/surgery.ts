@@ -24,7 +24,7 @@ export function addSurgeryCommands(program: Command): void {
     .addArgument(new Argument("<kind>", "the remedy").choices(["revert", "accept", "excise", "adopt"]))
     .argument("<target>", "one instance's address, or a CRN")
     .option("--field <name>", "repair only this field; repeatable", collect)
-    .option("--allow-shared", "go on although the edit changes other instances too")
+    .option("--allow-shared", "go on although it changes other instances, or what another state manages too")
     .addOption(
       new Option("--quick", "run no provider, and repair only the main fields of common types").conflicts("deep"),
     )

@@ -43,6 +43,8 @@ const EVERYONE =
 const POLICY = /(^|_)policy$|(^|_)policy_(arns|document|data)$/;
 const IDENTITY = words("iam|role_binding|role_assignment");
 const GRANT = words("members?|groups|users|roles|subject|access_keys?");
+const WAY_IN = /^(grant|permissions|function_url|iam_members)$/;
+const MOVES_DATA = /^(replication_configuration|lifecycle_rule)$/;
 const KEY = words("kms|key_vault_key");
 const LOGGING = words("logs?|logging|audit|cloudtrail|guardduty");
 const PROTECTION = words(
@@ -153,8 +155,13 @@ export const BUILT_IN_RULES: Rule[] = [
     applies: onSetting(
       (setting) =>
         (POLICY.test(setting.field) && (isEmpty(setting.live) || widened(setting))) ||
-        (IDENTITY.test(setting.type) && GRANT.test(setting.field) && Boolean(setting.added?.length)),
+        (((IDENTITY.test(setting.type) && GRANT.test(setting.field)) || WAY_IN.test(setting.field)) && Boolean(setting.added?.length)),
     ),
+  },
+  {
+    name: "Code or data at risk",
+    severity: "high",
+    applies: onSetting(({ field, added }) => field === "code_sha256" || (MOVES_DATA.test(field) && Boolean(added?.length))),
   },
   {
     name: "Key disabled",

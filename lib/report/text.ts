@@ -99,6 +99,7 @@ function changeLines(change: FieldChange, report: Report): string[] {
     ...(cause === "conflict" && !isDelta ? [`the state has ${valueText(state)}`] : []),
     ...(source ? [`${unset ? "unset in" : "at"} ${placeText(source, report, isInPlace)}`] : []),
     ...(!isInPlace ? [`set in ${placeText(origin, report)}`] : []),
+    ...(change.stray ? ["no stack declares what was added"] : []),
     ...(change.forcesReplacement ? ["an apply would replace the resource"] : []),
     ...(declaredUnknown ? [`compared with the state: ${declaredUnknown}`] : []),
     ...(actor ? [actorText(actor)] : []),

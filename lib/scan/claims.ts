@@ -6,7 +6,7 @@ import type { Attributes } from "../drift/attributes";
 import { declaredAttributes } from "../drift/declared";
 import type { ReportDiagnostic } from "../report/types";
 import type { Links } from "../stack/connections";
-import { ClaimIndex, ownershipOf, partsOwnedBy, placed, resourceClaim } from "../stack/ownership";
+import { ClaimIndex, otherManagers, ownershipOf, partsOwnedBy, placed } from "../stack/ownership";
 import { declaredProviderKey, providerKey } from "../stack/provider-uses";
 import type { Ownership } from "../stack/types";
 import type { State, StateInstance } from "../terraform/state";
@@ -109,14 +109,8 @@ export async function judgeWithClaims(
   }
   return judged.map((first, index) => {
     const again = first.result.status === "drift" ? judge(read[index]!, claims) : first;
-    const managers = otherManagers(again, theirs);
+    const managers = otherManagers(read[index]!.instance, again.result, theirs);
     if (managers.length > 0) again.result.alsoManagedBy = managers;
     return again;
   });
-}
-
-function otherManagers({ instance, result: { account = "", region = "" } }: Judged, theirs: ClaimIndex): string[] {
-  const own = instance && resourceClaim(instance.type, instance.attributes);
-  const claims = own ? theirs.on(own.type, own.id, account, region) : [];
-  return [...new Set(claims.flatMap(({ isManager, stack = "another stack" }) => (isManager ? [stack] : [])))].sort();
 }

@@ -1,7 +1,7 @@
 import { claimsOf, idOf, kindOf, type AccountRegion, accountRegionOf } from "../clouds";
 import { type Attributes, text } from "../drift/attributes";
 import type { Claim } from "../drift/field";
-import type { State } from "../terraform/state";
+import type { State, StateInstance } from "../terraform/state";
 import { providerKey, providerUses } from "./provider-uses";
 import type { Ownership } from "./types";
 
@@ -19,7 +19,7 @@ export function ownershipOf(state: State): Ownership {
 }
 
 /** A type with no kind is known by its ARN or link, where it has one: other ids repeat across accounts and clusters. */
-export function resourceClaim(type: string, attributes: Attributes): Claim | undefined {
+function resourceClaim(type: string, attributes: Attributes): Claim | undefined {
   const kind = kindOf(type);
   const id = kind ? idOf(kind, attributes) : text(attributes.arn || attributes.self_link);
   return id ? { type: kind?.type ?? type, id, field: "*" } : undefined;
@@ -37,6 +37,19 @@ export function placed(claims: Claim[], place: AccountRegion): Ownership {
 export function holdsIn(claim: Ownership[number], account: string, region: string): boolean {
   const isGlobal = !claim.region || !region;
   return (!claim.account || claim.account === account) && (isGlobal || claim.region === region);
+}
+
+export const UNNAMED_STACK = "another stack";
+
+/** The other states that have the same resource as an instance. */
+export function otherManagers(
+  { type, attributes }: StateInstance,
+  { account = "", region = "" }: AccountRegion,
+  theirs: ClaimIndex,
+): string[] {
+  const own = resourceClaim(type, attributes);
+  const claims = own ? theirs.on(own.type, own.id, account, region) : [];
+  return [...new Set(claims.flatMap(({ isManager, stack = UNNAMED_STACK }) => (isManager ? [stack] : [])))].sort();
 }
 
 export class ClaimIndex {

@@ -103,7 +103,11 @@ export function stateFolder(provider: string, resources: Record<string, object>,
       };
     }),
   };
-  const blocks = Object.keys(resources).map((address) => `resource "${address.replace(".", '" "')}" {}`);
+  // Without `code`, each block sets all that its state holds.
+  const blocks = Object.entries(resources).map(([address, attributes]) => {
+    const lines = Object.entries(attributes).map(([name, value]) => `  ${name} = ${JSON.stringify(value)}\n`);
+    return `resource "${address.replace(".", '" "')}" {\n${lines.join("")}}`;
+  });
   return tempFolder({ "terraform.tfstate": JSON.stringify(state), "main.tf": code || blocks.join("\n") });
 }
 

@@ -17,8 +17,9 @@ resource "proxmox_virtual_environment_vm" "build" {
   }
 }
 resource "proxmox_vm_qemu" "mail" {
-  cores  = 1
-  memory = "4096"
+  cores   = 1
+  memory  = "4096"
+  machine = ""
 }
 `;
 

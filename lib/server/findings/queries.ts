@@ -52,7 +52,7 @@ export const finding = query("read", byId, async (actor, { id }) => {
   return {
     ...viewOf(view),
     severityRule: severityOf(resource, resource.changes[0], await readSeverityRules(db())).rule,
-    inspection: await inspect(stack, scan, resource),
+    inspection: await inspect(actor, stack, scan, resource),
     events: events.reverse(),
     ignoreRule,
     stackError: stack.health === "failed" ? stack.lastError : null,

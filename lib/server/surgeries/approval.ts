@@ -58,9 +58,11 @@ export const requestSurgery = action(
       expectStatus(surgery, "draft");
       const { blockers } = surgery.verdict as unknown as Verdict;
       if (blockers.length > 0) throw new UserError(`Blocked by policy. ${blockers.join(" ")}`, "conflict");
-      const { shared, warnings } = planOf(surgery)!;
+      const { shared, alsoManaged, warnings } = planOf(surgery)!;
       if (shared.length > 0 && !allowShared)
         throw new UserError("The edit also changes other instances. Confirm that you want that.");
+      if (alsoManaged && !allowShared)
+        throw new UserError("The resource is also managed by another stack. Confirm that you want to repair it here.");
       await recordEvent(tx, actor, surgery, "requested", { reason, shared: shared.length });
       await notify(tx, `approval:${id}`, stack, {
         event: "approval",

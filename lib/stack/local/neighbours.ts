@@ -1,11 +1,13 @@
 /** The other states in a folder's backend. */
+import { basename } from "node:path";
 import pLimit from "p-limit";
 import { discoverStates, readState } from "../../backends/backend";
 import type { BackendSettings } from "../../backends/block/settings";
 import { matchBlock } from "../../backends/block/state-source";
 import type { StateSource } from "../../backends/contract";
-import { describeLocation } from "../../backends/location";
+import { describeLocation, type StateLocation } from "../../backends/location";
 import { isUserError } from "../../base/user-error";
+import type { State } from "../../terraform/state";
 import { isStateError } from "../../terraform/state-error";
 import { ownershipOf } from "../ownership";
 import type { Ownership } from "../types";
@@ -27,11 +29,18 @@ export async function readOtherStates({ backend, location: own }: StateSource): 
   const others = locations.filter((location) => describeLocation(location) !== describeLocation(own));
   const owned = await pLimit(8).map(others, (location) =>
     readState({ backend, location }).then(
-      ({ state }) => ownershipOf(state).map((claim) => ({ ...claim, stack: describeLocation(location) })),
+      ({ state }) => ownedAt(location, state, own),
       noteFailure(describeLocation(location)),
     ),
   );
   return { owned: owned.flat(), unreadStates: unreadStates.sort() };
+}
+
+function ownedAt(location: StateLocation, state: State, own: StateLocation): Ownership {
+  // A file of another name, such as `before.tfstate`, is likelier a backup than a second stack.
+  const isCopy = location.type === "local" && own.type === "local" && basename(location.path) !== basename(own.path);
+  const stack = describeLocation(location);
+  return ownershipOf(state).map((claim) => ({ ...claim, stack, isManager: claim.isManager && !isCopy }));
 }
 
 export async function otherWorkspaces(

@@ -6,8 +6,9 @@ import { isSecretName } from "../../secrets/secret-names";
 import type { Vault } from "../execute/journal";
 import { draftExcise, draftRestore } from "../remedies/excise";
 import type { Stack } from "../../stack/types";
+import { managedElsewhere } from "./other-managers";
 import type { Planning } from "./planning";
-import { canBeUndone, planSchema, type Draft, type Plan, type SurgeryRequest } from "./schema";
+import { canBeUndone, describeAlsoManaged, planSchema, type Draft, type Plan, type SurgeryRequest } from "./schema";
 
 /** Reads the state, the code and the cloud, and changes none of them. */
 export function planSurgery(
@@ -57,6 +58,11 @@ async function plan(
 ): Promise<Plan> {
   refuseSecretAddress(stack.source.location);
   const { state } = await readState(stack.source);
+  const planning: Planning = { id: origin.id, stack, state, vault, access: "read", depth: origin.depth };
+  const drafted = await draft(planning);
+  // Excising is how one of the two states lets go.
+  const isRepair = origin.kind === "revert" || origin.kind === "accept";
+  const alsoManaged = isRepair ? await managedElsewhere(planning, drafted) : undefined;
   const whole = {
     formatVersion: 1,
     ...origin,
@@ -66,7 +72,9 @@ async function plan(
     lineage: state.lineage,
     shared: [],
     excerpts: [],
-    ...(await draft({ id: origin.id, stack, state, vault, access: "read", depth: origin.depth })),
+    ...drafted,
+    alsoManaged,
+    warnings: [...describeAlsoManaged({ alsoManaged }), ...drafted.warnings],
   };
   // The schema drops what a draft knows beyond the plan, such as secrets.
   return planSchema.parse(JSON.parse(JSON.stringify(whole)));

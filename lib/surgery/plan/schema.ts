@@ -139,6 +139,8 @@ export const planSchema = z.object({
   warnings: z.array(z.string()),
   /** Other instances that the edit would change. Going on takes an explicit choice. */
   shared: z.array(z.object({ stack: z.string(), address: z.string().optional(), fields: z.array(z.string()) })),
+  /** Its resources that other states manage too. Going on takes the same choice. */
+  alsoManaged: z.array(z.object({ address: z.string(), by: z.array(z.string()) })).optional(),
   /** Redacted. */
   excerpts: z.array(excerptSchema),
   patch: z.string().optional(),
@@ -156,6 +158,11 @@ export function destroyedBy(plan: Plan): string[] {
   return plan.subjects
     .filter(({ action }) => action === "delete" || action === "replace")
     .map(({ address }) => address);
+}
+
+/** A sentence for each resource that another state manages too. */
+export function describeAlsoManaged({ alsoManaged = [] }: Pick<Plan, "alsoManaged">): string[] {
+  return alsoManaged.map(({ address, by }) => `${address} is also managed by ${by.join(", ")}, whose code may want another value.`);
 }
 
 export function canBeUndone(plan: Plan): boolean {
