@@ -25,6 +25,8 @@ export function sentenceFor(resource: ResourceResult, change?: FieldChange): str
     case "masked":
       return `${changed}, and a refresh has since copied the change into the state.`;
     case "unapplied":
+      if (change.unset && change.added)
+        return `A commit stopped declaring this in ${field}, and the cloud still has it.`;
       return `A commit changed ${field}${plain ? ` to ${say(change.declared)}` : ""} in the code, and has not been applied yet.`;
     case "conflict":
       return `The code and the cloud have each changed ${field} since the state was written.`;

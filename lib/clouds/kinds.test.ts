@@ -90,6 +90,17 @@ test.each([
   expect(agree(type, name, declared, live)).toBe(true);
 });
 
+test("Cloud SQL may move within MySQL 8.0, and no further", () => {
+  const moved = (live: string) =>
+    !agree(
+      "google_sql_database_instance",
+      "database_version",
+      { database_version: "MYSQL_8_0_36" },
+      { database_version: live },
+    );
+  expect(["MYSQL_8_0_39", "MYSQL_8_0", "MYSQL_8_4"].map(moved)).toEqual([false, false, true]);
+});
+
 test("with automatic upgrades off, a later minor version is drift, and is never downgraded", () => {
   expect(
     agree(

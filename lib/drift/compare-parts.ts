@@ -70,7 +70,7 @@ function comparePart(part: Part, subject: Subject, outcome: FieldComparison): vo
   outcome.compared.push(part.name);
   if (!resource && stored.length > 0) outcome.assumed = [...(outcome.assumed ?? []), part.name];
   if (resource && stored.length + found.length === 0)
-    outcome.applied.push({ field: part.name, value: expectedOf(part, subject), sensitive: false });
+    outcome.applied.push({ field: part.name, value: declaredMarkOf(part, subject), sensitive: false });
 
   const difference = resource ? strayIn(part, subject, stored, found) : changeIn(part, subject, stored, found);
   if (!difference) return;
@@ -145,7 +145,13 @@ function disputeOf(part: Part, subject: Subject, difference: Difference, found: 
     if (without(part, found, declared).length === 0) return true;
     return inline.status === "unknown" ? undefined : false;
   };
-  return { difference, asksForState };
+  return { difference, asksForState, declaredMark: declaredMarkOf(part, subject) };
+}
+
+/** The list of an exclusive resource is part of what the code says of the field. */
+function declaredMarkOf(part: Part, subject: Subject): Json {
+  const lists = subject.claims.filter(({ field, listed }) => field === part.name && listed);
+  return lists.length > 0 ? lists.flatMap(({ items = [] }) => items) : expectedOf(part, subject);
 }
 
 function without(part: Part, items: Json[], others: Json[]): Json[] {

@@ -42,6 +42,8 @@ export interface Dispute {
   difference: Difference;
   /** Whether another version of the code asks for the state's value; undefined when that cannot be known. */
   asksForState(earlier: DeclaredResource, evaluation: Evaluation): boolean | undefined;
+  /** What to remember of the code, where the declared value does not say it all. */
+  declaredMark?: Json;
   /** Terraform itself put the value there, from a source that we cannot see unless it was in earlier code. */
   appliedByTerraform?: boolean;
   /** The declared value is a file's, which Terraform does not follow. Unless it never changed, nothing is known. */

@@ -77,7 +77,11 @@ function isInbound({ type, field }: Setting): boolean {
 
 function madePublic(setting: Setting): boolean {
   if (KEEPS_PRIVATE.test(setting.name)) return turnedOff(setting);
-  return (PUBLIC.test(setting.name) && turnedOn(setting)) || gained(setting, EVERYONE);
+  return (
+    (PUBLIC.test(setting.name) && turnedOn(setting)) ||
+    gained(setting, /"authorization_type":"NONE"/) ||
+    gained(setting, EVERYONE)
+  );
 }
 
 function stoppedLogging(setting: Setting): boolean {
@@ -150,18 +154,22 @@ export const BUILT_IN_RULES: Rule[] = [
   },
   {
     name: "Access widened",
-    when: "A policy gains an Allow, loses a Deny or is emptied, or an identity gains a policy, member or key",
+    when: "A policy gains an Allow, loses a Deny or is emptied, or there is a new attachment, member, key, grant or function URL",
     severity: "high",
     applies: onSetting(
       (setting) =>
         (POLICY.test(setting.field) && (isEmpty(setting.live) || widened(setting))) ||
-        (((IDENTITY.test(setting.type) && GRANT.test(setting.field)) || WAY_IN.test(setting.field)) && Boolean(setting.added?.length)),
+        (((IDENTITY.test(setting.type) && GRANT.test(setting.field)) || WAY_IN.test(setting.field)) &&
+          Boolean(setting.added?.length)),
     ),
   },
   {
     name: "Code or data at risk",
+    when: "A function's code was replaced, or a bucket gains a replication or lifecycle rule",
     severity: "high",
-    applies: onSetting(({ field, added }) => field === "code_sha256" || (MOVES_DATA.test(field) && Boolean(added?.length))),
+    applies: onSetting(
+      ({ field, added }) => field === "code_sha256" || (MOVES_DATA.test(field) && Boolean(added?.length)),
+    ),
   },
   {
     name: "Key disabled",

@@ -1,4 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { testConnection } from "../../../lib/clouds";
 import { tempFolder, terraformIn } from "../../support";
@@ -139,6 +141,67 @@ test("a VM and Cloud Run services that the real provider made drift and revert a
   expect(findings(await compare(dir, account))).toEqual({
     "google_cloud_run_v2_service_iam_member.everyone": ["missing"],
     "google_compute_instance.web": ["missing"],
+  });
+});
+
+describe("IAM members", () => {
+  const [OF_PROJECT, OF_BUCKET] = ["google_project.it", "google_storage_bucket.it"];
+  const condition = { title: "Office hours", expression: "request.time.getHours('UTC') < 18" };
+  const viewer = { project: PROJECT, role: "roles/viewer", member: "user:Ops@example.com", condition: [condition] };
+  const readers = { bucket: "b/assets", role: "roles/storage.objectViewer", members: ["group:web@example.com"] };
+  const resources = {
+    [OF_PROJECT]: { project_id: PROJECT, number: "42" },
+    [OF_BUCKET]: { name: "assets", project: PROJECT },
+    "google_project_iam_member.ops": viewer,
+    "google_storage_bucket_iam_binding.readers": readers,
+  };
+  const binding = (role: string, ...members: string[]) => ({ role: `roles/${role}`, members });
+  const robot = (name: string) => `serviceAccount:${name}.gserviceaccount.com`;
+  const added = async (dir: string) =>
+    (await compare(dir, account)).flatMap(({ differences }) => differences.flatMap((one) => one.added));
+  let ofProject, ofBucket;
+
+  beforeEach(() => {
+    ofProject = [
+      { ...binding("viewer", "user:ops@example.com"), condition },
+      binding("editor", robot("42@cloudservices"), robot("42-compute@developer")),
+      binding("run.serviceAgent", robot("service-42@serverless-robot-prod.iam")),
+    ];
+    ofBucket = [
+      binding("storage.objectViewer", "group:web@example.com"),
+      binding("storage.legacyBucketOwner", `projectOwner:${PROJECT}`, `projectEditor:${PROJECT}`),
+      binding("storage.legacyObjectReader", `projectViewer:${PROJECT}`),
+    ];
+    server.policies.set(PARENT, { bindings: ofProject }).set("b/assets", { bindings: ofBucket });
+  });
+
+  test("that a resource declares, or that Google added, are no drift", async () => {
+    const [project, bucket] = await compare(await stateFolder("hashicorp/google", resources), account);
+    for (const { result } of [project, bucket])
+      expect(result).toMatchObject({ status: "unchecked", compared: ["iam_members"] });
+  });
+
+  test("that nobody declares are drift, even once a binding's state has absorbed one", async () => {
+    ofProject.push(binding("viewer", "user:ops@example.com"), binding("owner", robot("service-42@other.iam")));
+    ofBucket[0].members.push("allUsers");
+    const dir = await stateFolder("hashicorp/google", resources);
+    const path = join(dir, "terraform.tfstate");
+    writeFileSync(path, readFileSync(path, "utf8").replace('"group:web@example.com"', '$&,"allUsers"'));
+    expect(await added(dir)).toEqual([
+      { role: "roles/viewer", member: "user:ops@example.com" },
+      { role: "roles/owner", member: robot("service-42@other.iam") },
+      { role: "roles/storage.objectViewer", member: "allUsers" },
+    ]);
+  });
+
+  test("are not read where a policy resource holds them all, and not compared where they may not be read", async () => {
+    const whole = { ...resources, "google_project_iam_policy.all": { project: PROJECT } };
+    server.requests.length = 0;
+    server.intercept = ({ path }) => (path.endsWith("/iam") ? googleError(403, "Denied", "forbidden") : undefined);
+    const [, { result }] = await compare(await stateFolder("hashicorp/google", whole), account);
+    expect(server.requests.filter(({ method }) => method === "POST")).toEqual([]);
+    expect([result.failed, result.compared]).toEqual([undefined, undefined]);
+    expect(result.notChecked.iam_members).toContain("storage.buckets.getIamPolicy");
   });
 });
 

@@ -9,7 +9,11 @@ export const STATES = "parts-states";
 
 /** An empty archive, with a comment that sets it apart. */
 export const archive = (comment: string) =>
-  Buffer.concat([Buffer.from("504b0506".padEnd(40, "0"), "hex"), Buffer.from([comment.length, 0]), Buffer.from(comment)]);
+  Buffer.concat([
+    Buffer.from("504b0506".padEnd(40, "0"), "hex"),
+    Buffer.from([comment.length, 0]),
+    Buffer.from(comment),
+  ]);
 
 const settings = (name: string) => `terraform {
   backend "s3" {

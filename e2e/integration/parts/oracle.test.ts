@@ -44,7 +44,9 @@ async function scan(...flags: string[]): Promise<Scan> {
 const drift = ({ resources }: Report) =>
   Object.fromEntries(
     resources
-      .filter(({ address, changes, status, failed }) => address && (changes.length > 0 || status === "missing" || failed))
+      .filter(
+        ({ address, changes, status, failed }) => address && (changes.length > 0 || status === "missing" || failed),
+      )
       .map(({ address, changes, reason }) => [address, reason ?? changes.map(({ field }) => field).sort()]),
   );
 const resource = ({ resources }: Report, address: string) => resources.find((one) => one.address === address)!;
@@ -123,7 +125,9 @@ test("parts that are resources of their own, here or in another stack, scan clea
 });
 
 test("every part in the table has a stray here, but for those that moto cannot serve", () => {
-  const made = Object.entries(STRAYS).flatMap(([address, fields]) => fields.map((it) => `${address.split(".")[0]} ${it}`));
+  const made = Object.entries(STRAYS).flatMap(([address, fields]) =>
+    fields.map((it) => `${address.split(".")[0]} ${it}`),
+  );
   const all = PARENTS.filter(({ cloud }) => cloud === "aws").flatMap(({ type, parts }) =>
     parts.map(({ name }) => `${type} ${name}`),
   );

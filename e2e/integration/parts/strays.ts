@@ -79,7 +79,10 @@ async function toBuckets({ aws, id }: Estate) {
 
 async function toServices({ aws, id }: Estate) {
   const deadLetterTargetArn = "arn:aws:sqs:us-east-1:123456789012:owned";
-  const Attributes = { Policy: open("sqs:*"), RedrivePolicy: JSON.stringify({ deadLetterTargetArn, maxReceiveCount: 1 }) };
+  const Attributes = {
+    Policy: open("sqs:*"),
+    RedrivePolicy: JSON.stringify({ deadLetterTargetArn, maxReceiveCount: 1 }),
+  };
   await aws("sqs", "SetQueueAttributes", { QueueUrl: id("aws_sqs_queue.it.bare"), Attributes });
   const TopicArn = id("aws_sns_topic.it.bare");
   await aws("sns", "SetTopicAttributes", { TopicArn, AttributeName: "Policy", AttributeValue: open("sns:Publish") });
@@ -119,7 +122,10 @@ export async function changeTheRest(estate: Estate): Promise<void> {
   const tag = { ResourceId: "pool", ResourceType: "auto-scaling-group", Key: "FleetOwner", Value: "bot" };
   await aws("autoscaling", "CreateOrUpdateTags", { Tags: [{ ...tag, PropagateAtLaunch: true }] });
   // AWS shows the primary interface's groups on the instance, and moto does not.
-  await aws("ec2", "ModifyInstanceAttribute", { InstanceId: id("aws_instance.it"), Groups: [id("aws_security_group.it")] });
+  await aws("ec2", "ModifyInstanceAttribute", {
+    InstanceId: id("aws_instance.it"),
+    Groups: [id("aws_security_group.it")],
+  });
 
   const ChangeBatch = change(
     "CREATE",

@@ -18,7 +18,11 @@ export async function explainDisputes(resources: Judged[], state: State, context
   const questions = resources.flatMap(({ result: { address = "" }, outcome }) =>
     (outcome?.disputes ?? []).map((dispute): Question => {
       const { field, declared } = dispute.difference;
-      return { ...dispute, address, seenApplied: before.applied.has(markOf(address, field, declared)) };
+      return {
+        ...dispute,
+        address,
+        seenApplied: before.applied.has(markOf(address, field, dispute.declaredMark ?? declared)),
+      };
     }),
   );
   // Inputs from outside the repository have no history, but a scan may have seen them ask for the state's value.
@@ -74,9 +78,9 @@ function appliedMarks(
       if (!sensitive) applied.add(markOf(result.address!, field, value));
     }
   }
-  for (const { address, difference } of questions) {
+  for (const { address, difference, declaredMark } of questions) {
     const { field, declared, state, cause } = difference;
-    const evidence = markOf(address, field, cause === "masked" ? declared : state);
+    const evidence = markOf(address, field, cause === "masked" ? (declaredMark ?? declared) : state);
     if (before.applied.has(evidence)) applied.add(evidence);
   }
   return applied;

@@ -8,7 +8,12 @@ import { db } from "../runtime";
 import { evidenceFor } from "./evidence";
 import { withOtherManagers } from "./other-managers";
 
-export async function inspect(actor: Actor, stack: Stack, scan: Scan | null, resource: ResourceResult): Promise<Inspection> {
+export async function inspect(
+  actor: Actor,
+  stack: Stack,
+  scan: Scan | null,
+  resource: ResourceResult,
+): Promise<Inspection> {
   const repository = stack.repositoryId
     ? await db().repository.findUnique({ where: { id: stack.repositoryId } })
     : null;

@@ -80,7 +80,12 @@ export const resource = query(
       omit: { ...FOR_VIEW.omit, actor: false },
     });
     return {
-      inspection: await inspect(actor, stack, scan, withActors(resultOf(version), findings.filter(await openedBy(scan)))),
+      inspection: await inspect(
+        actor,
+        stack,
+        scan,
+        withActors(resultOf(version), findings.filter(await openedBy(scan))),
+      ),
       findings: findings.map(({ actor: _actor, ...row }) => viewOf(row)),
       stackName: stack.name,
       stackKind: stack.kind,

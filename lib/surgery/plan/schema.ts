@@ -162,7 +162,9 @@ export function destroyedBy(plan: Plan): string[] {
 
 /** A sentence for each resource that another state manages too. */
 export function describeAlsoManaged({ alsoManaged = [] }: Pick<Plan, "alsoManaged">): string[] {
-  return alsoManaged.map(({ address, by }) => `${address} is also managed by ${by.join(", ")}, whose code may want another value.`);
+  return alsoManaged.map(
+    ({ address, by }) => `${address} is also managed by ${by.join(", ")}, whose code may want another value.`,
+  );
 }
 
 export function canBeUndone(plan: Plan): boolean {

@@ -30,6 +30,35 @@ beforeEach(() => {
 });
 afterAll(() => Promise.all([proxy?.stop(), moto?.stop()]));
 
+test("a subscription that SNS still describes is gone once its topic no longer lists it", async () => {
+  const { TopicArn } = await aws("sns", "CreateTopic", { Name: "news" });
+  const Endpoint = `arn:aws:sqs:${region}:${MOTO_ACCOUNT}:inbox`;
+  const { SubscriptionArn: id } = await aws("sns", "Subscribe", { TopicArn, Protocol: "sqs", Endpoint });
+  const status = async () => (await session.readFresh(kindOf("aws_sns_topic_subscription"), { region, id })).status;
+  let described, isDenied;
+  proxy.intercept = async (call, forward) => {
+    if (call.action === "GetSubscriptionAttributes") return (described ??= await forward());
+    if (isDenied && call.action === "ListSubscriptionsByTopic") return awsError(call, "AuthorizationError");
+  };
+  expect(await status()).toBe("found");
+  await aws("sns", "Unsubscribe", { SubscriptionArn: id });
+  expect(await status()).toBe("absent");
+  await aws("sns", "DeleteTopic", { TopicArn });
+  expect(await status()).toBe("absent");
+  isDenied = true;
+  expect(await status()).toBe("found");
+});
+
+test("a route table's read tells the routes that a route server advertised", async () => {
+  proxy.intercept = async (call, forward) => {
+    const reply = await forward();
+    return { ...reply, body: String(reply.body).replaceAll(">CreateRouteTable<", ">Advertisement<") };
+  };
+  const [{ RouteTableId: id, Routes }] = (await aws("ec2", "DescribeRouteTables", {})).RouteTables;
+  const { live } = await session.readFresh(kindOf("aws_route_table"), { region, id });
+  expect(live.advertised_routes).toEqual([Routes[0].DestinationCidrBlock]);
+});
+
 describe("unmanaged resources", () => {
   test("leave out default VPC parts, service-linked roles, scaling groups' instances and CloudFormation's", async () => {
     await aws("iam", "CreateServiceLinkedRole", { AWSServiceName: "autoscaling.amazonaws.com" });

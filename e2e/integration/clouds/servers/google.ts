@@ -159,10 +159,19 @@ export async function startGoogle() {
       : googleError(400, "Without a mask, every field would be reset");
   }
 
+  /** A project's policy is asked for with a POST. Conditions are shown only to those who ask for version 3. */
+  function iamPolicy(name: string, { method, query, body }: JsonRequest): JsonReply {
+    if (!policies.has(name) || method !== (name.startsWith("b/") ? "GET" : "POST")) return NOT_FOUND;
+    const version = (body?.options as any)?.requestedPolicyVersion ?? query.get("optionsRequestedPolicyVersion");
+    return Number(version) === 3 ? { body: policies.get(name) } : googleError(400, "The policy has conditions");
+  }
+
   function answer(request: JsonRequest): JsonReply {
     if (!request.authorization?.startsWith("Bearer ") || request.authorization.includes("expired"))
       return googleError(401, "Invalid credentials");
     if (request.path.startsWith("/v1/operations/")) return (finish(request.path), { body: { done: true } });
+    const holder = /^\/(?:v1\/(projects\/[^/]+):getIamPolicy|storage\/v1\/(b\/[^/]+)\/iam)$/.exec(request.path);
+    if (holder) return iamPolicy(holder[1] ?? holder[2], request);
     const [, api, project, name = ""] =
       /^\/(compute\/v1|v1|v2)\/projects\/([^/]+)(?:\/(.*))?$/.exec(request.path) ?? [];
     if (!api) return NOT_FOUND;

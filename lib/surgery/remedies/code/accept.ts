@@ -1,4 +1,5 @@
 import { UserError, isUserError } from "../../../base/user-error";
+import { parentOfType } from "../../../clouds";
 import type { Evaluation, Range } from "../../../code/hcl/types";
 import type { Difference } from "../../../drift/difference";
 import type { ComparedResource } from "../../../scan/types";
@@ -61,6 +62,8 @@ function refusalOf(resource: ComparedResource, difference: Difference): string |
   const isArgument = resource.subject?.kind.fields.some(({ name }) => name === difference.field);
   if (part && difference.unset && !isArgument)
     return byHand(difference, `declare it as a resource of type ${part.owner}`);
+  if (parentOfType(resource.result.type)?.watched?.name === difference.field)
+    return byHand(difference, "put what was deployed in the repository, or have ignore_changes cover it");
   if (difference.sensitive) return byHand(difference, "it is secret, and Suture never writes a secret into code");
   if (declaredUnknown || !trace)
     return byHand(difference, `its declared value is unknown (${declaredUnknown ?? "there is no code"})`);
