@@ -5,8 +5,11 @@ import type { CloudCall, RevertRequest } from "./revert";
 
 /** A part, and how to read it where its parent's own read does not show it. */
 export interface PartOf<Api> extends Part {
-  /** Resolves to the part's attribute, spelled as a state would. Absent where every read of the parent has it. */
-  read?(api: Api, id: string, state: Attributes): Promise<Attributes>;
+  /**
+   * Resolves to the part's attribute, spelled as a state would, or to nothing when the parent is gone. Absent where
+   * every read of the parent has the attribute.
+   */
+  read?(api: Api, id: string, state: Attributes): Promise<Attributes | undefined>;
   /** The provider's read of the parent cannot show that there is no stray. */
   alwaysRead?: boolean;
   /** What `read` needs. */

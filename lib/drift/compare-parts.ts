@@ -1,33 +1,15 @@
 /** Holds the parts of a resource to what the code declares. The state is no baseline: a refresh copies strays into it. */
 import { isObject, type Json } from "../base/json";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
-import { type Attributes, isBlank } from "./attributes";
-import type { Dispute, FieldComparison, Subject } from "./compare";
+import type { Attributes } from "./attributes";
+import { type Dispute, type FieldComparison, overlapsAny, type Subject } from "./compare";
 import { declaredField, pathOf } from "./declared";
 import type { Difference } from "./difference";
 import type { Part } from "./field";
-import { fieldValue, isWhollyClaimed, ruleOf, withoutClaimed } from "./field-values";
+import { fieldValue, ruleOf, withoutClaimed } from "./field-values";
+import { openParts } from "./open-parts";
 import { canonical } from "./rules";
 import { sameStatement } from "./rules/policy";
-
-/** The parts that neither the resource's own arguments nor one other resource hold whole. */
-export function openParts<P extends Part>(parts: P[], { state, declared, claims }: PartContext): P[] {
-  return parts.filter((part) => {
-    if (part.when?.(state) === false || isWhollyClaimed(part, claims)) return false;
-    if (typeof declared === "string") return true;
-    return !isSetInline(part, state, declared);
-  });
-}
-
-type PartContext = Pick<Subject, "state" | "declared" | "claims">;
-
-function isSetInline(part: Part, state: Attributes, resource: DeclaredResource): boolean {
-  const isSet = (name: string): boolean => {
-    const argument = resource.get([name]);
-    return argument.status === "known" ? !!argument.value && !isBlank(argument.value) : argument.status === "unknown";
-  };
-  return declaredField(part, state, resource).status !== "unset" || (part.heldBy ?? []).some(isSet);
-}
 
 export function attributeOf(part: Part): string {
   return part.name.split(".")[0]!;
@@ -75,6 +57,7 @@ function comparePart(part: Part, subject: Subject, outcome: FieldComparison): vo
   const difference = resource ? strayIn(part, subject, stored, found) : changeIn(part, subject, stored, found);
   if (!difference) return;
   const path = pathOf(part, subject.state);
+  if (overlapsAny(path, subject.sensitivePaths)) difference.sensitive = true;
   if (resource) difference.trace = () => resource.trace(path);
   if (resource?.ignores(path)) return void outcome.ignored.push(difference);
 

@@ -3,7 +3,6 @@ import { isObject, type JsonObject, type Json } from "../base/json";
 import type { DeclaredResource, Evaluation, ValuePath } from "../code/hcl/types";
 import type { Attributes } from "./attributes";
 import { causeOf } from "./cause";
-import { openParts } from "./compare-parts";
 import type { Remembered } from "./compare-watched";
 import {
   type Adjust,
@@ -19,6 +18,7 @@ import {
 import type { Difference } from "./difference";
 import type { Claim, Field, FieldSet, Part } from "./field";
 import { comparedFields, fieldValue, isWhollyClaimed, ruleOf, withoutClaimed } from "./field-values";
+import { openParts } from "./open-parts";
 import type { Rule } from "./rules";
 import { isEmpty } from "./rules/canonical";
 

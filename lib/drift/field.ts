@@ -62,8 +62,7 @@ export interface Part extends Field {
 }
 
 /** A value that the code leaves to the cloud, and that only Terraform is meant to change. */
-export interface Watched {
-  name: string;
+export interface Watched extends Pick<Field, "name" | "events"> {
   /** The arguments whose change makes Terraform write it again. */
   inputs: string[];
   /** What the code's other arguments say that it was at the last apply. */

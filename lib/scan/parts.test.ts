@@ -125,6 +125,11 @@ test.each([
     policy(statement("LambdaECRImageRetrievalPolicy", { Service: "lambda.amazonaws.com" })),
     policy(statement("LambdaECRImageRetrievalPolicy", { Service: "lambda.amazonaws.com", AWS: "*" })),
   ],
+  [
+    "aws_s3_bucket",
+    { versioning: [{ enabled: true }], object_lock_enabled: true },
+    { versioning: [{ enabled: true }] },
+  ],
   ["aws_autoscaling_group", { target_group_arns: [] }, { target_group_arns: ["blue"] }],
   ["aws_vpc_endpoint", { subnet_ids: [] }, { subnet_ids: ["subnet-1"] }],
   ["aws_dynamodb_table", { global_secondary_index: [] }, { global_secondary_index: [{ name: "by-date" }] }],

@@ -1,8 +1,18 @@
 /** Reads the parts that a reader's answer does not show, and only where a stray could be. */
-import { accountRegionOf, type CloudPart, idOf, kindOf, kindOfPart, type Parent, parentOfType } from "../clouds";
-import type { Kind, Target } from "../clouds";
+import {
+  accountRegionOf,
+  type CloudPart,
+  idOf,
+  type Kind,
+  kindOf,
+  kindOfPart,
+  type Parent,
+  parentOfType,
+  type Target,
+} from "../clouds";
 import type { Attributes } from "../drift/attributes";
-import { attributeOf, openParts, unownedItems } from "../drift/compare-parts";
+import { attributeOf, unownedItems } from "../drift/compare-parts";
+import { openParts } from "../drift/open-parts";
 import { count } from "../report/text";
 import type { ReportDiagnostic } from "../report/types";
 import { type Link, type Links, regionFor } from "../stack/connections";
@@ -74,11 +84,11 @@ async function readPartsOf(one: ReadInstance, { claims, links, notBefore }: Cont
 }
 
 function partsToRead(one: ReadInstance, parent: Parent, claims: ClaimIndex): CloudPart[] {
-  const { reading, presence, fate = "kept", instance } = one;
-  const isInCode = one.fate === "kept" || !presence || presence.status === "declared" || presence.status === "unknown";
+  const { reading, presence, fate, instance } = one;
+  const isKept = fate ? fate === "kept" : presence?.status !== "absent" && presence?.status !== "removed";
   // A type with no kind has no reading at quick depth, but its parts can be read all the same.
-  const hasNoReader = reading.status === "unread" && !reading.failed && !one.fate && !kindOf(instance.type);
-  if (!isInCode || fate !== "kept" || instance.flat || (reading.status !== "found" && !hasNoReader)) return [];
+  const hasNoReader = reading.status === "unread" && !reading.failed && !fate && !kindOf(instance.type);
+  if (!isKept || instance.flat || (reading.status !== "found" && !hasNoReader)) return [];
 
   const subject = subjectOf(one, claims);
   const isProviders = reading.status === "found" && reading.plan !== undefined;

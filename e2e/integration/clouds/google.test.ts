@@ -154,6 +154,7 @@ describe("IAM members", () => {
     [OF_BUCKET]: { name: "assets", project: PROJECT },
     "google_project_iam_member.ops": viewer,
     "google_storage_bucket_iam_binding.readers": readers,
+    "google_storage_bucket_acl.logs": { bucket: "assets", role_entity: ["WRITER:group-logs@example.com"] },
   };
   const binding = (role: string, ...members: string[]) => ({ role: `roles/${role}`, members });
   const robot = (name: string) => `serviceAccount:${name}.gserviceaccount.com`;
@@ -170,6 +171,7 @@ describe("IAM members", () => {
     ofBucket = [
       binding("storage.objectViewer", "group:web@example.com"),
       binding("storage.legacyBucketOwner", `projectOwner:${PROJECT}`, `projectEditor:${PROJECT}`),
+      binding("storage.legacyBucketWriter", "group:logs@example.com"),
       binding("storage.legacyObjectReader", `projectViewer:${PROJECT}`),
     ];
     server.policies.set(PARENT, { bindings: ofProject }).set("b/assets", { bindings: ofBucket });
@@ -182,14 +184,17 @@ describe("IAM members", () => {
   });
 
   test("that nobody declares are drift, even once a binding's state has absorbed one", async () => {
-    ofProject.push(binding("viewer", "user:ops@example.com"), binding("owner", robot("service-42@other.iam")));
+    ofProject.push(
+      binding("viewer", "user:ops@example.com"),
+      binding("run.serviceAgent", robot("service-42@other.iam")),
+    );
     ofBucket[0].members.push("allUsers");
     const dir = await stateFolder("hashicorp/google", resources);
     const path = join(dir, "terraform.tfstate");
     writeFileSync(path, readFileSync(path, "utf8").replace('"group:web@example.com"', '$&,"allUsers"'));
     expect(await added(dir)).toEqual([
       { role: "roles/viewer", member: "user:ops@example.com" },
-      { role: "roles/owner", member: robot("service-42@other.iam") },
+      { role: "roles/run.serviceAgent", member: robot("service-42@other.iam") },
       { role: "roles/storage.objectViewer", member: "allUsers" },
     ]);
   });

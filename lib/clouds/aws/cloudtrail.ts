@@ -1,10 +1,12 @@
 import type { Event } from "@aws-sdk/client-cloudtrail";
 import { text } from "../../drift/attributes";
+import type { Field } from "../../drift/field";
 import { findField } from "../../drift/field-values";
 import type { CloudActor } from "../../report/types";
 import type { ActorQuery } from "../session-types";
 import type { Aws } from "./api";
 import type { AwsKind } from "./define";
+import { AWS_PARENTS } from "./parts";
 import { globalRegion } from "./partition";
 
 const RETENTION_MS = 90 * 86_400_000;
@@ -46,13 +48,19 @@ function recordOf(event: Event): TrailRecord {
   return JSON.parse(event.CloudTrailEvent ?? "{}") as TrailRecord;
 }
 
+function fieldsBeside({ type }: AwsKind): Field[] {
+  const { parts = [], watched } = AWS_PARENTS.find((parent) => parent.type === type) ?? {};
+  return watched ? [...parts, watched] : parts;
+}
+
 function explains(event: Event, kind: AwsKind, query: ActorQuery): boolean {
   const record = recordOf(event);
   const name = event.EventName ?? "";
   const source = kind.service === "cloudwatch" ? "monitoring" : kind.service;
   if (record.errorCode || (event.EventSource && !event.EventSource.startsWith(`${source}.`))) return false;
 
-  const { field, key } = (query.field && findField(kind, query.field)) || {};
+  const { field, key } =
+    (query.field && findField({ fields: [...kind.fields, ...fieldsBeside(kind)] }, query.field)) || {};
   const candidates = query.field ? (field?.events ?? kind.events ?? []) : kind.deletedBy;
   // Lambda and CloudFront add their API's date to an event's name.
   if (!candidates.includes(name.replace(/\d{4}_?\d\d_?\d\d(v\d)?$/, ""))) return false;

@@ -23,12 +23,21 @@ function memberKey(item: Json): string {
   return [role, text(member).toLowerCase(), condition].map(text).join(" ");
 }
 
-/** Only Google can make accounts in these domains, or name one after a project's number. */
+/** Anyone can give an account a service agent's name, so it must be in one of Google's own projects too. */
+const AGENT_PROJECTS = [
+  "gcp-sa-[\\w-]+",
+  "compute-system|container-engine-robot|containerregistry|container-analysis|serverless-robot-prod|gcf-admin-robot",
+  "dataflow-service-producer-prod|dataproc-accounts|cloudcomposer-accounts|cloud-(redis|filer|memcache-sa|tpu)|dlp-api",
+  "service-networking|firebase-rules|gs-project-accounts|sourcerepo-service-accounts|[\\w-]+\\.google\\.com",
+];
+const AGENT_DOMAIN = new RegExp(`^(${AGENT_PROJECTS.join("|")})\\.iam$`);
+
 function isGooglesOwn(item: Json, project: Attributes): boolean {
   const [role, member] = [text(at(item, "role")), text(at(item, "member"))];
   const [, name = "", domain = ""] = /^serviceAccount:(.+)@(.+)\.gserviceaccount\.com$/.exec(member) ?? [];
   const number = text(project.number);
-  if (name === `service-${number}`) return /^roles\/.*(service_?agent|system)$/i.test(role);
+  if (name === `service-${number}`)
+    return AGENT_DOMAIN.test(domain) && /^roles\/.*(service_?agent|system)$/i.test(role);
   if (name === number && domain === "cloudbuild") return role === "roles/cloudbuild.builds.builder";
   if (name === number && domain === "cloudservices") return /^roles\/(editor|.*serviceAgent)$/i.test(role);
   const isDefaultAccount =
@@ -63,14 +72,27 @@ export const IAM_PARENTS: ParentOf<Google>[] = [
       isBuiltIn: isBucketDefault,
       permissions: ["storage.buckets.getIamPolicy"],
       async read(api, id) {
-        const policy = await api.get("storage", `${path`storage/v1/b/${id}/iam`}?optionsRequestedPolicyVersion=3`);
-        return { [MEMBERS]: membersOf(policy.bindings) };
+        const policy = await api.find("storage", `${path`storage/v1/b/${id}/iam`}?optionsRequestedPolicyVersion=3`);
+        return policy && { [MEMBERS]: membersOf(policy.bindings) };
       },
     },
   ]),
 ];
 
+/** A bucket's policy shows each entry of its ACL, such as `READER:group-web@example.com`, as a legacy role. */
+function aclMembers(entry: string): JsonObject[] {
+  const [, first = "", rest = "", entity = ""] = /^(\w)(\w+):(.+)$/.exec(entry) ?? [];
+  const kind = entity.endsWith(".gserviceaccount.com") ? "serviceAccount" : "$1";
+  const member = entity.replace(/^(user|group|domain)-/, `${kind}:`);
+  return [{ role: `roles/storage.legacyBucket${first}${rest.toLowerCase()}`, member }];
+}
+
 export function iamClaims(type: string, own: Attributes): Claim[] {
+  if (/^google_storage_bucket_(acl|access_control)$/.test(type)) {
+    const entries = own.entity ? [`${text(own.role)}:${text(own.entity)}`] : strings(own.role_entity);
+    const items = entries.flatMap(aclMembers);
+    return [{ type: "google_storage_bucket", id: text(own.bucket), field: MEMBERS, isIdGlobal: true, items }];
+  }
   const [, parent, form] = /^google_(project|storage_bucket)_iam_(member|binding|policy)$/.exec(type) ?? [];
   if (!parent) return [];
   const id = lastSegment(own[PARENT_ARGUMENTS[parent]!]);

@@ -46,7 +46,7 @@ export const GCP: CloudModule = {
   accountRegion,
   parents: [...IAM_PARENTS, runParent],
   claims: (type, attributes) => [...runClaims(type, attributes), ...iamClaims(type, attributes)],
-  hasClaims: (type) => /^google_(cloud_run_|(project|storage_bucket)_iam_)/.test(type),
+  hasClaims: (type) => /^google_(cloud_run_|project_iam_|storage_bucket_(iam_|acl|access_control))/.test(type),
   blockAccount: (block) => ({ account: knownText(block, "project"), region: knownText(block, "region") }),
   // Ids start with the zone or region, where they have one.
   isIdInRegion: (id, region) => !id.includes("/") || id.startsWith(`${region}/`) || id.startsWith(`${region}-`),

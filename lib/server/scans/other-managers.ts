@@ -1,4 +1,3 @@
-import { parseCrn } from "../../clouds";
 import type { ResourceResult } from "../../report/types";
 import { UNNAMED_STACK } from "../../stack/ownership";
 import type { Actor } from "../access/roles";
@@ -19,7 +18,7 @@ export async function withOtherManagers(
     where: {
       ...{ toScan: null, type, region, account, stackId: { not: stackId }, stack: { kind: "terraform" } },
       status: { in: ["in-sync", "drift", "orphaned"] },
-      search: { contains: searchText(parseCrn(crn).id) },
+      search: { contains: searchText(crn.split(":").slice(5).join(":")) },
     },
     include: { stack: { select: { name: true, labels: true, tallies: { select: { account: true } } } } },
   });

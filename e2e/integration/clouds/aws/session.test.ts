@@ -35,7 +35,8 @@ test("a subscription that SNS still describes is gone once its topic no longer l
   const Endpoint = `arn:aws:sqs:${region}:${MOTO_ACCOUNT}:inbox`;
   const { SubscriptionArn: id } = await aws("sns", "Subscribe", { TopicArn, Protocol: "sqs", Endpoint });
   const status = async () => (await session.readFresh(kindOf("aws_sns_topic_subscription"), { region, id })).status;
-  let described, isDenied;
+  let described;
+  let isDenied = false;
   proxy.intercept = async (call, forward) => {
     if (call.action === "GetSubscriptionAttributes") return (described ??= await forward());
     if (isDenied && call.action === "ListSubscriptionsByTopic") return awsError(call, "AuthorizationError");

@@ -49,6 +49,10 @@ export const isOwnerOrCannedGrant: Test = (item, bucket) => {
   return cannedGrants(bucket.acl).some((grant) => canonical(grant) === canonical(item));
 };
 
+/** A bucket that is made with Object Lock has versioning from the start. */
+export const isForObjectLock: Test = (_, bucket) =>
+  isTrue(bucket.object_lock_enabled) || blocks(bucket.object_lock_configuration).length > 0;
+
 const isOnlyFor = (statement: Json, service: string): boolean =>
   canonical(at(statement, "Principal") ?? null) === canonical({ Service: [service] });
 

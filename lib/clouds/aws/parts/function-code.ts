@@ -36,6 +36,7 @@ function statedHash(context: WatchContext): string | undefined {
 
 export const FUNCTION_CODE: Watched = {
   name: "code_sha256",
+  events: ["UpdateFunctionCode"],
   inputs: ["source_code_hash", ...SOURCES],
   statedValue: statedHash,
   valueOfFile: hashOfPackage,

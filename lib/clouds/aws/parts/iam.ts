@@ -1,7 +1,7 @@
 /** The parts of users and groups. No state holds them, and no provider reads them with their parent. */
 import type { GroupDetail, UserDetail } from "@aws-sdk/client-iam";
 import { blocks, text } from "../../../drift/attributes";
-import type { Aws } from "../api";
+import { type Aws, orAbsent } from "../api";
 import { attachedPolicies, listedDetail } from "../kinds/iam-principals";
 import type { PartReader } from "./types";
 
@@ -19,9 +19,9 @@ export const attachments = (holder: Holder): PartReader => ({
   async read(api, id) {
     const listed = await detailOf(api, holder, id);
     const arns = listed
-      ? listed.AttachedManagedPolicies?.map((one) => one.PolicyArn!)
+      ? (listed.AttachedManagedPolicies ?? []).map((one) => one.PolicyArn!)
       : await attachedPolicies(api, holder, id);
-    return { managed_policy_arns: arns ?? [] };
+    return arns && { managed_policy_arns: arns };
   },
 });
 
@@ -35,10 +35,12 @@ export const inlinePolicies = (holder: Holder): PartReader => ({
     const listed = await detailOf(api, holder, id);
     const found = listed
       ? names(listed[`${holder}PolicyList`])
-      : await (holder === "User"
-          ? api.all("iam", "ListUserPolicies", { UserName: id }, (page) => page.PolicyNames)
-          : api.all("iam", "ListGroupPolicies", { GroupName: id }, (page) => page.PolicyNames));
-    return { inline_policy: found.map((name) => ({ name })) };
+      : await orAbsent(
+          holder === "User"
+            ? api.all("iam", "ListUserPolicies", { UserName: id }, (page) => page.PolicyNames)
+            : api.all("iam", "ListGroupPolicies", { GroupName: id }, (page) => page.PolicyNames),
+        );
+    return found && { inline_policy: found.map((name) => ({ name })) };
   },
 });
 
@@ -60,9 +62,10 @@ export const groupMembers: PartReader = {
   rule: "set",
   events: ["AddUserToGroup"],
   permissions: ["iam:GetGroup"],
-  read: async (api, GroupName) => ({
-    users: (await api.all("iam", "GetGroup", { GroupName }, (page) => page.Users)).map((user) => user.UserName!),
-  }),
+  async read(api, GroupName) {
+    const users = await orAbsent(api.all("iam", "GetGroup", { GroupName }, (page) => page.Users));
+    return users && { users: users.map((user) => user.UserName!) };
+  },
 };
 
 /** Only their ids, which are no secret. An inactive key counts: one call turns it on again. */

@@ -85,7 +85,13 @@ export const AWS_PARENTS: ParentOf<Aws>[] = [
     { ...BUCKET.cors, owner: "aws_s3_bucket_cors_configuration" },
     { ...BUCKET.replication, owner: "aws_s3_bucket_replication_configuration" },
     { ...BUCKET.website, owner: "aws_s3_bucket_website_configuration" },
-    { name: "versioning.enabled", owner: "aws_s3_bucket_versioning", default: false, isUsuallyInline: true },
+    {
+      name: "versioning.enabled",
+      owner: "aws_s3_bucket_versioning",
+      default: false,
+      isBuiltIn: builtIn.isForObjectLock,
+      isUsuallyInline: true,
+    },
   ]),
   parentOf(queue, [
     { name: "policy", owner: "aws_sqs_queue_policy", isUsuallyInline: true },

@@ -44,14 +44,11 @@ export const networkAclEntries = (name: "ingress" | "egress"): PartReader => ({
   events: ["CreateNetworkAclEntry", "ReplaceNetworkAclEntry"],
   permissions: ["ec2:DescribeNetworkAcls"],
   async read(api, id) {
-    // A filter, unlike a list of ids, does not fail the whole batch for one that is gone.
-    const all = await api.batched("network acls", 100, id, (Values) =>
-      api.all("ec2", "DescribeNetworkAcls", { Filters: [{ Name: "network-acl-id", Values }] }, (it) => it.NetworkAcls),
-    );
+    const all = await api.all("ec2", "DescribeNetworkAcls", { MaxResults: 1000 }, (page) => page.NetworkAcls);
     const acl = all.find(({ NetworkAclId }) => NetworkAclId === id);
     const entries = (acl?.Entries ?? []).filter(
       (raw) => isTrue(raw.Egress) === (name === "egress") && raw.RuleNumber! < FIRST_FIXED_ENTRY,
     );
-    return acl ? { [name]: entries.map(fromApi), is_default: acl.IsDefault } : {};
+    return acl && { [name]: entries.map(fromApi), is_default: acl.IsDefault };
   },
 });
