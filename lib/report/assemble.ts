@@ -17,6 +17,7 @@ export function assembleReport(parts: Parts): Report {
     summary,
     mode,
     scope,
+    listsUnmanaged: parts.listsUnmanaged,
     startedAt,
     commit,
     state,

@@ -87,6 +87,7 @@ export const reportSchema = z
       ),
     mode: z.enum(["sweep", "full", "deep", "library"]),
     scope: z.object({ addresses: z.array(label.min(1)).max(10_000) }).optional(),
+    listsUnmanaged: z.boolean().optional(),
     startedAt: time,
     commit: sha.optional(),
     state: z.object({ lineage: label, serial: z.number(), terraformVersion: label }).optional(),

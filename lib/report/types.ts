@@ -193,6 +193,8 @@ export interface Report {
   mode: "sweep" | "full" | "deep" | "library" | "pipeline";
   /** Absent when the whole stack was compared. The report says nothing of a resource outside it. */
   scope?: Scope;
+  /** A stack's scan also listed what no state manages. */
+  listsUnmanaged?: boolean;
   /** ISO 8601. */
   startedAt: string;
   /** The commit whose code was evaluated. */

@@ -35,6 +35,20 @@ onEachDatabase("resolving", () => {
     expect(await only()).toMatchObject({ id, address: "aws_instance.front", state: "ignored" });
   });
 
+  test("a scan that did not look for unmanaged resources resolves none", async () => {
+    const stack = await addStack("app");
+    const bucket = inSync("aws_s3_bucket.x", {
+      address: undefined,
+      crn: "crn:aws:1::aws_s3_bucket:x",
+      status: "unmanaged",
+    });
+    await scanReporting(stack, [bucket], { ...stateAt(1), listsUnmanaged: true });
+    await scanReporting(stack, [], stateAt(1));
+    expect(await only()).toMatchObject({ state: "open" });
+    await scanReporting(stack, [], { ...stateAt(1), listsUnmanaged: true });
+    expect(await only()).toMatchObject({ state: "resolved" });
+  });
+
   test("leaving the state resolves nothing until the resource has left the code too", async () => {
     const stack = await addStack("app");
     await scanFinding(stack, [drifted(WEB, "ami")]);

@@ -26,6 +26,7 @@ export async function withUnmanaged(report: Report, stack: LocalStack): Promise<
     if ("reason" in link) {
       refusals.push({
         severity: "error",
+        incomplete: true,
         message: `The unmanaged resources of ${key} were not listed. ${link.reason}`,
       });
       continue;
@@ -54,5 +55,5 @@ export async function withUnmanaged(report: Report, stack: LocalStack): Promise<
   const unmanaged = new Map(found.flatMap(({ resources }) => resources).map((resource) => [resource.crn, resource]));
   const resources = [...report.resources, ...unmanaged.values()];
   const diagnostics = [...report.diagnostics, ...refusals, ...found.flatMap((part) => part.diagnostics)];
-  return assembleReport({ ...report, resources, diagnostics });
+  return assembleReport({ ...report, resources, diagnostics, listsUnmanaged: true });
 }

@@ -14,7 +14,7 @@ export interface Verdict {
   text: string;
 }
 
-type Heading = Pick<Report, "mode" | "commit" | "state" | "knowledge" | "diagnostics">;
+type Heading = Pick<Report, "mode" | "commit" | "state" | "knowledge" | "diagnostics" | "listsUnmanaged" | "summary">;
 
 export interface Circumstances {
   /** Undefined when the report does not list the resource. */
@@ -68,6 +68,9 @@ function onAbsence(
 ): Verdict | undefined {
   // The code that could not be read, or the listing that was cut short, may hold it.
   if (report.diagnostics.some(({ incomplete }) => incomplete)) return undefined;
+  // A stack's scan looks for these only when asked to. The first release's reports say so only by listing some.
+  if (status === "unmanaged" && report.state && !report.listsUnmanaged && report.summary.unmanaged === 0)
+    return undefined;
   // A plan lists whatever the code declares.
   if (mayBeDeclared && report.mode !== "deep")
     return { outcome: "unproven", text: "It has left the state, and the code may still declare it." };
