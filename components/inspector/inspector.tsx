@@ -2,6 +2,7 @@
 
 import { UserRound } from "lucide-react";
 import type { ReactNode } from "react";
+import { gapsOf, isInSyncInPart } from "@/lib/report/in-part";
 import { hasLocation, type Inspection } from "@/lib/report/inspection";
 import { shortValue } from "@/lib/report/observations";
 import type { FieldChange, ResourceResult } from "@/lib/report/types";
@@ -38,7 +39,7 @@ export function ResourceHeading({
         {resource.address ?? resource.name ?? resource.crn}
       </h2>
       <p className="flex min-w-0 flex-1 basis-72 flex-wrap items-center gap-x-2 gap-y-1 text-muted">
-        <StatusBadge status={resource.status} />
+        <StatusBadge status={isInSyncInPart(resource) ? "in-part" : resource.status} />
         {context}
         {resource.region && <span>· {resource.region}</span>}
       </p>
@@ -71,7 +72,6 @@ function Particulars({ resource }: { resource: ResourceResult }): ReactNode {
               ),
             ),
           ],
-          ["Not checked", list(Object.entries(resource.notChecked ?? {}).map(([field, why]) => `${field}: ${why}`))],
           ["Notes", list(resource.notes)],
         ]}
       />
@@ -89,6 +89,7 @@ export function Inspector({ inspection }: { inspection: Inspection }): ReactNode
   const current = steps[asked] ? asked : initial;
   const step = steps[current];
   const actor = change?.actor ?? resource.actor;
+  const gaps = gapsOf(resource);
 
   return (
     <div className="@container">
@@ -109,6 +110,13 @@ export function Inspector({ inspection }: { inspection: Inspection }): ReactNode
             {change && change.cause !== "cloud" && <Badge tone="violet">{CAUSE_LABELS[change.cause]}</Badge>}
           </p>
           {change && <Values change={change} />}
+          {gaps.length > 0 && (
+            <Notice tone="blue" title="Not everything was compared">
+              {gaps.map((gap) => (
+                <p key={gap}>{gap}</p>
+              ))}
+            </Notice>
+          )}
           {resource.violation && <ViolationAdvice {...resource.violation} />}
           {actor && (
             <p className="flex items-start gap-2 text-muted">

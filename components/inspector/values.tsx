@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { Lock } from "lucide-react";
+import { Lock, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Json } from "@/lib/base/json";
 import { describeEntry } from "@/lib/report/entries";
@@ -95,6 +95,14 @@ export function Values({ change }: { change: FieldChange }): ReactNode {
           <Entries sign="−" label="Only in the code" items={removed} />
         </ul>
       ) : null}
+      {change.forcesReplacement && (
+        <p className="tinted flex items-start gap-2 border-t px-3 py-2 text-red">
+          <TriangleAlert className="mt-0.5" />
+          <span className="text-ink">
+            This forces a replacement: an apply would destroy the resource and create it again.
+          </span>
+        </p>
+      )}
     </div>
   );
 }

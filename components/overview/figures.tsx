@@ -56,6 +56,7 @@ export function Figures({
     .filter(([health]) => stacks[health] > 0)
     .map(([health, text]): Part => [`${stacks[health]} ${text}`, LINKS.health(health), TONES.amber]);
   const { audits, inventories } = stacks;
+  const inPart: Part[] = coverage.inPart > 0 ? [[`${formatCount(coverage.inPart)} only in part`, LINKS.inPart]] : [];
   const others: Part[] = [];
   if (audits > 0) others.push([plural(audits, "audit"), LINKS.audits]);
   if (inventories > 0) others.push([plural(inventories, "inventory", "inventories"), LINKS.inventories]);
@@ -75,11 +76,14 @@ export function Figures({
       />
       <Figure
         label="Checked"
-        // Rounded down, so that 100% means all.
-        value={coverage.total > 0 ? `${Math.floor((coverage.checked / coverage.total) * 100)}%` : "–"}
+        // Rounded down, so that 100% means all. What is in sync only in part does not count.
+        value={
+          coverage.total > 0 ? `${Math.floor((100 * (coverage.checked - coverage.inPart)) / coverage.total)}%` : "–"
+        }
         href={LINKS.resources}
         parts={[
           [plural(coverage.total, "resource"), LINKS.resources],
+          ...inPart,
           [`${formatCount(coverage.total - coverage.checked)} unchecked`, LINKS.unchecked],
         ]}
       />

@@ -18,6 +18,7 @@ export const LINKS = {
   cell: ({ account }: GridRow, stack: string): string => `/findings${searchOf({ account, stack })}`,
   resources: "/drift?managed=true",
   unchecked: "/drift?managed=true&status=unchecked",
+  inPart: "/drift?managed=true&inPart=true",
   stacks: `/stacks${searchOf({ kind: STACKS })}`,
   audits: "/stacks?kind=pipeline",
   inventories: "/stacks?kind=inventory",

@@ -11,6 +11,7 @@ import { Button, Spinner } from "../ui/button";
 import { Card, PageHeader } from "../ui/page";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { ExactTime } from "../ui/time";
+import { DepthBadge } from "./depth";
 import { Diagnostics, ScanStatus } from "./scan-status";
 
 export function ScanScreen({ id }: { id: string }): ReactNode {
@@ -33,6 +34,7 @@ export function ScanScreen({ id }: { id: string }): ReactNode {
             description={
               <span className="flex flex-wrap items-center gap-2">
                 <ScanStatus status={scan.status} />
+                <DepthBadge reached={scan.reached} />
                 <ExactTime at={scan.queuedAt} />
                 {scan.commit && <code className="text-xs">{scan.commit.slice(0, 7)}</code>}
               </span>

@@ -19,7 +19,26 @@ export function ScanStatus({ status }: Pick<Scan, "status">): ReactNode {
   return <Badge tone={LOOKS[status][0]}>{LOOKS[status][1]}</Badge>;
 }
 
+/** A shortfall in depth is never folded away among the other warnings. */
 export function Diagnostics({ diagnostics }: { diagnostics: ReportDiagnostic[] }): ReactNode {
+  const shortfalls = diagnostics.filter(({ fellBack }) => fellBack);
+  return (
+    <>
+      {shortfalls.length > 0 && (
+        <Notice tone="amber" title="Not everything had a full scan">
+          <ul tabIndex={0} className="max-h-24 overflow-y-auto">
+            {shortfalls.map(({ message }) => (
+              <li key={message}>{message}</li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      <Warnings diagnostics={diagnostics.filter(({ fellBack }) => !fellBack)} />
+    </>
+  );
+}
+
+function Warnings({ diagnostics }: { diagnostics: ReportDiagnostic[] }): ReactNode {
   if (diagnostics.length === 0) return null;
   const list = (
     <ul>

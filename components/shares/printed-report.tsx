@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { type Digest, type DigestEntry, entriesOf, uncheckedOf } from "@/lib/report/digest";
+import { comparedInPartOf, type Digest, type DigestEntry, entriesOf, uncheckedOf } from "@/lib/report/digest";
 import { excerptFor } from "@/lib/report/inspection";
 import { MarkBadges } from "../findings/mark-badges";
 import { sentenceFor } from "../inspector/sentence";
@@ -50,6 +50,11 @@ export function PrintedReport({ digest }: { digest: Digest }): ReactNode {
       {uncheckedOf(digest).map(({ resource }, index) => (
         <p key={index} className="text-xs">
           <code>{resource.address}</code> was not checked: {resource.reason}
+        </p>
+      ))}
+      {comparedInPartOf(digest).map(({ resource, gaps }, index) => (
+        <p key={index} className="text-xs">
+          <code>{resource.address}</code> was compared only in part. {gaps}
         </p>
       ))}
     </div>

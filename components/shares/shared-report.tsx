@@ -28,7 +28,11 @@ function describeTotals(totals: DigestPage["totals"]): string {
   const states = FINDING_STATES.filter((state) => state === "open" || totals[state] > 0).map((state) =>
     state === "open" ? plural(totals.open, "open finding") : `${formatCount(totals[state])} ${state}`,
   );
-  return [...states, ...(totals.unchecked ? [`${formatCount(totals.unchecked)} not checked`] : [])].join(", ");
+  return [
+    ...states,
+    ...(totals.unchecked ? [`${formatCount(totals.unchecked)} not checked`] : []),
+    ...(totals.inPart ? [`${formatCount(totals.inPart)} in sync only in part`] : []),
+  ].join(", ");
 }
 
 function Caveats({ digest }: { digest: Digest }): ReactNode {

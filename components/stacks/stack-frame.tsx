@@ -4,6 +4,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import type { OutputOf } from "@/lib/server/dispatch";
 import { useServerQuery } from "../data/use-server-query";
+import { DepthBadge } from "../scans/depth";
 import { ScanButton } from "../scans/scan-button";
 import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
@@ -27,6 +28,7 @@ function Header({ stack }: { stack: Stack }): ReactNode {
       description={
         <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
           <HealthBadge health={health} />
+          <DepthBadge reached={stack.reached} />
           {lastScanAt && <Time at={lastScanAt} />}
           {repository && (
             <span>

@@ -11,6 +11,7 @@ import { CheckField, FieldRow, SelectField, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/form-values";
 import { Card, Page } from "../ui/page";
 import { Loaded, Notice, Skeleton } from "../ui/states";
+import { DepthSection } from "./depth-section";
 import { type Choices, ProviderChoices } from "./provider-choices";
 import { Section } from "./settings-section";
 import { type Stack, StackFrame } from "./stack-frame";
@@ -87,35 +88,7 @@ function Providers({ stack }: { stack: Stack }): ReactNode {
       ) : (
         <Skeleton rows={2} />
       )}
-      {data?.result?.length === 0 && <p className="text-muted">The state uses no cloud that the sweep reads.</p>}
-    </Section>
-  );
-}
-
-function DeepScan({ stack }: { stack: Stack }): ReactNode {
-  return (
-    <Section
-      stack={stack}
-      title="Deep scan"
-      description="Covers every type of every provider, slowly."
-      toInput={({ settings }) => ({ settings: { binary: null, ...(settings as object) } })}
-    >
-      <CheckField
-        name="settings.deepScan"
-        label="Scan with Terraform’s own plan"
-        defaultChecked={stack.settings.deepScan}
-        hint="A plan runs code from the repository on the worker, with the worker’s rights and this stack’s credentials. Anyone who can commit to the deployed ref can then use them."
-      />
-      <SelectField
-        name="settings.binary"
-        label="Program"
-        defaultValue={stack.settings.binary}
-        options={[
-          ["", "As the state suggests"],
-          ["terraform", "terraform"],
-          ["tofu", "tofu"],
-        ]}
-      />
+      {data?.result?.length === 0 && <p className="text-muted">The state uses no cloud that takes an account.</p>}
     </Section>
   );
 }
@@ -187,9 +160,9 @@ function Settings({ stack }: { stack: Stack }): ReactNode {
       <div className="flex min-w-0 flex-col gap-5">
         {isTerraform && (
           <>
+            <DepthSection stack={stack} />
             <Providers stack={stack} />
             <Surgery stack={stack} />
-            <DeepScan stack={stack} />
           </>
         )}
         <Card

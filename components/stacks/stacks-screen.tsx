@@ -18,6 +18,7 @@ import { Counts, HealthBadge } from "../ui/status";
 import { Segmented } from "../ui/tabs";
 import { Time } from "../ui/time";
 import { NoStacks } from "./no-stacks";
+import { QuickStacks } from "./quick-stacks";
 import { aboutKind, kindsLabel, stackTitle } from "./stack-title";
 
 export function StacksScreen(): ReactNode {
@@ -47,6 +48,7 @@ export function StacksScreen(): ReactNode {
         </>
       }
     >
+      {isAdmin && <QuickStacks />}
       <div className="flex flex-wrap items-center gap-2">
         <Segmented
           label="Last scan"
@@ -109,11 +111,11 @@ export function StacksScreen(): ReactNode {
             {
               head: "Found",
               className: "whitespace-nowrap",
-              cell: ({ kind, counts, reportScanId }) =>
+              cell: ({ kind, counts, inPart, reportScanId }) =>
                 kind === "pipeline" ? (
                   reportScanId && <span className="text-xs text-muted">{plural(counts.drift, "finding")}</span>
                 ) : (
-                  <Counts counts={counts} />
+                  <Counts counts={counts} inPart={inPart} />
                 ),
             },
             {

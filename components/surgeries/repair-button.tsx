@@ -1,6 +1,5 @@
 "use client";
 
-import clsx from "clsx";
 import { Wrench } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
@@ -9,6 +8,7 @@ import { useServerQuery } from "../data/use-server-query";
 import type { Finding } from "../findings/finding-state";
 import { Badge } from "../ui/badge";
 import { Button, ButtonLink } from "../ui/button";
+import { ChoiceCard } from "../ui/choice-card";
 import { Dialog } from "../ui/dialog";
 import { SelectField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
@@ -83,30 +83,20 @@ function RemedyForm({ findings, remedies }: { findings: Finding[]; remedies: Rem
         {remedies.map((each) => {
           const suited = findings.filter(each.suits).length;
           return (
-            <label
+            <ChoiceCard
               key={each.kind}
-              className={clsx(
-                "flex cursor-pointer items-start gap-3 rounded-lg border p-3",
-                each === remedy ? "border-accent ring-1 ring-accent" : "hover:bg-sunken",
-              )}
-            >
-              <input
-                type="radio"
-                name="remedy"
-                className="mt-0.5 size-4 shrink-0 accent-accent"
-                checked={each === remedy}
-                onChange={() => setRemedy(each)}
-              />
-              <span className="min-w-0 flex-1">
-                <span className="flex flex-wrap items-center justify-between gap-x-2 font-medium">
+              name="remedy"
+              checked={each === remedy}
+              onChoose={() => setRemedy(each)}
+              title={
+                <>
                   {each.label} <Badge>Changes the {each.changes}</Badge>
-                </span>
-                <span className="mt-0.5 block text-muted">
-                  {each.effect}
-                  {suited < findings.length && ` Suits ${suited} of the ${findings.length} selected.`}
-                </span>
-              </span>
-            </label>
+                </>
+              }
+            >
+              {each.effect}
+              {suited < findings.length && ` Suits ${suited} of the ${findings.length} selected.`}
+            </ChoiceCard>
           );
         })}
       </fieldset>

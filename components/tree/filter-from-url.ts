@@ -4,7 +4,7 @@ import type { InputOf } from "@/lib/server/dispatch";
 /** Named as in the findings list, so that a filter carries over. */
 export const TREE_FACETS = ["account", "region", "stack", "type", "cause", "severity"] as const;
 
-export type TreeUrlFilter = Pick<InputOf<"tree">, (typeof TREE_FACETS)[number] | "q" | "managed"> & {
+export type TreeUrlFilter = Pick<InputOf<"tree">, (typeof TREE_FACETS)[number] | "q" | "managed" | "inPart"> & {
   status?: ResourceStatus[];
 };
 
@@ -16,5 +16,6 @@ export function treeFilterFromUrl(search: URLSearchParams): TreeUrlFilter {
     ...(status.length > 0 && { status }),
     ...(search.get("q") && { q: search.get("q")! }),
     ...(search.has("managed") && { managed: true }),
+    ...(search.has("inPart") && { inPart: true }),
   };
 }

@@ -53,7 +53,7 @@ export function RowContent({ row }: { row: Row }): ReactNode {
         {isResolved(node.findings) ? (
           <CircleCheck role="img" aria-label="Resolved" className="text-green" />
         ) : (
-          <StatusIcon status={node.status} />
+          <StatusIcon status={node.inPart ? "in-part" : node.status} />
         )}
         <span title={node.label} className="min-w-0 flex-1 truncate font-mono text-xs">
           {node.label}
@@ -90,7 +90,7 @@ export function RowContent({ row }: { row: Row }): ReactNode {
           </Badge>
         )
       )}
-      <Counts counts={node.counts} />
+      <Counts counts={node.counts} inPart={node.inPart} />
     </>
   );
 }

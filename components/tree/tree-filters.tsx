@@ -43,7 +43,8 @@ export function TreeFilters(tree: { stackId?: string; scanId?: string }): ReactN
           <FindingFacet key={facet} facet={facet} tree={tree} />
         ))}
         <FilterChip name="managed">Managed by a stack</FilterChip>
-        <ClearFilters names={[...TREE_FACETS, "status", "managed", "q"]} />
+        <FilterChip name="inPart">In sync only in part</FilterChip>
+        <ClearFilters names={[...TREE_FACETS, "status", "managed", "inPart", "q"]} />
       </div>
     </div>
   );

@@ -5,24 +5,29 @@ import {
   CircleDashed,
   CircleHelp,
   CircleX,
+  Contrast,
   Diff,
   type LucideIcon,
   Unlink,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Severity } from "@/lib/report/severity";
-import { type Cause, RESOURCE_STATUSES, type ResourceStatus, type StatusCounts } from "@/lib/report/types";
+import { type Cause, type ResourceStatus, type StatusCounts } from "@/lib/report/types";
 import type { Health } from "@/lib/server/stacks/settings";
 import { Badge, type Tone, TONES } from "./badge";
 import { capitalise, formatCount } from "./format";
 
-export const STATUSES: Record<ResourceStatus, { label: string; tone: Tone; Icon: LucideIcon }> = {
+/** `in-part` is the status `in-sync`, for a resource that was not compared whole. */
+type ShownStatus = ResourceStatus | "in-part";
+
+export const STATUSES: Record<ShownStatus, { label: string; tone: Tone; Icon: LucideIcon }> = {
   drift: { label: "Drift", tone: "amber", Icon: Diff },
   missing: { label: "Missing", tone: "red", Icon: CircleX },
   orphaned: { label: "Orphaned", tone: "violet", Icon: Unlink },
   unmanaged: { label: "Unmanaged", tone: "blue", Icon: CircleDashed },
   unchecked: { label: "Unchecked", tone: "gray", Icon: CircleHelp },
   adopted: { label: "Adopted", tone: "accent", Icon: CircleArrowDown },
+  "in-part": { label: "In sync, in part", tone: "gray", Icon: Contrast },
   "in-sync": { label: "In sync", tone: "green", Icon: CircleCheck },
 };
 
@@ -43,12 +48,12 @@ const HEALTHS: Record<Health, [Tone, string]> = {
   failed: ["red", "Scan failed"],
 };
 
-export function StatusIcon({ status }: { status: ResourceStatus }): ReactNode {
+export function StatusIcon({ status }: { status: ShownStatus }): ReactNode {
   const { label, tone, Icon } = STATUSES[status];
   return <Icon role="img" aria-label={label} className={TONES[tone]} />;
 }
 
-export function StatusBadge({ status }: { status: ResourceStatus }): ReactNode {
+export function StatusBadge({ status }: { status: ShownStatus }): ReactNode {
   const { label, tone, Icon } = STATUSES[status];
   return (
     <Badge tone={tone}>
@@ -70,19 +75,22 @@ export function HealthBadge({ health }: { health: Health }): ReactNode {
   return <Badge tone={HEALTHS[health][0]}>{HEALTHS[health][1]}</Badge>;
 }
 
-export function Counts({ counts }: { counts: StatusCounts }): ReactNode {
+export function Counts({ counts: all, inPart = 0 }: { counts: StatusCounts; inPart?: number }): ReactNode {
+  const counts = { ...all, "in-part": inPart, "in-sync": all["in-sync"] - inPart };
   return (
     <span className="inline-flex shrink-0 items-center gap-2 text-xs tabular-nums">
-      {RESOURCE_STATUSES.filter((status) => counts[status] > 0).map((status) => (
-        <span
-          key={status}
-          title={STATUSES[status].label}
-          className={clsx("inline-flex items-center gap-0.5 [&>svg]:size-3.5", TONES[STATUSES[status].tone])}
-        >
-          <StatusIcon status={status} />
-          {formatCount(counts[status])}
-        </span>
-      ))}
+      {(Object.keys(STATUSES) as ShownStatus[])
+        .filter((status) => counts[status] > 0)
+        .map((status) => (
+          <span
+            key={status}
+            title={STATUSES[status].label}
+            className={clsx("inline-flex items-center gap-0.5 [&>svg]:size-3.5", TONES[STATUSES[status].tone])}
+          >
+            <StatusIcon status={status} />
+            {formatCount(counts[status])}
+          </span>
+        ))}
     </span>
   );
 }

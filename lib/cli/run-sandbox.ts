@@ -66,7 +66,8 @@ async function register({ endpoint, accounts, digitalOcean, backend, repository 
       backendId,
       repositoryId: root === undefined ? undefined : repositoryId,
       labels: [name.includes("staging") ? "env=staging" : "env=production"],
-      settings: { inputsComplete: true },
+      // DigitalOcean's provider is not among the sandbox's tools.
+      settings: { inputsComplete: true, depth: root === "edge" ? "quick" : "full" },
     })),
   });
   return accountIds;

@@ -47,6 +47,8 @@ export interface InstanceRead {
   located?: { kind: Kind; target: Target };
   /** What an apply does with it, when the reader knows that better than our evaluation. */
   fate?: "kept" | "destroyed" | "forgotten";
+  /** Its provider did not run or was denied, so this is at most the sweep's reading. */
+  fellBack?: boolean;
 }
 
 export type InstanceReading =

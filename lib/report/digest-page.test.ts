@@ -23,7 +23,7 @@ const digest: Digest = {
 
 test("a page holds the worst open findings and only their lines, with the whole report's totals", () => {
   const { digest: page, totals } = pageOfDigest(digest, 0);
-  expect(totals).toEqual({ resources: COUNT, open: COUNT - 1, ignored: 1, resolved: 0, unchecked: 0 });
+  expect(totals).toEqual({ resources: COUNT, open: COUNT - 1, ignored: 1, resolved: 0, unchecked: 0, inPart: 0 });
   expect(page.stacks[0]!.resources[0]!.address).toBe("aws_instance.r4000");
   expect(page.stacks[0]!.files).toHaveLength(RESOURCES_A_PAGE);
   expect(JSON.stringify(page).length).toBeLessThan(JSON.stringify(digest).length / 20);

@@ -1,4 +1,5 @@
 import { addressOf, type Digest, type DigestResource, excerptsOf, marksOf } from "./digest";
+import { isInSyncInPart } from "./in-part";
 import { locationsOf } from "./inspection";
 import { SEVERITIES } from "./severity";
 import { worstOpen } from "./tree";
@@ -11,7 +12,7 @@ export interface DigestPage {
   digest: Digest;
   offset: number;
   /** Of the whole digest. */
-  totals: Record<"resources" | "unchecked" | "open" | "ignored" | "resolved", number>;
+  totals: Record<"resources" | "unchecked" | "inPart" | "open" | "ignored" | "resolved", number>;
 }
 
 /** Open findings by severity, and then the rest by status. */
@@ -23,13 +24,14 @@ function urgencyOf(parts: DigestResource[]): number {
 /** A page of a digest's resources, worst first. An offset past the end gives the last page. */
 export function pageOfDigest(digest: Digest, asked: number): DigestPage {
   const byAddress = new Map<string, DigestResource[]>();
-  const totals = { resources: 0, unchecked: 0, open: 0, ignored: 0, resolved: 0 };
+  const totals = { resources: 0, unchecked: 0, inPart: 0, open: 0, ignored: 0, resolved: 0 };
   for (const [index, { resources }] of digest.stacks.entries()) {
     for (const resource of resources) {
       const key = `${index} ${addressOf(resource)}`;
       byAddress.set(key, [...(byAddress.get(key) ?? []), resource]);
       for (const { state } of marksOf(resource)) totals[state] += 1;
       if (resource.status === "unchecked") totals.unchecked += 1;
+      if (isInSyncInPart(resource)) totals.inPart += 1;
     }
   }
   totals.resources = byAddress.size;

@@ -1,4 +1,5 @@
 import { addressOf, type Digest, type DigestResource, type DigestStack, marksOf } from "./digest";
+import { isInSyncInPart } from "./in-part";
 import { summarize } from "./summary";
 import { type GroupNode, isResolved, resourceNode, type TreeNode, type TreePath, worstFirst, worstOpen } from "./tree";
 
@@ -44,6 +45,7 @@ function groups(placed: Placed[], level: GroupNode["level"], part: keyof TreePat
       label: members[0]!.labels[level] ?? value,
       kind: level === "stack" ? members[0]!.stack.kind : undefined,
       counts: summarize(members.flatMap(({ parts }) => (isResolved(parts.flatMap(marksOf)) ? [] : parts[0]))).summary,
+      inPart: members.filter(({ parts }) => isInSyncInPart(parts[0])).length,
       failed: 0,
       worst: worstOpen(members.flatMap(({ parts }) => parts.flatMap(marksOf))),
     };

@@ -1,3 +1,4 @@
+import { gapsOf } from "./in-part";
 import { type Excerpt, excerptFor, locationsOf } from "./inspection";
 import { type Observation, observationsOf, primaryLocation, summarize } from "./observations";
 import { type Severity, severityOf } from "./severity";
@@ -111,6 +112,15 @@ export function joinStacks(parts: DigestStack[]): DigestStack[] {
 /** Those of the excerpts that these resources point into. */
 export function excerptsOf(resources: ResourceResult[], files: Excerpt[]): Excerpt[] {
   return [...new Set(resources.flatMap(locationsOf).flatMap((location) => excerptFor(files, location) ?? []))];
+}
+
+/** The resources that were read but not compared whole, each with what was left out. */
+export function comparedInPartOf(digest: Digest): { stack: DigestStack; resource: ResourceResult; gaps: string }[] {
+  return digest.stacks.flatMap((stack) =>
+    stack.resources
+      .filter((resource) => resource.status !== "unchecked" && gapsOf(resource).length > 0)
+      .map((resource) => ({ stack, resource, gaps: gapsOf(resource).join(" ") })),
+  );
 }
 
 export function uncheckedOf(digest: Digest): { stack: DigestStack; resource: ResourceResult }[] {

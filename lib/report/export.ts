@@ -1,6 +1,14 @@
 import type { Json } from "../base/json";
 import { CSV_TYPE, toCsv } from "./csv";
-import { type Digest, type DigestStack, entriesOf, uncheckedOf } from "./digest";
+import {
+  addressOf,
+  comparedInPartOf,
+  type Digest,
+  type DigestEntry,
+  type DigestStack,
+  entriesOf,
+  uncheckedOf,
+} from "./digest";
 import { sarifLog } from "./sarif";
 
 export const EXPORT_FORMATS = ["json", "csv", "md", "sarif"] as const;
@@ -30,11 +38,16 @@ const CSV_COLUMNS = [
   "line_author",
   "cloud_changed_by",
   "cloud_changed_at",
+  "forces_replacement",
 ];
 
 /** Why a stack's list may be incomplete. */
 function caveatsOf({ warning, notChecked = [] }: DigestStack): string[] {
   return warning ? [warning, ...notChecked] : notChecked;
+}
+
+function withReplacement({ summary, change }: Pick<DigestEntry, "summary" | "change">): string {
+  return change?.forcesReplacement ? `${summary}; this forces a replacement` : summary;
 }
 
 function csv(digest: Digest): string {
@@ -58,6 +71,7 @@ function csv(digest: Digest): string {
       line_author: stack.commits[location?.commit ?? ""]?.author,
       cloud_changed_by: (change ?? resource).actor?.name,
       cloud_changed_at: (change ?? resource).actor?.time,
+      forces_replacement: change?.forcesReplacement ? "yes" : undefined,
     }),
   );
   const unchecked = uncheckedOf(digest).map(({ stack, resource }) => ({
@@ -65,10 +79,16 @@ function csv(digest: Digest): string {
     stack: stack.name,
     summary: resource.reason,
   }));
+  const inPart = comparedInPartOf(digest).map(({ stack, resource, gaps }) => ({
+    ...resource,
+    stack: stack.name,
+    status: "unchecked",
+    summary: gaps,
+  }));
   const warnings = digest.stacks.flatMap((stack) =>
     caveatsOf(stack).map((summary) => ({ stack: stack.name, status: "unchecked", summary })),
   );
-  return toCsv(CSV_COLUMNS, [...findings, ...unchecked, ...warnings]);
+  return toCsv(CSV_COLUMNS, [...findings, ...unchecked, ...inPart, ...warnings]);
 }
 
 function markdown(digest: Digest): string {
@@ -83,7 +103,7 @@ function markdown(digest: Digest): string {
         severity,
         address,
         change?.field ?? "",
-        summary,
+        withReplacement({ summary, change }),
         location ? `${location.file}:${location.line}` : "",
         commit ? `${commit.sha.slice(0, 7)} ${commit.subject}` : "",
       ];
@@ -103,6 +123,8 @@ function markdown(digest: Digest): string {
     );
     unchecked.push(...(stack.notChecked ?? []).map((note) => `- ${text(note)}`));
     if (unchecked.length > 0) lines.push("", "Not checked:", "", ...unchecked);
+    const inPart = comparedInPartOf(one).map(({ resource, gaps }) => `- ${text(addressOf(resource))}: ${text(gaps)}`);
+    if (inPart.length > 0) lines.push("", "Compared only in part:", "", ...inPart);
   }
   return `${lines.join("\n")}\n`;
 }
@@ -113,7 +135,7 @@ function sarif(digest: Digest): string {
     description: resource.violation?.title ?? `A resource whose status is ${resource.status}`,
     severity,
     state,
-    message: `${`${address} ${change?.field ?? ""}`.trim()} in ${stack.name}: ${summary}`,
+    message: `${`${address} ${change?.field ?? ""}`.trim()} in ${stack.name}: ${withReplacement({ summary, change })}`,
     file: location?.file,
     line: location?.line,
     identity: [stack.name, address, change?.field].filter(Boolean).join("/"),
@@ -122,7 +144,8 @@ function sarif(digest: Digest): string {
     ({ resource }) => `${resource.address ?? resource.type}: ${resource.reason}`,
   );
   const warnings = digest.stacks.flatMap((stack) => caveatsOf(stack).map((caveat) => `${stack.name}: ${caveat}`));
-  return JSON.stringify(sarifLog(results, [...warnings, ...notChecked]), null, 2);
+  const inPart = comparedInPartOf(digest).map(({ resource, gaps }) => `${addressOf(resource)}: ${gaps}`);
+  return JSON.stringify(sarifLog(results, [...warnings, ...notChecked, ...inPart]), null, 2);
 }
 
 const FORMATS: Record<ExportFormat, { contentType: string; write(digest: Digest): string }> = {

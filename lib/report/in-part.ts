@@ -6,9 +6,9 @@ export function isInSyncInPart({ status, notCompared, notChecked, fellBack }: Re
 }
 
 /** What the scan left out of a resource that it read, as sentences. */
-export function gapsOf({ notCompared, notChecked = {}, fellBack }: ResourceResult): string[] {
+export function gapsOf({ status, notCompared, notChecked = {}, fellBack }: ResourceResult): string[] {
   return [
-    ...(fellBack ? ["Its provider did not read it, so it had only a quick scan."] : []),
+    ...(fellBack && status !== "unchecked" ? ["Its provider did not read it, so it had only a quick scan."] : []),
     ...(notCompared ? [`Not compared: ${notCompared.join(", ")}.`] : []),
     ...Object.entries(notChecked).map(([field, why]) => `${field} was not checked: ${why}`),
   ];

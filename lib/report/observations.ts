@@ -16,7 +16,7 @@ const WHOLE_RESOURCE = {
 };
 
 export function observationsOf(resource: ResourceResult): Observation[] {
-  const { ignored: _ignored, compared: _compared, notCompared: _notCompared, ...rest } = resource;
+  const { ignored: _ignored, compared: _compared, notCompared: _notCompared, fellBack: _fellBack, ...rest } = resource;
   if (resource.violation) return [{ resource: rest }];
   if (resource.status === "drift")
     return resource.changes.map((change) => ({ resource: { ...rest, changes: [change] }, change }));

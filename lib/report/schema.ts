@@ -104,6 +104,7 @@ export const reportSchema = z
         severity: z.enum(["error", "warning"]),
         message: sentence,
         incomplete: z.boolean().optional(),
+        fellBack: z.boolean().optional(),
         file: label.optional(),
         line: line.optional(),
       }),

@@ -1,3 +1,4 @@
+import { isInSyncInPart } from "./in-part";
 import { styleText } from "node:util";
 import type { Json } from "../base/json";
 import {
@@ -136,7 +137,7 @@ function actorText({ name, event, time }: CloudActor): string {
 
 function closingCount({ stackName, resources, summary }: Report, paint: Paint): string {
   const failed = resources.filter((resource) => resource.failed).length;
-  const partly = resources.filter(({ status, notCompared }) => status === "in-sync" && notCompared).length;
+  const partly = resources.filter(isInSyncInPart).length;
   const counts = RESOURCE_STATUSES.filter((status) => summary[status] > 0).map((status) => {
     const label = { drift: "drifted", "in-sync": "in sync" }[status as string] ?? status;
     const failures = status === "unchecked" && failed > 0 ? ` (${count(failed, "failed read")})` : "";

@@ -1,4 +1,5 @@
 import type { FindingMark } from "./digest";
+import { isInSyncInPart } from "./in-part";
 import { SEVERITIES, type Severity } from "./severity";
 import { RESOURCE_STATUSES, type ResourceResult, type ResourceStatus, type StatusCounts } from "./types";
 
@@ -15,6 +16,8 @@ export interface GroupNode {
   path: TreePath;
   label: string;
   counts: StatusCounts;
+  /** How many of those in sync were compared only in part. */
+  inPart: number;
   /** How many of the stacks here have a last scan that failed. */
   failed: number;
   /** For a stack: what went wrong, or that it was never scanned. */
@@ -30,6 +33,7 @@ export interface ResourceNode {
   path: TreePath;
   label: string;
   status: ResourceStatus;
+  inPart: boolean;
   fields: string[];
   findings: FindingMark[];
 }
@@ -49,6 +53,7 @@ export function resourceNode(
     path: { ...path, key },
     label,
     status: resource.status,
+    inPart: isInSyncInPart(resource),
     fields: resource.changes.map(({ field }) => field),
     findings,
   };

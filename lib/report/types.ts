@@ -165,6 +165,8 @@ export interface ReportDiagnostic {
   message: string;
   /** Because of this, resources that exist or are declared may be absent from the report. */
   incomplete?: boolean;
+  /** Because of this, resources of a full scan had at most a quick one. */
+  fellBack?: boolean;
   file?: string;
   line?: number;
 }

@@ -7,6 +7,7 @@ import * as EC2 from "@aws-sdk/client-ec2";
 import { IAMClient, UpdateAssumeRolePolicyCommand } from "@aws-sdk/client-iam";
 import { CreateBucketCommand, PutPublicAccessBlockCommand, S3Client } from "@aws-sdk/client-s3";
 import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
+import { request } from "../base/http";
 import type { ClientConfig } from "./moto";
 
 // What people do in the AWS console, done through the API that the console calls.
@@ -48,6 +49,10 @@ export async function changeProduction(config: ClientConfig): Promise<void> {
 
   const password = { Name: "/orders/database-password", Value: "rotated-by-hand", Overwrite: true };
   await new SSMClient(config).send(new PutParameterCommand({ ...password, Type: "SecureString" }));
+
+  const logging = { clusterLogging: [{ types: ["api"], enabled: true }] };
+  await post(config, "eks", "/clusters/production/update-config", { logging });
+  await post(config, "events", "/", { Name: "nightly-invoices" }, { "x-amz-target": "AWSEvents.DisableRule" });
 }
 
 export async function changeStaging(config: ClientConfig): Promise<void> {
@@ -61,6 +66,27 @@ export async function changeStaging(config: ClientConfig): Promise<void> {
   const policy = { Version: "2012-10-17", Statement: [{ Effect: "Allow", Action: "sts:AssumeRole", Principal }] };
   const input = { RoleName: "staging-checkout", PolicyDocument: JSON.stringify(policy) };
   await new IAMClient(config).send(new UpdateAssumeRolePolicyCommand(input));
+}
+
+/** For the services whose SDK Suture does not have. moto takes the account from the key, and checks no signature. */
+async function post(
+  { endpoint, region, credentials }: ClientConfig,
+  service: string,
+  path: string,
+  input: object,
+  headers: Record<string, string> = {},
+): Promise<void> {
+  const scope = `${credentials.accessKeyId}/20260101/${region}/${service}/aws4_request`;
+  const reply = await request(endpoint + path, {
+    method: "POST",
+    headers: {
+      authorization: `AWS4-HMAC-SHA256 Credential=${scope}, Signature=0`,
+      "content-type": "application/json",
+      ...headers,
+    },
+    body: JSON.stringify(input),
+  });
+  if (reply.status !== 200) throw new Error(`moto answered ${reply.status} to a change in ${service}.`);
 }
 
 function named(name: string): EC2.Filter[] {

@@ -50,6 +50,7 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
   const presence = fate && read.presence?.status === "absent" ? undefined : read.presence;
   const judged = describe(instance, presence, place);
   const { result, declared } = judged;
+  if (read.fellBack) result.fellBack = true;
   const notes = [...(result.notes ?? [])];
   const conclude = (verdict: Verdict): Judged => {
     Object.assign(result, verdict, { notes: notes.length > 0 ? notes : undefined });

@@ -7,6 +7,7 @@ const TABS = [
   ["/settings/sign-on", "Single sign-on"],
   ["/settings/tokens", "API tokens"],
   ["/settings/notifications", "Notifications"],
+  ["/settings/providers", "Providers"],
   ["/settings/severity", "Severity"],
   ["/settings/surgery", "Surgery"],
   ["/settings/retention", "Retention"],

@@ -21,9 +21,10 @@ export async function fallBack(
 ): Promise<Pick<ReadResult, "reads" | "diagnostics">> {
   const instances = shortfalls.map(({ instance }) => instance).filter(({ type }) => kindOf(type));
   const { reads: swept } = await sweepReader.read({ ...request, instances });
-  const reads = shortfalls.map(
-    (shortfall) => [shortfall.instance, readAfter(shortfall, swept.get(shortfall.instance))] as const,
-  );
+  const reads = shortfalls.map((shortfall) => {
+    const read = readAfter(shortfall, swept.get(shortfall.instance));
+    return [shortfall.instance, shortfall.warning ? { ...read, fellBack: true } : read] as const;
+  });
   return { reads: new Map(reads), diagnostics: warningsOf(shortfalls) };
 }
 
@@ -37,6 +38,7 @@ function warningsOf(shortfalls: Shortfall[]): ReportDiagnostic[] {
   const warnings = new Set(shortfalls.flatMap(({ warning }) => warning ?? []));
   return [...warnings].map((warning) => {
     const affected = shortfalls.filter((shortfall) => shortfall.warning === warning).length;
-    return { severity: "warning", message: `${count(affected, "resource")} had at most a quick scan. ${warning}` };
+    const message = `${count(affected, "resource")} had at most a quick scan. ${warning}`;
+    return { severity: "warning", message, fellBack: true };
   });
 }

@@ -3,6 +3,7 @@ import { stringify } from "yaml";
 import { accountOf, backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
 import { readSeverityRules } from "../findings/severity-rules";
 import { db } from "../runtime";
+import { readAllowedProviders } from "../settings/store";
 import { settingsOf, stackSettingsSchema } from "../stacks/settings";
 import type { Reference } from "./format";
 import { escapeBraces, mapStrings } from "./patterns";
@@ -17,6 +18,7 @@ export async function exportConfiguration(): Promise<string> {
     db().stack.findMany({ orderBy, where: { kind: "terraform" } }),
   ]);
   const severityRules = await readSeverityRules(db());
+  const allowedProviders = await readAllowedProviders();
   const nameOf = (rows: { id: string; name: string }[], id: string | null) => rows.find((row) => row.id === id)?.name;
   const defaults = stackSettingsSchema.parse({});
   const taken = new Set<string>();
@@ -93,6 +95,7 @@ export async function exportConfiguration(): Promise<string> {
       return mapStrings(entry, escapeBraces);
     }),
     severityRules: severityRules.length > 0 ? severityRules : undefined,
+    allowedProviders: allowedProviders.length > 0 ? allowedProviders : undefined,
   };
   return stringify(file, { aliasDuplicateObjects: false, lineWidth: 0 });
 }

@@ -49,6 +49,7 @@ export const fileSchema = z.object(
       )
       .default([]),
     severityRules: SETTINGS.severity.shape.rules.default([]),
+    allowedProviders: SETTINGS.providers.shape.allowed.default([]),
   },
   { error: "Expected version, accounts, backends, repositories and stacks" },
 );

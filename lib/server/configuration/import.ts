@@ -10,6 +10,7 @@ import { isSameTarget, putSeverityRule, readSeverityRules } from "../findings/se
 import { db, seal, transaction, unseal } from "../runtime";
 import { addScan } from "../scans/enqueue";
 import { nextRun } from "../schedule/cron";
+import { readAllowedProviders, SETTINGS, writeSetting } from "../settings/store";
 import { settingsOf } from "../stacks/settings";
 import { readConnections, type Connections, type SecretReader, type Wanted } from "./connections";
 import { YamlFile } from "./document";
@@ -17,7 +18,7 @@ import { fileSchema } from "./format";
 import { readStacks, type WantedStack } from "./stacks";
 
 export interface ImportChange {
-  kind: "account" | "backend" | "repository" | "stack" | "severity-rule";
+  kind: "account" | "backend" | "repository" | "stack" | "severity-rule" | "provider";
   name: string;
   outcome: "added" | "changed" | "unchanged";
   /** The names of what changed, never the values. */
@@ -85,6 +86,7 @@ export async function importConfiguration(
       .filter(({ id, unmanaged }) => unmanaged && !watched.has(`inventory:${id}`))
       .map((account) => inventoryStep(actor, account)),
     ...entries.severityRules.map((rule) => severityStep(actor, rule, severityRules)),
+    ...(await providerSteps(file, entries.allowedProviders)),
   ];
 
   const warn = (kind: ImportChange["kind"], name: string, warnings: string[]): void => {
@@ -171,6 +173,23 @@ function inventoryStep(actor: Actor, account: { id: string; name: string }): Ste
       return row;
     },
   };
+}
+
+/** Like the rest of an import, it adds and never removes. */
+async function providerSteps(file: YamlFile, wanted: string[]): Promise<Step[]> {
+  const stored = await readAllowedProviders();
+  const allowed = file.parse(
+    SETTINGS.providers.shape.allowed,
+    [...new Set([...stored, ...wanted])],
+    ["allowedProviders"],
+  );
+  return [...new Set(wanted)].map((name) => ({
+    change: compare("provider", name, stored.includes(name) ? {} : undefined, {}),
+    async write(tx) {
+      await writeSetting(tx, "providers", { allowed });
+      return { name };
+    },
+  }));
 }
 
 function severityStep(actor: Actor, rule: SeverityRule, stored: SeverityRule[]): Step {

@@ -31,10 +31,11 @@ async function timeToResolve(
   return { since, resolved, medianSeconds: middle.length > 0 ? sum / middle.length : null };
 }
 
-/** Counted by the tree that the figures link to. */
-async function coverage(stackId: Allowed): Promise<{ checked: number; total: number }> {
+/** Counted by the tree that the figures link to. `inPart` are among the `checked`. */
+async function coverage(stackId: Allowed): Promise<{ checked: number; inPart: number; total: number }> {
   const total = await countResources(stackId, { managed: true });
-  return { checked: total - (await countResources(stackId, { managed: true, status: ["unchecked"] })), total };
+  const unchecked = await countResources(stackId, { managed: true, status: ["unchecked"] });
+  return { checked: total - unchecked, inPart: await countResources(stackId, { managed: true, inPart: true }), total };
 }
 
 export const overview = query("read", nothing, async (actor) => {

@@ -7,7 +7,7 @@ import { db } from "../runtime";
 import { compareReports } from "./compare";
 import { enqueueScans } from "./enqueue";
 import { stackAsOf, storedReport } from "./stored-report";
-import { FOR_VIEW, headingOf, requireScan, type ScanView, viewOf } from "./view";
+import { depthReached, FOR_VIEW, headingOf, requireScan, type ScanView, viewOf } from "./view";
 
 const MAX_DIFFERENCES = 1000;
 
@@ -65,6 +65,7 @@ export const scan = query("read", byId, async (actor, { id }) => {
   const { scan, stack } = await requireScan(actor, "read", id);
   return {
     ...(await readView(id)),
+    reached: depthReached(stack, headingOf(scan)),
     diagnostics: headingOf(scan)?.diagnostics ?? [],
     permissions: permissionsOn(actor, stack),
   };

@@ -41,7 +41,8 @@ async function newerReports({ stackId }: Scan, { startedAt }: Report): Promise<H
 }
 
 function problemIn(resources: ResourceResult[], diagnostics: ReportDiagnostic[] = []): string | undefined {
-  return resources.find(({ failed }) => failed)?.reason ?? diagnostics.find(({ incomplete }) => incomplete)?.message;
+  const warning = diagnostics.find(({ incomplete }) => incomplete) ?? diagnostics.find(({ fellBack }) => fellBack);
+  return resources.find(({ failed }) => failed)?.reason ?? warning?.message;
 }
 
 /** A scan of a part cannot clear what is wrong with the rest, nor stand in for the report of the whole. */

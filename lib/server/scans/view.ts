@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Report, RESOURCE_STATUSES, type Scope, type StatusCounts } from "../../report/types";
+import type { Depth } from "../../stack/types";
 import type { Actor, Permission } from "../access/roles";
 import { notFound, requireStack } from "../access/scope";
 import type { Prisma, Scan } from "../db/client";
@@ -54,6 +55,20 @@ export type Heading = Omit<Report, "resources" | "commits">;
 
 export function headingOf(scan: Pick<Scan, "heading"> | null): Heading | undefined {
   return scan?.heading ? (JSON.parse(scan.heading) as Heading) : undefined;
+}
+
+export interface ReachedDepth {
+  depth: Depth;
+  /** A full scan was asked for, and some or all of the resources had at most a quick one. */
+  fellBack: boolean;
+}
+
+const DEPTH_OF_MODE: Partial<Record<Report["mode"], Depth>> = { sweep: "quick", full: "full", deep: "deep" };
+
+/** Null for what has no depth: an inventory, an audit, a report from the library. */
+export function depthReached({ kind }: { kind: string }, heading: Heading | undefined): ReachedDepth | null {
+  const depth = heading && kind !== "inventory" && DEPTH_OF_MODE[heading.mode];
+  return depth ? { depth, fellBack: heading.diagnostics.some(({ fellBack }) => fellBack) } : null;
 }
 
 export async function requireScan(

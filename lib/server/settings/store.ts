@@ -34,9 +34,16 @@ export const SETTINGS = {
   providers: z.object({
     allowed: z
       .array(
-        z.string().trim().toLowerCase().regex(ALLOWED_PATTERN, "Write a source such as hashicorp/vault or acme/*."),
+        z
+          .string()
+          .trim()
+          .toLowerCase()
+          .regex(ALLOWED_PATTERN, {
+            error: ({ input }) =>
+              `${JSON.stringify(input)} is not a provider source. Write it as hashicorp/vault or acme/*.`,
+          }),
       )
-      .max(200),
+      .max(200, "There can be 200 allowed providers. Join some, as in acme/*."),
   }),
   retention: z.object({ days: z.number().int().min(1).max(3650) }),
   oidc: z.object({
@@ -69,6 +76,11 @@ export async function readSetting<Key extends SettingKey>(
   return row
     ? { value: SETTINGS[key].parse(row.value) as SettingValue<Key>, secret: unseal<string>(row.sealed) }
     : undefined;
+}
+
+/** Those that an admin has allowed, beside the default ones. */
+export async function readAllowedProviders(): Promise<string[]> {
+  return (await readSetting("providers"))?.value.allowed ?? [];
 }
 
 /** A blank secret keeps the stored one. */

@@ -5,7 +5,7 @@ import { connectedProviderAccess, refusalOnServer } from "../../stack/provider-a
 import type { ProviderHosting } from "../../stack/types";
 import { providerName } from "../../terraform/provider-source";
 import { cacheDir, runtime } from "../runtime";
-import { readSetting } from "../settings/store";
+import { readAllowedProviders } from "../settings/store";
 
 /** The worker's providers, which stay warm and are shared by its stacks. */
 export async function providerHosting(
@@ -21,7 +21,7 @@ export async function providerHosting(
   const installer = providerInstaller({
     cacheDir: folder,
     env: process.env,
-    allowed: (await readSetting("providers"))?.value.allowed,
+    allowed: await readAllowedProviders(),
     schemaOf: pool.schema,
     onProgress({ source, version, receivedBytes, totalBytes, done }) {
       const share = totalBytes ? ` (${Math.floor((100 * receivedBytes) / totalBytes)}%)` : "";

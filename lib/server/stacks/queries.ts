@@ -9,7 +9,7 @@ import type { Prisma } from "../db/client";
 import { oneOrMore } from "../findings/filter";
 import { db } from "../runtime";
 import { addCounts, countsOf, noCounts, trusted } from "../scans/resource-versions";
-import { countsSchema, headingOf } from "../scans/view";
+import { countsSchema, depthReached, headingOf } from "../scans/view";
 import { storedVariables } from "./secret-variables";
 import { type Health, settingsOf, STACK_KINDS, type StackKind } from "./settings";
 import { stackWarningSchema } from "./warnings";
@@ -24,9 +24,10 @@ export const stackViewSchema = z.object({
   accounts: z.array(z.string()),
   health: z
     .enum(["never", "ok", "partial", "failed"])
-    .describe("Of the last scan. `partial` means that some reads failed."),
+    .describe("Of the last scan. `partial` means that some reads failed, or that a provider did not run."),
   lastError: z.string().nullable(),
   counts: countsSchema,
+  inPart: z.number().describe("How many of the resources in sync were compared only in part."),
   schedule: z.string().nullable(),
   nextScanAt: z.date().nullable(),
   lastScanAt: z.date().nullable(),
@@ -61,6 +62,7 @@ function viewOf({ tallies, ...row }: Prisma.StackGetPayload<{ select: typeof FOR
     labels: labelsOf(row),
     accounts: tallies.map((tally) => tally.account).filter(Boolean),
     counts: trusted(tallies.map(countsOf).reduce(addCounts, noCounts()), row.health),
+    inPart: row.health === "failed" ? 0 : tallies.reduce((sum, { inPart }) => sum + inPart, 0),
   };
 }
 
@@ -144,6 +146,7 @@ export const stack = query("read", byId, async (actor, { id }) => {
     /** The names of the accounts that its settings choose and that were removed, by id. */
     removedAccounts: Object.fromEntries([...removed].map(([id, { name }]) => [id, name])),
     commit: heading?.commit ?? null,
+    reached: depthReached(row, heading),
     knowledge: heading?.knowledge ?? null,
     diagnostics: heading?.diagnostics ?? [],
     openFindings: await db().finding.count({ where: { stackId: id, state: "open" } }),

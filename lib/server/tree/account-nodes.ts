@@ -2,15 +2,15 @@ import type { GroupNode } from "../../report/tree";
 import { chunks } from "../db/chunks";
 import { matchingAll } from "../db/search";
 import { db } from "../runtime";
-import { addCounts, noCounts } from "../scans/resource-versions";
-import { fitsTallies, shownCounts, totalOf, type TreeFilter } from "./filter";
+import { noCounts } from "../scans/resource-versions";
+import { addCounted, fitsTallies, shownCounts, totalOf, type TreeFilter } from "./filter";
 import { inTree, nodesOfStacks, type StackIds, UNREAD, withWorst } from "./stack-nodes";
 
 /** Counting a search's matches reads every resource of a stack, so a very broad one stops after this many. */
 const STACKS_SEARCHED = 20;
 
 interface Parts {
-  parts: Pick<GroupNode, "path" | "counts" | "failed" | "kind">[];
+  parts: Pick<GroupNode, "path" | "counts" | "inPart" | "failed" | "kind">[];
   partial?: string;
 }
 
@@ -23,13 +23,26 @@ async function current(stackId: StackIds, filter: TreeFilter): Promise<Parts> {
       account: filter.account?.length ? { in: filter.account } : undefined,
       stack: { ...inTree(filter), health: { notIn: UNREAD } },
     },
-    _sum: { drift: true, missing: true, orphaned: true, unmanaged: true, unchecked: true, adopted: true, inSync: true },
+    _sum: {
+      drift: true,
+      missing: true,
+      orphaned: true,
+      unmanaged: true,
+      unchecked: true,
+      adopted: true,
+      inSync: true,
+      inPart: true,
+    },
   });
   const read = sums
-    .map(({ account, _sum: { inSync, ...rest } }) => ({
+    .map(({ account, _sum: { inSync, inPart, ...rest } }) => ({
       path: { account },
       failed: 0,
-      counts: shownCounts({ ...rest, "in-sync": inSync } as GroupNode["counts"], false, filter),
+      ...shownCounts(
+        { counts: { ...rest, "in-sync": inSync } as GroupNode["counts"], inPart: inPart ?? 0 },
+        false,
+        filter,
+      ),
     }))
     .filter(({ counts }) => totalOf(counts) > 0);
   return { parts: [...read, ...(await nodesOfStacks({ id: stackId, health: { in: UNREAD } }, undefined, filter))] };
@@ -73,16 +86,17 @@ export async function accountNodes(
   const named = await db().account.findMany({ select: { cloudId: true, name: true } });
   const names = new Map(named.map(({ cloudId, name }) => [cloudId, name]));
   const nodes = new Map<string, GroupNode>();
-  for (const { path, counts, failed, kind } of parts) {
+  for (const { path, failed, kind, ...counted } of parts) {
     const account = path.account!;
     const node = nodes.get(account) ?? {
       level: "account",
       path: { account },
       label: names.get(account) ?? (account || (kind === "pipeline" ? "Repository" : "No account")),
       counts: noCounts(),
+      inPart: 0,
       failed: 0,
     };
-    addCounts(node.counts, counts);
+    addCounted(node, counted);
     node.failed += failed;
     nodes.set(account, node);
   }

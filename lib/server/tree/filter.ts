@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { RESOURCE_STATUSES, type ResourceStatus, type StatusCounts } from "../../report/types";
 import { findingFilterSchema, oneOrMore } from "../findings/filter";
-import { noCounts, type ScanRef } from "../scans/resource-versions";
+import { addCounts, noCounts, type ScanRef } from "../scans/resource-versions";
 
 export const treeFilterSchema = findingFilterSchema
   .pick({ account: true, region: true, stack: true, type: true, severity: true, cause: true })
@@ -10,6 +10,8 @@ export const treeFilterSchema = findingFilterSchema
     q: z.string().trim().max(200).optional(),
     /** Only what some stack's code or state holds. */
     managed: z.boolean().optional(),
+    /** Only what is in sync as far as it was compared, and was not compared whole. */
+    inPart: z.boolean().optional(),
   });
 
 export interface TreeFilter extends z.output<typeof treeFilterSchema> {
@@ -36,6 +38,7 @@ export function fitsTallies(filter: TreeFilter): boolean {
  */
 export function shownStatus(stored: ResourceStatus, failed: boolean, filter: TreeFilter): ResourceStatus | undefined {
   if (filter.managed && stored === "unmanaged") return undefined;
+  if (filter.inPart && (failed || stored !== "in-sync")) return undefined;
   const candidates: ResourceStatus[] = !failed
     ? [stored]
     : stored === "in-sync"
@@ -44,13 +47,29 @@ export function shownStatus(stored: ResourceStatus, failed: boolean, filter: Tre
   return candidates.find((status) => !filter.status?.length || filter.status.includes(status));
 }
 
-export function shownCounts(stored: Partial<StatusCounts>, failed: boolean, filter: TreeFilter): StatusCounts {
+/** Resources by status, with how many of those in sync were compared only in part. */
+export interface Counted<Counts = StatusCounts> {
+  counts: Counts;
+  inPart: number;
+}
+
+export function shownCounts(
+  { counts: all, inPart }: Counted<Partial<StatusCounts>>,
+  failed: boolean,
+  filter: TreeFilter,
+): Counted {
+  const stored = filter.inPart ? { "in-sync": inPart } : all;
   const counts = noCounts();
   for (const status of RESOURCE_STATUSES) {
     const shown = shownStatus(status, failed, filter);
     if (shown) counts[shown] += stored[status] ?? 0;
   }
-  return counts;
+  return { counts, inPart: shownStatus("in-sync", failed, filter) === "in-sync" ? inPart : 0 };
+}
+
+export function addCounted(total: Counted, more: Counted): void {
+  addCounts(total.counts, more.counts);
+  total.inPart += more.inPart;
 }
 
 export function totalOf(counts: StatusCounts): number {

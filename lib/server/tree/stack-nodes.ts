@@ -3,8 +3,8 @@ import { type GroupNode, worstFirst, worstOf } from "../../report/tree";
 import { RESOURCE_STATUSES, type StatusCounts } from "../../report/types";
 import type { Prisma } from "../db/client";
 import { db } from "../runtime";
-import { addCounts, countsOf, noCounts } from "../scans/resource-versions";
-import { fitsTallies, shownCounts, shownStatus, totalOf, type TreeFilter } from "./filter";
+import { countsOf, noCounts } from "../scans/resource-versions";
+import { addCounted, type Counted, fitsTallies, shownCounts, shownStatus, totalOf, type TreeFilter } from "./filter";
 import { countVersions, worstBy } from "./versions";
 
 export type StackIds = { in: string[] } | undefined;
@@ -18,16 +18,20 @@ export function inTree({ isOneStack, managed, stack }: TreeFilter): Prisma.Stack
   return { kind: { notIn: hidden }, id: stack?.length ? { in: stack } : undefined };
 }
 
-interface Cell {
+interface Cell extends Counted<Partial<StatusCounts>> {
   account: string;
   stackId: string;
-  counts: Partial<StatusCounts>;
 }
 
 async function cells(stackIds: string[], account: string | undefined, filter: TreeFilter): Promise<Cell[]> {
   if (fitsTallies(filter)) {
     const tallies = await db().tally.findMany({ where: { stackId: { in: stackIds }, account } });
-    return tallies.map((tally) => ({ account: tally.account, stackId: tally.stackId, counts: countsOf(tally) }));
+    return tallies.map((tally) => ({
+      account: tally.account,
+      stackId: tally.stackId,
+      counts: countsOf(tally),
+      inPart: tally.inPart,
+    }));
   }
   const groups = await countVersions(["account", "stackId"], { stackIds, account }, filter);
   return groups.map(({ status, count, ...place }) => ({ ...place, counts: { [status]: count } }));
@@ -41,7 +45,7 @@ async function placesOf(stackIds: string[]): Promise<Cell[]> {
   });
   const placed = new Set(tallies.map(({ stackId }) => stackId));
   const unplaced = stackIds.filter((id) => !placed.has(id)).map((stackId) => ({ stackId, account: "" }));
-  return [...tallies, ...unplaced].map((place) => ({ ...place, counts: {} }));
+  return [...tallies, ...unplaced].map((place) => ({ ...place, counts: {}, inPart: 0 }));
 }
 
 /**
@@ -72,8 +76,8 @@ export async function nodesOfStacks(
   for (const cell of found) {
     const stack = stacks.get(cell.stackId)!;
     const health = filter.scan ? "ok" : stack.health;
-    const counts = shownCounts(cell.counts, health === "failed", filter);
-    if (totalOf(counts) === 0 && !UNREAD.includes(health)) continue;
+    const counted = shownCounts(cell, health === "failed", filter);
+    if (totalOf(counted.counts) === 0 && !UNREAD.includes(health)) continue;
     const key = `${cell.account} ${stack.id}`;
     const node: GroupNode = nodes.get(key) ?? {
       level: "stack",
@@ -81,10 +85,11 @@ export async function nodesOfStacks(
       label: stack.name,
       kind: stack.kind,
       counts: noCounts(),
+      inPart: 0,
       failed: health === "failed" ? 1 : 0,
       problem: health === "never" ? "Not scanned yet" : health === "ok" ? undefined : (stack.lastError ?? undefined),
     };
-    addCounts(node.counts, counts);
+    addCounted(node, counted);
     nodes.set(key, node);
   }
   return [...nodes.values()];

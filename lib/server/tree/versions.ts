@@ -40,6 +40,7 @@ function resourceMatches(branch: Branch, filter: TreeFilter): Sql {
       among('v."region"', chosen(filter.region)),
       among('v."type"', chosen(filter.type)),
       among('v."key"', filter.keys),
+      filter.inPart ? sql` AND v."inPart"` : empty,
       ...matchingAll(filter.q).map(({ search }) => sql` AND v."search" LIKE ${`%${search.contains}%`}`),
     ],
     "",
@@ -73,12 +74,12 @@ export async function countVersions<By extends Column>(
   by: By[],
   branch: Branch,
   filter: TreeFilter,
-): Promise<(Record<By, string> & { status: ResourceStatus; count: number })[]> {
+): Promise<(Record<By, string> & { status: ResourceStatus; count: number; inPart: number })[]> {
   const columns = listOf([...by, "status"]);
-  const rows = await db().$queryRaw<(Record<By, string> & { status: ResourceStatus; count: bigint })[]>(
-    sql`SELECT ${columns}, COUNT(*) AS "count" ${fromMatching(branch, filter)} GROUP BY ${columns}`,
+  const rows = await db().$queryRaw<(Record<By, string> & { status: ResourceStatus; count: bigint; inPart: bigint })[]>(
+    sql`SELECT ${columns}, COUNT(*) AS "count", COUNT(CASE WHEN v."inPart" THEN 1 END) AS "inPart" ${fromMatching(branch, filter)} GROUP BY ${columns}`,
   );
-  return rows.map((row) => ({ ...row, count: Number(row.count) }));
+  return rows.map((row) => ({ ...row, count: Number(row.count), inPart: Number(row.inPart) }));
 }
 
 /** The worst open finding under each account, stack or module. What is open today says nothing of an earlier scan. */

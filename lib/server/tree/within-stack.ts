@@ -13,8 +13,8 @@ import type { Stack } from "../db/client";
 import { FINDING_STATUSES } from "../findings/filter";
 import { findingsByAddress, markOf, marksInScan } from "../findings/marks";
 import { db } from "../runtime";
-import { addCounts, asOf, noCounts, resultOf } from "../scans/resource-versions";
-import { asksForFindings, shownCounts, shownStatus, type TreeFilter } from "./filter";
+import { asOf, noCounts, resultOf } from "../scans/resource-versions";
+import { addCounted, asksForFindings, shownCounts, shownStatus, type TreeFilter } from "./filter";
 import { type Branch, countVersions, listVersions, worstBy } from "./versions";
 
 function isWanted(mark: FindingMark, resource: ResourceResult, { severity, cause }: TreeFilter): boolean {
@@ -66,6 +66,7 @@ async function resourceNodes(
     return {
       ...node,
       status: shownStatus(resource.status, failed, filter)!,
+      inPart: node.inPart && !failed,
       fields: node.fields.filter((field) => !asksForFindings(filter) || marks.some((mark) => mark.field === field)),
     };
   });
@@ -89,7 +90,7 @@ export async function nodesInStack(
   const worst = parent.module === undefined ? await worstBy("module", branch, filter) : undefined;
   const modules = new Map<string, GroupNode>();
   let resources = 0;
-  for (const { module, status, count } of await countVersions(["module"], branch, filter)) {
+  for (const { module, status, count, inPart } of await countVersions(["module"], branch, filter)) {
     if (module === own) {
       resources += count;
       continue;
@@ -99,10 +100,11 @@ export async function nodesInStack(
       path: { ...parent, module },
       label: module,
       counts: noCounts(),
+      inPart: 0,
       failed: 0,
       worst: worst?.get(module),
     };
-    addCounts(node.counts, shownCounts({ [status]: count }, failed, filter));
+    addCounted(node, shownCounts({ counts: { [status]: count }, inPart }, failed, filter));
     modules.set(module, node);
   }
 

@@ -1,0 +1,34 @@
+"use client";
+
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useAction } from "../data/use-action";
+import { useServerQuery } from "../data/use-server-query";
+import { Button } from "../ui/button";
+import { plural } from "../ui/format";
+import { Notice } from "../ui/states";
+
+/** For admins. */
+export function QuickStacks(): ReactNode {
+  const { data } = useServerQuery("quickStacks", {});
+  const move = useAction("moveToFullScans", { done: "Moved to full scans, which are starting" });
+  if (!data?.total) return null;
+  return (
+    <Notice
+      tone="blue"
+      title={`${plural(data.total, "stack has", "stacks have")} only quick scans`}
+      action={
+        <Button small busy={move.isPending} onClick={() => move.mutate({})}>
+          Move to full scans
+        </Button>
+      }
+    >
+      A full scan compares every attribute of every type. The credentials need the read policy for full scans, which
+      each AWS account’s form offers under{" "}
+      <Link href="/connections" className="link underline">
+        Connections
+      </Link>
+      . Moving scans each stack again, and keeps its findings.
+    </Notice>
+  );
+}
