@@ -8,8 +8,9 @@ import type { FieldSet } from "./field";
 import { findField } from "./field-values";
 import { isEmpty } from "./rules/canonical";
 
-export function compareWithPlan(subject: Subject, plan: ResourcePlan, type: string): FieldComparison {
-  const { kind, live } = subject;
+/** `live` is what the plan was made against. The subject also holds the parts that were read beside it. */
+export function compareWithPlan(subject: Subject, plan: ResourcePlan, live: Attributes, type: string): FieldComparison {
+  const { kind } = subject;
   const { own } = plan;
   const state = own?.state ?? subject.state;
   const sensitivePaths = [...subject.sensitivePaths, ...plan.sensitivePaths];

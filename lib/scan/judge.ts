@@ -78,8 +78,8 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
     return conclude({ status: "unchecked", reason: reading.reason, failed: reading.failed, notChecked });
 
   const subject = subjectOf(read, claims);
-  const { plan, failure } = reading.status === "found" ? reading : {};
-  const fields = plan ? compareWithPlan(subject, plan, instance.type) : compareResource(subject);
+  const { plan, live = {}, failure } = reading.status === "found" ? reading : {};
+  const fields = plan ? compareWithPlan(subject, plan, live, instance.type) : compareResource(subject);
   const outcome = withWatched(withParts(fields, subject), subject, read.watch);
   Object.assign(judged, { subject, outcome, failure, differences: outcome.differences, ignored: outcome.ignored });
   if (reading.status === "unread") judged.onlyParts = reading.reason;

@@ -186,6 +186,14 @@ test("ignore_changes also takes back what a provider plans of its own accord", a
   expect(first.notes).toBeUndefined();
 });
 
+test("what is read beside the provider, to find stray parts, is not held to its plan", async () => {
+  const reader = providerReader(hostingOf(fakeProvider(SCHEMA)));
+  const folder = await folderOf(block("aws_s3_bucket.it"));
+  const beside = { it: { acl_owner: "me", grant: [] } };
+  const { first } = await scanFake(folder, { "aws_s3_bucket.it": { bucket: "it" } }, beside, { reader });
+  expect(first).toMatchObject({ status: "in-sync", compared: expect.arrayContaining(["grant"]) });
+});
+
 test("a stack with no repository is held to its state", async () => {
   const state = { note: "a", rule: [{ port: 22 }] };
   expect((await scanThing(undefined, state)).first.status).toBe("in-sync");
