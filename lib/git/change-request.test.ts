@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { openChangeRequest } from "./change-request";
+import { githubApi, openChangeRequest } from "./change-request";
+import { forgeOf } from "./web-url";
 
 const proposal = { branch: "suture/accept", title: "Accept", body: "/merge\n@everyone" };
 const text = "    /merge\n    @everyone";
@@ -35,3 +36,9 @@ test.each([
   expect(opened).toMatchObject([{ path, body }]);
   await expect(openChangeRequest({ ...target, token: "wrong" }, proposal)).rejects.toThrow("answered 401");
 });
+
+test.each([
+  ["https://acme.ghe.com/acme/infra.git", "https://api.acme.ghe.com"],
+  ["ssh://git@ssh.github.com:443/acme/infra.git", "https://api.github.com"],
+  ["git@github.example.com:acme/infra.git", "https://github.example.com/api/v3"],
+])("the API for %s is at %s", (remote, api) => expect(githubApi(forgeOf(remote)!)).toBe(api));
