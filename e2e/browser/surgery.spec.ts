@@ -31,7 +31,7 @@ test("one person requests a revert, a second approves it, and the finding resolv
 
   await visit(requester, `/findings/${finding.id}`);
   await preview(requester, "Revert the cloud");
-  await expect(requester.getByText(/^ec2:\w+Tags$/)).toBeVisible();
+  await expect(requester.getByText(/^hashicorp\/aws \d/)).toBeVisible();
   await requester.getByLabel("Note for the approver").fill("Retagged by mistake");
   await requester.getByRole("button", { name: "Request approval" }).click();
   await expect(requester.getByText("someone other than the requester must approve")).toBeVisible();

@@ -18,3 +18,11 @@ test("unlocking again after a lost reply leaves the next holder's lock, even whe
   await locked.release();
   expect(holder).toBe(theirs);
 });
+
+test("the headers of an OpenTofu block go with each request", async () => {
+  const server = await serve(({ headers }) => (headers["x-api-key"] === "a: b" ? [200, Buffer.from("{}")] : [401]));
+  onTestFinished(server.stop);
+  const block = { type: "http", config: { address: server.url, headers: { "X-Api-Key": "a: b" } } };
+  const store = await openStore(sourceFromBlock(block, { dir: "/" }));
+  expect(String((await store.read())!.bytes)).toBe("{}");
+});

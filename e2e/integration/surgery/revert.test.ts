@@ -6,7 +6,7 @@ import { type LocalStack, openLocalStack } from "../../../lib/stack/local/open";
 import { planSurgery, planUndo } from "../../../lib/surgery/plan/planner";
 import type { Plan } from "../../../lib/surgery/plan/schema";
 import { formatPlan } from "../../../lib/surgery/plan/text";
-import { awsError, runOrThrow, startMoto, startProxy, tempRepository, terraformIn } from "../../support";
+import { awsError, MOTO_ACCOUNT, runOrThrow, startMoto, startProxy, tempRepository, terraformIn } from "../../support";
 import { executeInMemory, memoryVault } from "../../support/surgery";
 import { sdkCaller } from "../clouds/aws/changes";
 import { surgeon } from "./surgeon";
@@ -61,6 +61,15 @@ resource "aws_s3_bucket" "files" { bucket = "files" }
 resource "aws_secretsmanager_secret" "token" { name = "token" }
 resource "aws_ecr_repository" "images" { name = "images" }
 `;
+const tagged = (tags: string) => `provider "aws" {
+  alias = "tagged"
+  default_tags { tags = ${tags} }
+}
+resource "aws_cloudwatch_log_group" "tagged" {
+  provider = aws.tagged
+  name     = "tagged"
+}
+`;
 const allow = (statement: object) =>
   JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action: "*", Resource: "*", ...statement }] });
 
@@ -70,11 +79,11 @@ const vault = memoryVault();
 beforeAll(async () => {
   moto = await startMoto();
   proxy = await startProxy(moto.url);
-  repository = await tempRepository({ "main.tf": MAIN, "held.tf": logGroup("held"), ".gitignore": ".terraform\n*.tfstate*\n" });
+  repository = await tempRepository({ "main.tf": MAIN, "held.tf": logGroup("held") + tagged('{ Env = "prod" }'), ".gitignore": ".terraform\n*.tfstate*\n" });
   const terraform = terraformIn(repository.path, { env: moto.env });
   await terraform.init();
   await terraform.apply("-parallelism=30");
-  await repository.commit("Keep logs for longer", { "held.tf": logGroup("held", 30) });
+  await repository.commit("Keep logs for longer", { "held.tf": logGroup("held", 30) + tagged('{ Env = "prod", Cost = "new" }') });
   sdk = sdkCaller(moto.config());
   for (const [name, value] of Object.entries({ ...moto.env, ...proxy.env })) vi.stubEnv(name, value as string);
   stack = await openLocalStack(repository.path);
@@ -96,6 +105,7 @@ const undo = async (plan: Plan) => applied(await planUndo(stack, plan, vault));
 const stored = (type: string) =>
   JSON.parse(readFileSync(join(repository.path, "terraform.tfstate"), "utf8")).resources.find((it) => it.type === type).instances[0].attributes;
 
+const arnOf = (group: string) => `arn:aws:logs:us-east-1:${MOTO_ACCOUNT}:log-group:${group}`;
 const keep = (logGroupName: string, retentionInDays: number) => sdk("logs", "PutRetentionPolicy", { logGroupName, retentionInDays });
 const daysOf = async (logGroupNamePrefix: string) =>
   (await sdk("logs", "DescribeLogGroups", { logGroupNamePrefix })).logGroups[0].retentionInDays;
@@ -110,7 +120,7 @@ async function killProviders() {
 
 describe("through the provider", () => {
   test("one tag is reverted and undone, and the other tags and an unapplied commit stay as they are", async () => {
-    const resourceArn = stored("aws_vpc").arn.replace(/ec2(.*)vpc\/.*/, "logs$1log-group:held");
+    const resourceArn = arnOf("held");
     const tags = { Team: "ops", Seen: "today", Other: "x", Blank: "" };
     await sdk("logs", "TagResource", { resourceArn, tags });
     const live = async () => [(await sdk("logs", "ListTagsForResource", { resourceArn })).tags, await daysOf("held")];
@@ -126,6 +136,16 @@ describe("through the provider", () => {
     expect(await live()).toEqual([{ Team: "core", Seen: "today" }, 7]);
     await sdk("logs", "TagResource", { resourceArn, tags: { Team: "third" } });
     await expect(planUndo(stack, all, vault)).rejects.toThrow("tags.Team of aws_cloudwatch_log_group.held has changed again");
+  });
+
+  test("a default tag is put back and taken off again, and one that a commit adds is not deployed", async () => {
+    const resourceArn = arnOf("tagged");
+    await sdk("logs", "UntagResource", { resourceArn, tagKeys: ["Env"] });
+    const live = async () => (await sdk("logs", "ListTagsForResource", { resourceArn })).tags ?? {};
+    const plan = await applied(await planOf("aws_cloudwatch_log_group.tagged"));
+    expect(await live()).toEqual({ Env: "prod" });
+    await undo(plan);
+    expect(await live()).toEqual({});
   });
 
   test("the preview says what it costs, and the plan is stale once the value has moved", async () => {

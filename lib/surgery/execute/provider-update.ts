@@ -51,7 +51,7 @@ export async function providerMender(
   const isSideEffect = (change: ValueChange): boolean => !isMove(change) && !isExtra(change) && !isFaint(change);
 
   async function look(): Promise<LiveResource & PlannedUpdate> {
-    const found = await providers.read(instance);
+    const found = await providers.read(instance, update.withoutDefaultTags);
     if (!found) throw new UserError(`${address} is no longer found under the id that the state has.`, "conflict");
     return { ...found, ...(await explained(planUpdate(found, update.config))) };
   }

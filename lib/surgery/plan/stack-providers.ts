@@ -1,5 +1,6 @@
 import { isUserError, UserError } from "../../base/user-error";
 import type { JsonObject } from "../../base/json";
+import { at, record } from "../../drift/attributes";
 import type { ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
 import { declaredSecrets } from "../../readers/provider/secrets";
 import {
@@ -38,7 +39,7 @@ export interface PlannedUpdate {
 
 export interface StackProviders {
   /** From the state's id, as Terraform will. Undefined when it is gone. Rejects with `unavailable` or `forbidden`. */
-  read(instance: StateInstance): Promise<LiveResource | undefined>;
+  read(instance: StateInstance, withoutDefaultTags?: string[]): Promise<LiveResource | undefined>;
   /** A provider's message, with no secret that it may quote, and with the permission that it lacked. */
   explain(error: UserError, instance: StateInstance, secrets?: string[]): string;
 }
@@ -54,13 +55,13 @@ export async function withProviders<T>(
   const opened = new Map<string, ReturnType<typeof openProvider>>();
   let context: ProviderContext | undefined;
 
-  async function start({ provider }: StateInstance): ReturnType<typeof openProvider> {
+  async function start({ provider }: StateInstance, tags: string[]): ReturnType<typeof openProvider> {
     const [hosting, code] = await Promise.all([stack.providers(), stack.code("deployed")]);
     const evaluation = context?.evaluation ?? (code && (await evaluateCode(code, state)));
     context ??= { state, code, evaluation, links: new Links(providerUses(state, evaluation), stack.connect(access)) };
     const users = [...state.instances.values()].filter((it) => it.mode === "managed" && it.provider.id === provider.id);
     const acquire: typeof hosting.pool.acquire = (setup, signal) =>
-      hosting.pool.acquire({ ...setup, writable }, signal);
+      hosting.pool.acquire({ ...setup, settings: withoutTags(setup.settings, tags), writable }, signal);
     return openProvider({ ...hosting, pool: { ...hosting.pool, acquire } }, users, context);
   }
 
@@ -71,9 +72,10 @@ export async function withProviders<T>(
     return [explainDenial(text), said.replace(/[^.…]$/, "$&.")].filter(Boolean).join(" ");
   };
 
-  async function read(instance: StateInstance): Promise<LiveResource | undefined> {
-    const { id, source } = instance.provider;
-    if (!opened.has(id)) opened.set(id, start(instance));
+  async function read(instance: StateInstance, withoutDefaultTags: string[] = []): Promise<LiveResource | undefined> {
+    const { source } = instance.provider;
+    const id = JSON.stringify([instance.provider.id, withoutDefaultTags]);
+    if (!opened.has(id)) opened.set(id, start(instance, withoutDefaultTags));
     const open = await opened.get(id)!;
     try {
       if ("reason" in open) throw new UserError(open.reason);
@@ -92,6 +94,13 @@ export async function withProviders<T>(
     for (const each of await Promise.allSettled(opened.values()))
       if (each.status === "fulfilled" && "provider" in each.value) each.value.provider.release();
   }
+}
+
+/** No resource's configuration can keep a provider from adding its default tags. */
+function withoutTags(settings: JsonObject, keys: string[]): JsonObject {
+  if (keys.length === 0) return settings;
+  const kept = Object.entries(record(at(settings, "default_tags.tags"))).filter(([key]) => !keys.includes(key));
+  return { ...settings, default_tags: [{ tags: Object.fromEntries(kept) }] };
 }
 
 export async function planUpdate(

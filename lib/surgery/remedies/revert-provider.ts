@@ -146,7 +146,8 @@ export async function planUndoWith(baseline: Baseline, done: Update): Promise<Pr
   const moved = left.find(({ path, to }) => !hasValue(schema, live, path, to) && !fits(to, valueAtPath(live, path)));
   if (moved) throw changedAgain(instance.address, fieldOf(moved));
   if (left.length === 0) return undefined;
-  const doneAt = ({ path }: ValueChange): ProviderMove | undefined => left.find((it) => overlapsAny(path, [it.path]));
+  const doneAt = (change: ValueChange): ProviderMove | undefined =>
+    left.find((it) => overlapsAny(change.path, [it.path])) ?? left.find((it) => fieldOf(it) === fieldOf(change));
   const since = changesBetween(schema, done.before, live).filter((change) => !doneAt(change));
   const earlier = holding(live, done.before, left, since);
   const repair = await planHolding(baseline, earlier, [...pending, ...left], [], (change) => !!doneAt(change));
@@ -163,7 +164,7 @@ async function planHolding(
   free: ValueChange[],
   isWanted: (change: ValueChange) => boolean,
 ): Promise<ProviderRepair> {
-  const { schema, instance, open, providers, live, config: declared } = baseline;
+  const { schema, instance, open, providers, resource, config: declared } = baseline;
   const configWith = (isBlank: (value: Json) => boolean): JsonObject => {
     const values = withoutBlanks(settableValues(schema, source), typeOfBlock(schema), isBlank);
     return holding(
@@ -175,6 +176,12 @@ async function planHolding(
   };
   const whole = configWith(isEmpty);
   const config = sendable(baseline, whole);
+  const isDefault = (key: string): boolean =>
+    resource.declared?.provider?.get(["default_tags", 0, "tags", key]).status === "known";
+  const lacking = held.filter(({ path }) => path[0] === "tags_all" && valueAtPath(source, path) === null);
+  const withoutDefaultTags = [...new Set(lacking.map(({ path }) => String(path[1])))].filter(isDefault);
+  const found = withoutDefaultTags.length > 0 ? await providers.read(instance, withoutDefaultTags) : baseline;
+  if (!found) throw new UserError(`${instance.address} could not be read: it is gone`, "unavailable");
   let planned: PlannedUpdate;
   try {
     const isValid = (tried: JsonObject): Promise<void> => open.provider.validate(instance.type, tried);
@@ -183,7 +190,7 @@ async function planHolding(
       const withoutZeros = configWith((value) => isEmpty(value) || value === 0 || value === false);
       if (!(await succeeds(isValid(withoutZeros))) && (await succeeds(isValid(declared)))) throw error;
     });
-    planned = await planUpdate(baseline, config);
+    planned = await planUpdate(found, config);
   } catch (error) {
     if (!isUserError(error)) throw error;
     const said = providers.explain(error, instance, secretsIn(baseline));
@@ -196,7 +203,7 @@ async function planHolding(
   refuseUnsafe(baseline, planned, extras);
   const recomputed = [...new Set(plan.unknownPaths.map(fieldName))].filter(Boolean).sort();
   const warnings = resentSecrets(baseline, config, moves);
-  return { config, before: live, moves, extras, recomputed, warnings };
+  return { config, withoutDefaultTags, before: found.live, moves, extras, recomputed, warnings };
 }
 
 function succeeds(work: Promise<unknown>): Promise<boolean> {

@@ -22,6 +22,8 @@ export interface ProviderMove extends ValueChange {
 /** What a provider is asked for, and what it answered. */
 export interface Update {
   config: JsonObject;
+  /** The default tags that the resource is to stay without, so that its provider must not be given them. */
+  withoutDefaultTags: string[];
   before: JsonObject;
   /** The chosen changes. */
   moves: ProviderMove[];
