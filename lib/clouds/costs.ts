@@ -49,6 +49,7 @@ const COSTS: Row[] = [
   ["google_compute_instance google_compute_instance_from_template", STOPS.google_compute_instance, when(isOn, "Stops the VM and starts it again. An ephemeral external address changes.")],
   ["digitalocean_droplet", STOPS.digitalocean_droplet, when(isOn, "Shuts the Droplet down and starts it again.")],
   ["digitalocean_droplet", "size", when((_, live) => isTrue(live.resize_disk), "Resizes the disk too, which can never be made smaller again.")],
+  ["proxmox_virtual_environment_vm proxmox_vm_qemu", "*", when((_, live) => isTrue(live.reboot_after_update ?? live.automatic_reboot), "May restart the VM.")],
   ["azurerm_linux_virtual_machine azurerm_windows_virtual_machine", "size", "Restarts the VM."],
   ["ebs_volume", "size type iops throughput", "AWS limits how often a volume may be modified."],
   ["eip", "instance network_interface", "Whatever has the address now loses it."],

@@ -79,11 +79,17 @@ const vault = memoryVault();
 beforeAll(async () => {
   moto = await startMoto();
   proxy = await startProxy(moto.url);
-  repository = await tempRepository({ "main.tf": MAIN, "held.tf": logGroup("held") + tagged('{ Env = "prod" }'), ".gitignore": ".terraform\n*.tfstate*\n" });
+  repository = await tempRepository({
+    "main.tf": MAIN,
+    "held.tf": logGroup("held") + tagged('{ Env = "prod" }'),
+    ".gitignore": ".terraform\n*.tfstate*\n",
+  });
   const terraform = terraformIn(repository.path, { env: moto.env });
   await terraform.init();
   await terraform.apply("-parallelism=30");
-  await repository.commit("Keep logs for longer", { "held.tf": logGroup("held", 30) + tagged('{ Env = "prod", Cost = "new" }') });
+  await repository.commit("Keep logs for longer", {
+    "held.tf": logGroup("held", 30) + tagged('{ Env = "prod", Cost = "new" }'),
+  });
   sdk = sdkCaller(moto.config());
   for (const [name, value] of Object.entries({ ...moto.env, ...proxy.env })) vi.stubEnv(name, value as string);
   stack = await openLocalStack(repository.path);
@@ -94,7 +100,8 @@ afterAll(async () => {
   await Promise.all([proxy?.stop(), moto?.stop()]);
 });
 
-const planOf = (target: string, ...fields: string[]) => planSurgery(stack, { kind: "revert", targets: [{ target, fields }] }, vault);
+const planOf = (target: string, ...fields: string[]) =>
+  planSurgery(stack, { kind: "revert", targets: [{ target, fields }] }, vault);
 const fieldsOf = ({ subjects }: Plan) => subjects.flatMap(({ changes }) => changes.map(({ field }) => field)).sort();
 async function applied(plan: Plan, entries = []) {
   const { status, message } = await executeInMemory(plan, stack, vault, entries);
@@ -103,17 +110,22 @@ async function applied(plan: Plan, entries = []) {
 }
 const undo = async (plan: Plan) => applied(await planUndo(stack, plan, vault));
 const stored = (type: string) =>
-  JSON.parse(readFileSync(join(repository.path, "terraform.tfstate"), "utf8")).resources.find((it) => it.type === type).instances[0].attributes;
+  JSON.parse(readFileSync(join(repository.path, "terraform.tfstate"), "utf8")).resources.find((it) => it.type === type)
+    .instances[0].attributes;
 
 const arnOf = (group: string) => `arn:aws:logs:us-east-1:${MOTO_ACCOUNT}:log-group:${group}`;
-const keep = (logGroupName: string, retentionInDays: number) => sdk("logs", "PutRetentionPolicy", { logGroupName, retentionInDays });
+const keep = (logGroupName: string, retentionInDays: number) =>
+  sdk("logs", "PutRetentionPolicy", { logGroupName, retentionInDays });
 const daysOf = async (logGroupNamePrefix: string) =>
   (await sdk("logs", "DescribeLogGroups", { logGroupNamePrefix })).logGroups[0].retentionInDays;
 
 /** Of the providers that this test's own process started. */
 async function killProviders() {
-  const rows = (await runOrThrow("ps", ["-A", "-o", "pid=,ppid=,args="])).split("\n").map((row) => row.trim().split(/\s+/));
-  const under = (parent: string) => rows.filter(([, ppid]) => ppid === parent).flatMap((row) => [row, ...under(row[0])]);
+  const rows = (await runOrThrow("ps", ["-A", "-o", "pid=,ppid=,args="]))
+    .split("\n")
+    .map((row) => row.trim().split(/\s+/));
+  const under = (parent: string) =>
+    rows.filter(([, ppid]) => ppid === parent).flatMap((row) => [row, ...under(row[0])]);
   for (const [pid, , program] of under(String(process.pid)))
     if (program.includes("terraform-provider-aws")) process.kill(Number(pid), "SIGKILL");
 }
@@ -132,10 +144,14 @@ describe("through the provider", () => {
     expect(await live()).toEqual([tags, 7]);
 
     const all = await applied(await planOf("aws_cloudwatch_log_group.held"));
-    expect(all.warnings).toEqual(expect.arrayContaining([expect.stringMatching(/^retention_in_days is left alone: the code has changed/)]));
+    expect(all.warnings).toEqual(
+      expect.arrayContaining([expect.stringMatching(/^retention_in_days is left alone: the code has changed/)]),
+    );
     expect(await live()).toEqual([{ Team: "core", Seen: "today" }, 7]);
     await sdk("logs", "TagResource", { resourceArn, tags: { Team: "third" } });
-    await expect(planUndo(stack, all, vault)).rejects.toThrow("tags.Team of aws_cloudwatch_log_group.held has changed again");
+    await expect(planUndo(stack, all, vault)).rejects.toThrow(
+      "tags.Team of aws_cloudwatch_log_group.held has changed again",
+    );
   });
 
   test("a default tag is put back and taken off again, and one that a commit adds is not deployed", async () => {
@@ -151,7 +167,9 @@ describe("through the provider", () => {
   test("the preview says what it costs, and the plan is stale once the value has moved", async () => {
     await keep("stale", 90);
     const plan = await planOf("aws_cloudwatch_log_group.stale");
-    expect(formatPlan(plan, [])).toMatch(/retention_in_days: 90 → 7[^]*hashicorp\/aws \d[^]*older than 7 days are deleted/);
+    expect(formatPlan(plan, [])).toMatch(
+      /retention_in_days: 90 → 7[^]*hashicorp\/aws \d[^]*older than 7 days are deleted/,
+    );
     await keep("stale", 60);
     expect(await executeInMemory(plan, stack, vault)).toMatchObject({ status: "stale" });
     expect(await daysOf("stale")).toBe(60);
@@ -161,7 +179,8 @@ describe("through the provider", () => {
     await keep("denied", 90);
     const [plan, entries] = [await planOf("aws_cloudwatch_log_group.denied"), []];
     const said = "User: x is not authorized to perform: logs:PutRetentionPolicy on resource: y";
-    proxy.intercept = (call) => (call.action === "PutRetentionPolicy" ? awsError(call, "AccessDeniedException", 400, said) : undefined);
+    proxy.intercept = (call) =>
+      call.action === "PutRetentionPolicy" ? awsError(call, "AccessDeniedException", 400, said) : undefined;
     expect(await executeInMemory(plan, stack, vault, entries)).toMatchObject({
       status: "failed",
       retryable: true,
@@ -179,7 +198,11 @@ describe("through the provider", () => {
       (await sdk("ec2", "DescribeRouteTables", { RouteTableIds: [RouteTableId] })).RouteTables[0].Routes.at(-1);
     await sdk("ec2", "ReplaceRoute", { RouteTableId, DestinationCidrBlock: "0.0.0.0/0", GatewayId });
     const both = ["gateway_id", "nat_gateway_id"];
-    const byCalls = await planSurgery({ ...stack, isQuick: true }, { kind: "revert", targets: [{ target: "aws_route.out" }] }, vault);
+    const byCalls = await planSurgery(
+      { ...stack, isQuick: true },
+      { kind: "revert", targets: [{ target: "aws_route.out" }] },
+      vault,
+    );
     expect(fieldsOf(byCalls)).toEqual(both);
     expect(fieldsOf(await planOf("aws_route.out", "gateway_id"))).toEqual(both);
     const plan = await applied(await planOf("aws_route.out", "nat_gateway_id"));
@@ -189,8 +212,14 @@ describe("through the provider", () => {
   });
 
   test("a secret is restored and undone, and is in neither the plans nor the journal", async () => {
-    await sdk("ssm", "PutParameter", { Name: "password", Type: "SecureString", Value: "planted-other", Overwrite: true });
-    const value = async () => (await sdk("ssm", "GetParameter", { Name: "password", WithDecryption: true })).Parameter.Value;
+    await sdk("ssm", "PutParameter", {
+      Name: "password",
+      Type: "SecureString",
+      Value: "planted-other",
+      Overwrite: true,
+    });
+    const value = async () =>
+      (await sdk("ssm", "GetParameter", { Name: "password", WithDecryption: true })).Parameter.Value;
     const entries = [];
     const plan = await applied(await planOf("aws_ssm_parameter.password"), entries);
     expect(await value()).toBe("planted-hunter2");
@@ -203,7 +232,8 @@ describe("through the provider", () => {
     const cli = await surgeon(repository.path, { ...moto.env, ...proxy.env });
     const { file } = await cli.plan("revert", "aws_cloudwatch_log_group.killed");
     let isApplying = false;
-    proxy.intercept = ({ action }) => (action === "PutRetentionPolicy" ? ((isApplying = true), new Promise(() => {})) : undefined);
+    proxy.intercept = ({ action }) =>
+      action === "PutRetentionPolicy" ? ((isApplying = true), new Promise(() => {})) : undefined;
     await cli.killWhen(() => isApplying, file);
     proxy.intercept = undefined;
     expect(await daysOf("killed")).toBe(90);
@@ -244,7 +274,9 @@ describe("stray parts", () => {
       (await sdk("iam", "ListRolePolicies", { RoleName })).PolicyNames,
     ];
     const plan = await applied(await planOf("aws_iam_role.app"));
-    expect(plan.operation).toMatchObject({ resources: [{ provider: {} }, { steps: [{ action: "DeleteRolePolicy" }] }] });
+    expect(plan.operation).toMatchObject({
+      resources: [{ provider: {} }, { steps: [{ action: "DeleteRolePolicy" }] }],
+    });
     expect(await live()).toEqual(["Runs the app", ["own"]]);
     await undo(plan);
     expect(await live()).toEqual(["Edited", ["own", "stray"]]);
@@ -278,7 +310,10 @@ describe("stray parts", () => {
     await sdk("secretsmanager", "PutResourcePolicy", { SecretId: "token", ResourcePolicy: Policy });
     await sdk("ecr", "SetRepositoryPolicy", { repositoryName: "images", policyText: Policy });
     const read = (service: string, action: string, input: object, member: string) =>
-      sdk(service as never, action, input).then((reply) => reply[member], () => undefined);
+      sdk(service as never, action, input).then(
+        (reply) => reply[member],
+        () => undefined,
+      );
     const live = async () => ({
       grants: (await read("s3", "GetBucketAcl", { Bucket }, "Grants")).map(({ Permission }) => Permission),
       rules: await read("s3", "GetBucketLifecycleConfiguration", { Bucket }, "Rules"),
@@ -288,7 +323,9 @@ describe("stray parts", () => {
     });
     const before = await live();
     const targets = ["aws_s3_bucket.files", "aws_secretsmanager_secret.token", "aws_ecr_repository.images"];
-    const plan = await applied(await planSurgery(stack, { kind: "revert", targets: targets.map((target) => ({ target })) }, vault));
+    const plan = await applied(
+      await planSurgery(stack, { kind: "revert", targets: targets.map((target) => ({ target })) }, vault),
+    );
     expect(await live()).toEqual({ grants: ["FULL_CONTROL"] });
     await undo(plan);
     expect(await live()).toEqual(before);

@@ -67,7 +67,11 @@ const NOTE = ['note = "a"', { note: "a" }, { note: "b" }] as const;
 describe("what was not chosen keeps its live value", () => {
   test("another argument of the same block, and one whose value is unknown", async () => {
     const code = 'size = var.x\nlimits {\nlow = "1"\nhigh = "2"\n}';
-    const it = await thing(code, { size: "s", limits: [{ low: "1", high: "2" }] }, { size: "m", limits: [{ low: "3", high: "4" }] });
+    const it = await thing(
+      code,
+      { size: "s", limits: [{ low: "1", high: "2" }] },
+      { size: "m", limits: [{ low: "3", high: "4" }] },
+    );
     await it.revert("limits.low");
     expect(it.cloud.it).toMatchObject({ size: "m", limits: [{ low: "1", high: "4" }] });
   });
@@ -103,7 +107,12 @@ describe("a plan is refused, with the way on, when it would", () => {
 
   test("upload a function's package again", async () => {
     const state = { filename: "app.zip", architectures: "arm64" };
-    const it = await thing('filename = "app.zip"\narchitectures = "arm64"', state, { architectures: "x86_64" }, { type: "aws_lambda_function" });
+    const it = await thing(
+      'filename = "app.zip"\narchitectures = "arm64"',
+      state,
+      { architectures: "x86_64" },
+      { type: "aws_lambda_function" },
+    );
     await expect(it.draft("architectures")).rejects.toThrow(/deploy the function's package again.*saved plan/);
   });
 
@@ -120,7 +129,11 @@ describe("a plan is refused, with the way on, when it would", () => {
 
 test("a write-only value with a version is never sent, and a password that may be is warned of", async () => {
   const state = { note: "a", phrase: "planted-phrase", phrase_wo_version: "1" };
-  const it = await thing('note = "a"\nphrase = "planted-phrase"\nphrase_wo = var.x\nphrase_wo_version = "1"', state, NOTE[2]);
+  const it = await thing(
+    'note = "a"\nphrase = "planted-phrase"\nphrase_wo = var.x\nphrase_wo_version = "1"',
+    state,
+    NOTE[2],
+  );
   const plan = await it.revert();
   expect(it.plan.mock.lastCall![1].phrase_wo).toBeNull();
   expect(plan.warnings).toEqual([expect.stringContaining("may send phrase again")]);
@@ -132,14 +145,23 @@ describe("execution", () => {
     const it = await thing(...NOTE);
     const plan = await it.draft();
     it.hosting.installer.install = async ({ source }) => ({ source, version: "2.0.0", binary: "", hash: "fake" });
-    expect(await it.run(plan)).toMatchObject({ status: "stale", message: expect.stringMatching(/aws 1.0.0.*aws 2.0.0/) });
+    expect(await it.run(plan)).toMatchObject({
+      status: "stale",
+      message: expect.stringMatching(/aws 1.0.0.*aws 2.0.0/),
+    });
     expect(it.apply).not.toHaveBeenCalled();
   });
 
   test("puts back what the provider's update reset without planning it", async () => {
     const it = await thing('note = "a"\nsize = "s"', { note: "a", size: "s" }, NOTE[2]);
-    it.apply.mockImplementationOnce(async (prior, { planned }) => ({ ...prior, value: (it.cloud.it = { ...planned, size: null }) }));
-    expect(await it.run(await it.draft())).toMatchObject({ status: "succeeded", message: expect.stringContaining("also reset size") });
+    it.apply.mockImplementationOnce(async (prior, { planned }) => ({
+      ...prior,
+      value: (it.cloud.it = { ...planned, size: null }),
+    }));
+    expect(await it.run(await it.draft())).toMatchObject({
+      status: "succeeded",
+      message: expect.stringContaining("also reset size"),
+    });
     expect(it.cloud.it).toMatchObject({ note: "a", size: "s" });
   });
 
@@ -181,7 +203,10 @@ test("a released plan file still makes its own calls", async () => {
     "aws_instance.web": { instance_type: "t3.small" },
     "aws_ssm_parameter.mode": { type: "String", value: "safe", tier: "Standard" },
   });
-  const opened = await stackWith({ "main.tf": "", "terraform.tfstate": state }, { ...fakeSession(live), run, readFresh });
+  const opened = await stackWith(
+    { "main.tf": "", "terraform.tfstate": state },
+    { ...fakeSession(live), run, readFresh },
+  );
   const stack = { ...opened, code: async () => undefined };
   const outcome = await executeInMemory({ ...plan, location: stack.source.location }, stack, memoryVault());
   expect(outcome.status, outcome.message).toBe("succeeded");
@@ -191,7 +216,11 @@ test("a released plan file still makes its own calls", async () => {
 
 test("an excised instance goes back beside one that has another key of the same provider", () => {
   const stateWith = (...providers: string[]) => {
-    const instances = providers.map((alias, index_key) => ({ index_key, provider: `provider["hashicorp/aws"].${alias}`, attributes: {} }));
+    const instances = providers.map((alias, index_key) => ({
+      index_key,
+      provider: `provider["hashicorp/aws"].${alias}`,
+      attributes: {},
+    }));
     const resources = [{ mode: "managed", type: "aws_vpc", name: "site", instances }];
     return parseState(Buffer.from(JSON.stringify({ version: 4, serial: 1, lineage: "a", resources })));
   };
@@ -204,7 +233,10 @@ test.each([
   ["AccessDenied: User: a is not authorized to perform: iam:TagRole on resource", "lack iam:TagRole."],
   ["operation error S3: PutBucketCors, https response error StatusCode: 403", "call PutBucketCors of S3."],
   ["Error 403: Required 'compute.instances.stop' permission for 'a', forbidden", "lack compute.instances.stop."],
-  ["AuthorizationFailed: no authorization to perform action 'Microsoft.Web/sites/write'", "lack Microsoft.Web/sites/write."],
+  [
+    "AuthorizationFailed: no authorization to perform action 'Microsoft.Web/sites/write'",
+    "lack Microsoft.Web/sites/write.",
+  ],
 ])("a denial names what is missing: %s", (message, named) => expect(explainDenial(message)).toContain(named));
 
 test("a preview leaves out the blocks that stay", () => {

@@ -137,7 +137,12 @@ async function worksFor(planning: Planning, target: Target, swept: ComparedResou
   if (baseline && planned.length > 0) {
     const spare = resource.differences.filter(
       (it) =>
-        !chosen.includes(it) && isRepairable(it) && it.cause !== "conflict" && !it.declaredUnknown && isByProvider(target, it) && !refusal(it),
+        !chosen.includes(it) &&
+        isRepairable(it) &&
+        it.cause !== "conflict" &&
+        !it.declaredUnknown &&
+        isByProvider(target, it) &&
+        !refusal(it),
     );
     works.push(await workByProvider(planning, baseline, await planRevertWith(baseline, planned, spare)));
   }
@@ -148,10 +153,10 @@ async function worksFor(planning: Planning, target: Target, swept: ComparedResou
       ...chosen.flatMap(({ field, declaredUnknown }) =>
         declaredUnknown ? [`${field} goes back to its value in the state: ${declaredUnknown}`] : [],
       ),
-    ...chosen
-      .filter(({ cause }) => cause === "conflict")
-      .map(({ field }) => `The code's ${field} has changed since the last apply too, so this deploys its new value.`),
-    ...skipped,
+      ...chosen
+        .filter(({ cause }) => cause === "conflict")
+        .map(({ field }) => `The code's ${field} has changed since the last apply too, so this deploys its new value.`),
+      ...skipped,
       ...(shortfall ? [`Suture makes its own calls. ${shortfall}`] : []),
     );
   return works;
