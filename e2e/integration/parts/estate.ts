@@ -1,5 +1,5 @@
 /** Two stacks in one bucket: `app` has every parent and some parts, and `extras` has more parts of the same parents. */
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Moto, tempRepository, terraformIn } from "../../support";
@@ -100,10 +100,13 @@ export async function applyEstate(moto: Moto) {
   await aws("ssm", "PutParameter", { Name: "/shop/colour", Value: "green", Type: "String" });
   const source = fileURLToPath(new URL("estate", import.meta.url));
   const code = readdirSync(source).map((name) => [`app/${name}`, readFileSync(join(source, name), "utf8")]);
-  const repository = await tempRepository({ ...Object.fromEntries(code), "app/settings.tf": settings("app") });
+  const repository = await tempRepository({
+    ...Object.fromEntries(code),
+    "app/settings.tf": settings("app"),
+    "app/function.zip": archive("first").toString(),
+  });
   const folder = (name: string) => join(repository.path, name);
   const [app, other] = ["app", "extras"].map((name) => terraformIn(folder(name), { env: moto.env }));
-  writeFileSync(join(folder("app"), "function.zip"), archive("first"));
   await app.init();
   await app.apply("-parallelism=100");
 

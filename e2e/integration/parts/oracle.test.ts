@@ -124,7 +124,7 @@ test("parts that are resources of their own, here or in another stack, scan clea
   expect(resource(clean[0], 'aws_s3_bucket.it["owned"]').compared).not.toContain("cors_rule");
 });
 
-test("every part in the table has a stray here, but for those that moto cannot serve", () => {
+test("every part in the table has a stray here, or else in the unit tests", () => {
   const made = Object.entries(STRAYS).flatMap(([address, fields]) =>
     fields.map((it) => `${address.split(".")[0]} ${it}`),
   );
@@ -157,10 +157,10 @@ test("after an apply each is still drift, with the same items and a true cause a
   const added = (report: Report) =>
     Object.keys(STRAYS).flatMap((address) => resource(report, address).changes.map((it) => [it.field, it.added]));
   for (const report of after) {
-    expect(drift(report), report.mode).toEqual(STRAYS);
-    expect(added(report), report.mode).toEqual(added(before[0]));
+    expect.soft(drift(report), report.mode).toEqual(STRAYS);
+    expect.soft(added(report), report.mode).toEqual(added(before[0]));
     const changes = report.resources.flatMap((one) => one.changes);
-    expect(new Set(changes.map(({ cause }) => cause)), report.mode).toEqual(new Set(["cloud", "masked"]));
+    expect.soft(new Set(changes.map(({ cause }) => cause)), report.mode).toEqual(new Set(["cloud", "masked"]));
     expect(changes.filter(({ stray }) => !stray).map(({ field }) => field)).toEqual(["code_sha256", "code_sha256"]);
     expect(resource(report, "aws_security_group.it").changes[0].cause).toBe("masked");
   }

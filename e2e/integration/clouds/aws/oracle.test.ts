@@ -56,8 +56,8 @@ async function readByListing() {
   const readings = clean
     .filter(({ read }) => read?.live)
     // Asking for many makes the session list.
-    .map(async ({ read: { kind, target, live } }) => ({
-      byId: live,
+    .map(async ({ read: { kind, target } }) => ({
+      byId: (await session.readFresh(kind, target)).live,
       byListing: (await session.read(kind, Array(11).fill(target), { notBefore }))[0].live,
     }));
   return Promise.all(readings).finally(() => session.close());
