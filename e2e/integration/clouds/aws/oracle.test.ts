@@ -49,7 +49,7 @@ async function fullScan() {
 const planned = (plan) =>
   changedAttributes(plan.resource_changes.filter(({ change }) => change.actions[0] !== "no-op"));
 
-/** Each resource that the sweep read, with what a listing gives for it. */
+/** Each resource that the sweep read, by its id and from a listing, without the parts that a scan adds. */
 async function readByListing() {
   const session = openSession(account);
   const notBefore = Date.now();
