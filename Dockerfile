@@ -13,7 +13,9 @@ COPY --from=build /app /app
 RUN ln -s /app/bin/suture.js /usr/local/bin/suture && install -d -o node -g node -m 700 /data
 USER node
 ENV SUTURE_DATA_DIR=/data
+# Also holds the downloaded providers.
 VOLUME /data
 EXPOSE 3000
+# An init process collects the providers that have ended.
 ENTRYPOINT ["tini", "--", "suture"]
 CMD ["serve", "--host", "0.0.0.0"]

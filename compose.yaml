@@ -23,6 +23,8 @@ services:
     command: [worker]
     # A worker finishes its running surgery before it stops.
     stop_grace_period: 10m
+    # The data folder's cache holds the providers, which are large.
+    volumes: [worker:/data]
 
   database:
     image: postgres:17
@@ -37,3 +39,4 @@ services:
 
 volumes:
   database:
+  worker:

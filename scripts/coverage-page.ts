@@ -64,12 +64,12 @@ function policyTable(): string {
 }
 
 export function coveragePage(): string {
-  return `# What the sweep reads
+  return `# What a quick scan reads
 
 <!-- Generated from the kinds: npx tsx scripts/write-coverage.ts -->
 
-The sweep compares the fields below, and no others. Any other type is \`unchecked\` until you run a deep scan. The last
-column of the AWS table names the main settings left to a deep scan; most arguments that force a replacement are left
+A quick scan compares the fields below, and no others. Any other type is \`unchecked\` until you run a full scan. The last
+column of the AWS table names the main settings left to a full scan; most arguments that force a replacement are left
 out too. [Clouds](clouds.md) says how each cloud was tested.
 
 - ¹ Suture's own calls never revert it. The provider can, unless it takes a replacement.

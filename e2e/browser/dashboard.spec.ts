@@ -22,6 +22,17 @@ test("from the overview down to a line", async ({ admin: page }) => {
   await expectHighlighted(page, /"t3\.\w+"/);
   await page.getByRole("definition").getByRole("link").nth(1).click();
   await expect(page.getByRole("row", { name: /Appeared.*instance_type/ })).toBeVisible();
+
+  // Only a full scan reads these two types.
+  for (const [type, line] of [
+    ["aws_eks_cluster", /enabled_cluster_log_types = \["api", "audit"\]/],
+    ["aws_cloudwatch_event_rule", /state = "ENABLED"/],
+  ] as const) {
+    await visit(page, `/findings/${(await api(page, `/findings?type=${type}`)).items[0].id}`);
+    await expectHighlighted(page, line);
+  }
+  await visit(page, `/stacks/${(await stackNamed(page, "data")).id}`);
+  await expect(page.getByText("Full scan", { exact: true })).toBeVisible();
 });
 
 test("the tree, the filters and the command palette work by keyboard", async ({ admin: page }) => {
@@ -174,7 +185,7 @@ test("no page has a serious accessibility violation, in light or dark, and each 
   const { id, stackId, scanId, lastCleanScanId, address, account } = await resized(page);
   const selection = new URLSearchParams({ account, stack: stackId, resource: address });
   const stack = ["", "/scans", "/settings"].map((tab) => `/stacks/${stackId}${tab}`);
-  const settings = ["", "/sign-on", "/tokens", "/notifications", "/retention", "/audit"].map(
+  const settings = ["", "/sign-on", "/tokens", "/notifications", "/providers", "/retention", "/audit"].map(
     (tab) => `/settings${tab}`,
   );
   const scans = ["/scans", `/scans/${scanId}`, `/scans/compare?from=${lastCleanScanId}&to=${scanId}`];

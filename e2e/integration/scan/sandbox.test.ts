@@ -34,6 +34,8 @@ describe("after changes in the console", () => {
       'module.service["catalog"].aws_instance.this tags.Team': "cloud",
       'module.service["checkout"].aws_iam_role.this assume_role_policy': "cloud",
       "aws_s3_bucket_public_access_block.invoices block_public_policy": "cloud",
+      "aws_eks_cluster.main enabled_cluster_log_types": "cloud",
+      "aws_cloudwatch_event_rule.nightly_invoices state": "cloud",
       "aws_ssm_parameter.database_password value": "cloud",
       "aws_cloudwatch_log_group.billing retention_in_days": "unapplied",
       "aws_cloudwatch_log_group.this retention_in_days": "masked",

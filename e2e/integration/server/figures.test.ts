@@ -38,6 +38,7 @@ async function leaves(
         under.filter((leaf) => leaf.status === status),
         `${status} in ${node.label}`,
       ).toHaveLength(count);
+    expect(under.filter((leaf) => leaf.inPart), `in part in ${node.label}`).toHaveLength(node.inPart);
     found.push(...under);
   }
   return found;
@@ -61,6 +62,10 @@ async function expectFiguresEqualLists(actor: Actor) {
   const inTree = (link: string) => leaves(actor, treeFilterFromUrl(searchIn(link)));
   expect(await inTree(LINKS.resources)).toHaveLength(coverage.total);
   expect(await inTree(LINKS.unchecked)).toHaveLength(coverage.total - coverage.checked);
+  const inPart = await inTree(LINKS.inPart);
+  expect(inPart).toHaveLength(coverage.inPart);
+  expect(inPart.filter((leaf) => !leaf.inPart || leaf.status !== "in-sync")).toEqual([]);
+  expect((await inTree(LINKS.resources)).filter((leaf) => leaf.inPart)).toHaveLength(coverage.inPart);
 
   for (const [link, figure] of [
     [LINKS.stacks, stacks.total - stacks.audits - stacks.inventories],
@@ -78,7 +83,7 @@ async function expectFiguresEqualLists(actor: Actor) {
 
 const KINDS = ["terraform", "terraform", "pushed", "inventory", "pipeline"];
 const ACCOUNTS = [ACCOUNT, OTHER, undefined];
-const STATUSES = ["drift", "drift", "in-sync", "missing", "orphaned", "unchecked", "unmanaged"] as const;
+const STATUSES = ["drift", "drift", "in-sync", "in-part", "missing", "orphaned", "unchecked", "unmanaged"] as const;
 
 function resourceOf(
   kind: string,
@@ -94,6 +99,7 @@ function resourceOf(
   const place = { module, account: ACCOUNTS[account] };
   if (kind === "inventory" || status === "unmanaged")
     return { ...inSync(address), ...place, address: undefined, crn: `crn:aws:1::x:${index}`, status: "unmanaged" };
+  if (status === "in-part") return { ...inSync(address, { notCompared: ["user_data"] }), ...place };
   if (status === "drift") return { ...drifted(address, "ami", "tags.Team"), ...place };
   return { ...(status === "unchecked" ? unchecked(address) : inSync(address, { status })), ...place };
 }

@@ -160,7 +160,7 @@ onEachDatabase(
       await terraform.exec("taint", item(7));
       const revert = () =>
         use.planSurgery(approver, { stackId, kind: "revert", deep: true, targets: [{ target: item(7) }] });
-      await expect(drafted(revert())).rejects.toThrow("an admin must turn on deep scan");
+      await expect(drafted(revert())).rejects.toThrow(/an admin must set the depth of .* to deep/);
       await settle({ deepScan: true });
       const plan = await requested(approver, drafted(revert()));
       await expect(use.approveSurgery(approver, plan)).rejects.toThrow("Type that address");

@@ -244,7 +244,8 @@ describe("when the provider does not read a resource", () => {
       report.resources.map(({ address, status }) => [address!.split(".")[1], status]),
     );
     const warnings = report.diagnostics.map(({ message }) => message);
-    return { statuses, warnings, code: exitCodeOf(report), mode: report.mode };
+    const fellBack = [report.resources, report.diagnostics].map((all) => all.filter((one) => one.fellBack).length);
+    return { statuses, warnings, fellBack, code: exitCodeOf(report), mode: report.mode };
   }
   const failing = (error: Error) => hostingOf(fakeProvider(SCHEMA, { logs: error, it: error }));
 
@@ -255,6 +256,7 @@ describe("when the provider does not read a resource", () => {
       expect(await scanThree(hosting)).toEqual({
         statuses: { logs: "in-sync", it: "unchecked", other: "unchecked" },
         warnings: [`3 resources had at most a quick scan. The provider aws did not run. ${error.message}`],
+        fellBack: [3, 1],
         code: 0,
         mode: "sweep",
       });
@@ -266,6 +268,7 @@ describe("when the provider does not read a resource", () => {
     expect(await scanThree(failing(new UserError("api error AccessDeniedException")))).toMatchObject({
       statuses: { logs: "in-sync", it: "unchecked", other: "in-sync" },
       warnings: [expect.stringMatching(/aws_cloudwatch_log_group.*read policy/), expect.stringContaining("aws_thing")],
+      fellBack: [2, 2],
       code: 0,
     });
   });

@@ -68,7 +68,7 @@ export async function openStack(id: string, { requester, plannedLocation, onProg
     async terraform(access) {
       if (settings.depth === "deep") return runnerFor(row, (await readState(source)).state, access);
       throw new UserError(
-        `A saved plan runs the repository's code, so an admin must turn on deep scan for ${name} first.`,
+        `A saved plan runs the repository's code, so an admin must set the depth of ${name} to deep first.`,
         "forbidden",
       );
     },
