@@ -13,10 +13,11 @@ export function QuickStacks(): ReactNode {
   const { data } = useServerQuery("quickStacks", {});
   const move = useAction("moveToFullScans", { done: "Moved to full scans, which are starting" });
   if (!data?.total) return null;
+  const names = `${data.names.join(", ")}${data.total > data.names.length ? " and others" : ""}`;
   return (
     <Notice
       tone="blue"
-      title={`${plural(data.total, "stack has", "stacks have")} only quick scans`}
+      title={`${plural(data.total, "stack has", "stacks have")} only quick scans: ${names}`}
       action={
         <Button small busy={move.isPending} onClick={() => move.mutate({})}>
           Move to full scans
@@ -25,7 +26,7 @@ export function QuickStacks(): ReactNode {
     >
       A full scan compares every attribute of every type. The credentials need the read policy for full scans, which
       each AWS account’s form offers under{" "}
-      <Link href="/connections" className="link underline">
+      <Link href="/connections" className="link">
         Connections
       </Link>
       . Moving scans each stack again, and keeps its findings.

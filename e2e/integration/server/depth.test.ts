@@ -60,7 +60,7 @@ onEachDatabase("depth", () => {
     await scanFinding(app, [drifted("aws_instance.web", "ami")]);
     const { items: findings } = await use.findings(SYSTEM, {});
 
-    expect(await use.quickStacks(SYSTEM, {})).toEqual({ total: 1 });
+    expect(await use.quickStacks(SYSTEM, {})).toEqual({ total: 1, names: ["app"] });
     expect([await use.moveToFullScans(SYSTEM, {}), await use.moveToFullScans(SYSTEM, {})]).toEqual([
       { moved: 1 },
       { moved: 0 },
@@ -79,7 +79,12 @@ onEachDatabase("depth", () => {
     const diagnostics: ReportDiagnostic[] = [{ severity: "warning", message, fellBack: true }];
     const shallow = await scanReporting(id, [inSync("aws_vpc.main", { fellBack: true })], { diagnostics });
     const reached = { depth: "quick", fellBack: true };
-    expect(await use.stack(SYSTEM, { id })).toMatchObject({ health: "partial", lastError: message, inPart: 1, reached });
+    expect(await use.stack(SYSTEM, { id })).toMatchObject({
+      health: "partial",
+      lastError: message,
+      inPart: 1,
+      reached,
+    });
     expect((await use.overview(SYSTEM, {})).coverage).toEqual({ total: 1, checked: 1, inPart: 1 });
     expect((await use.tree(SYSTEM, { stackId: id })).items).toMatchObject([{ inPart: 1 }]);
 
@@ -94,6 +99,19 @@ onEachDatabase("depth", () => {
     });
     expect(await use.scan(SYSTEM, { id: shallow })).toMatchObject({ reached, diagnostics });
     expect((await use.tree(SYSTEM, { scanId: shallow, inPart: true })).items).toMatchObject([{ inPart: 1 }]);
+  });
+
+  test("the list of what is in sync in part leaves out drift, and its severity", async () => {
+    const gap = { notCompared: ["user_data"] };
+    const resources = [
+      inSync("aws_vpc.main"),
+      inSync("aws_instance.a", gap),
+      { ...drifted("aws_instance.b", "ami"), ...gap },
+    ];
+    await scanFinding(await addStack("app"), resources);
+    expect((await use.tree(SYSTEM, { inPart: true })).items).toMatchObject([
+      { counts: { drift: 0, "in-sync": 1 }, inPart: 1, worst: undefined },
+    ]);
   });
 
   test("an admin's allowed providers are checked, audited, exported and imported", async () => {

@@ -38,7 +38,10 @@ async function leaves(
         under.filter((leaf) => leaf.status === status),
         `${status} in ${node.label}`,
       ).toHaveLength(count);
-    expect(under.filter((leaf) => leaf.inPart), `in part in ${node.label}`).toHaveLength(node.inPart);
+    expect(
+      under.filter((leaf) => leaf.inPart),
+      `in part in ${node.label}`,
+    ).toHaveLength(node.inPart);
     found.push(...under);
   }
   return found;

@@ -71,7 +71,8 @@ export async function exportConfiguration(): Promise<string> {
       };
     }),
     stacks: stacks.map((row) => {
-      const { providers, ...settings } = settingsOf(row);
+      // `depth` says what `deepScan` does.
+      const { providers, deepScan: _deepScan, ...settings } = settingsOf(row);
       const choices = Object.entries(providers).map(([key, { accountId, region }]) => [
         key,
         { account: nameOf(accounts, accountId) ?? null, region },

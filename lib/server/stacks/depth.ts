@@ -5,6 +5,8 @@ import { db, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { settingsOf } from "./settings";
 
+const NAMES_SHOWN = 3;
+
 async function quickStacksIn(tx: Tx): Promise<Pick<Stack, "id" | "name" | "settings">[]> {
   const stacks = await tx.stack.findMany({
     where: { kind: "terraform" },
@@ -14,7 +16,10 @@ async function quickStacksIn(tx: Tx): Promise<Pick<Stack, "id" | "name" | "setti
   return stacks.filter((stack) => settingsOf(stack).depth === "quick");
 }
 
-export const quickStacks = query("administer", nothing, async () => ({ total: (await quickStacksIn(db())).length }));
+export const quickStacks = query("administer", nothing, async () => {
+  const names = (await quickStacksIn(db())).map(({ name }) => name).sort();
+  return { total: names.length, names: names.slice(0, NAMES_SHOWN) };
+});
 
 /** Gives every quick stack full scans, and scans it. */
 export const moveToFullScans = action("administer", nothing, async (actor) => {

@@ -104,7 +104,7 @@ export async function withWorst(
 ): Promise<GroupNode[]> {
   const stack = { AND: [where.stacks, inTree(filter)] };
   // With every resource counted, the findings' own index answers, at a fraction of the cost of a join.
-  if (fitsTallies(filter) && !filter.status?.length && !filter.managed) {
+  if (fitsTallies(filter) && !filter.status?.length && !filter.managed && !filter.inPart) {
     const open = { state: "open", account: where.account, stack };
     const groups = await db().finding.groupBy({ by: [by], where: open, _max: { severity: true } });
     const worst = new Map(groups.map((group) => [group[by], SEVERITIES[group._max.severity ?? -1]]));
