@@ -111,7 +111,7 @@ export function compareResource(subject: Subject): FieldComparison {
 }
 
 /** Undefined for a field that the code leaves to the cloud: it is unset, and has no default. */
-function heldField(field: Field, state: Attributes, resource: DeclaredResource): Field | undefined {
+export function heldField(field: Field, state: Attributes, resource: DeclaredResource): Field | undefined {
   if (field.default !== undefined || declaredField(field, state, resource).status !== "unset") return field;
   const hasBlock = resource.get(pathOf(field, state).slice(0, -1)).status !== "unset";
   return hasBlock && field.defaultInBlock !== undefined ? { ...field, default: field.defaultInBlock } : undefined;

@@ -3,6 +3,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { ACCOUNT, fakeSession, scanFake } from "../../e2e/integration/scan/fake-stack";
 import { removeTempFolders, tempFolder, tempRepository } from "../../e2e/support/folders";
 import { exitCodeOf } from "../report/summary";
+import { verdictOn } from "../server/findings/resolution";
 
 afterAll(removeTempFolders);
 
@@ -161,12 +162,25 @@ describe("a part's own read", () => {
   });
 });
 
-test("a field that another resource has taken over whole is rechecked as claimed", async () => {
+test("a stray policy is resolved once a resource of its own declares it", async () => {
   const [QUEUE, live] = ["aws_sqs_queue.it", { it: policy(statement("Open", { AWS: "*" })) }];
   const { changes } = await scanFake(await folder(block(QUEUE)), { [QUEUE]: { policy: "" } }, live);
   const owned = await folder(block(QUEUE), block("aws_sqs_queue_policy.it", 'queue_url = "https://sqs/1/it"'));
-  const { recheck } = await scanFake(owned, { [QUEUE]: { policy: "" } }, live);
-  expect(recheck.change(QUEUE, changes[0])).toMatchObject({ cloud: "claimed", isWhollyClaimed: true });
+  const { first, report, recheck } = await scanFake(owned, { [QUEUE]: { policy: "" } }, live);
+  const circumstances = { resource: first, report, recheck: recheck.change(QUEUE, changes[0]) };
+  expect(verdictOn({ resource: first, change: changes[0] }, circumstances)?.outcome).toBe("declared");
+});
+
+test("an earlier finding on a field that is left to the cloud ends only when the cloud is back", async () => {
+  const VOLUME = "aws_ebs_volume.it";
+  const path = await folder(block(VOLUME));
+  const change = { field: "iops", declared: 100, state: 100, live: 3000, cause: "cloud" as const, unset: true };
+  async function outcome(iops: number) {
+    const { first, report, recheck } = await scanFake(path, { [VOLUME]: { iops: 3000 } }, { it: { iops } });
+    const circumstances = { resource: first, report, recheck: recheck.change(VOLUME, change) };
+    return verdictOn({ resource: first, change }, circumstances)?.outcome;
+  }
+  expect([await outcome(3000), await outcome(100)]).toEqual(["unproven", "reverted"]);
 });
 
 describe("a function's code", () => {

@@ -1,7 +1,7 @@
 /** Tells what became of a change that an earlier scan reported. A report cannot: it holds no value that is in sync. */
 import { isObject, type Json } from "../base/json";
 import type { Evaluation } from "../code/hcl/types";
-import type { Subject } from "../drift/compare";
+import { heldField, type Subject } from "../drift/compare";
 import { pathOf } from "../drift/declared";
 import { fieldValue, findField, isWhollyClaimed, ruleOf, withoutClaimed } from "../drift/field-values";
 import { canonical, type Rule, RULES } from "../drift/rules";
@@ -18,6 +18,8 @@ export interface Recheck {
   isWhollyClaimed?: boolean;
   /** The code says nothing of the field, so the state may be all that it is held to. */
   isUnset: boolean;
+  /** It was read, but is unset and has no default, so no scan compares it. */
+  isLeftToCloud?: boolean;
   /** `ignore_changes` covers it. */
   isIgnored: boolean;
 }
@@ -49,7 +51,10 @@ function recheck(subject: Subject | undefined, earlier: FieldChange): Recheck | 
   const path = [...pathOf(field ?? { name: earlier.field }, subject.live), ...(key === undefined ? [] : [key])];
   // A map that lacks a key says that the key should not be there.
   const isEntry = key !== undefined || path[0] === "tags";
+  const isRead = field !== undefined && !(field.name in subject.unread) && fieldValue(field, subject.live) !== undefined;
+  const isPart = subject.parts?.some(({ name }) => name === field?.name);
   return {
+    isLeftToCloud: isRead && !isPart && code && !heldField(field, subject.state, code),
     cloud: earlier.sensitive ? undefined : whereIsTheCloud(subject, earlier),
     isUnset: !code || (!isEntry && code.get(path).status === "unset"),
     isIgnored: code?.ignores(path) ?? false,

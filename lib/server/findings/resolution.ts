@@ -97,7 +97,11 @@ function onField(change: FieldChange, now: ResourceResult, circumstances: Circum
   // A field that another resource holds whole is compared there.
   if (recheck?.cloud === "claimed" && (recheck.isWhollyClaimed || wasCompared(now, field)))
     return { outcome: "declared", text: "A resource of its own declares it." };
-  if (!wasCompared(now, field)) return undefined;
+  if (!wasCompared(now, field)) {
+    if (!recheck?.isLeftToCloud) return undefined;
+    const text = "The code leaves it to the cloud, so scans do not compare it. Declare it, or ignore the finding.";
+    return recheck.cloud === "back" ? BACK : { outcome: "unproven", text };
+  }
 
   if (recheck?.cloud === "back") return BACK;
   const wasDoneBy = (outcome: Resolution): boolean =>

@@ -44,7 +44,11 @@ export async function openLocalStack(
       return accounts.get(access)!.connect;
     },
     otherStates,
-    others: async () => (await otherStates()).owned,
+    async others(_, onGap) {
+      const { owned, unreadStates } = await otherStates();
+      if (unreadStates.length > 0) onGap?.(`These could not be read: ${unreadStates.slice(0, 5).join(", ")}.`);
+      return owned;
+    },
     providers: () =>
       (hosting ??= import("./provider-hosting").then(({ localProviderHosting }) =>
         localProviderHosting(options, onDownload),
