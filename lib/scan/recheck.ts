@@ -51,7 +51,8 @@ function recheck(subject: Subject | undefined, earlier: FieldChange): Recheck | 
   const path = [...pathOf(field ?? { name: earlier.field }, subject.live), ...(key === undefined ? [] : [key])];
   // A map that lacks a key says that the key should not be there.
   const isEntry = key !== undefined || path[0] === "tags";
-  const isRead = field !== undefined && !(field.name in subject.unread) && fieldValue(field, subject.live) !== undefined;
+  const isRead =
+    field !== undefined && !(field.name in subject.unread) && fieldValue(field, subject.live) !== undefined;
   const isPart = subject.parts?.some(({ name }) => name === field?.name);
   return {
     isLeftToCloud: isRead && !isPart && code && !heldField(field, subject.state, code),
