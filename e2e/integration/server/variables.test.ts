@@ -5,7 +5,7 @@ import {
   PutRetentionPolicyCommand,
 } from "@aws-sdk/client-cloudwatch-logs";
 import { GetRoleCommand, IAMClient, TagRoleCommand, UpdateRoleCommand } from "@aws-sdk/client-iam";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
@@ -53,6 +53,7 @@ beforeAll(async () => {
   const terraform = terraformIn(folder, { binary: "terraform", env: moto.env });
   await terraform.init();
   await terraform.apply();
+  for (const name of ["TF_CLI_CONFIG_FILE", "SUTURE_PROVIDERS_DIR"]) vi.stubEnv(name, moto.env[name]);
 });
 afterAll(() => moto.stop());
 
@@ -109,6 +110,10 @@ onEachDatabase("pasted variables", () => {
     ]);
 
     const targets = [{ target: "aws_iam_role.app" }, { target: LOGS }];
+    const surgeries = [];
+    for (const depth of ["full", "quick"] as const) {
+      await drift();
+      await use.updateStack(SYSTEM, { id, settings: { depth } });
     const { id: surgeryId } = await use.planSurgery(SYSTEM, { stackId: id, kind: "revert", targets });
     await work("surgery-plan");
     const plan = { id: surgeryId, hash: (await use.surgery(viewer, { id: surgeryId })).hash! };
@@ -121,11 +126,14 @@ onEachDatabase("pasted variables", () => {
     expect((await logs.send(new DescribeLogGroupsCommand({}))).logGroups).toMatchObject([
       { logGroupName, retentionInDays: 7 },
     ]);
+      expect(JSON.stringify(surgery.plan).includes("hashicorp/aws")).toBe(depth === "full");
+      surgeries.push(surgery);
+    }
 
     const findings = await Promise.all(
       (await use.findings(viewer, {})).items.map((finding) => use.finding(viewer, finding)),
     );
-    const seen = JSON.stringify([await report(), findings, surgery, await use.stack(SYSTEM, { id })]);
+    const seen = JSON.stringify([await report(), findings, surgeries, await use.stack(SYSTEM, { id })]);
     expect((seen + (await everythingStored())).match(/.{0,80}planted-.{0,20}/g)).toBeNull();
 
     await drift();
