@@ -1,22 +1,19 @@
 import { UserError } from "../../base/user-error";
-import { maskText } from "../../secrets/mask";
 import { providerKey } from "../../stack/provider-uses";
 import type { ProviderHosting } from "../../stack/types";
 import { providerName } from "../../terraform/provider-source";
 import type { StateInstance } from "../../terraform/state";
 import { secretsOf } from "../../terraform/state-secrets";
 import { type InstanceRead, type Reader, type ReadRequest, unread } from "../types";
+import { DENIED } from "./denials";
 import { fallBack, type Shortfall } from "./fall-back";
 import { declaredOf, openProvider } from "./open-provider";
 import { readInstance } from "./read-instance";
-import { declaredSecrets } from "./secrets";
+import { declaredSecrets, shownMessage } from "./secrets";
 import { hasNothingInCloud, isFoundByContent, readFromState, readReturnsSecret } from "./special-types";
 
-const DENIED =
-  /AccessDenied|Unauthorized(Operation|Access)|not authorized|Authorization(Error|Failed)|forbidden|PERMISSION_DENIED|(StatusCode:|Error|status) 403\b/i;
 const SECRET_SKIPPED =
   "Reading it would fetch a secret, so it is skipped. To compare it, pass --read-secrets, or allow that in the stack's settings.";
-const MAX_REASON_LENGTH = 600;
 
 type Answer = [StateInstance, InstanceRead] | Shortfall;
 
@@ -54,8 +51,7 @@ async function readGroup(
   let secrets: string[] | undefined;
   const shown = (message: string, instance: StateInstance): string => {
     const known = [...(secrets ??= secretsOf(request.state)), ...declaredSecrets(declaredOf(instance, request))];
-    const text = maskText(message, known).replace(/\s+/g, " ");
-    return text.length > MAX_REASON_LENGTH ? `${text.slice(0, MAX_REASON_LENGTH).toWellFormed()}…` : text;
+    return shownMessage(message, known);
   };
   const open = await openProvider(hosting, instances, request);
   if ("reason" in open) {

@@ -7,6 +7,14 @@ import { sensitivePaths } from "../../providers/values/marks";
 import { maskText, secretTexts } from "../../secrets/mask";
 import { isSecretAttribute } from "../../secrets/secret-names";
 
+const MAX_MESSAGE_LENGTH = 600;
+
+/** On one line, short, and with none of `secrets`. */
+export function shownMessage(message: string, secrets: string[]): string {
+  const text = maskText(message, secrets).replace(/\s+/g, " ");
+  return text.length > MAX_MESSAGE_LENGTH ? `${text.slice(0, MAX_MESSAGE_LENGTH).toWellFormed()}…` : text;
+}
+
 /** The secret texts in a resource's code, which its state may not hold. */
 export function declaredSecrets(resource: DeclaredResource | undefined): string[] {
   if (!resource) return [];

@@ -2,7 +2,8 @@ import { isUserError, UserError } from "../../base/user-error";
 import type { JsonObject } from "../../base/json";
 import { at, record } from "../../drift/attributes";
 import type { ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
-import { declaredSecrets } from "../../readers/provider/secrets";
+import { explainDenial } from "../../readers/provider/denials";
+import { declaredSecrets, shownMessage } from "../../readers/provider/secrets";
 import {
   declaredOf,
   type OpenProvider,
@@ -11,14 +12,12 @@ import {
 } from "../../readers/provider/open-provider";
 import { refresh } from "../../readers/provider/read-instance";
 import { plainValues } from "../../readers/provider/schema-values";
-import { maskText } from "../../secrets/mask";
 import { Links } from "../../stack/connections";
 import { evaluateCode } from "../../stack/evaluate";
 import { providerUses } from "../../stack/provider-uses";
 import { providerName } from "../../terraform/provider-source";
 import type { StateInstance } from "../../terraform/state";
 import { secretsOf } from "../../terraform/state-secrets";
-import { explainDenial } from "./denials";
 import type { Planning } from "./planning";
 import { changesBetween, type ValueChange } from "./value-changes";
 
@@ -44,8 +43,6 @@ export interface StackProviders {
   explain(error: UserError, instance: StateInstance, secrets?: string[]): string;
 }
 
-const MAX_MESSAGE_LENGTH = 600;
-
 /** Starts each of the stack's providers when it is first needed. */
 export async function withProviders<T>(
   { stack, state, access }: Planning,
@@ -67,9 +64,8 @@ export async function withProviders<T>(
 
   const explain: StackProviders["explain"] = ({ message }, instance, secrets = []) => {
     const known = [...secrets, ...secretsOf(state), ...declaredSecrets(context && declaredOf(instance, context))];
-    const text = maskText(message, known).replace(/\s+/g, " ");
-    const said = text.length > MAX_MESSAGE_LENGTH ? `${text.slice(0, MAX_MESSAGE_LENGTH).toWellFormed()}…` : text;
-    return [explainDenial(text), said.replace(/[^.…]$/, "$&.")].filter(Boolean).join(" ");
+    const said = shownMessage(message, known);
+    return [explainDenial(message), said.replace(/[^.…]$/, "$&.")].filter(Boolean).join(" ");
   };
 
   async function read(instance: StateInstance, withoutDefaultTags: string[] = []): Promise<LiveResource | undefined> {

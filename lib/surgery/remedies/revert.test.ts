@@ -10,7 +10,7 @@ import type { ResourceSchema } from "../../providers/types";
 import { openLocalStack } from "../../stack/local/open";
 import { parseState } from "../../terraform/state";
 import { readPlanFile } from "../local/plan-file";
-import { explainDenial } from "../plan/denials";
+import { explainDenial } from "../../readers/provider/denials";
 import { planSurgery, planUndo } from "../plan/planner";
 import { withoutKeptItems } from "../plan/preview";
 import { obstacleToRestoring } from "./excise";

@@ -1,5 +1,5 @@
-const DENIED =
-  /AccessDenied|Unauthorized|not authorized|Authorization(Error|Failed)|forbidden|PERMISSION_DENIED|\b403\b/i;
+export const DENIED =
+  /AccessDenied|Unauthorized(Operation|Access)|not authorized|Authorization(Error|Failed)|forbidden|PERMISSION_DENIED|(StatusCode:|Error|status) 403\b/i;
 
 /** As AWS, Google and Azure each name it. */
 const NAMED = [
