@@ -149,7 +149,7 @@ async function change(run: Run, mender: Mender, { planned, record, at }: Turn, r
     if (resumed?.phase !== "restoring") await mender.change(begin, resumed?.index);
   } catch (error) {
     if (error instanceof Superseded || !hasBegun) throw error;
-    problems.push(isUserError(error) ? error.message : "It was stopped before its last call.");
+    problems.push(isUserError(error) ? error.message.replace(/\w$/, "$&.") : "It was stopped before its last call.");
   }
   if (mender.session) problems.push(...(await sendAlways(run, mender.session, planned, record)));
   if (problems.length === 0) return;

@@ -177,7 +177,12 @@ export const grants: Removal<Aws> = {
   writes: ["s3:PutBucketAcl"],
   async read(api, Bucket) {
     const { Owner, Grants } = await api.call("s3", "GetBucketAcl", { Bucket });
-    return { grant_raw: plain({ Owner, Grants }) };
+    // The call that sets grants needs each grantee's type, which the SDK does not always read from the reply.
+    const typed = Grants?.map(({ Grantee, Permission }) => ({
+      Grantee: { ...Grantee, Type: Grantee?.Type ?? (Grantee?.URI ? "Group" : "CanonicalUser") },
+      Permission,
+    }));
+    return { grant_raw: plain({ Owner, Grants: typed }) };
   },
   calls(request) {
     const keyOf = (raw: Json): string =>
