@@ -114,18 +114,18 @@ onEachDatabase("pasted variables", () => {
     for (const depth of ["full", "quick"] as const) {
       await drift();
       await use.updateStack(SYSTEM, { id, settings: { depth } });
-    const { id: surgeryId } = await use.planSurgery(SYSTEM, { stackId: id, kind: "revert", targets });
-    await work("surgery-plan");
-    const plan = { id: surgeryId, hash: (await use.surgery(viewer, { id: surgeryId })).hash! };
-    await use.requestSurgery(SYSTEM, plan);
-    await use.approveSurgery(SYSTEM, plan);
-    await work("surgery");
-    const surgery = await use.surgery(viewer, { id: surgeryId });
-    expect(surgery.status, surgery.message!).toBe("succeeded");
-    expect((await iam.send(new GetRoleCommand({ RoleName: "app" }))).Role!.Description).toContain(PARTNER);
-    expect((await logs.send(new DescribeLogGroupsCommand({}))).logGroups).toMatchObject([
-      { logGroupName, retentionInDays: 7 },
-    ]);
+      const { id: surgeryId } = await use.planSurgery(SYSTEM, { stackId: id, kind: "revert", targets });
+      await work("surgery-plan");
+      const plan = { id: surgeryId, hash: (await use.surgery(viewer, { id: surgeryId })).hash! };
+      await use.requestSurgery(SYSTEM, plan);
+      await use.approveSurgery(SYSTEM, plan);
+      await work("surgery");
+      const surgery = await use.surgery(viewer, { id: surgeryId });
+      expect(surgery.status, surgery.message!).toBe("succeeded");
+      expect((await iam.send(new GetRoleCommand({ RoleName: "app" }))).Role!.Description).toContain(PARTNER);
+      expect((await logs.send(new DescribeLogGroupsCommand({}))).logGroups).toMatchObject([
+        { logGroupName, retentionInDays: 7 },
+      ]);
       expect(JSON.stringify(surgery.plan).includes("hashicorp/aws")).toBe(depth === "full");
       surgeries.push(surgery);
     }

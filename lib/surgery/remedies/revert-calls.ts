@@ -28,7 +28,8 @@ export function callRefusals(
   swept: ComparedResource,
   asked: Difference[],
 ): (difference: Difference) => string | undefined {
-  const areAllOffered = offerFor(swept, movesOf(swept, asked)).offered;
+  const movable = asked.filter(({ field }) => !(swept.read && findField(swept.read.kind, field)?.field.fixed));
+  const together = offerFor(swept, movesOf(swept, movable)).offered ? movable : [];
   return (difference) => {
     const moves = movesOf(swept, [difference]);
     if (moves.length === 0 && swept.result.failed)
@@ -39,7 +40,7 @@ export function callRefusals(
     const whenDone = removalsOf(swept, [difference.field])[0]?.removal!.whenDone;
     if (whenDone && moves[0]!.added?.length === 0) return whenDone;
     const offer = offerFor(swept, moves);
-    return areAllOffered || offer.offered ? undefined : offer.reason;
+    return together.includes(difference) || offer.offered ? undefined : offer.reason;
   };
 }
 

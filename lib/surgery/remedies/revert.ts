@@ -211,7 +211,7 @@ function draftOf(verb: string, works: Work[]): CloudDraft {
     operation: { type: "cloud", resources: works.map(({ planned }) => planned) },
     effects: [
       ...(works.some(({ planned }) => planned.provider)
-        ? ["Every other field keeps the value that it has in the cloud, so no commit is deployed."]
+        ? ["Every other field keeps the value that it has in the cloud."]
         : []),
       "The code and the state are not touched, and no resource is deleted.",
     ],

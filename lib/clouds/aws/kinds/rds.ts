@@ -150,7 +150,8 @@ export const dbInstance = awsKind({
   revert(request, { steps, costs }) {
     refuseWhatCannotBeUndone(request);
     const { live, changes } = request;
-    if (changes("storage_type")) request.leaveToProvider("A storage type moves together with its IOPS and throughput.");
+    if (changes("storage_type") && /^(io|gp3)/.test(text(request.value("storage_type"))))
+      request.leaveToProvider("A storage type moves together with its IOPS and throughput.");
     // RDS releases a reservation that a change leaves out.
     const kept = compact({ DBCapacityReservationIdentifier: live.capacity_reservation });
     const DBInstanceIdentifier = live.identifier;
