@@ -10,7 +10,7 @@ import { SYSTEM } from "../../../lib/server/access/roles";
 import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
 import { db, seal } from "../../../lib/server/runtime";
-import { type Moto, startMoto, tempFolder, tempRepository, terraformIn } from "../../support";
+import { type Moto, sealedEnvironment, startMoto, tempFolder, tempRepository, terraformIn } from "../../support";
 import { accountAt } from "./accounts";
 import { addUser, everythingStored, onEachDatabase, runDue } from "./installation";
 
@@ -46,6 +46,7 @@ let repository: Awaited<ReturnType<typeof tempRepository>>;
 let folder: string;
 
 beforeAll(async () => {
+  for (const [name, value] of Object.entries(sealedEnvironment())) vi.stubEnv(name, value);
   [moto, repository, folder] = await Promise.all([startMoto(), tempRepository({ "main.tf": CODE }), tempFolder()]);
   await cp(repository.path, folder, { recursive: true });
   const values = { partner: PARTNER, tenant: TENANT, teams: ["platform-team"], days: 7 };
@@ -61,7 +62,7 @@ const work = async (...names: string[]) => {
   for (const name of names) await runDue(JOBS.find((job) => job.name === name)!);
 };
 
-onEachDatabase("pasted variables", () => {
+onEachDatabase("pasted variables", (installation) => {
   test("a secret one reaches no viewer and no column, through a scan and a repair, until it is marked plain", async () => {
     const [iam, logs] = [new IAMClient(moto.config()), new CloudWatchLogsClient(moto.config())];
     const logGroupName = `/${TENANT}/logs`;
@@ -144,6 +145,15 @@ onEachDatabase("pasted variables", () => {
     );
     expect((await report()).diagnostics).toEqual([]);
     expect(await everythingStored()).not.toContain("planted-");
+
+    // The readers differ, and the database does not matter to them.
+    for (const depth of installation.env.DATABASE_URL ? [] : ["full", "deep"]) {
+      await use.updateStack(SYSTEM, { id, settings: { depth } });
+      await work("scan");
+      expect((await use.stack(viewer, { id })).lastError, depth).toBeNull();
+      expect(await changes(), depth).toContainEqual(expect.objectContaining({ field: "tags.Digest", ...masked }));
+      expect((await everythingStored()).match(/.{0,80}planted-.{0,20}/g), depth).toBeNull();
+    }
 
     await use.updateStack(SYSTEM, { id, variables: "days = 7\nexport STAGE=prod" });
     expect(await use.stack(SYSTEM, { id })).toMatchObject({
