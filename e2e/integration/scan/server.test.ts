@@ -9,9 +9,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { everywhere, SYSTEM } from "../../../lib/server/access/roles";
 import { handleRest } from "../../../lib/server/http/rest";
 import * as use from "../../../lib/server/registry";
-import { db } from "../../../lib/server/runtime";
 import * as rig from "../../support";
-import { accountAt } from "../server/accounts";
 import { addUser, everythingStored, onEachDatabase } from "../server/installation";
 import { registerStack, scanForFindings } from "./installation";
 
@@ -104,11 +102,7 @@ onEachDatabase("a report without a sweep", () => {
     const report = JSON.parse(await readFile("lib/report/fixtures/report-v1.json", "utf8"));
     const drifted = report.resources.find(({ changes }: any) => changes.length > 0);
     drifted.changes.push({ field: "master_password", declared: "a", state: "a", live: PASSWORD, cause: "cloud" });
-    async function scoped(cloudId: string) {
-      const { id } = await use.saveAccount(SYSTEM, { ...accountAt(url), name: cloudId, verify: false });
-      await db().account.update({ where: { id }, data: { cloudId } });
-      return newToken([{ role: "operator", accounts: [cloudId], labels: [] }]);
-    }
+    const scoped = (account: string) => newToken([{ role: "operator", accounts: [account], labels: [] }]);
     expect((await post("/reports", await scoped("999999999999"), { report })).status).toBe(403);
     const token = await scoped(drifted.account);
     expect((await post("/reports", token, { report: { ...report, resources: [drifted, drifted] } })).status).toBe(400);

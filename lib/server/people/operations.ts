@@ -133,7 +133,8 @@ export const createApiToken = action(
   "administer",
   z.object({ name, grants: grantsSchema, expiresInDays: z.number().int().min(1).max(3650).optional() }),
   async (actor, { name, grants, expiresInDays }) => {
-    await checkGrants(grants);
+    // A token that pushes reports may be the first to name its account.
+    await checkGrants(grants, grants);
     return transaction(async (tx) => {
       const token = `sut_${newToken()}`;
       const { id } = await tx.apiToken.create({
