@@ -189,10 +189,8 @@ describe("reverting through the provider", () => {
   });
 
   test("every change that needs no replacement is reverted, so that Terraform plans only the others", () => {
-    expect(reverted.outcome).toMatchObject({
-      status: "succeeded",
-      message: expect.stringMatching(/confirmed that\.$/),
-    });
+    expect(reverted.outcome.status, reverted.outcome.message).toBe("succeeded");
+    expect(reverted.outcome.message).not.toMatch(/also reset|changed meanwhile/);
     expect(left.map((line) => line.split(" ")[1]).sort()).toEqual(
       Object.keys(CHANGES)
         .filter((address) => !inPlace.includes(address))

@@ -101,7 +101,11 @@ export async function providerMender(
       if (!seen || lost.length === 0 || !canPutBack(seen, lost)) return;
       now = seen;
       await begin(`Put back ${names(lost)}, which the update reset, ${label}`, 1);
-      await apply();
+      await apply().catch((cause: unknown) => {
+        if (!isUserError(cause)) throw cause;
+        const what = `The update also reset ${names(lost)}, which could not be put back. Restore that by hand.`;
+        throw new UserError(`${what} ${cause.message}`, "unavailable", { cause });
+      });
       run.remark(`The update of ${address} also reset ${names(lost)}, so that was put back.`);
     },
     async whatDiffers() {

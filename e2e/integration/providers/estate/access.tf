@@ -76,7 +76,9 @@ resource "aws_secretsmanager_secret_policy" "it" {
   policy     = local.sharing
 }
 
+# moto drops the tags that an update leaves out.
 resource "aws_cognito_user_pool" "it" {
+  provider                 = aws.untagged
   name                     = "customers"
   auto_verified_attributes = ["email"]
 }
