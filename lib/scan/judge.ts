@@ -139,6 +139,9 @@ function notesOn({ stale, unknown, assumed, differences }: FieldComparison, plan
     ...(plan?.action && differences.length === 0
       ? [`The next apply ${plan.action}s it, but no known value differs.`]
       : []),
+    ...(plan?.action === "replace" && differences.length > 0 && !differences.some((it) => it.forcesReplacement)
+      ? ["The next apply replaces it, though no difference that is listed forces that."]
+      : []),
   ];
 }
 

@@ -233,6 +233,19 @@ describe("secrets", () => {
   });
 });
 
+test("a replacement is told even when what forces it is no difference to us, such as an empty text for none", async () => {
+  const plan = async (prior, config) => ({
+    ...(await fakeProvider(SCHEMA).plan(prior, config)),
+    replacePaths: [["note"]],
+  });
+  const code = 'note = ""\nretention_in_days = 7';
+  const { first } = await scanThing(code, { retention_in_days: 7 }, { retention_in_days: 1 }, { plan });
+  expect(first).toMatchObject({
+    changes: [{ field: "retention_in_days" }],
+    notes: [expect.stringContaining("The next apply replaces it")],
+  });
+});
+
 describe("when the provider does not read a resource", () => {
   /** One type that the sweep knows, which it finds with `days`, and two that it does not. */
   async function scanThree(hosting, days = 7) {
