@@ -1,10 +1,11 @@
 import { build } from "esbuild";
 import { relative } from "node:path";
+import { slimPackages } from "./slim-packages.js";
 import { slimSdks } from "./slim-sdks.js";
 
 // What every scan loads. Bundled from their ES modules, these start in half the time; other packages stay installed.
 const BUNDLED =
-  /^(@aws-sdk\/.*|@smithy\/.*|undici|execa|p-retry|signal-exit|zod|commander|decimal\.js|@grpc\/grpc-js|@msgpack\/msgpack|protobufjs\/light\.js|lru-cache|p-limit|yaml|semver|picomatch|jsonc-parser)$/;
+  /^(@aws-sdk\/.*|@smithy\/.*|undici|execa|p-retry|signal-exit|zod|commander|decimal\.js|@grpc\/grpc-js|@msgpack\/msgpack|protobufjs\/light\.js|lru-cache|p-limit|yaml|semver|picomatch|jsonc-parser|ipaddr\.js|re2js|cli-progress)$/;
 
 const externalPackages = {
   name: "external-packages",
@@ -27,7 +28,7 @@ export async function buildCli() {
     platform: "node",
     target: "node20",
     mainFields: ["module", "main"],
-    plugins: [slimSdks, externalPackages],
+    plugins: [slimSdks, slimPackages, externalPackages],
     // The CommonJS packages among them require Node's own modules.
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     logLevel: "warning",

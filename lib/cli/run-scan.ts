@@ -11,7 +11,6 @@ import { withUnmanaged } from "../scan/unmanaged/local";
 import { type LocalOptions, openLocalCode, stackNameOf } from "../stack/local/code";
 import { openLocalStack } from "../stack/local/open";
 import type { Stack } from "../stack/types";
-import { providerProgress } from "./provider-progress";
 import { pushReport, pushTarget } from "./push-report";
 import type { ScanFlags } from "./scan";
 
@@ -54,7 +53,8 @@ async function scanProgram(file: string, flags: ScanFlags): Promise<Scanned> {
 }
 
 async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags): Promise<Scanned> {
-  const stack = await openLocalStack(dir, options, { onDownload: providerProgress() });
+  const onDownload = flags.quick ? undefined : (await import("./provider-progress")).providerProgress();
+  const stack = await openLocalStack(dir, options, { onDownload });
   try {
     const reader = flags.deep
       ? await planWithBinary(stack, flags)
