@@ -16,8 +16,6 @@ export interface SessionOptions {
   signal?: AbortSignal;
   /** For limits that hold across processes. By default they hold within this one. */
   limiter?: RateLimiter;
-  /** Calls in flight to one service in one region. */
-  concurrency?: number;
   /** The first wait after a throttled call; each of the next five doubles it. */
   backoffMs?: number;
 }

@@ -38,6 +38,8 @@ export interface CallOptions {
   /** Calls with one key share one rate limit. */
   key: string;
   perSecond?: number;
+  /** How many of the key's calls may be under way at once. */
+  inFlight?: number;
   /** A write is repeated only when throttled, which means that it did not happen. */
   write?: boolean;
 }
@@ -56,10 +58,10 @@ const SLOWEST_RATE = 4;
 const LONGEST_WAIT_MS = 60_000;
 
 export function createTransport(options: SessionOptions): Transport {
-  const { signal = currentSignal(), limiter = localLimiter, concurrency = 6, backoffMs = 200 } = options;
+  const { signal = currentSignal(), limiter = localLimiter, backoffMs = 200 } = options;
   // A queue for each key, so that one service's many or throttled calls hold up no other.
   const queues = new Map<string, LimitFunction>();
-  const inFlight = (key: string) => queues.get(key) ?? queues.set(key, pLimit(concurrency)).get(key)!;
+  const queueOf = ({ key, inFlight = 6 }: CallOptions) => queues.get(key) ?? queues.set(key, pLimit(inFlight)).get(key)!;
   // Once a service has outlasted every retry, its queued calls get one try each until one succeeds.
   const exhausted = new Set<string>();
   // Some calls have a far lower limit than their service, which only a throttled reply tells.
@@ -98,7 +100,7 @@ export function createTransport(options: SessionOptions): Transport {
       return calls;
     },
     send: (call, attempt) =>
-      inFlight(call.key)(() =>
+      queueOf(call)(() =>
         withSignal(signal, () =>
           retry(() => once(call, attempt), {
             firstWaitMs: backoffMs,

@@ -3,7 +3,7 @@ import type { Transport } from "../transport";
 import { awsClientConfig, hasCustomEndpoint, type AwsKeys } from "./client-config";
 import { toCloudError } from "./errors";
 import { globalRegion } from "./partition";
-import { GLOBAL_SERVICES, SDKS, rateOf, type Service } from "./services";
+import { GLOBAL_SERVICES, SDKS, limitsOf, type Service } from "./services";
 
 interface SdkClient {
   config: { credentials(options?: { forceRefresh: boolean }): Promise<AwsKeys> };
@@ -40,7 +40,7 @@ export class AwsClients {
     const client = await this.client(sdk, service, region);
     const Command = sdk[`${action}Command`];
     if (!Command) throw new Error(`${service} has no action ${action}.`);
-    const options = { key: `aws:${this.account}:${region}:${service}`, perSecond: rateOf(service) };
+    const options = { key: `aws:${this.account}:${region}:${service}`, ...limitsOf(service) };
     // Starting an instance twice does no harm, and leaving it stopped does.
     const write = !isReadAction(action) && action !== "StartInstances";
     return this.transport.send({ ...options, write }, () =>

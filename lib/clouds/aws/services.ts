@@ -44,9 +44,12 @@ export type Output<S extends Service, A extends string> =
 
 export const GLOBAL_SERVICES: readonly Service[] = ["iam", "route53", "cloudfront", "organizations"];
 
-/** Calls a second: AWS's published limit where it is low enough to matter. */
-export function rateOf(service: Service): number {
-  return service === "cloudtrail" ? 2 : service === "route53" ? 5 : 200;
+/** The rate is AWS's published limit where that is low enough to matter. */
+export function limitsOf(service: Service): { perSecond: number; inFlight: number } {
+  // S3 limits each bucket by itself, and a scan asks a bucket only a few things.
+  if (service === "s3") return { perSecond: 500, inFlight: 48 };
+  if (service === "cloudtrail") return { perSecond: 2, inFlight: 6 };
+  return service === "route53" ? { perSecond: 5, inFlight: 6 } : { perSecond: 200, inFlight: 16 };
 }
 
 const PERMISSIONS: Record<string, string> = {
