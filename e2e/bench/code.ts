@@ -1,4 +1,7 @@
-export const BUCKET = "bench-state";
+import { copySuffixes } from "./copies";
+
+/** Stacks that hold the same resources must not be neighbours, so only `part-0`, `part-1`… share a backend. */
+export const bucketOf = (stack: string) => `state-${stack.split("-")[0]}`;
 
 export const serviceName = (index: number) => `svc-${String(index).padStart(4, "0")}`;
 export const serviceCidr = (index: number) => `10.0.${index >> 4}.${(index & 15) * 16}/28`;
@@ -85,14 +88,15 @@ resource "aws_route_table" "this" {
 }
 `;
 
-/** A root with the services from `first` up to `end`. It makes the VPC unless it is given one. */
-export function rootModule(name: string, first: number, end: number, vpcId?: string) {
+/** The services from `first` up to `end`, each as often as `copies` says. It makes the VPC unless it is given one. */
+export function rootModule(name: string, first: number, end: number, vpcId?: string, copies = 1) {
+  const pairs = `setproduct(range(${first}, ${end}), ${JSON.stringify(copySuffixes(copies))})`;
   return {
     [`${name}/terraform.tfvars`]: `size = "t3.small"\n`,
     [`${name}/main.tf`]: `
 terraform {
   backend "s3" {
-    bucket = "${BUCKET}"
+    bucket = "${bucketOf(name)}"
     key    = "${name}.tfstate"
     region = "us-east-1"
   }
@@ -106,7 +110,7 @@ variable "size" { type = string }
 ${vpcId ? "" : `\nresource "aws_vpc" "this" {\n  cidr_block = "10.0.0.0/16"\n}\n`}
 module "service" {
   source   = "../modules/service"
-  for_each = { for index in range(${first}, ${end}) : format("svc-%04d", index) => index }
+  for_each = { for pair in ${pairs} : format("svc-%04d%s", pair[0], pair[1]) => pair[0] }
 
   name   = each.key
   index  = each.value

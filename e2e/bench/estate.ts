@@ -1,6 +1,6 @@
 /**
  * Real Terraform applies one service. The others are made through the API, and their state is that service's with
- * their own names and ids, because applying 5,000 resources would take most of an hour.
+ * their own names and ids, because applying 500 resources takes many minutes.
  */
 import { join } from "node:path";
 import {
@@ -15,12 +15,13 @@ import * as S3 from "@aws-sdk/client-s3";
 import { CreateTopicCommand, SNSClient } from "@aws-sdk/client-sns";
 import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import pLimit from "p-limit";
-import { type Moto, tempRepository, terraformIn } from "../support";
-import { BUCKET, rootModule, SERVICE_MODULE, serviceCidr, serviceName } from "./code";
+import { type Moto, tempFolder, terraformIn } from "../support";
+import { bucketOf, rootModule, SERVICE_MODULE, serviceCidr, serviceName } from "./code";
+import { asCopy, copySuffixes } from "./copies";
+import { hasDrifted, SERVICES, STACKS } from "./stacks";
 
-export type Estate = Awaited<ReturnType<typeof buildEstate>>;
-
-export async function buildEstate(moto: Moto) {
+/** Fills the account, and stores the state of every stack. Resolves to the VPC's id. */
+export async function buildEstate(moto: Moto): Promise<string> {
   const config = moto.config();
   const [ec2, s3, iam] = [new EC2.EC2Client(config), new S3.S3Client(config), new IAMClient(config)];
   const [logs, sns, ssm, ecr] = [
@@ -29,9 +30,10 @@ export async function buildEstate(moto: Moto) {
     new SSMClient(config),
     new ECRClient(config),
   ];
-  await s3.send(new S3.CreateBucketCommand({ Bucket: BUCKET }));
-  const repository = await tempRepository({ "modules/service/main.tf": SERVICE_MODULE, ...rootModule("seed", 0, 1) });
-  const terraform = terraformIn(join(repository.path, "seed"), { env: moto.env });
+  for (const Bucket of new Set(["seed", ...STACKS.map(({ name }) => name)].map(bucketOf)))
+    await s3.send(new S3.CreateBucketCommand({ Bucket }));
+  const folder = await tempFolder({ "modules/service/main.tf": SERVICE_MODULE, ...rootModule("seed", 0, 1) });
+  const terraform = terraformIn(join(folder, "seed"), { env: moto.env });
   await terraform.init();
   await terraform.apply();
   // moto drops the tags that come with CreateBucket.
@@ -43,7 +45,7 @@ export async function buildEstate(moto: Moto) {
   const seedIds = ["aws_subnet", "aws_security_group", "aws_instance", "aws_route_table"].map(
     (type) => attributesOf(type).id,
   );
-  const services: { ids: string[]; resources: unknown[] }[] = [{ ids: seedIds, resources: JSON.parse(template) }];
+  const services = [template];
 
   async function addService(index: number) {
     const name = serviceName(index);
@@ -75,40 +77,21 @@ export async function buildEstate(moto: Moto) {
 
     const ids = [SubnetId, GroupId, Instances![0]!.InstanceId!, RouteTable!.RouteTableId!];
     const renamed = template.replaceAll(serviceName(0), name).replaceAll(serviceCidr(0), serviceCidr(index));
-    services[index] = {
-      ids,
-      resources: JSON.parse(seedIds.reduce((text, id, at) => text.replaceAll(id, ids[at]), renamed)),
-    };
-    // One service in ten has drifted, so that every scan traces and blames.
-    if (index % 10 === 1)
+    services[index] = seedIds.reduce((text, id, at) => text.replaceAll(id, ids[at]), renamed);
+    if (hasDrifted(index))
       await ec2.send(new EC2.CreateTagsCommand({ Resources: [ids[2]!], Tags: [{ Key: "Team", Value: "growth" }] }));
   }
 
-  return {
-    repository,
-    async growTo(count: number) {
-      const first = services.length;
-      await pLimit(2).map(
-        Array.from({ length: count - first }, (_, offset) => first + offset),
-        addService,
-      );
-    },
-    /** Commits a root for the services from `first` up to `end`, and stores its state. */
-    async addStack(name: string, first: number, end: number, { withVpc = false } = {}) {
-      await repository.commit(`Add ${name}`, rootModule(name, first, end, withVpc ? undefined : VpcId));
-      const vpc = seed.resources.filter((resource: any) => withVpc && !resource.module);
-      const resources = [...vpc, ...services.slice(first, end).flatMap((service) => service.resources)];
-      await s3.send(
-        new S3.PutObjectCommand({
-          Bucket: BUCKET,
-          Key: `${name}.tfstate`,
-          Body: JSON.stringify({ ...seed, resources }, null, 2),
-        }),
-      );
-      const drifted = services.filter((_, index) => index >= first && index < end && index % 10 === 1).length;
-      return { name, folder: join(repository.path, name), resources: resources.length, drifted };
-    },
-  };
+  await pLimit(2).map([...Array(SERVICES).keys()].slice(1), addService);
+  for (const { name, first, end, hasVpc, copies } of STACKS) {
+    const resources = [
+      ...seed.resources.filter((resource: any) => hasVpc && !resource.module),
+      ...copySuffixes(copies).flatMap((suffix) =>
+        services.slice(first, end).flatMap((service) => JSON.parse(asCopy(service, suffix))),
+      ),
+    ];
+    const Body = JSON.stringify({ ...seed, resources }, null, 2);
+    await s3.send(new S3.PutObjectCommand({ Bucket: bucketOf(name), Key: `${name}.tfstate`, Body }));
+  }
+  return VpcId;
 }
-
-export type Stack = Awaited<ReturnType<Estate["addStack"]>>;

@@ -21,5 +21,5 @@ export async function measureEvaluation(): Promise<[Cost, Cost]> {
     return { seconds: (performance.now() - started) / 1000, calls: 0, megabytes: 0 };
   };
   await evaluate("many", 5000)();
-  return medians(evaluate("few", 500), evaluate("many", 5000));
+  return medians(3, evaluate("few", 500), evaluate("many", 5000));
 }

@@ -40,16 +40,14 @@ export async function measureProcess(
   return { seconds: (performance.now() - started) / 1000, megabytes, code, stdout, stderr };
 }
 
-const RUNS = 3;
-
 /** The measures take turns, so that a machine whose speed wanders treats them alike. */
-export async function medians<T extends (() => Promise<Cost>)[]>(...measures: T) {
+export async function medians<T extends (() => Promise<Cost>)[]>(times: number, ...measures: T) {
   const costs = measures.map((): Cost[] => []);
-  for (let run = 0; run < RUNS; run++) {
+  for (let run = 0; run < times; run++) {
     for (const [index, measure] of measures.entries()) costs[index]!.push(await measure());
   }
   return costs.map((runs) => {
-    const middle = (key: keyof Cost) => runs.map((cost) => cost[key]).sort((left, right) => left - right)[RUNS >> 1]!;
+    const middle = (key: keyof Cost) => runs.map((cost) => cost[key]).sort((left, right) => left - right)[times >> 1]!;
     return { seconds: middle("seconds"), calls: middle("calls"), megabytes: middle("megabytes") };
   }) as { [K in keyof T]: Cost };
 }

@@ -7,14 +7,15 @@ import { enqueueScans } from "../../lib/server/scans/enqueue";
 import { accountAt, bucketAt } from "../integration/server/accounts";
 import { startWorkerProcess } from "../integration/server/processes";
 import { tempFolder } from "../support";
-import { BUCKET } from "./code";
+import { bucketOf } from "./code";
 
 /** A real `suture worker` on SQLite, with these stacks registered. */
-export async function startWorker(endpoint: string, path: string, names: string[]) {
-  const env = { SUTURE_DATA_DIR: await tempFolder() };
+export async function startWorker(endpoint: string, path: string, names: string[], settings: Record<string, string>) {
+  const env = { ...settings, SUTURE_DATA_DIR: await tempFolder() };
   await openRuntime(readConfig({}, env));
   await use.saveAccount(SYSTEM, accountAt(endpoint));
-  const backend = await use.saveBackend(SYSTEM, bucketAt(endpoint, BUCKET));
+  const bucket = bucketOf(names[0]!);
+  const backend = await use.saveBackend(SYSTEM, bucketAt(endpoint, bucket));
   const config = { remote: { kind: "local" as const, path }, branch: "main" };
   const repository = await use.saveRepository(SYSTEM, { name: "infra", config });
   const stacks = names.map((name) => ({
@@ -22,23 +23,22 @@ export async function startWorker(endpoint: string, path: string, names: string[
     root: name,
     backendId: backend.id,
     repositoryId: repository.id,
-    location: { type: "s3" as const, workspace: "default", bucket: BUCKET, key: `${name}.tfstate` },
+    location: { type: "s3" as const, workspace: "default", bucket, key: `${name}.tfstate` },
   }));
   const { ids } = await use.registerStacks(SYSTEM, { stacks, scan: false });
   const worker = await startWorkerProcess(env);
 
   return {
     /** From when the worker takes up the first scan until the last one's result is in the database. */
-    async scan(wanted: string[]) {
-      const stackIds = wanted.map((name) => ids[names.indexOf(name)]!);
-      const queued = await enqueueScans(stackIds, { trigger: "manual" });
+    async scan() {
+      const queued = await enqueueScans(ids, { trigger: "manual" });
       // The worker logs each scan once it is stored. Asking the database would take time from the proxy in this process.
       while (!queued.every(({ id }) => worker.output().includes(id))) await sleep(5);
       const finished = Date.now();
       const scans = await db().scan.findMany({ where: { id: { in: queued.map(({ id }) => id) } } });
       return {
         seconds: (finished - Math.min(...scans.map(({ startedAt }) => startedAt!.getTime()))) / 1000,
-        summaries: stackIds.map((id) => scans.find(({ stackId }) => stackId === id)!.summary as Record<string, number>),
+        scans: ids.map((id) => scans.find(({ stackId }) => stackId === id)!),
       };
     },
     async stop() {

@@ -46,9 +46,8 @@ function describe(incoming: IncomingMessage, body: Buffer): Call {
   };
 }
 
-/** Sits before a loopback server, records every call, and can delay or answer them. */
-export async function startProxy(target: string, { delayMs = 0 } = {}) {
-  const { hostname, port } = new URL(target);
+/** Sits before a loopback server, records every call, and can delay or answer them. With none, it must answer. */
+export async function startProxy(target: string | undefined, { delayMs = 0 } = {}) {
   const agent = new Agent();
   const server = createServer(async (incoming, outgoing) => {
     try {
@@ -56,6 +55,7 @@ export async function startProxy(target: string, { delayMs = 0 } = {}) {
       const call = describe(incoming, body);
       proxy.calls.push(call);
       const forward = async (): Promise<Reply> => {
+        const { hostname, port } = new URL(target!);
         const { expect: _, ...headers } = call.headers;
         const sent = request({ hostname, port, agent, headers, method: call.method, path: call.path }).end(body);
         const [response] = (await once(sent, "response")) as [IncomingMessage];
