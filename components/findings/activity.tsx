@@ -22,8 +22,28 @@ const PHRASES: Record<string, string> = {
   unassigned: "unassigned it",
   comment: "commented",
   "surgery-requested": "requested a repair",
+  "surgery-approved": "approved the repair",
+  "surgery-rejected": "rejected the repair",
+  "surgery-withdrawn": "withdrew the repair",
+  "surgery-expired": "let the repair expire",
+  "surgery-returned": "sent the repair back for approval",
+  "surgery-stale": "found the repair’s plan stale",
+  "surgery-blocked": "blocked the repair",
+  "surgery-timed-out": "found the state locked",
+  "surgery-failed": "could not finish the repair",
+  "surgery-retried": "started the repair again",
   "surgery-succeeded": "ran the repair",
+  "surgery-pushed": "pushed a branch, to be merged",
+  "surgery-branch-merged": "saw the branch merged",
+  "surgery-branch-deleted": "saw the branch deleted without a merge",
+  "surgery-undone": "undid the repair",
 };
+
+function phraseOf(kind: string, text: string | null): string {
+  // The first release recorded a pushed branch as a success, under the surgery's title.
+  const isBranch = kind === "surgery-succeeded" && /^(Accept|Adopt) /.test(text ?? "");
+  return PHRASES[isBranch ? "surgery-pushed" : kind] ?? kind;
+}
 
 export function Activity({ finding }: { finding: OutputOf<"finding"> }): ReactNode {
   const [posted, setPosted] = useState(0);
@@ -35,7 +55,7 @@ export function Activity({ finding }: { finding: OutputOf<"finding"> }): ReactNo
             key={id}
             className="relative wrap-anywhere before:absolute before:top-1.5 before:-left-[20.5px] before:size-2 before:rounded-full before:bg-line-strong"
           >
-            <span className="font-medium">{actorName ?? "Suture"}</span> {PHRASES[kind] ?? kind}{" "}
+            <span className="font-medium">{actorName ?? "Suture"}</span> {phraseOf(kind, text)}{" "}
             {kind === "assigned" && text}{" "}
             <span className="text-xs text-muted">
               <Time at={at} />

@@ -11,6 +11,7 @@ import { Inspector } from "../inspector/inspector";
 import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
 import { stackTitle } from "../stacks/stack-title";
+import { RepairStory } from "../surgeries/repair-story";
 import { Button } from "../ui/button";
 import { Card, Facts, Page } from "../ui/page";
 import { Loaded, Notice } from "../ui/states";
@@ -176,6 +177,7 @@ export function FindingScreen({ id }: { id: string }): ReactNode {
           }
         >
           <Standing finding={finding} />
+          <RepairStory findingId={id} />
           <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_20rem]">
             <Card>
               <Inspector inspection={finding.inspection} />

@@ -10,7 +10,7 @@ import { FindingTitle } from "../findings/finding-title";
 import { ScanAllButton } from "../scans/scan-button";
 import { NoStacks } from "../stacks/no-stacks";
 import { stackTitle } from "../stacks/stack-title";
-import { AwaitingNotice } from "../surgeries/awaiting";
+import { AwaitingNotice, SetbackNotices } from "../surgeries/awaiting";
 import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
 import { Empty, Loaded, Notice, Skeleton } from "../ui/states";
@@ -69,6 +69,7 @@ function Summary({ overview }: { overview: Overview }): ReactNode {
   return (
     <>
       <AwaitingNotice />
+      <SetbackNotices />
       {troubled.map(({ id, health, lastError, ...stack }) => (
         <Notice
           key={id}

@@ -14,6 +14,7 @@ export const EVENT_LABELS = {
   findings: "New or regressed findings",
   "scan-failed": "Failed scans",
   approval: "Awaited approvals",
+  setback: "Rejected, blocked or failed surgeries",
 };
 
 function toInput(values: FormValues): object {

@@ -4,6 +4,7 @@ import { ArrowRight, Download } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Json } from "@/lib/base/json";
 import { stepsOf, withoutKeptItems } from "@/lib/surgery/plan/preview";
+import type { ShownPlan } from "@/lib/server/surgeries/detail";
 import type { CloudOperation, Excerpt, Plan, Subject } from "@/lib/surgery/plan/schema";
 import { Diff } from "../code";
 import { Value } from "../inspector/values";
@@ -136,7 +137,7 @@ function Shared({ shared }: { shared: Plan["shared"] }): ReactNode {
   );
 }
 
-export function PlanView({ plan }: { plan: Plan }): ReactNode {
+export function PlanView({ plan }: { plan: ShownPlan }): ReactNode {
   const { id, subjects, operation, excerpts, effects, shared, patch } = plan;
   const download = patch && (
     <a href={`/api/v1/surgeries/${id}/patch`} download className={buttonClass({ small: true })}>

@@ -13,6 +13,7 @@ import { Dialog } from "../ui/dialog";
 import { SelectField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
 import { plural } from "../ui/format";
+import { isWithWorker } from "./surgery-status";
 
 interface Remedy {
   kind: SurgeryKind;
@@ -137,7 +138,7 @@ export function OpenSurgeryLink({ finding }: { finding: Finding }): ReactNode {
   if (!surgery) return null;
   return (
     <ButtonLink href={`/surgeries/${surgery.id}`}>
-      {surgery.status === "requested" ? "Repair awaits approval" : "Repair under way"}
+      {surgery.status === "requested" ? "Repair awaits approval" : isWithWorker(surgery.status) ? "Repair under way" : "Repair is held up"}
     </ButtonLink>
   );
 }

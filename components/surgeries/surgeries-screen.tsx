@@ -10,6 +10,8 @@ import { Card, Page } from "../ui/page";
 import { Empty } from "../ui/states";
 import { Segmented } from "../ui/tabs";
 import { Time } from "../ui/time";
+import { SetbackNotices } from "./awaiting";
+import { DecideList } from "./decide-list";
 import { SurgeryStatusBadge } from "./surgery-status";
 
 const VIEWS = {
@@ -25,6 +27,11 @@ export function SurgeriesScreen(): ReactNode {
   const hidden = { inbox: !useCan("surgery:approve"), open: false, drafts: !useCan("surgery:request"), all: false };
   const views = (Object.keys(VIEWS) as View[]).filter((name) => !hidden[name]);
   const view = views.find((name) => name === search.get("view")) ?? (hidden.inbox ? "all" : "inbox");
+  const empty = (
+    <Empty icon={view === "inbox" ? <Inbox /> : <Wrench />} title={VIEWS[view].empty}>
+      A surgery starts with Repair, on one finding or on several.
+    </Empty>
+  );
   return (
     <Page
       title="Surgeries"
@@ -38,27 +45,25 @@ export function SurgeriesScreen(): ReactNode {
         />
       }
     >
+      <SetbackNotices />
+      {view === "inbox" || view === "drafts" ? <DecideList key={view} view={view} empty={empty} /> : (
       <Card flush>
         <PagedTable
           query="surgeries"
           input={{ view }}
           refetchInterval={3000}
-          empty={
-            <Empty icon={view === "inbox" ? <Inbox /> : <Wrench />} title={VIEWS[view].empty}>
-              A surgery starts with Repair, on one finding or on several.
-            </Empty>
-          }
+          empty={empty}
           columns={[
             {
               head: "Surgery",
               className: "w-full",
-              cell: ({ id, title, stackName, requestedBy, status, message }) => (
+              cell: ({ id, title, stackName, requestedBy }) => (
                 <>
                   <Link href={`/surgeries/${id}`} className="font-medium wrap-anywhere hover:underline">
                     {title}
                   </Link>
                   <span className="block text-xs text-muted wrap-anywhere">
-                    {stackName} · {status === "refused" ? message : requestedBy}
+                    {stackName} · {requestedBy}
                   </span>
                 </>
               ),
@@ -71,7 +76,7 @@ export function SurgeriesScreen(): ReactNode {
             },
           ]}
         />
-      </Card>
+      </Card>)}
     </Page>
   );
 }

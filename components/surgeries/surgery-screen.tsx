@@ -12,9 +12,11 @@ import { Card, Facts, Page } from "../ui/page";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { Time } from "../ui/time";
 import { Gate } from "./gate";
+import { LeftOut } from "./left-out";
 import { PlanView } from "./plan-view";
 import { Steps } from "./steps";
 import { isWithWorker, type Surgery, SurgeryStatusBadge } from "./surgery-status";
+import { useSeen } from "./use-seen";
 
 function saveFile({ fileName, contentType, body }: OutputOf<"downloadStateBackup">): void {
   const href = URL.createObjectURL(new Blob([body], { type: contentType }));
@@ -42,7 +44,7 @@ function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): Reac
           State backup
         </Button>
       )}
-      {status === "draft" && can.withdraw && (
+      {(status === "draft" || status === "refused") && can.withdraw && (
         <Button variant="quiet" busy={discard.isPending} onClick={() => discard.mutate({ id })}>
           Discard
         </Button>
@@ -66,7 +68,13 @@ function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): Reac
   );
 }
 
-function Result({ surgery: { status, message, changeRequestUrl } }: { surgery: Surgery }): ReactNode {
+const TITLES: Record<string, string> = {
+  rejected: "Rejected",
+  merged: "The branch has been merged",
+  deleted: "The branch was deleted without a merge",
+};
+
+function Result({ surgery: { status, message, changeRequestUrl, branchFate, plan } }: { surgery: Surgery }): ReactNode {
   if (!message) return null;
   const link = changeRequestUrl && (
     <a href={changeRequestUrl} target="_blank" rel="noreferrer" className="link">
@@ -75,11 +83,11 @@ function Result({ surgery: { status, message, changeRequestUrl } }: { surgery: S
   );
   return (
     <Notice
-      tone={status === "succeeded" ? "green" : status === "failed" ? "red" : "amber"}
-      title={status === "refused" ? "No plan was made" : status === "rejected" && "Rejected"}
+      tone={status === "succeeded" && branchFate !== "deleted" ? "green" : status === "failed" ? "red" : "amber"}
+      title={(status === "refused" && !plan && "No plan was made") || TITLES[branchFate ?? status]}
       action={link}
     >
-      {message}
+      {!branchFate && message}
     </Notice>
   );
 }
@@ -97,7 +105,7 @@ function About({ surgery }: { surgery: Surgery }): ReactNode {
     <Card title="Details">
       <Facts
         rows={[
-          ["Stack", surgery.stackRemoved ? `${stackName} (removed)` : link(`/stacks/${stackId}`, stackName)],
+          ["Stack", surgery.stackRemoved ? `${stackName} (removed)` : stackId ? link(`/stacks/${stackId}`, stackName) : stackName],
           ["Requester", requestedBy],
           ["Note", reason],
           [
@@ -131,7 +139,7 @@ function Body({ surgery }: { surgery: Surgery }): ReactNode {
     );
   }
   if (!plan) return null;
-  const warnings = surgery.finishedAt ? [] : [...plan.warnings, ...verdict.warnings];
+  const warnings = surgery.finishedAt && !surgery.isWaiting ? [] : [...plan.warnings, ...verdict.warnings];
   return (
     <div className="grid grid-cols-1 items-start gap-5 lg:grid-cols-[minmax(0,1fr)_22rem]">
       <div className="flex min-w-0 flex-col gap-5">
@@ -144,6 +152,7 @@ function Body({ surgery }: { surgery: Surgery }): ReactNode {
             </ul>
           </Notice>
         )}
+        <LeftOut leftOut={plan.leftOut} />
         <PlanView plan={plan} />
       </div>
       <div className="flex min-w-0 flex-col gap-5">
@@ -161,9 +170,10 @@ export function SurgeryScreen({ id }: { id: string }): ReactNode {
     { id },
     {
       refetchInterval: ({ state: { data } }) =>
-        data && isWithWorker(data.status) ? 500 : data?.status === "requested" && 3000,
+        data && (isWithWorker(data.status) || data.review.isUnderWay) ? 500 : data?.isWaiting === true && 3000,
     },
   );
+  useSeen(query.data?.plan ? [id, query.data.rival?.id] : [], query.data?.status);
   return (
     <Loaded query={query}>
       {(surgery) => (

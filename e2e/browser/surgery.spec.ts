@@ -50,13 +50,18 @@ test("one person requests a revert, a second approves it, and the finding resolv
   await visit(admin, "/surgeries");
   await expectAccessible(admin);
   await expectNoSidewaysScroll(admin);
+  await admin.getByLabel("Select all that are ready").check();
+  await expect(admin.getByRole("button", { name: "Approve 1 selected" })).toBeEnabled();
   await admin.getByRole("link", { name: /^Revert tags.Team/ }).click();
+  await expect(admin.getByRole("heading", { level: 1, name: /^Revert tags.Team/ })).toBeVisible();
   await expect(admin.getByText("Retagged by mistake")).toBeVisible();
   await expectAccessible(admin);
   await expectNoSidewaysScroll(admin);
   await admin.getByRole("button", { name: "Approve", exact: true }).click();
   await expect(admin.getByRole("list", { name: "Steps" })).toContainText(/Lock the state.*Unlock the state.*confirmed/);
   await expect.poll(async () => (await api(admin, `/findings/${finding.id}`)).state).toBe("resolved");
+  await visit(requester, `/findings/${finding.id}`);
+  await expect(requester.getByText("The repair is done")).toBeVisible();
 });
 
 test("an unmanaged resource is adopted on a branch, after its patch is read in Monaco", async ({ admin: page }) => {
@@ -74,5 +79,7 @@ test("an unmanaged resource is adopted on a branch, after its patch is read in M
   await page.getByRole("button", { name: "Approve", exact: true }).click();
   await expect(page.getByRole("status").filter({ hasText: /Committed \w+ on the branch suture\/adopt/ })).toBeVisible();
   await visit(page, `/findings/${finding.id}`);
-  await expect(page.getByText("ran the repair")).toBeVisible();
+  await expect(page.getByRole("status").filter({ hasText: "waiting for a merge" })).toContainText("suture/adopt");
+  await expect(page.getByText("pushed a branch, to be merged")).toBeVisible();
+  await expect(page.getByText("ran the repair")).toHaveCount(0);
 });

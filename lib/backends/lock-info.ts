@@ -32,6 +32,12 @@ export class StateLocked extends UserError {
       "conflict",
     );
   }
+
+  /** Some stores give back only a lock's id, and some only its description. */
+  isHeldBy({ ID, Info }: LockInfo): boolean {
+    const { holder } = this;
+    return holder.ID === ID || holder.Info === Info || Boolean(holder.Operation?.includes(`(lock ${ID})`));
+  }
 }
 
 export class WriteConflict extends UserError {

@@ -60,6 +60,8 @@ export interface Neighbour extends LoadOptions {
   name: string;
   dir: string;
   workspace?: string;
+  /** Where it is a registered stack, with a policy of its own. */
+  open?(): Promise<Stack>;
 }
 
 /** How and where the binary runs. */

@@ -7,7 +7,7 @@ export const metadata: Metadata = { title: "Surgeries" };
 
 export default function SurgeriesPage(): ReactNode {
   return (
-    <Preload queries={{ surgeries: { view: "inbox", offset: 0 } }}>
+    <Preload queries={{ surgeriesToDecide: { view: "inbox", offset: 0 } }}>
       <SurgeriesScreen />
     </Preload>
   );

@@ -12,7 +12,7 @@ import { signIn } from "../../../lib/server/people/sign-in";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
 import { openShare } from "../../../lib/server/shares/open";
-import { vault } from "../../../lib/server/surgeries/storage";
+import { vault } from "../../../lib/server/surgeries/stored-plan";
 import { tempFolder } from "../../support";
 import { onEachDatabase } from "../server/installation";
 

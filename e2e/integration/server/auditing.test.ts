@@ -3,7 +3,7 @@ import { type Actor, SYSTEM } from "../../../lib/server/access/roles";
 import { handleRest } from "../../../lib/server/http/rest";
 import * as use from "../../../lib/server/registry";
 import { db, transaction } from "../../../lib/server/runtime";
-import { recordEvent } from "../../../lib/server/surgeries/record";
+import { recordEvent } from "../../../lib/server/surgeries/events";
 import { addUser, onEachDatabase } from "./installation";
 import { ACCOUNT, addStack, change, drifted, inSync, scanFinding, strayRules } from "./reports";
 

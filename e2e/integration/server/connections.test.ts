@@ -6,7 +6,7 @@ import { backendOf } from "../../../lib/server/connections/stored";
 import { dispatch } from "../../../lib/server/dispatch";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
-import { vault } from "../../../lib/server/surgeries/storage";
+import { vault } from "../../../lib/server/surgeries/stored-plan";
 import { type Moto, startMoto, tempFolder, tempRepository } from "../../support";
 import { accountAt, bucketAt, KEY } from "./accounts";
 import { addUser, onEachDatabase } from "./installation";

@@ -268,14 +268,15 @@ describe("accept", () => {
     expect(untouched(await text("prod/group.tf"))).toEqual(untouched(FILES["prod/group.tf"]));
   });
 
-  test("a shared literal lists the other instances and stacks, and a new commit voids the plan", async () => {
+  test("a shared literal lists the other instances and stacks, and a commit to its file voids the plan", async () => {
     await logs.putRetentionPolicy({ logGroupName: "a", retentionInDays: 14 });
     const address = 'module.logs["a"].aws_cloudwatch_log_group.this';
     const { code, stderr } = await cli.tryPlan("accept", address);
     expect(code).toBe(1);
     expect(stderr).toMatch(/prod: module.logs\["b"\].*dev: module.logs.aws_cloudwatch_log_group.this.*--allow-shared/);
     const { file } = await cli.plan("accept", address, "--allow-shared");
-    await repository.commit("Add notes", { "NOTES.md": "" });
+    const [{ path }] = (await readPlan(file)).operation.files;
+    await repository.commit("Add a note", { [path]: `${FILES[path]}\n# A note\n` });
     expect((await cli.tryApply(file)).stderr).toContain("the code has moved");
   });
 

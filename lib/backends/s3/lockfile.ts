@@ -1,5 +1,7 @@
 import { DeleteObjectCommand, GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";
 import { readBounded } from "../../base/http";
+import { retry } from "../../base/retry";
+import { Unreachable } from "../../base/unreachable";
 import { STATE_LIMITS } from "../../terraform/state-error";
 import type { BackendOf } from "../config";
 import { describeLocation, type LocationOf } from "../location";
@@ -19,7 +21,10 @@ export function lockfile(s3: S3Client, backend: BackendOf<"s3">, location: Locat
   const label = describeLocation(location);
   const object = { Bucket: location.bucket, Key: `${location.key}.tflock` };
 
-  async function read() {
+  // The SDK repeats a request that got no reply, but not one whose reply was cut.
+  const read = () => retry(readOnce, { attempts: 3, when: (error) => error instanceof Unreachable && error.transient });
+
+  async function readOnce() {
     const reply = await s3
       .send(new GetObjectCommand({ ...object, ...customerKeyOf(backend) }))
       .catch(unlessAbsent)

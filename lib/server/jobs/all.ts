@@ -12,6 +12,8 @@ import { scheduleJob } from "../schedule/job";
 import { discoveryTask } from "../stacks/discovery";
 import { providersTask } from "../stacks/providers";
 import { planningJob, surgeryJob } from "../surgeries/jobs";
+import { newsJob } from "../surgeries/news-job";
+import { reviewJob } from "../surgeries/review-job";
 import type { Job } from "./job";
 import { taskJob } from "./tasks";
 
@@ -27,6 +29,8 @@ export const JOBS: Job[] = [
   actorJob,
   planningJob,
   surgeryJob,
+  reviewJob,
+  newsJob,
   deliveryJob,
   housekeepingJob,
 ];

@@ -1,7 +1,7 @@
 import { SEVERITIES } from "../../report/severity";
 import type { OpenedFinding } from "../findings/recording";
 
-export const NOTICE_EVENTS = ["findings", "scan-failed", "approval"] as const;
+export const NOTICE_EVENTS = ["findings", "scan-failed", "approval", "setback"] as const;
 
 /** Plain text throughout; each channel escapes it for its own medium. */
 export interface Notice {

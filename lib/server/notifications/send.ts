@@ -74,7 +74,16 @@ const webhook: Sender = (channel, { event, title, lines, data }, url, { id }) =>
   });
 };
 
-const email: Sender = async (channel, { title, lines }, link, { id, only }) => {
+const email: Sender = async (channel, notice, _link, { id, only }) => {
+  const to = channelConfigSchema
+    .parse(channel.config)
+    .recipients.filter((address) => !only || only.some((refused) => refused.toLowerCase() === address.toLowerCase()));
+  // The refused addresses have since been taken off the channel.
+  if (to.length === 0) return;
+  await sendMail(to, notice, id);
+};
+
+export async function sendMail(to: string[], { title, lines, path }: Notice, id: string): Promise<void> {
   const smtp = await readSetting("smtp");
   if (!smtp) throw new UserError("No mail server is set. Add one under Settings, Notifications.");
   const { host, port, security, user, from } = smtp.value;
@@ -89,17 +98,12 @@ const email: Sender = async (channel, { title, lines }, link, { id, only }) => {
     connectionTimeout: TIMEOUT_MS,
     socketTimeout: TIMEOUT_MS,
   });
-  const to = channelConfigSchema
-    .parse(channel.config)
-    .recipients.filter((address) => !only || only.some((refused) => refused.toLowerCase() === address.toLowerCase()));
-  // The refused addresses have since been taken off the channel.
-  if (to.length === 0) return;
   const { rejected } = await transport
     .sendMail({
       from,
       to,
       subject: `[Suture] ${title}`,
-      text: [...lines, "", link].join("\n"),
+      text: [...lines, "", runtime().config.url + path].join("\n"),
       messageId: `<${id}@${from.split("@")[1]}>`,
     })
     .catch((error: unknown) => {
@@ -108,7 +112,7 @@ const email: Sender = async (channel, { title, lines }, link, { id, only }) => {
       });
     });
   if (rejected.length > 0) throw new RecipientsRefused(host, rejected.map(String));
-};
+}
 
 const SENDERS: Record<ChannelType, Sender> = { slack, webhook, email };
 

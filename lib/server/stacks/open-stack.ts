@@ -10,10 +10,10 @@ import { backendOf, repositoryConfigOf } from "../connections/stored";
 import type { Stack as StackRow } from "../db/client";
 import { db, unseal } from "../runtime";
 import { runnerFor } from "../scans/deep-runner";
-import { readSetting } from "../settings/store";
 import { branchTargetOf, type Requester } from "./branch-target";
 import { ownedByNeighbours } from "./neighbours";
 import { openCode, rootFolder, variablesOf } from "./open-code";
+import { policiesOf } from "./policies";
 import { settingsOf } from "./settings";
 
 interface Options {
@@ -74,13 +74,7 @@ export async function openStack(id: string, { requester, plannedLocation, onProg
     },
     neighbours: () => neighboursOf(row),
     branchTarget: () => branchTargetOf(repository!, requester),
-    policies: {
-      allowUnlocked: settings.allowUnlockedWrites,
-      documents: [
-        { label: "The server's policy", text: (await readSetting("surgery"))?.value.policy ?? "" },
-        { label: "The stack's policy", text: settings.policy ?? "" },
-      ],
-    },
+    policies: await policiesOf(row),
     close: () => Object.values(accounts).forEach((each) => each.close()),
   };
 }
@@ -95,5 +89,6 @@ async function neighboursOf({ id, repositoryId }: StackRow): Promise<Neighbour[]
     dir: other.root || ".",
     workspace: other.workspace,
     variables: variablesOf(other),
+    open: () => openStack(other.id),
   }));
 }

@@ -2,7 +2,7 @@ import { UserError } from "../../base/user-error";
 import type { Actor } from "../access/roles";
 import { audit } from "../audit/record";
 import { type Prisma, toJson, type Tx } from "../db/client";
-import { recordEvent } from "../surgeries/record";
+import { recordEvent } from "../surgeries/events";
 import { ACTIVE_STATUSES, DRAFT_STATUSES } from "../surgeries/status";
 
 /** The one way in which stacks are deleted. Their scans and findings go; their surgeries and state backups stay. */

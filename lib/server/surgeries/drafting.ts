@@ -15,8 +15,9 @@ import { requireStack } from "../access/scope";
 import { toJson, type Finding } from "../db/client";
 import { requireFindings } from "../findings/access";
 import { runtime, transaction } from "../runtime";
-import { PLANNING_JOB, planOf, requireSurgery } from "./record";
+import { PLANNING_JOB, requireSurgery } from "./record";
 import { needingSavedPlan } from "./saved-plans";
+import { planOf } from "./stored-plan";
 import { viewOf, type SurgeryView } from "./view";
 
 const DRAFT_LIFE_MS = 24 * 3_600_000;
@@ -33,11 +34,13 @@ interface Order {
 /** A worker makes each plan; until it is requested, it is a draft that changes nothing. */
 async function startDrafts(actor: Actor, orders: Order[]): Promise<SurgeryView[]> {
   const names = new Map<string, string>();
+  const refusals = new Map<string, string>();
   for (const stackId of new Set(orders.map((order) => order.stackId))) {
     const { name, kind } = await requireStack(actor, "surgery:request", stackId);
-    if (kind !== "terraform") throw new UserError(`Suture cannot reach a state for ${name}, so it cannot repair it.`);
+    if (kind !== "terraform") refusals.set(stackId, `Suture cannot reach a state for ${name}, so it cannot repair it.`);
     names.set(stackId, name);
   }
+  if (refusals.size === names.size) throw new UserError([...refusals.values()][0]!);
   const drafts = await transaction(async (tx) => {
     if (
       (await tx.surgery.count({ where: { requesterId: actor.personId, status: "planning" } })) + orders.length >
@@ -54,6 +57,7 @@ async function startDrafts(actor: Actor, orders: Order[]): Promise<SurgeryView[]
       data: orders.map(({ request, ...order }) => ({
         ...order,
         ...common,
+        ...(refusals.has(order.stackId) && { status: "refused", message: refusals.get(order.stackId) }),
         id: randomUUID(),
         kind: request?.kind ?? "undo",
         request: request && toJson(request),

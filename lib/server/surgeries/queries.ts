@@ -1,58 +1,85 @@
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
 import type { Download } from "../../report/export";
-import { STATE_BACKUPS, stateBackup, type Outcome } from "../../surgery/execute/journal";
-import { canBeUndone } from "../../surgery/plan/schema";
-import type { Verdict } from "../../surgery/policy/check";
+import { stateBackup } from "../../surgery/execute/journal";
 import { action, byId, id, paging, query, type Page } from "../access/operation";
-import { type Actor, canEverywhere } from "../access/roles";
+import { type Actor, canEverywhere, SYSTEM } from "../access/roles";
 import { canOnStack } from "../access/scope";
 import { audit } from "../audit/record";
 import type { Prisma } from "../db/client";
 import { db, transaction } from "../runtime";
 import { recordedStacks } from "../stacks/recorded";
-import { settingsOf } from "../stacks/settings";
-import { findSurgery, planOf } from "./record";
-import { approvalsLacking, whyCannotApprove } from "./rules";
-import { ACTIVE_STATUSES, DRAFT_STATUSES, isAmong } from "./status";
-import { entriesOf, vault } from "./storage";
-import { viewOf, type SurgeryView } from "./view";
+import { detailOf, type SurgeryDetail } from "./detail";
+import { reachOf } from "./reach";
+import { findSurgery } from "./record";
+import { isHeld, needsOf, whyCannotApprove } from "./rules";
+import { ACTIVE_STATUSES, BRANCH_KINDS, DRAFT_STATUSES, HELD_STATUSES } from "./status";
+import { planOf, vault } from "./stored-plan";
+import { viewFor, type SurgeryView } from "./view";
+
+type Where = Prisma.SurgeryWhereInput;
 
 const filterSchema = z.object({
-  view: z.enum(["inbox", "open", "drafts", "all"]).default("all").describe("`inbox` is what awaits your approval."),
+  view: z
+    .enum(["inbox", "open", "drafts", "news", "all"])
+    .default("all")
+    .describe("`inbox` is what awaits your approval, and `news` your requests with a setback that you have not seen."),
   stackId: id.optional(),
   findingId: id.optional(),
   ...paging,
 });
 
 const awaiting = () => ({ status: "requested", expiresAt: { gt: new Date() } });
+const among = (rows: { id: string }[]): Where => ({ id: { in: rows.map((row) => row.id) } });
 
-async function inboxOf(actor: Actor): Promise<Prisma.SurgeryWhereInput> {
-  const requests = await db().surgery.findMany({
-    where: awaiting(),
-    select: { id: true, hash: true, requesterId: true, approvals: true, stackId: true },
+async function inboxOf(actor: Actor): Promise<Where> {
+  const requests = await db().surgery.findMany({ where: awaiting(), include: { approvals: true } });
+  const stacks = await recordedStacks(SYSTEM, "read", [...new Set(requests.map(({ stackId }) => stackId))]);
+  const mine = [];
+  for (const request of requests) {
+    const needs = await needsOf(db(), request, [stacks.get(request.stackId)!, ...(await reachOf(request))]);
+    if (!whyCannotApprove(actor, request, needs)) mine.push(request);
+  }
+  return among(mine);
+}
+
+async function open(): Promise<Where> {
+  const stopped = await db().surgery.findMany({
+    where: { status: { in: [...HELD_STATUSES] }, expiresAt: { gt: new Date() } },
+    select: { id: true, status: true, outcome: true, expiresAt: true },
   });
-  const stacks = await recordedStacks(actor, "surgery:approve", [...new Set(requests.map(({ stackId }) => stackId))]);
-  const mine = requests.filter((request) => {
-    const stack = stacks.get(request.stackId);
-    return stack && !whyCannotApprove(actor, request, stack);
-  });
-  return { id: { in: mine.map(({ id }) => id) } };
+  return { OR: [awaiting(), { status: { in: [...ACTIVE_STATUSES] } }, among(stopped.filter(isHeld))] };
+}
+
+const VIEWS: Record<z.output<typeof filterSchema>["view"], (actor: Actor) => Where | Promise<Where>> = {
+  inbox: inboxOf,
+  open,
+  drafts: ({ personId }) => ({ status: { in: [...DRAFT_STATUSES] }, requesterId: personId, expiresAt: { gt: new Date() } }),
+  news: ({ personId }) => ({ requesterId: personId, news: { not: null } }),
+  all: () => ({ status: { notIn: [...DRAFT_STATUSES] } }),
+};
+
+/** Those of the actor's stacks, and the open ones whose edit reaches one. */
+async function listedFor(actor: Actor, stackId: string | undefined): Promise<Where> {
+  if (canEverywhere(actor, "read")) return {};
+  const own = { stackId: { in: [...(await recordedStacks(actor, "read")).keys()] } };
+  if (stackId) return own;
+  const edits = await db().surgery.findMany({ where: { kind: { in: [...BRANCH_KINDS] }, NOT: own, ...(await open()) } });
+  const reaching = [];
+  for (const edit of edits) {
+    if ((await reachOf(edit)).some((stack) => canOnStack(actor, "read", stack))) reaching.push(edit);
+  }
+  return { OR: [own, among(reaching)] };
 }
 
 export const surgeries = query(
   "read",
   filterSchema,
   async (actor, { view, stackId, findingId, offset, limit }): Promise<Page<SurgeryView>> => {
-    const views: Record<Exclude<typeof view, "inbox">, Prisma.SurgeryWhereInput> = {
-      open: { OR: [awaiting(), { status: { in: [...ACTIVE_STATUSES] } }] },
-      drafts: { status: { in: [...DRAFT_STATUSES] }, requesterId: actor.personId, expiresAt: { gt: new Date() } },
-      all: { status: { notIn: [...DRAFT_STATUSES] } },
-    };
     const where = {
       AND: [
-        view === "inbox" ? await inboxOf(actor) : views[view],
-        canEverywhere(actor, "read") ? {} : { stackId: { in: [...(await recordedStacks(actor, "read")).keys()] } },
+        await VIEWS[view](actor),
+        await listedFor(actor, stackId),
         { stackId, findingIds: findingId && { contains: findingId } },
       ],
     };
@@ -63,76 +90,27 @@ export const surgeries = query(
       skip: offset,
       take: limit,
     });
-    const stacks = await recordedStacks(
-      actor,
-      "read",
-      rows.map((row) => row.stackId),
-    );
+    const stacks = await recordedStacks(SYSTEM, "read", [...new Set(rows.map((row) => row.stackId))]);
     return {
-      items: rows.map((row) => viewOf(row, stacks.get(row.stackId)!)),
+      items: rows.map((row) => viewFor(actor, row, stacks.get(row.stackId)!)),
       total: await db().surgery.count({ where }),
     };
   },
 );
 
-export const surgery = query("read", byId, async (actor, { id }) => {
-  const { surgery, stack } = await findSurgery(actor, id);
-  const view = viewOf(surgery, stack);
-  const plan = planOf(surgery);
-  const outcome = surgery.outcome as Outcome | null;
-  const mayRequest = !stack.isRemoved && canOnStack(actor, "surgery:request", stack);
-  const mayApprove = canOnStack(actor, "surgery:approve", stack);
-  const isOwn = mayRequest && surgery.requesterId === actor.personId;
-  const cannotApprove = mayApprove
-    ? whyCannotApprove(actor, surgery, stack)
-    : `Approving needs the approver role on ${stack.name}.`;
-  const is = (...statuses: string[]) => isAmong(statuses, view.status);
-  const kept = (await db().surgerySecret.findMany({ where: { surgeryId: id }, select: { item: true } })).map(
-    ({ item }) => item,
-  );
-  const verdict = (surgery.verdict ?? { blockers: [], warnings: [] }) as unknown as Verdict;
-  const undo = await db().surgery.findFirst({
-    where: { stackId: stack.id, undoesId: id, status: "succeeded" },
-    select: { id: true },
-  });
-  const hasEnded = !is("planning", "draft", "requested", ...ACTIVE_STATUSES);
-  return {
-    ...view,
-    plan,
-    verdict,
-    undoesId: surgery.undoesId,
-    undoneById: undo?.id,
-    stackRemoved: stack.isRemoved,
-    findingIds: stack.isRemoved ? [] : surgery.findingIds.split(" ").filter(Boolean),
-    approvals: surgery.approvals.map(({ name, at }) => ({ name, at })),
-    approvalsLacking: approvalsLacking(surgery, stack),
-    isProtected: settingsOf(stack).protected,
-    cannotApprove,
-    steps: (await entriesOf(id)).map(({ step, label, at }) => ({ step, label, at })),
-    branch: outcome?.branch,
-    changeRequestUrl: outcome?.changeRequestUrl,
-    can: {
-      downloadBackup: canOnStack(actor, "administer", stack) && STATE_BACKUPS.some((item) => kept.includes(item)),
-      request: isOwn && is("draft") && verdict.blockers.length === 0,
-      approve: is("requested") && !cannotApprove,
-      reject: mayApprove && is("requested", "approved"),
-      withdraw: isOwn && is("draft", "requested", "approved"),
-      retry:
-        mayRequest &&
-        is("timed-out", "blocked", "failed") &&
-        outcome?.retryable === true &&
-        surgery.expiresAt > new Date(),
-      planAgain: mayRequest && ((hasEnded && !is("succeeded")) || (is("draft") && verdict.blockers.length > 0)),
-      undo:
-        mayRequest &&
-        !undo &&
-        plan !== undefined &&
-        canBeUndone(plan) &&
-        kept.some((item) => item !== "plan") &&
-        (is("succeeded") || (is("failed") && !outcome?.retryable)),
-    },
-  };
-});
+export const surgery = query("read", byId, async (actor, { id }) => detailOf(actor, await findSurgery(actor, id)));
+
+/** With their plans, to be read and decided on one page. */
+export const surgeriesToDecide = query(
+  "read",
+  z.object({ view: z.enum(["inbox", "drafts"]).default("inbox"), offset: paging.offset }),
+  async (actor, filter): Promise<Page<SurgeryDetail>> => {
+    const { items, total } = await surgeries(actor, filter);
+    const details = [];
+    for (const { id } of items) details.push(await surgery(actor, { id }));
+    return { items: details, total };
+  },
+);
 
 export const surgeryPatch = query("read", byId, async (actor, { id }): Promise<Download> => {
   const body = planOf((await findSurgery(actor, id)).surgery)?.patch;

@@ -1,33 +1,81 @@
-import type { Actor } from "../access/roles";
-import type { Stack, Surgery, SurgeryApproval } from "../db/client";
+import type { Outcome } from "../../surgery/execute/journal";
+import { SYSTEM, type Actor, type Grant } from "../access/roles";
+import { canOnStack } from "../access/scope";
+import type { Surgery, SurgeryApproval, Tx } from "../db/client";
 import { settingsOf } from "../stacks/settings";
+import type { Party } from "./reach";
+import { HELD_STATUSES, isAmong } from "./status";
 
 type Approved = Pick<Surgery, "hash" | "requesterId"> & { approvals: SurgeryApproval[] };
 
-/** By the stack's settings as they are now, so that protecting a stack also covers what was requested before. */
-export function approvalsLacking(surgery: Approved, stack: Pick<Stack, "settings">): number {
-  const settings = settingsOf(stack);
-  const counted = surgery.approvals.filter(
-    ({ hash, personId }) => hash === surgery.hash && !(settings.protected && personId === surgery.requesterId),
-  );
-  return Math.max((settings.protected ? settings.approvals : 1) - counted.length, 0);
+/** What one stack still asks of a surgery. */
+export interface Need {
+  stack: Party;
+  isProtected: boolean;
+  /** The people whose approval counts for it. */
+  approvedBy: string[];
+  lacking: number;
 }
 
-/** For someone who has the role. */
-export function whyCannotApprove(
-  actor: Actor,
-  surgery: Approved,
-  stack: Pick<Stack, "name" | "settings">,
-): string | undefined {
-  if (settingsOf(stack).protected && actor.personId === surgery.requesterId) {
-    return `${stack.name} is protected, so someone other than the requester must approve.`;
+/**
+ * By settings and roles as they are now. An approval counts for a stack if it was given with the role on that stack,
+ * and its giver still has that role.
+ */
+export async function needsOf(tx: Tx, surgery: Approved, stacks: Party[]): Promise<Need[]> {
+  const given: { personId: string; roles: Grant[][] }[] = [];
+  for (const approval of surgery.approvals.filter(({ hash }) => hash === surgery.hash))
+    given.push({ personId: approval.personId, roles: await rolesBehind(tx, approval) });
+  return stacks.map((stack) => {
+    const settings = settingsOf(stack);
+    const approvedBy = given
+      .filter(({ roles }) => roles.every((grants) => canOnStack({ grants }, "surgery:approve", stack)))
+      .map(({ personId }) => personId)
+      .filter((personId) => !(settings.protected && personId === surgery.requesterId));
+    const lacking = Math.max((settings.protected ? settings.approvals : 1) - approvedBy.length, 0);
+    return { stack, isProtected: settings.protected, approvedBy, lacking };
+  });
+}
+
+async function rolesBehind(tx: Tx, { personId, tokenId, grants }: SurgeryApproval): Promise<Grant[][]> {
+  const holders = [
+    personId === SYSTEM.personId ? SYSTEM : await tx.user.findUnique({ where: { id: personId } }),
+    ...(tokenId ? [await tx.apiToken.findUnique({ where: { id: tokenId } })] : []),
+    ...(grants ? [{ grants }] : []),
+  ];
+  return holders.map((holder) => (holder?.grants ?? []) as Grant[]);
+}
+
+/** The fewest that could be enough. */
+export function approvalsLacking(needs: Need[]): number {
+  return Math.max(...needs.map(({ lacking }) => lacking));
+}
+
+export function hasApproved({ personId }: Pick<Actor, "personId">, needs: Need[]): boolean {
+  return needs.some(({ approvedBy }) => approvedBy.includes(personId));
+}
+
+/** Names no stack that the actor cannot read. */
+export function whyCannotApprove(actor: Actor, { requesterId }: Approved, needs: Need[]): string | undefined {
+  const theirs = needs.filter(({ stack }) => canOnStack(actor, "surgery:approve", stack));
+  if (theirs.length === 0) {
+    const known = needs.find(({ stack }) => canOnStack(actor, "read", stack));
+    return `Approving needs the approver role on ${known?.stack.name ?? "its stack"}.`;
   }
-  return surgery.approvals.some(({ personId }) => personId === actor.personId)
-    ? "You have approved this already."
-    : undefined;
+  // Settings or roles have changed so that it has enough, and any approver may start it.
+  if (approvalsLacking(needs) === 0) return undefined;
+  const open = theirs.filter(({ lacking, approvedBy }) => lacking > 0 && !approvedBy.includes(actor.personId));
+  if (open.some(({ isProtected }) => !isProtected || actor.personId !== requesterId)) return undefined;
+  if (open[0]) return `${open[0].stack.name} is protected, so someone other than the requester must approve.`;
+  if (theirs.some(({ lacking }) => lacking > 0)) return "You have approved this already.";
+  return "Another approver is needed, because the edit also changes a stack that your role does not cover.";
 }
 
 /** A worker records the expiry, but it holds from its moment on. */
 export function hasLapsed({ status, expiresAt }: Pick<Surgery, "status" | "expiresAt">): boolean {
   return (status === "requested" || status === "approved") && expiresAt <= new Date();
+}
+
+/** Approved, stopped on its way, and able to run again. */
+export function isHeld({ status, outcome, expiresAt }: Pick<Surgery, "status" | "outcome" | "expiresAt">): boolean {
+  return isAmong(HELD_STATUSES, status) && (outcome as Outcome | null)?.retryable === true && expiresAt > new Date();
 }

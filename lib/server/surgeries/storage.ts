@@ -1,54 +1,32 @@
-import { promisify } from "node:util";
-import { gunzip, gzip } from "node:zlib";
+import type { LockInfo } from "../../backends/lock-info";
 import { retry } from "../../base/retry";
 import type { KnownSecrets } from "../../secrets/known-secrets";
-import { Superseded, type Journal, type JournalEntry, type Outcome, type Vault } from "../../surgery/execute/journal";
-import type { Plan } from "../../surgery/plan/schema";
+import { Superseded, type Journal, type JournalEntry, type Outcome } from "../../surgery/execute/journal";
+import { endedLockOf } from "../../surgery/execute/state-lock";
 import { SYSTEM } from "../access/roles";
 import { toJson, type Surgery, type Tx } from "../db/client";
-import { db, seal, transaction, unseal } from "../runtime";
+import { db, transaction } from "../runtime";
 import { addScan } from "../scans/enqueue";
 import { secretsOfStackId } from "../stacks/secret-variables";
-import { planOf, recordEvent } from "./record";
+import { recordEvent } from "./events";
+import { BRANCH_KINDS, isAmong } from "./status";
 
 /** Long enough for the database to restart. */
 const APPEND_ATTEMPTS = 15;
-
-export const vault: Vault = {
-  async put(surgeryId, item, bytes) {
-    const sealed = seal((await promisify(gzip)(bytes)).toString("base64"));
-    const where = { surgeryId_item: { surgeryId, item } };
-    await db().surgerySecret.upsert({
-      where,
-      create: { surgeryId, item, sealed },
-      update: { sealed },
-      select: { item: true },
-    });
-  },
-  async get(surgeryId, item) {
-    const row = await db().surgerySecret.findUnique({ where: { surgeryId_item: { surgeryId, item } } });
-    return row ? promisify(gunzip)(Buffer.from(unseal<string>(row.sealed), "base64")) : undefined;
-  },
-};
-
-const PATCH_NOTE = "# A secret variable's value is hidden here, so this patch will not apply. Use the branch.\n";
-
-/** Gives the text of the plan that people may read. Where that hides a secret variable, the whole plan is sealed. */
-export async function storePlan(plan: Plan, secrets: KnownSecrets): Promise<string> {
-  const [whole, shown] = [JSON.stringify(plan), secrets.hideIn(plan)];
-  if (JSON.stringify(shown) === whole) return whole;
-  await vault.put(plan.id, "plan", Buffer.from(whole));
-  return JSON.stringify(shown.patch === plan.patch ? shown : { ...shown, patch: PATCH_NOTE + shown.patch });
-}
-
-/** The plan that was hashed, and that runs. */
-export async function wholePlanOf(surgery: Surgery): Promise<Plan | undefined> {
-  return planOf({ plan: (await vault.get(surgery.id, "plan"))?.toString() ?? surgery.plan });
-}
+/** Long enough for a request that was cut off to have landed. */
+const LATE_LOCK_MS = 120_000;
 
 export async function entriesOf(surgeryId: string): Promise<JournalEntry[]> {
   const steps = await db().surgeryStep.findMany({ where: { surgeryId }, orderBy: { number: "asc" } });
   return steps.map(({ entry }) => entry as unknown as JournalEntry);
+}
+
+export async function endedLocksOf(stackId: string): Promise<LockInfo[]> {
+  const surgeries = await db().surgery.findMany({
+    where: { stackId, finishedAt: { not: null }, kind: { notIn: [...BRANCH_KINDS] } },
+    select: { steps: { orderBy: { number: "asc" } } },
+  });
+  return surgeries.flatMap(({ steps }) => endedLockOf(steps.map(({ entry }) => entry as unknown as JournalEntry)) ?? []);
 }
 
 /** Good only for the attempt that `surgery` shows. Its last entry also ends the surgery, in one transaction. */
@@ -90,10 +68,13 @@ function withoutSecrets(entry: JournalEntry, secrets: KnownSecrets): JournalEntr
 }
 
 async function finish(tx: Tx, surgery: Surgery, outcome: Outcome): Promise<void> {
-  const { status, message } = outcome;
-  const data = { status, message, outcome: toJson(outcome), finishedAt: new Date() };
+  const { status, message, branch } = outcome;
+  const lockCheckAt = isAmong(BRANCH_KINDS, surgery.kind) ? null : new Date(Date.now() + LATE_LOCK_MS);
+  // What blocked it may be newer than the last review.
+  const wantsReview = status === "blocked";
+  const data = { status, message, outcome: toJson(outcome), finishedAt: new Date(), lockCheckAt, wantsReview };
   await tx.surgery.updateMany({ where: { id: surgery.id }, data });
-  await recordEvent(tx, SYSTEM, surgery, status, { message });
+  await recordEvent(tx, SYSTEM, surgery, status, { message, branch });
   if (!outcome.branch && status !== "blocked" && status !== "timed-out") {
     await addScan(tx, surgery.stackId, { trigger: "surgery", requestedBy: surgery.requestedBy });
   }

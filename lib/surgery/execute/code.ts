@@ -3,18 +3,17 @@ import { UserError, isUserError } from "../../base/user-error";
 import { createCommit, findBranch, publishBranch } from "../../git/branch";
 import { openChangeRequest } from "../../git/change-request";
 import { readText } from "../../git/source-tree";
-import { draftRequest } from "../plan/planner";
-import { recheck } from "../plan/recheck";
 import type { CodeOperation } from "../plan/schema";
 import { applySplices } from "../remedies/code/change";
+import { recheckEdit } from "../remedies/code/still-holds";
 import { lastData, stale, type Run, type Success } from "./run";
-import { openCurrent } from "./state-lock";
+import { openCurrent, patiently } from "./state-lock";
 
 export async function executeCode(run: Run, operation: CodeOperation): Promise<Success> {
   const { plan, stack, vault } = run;
   const { branch } = operation;
   const repository = (await stack.code("editing"))?.configuration.tree.repository;
-  if (!repository || !plan.request) throw stale("the stack no longer has a repository");
+  if (!repository) throw stale("the stack no longer has a repository");
   const { changeRequest, ...destination } = await stack.branchTarget();
   const { project, base } = plan.changeRequest ?? {};
   const approved = changeRequest?.forge.project === project && changeRequest?.base === base ? changeRequest : undefined;
@@ -24,13 +23,11 @@ export async function executeCode(run: Run, operation: CodeOperation): Promise<S
   let commit = lastData<{ commit: string }>(run, "branch")?.commit;
   if (!commit || (await findBranch(repository, target, branch)) !== commit) {
     await run.step("check", "Check that the cloud and the code are as approved");
-    const { state } = await openCurrent(run, await (await openStore(stack.source)).read());
-    await recheck(plan, () =>
-      draftRequest({ id: plan.id, stack, state, vault, access: "read", depth: plan.depth }, plan.request!),
-    );
-    const parent = await repository.tree(operation.commit);
+    const { state } = await openCurrent(run, await patiently(async () => (await openStore(stack.source)).read()));
+    const head = await recheckEdit(plan, operation, { stack, state, vault });
+    const parent = await repository.tree(head);
     commit = await createCommit(repository, {
-      parent: operation.commit,
+      parent: head,
       files: Object.fromEntries(
         operation.files.map(({ path, splices }) => [path, applySplices(readText(parent, path) ?? "", splices)]),
       ),
@@ -42,7 +39,12 @@ export async function executeCode(run: Run, operation: CodeOperation): Promise<S
     await publishBranch(repository, target, branch, commit);
   }
   await run.cleanupStep("verify", "Read the branch back");
-  if ((await findBranch(repository, target, branch)) !== commit) {
+  const found = await patiently(() => findBranch(repository, target, branch)).catch((error: unknown) => {
+    if (!isUserError(error)) throw error;
+    run.remark(`The branch was accepted, but could not be read back. ${error.message}`);
+    return commit;
+  });
+  if (found !== commit) {
     throw new UserError(`The branch ${branch} does not hold the commit that Suture made.`, "conflict");
   }
 

@@ -6,10 +6,10 @@ import { enforcePolicy } from "../policy/check";
 import type { Stack } from "../../stack/types";
 import { executeCloud, restoreStranded } from "./cloud";
 import { executeCode } from "./code";
-import { Superseded, outcomeOf, type Journal, type Outcome, type StepName, type Vault } from "./journal";
+import { EFFECTS, Superseded, outcomeOf, type Journal, type Outcome, type Vault } from "./journal";
 import { Halt, stale, type Run, type Success } from "./run";
 import { executeState } from "./state";
-import { releaseAbandonedLock } from "./state-lock";
+import { releaseAbandonedLock, releaseLateLock } from "./state-lock";
 
 export interface Execution {
   plan: Plan;
@@ -20,6 +20,7 @@ export interface Execution {
   vault: Vault;
   who: string;
   lockTimeoutMs?: number;
+  endedLocks?: Run["endedLocks"];
   /** Stops before the next step. What must be restored and unlocked still is. */
   signal?: AbortSignal;
   /** Clears up after an interrupted run, and goes on only if it had begun to change things. */
@@ -28,8 +29,6 @@ export interface Execution {
   describeBug(error: unknown): string;
 }
 
-/** After one of these, something outside may have changed. */
-const EFFECTS: StepName[] = ["write", "call", "branch", "apply"];
 
 /**
  * The one executor. Call it again after a crash, with the same journal, and it settles what was interrupted; call it
@@ -39,7 +38,11 @@ export async function executePlan(execution: Execution): Promise<Outcome> {
   const { journal, signal } = execution;
   const entries = [...(await journal.entries())];
   const earlier = outcomeOf(entries);
-  if (earlier && (!earlier.retryable || execution.settleOnly)) return earlier;
+  if (earlier && (!earlier.retryable || execution.settleOnly)) {
+    // The outcome stands even when the store cannot be reached.
+    await releaseLateLock(execution.stack.source, entries).catch(() => {});
+    return earlier;
+  }
   const wasInterrupted = !earlier && entries.length > 0;
   const remarks: string[] = [];
   const record: Run["step"] = async (step, label, data) => {

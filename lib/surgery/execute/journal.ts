@@ -21,6 +21,9 @@ export type StepName =
   | "recover"
   | "finish";
 
+/** After one of these, something outside may have changed. */
+export const EFFECTS: StepName[] = ["write", "call", "branch", "apply"];
+
 /** Written before its step runs. Stored, and shown to people: it holds no secret. */
 export interface JournalEntry {
   step: StepName;
@@ -60,7 +63,7 @@ export type Outcome = {
 export class Superseded extends Error {}
 
 /** The result of the last run, unless it was interrupted or there was none. */
-export function outcomeOf(entries: JournalEntry[]): Outcome | undefined {
+export function outcomeOf(entries: readonly JournalEntry[]): Outcome | undefined {
   const last = entries.at(-1);
   return last?.step === "finish" ? (last.data as Outcome) : undefined;
 }

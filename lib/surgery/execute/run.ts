@@ -1,3 +1,4 @@
+import type { LockInfo } from "../../backends/lock-info";
 import type { Json } from "../../base/json";
 import { UserError } from "../../base/user-error";
 import type { Plan } from "../plan/schema";
@@ -12,6 +13,8 @@ export interface Run {
   /** Shown to whoever meets the lock. */
   who: string;
   lockTimeoutMs: number;
+  /** The locks that the journals of other, ended surgeries name. */
+  endedLocks?(): Promise<LockInfo[]>;
   signal?: AbortSignal;
   /** Finish what was begun, and begin nothing. */
   settleOnly?: boolean;

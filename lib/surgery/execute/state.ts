@@ -28,19 +28,31 @@ const PART_LABELS = {
 export function executeState(run: Run, operation: StateOperation): Promise<Success> {
   const address = operation.address as InstanceAddress;
   const isDone = (state: State) => (objectsAt(state, address).length === 0) === (operation.action === "remove");
+  const done = (serial: number): Success => {
+    const did = operation.action === "remove" ? `Removed ${address} from` : `Put ${address} back into`;
+    return { message: `${did} the state, which now has serial ${serial}.` };
+  };
 
   return withStateLock(run, async (locked) => {
     let write = lastData<Write>(run, "write");
     let failure: UserError | undefined;
+    let wasAccepted = false;
     const turn = async (attempt: number): Promise<Success | undefined> => {
       if (write) await run.cleanupStep("verify", "Read the state back");
       else await run.step("check", "Check that the instance is as approved");
-      const current = await readMending(run, locked);
+      let current: CurrentState;
+      try {
+        current = await readMending(run, locked);
+      } catch (error) {
+        if (!write || !isUserError(error) || error.code !== "unavailable") throw error;
+        if (!wasAccepted) throw failure instanceof WriteConflict ? error : unknownFate(write, error);
+        run.remark(`The store accepted the write, but it could not be read back. ${error.message}`);
+        return done(write.serial);
+      }
       const found = sha256(current.stored.bytes);
       if (write && isDone(current.state) && !(failure instanceof WriteConflict && found !== write.after)) {
         if (found === write.after) await locked.settle?.(current.stored.bytes);
-        const did = operation.action === "remove" ? `Removed ${address} from` : `Put ${address} back into`;
-        return { message: `${did} the state, which now has serial ${current.state.serial}.` };
+        return done(current.state.serial);
       }
       // The write may have landed and been reversed on purpose since. It must not be made twice.
       if (write && found !== write.before && !(failure instanceof WriteConflict)) {
@@ -56,10 +68,17 @@ export function executeState(run: Run, operation: StateOperation): Promise<Succe
       write = { before: found, after: sha256(bytes), serial: current.state.serial + 1 };
       await run.step("write", `Prepare serial ${write.serial}`, write);
       failure = await tryWrite(run, locked, bytes, current.stored);
+      wasAccepted = !failure;
       return failure ? undefined : turn(attempt);
     };
     return (await poll(turn, WAITS))!;
   });
+}
+
+function unknownFate({ serial }: Write, cause: UserError): UserError {
+  const known = `It is not known whether the write of serial ${serial} landed: it was not confirmed, and the state could not be read back.`;
+  const way = "Run the plan again, which finds out and never writes twice.";
+  return new UserError(`${known} ${cause.message} ${way}`, "unavailable", { cause });
 }
 
 async function tryWrite(run: Run, locked: LockedState, bytes: Buffer, previous: StoredState) {

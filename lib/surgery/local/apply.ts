@@ -3,10 +3,12 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { sha256 } from "../../backends/checksum";
 import { describeLocation } from "../../backends/location";
+import type { LockInfo } from "../../backends/lock-info";
 import { poll } from "../../base/retry";
 import { isUserError, UserError } from "../../base/user-error";
 import { executePlan } from "../execute/execute";
 import { outcomeOf, type JournalEntry, type Outcome } from "../execute/journal";
+import { endedLockOf } from "../execute/state-lock";
 import { hashOf } from "../plan/fingerprint";
 import type { DataFolder } from "./data-folder";
 import { optionsOf, readPlanFile, type PlanFile } from "./plan-file";
@@ -48,6 +50,7 @@ export async function applyPlanFile(file: PlanFile, options: ApplyOptions): Prom
         who: `${process.env.USER ?? process.env.USERNAME ?? "suture"}@${hostname()}`,
         lockTimeoutMs: Math.max(deadline - Date.now(), 0),
         settleOnly,
+        endedLocks: () => endedLocks(data),
       });
       await rm(marker);
       return outcome;
@@ -73,6 +76,15 @@ export async function applyPlanFile(file: PlanFile, options: ApplyOptions): Prom
   } finally {
     await turn.close();
   }
+}
+
+async function endedLocks(data: DataFolder): Promise<LockInfo[]> {
+  const locks: LockInfo[] = [];
+  for (const planId of await data.list(join(data.path, "surgeries"))) {
+    const lock = endedLockOf(await data.journal(planId).entries());
+    if (lock) locks.push(lock);
+  }
+  return locks;
 }
 
 /** One surgery at a time per state on this machine. The kernel frees the lock when its holder dies. */

@@ -9,6 +9,7 @@ import type { Stack } from "../../stack/types";
 import { managedElsewhere } from "./other-managers";
 import type { Planning } from "./planning";
 import { canBeUndone, describeAlsoManaged, planSchema, type Draft, type Plan, type SurgeryRequest } from "./schema";
+import { draftWhatCan } from "./what-can";
 
 /** Reads the state, the code and the cloud, and changes none of them. */
 export function planSurgery(
@@ -16,9 +17,11 @@ export function planSurgery(
   request: SurgeryRequest,
   vault: Vault,
   id: string = randomUUID(),
+  { mayLeaveOut = false } = {},
 ): Promise<Plan> {
   const depth = stack.isQuick ? undefined : "full";
-  return plan(stack, vault, { id, kind: request.kind, request, depth }, (planning) => draftRequest(planning, request));
+  return plan(stack, vault, { id, kind: request.kind, request, depth }, (planning) =>
+ mayLeaveOut ? draftWhatCan(request, (part) => draftRequest(planning, part)) : draftRequest(planning, request));
 }
 
 /** `done` must have been executed with this vault. */

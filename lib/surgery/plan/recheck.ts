@@ -23,9 +23,6 @@ function providersOf({ operation }: Draft): string {
 }
 
 function whatMoved(plan: Plan, draft: Draft): string {
-  const commitOf = ({ operation }: Draft) => (operation.type === "code" ? operation.commit.slice(0, 7) : undefined);
-  if (commitOf(plan) !== commitOf(draft))
-    return `the code has moved from commit ${commitOf(plan)} to ${commitOf(draft)}`;
   const [was, is] = [plan, draft].map(providersOf);
   if (was && is && was !== is) return `it was planned with ${was}, and the stack now uses ${is}`;
   if (hashOf(plan.shared) !== hashOf(draft.shared ?? [])) return "the edit would now change other instances";

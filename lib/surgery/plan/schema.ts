@@ -141,6 +141,8 @@ export const planSchema = z.object({
   shared: z.array(z.object({ stack: z.string(), address: z.string().optional(), fields: z.array(z.string()) })),
   /** Its resources that other states manage too. Going on takes the same choice. */
   alsoManaged: z.array(z.object({ address: z.string(), by: z.array(z.string()) })).optional(),
+  /** What a bulk repair asked for and could not plan. `request` is without these. */
+  leftOut: z.array(z.object({ target: z.string(), field: z.string().optional(), why: z.string() })).optional(),
   /** Redacted. */
   excerpts: z.array(excerptSchema),
   patch: z.string().optional(),
@@ -154,7 +156,7 @@ export type Draft = Pick<Plan, "title" | "subjects" | "operation" | "effects" | 
   Partial<Pick<Plan, "shared" | "excerpts" | "patch" | "changeRequest">>;
 
 /** The addresses that a person must type before the plan may go on. */
-export function destroyedBy(plan: Plan): string[] {
+export function destroyedBy(plan: Pick<Plan, "subjects">): string[] {
   return plan.subjects
     .filter(({ action }) => action === "delete" || action === "replace")
     .map(({ address }) => address);
@@ -167,6 +169,6 @@ export function describeAlsoManaged({ alsoManaged = [] }: Pick<Plan, "alsoManage
   );
 }
 
-export function canBeUndone(plan: Plan): boolean {
+export function canBeUndone(plan: Pick<Plan, "kind" | "operation">): boolean {
   return plan.kind !== "undo" && (plan.operation.type === "cloud" || plan.operation.type === "state");
 }

@@ -59,7 +59,7 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
     subjects,
     operation,
     effects: [
-      `${push ? "Pushes" : "Makes"} one commit on the new branch ${operation.branch}, from ${operation.commit.slice(0, 7)}.`,
+      `${push ? "Pushes" : "Makes"} one commit on the new branch ${operation.branch}, from ${operation.commit.slice(0, 7)} or a later commit that leaves the edited files alone.`,
       ...(changeRequest
         ? [`Opens a ${requestName} on ${changeRequest.forge.project} against ${changeRequest.base}.`]
         : []),

@@ -80,7 +80,7 @@ export async function effectsElsewhere(stack: Stack, code: StackCode, change: Co
     .filter(({ dir }) => !covered.has(dir))
     .map(({ dir }): Neighbour => ({ name: dir, dir }));
   const shared: Plan["shared"] = [];
-  for (const { name, dir, ...inputs } of [...named, ...others]) {
+  for (const { name, dir, open: _, ...inputs } of [...named, ...others]) {
     const options = { fetchModule: code.fetchModule, ...inputs, inputsComplete: true };
     try {
       const was = await loadConfiguration(before, dir, options);
