@@ -99,7 +99,9 @@ function Needs({ surgery }: { surgery: Surgery }): ReactNode {
             {isProtected && " from someone other than the requester"}
           </Condition>
         ))}
-      {unseenStacks.lacking && <Condition state="waiting">Needs another approver, for what is outside your role</Condition>}
+      {unseenStacks.lacking && (
+        <Condition state="waiting">Needs another approver, for what is outside your role</Condition>
+      )}
     </>
   );
 }

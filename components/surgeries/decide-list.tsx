@@ -145,7 +145,13 @@ function Entries({ view, items }: { view: "inbox" | "drafts"; items: Surgery[] }
           </Button>
         )}
         {view === "inbox" ? (
-          <Button variant="primary" icon={<Check />} disabled={isOff} busy={approve.isPending} onClick={() => approve.mutate({ plans })}>
+          <Button
+            variant="primary"
+            icon={<Check />}
+            disabled={isOff}
+            busy={approve.isPending}
+            onClick={() => approve.mutate({ plans })}
+          >
             Approve{count} selected
           </Button>
         ) : (
@@ -208,13 +214,23 @@ function Entries({ view, items }: { view: "inbox" | "drafts"; items: Surgery[] }
 export function DecideList({ view, empty }: { view: "inbox" | "drafts"; empty: ReactNode }): ReactNode {
   const [search, update] = useUrlState();
   const offset = Number(search.get("offset")) || 0;
-  const query = useServerQuery("surgeriesToDecide", { view, offset }, { placeholderData: keepPreviousData, refetchInterval: 3000 });
+  const query = useServerQuery(
+    "surgeriesToDecide",
+    { view, offset },
+    { placeholderData: keepPreviousData, refetchInterval: 3000 },
+  );
   return (
     <Card flush>
       <Loaded query={query}>
         {({ items, total }) => (
           <>
-            {items.length > 0 ? <Entries view={view} items={items} /> : total > 0 ? <ToLastPage total={total} /> : empty}
+            {items.length > 0 ? (
+              <Entries view={view} items={items} />
+            ) : total > 0 ? (
+              <ToLastPage total={total} />
+            ) : (
+              empty
+            )}
             <Pager offset={offset} total={total} onChange={(next) => update({ offset: String(next) })} />
           </>
         )}

@@ -138,7 +138,11 @@ export function OpenSurgeryLink({ finding }: { finding: Finding }): ReactNode {
   if (!surgery) return null;
   return (
     <ButtonLink href={`/surgeries/${surgery.id}`}>
-      {surgery.status === "requested" ? "Repair awaits approval" : isWithWorker(surgery.status) ? "Repair under way" : "Repair is held up"}
+      {surgery.status === "requested"
+        ? "Repair awaits approval"
+        : isWithWorker(surgery.status)
+          ? "Repair under way"
+          : "Repair is held up"}
     </ButtonLink>
   );
 }

@@ -23,7 +23,11 @@ const STAGES: Record<Repair["stage"], [title: string, tone: ComponentProps<typeo
   failed: ["The repair failed", "red"],
   "awaiting-merge": ["The repair is waiting for a merge", "blue", "Nothing changes until this branch is merged:"],
   "branch-deleted": ["The repair’s branch was deleted without a merge", "amber", "Nothing was changed."],
-  "awaiting-apply": ["The repair is waiting for an apply", "blue", "The first scan after the stack is applied resolves this."],
+  "awaiting-apply": [
+    "The repair is waiting for an apply",
+    "blue",
+    "The first scan after the stack is applied resolves this.",
+  ],
   "awaiting-scan": ["The repair has run", "blue", "The next scan confirms it."],
   "still-differs": ["The repair ran, but a later scan still found this", "amber", "Something may be changing it back."],
   done: ["The repair is done", "green", ""],
@@ -69,7 +73,10 @@ export function RepairStory({ findingId }: { findingId: string }): ReactNode {
   const { data: repairs = [] } = useServerQuery(
     "findingRepairs",
     { id: findingId },
-    { refetchInterval: ({ state }) => state.data?.some(({ isOpen, stage }) => isOpen && stage !== "done") === true && 5000 },
+    {
+      refetchInterval: ({ state }) =>
+        state.data?.some(({ isOpen, stage }) => isOpen && stage !== "done") === true && 5000,
+    },
   );
   useSeen(repairs.map(({ id }) => id));
   const stages = repairs.map(({ stage }) => stage).join();

@@ -46,37 +46,40 @@ export function SurgeriesScreen(): ReactNode {
       }
     >
       <SetbackNotices />
-      {view === "inbox" || view === "drafts" ? <DecideList key={view} view={view} empty={empty} /> : (
-      <Card flush>
-        <PagedTable
-          query="surgeries"
-          input={{ view }}
-          refetchInterval={3000}
-          empty={empty}
-          columns={[
-            {
-              head: "Surgery",
-              className: "w-full",
-              cell: ({ id, title, stackName, requestedBy }) => (
-                <>
-                  <Link href={`/surgeries/${id}`} className="font-medium wrap-anywhere hover:underline">
-                    {title}
-                  </Link>
-                  <span className="block text-xs text-muted wrap-anywhere">
-                    {stackName} · {requestedBy}
-                  </span>
-                </>
-              ),
-            },
-            { head: "Status", cell: ({ status }) => <SurgeryStatusBadge status={status} /> },
-            {
-              head: "Planned",
-              className: "text-muted max-sm:hidden",
-              cell: ({ createdAt }) => <Time at={createdAt} />,
-            },
-          ]}
-        />
-      </Card>)}
+      {view === "inbox" || view === "drafts" ? (
+        <DecideList key={view} view={view} empty={empty} />
+      ) : (
+        <Card flush>
+          <PagedTable
+            query="surgeries"
+            input={{ view }}
+            refetchInterval={3000}
+            empty={empty}
+            columns={[
+              {
+                head: "Surgery",
+                className: "w-full",
+                cell: ({ id, title, stackName, requestedBy }) => (
+                  <>
+                    <Link href={`/surgeries/${id}`} className="font-medium wrap-anywhere hover:underline">
+                      {title}
+                    </Link>
+                    <span className="block text-xs text-muted wrap-anywhere">
+                      {stackName} · {requestedBy}
+                    </span>
+                  </>
+                ),
+              },
+              { head: "Status", cell: ({ status }) => <SurgeryStatusBadge status={status} /> },
+              {
+                head: "Planned",
+                className: "text-muted max-sm:hidden",
+                cell: ({ createdAt }) => <Time at={createdAt} />,
+              },
+            ]}
+          />
+        </Card>
+      )}
     </Page>
   );
 }

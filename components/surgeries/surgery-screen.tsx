@@ -105,7 +105,14 @@ function About({ surgery }: { surgery: Surgery }): ReactNode {
     <Card title="Details">
       <Facts
         rows={[
-          ["Stack", surgery.stackRemoved ? `${stackName} (removed)` : stackId ? link(`/stacks/${stackId}`, stackName) : stackName],
+          [
+            "Stack",
+            surgery.stackRemoved
+              ? `${stackName} (removed)`
+              : stackId
+                ? link(`/stacks/${stackId}`, stackName)
+                : stackName,
+          ],
           ["Requester", requestedBy],
           ["Note", reason],
           [

@@ -19,6 +19,8 @@ export interface Reply {
   status: number;
   headers?: IncomingHttpHeaders;
   body?: string | Buffer;
+  /** The connection ends halfway through the body. */
+  isCut?: boolean;
 }
 
 /** Returns a reply, `"drop"` to cut the connection, or nothing to pass the call on. `forward` makes the real call. */
@@ -67,7 +69,10 @@ export async function startProxy(target: string | undefined, { delayMs = 0 } = {
       if (reply === "drop") return void outgoing.destroy();
       const { "transfer-encoding": _, ...headers } = reply.headers ?? {};
       if (call.method !== "HEAD") headers["content-length"] = String(Buffer.byteLength(reply.body ?? ""));
-      outgoing.writeHead(reply.status, headers).end(reply.body);
+      outgoing.writeHead(reply.status, headers);
+      if (!reply.isCut) return void outgoing.end(reply.body);
+      const whole = Buffer.from(reply.body ?? "");
+      outgoing.write(whole.subarray(0, whole.length >> 1), () => outgoing.socket?.end());
     } catch {
       outgoing.destroy();
     }

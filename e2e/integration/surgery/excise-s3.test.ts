@@ -17,7 +17,8 @@ const backendFile = (settings) => ({
   }),
 });
 const item = (index: number) => `terraform_data.item[${index}]`;
-const ITEMS = 'resource "terraform_data" "item" { count = 24 }';
+const items = (count: number) => `resource "terraform_data" "item" { count = ${count} }`;
+const ITEMS = items(32);
 
 /** Plans in this process, with nothing but the state's own lock between one surgery and another. */
 async function excision(source, address: string) {
@@ -111,6 +112,81 @@ describe("with a lock file and a DynamoDB table", () => {
     await expectOneExcision(before, next++);
   });
 
+  const isRead = (call, suffix = "") =>
+    call.method === "GET" && call.path.split("?")[0].endsWith(`app.tfstate${suffix}`);
+  const cut = async (forward) => ({ ...(await forward()), isCut: true });
+  const lockObject = { Bucket: "states", Key: "app.tfstate.tflock" };
+
+  test("replies that are cut, from the lock file and in the read-back, are asked for again", async () => {
+    const [before, run] = [await body(), await excision(source, item(next))];
+    const left = { lock: 1, state: 0 };
+    proxy.intercept = (call, forward) => {
+      if (isStatePut(call)) Object.assign(left, { lock: 1, state: 1 });
+      if (isRead(call, ".tflock") && left.lock-- > 0) return cut(forward);
+      if (isRead(call) && left.state-- > 0) return cut(forward);
+    };
+    expect(await run()).toMatchObject({ status: "succeeded", message: expect.stringMatching(/serial \d+\.$/) });
+    expect(left).toEqual({ lock: -1, state: -1 });
+    proxy.intercept = undefined;
+    await expectOneExcision(before, next++);
+  });
+
+  test.each([
+    ["accepted", "succeeded", "accepted the write, but it could not be read back"],
+    ["not confirmed", "failed", "It is not known whether the write"],
+  ])("a write that was %s and cannot be read back says just that", async (fate, status, words) => {
+    const [before, run] = [await body(), await excision(source, item(next))];
+    let hasWritten = false;
+    proxy.intercept = async (call, forward) => {
+      if (isRead(call) && hasWritten) return cut(forward);
+      if (!isStatePut(call)) return undefined;
+      hasWritten = true;
+      const reply = await forward();
+      return fate === "accepted" ? reply : "drop";
+    };
+    expect(await run()).toMatchObject({ status, message: expect.stringContaining(words) });
+    proxy.intercept = undefined;
+    expect(await run()).toMatchObject({ status: "succeeded" });
+    await expectOneExcision(before, next++);
+  });
+
+  test("a lock request that lands after its apply has exited is freed by any later apply", async () => {
+    const [before, first] = [await body(), await cli.plan("excise", item(next))];
+    const [second, late] = [await cli.plan("excise", item(next + 1)), []];
+    proxy.intercept = (call, forward) =>
+      call.method === "PUT" && call.path.includes(".tflock") ? (late.push(forward), "drop") : undefined;
+    const { stderr } = await cli.run(["apply", first.file], { AWS_ENDPOINT_URL: proxy.url });
+    expect(stderr).toContain("Nothing was changed. If the request still takes the lock");
+    proxy.intercept = undefined;
+    const isLocked = async () => (await (await openStore(source)).status()).locked;
+    await late[0]();
+    expect(await isLocked()).toBe(true);
+    expect((await cli.apply(second.file)).stderr).toContain("Free the lock that an earlier surgery left");
+    await expectOneExcision(before, next + 1);
+
+    await cli.apply(first.file);
+    await late[1]();
+    expect(await isLocked()).toBe(true);
+    expect((await cli.apply(first.file)).stdout).toContain("applied earlier");
+    expect(await isLocked()).toBe(false);
+    next += 2;
+  });
+
+  test("a lock that no journal of ours names stays, and its id and the command are given", async () => {
+    const { file } = await cli.plan("excise", item(next));
+    const Body = JSON.stringify({
+      ID: "4f1c-77",
+      Who: "suture@elsewhere",
+      Info: "Suture surgery 1",
+      Version: "suture",
+    });
+    await s3.send(new PutObjectCommand({ ...lockObject, Body }));
+    const { stderr } = await cli.tryApply(file, "--lock-timeout", "0");
+    const { locked } = await (await openStore(source)).status();
+    await s3.send(new DeleteObjectCommand(lockObject));
+    expect([stderr, locked]).toEqual([expect.stringContaining('"terraform force-unlock 4f1c-77"'), true]);
+  });
+
   test("a denied write names the permission, and the plan can be run again", async () => {
     const [before, run] = [await body(), await excision(source, item(next))];
     onFirstPut((call) => awsError(call, "AccessDenied"));
@@ -167,14 +243,14 @@ describe("with a lock file and a DynamoDB table", () => {
   test("a backend with no lock is refused unless that is allowed", async () => {
     await s3.send(new PutObjectCommand({ Bucket: "states", Key: "bare.tfstate", Body: await body() }));
     const files = { "main.tf": ITEMS, ...backendFile({ key: "bare.tfstate" }) };
-    expect((await (await surgeon(await tempFolder(files), moto.env)).tryPlan("excise", item(23))).stderr).toContain(
+    expect((await (await surgeon(await tempFolder(files), moto.env)).tryPlan("excise", item(31))).stderr).toContain(
       "has no lock",
     );
     const allowed = await surgeon(
       await tempFolder({ ...files, ".suture.yml": "surgery: { allowUnlocked: true }" }),
       moto.env,
     );
-    expect((await allowed.apply((await allowed.plan("excise", item(23))).file)).stdout).toContain("Removed");
+    expect((await allowed.apply((await allowed.plan("excise", item(31))).file)).stdout).toContain("Removed");
   });
 
   test("discovery finds workspaces and oddly named states, and skips markers and locks", async () => {
@@ -211,7 +287,7 @@ test("on MinIO, 20 concurrent excisions and racing applies lose no update", asyn
     await createBucket(minio.config(), "states");
     const settings = { key: "race.tfstate", use_lockfile: true };
     const added = 'resource "terraform_data" "added" { count = 6 }';
-    const dir = await tempFolder({ "main.tf": `${ITEMS}\n${added}`, ...backendFile(settings) });
+    const dir = await tempFolder({ "main.tf": `${items(24)}\n${added}`, ...backendFile(settings) });
     const terraform = terraformIn(dir, minio);
     await terraform.init();
     await terraform.apply("-target=terraform_data.item");

@@ -31,7 +31,7 @@ onEachDatabase(
     beforeAll(async () => {
       const key = `${installation.env.DATABASE_URL ? "postgres" : "sqlite"}.tfstate`;
       const repository = await tempRepository({
-        "main.tf": `resource "terraform_data" "item" {\n  count = 9\n  input = sensitive("${PASSWORD}")\n}`,
+        "main.tf": `resource "terraform_data" "item" {\n  count = 12\n  input = sensitive("${PASSWORD}")\n}`,
         "backend.tf.json": JSON.stringify({
           terraform: { backend: { s3: { ...S3_EMULATOR_SETTINGS, bucket: "states", key, use_lockfile: true } } },
         }),
@@ -154,6 +154,23 @@ onEachDatabase(
       await use.retrySurgery(operator, plan);
       await runDue(surgeryJob);
       expect((await read(plan.id)).status).toBe("succeeded");
+    });
+
+    test("a lock that our own request takes late is freed, by the next surgery or soon after", async () => {
+      const late = [];
+      onTestFinished(() => void (proxy.intercept = undefined));
+      proxy.intercept = (call, forward) =>
+        call.method === "PUT" && call.path.includes(".tflock") ? void late.push(forward) : undefined;
+      for (const target of [item(9), item(10)]) {
+        const plan = await requested(operator, excision(operator, target));
+        await use.approveSurgery(approver, plan);
+        await runDue(surgeryJob);
+        expect((await read(plan.id)).status).toBe("succeeded");
+        expect((await late.at(-1)()).status).toBe(200);
+      }
+      await db().surgery.updateMany({ where: { lockCheckAt: { not: null } }, data: { lockCheckAt: new Date() } });
+      await runDue(surgeryJob);
+      await terraform.exec("plan", "-lock-timeout=0s");
     });
 
     test("a saved plan needs deep scan and the address typed, and reaches the registered backend", async () => {

@@ -50,13 +50,23 @@ async function expectNoRival(tx: Tx, surgery: Surgery): Promise<void> {
 }
 
 /** One that had begun to change things stays `failed`, which says so and can be undone. */
-async function calledOff(tx: Tx, surgery: Surgery, status: string, message: string): Promise<Prisma.SurgeryUpdateInput> {
+async function calledOff(
+  tx: Tx,
+  surgery: Surgery,
+  status: string,
+  message: string,
+): Promise<Prisma.SurgeryUpdateInput> {
   if (!isHeld(surgery)) expectStatus(surgery, "requested", "approved");
   const steps = await tx.surgeryStep.findMany({ where: { surgeryId: surgery.id } });
   const ended = { status, message, finishedAt: new Date() };
   if (!steps.some(({ entry }) => EFFECTS.includes((entry as unknown as JournalEntry).step))) return ended;
   const outcome = { ...(surgery.outcome as Outcome), retryable: false };
-  return { ...ended, status: "failed", message: `${outcome.message} It was then ${status}. ${message}`, outcome: toJson(outcome) };
+  return {
+    ...ended,
+    status: "failed",
+    message: `${outcome.message} It was then ${status}. ${message}`,
+    outcome: toJson(outcome),
+  };
 }
 
 function expectStatus(surgery: Surgery, ...statuses: string[]): void {
@@ -91,7 +101,12 @@ export const requestSurgery = action(
         throw new UserError("The resource is also managed by another stack. Confirm that you want to repair it here.");
       await expectNoRival(tx, surgery);
       await recordEvent(tx, actor, surgery, "requested", { reason, shared: shared.length });
-      await askForApproval(tx, { ...surgery, reason: reason ?? null, requestedBy: actor.name }, stacks, `approval:${id}`);
+      await askForApproval(
+        tx,
+        { ...surgery, reason: reason ?? null, requestedBy: actor.name },
+        stacks,
+        `approval:${id}`,
+      );
       return { status: "requested", reason, expiresAt: new Date(Date.now() + hours * 3_600_000) };
     });
   },

@@ -6,7 +6,10 @@ import { approveSurgery, requestSurgery, withdrawSurgery } from "./approval";
 import { requireSurgery } from "./record";
 
 const MAX_AT_ONCE = 200;
-const plans = z.array(byId.extend({ hash: z.string().max(128) })).min(1).max(MAX_AT_ONCE);
+const plans = z
+  .array(byId.extend({ hash: z.string().max(128) }))
+  .min(1)
+  .max(MAX_AT_ONCE);
 
 interface Tally {
   done: number;

@@ -69,7 +69,8 @@ export async function detailOf(actor: Actor, found: Found) {
     isWaiting,
     review: {
       at: surgery.reviewedAt,
-      isUnderWay: (surgery.wantsReview || !surgery.reviewedAt) && is("draft", "requested", "blocked", "timed-out") && isWaiting,
+      isUnderWay:
+        (surgery.wantsReview || !surgery.reviewedAt) && is("draft", "requested", "blocked", "timed-out") && isWaiting,
       problem: isInside ? storedVerdictOf(surgery).problem : undefined,
     },
     rival: rival && { id: isInside ? rival.id : undefined, why: rival.why },

@@ -41,7 +41,8 @@ async function tellFindings(tx: Tx, actorName: string, surgery: Recorded, event:
   const told = undone ? "undone" : event === "succeeded" && detail.branch ? "pushed" : event;
   // An adoption runs in another stack than its finding's, and its messages are about that one.
   const message = kind === "adopt" || event === "succeeded" ? undefined : detail.message;
-  const text = (event === "requested" ? title : (detail.reason ?? detail.branch ?? message)) ?? (undone ?? surgery).title;
+  const text =
+    (event === "requested" ? title : (detail.reason ?? detail.branch ?? message)) ?? (undone ?? surgery).title;
   const findings = await tx.finding.findMany({
     where: { id: { in: (undone ?? surgery).findingIds.split(" ") } },
     select: { id: true },

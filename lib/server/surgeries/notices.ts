@@ -28,12 +28,17 @@ export async function askForApproval(tx: Tx, surgery: Surgery, stacks: Party[], 
       stack.id === surgery.stackId
         ? (planOf(surgery)?.warnings.slice(0, WARNINGS_TOLD) ?? [])
         : [`It was requested in another stack, and would also change ${stack.name}.`];
-    await notify(tx, eventKey, { ...stack, id: stack.id }, {
-      event: "approval",
-      title: `${requestedBy} asks for approval in ${stack.name}`,
-      lines: [title, ...(reason ? [reason] : []), ...reach, ...about],
-      path: `/surgeries/${id}`,
-      data: { surgery: { id, kind, title, hash } },
-    });
+    await notify(
+      tx,
+      eventKey,
+      { ...stack, id: stack.id },
+      {
+        event: "approval",
+        title: `${requestedBy} asks for approval in ${stack.name}`,
+        lines: [title, ...(reason ? [reason] : []), ...reach, ...about],
+        path: `/surgeries/${id}`,
+        data: { surgery: { id, kind, title, hash } },
+      },
+    );
   }
 }

@@ -54,7 +54,11 @@ async function open(): Promise<Where> {
 const VIEWS: Record<z.output<typeof filterSchema>["view"], (actor: Actor) => Where | Promise<Where>> = {
   inbox: inboxOf,
   open,
-  drafts: ({ personId }) => ({ status: { in: [...DRAFT_STATUSES] }, requesterId: personId, expiresAt: { gt: new Date() } }),
+  drafts: ({ personId }) => ({
+    status: { in: [...DRAFT_STATUSES] },
+    requesterId: personId,
+    expiresAt: { gt: new Date() },
+  }),
   news: ({ personId }) => ({ requesterId: personId, news: { not: null } }),
   all: () => ({ status: { notIn: [...DRAFT_STATUSES] } }),
 };
@@ -64,7 +68,9 @@ async function listedFor(actor: Actor, stackId: string | undefined): Promise<Whe
   if (canEverywhere(actor, "read")) return {};
   const own = { stackId: { in: [...(await recordedStacks(actor, "read")).keys()] } };
   if (stackId) return own;
-  const edits = await db().surgery.findMany({ where: { kind: { in: [...BRANCH_KINDS] }, NOT: own, ...(await open()) } });
+  const edits = await db().surgery.findMany({
+    where: { kind: { in: [...BRANCH_KINDS] }, NOT: own, ...(await open()) },
+  });
   const reaching = [];
   for (const edit of edits) {
     if ((await reachOf(edit)).some((stack) => canOnStack(actor, "read", stack))) reaching.push(edit);

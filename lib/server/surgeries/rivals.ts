@@ -44,7 +44,8 @@ export async function rivalOf(tx: Tx, surgery: Surgery): Promise<Rival | undefin
 }
 
 function explain(kind: string, hasRun: boolean, what: string): string {
-  if (!hasRun) return `${kind === "accept" ? "An accept" : "A revert"} of ${what} is already approved. Withdraw that first.`;
+  if (!hasRun)
+    return `${kind === "accept" ? "An accept" : "A revert"} of ${what} is already approved. Withdraw that first.`;
   return kind === "accept"
     ? `An accept of ${what} waits for a merge. To revert instead, delete its branch first.`
     : `${what} has been reverted since this plan was made.`;

@@ -26,7 +26,9 @@ export async function endedLocksOf(stackId: string): Promise<LockInfo[]> {
     where: { stackId, finishedAt: { not: null }, kind: { notIn: [...BRANCH_KINDS] } },
     select: { steps: { orderBy: { number: "asc" } } },
   });
-  return surgeries.flatMap(({ steps }) => endedLockOf(steps.map(({ entry }) => entry as unknown as JournalEntry)) ?? []);
+  return surgeries.flatMap(
+    ({ steps }) => endedLockOf(steps.map(({ entry }) => entry as unknown as JournalEntry)) ?? [],
+  );
 }
 
 /** Good only for the attempt that `surgery` shows. Its last entry also ends the surgery, in one transaction. */

@@ -41,4 +41,3 @@ export async function storePlan(plan: Plan, secrets: KnownSecrets): Promise<stri
 export async function wholePlanOf(surgery: Pick<Surgery, "id" | "plan">): Promise<Plan | undefined> {
   return planOf({ plan: (await vault.get(surgery.id, "plan"))?.toString() ?? surgery.plan });
 }
-

@@ -29,7 +29,6 @@ export interface Execution {
   describeBug(error: unknown): string;
 }
 
-
 /**
  * The one executor. Call it again after a crash, with the same journal, and it settles what was interrupted; call it
  * after it has finished, and it only repeats the outcome. Rejects only if superseded, or if the journal is unwritable.

@@ -112,7 +112,9 @@ async function acquire(run: Run, store: StateStore, info: LockInfo): Promise<Loc
     return await retry(lock, { ...WAITS, withinMs: run.lockTimeoutMs, when: isHeld });
   } catch (error) {
     if (isPassing(error) && hasLocking(location) && !diesWithHolder(location)) {
-      run.remark("Nothing was changed. If the request still takes the lock, this plan or the next frees it when it runs.");
+      run.remark(
+        "Nothing was changed. If the request still takes the lock, this plan or the next frees it when it runs.",
+      );
     }
     if (!(error instanceof StateLocked)) throw error;
     const command = forceUnlock(location, error.holder.ID);

@@ -21,7 +21,8 @@ export function planSurgery(
 ): Promise<Plan> {
   const depth = stack.isQuick ? undefined : "full";
   return plan(stack, vault, { id, kind: request.kind, request, depth }, (planning) =>
- mayLeaveOut ? draftWhatCan(request, (part) => draftRequest(planning, part)) : draftRequest(planning, request));
+    mayLeaveOut ? draftWhatCan(request, (part) => draftRequest(planning, part)) : draftRequest(planning, request),
+  );
 }
 
 /** `done` must have been executed with this vault. */

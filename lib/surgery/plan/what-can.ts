@@ -28,7 +28,8 @@ export async function draftWhatCan(
       if (!isUserError(error) || error instanceof Unreachable) throw error;
       latest = undefined;
       const parts = halvesOf(more);
-      if (parts.length === 0) leftOut.push({ target: more[0]!.target, field: more[0]!.fields?.[0], why: error.message });
+      if (parts.length === 0)
+        leftOut.push({ target: more[0]!.target, field: more[0]!.fields?.[0], why: error.message });
       for (const part of parts) await add(part);
     }
   }

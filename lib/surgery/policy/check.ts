@@ -40,7 +40,9 @@ export async function checkPolicy(plan: Plan, stack: Stack, now = new Date()): P
 export function joinVerdicts([own, ...others]: Judged[], mayName: (stack: string) => boolean): Verdict {
   const gather = (list: keyof Verdict, nameless: string[]): string[] => {
     const theirs = others.flatMap(({ stack = "", [list]: all }) =>
-      all.filter((text) => !own![list].includes(text)).flatMap((text) => (mayName(stack) ? [`${stack}: ${text}`] : nameless)),
+      all
+        .filter((text) => !own![list].includes(text))
+        .flatMap((text) => (mayName(stack) ? [`${stack}: ${text}`] : nameless)),
     );
     return [...new Set([...own![list], ...theirs])];
   };

@@ -18,7 +18,9 @@ export async function subjectsReached(plan: Plan, name: string, stack?: Stack): 
   const asked = plan.subjects.flatMap(({ changes }) => changes);
   const { crnFromState } = await import("../plan/planning");
   // Without a CRN, a policy that protects by CRN blocks.
-  const snapshot = await stack?.snapshot().catch((error: unknown) => (isUserError(error) ? undefined : Promise.reject(error)));
+  const snapshot = await stack
+    ?.snapshot()
+    .catch((error: unknown) => (isUserError(error) ? undefined : Promise.reject(error)));
   return reached.map(({ address, fields }) => {
     const instance = snapshot?.state.instances.get(address as InstanceAddress);
     const changes = asked.filter(({ field }) => fields.some((other) => `${other}.`.startsWith(`${field}.`)));
