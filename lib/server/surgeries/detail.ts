@@ -1,4 +1,4 @@
-import { STATE_BACKUPS, type Outcome } from "../../surgery/execute/journal";
+import { STATE_BACKUPS, type JournalEntry, type Outcome } from "../../surgery/execute/journal";
 import { canBeUndone, type Plan } from "../../surgery/plan/schema";
 import type { Verdict } from "../../surgery/policy/check";
 import type { Actor } from "../access/roles";
@@ -11,10 +11,36 @@ import { ACTIVE_STATUSES, DRAFT_STATUSES, isAmong } from "./status";
 import { entriesOf } from "./storage";
 import { planOf, wholePlanOf } from "./stored-plan";
 import { storedVerdictOf, verdictNow } from "./verdict";
-import { viewFor } from "./view";
+import { viewFor, type SurgeryView } from "./view";
 
 /** Whoever sees a surgery only because it reaches their stack is not shown where it came from. */
 export type ShownPlan = Omit<Plan, "location" | "lineage"> & Partial<Plan>;
+
+export interface SurgeryDetail extends SurgeryView, Pick<Outcome, "branch" | "changeRequestUrl"> {
+  plan?: ShownPlan;
+  verdict: Verdict;
+  /** Whether it can still run, so that the verdict and the approvals are of this moment. */
+  isWaiting: boolean;
+  review: { at: Date | null; isUnderWay: boolean; problem?: string };
+  rival?: { id?: string; why: string };
+  undoesId: string | null;
+  undoneById?: string;
+  stackRemoved: boolean;
+  findingIds: string[];
+  approvals: { name: string; at: Date; counts: boolean }[];
+  approvalsLacking: number;
+  isProtected: boolean;
+  /** Each stack with a say that the actor can read. */
+  stacks: { name: string; lacking: number; isProtected: boolean }[];
+  unseenStacks: { count: number; lacking: boolean };
+  cannotApprove?: string;
+  steps: Omit<JournalEntry, "data">[];
+  branchFate: string | null;
+  can: Record<
+    "downloadBackup" | "request" | "approve" | "reject" | "withdraw" | "retry" | "planAgain" | "undo",
+    boolean
+  >;
+}
 
 const NO_VERDICT: Verdict = { blockers: [], warnings: [] };
 
@@ -33,7 +59,7 @@ async function planFor(actor: Actor, { surgery, stack, reached }: Found): Promis
 }
 
 /** All that a surgery's page shows, as far as the actor may know it. */
-export async function detailOf(actor: Actor, found: Found) {
+export async function detailOf(actor: Actor, found: Found): Promise<SurgeryDetail> {
   const { surgery, stack, reached } = found;
   const { id } = surgery;
   const view = viewFor(actor, surgery, stack);
@@ -65,7 +91,6 @@ export async function detailOf(actor: Actor, found: Found) {
     ...view,
     plan,
     verdict,
-    /** Whether it can still run, so that the verdict and the approvals are of this moment. */
     isWaiting,
     review: {
       at: surgery.reviewedAt,
@@ -85,7 +110,6 @@ export async function detailOf(actor: Actor, found: Found) {
     })),
     approvalsLacking: approvalsLacking(needs),
     isProtected: needs.some((need) => need.isProtected),
-    /** Each stack with a say that the actor can read, and a count of the others. */
     stacks: known.map(({ stack: { name }, lacking, isProtected }) => ({ name, lacking, isProtected })),
     unseenStacks: { count: unknown.length, lacking: unknown.some(({ lacking }) => lacking > 0) },
     cannotApprove,
@@ -111,4 +135,3 @@ export async function detailOf(actor: Actor, found: Found) {
     },
   };
 }
-export type SurgeryDetail = Awaited<ReturnType<typeof detailOf>>;

@@ -57,7 +57,7 @@ export const reviewJob: Job = {
     if (!surgery) return;
     const reviewedAt = new Date();
     const secrets = await secretsOfStackId(surgery.stackId);
-    let { problem: _, ...verdict } = storedVerdictOf(surgery);
+    let verdict = storedVerdictOf(surgery);
     let problem: string | undefined;
     let stack: Stack | undefined;
     try {
