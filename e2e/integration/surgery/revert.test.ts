@@ -119,6 +119,12 @@ const keep = (logGroupName: string, retentionInDays: number) =>
 const daysOf = async (logGroupNamePrefix: string) =>
   (await sdk("logs", "DescribeLogGroups", { logGroupNamePrefix })).logGroups[0].retentionInDays;
 
+const resize = (Value: string) => sdk("ec2", "ModifyInstanceAttribute", { InstanceId: stored("aws_instance").id, InstanceType: { Value } });
+async function power() {
+  const [{ InstanceType, State }] = (await sdk("ec2", "DescribeInstances", {})).Reservations[0].Instances;
+  return `${InstanceType} ${State.Name}`;
+}
+
 /** Of the providers that this test's own process started. */
 async function killProviders() {
   const rows = (await runOrThrow("ps", ["-A", "-o", "pid=,ppid=,args="]))
@@ -242,12 +248,7 @@ describe("through the provider", () => {
   });
 
   test("kill -9 of the provider after it stopped an instance starts it again, and the next run finishes", async () => {
-    const InstanceId = stored("aws_instance").id;
-    const power = async () => {
-      const [{ InstanceType, State }] = (await sdk("ec2", "DescribeInstances", {})).Reservations[0].Instances;
-      return `${InstanceType} ${State.Name}`;
-    };
-    await sdk("ec2", "ModifyInstanceAttribute", { InstanceId, InstanceType: { Value: "t3.large" } });
+    await resize("t3.large");
     const [plan, entries] = [await planOf("aws_instance.web"), []];
     expect(plan.warnings).toEqual([expect.stringContaining("Stops the instance")]);
     proxy.intercept = async ({ action }, forward) => {
@@ -262,6 +263,16 @@ describe("through the provider", () => {
     await applied(plan, entries);
     expect(await power()).toBe("t3.small running");
   });
+});
+
+test("a saved plan says that it stops an instance, and starts it again when its apply fails", async () => {
+  await resize("t3.large");
+  const plan = await planSurgery(stack, { kind: "revert", deep: true, targets: [{ target: "aws_instance.web" }] }, vault);
+  expect(plan.warnings).toEqual([expect.stringContaining("Stops the instance")]);
+  proxy.intercept = async (call, forward) =>
+    call.action === "StopInstances" ? (await forward(), awsError(call, "InvalidParameterValue", 400)) : undefined;
+  expect(await executeInMemory(plan, stack, vault)).toMatchObject({ status: "failed", message: expect.stringContaining("InvalidParameterValue") });
+  expect(await power()).toBe("t3.large running");
 });
 
 describe("stray parts", () => {

@@ -1,7 +1,7 @@
 /** Runs a revert, or its undo, one resource after another under the state's lock. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError, isUserError } from "../../base/user-error";
-import { parseCrn, type CloudCall, type CloudSession } from "../../clouds";
+import { parseCrn } from "../../clouds";
 import { evaluateCode } from "../../stack/evaluate";
 import { providerKey, providerUses } from "../../stack/provider-uses";
 import type { Planning } from "../plan/planning";
@@ -14,6 +14,7 @@ import { type CloudRecord, keepRecords, readRecords } from "../remedies/revert-r
 import { Superseded } from "./journal";
 import type { Mender } from "./mender";
 import { callsMender } from "./own-calls";
+import { sendAlways } from "./power";
 import { providerMender } from "./provider-update";
 import { Halt, stale, type Run, type Success } from "./run";
 import { openCurrent, withStateLock } from "./state-lock";
@@ -158,23 +159,6 @@ async function change(run: Run, mender: Mender, { planned, record, at }: Turn, r
     ? "A part of the change may have been made. Run the plan again to finish it."
     : "Scan to see where it stands.";
   throw new Halt("failed", `${planned.address}: ${problems.join(" ")} ${advice}`, mender.isRepeatable);
-}
-
-/** Resolves to what went wrong. */
-async function sendAlways(
-  run: Run,
-  session: CloudSession,
-  planned: Planned,
-  { secrets }: CloudRecord,
-): Promise<string[]> {
-  const problems: string[] = [];
-  for (const call of planned.always as CloudCall[]) {
-    await run.cleanupStep("restore", call.summary);
-    await session.run(call, planned.region, secrets).catch((error: unknown) => {
-      problems.push(`"${call.summary}" failed${isUserError(error) ? `: ${error.message}` : "."} Do it by hand.`);
-    });
-  }
-  return problems;
 }
 
 function giveUp(run: Run, { address }: Planned): Promise<void> {

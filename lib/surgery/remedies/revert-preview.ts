@@ -1,11 +1,11 @@
 /** Turns a provider's planned change into what is shown and approved. */
-import { UserError } from "../../base/user-error";
 import { costsOf, isAmong } from "../../clouds";
 import { overlapsAny } from "../../drift/compare";
 import { isSensitivePath, sensitivePaths } from "../../providers/values/marks";
 import { declaredSecrets } from "../../readers/provider/secrets";
 import { looksSecret } from "../../secrets/mask";
 import { secretsOf } from "../../terraform/state-secrets";
+import { powerCalls } from "../execute/power";
 import { fingerprintOf } from "../plan/fingerprint";
 import { plannedChange, type Planning } from "../plan/planning";
 import type { PlannedChange } from "../plan/schema";
@@ -13,8 +13,6 @@ import type { LiveResource } from "../plan/stack-providers";
 import { fieldOf, isFaint, isMerged } from "../plan/value-changes";
 import type { Baseline, ProviderRepair } from "./revert-provider";
 import type { ProviderMove, Work } from "./revert-records";
-
-type Calls = Work["planned"]["always"];
 
 export const DEFERRED =
   "The code does not set apply_immediately, so AWS may hold the change until the next maintenance window.";
@@ -35,7 +33,7 @@ export async function workByProvider(planning: Planning, baseline: Baseline, rep
   const moves = update.moves.map(masked);
   const shown = shownChanges(moves);
   const extras = shownChanges(update.extras.filter((change) => !isFaint(change)).map(masked));
-  const always = await powerCalls(baseline, shown);
+  const always = await powerCalls(resource, shown);
   const { source, version } = open.installed;
   return {
     planned: {
@@ -83,16 +81,4 @@ function isSecret(
     { field: fieldOf(move), declared: to, state: null, live: from, cause: "cloud" },
     known,
   );
-}
-
-/** A provider that fails, or is killed, leaves a machine stopped. */
-async function powerCalls({ resource: { read }, instance }: Baseline, changes: PlannedChange[]): Promise<Calls> {
-  const power = read?.kind.power;
-  if (!power || !changes.some(({ field }) => isAmong(power.fields, field))) return [];
-  const reading = await read.session.readFresh(read.kind, read.target);
-  if (reading.status !== "found") {
-    const why = reading.status === "failed" ? reading.reason : "it is gone";
-    throw new UserError(`${instance.address} could not be read: ${why}`, "unavailable");
-  }
-  return JSON.parse(JSON.stringify(power.restore(read.target.id, reading.live))) as Calls;
 }

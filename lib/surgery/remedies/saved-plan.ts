@@ -5,19 +5,24 @@ import { basename, join } from "node:path";
 import { openStore } from "../../backends/backend";
 import { sha256 } from "../../backends/checksum";
 import { terraformAccess } from "../../backends/terraform-access";
+import type { Json } from "../../base/json";
 import { poll } from "../../base/retry";
 import { UserError, isUserError } from "../../base/user-error";
 import { withWorkingCopy, type WorkingCopy } from "../../readers/plan/working-copy";
 import { planReader } from "../../readers/plan/reader";
 import { compare } from "../../scan/compare";
+import type { ComparedResource } from "../../scan/types";
 import type { StackCode } from "../../stack/types";
 import type { Plan as TerraformPlan } from "../../terraform/plan-json";
 import { parseState } from "../../terraform/state";
+import { Superseded } from "../execute/journal";
+import type { Closing } from "../execute/power";
 import { Halt, stale, type Run, type Success } from "../execute/run";
 import { openCurrent, WAITS } from "../execute/state-lock";
 import { fingerprintOf } from "../plan/fingerprint";
 import { notInState, resolveTarget, stackAsPlanned, titleOf, type Planning } from "../plan/planning";
 import type { Draft, Subject, SurgeryRequest, TerraformOperation } from "../plan/schema";
+import { closingsOf, restart } from "./saved-plan-restart";
 import { changesIn, costsIn, subjectsOf } from "./saved-plan-subjects";
 
 export async function draftSavedPlan(planning: Planning, targets: SurgeryRequest["targets"]): Promise<Draft> {
@@ -88,11 +93,15 @@ export async function executeSavedPlan(run: Run, operation: TerraformOperation):
         throw stale("the cloud or the code is no longer as the saved plan found it");
       }
       // These credentials may not be the ones that made the plan.
-      await examine(planning, code, fresh);
+      const { subjects, resources } = await examine(planning, code, fresh);
+      const closings = await closingsOf(subjects, resources);
       await run.step("backup", `Back up the state at serial ${state.serial}`);
       await vault.put(plan.id, "state", stored.bytes);
-      await apply(run, copy, operation);
-    }
+      await apply(run, copy, operation, closings).catch(async (error: unknown) => {
+        if (!(error instanceof Superseded)) await restart(run, planning);
+        throw error;
+      });
+    } else await restart(run, planning);
     await run.cleanupStep("verify", "Plan again, to see that nothing is left");
     const left = changesIn((await planFor(copy, addresses)).plan).map(({ address }) => address);
     if (left.length === 0)
@@ -110,20 +119,20 @@ async function examine(
   planning: Planning,
   code: StackCode,
   plan: TerraformPlan,
-): Promise<{ subjects: Subject[]; costs: string[] }> {
+): Promise<{ subjects: Subject[]; costs: string[]; resources: ComparedResource[] }> {
   const { state, access } = planning;
   const comparison = await compare(stackAsPlanned(planning, code), planReader(plan), undefined, { access });
   const subjects = subjectsOf(plan, comparison, state);
-  return { subjects, costs: costsIn(subjects, comparison) };
+  return { subjects, costs: costsIn(subjects, comparison), resources: comparison.resources };
 }
 
-async function apply(run: Run, copy: WorkingCopy, { digest }: TerraformOperation): Promise<void> {
+async function apply(run: Run, copy: WorkingCopy, { digest }: TerraformOperation, closings: Closing[]): Promise<void> {
   const saved = await run.vault.get(run.plan.id, "saved-plan");
   if (!saved || sha256(saved) !== digest)
     throw stale("the saved plan is not here, or is not the one that was approved");
   const file = join(copy.scratch, "approved.tfplan");
   await writeFile(file, saved, { mode: 0o600 });
-  await run.step("apply", "Apply the saved plan");
+  await run.step("apply", "Apply the saved plan", { closings } as Json);
   try {
     await copy.apply("-no-color", `-lock-timeout=${Math.ceil(run.lockTimeoutMs / 1000)}s`, file);
   } catch (error) {
