@@ -119,7 +119,8 @@ const keep = (logGroupName: string, retentionInDays: number) =>
 const daysOf = async (logGroupNamePrefix: string) =>
   (await sdk("logs", "DescribeLogGroups", { logGroupNamePrefix })).logGroups[0].retentionInDays;
 
-const resize = (Value: string) => sdk("ec2", "ModifyInstanceAttribute", { InstanceId: stored("aws_instance").id, InstanceType: { Value } });
+const resize = (Value: string) =>
+  sdk("ec2", "ModifyInstanceAttribute", { InstanceId: stored("aws_instance").id, InstanceType: { Value } });
 async function power() {
   const [{ InstanceType, State }] = (await sdk("ec2", "DescribeInstances", {})).Reservations[0].Instances;
   return `${InstanceType} ${State.Name}`;
@@ -267,11 +268,18 @@ describe("through the provider", () => {
 
 test("a saved plan says that it stops an instance, and starts it again when its apply fails", async () => {
   await resize("t3.large");
-  const plan = await planSurgery(stack, { kind: "revert", deep: true, targets: [{ target: "aws_instance.web" }] }, vault);
+  const plan = await planSurgery(
+    stack,
+    { kind: "revert", deep: true, targets: [{ target: "aws_instance.web" }] },
+    vault,
+  );
   expect(plan.warnings).toEqual([expect.stringContaining("Stops the instance")]);
   proxy.intercept = async (call, forward) =>
     call.action === "StopInstances" ? (await forward(), awsError(call, "InvalidParameterValue", 400)) : undefined;
-  expect(await executeInMemory(plan, stack, vault)).toMatchObject({ status: "failed", message: expect.stringContaining("InvalidParameterValue") });
+  expect(await executeInMemory(plan, stack, vault)).toMatchObject({
+    status: "failed",
+    message: expect.stringContaining("InvalidParameterValue"),
+  });
   expect(await power()).toBe("t3.large running");
 });
 

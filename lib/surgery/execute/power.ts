@@ -9,7 +9,10 @@ import type { Run } from "./run";
 export type Closing = Pick<CloudOperation["resources"][number], "address" | "region" | "always">;
 
 /** Empty unless one of the changes stops it. */
-export async function powerCalls({ read, result }: ComparedResource, changes: { field: string }[]): Promise<Closing["always"]> {
+export async function powerCalls(
+  { read, result }: ComparedResource,
+  changes: { field: string }[],
+): Promise<Closing["always"]> {
   const power = read?.kind.power;
   if (!power || !changes.some(({ field }) => isAmong(power.fields, field))) return [];
   const reading = await read.session.readFresh(read.kind, read.target);
@@ -36,4 +39,3 @@ export async function sendAlways(
   }
   return problems;
 }
-

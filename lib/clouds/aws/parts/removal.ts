@@ -167,9 +167,10 @@ function wholeList(
 ): Json[] {
   const { extra, lacking } = request.delta(field);
   const among = (items: Json[]) => (raw: Json) => items.map(keyOf).includes(rawKeyOf(raw));
-  const listIn = (attributes: RevertRequest["live"]): Json[] => blocks(record(attributes[field + "_raw"])[path]);
+  const listIn = (attributes: RevertRequest["live"]): Json[] => blocks(at(attributes, `${field}_raw.${path}`));
   const restored = listIn(request.earlier).filter(among(lacking));
-  if (restored.length < lacking.length) request.leaveToProvider(`Not all of ${field} is at hand.`);
+  if (restored.length < lacking.length || listIn(request.live).filter(among(extra)).length < extra.length)
+    request.leaveToProvider(`Not all of ${field} is at hand.`);
   return [...listIn(request.live).filter((raw) => !among([...extra, ...lacking])(raw)), ...restored];
 }
 
@@ -177,18 +178,13 @@ export const grants: Removal<Aws> = {
   writes: ["s3:PutBucketAcl"],
   async read(api, Bucket) {
     const { Owner, Grants } = await api.call("s3", "GetBucketAcl", { Bucket });
-    // The call that sets grants needs each grantee's type, which the SDK does not always read from the reply.
-    const typed = Grants?.map(({ Grantee, Permission }) => ({
-      Grantee: { ...Grantee, Type: Grantee?.Type ?? (Grantee?.URI ? "Group" : "CanonicalUser") },
-      Permission,
-    }));
-    return { grant_raw: plain({ Owner, Grants: typed }) };
+    return { grant_raw: plain({ Owner, Grants }) };
   },
   calls(request) {
     const keyOf = (raw: Json): string =>
       canonical(compact({ id: at(raw, "Grantee.ID"), uri: at(raw, "Grantee.URI"), permission: at(raw, "Permission") }));
     const Grants = wholeList(request, "grant", "Grants", canonical, keyOf);
-    const AccessControlPolicy = { Owner: record(request.live.grant_raw).Owner, Grants };
+    const AccessControlPolicy = { Owner: at(request.live, "grant_raw.Owner"), Grants };
     return [step("s3", "PutBucketAcl", { Bucket: request.id, AccessControlPolicy }, "Set the bucket's grants")];
   },
 };
