@@ -56,6 +56,8 @@ async function scanFolder(dir: string, options: LocalOptions, flags: ScanFlags):
   const onDownload = flags.quick ? undefined : (await import("./provider-progress")).providerProgress();
   const stack = await openLocalStack(dir, options, { onDownload });
   try {
+    // The state arrives while the reader loads. A failure is met where the scan asks for it.
+    if (!flags.deep) stack.snapshot().catch(() => {});
     const reader = flags.deep
       ? await planWithBinary(stack, flags)
       : await readerFor(stack, flags.quick ? "quick" : "full");

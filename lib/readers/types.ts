@@ -11,6 +11,8 @@ import type { State, StateInstance } from "../terraform/state";
 export interface Reader {
   /** The state to compare against, for a reader that brings its own view of it. Otherwise it is the stored one. */
   state?(stored: State | undefined): State;
+  /** The attributes that its reading of an instance should have. Parts outside them are read meanwhile. */
+  shows?(instance: StateInstance): string[];
   /** Never writes. What could not be read is a reading too: it rejects only when aborted. */
   read(request: ReadRequest): Promise<ReadResult>;
 }

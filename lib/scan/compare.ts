@@ -15,7 +15,7 @@ import { claimsIn, judgeWithClaims } from "./claims";
 import type { ReadInstance } from "./judge";
 import { judgeUnapplied } from "./never-applied";
 import { markSecrets } from "./publish/mark-secrets";
-import { readParts } from "./read-parts";
+import { askAhead, readParts } from "./read-parts";
 import type { Comparison, ScannedStack, ScanOptions } from "./types";
 import { watchOf } from "./watch";
 
@@ -46,21 +46,26 @@ export async function compare(
 
   signal?.throwIfAborted();
   onProgress?.(`Reading ${instances.length} ${instances.length === 1 ? "resource" : "resources"} from the cloud`);
-  const [{ mode, reads, unapplied, secrets = [], diagnostics = [] }] = await Promise.all([
-    reader.read({ instances, state, code, evaluation, links, notBefore, signal, onProgress }),
-    !scope && evaluateBodies(evaluation),
-  ]);
-  const remembered = readMemory(stack.memory, state.lineage);
-  const read = instances.map((instance): ReadInstance => ({
-    ...reads.get(instance)!,
+  const placed = instances.map((instance) => ({
     instance,
     presence: evaluation?.find(instance.address),
     place: links.accountRegionOf(providerKey(instance.provider), accountRegionOf(instance.type, instance.attributes)),
-    watch: watchOf(instance, { state, code, remembered }),
+  }));
+  const ahead = { claims: claimsIn({ state, evaluation, links }, []), links, notBefore, asked: new Map() };
+  const [{ mode, reads, unapplied, secrets = [], diagnostics = [] }] = await Promise.all([
+    reader.read({ instances, state, code, evaluation, links, notBefore, signal, onProgress }),
+    !scope && evaluateBodies(evaluation),
+    Promise.all(placed.map((one) => askAhead(one, reader, ahead))),
+  ]);
+  const remembered = readMemory(stack.memory, state.lineage);
+  const read = placed.map((one): ReadInstance => ({
+    ...reads.get(one.instance)!,
+    ...one,
+    watch: watchOf(one.instance, { state, code, remembered }),
   }));
 
   const claims = claimsIn({ state, evaluation, links }, read);
-  diagnostics.push(...(await readParts(read, { claims, links, notBefore })));
+  diagnostics.push(...(await readParts(read, { ...ahead, claims })));
   const judged = await judgeWithClaims(read, { claims, stack, state, diagnostics });
   const resources = [
     ...judged,

@@ -160,6 +160,23 @@ describe("a part's own read", () => {
     expect(await scan("throttled", block(SECRET))).toMatchObject({ code: 1, status: "unchecked" });
     expect(await scan("throttled", block(SECRET, 'policy = "{}"'))).toMatchObject({ code: 0, notCompared: ["policy"] });
   });
+
+  test("is made once, before the reader has answered, and counts for nothing if the resource is gone", async () => {
+    const session = fakeSession({});
+    const answered: string[] = [];
+    const read = async (kind, targets) => {
+      const isPart = kind.type.endsWith(".policy");
+      if (!isPart) await new Promise(setImmediate);
+      answered.push(isPart ? "part" : "resource");
+      return isPart ? [{ status: "failed", failure: "error", reason: "No." }] : session.read(kind, targets);
+    };
+    const connect = async () => ({ session: { ...session, read }, region: "eu-west-1" });
+    const { first } = await scanFake(await folder(block(SECRET)), { [SECRET]: {} }, {}, { connect });
+    expect([first.status, first.unread]).toEqual(["missing", undefined]);
+    Object.assign(session, fakeSession({ it: {} }));
+    await scanFake(await folder(block(SECRET)), { [SECRET]: {} }, {}, { connect });
+    expect(answered).toEqual(["part", "resource", "part", "resource"]);
+  });
 });
 
 test("a stray policy is resolved once a resource of its own declares it", async () => {

@@ -8,11 +8,13 @@ import {
   kindOfPart,
   type Parent,
   parentOfType,
+  type Reading,
   type Target,
 } from "../clouds";
 import type { Attributes } from "../drift/attributes";
 import { attributeOf, unownedItems } from "../drift/compare-parts";
 import { openParts } from "../drift/open-parts";
+import type { Reader } from "../readers/types";
 import { count } from "../report/text";
 import type { ReportDiagnostic } from "../report/types";
 import { type Link, type Links, regionFor } from "../stack/connections";
@@ -34,9 +36,38 @@ interface Context {
   claims: ClaimIndex;
   links: Links;
   notBefore: number;
+  /** The reads that have begun, so that none is made twice. */
+  asked: Map<string, Promise<Reading[]>>;
 }
 
 const kinds = new Map<CloudPart, Kind>();
+
+function ask(parent: Parent, part: CloudPart, link: Link, target: Target, context: Context): Promise<Reading[]> {
+  const { asked, notBefore } = context;
+  const key = JSON.stringify([parent.type, part.name, link.account, target.region, target.id]);
+  if (!kinds.has(part)) kinds.set(part, kindOfPart(parent, part));
+  if (!asked.has(key)) asked.set(key, link.session.read(kinds.get(part)!, [target], { notBefore }));
+  return asked.get(key)!;
+}
+
+/** While the reader works, asks for the parts that it will not show. `readParts` decides which answers count. */
+export async function askAhead(one: Omit<ReadInstance, "reading">, reader: Reader, context: Context): Promise<void> {
+  const { type, attributes, provider, flat } = one.instance;
+  const parent = parentOfType(type);
+  const id = parent && idOf(parent, attributes);
+  const shown = id && !flat && isInCode(one) && reader.shows?.(one.instance);
+  if (!shown) return;
+  const hidden = parent.parts.filter((part) => part.read && (part.alwaysRead || !shown.includes(attributeOf(part))));
+  if (hidden.length === 0) return;
+  const own = accountRegionOf(type, attributes);
+  const link = await context.links.open(providerKey(provider), parent.cloud, own);
+  if ("reason" in link) return;
+  const region = regionFor(parent, own, link);
+  if (typeof region !== "string") return;
+  const subject = subjectOf({ ...one, link, reading: { status: "absent" } }, context.claims);
+  const target = { id, region, state: attributes };
+  await Promise.all(openParts(hidden, subject).map((part) => ask(parent, part, link, target, context)));
+}
 
 /** Sets `parts` on each instance that has some to read. Resolves to a warning for each permission that is lacking. */
 export async function readParts(read: ReadInstance[], context: Context): Promise<ReportDiagnostic[]> {
@@ -47,7 +78,8 @@ export async function readParts(read: ReadInstance[], context: Context): Promise
   }));
 }
 
-async function readPartsOf(one: ReadInstance, { claims, links, notBefore }: Context): Promise<string[]> {
+async function readPartsOf(one: ReadInstance, context: Context): Promise<string[]> {
+  const { claims, links } = context;
   const { type, attributes, provider } = one.instance;
   const parent = parentOfType(type);
   const id = parent && idOf(parent, attributes);
@@ -68,8 +100,7 @@ async function readPartsOf(one: ReadInstance, { claims, links, notBefore }: Cont
   const target = { id, region, state: attributes };
   Object.assign(parts, { link, target });
   const denials = wanted.map(async (part): Promise<string[]> => {
-    if (!kinds.has(part)) kinds.set(part, kindOfPart(parent, part));
-    const [answer] = await link.session.read(kinds.get(part)!, [target], { notBefore });
+    const [answer] = await ask(parent, part, link, target, context);
     if (answer?.status === "found") Object.assign(parts.live, answer.live);
     if (answer?.status !== "failed" || isShown(part)) return [];
     if (answer.failure !== "denied") {
@@ -83,9 +114,13 @@ async function readPartsOf(one: ReadInstance, { claims, links, notBefore }: Cont
   return (await Promise.all(denials)).flat();
 }
 
+function isInCode({ presence }: Pick<ReadInstance, "presence">): boolean {
+  return presence?.status !== "absent" && presence?.status !== "removed";
+}
+
 function partsToRead(one: ReadInstance, parent: Parent, claims: ClaimIndex): CloudPart[] {
-  const { reading, presence, fate, instance } = one;
-  const isKept = fate ? fate === "kept" : presence?.status !== "absent" && presence?.status !== "removed";
+  const { reading, fate, instance } = one;
+  const isKept = fate ? fate === "kept" : isInCode(one);
   // A type with no kind has no reading at quick depth, but its parts can be read all the same.
   const hasNoReader = reading.status === "unread" && !reading.failed && !fate && !kindOf(instance.type);
   if (!isKept || instance.flat || (reading.status !== "found" && !hasNoReader)) return [];

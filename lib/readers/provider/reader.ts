@@ -20,6 +20,7 @@ type Answer = [StateInstance, InstanceRead] | Shortfall;
 /** The stack's own providers read and plan every resource. Where they cannot, the sweep's result stands. */
 export function providerReader(hosting: ProviderHosting): Reader {
   return {
+    shows: ({ attributes }) => Object.keys(attributes),
     async read(request) {
       const reads = new Map<StateInstance, InstanceRead>();
       const groups = new Map<string, StateInstance[]>();
@@ -74,5 +75,8 @@ async function readGroup(
     const warning = `The provider ${name} was denied access to ${instance.type}. Give the credentials the read policy for full scans.`;
     return { instance, reason: `Access was denied. ${reason}`, isFailure: false, warning };
   };
-  return Promise.all(instances.map(answerFor)).finally(() => open.provider.release());
+  // A resource with more attributes takes more calls, one after another, so it should not be the last to start.
+  const sized = instances.map((instance) => ({ instance, size: Object.keys(instance.attributes).length }));
+  sized.sort((left, right) => right.size - left.size);
+  return Promise.all(sized.map(({ instance }) => answerFor(instance))).finally(() => open.provider.release());
 }

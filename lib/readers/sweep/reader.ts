@@ -13,6 +13,7 @@ interface Lookup {
 
 /** Our own bulk calls, in one batch for each session and kind. */
 export const sweepReader: Reader = {
+  shows: ({ type }) => kindOf(type)?.fields.map(({ name }) => name.split(".")[0]!) ?? [],
   async read({ instances, links, notBefore }) {
     const reads = new Map<StateInstance, InstanceRead>();
     const batches = new Map<CloudSession, Map<Kind, Lookup[]>>();
