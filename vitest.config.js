@@ -22,7 +22,17 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", env, include: ["{lib,app,components}/**/*.test.ts"], testTimeout: 30_000 },
+        test: {
+          name: "unit",
+          env,
+          include: ["{lib,app,components}/**/*.test.ts"],
+          // Loading lib again for each file would take half of the run.
+          isolate: false,
+          maxWorkers: availableParallelism(),
+          unstubEnvs: true,
+          restoreMocks: true,
+          testTimeout: 30_000,
+        },
       },
       {
         extends: true,

@@ -94,14 +94,17 @@ export async function judgeWithClaims(
 ): Promise<Judged[]> {
   const judged = read.map((one) => judge(one, claims));
   if (!stack.others || !judged.some(isWrong)) return judged;
+  const hasStrays = judged.some(({ differences }) => differences.some(({ stray }) => stray));
   const warn = (why: string): void => {
-    if (!judged.some(({ differences }) => differences.some(({ stray }) => stray))) return;
+    if (!hasStrays) return;
     const message = `A rule or attachment shown as drift may belong to another stack. ${why}`;
     diagnostics.push({ severity: "warning", message });
   };
   const theirs = new ClaimIndex();
   try {
-    const owned = await stack.others(state, warn);
+    // A rule, tag or setting that another stack applied a moment ago must not look like drift.
+    const mayBeTheirs = hasStrays || judged.some(({ differences }) => differences.some(({ unset }) => unset));
+    const owned = await stack.others(state, warn, mayBeTheirs ? "now" : "request");
     for (const index of [claims, theirs]) index.add(owned);
   } catch (error) {
     if (!isUserError(error)) throw error;

@@ -25,8 +25,11 @@ export interface Stack {
   connect(access: Access): Connector;
   /** The last scan's `memory()`. */
   memory?: string;
-  /** What the other stacks near this state own. `onGap` hears of states that could not be read. */
-  others(state: State, onGap?: (why: string) => void): Promise<Ownership>;
+  /**
+   * What the other stacks near this state own, as of now or of any time since the work was requested. `onGap` hears of
+   * states that could not be read.
+   */
+  others(state: State, onGap?: (why: string) => void, asOf?: "now" | "request"): Promise<Ownership>;
   providers(): Promise<ProviderHosting>;
   /** Its surgeries run no provider. */
   isQuick?: boolean;

@@ -14,9 +14,9 @@ import { waitOn } from "./slots";
 /** Each Terraform run takes most of a gigabyte. */
 const deepTurn = pLimit(2);
 
-async function openWithState({ stack: row, progress }: ScanContext): Promise<Stack> {
+async function openWithState({ stack: row, scan, progress }: ScanContext): Promise<Stack> {
   if (row.repositoryId) progress("Fetching the code");
-  const stack = await openStack(row.id, { onProgress: progress });
+  const stack = await openStack(row.id, { requestedAt: scan.queuedAt, onProgress: progress });
   progress("Reading the state");
   waitOn(row.backendId!);
   // Until an account is used, the stack holds nothing to close.

@@ -24,11 +24,16 @@ interface Options {
    * interrupted surgery can be settled and its lock freed.
    */
   plannedLocation?: StateLocation;
+  /** When the scan was queued. */
+  requestedAt?: Date;
   onProgress?: (text: string) => void;
 }
 
 /** A registered stack, for a scan or a surgery. */
-export async function openStack(id: string, { requester, plannedLocation, onProgress }: Options = {}): Promise<Stack> {
+export async function openStack(
+  id: string,
+  { requester, plannedLocation, requestedAt, onProgress }: Options = {},
+): Promise<Stack> {
   const row = await db().stack.findUniqueOrThrow({
     where: { id },
     include: { backend: true, repository: true, memory: true },
@@ -62,7 +67,7 @@ export async function openStack(id: string, { requester, plannedLocation, onProg
     snapshot: () => (snapshot ??= takeSnapshot(source)),
     connect: (access) => registeredAccounts(accounts[access].accounts, settings.providers),
     memory: unseal<string>(row.memory?.sealed),
-    others: (state, onGap) => ownedByNeighbours(id, state, onGap),
+    others: (state, onGap, asOf) => ownedByNeighbours(id, state, onGap, asOf === "request" ? requestedAt : undefined),
     providers: async () => (await import("./provider-hosting")).providerHosting(settings.readSecrets, onProgress),
     isQuick: settings.depth === "quick",
     async terraform(access) {
