@@ -60,7 +60,7 @@ function Checks({ surgery: { verdict, review, rival, plan } }: { surgery: Surger
           {isAllowed && <Condition state="passed">Policy allows the plan</Condition>}
           {plan?.operation.type === "code" && review.at && (
             <Condition state="passed">
-              Its files and values are unchanged <When at={review.at} />
+              Its files and values were unchanged when checked <When at={review.at} />
             </Condition>
           )}
         </>
@@ -99,9 +99,7 @@ function Needs({ surgery }: { surgery: Surgery }): ReactNode {
             {isProtected && " from someone other than the requester"}
           </Condition>
         ))}
-      {unseenStacks.lacking && (
-        <Condition state="waiting">Needs another approver, for what is outside your role</Condition>
-      )}
+      {unseenStacks.lacking && <Condition state="waiting">Needs approval for what is outside your role</Condition>}
     </>
   );
 }

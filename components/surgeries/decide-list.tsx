@@ -86,7 +86,13 @@ function Entry({ surgery, checkbox }: { surgery: Surgery; checkbox: ReactNode })
           <div className="grid items-start gap-3 lg:grid-cols-[minmax(0,1fr)_20rem] lg:gap-5">
             <div className="flex min-w-0 flex-col gap-3">
               <Reach surgery={surgery} />
-              {warnings.length > 0 && <Notice tone="amber">{warnings.join(" ")}</Notice>}
+              {warnings.length > 0 && (
+                <Notice tone="amber">
+                  {warnings.map((warning, index) => (
+                    <p key={index}>{warning}</p>
+                  ))}
+                </Notice>
+              )}
               <ul className="divide-y rounded-md border bg-canvas">
                 {plan.subjects.map((subject, index) => (
                   <Changes key={index} subject={subject} />

@@ -12,7 +12,11 @@ export interface Installation {
 }
 
 /** Runs the tests once on each database. Each test gets a new, empty installation, opened in this process. */
-export function onEachDatabase(title: string, tests: (installation: Installation) => void, { shared = false } = {}) {
+export function onEachDatabase(
+  title: string,
+  tests: (installation: Installation, database: string) => void,
+  { shared = false } = {},
+) {
   describe.each(["SQLite", "PostgreSQL"])(`${title} on %s`, (database) => {
     const installation: Installation = { env: {} };
     let postgres: Awaited<ReturnType<typeof newDatabase>> | undefined;
@@ -29,7 +33,7 @@ export function onEachDatabase(title: string, tests: (installation: Installation
       await postgres?.drop();
       postgres = undefined;
     });
-    tests(installation);
+    tests(installation, database);
   });
 }
 

@@ -14,7 +14,7 @@ let moto;
 beforeAll(async () => void (moto = await startMoto()));
 afterAll(() => moto?.stop());
 
-onEachDatabase("approval", () => {
+onEachDatabase("approval", (_, database) => {
   let repository, ids, setDays, operator: Actor, approver: Actor;
   beforeEach(async () => {
     ({ repository, ids, setDays } = await sharedEstate(moto));
@@ -119,6 +119,38 @@ onEachDatabase("approval", () => {
     expect(await read(plan)).toMatchObject({ status: "succeeded" });
   });
 
+  test("of a revert and an accept of one field, only one is approved, until its branch is deleted", async () => {
+    const [accept, revert] = [await request("accept", own("a")), await request("revert", own("a"))];
+    const both = await Promise.allSettled([accept, revert].map((plan) => use.approveSurgery(approver, plan)));
+    expect(both.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
+    for (const plan of [accept, revert]) await use.withdrawSurgery(operator, plan);
+
+    const waiting = await request("revert", own("a"));
+    const { branch } = await run(await request("accept", own("a")));
+    await expect(use.approveSurgery(approver, waiting)).rejects.toThrow("waits for a merge");
+    await repository.git("branch", "-D", branch);
+    await scan();
+    expect((await activity(own("a"))).at(-1)).toMatchObject({ kind: "surgery-branch-deleted", text: branch });
+    const late = await request("accept", own("a"));
+    expect((await run(waiting)).status).toBe("succeeded");
+    await expect(use.approveSurgery(approver, late)).rejects.toThrow("has been reverted since");
+    await use.withdrawSurgery(operator, late);
+
+    expect(await stages(own("a"))).toEqual(["awaiting-scan"]);
+    await scan();
+    expect(await stages(own("a"))).toEqual(["done"]);
+    const undo = await use.planUndo(operator, waiting);
+    await work("surgery-plan");
+    const plan = { id: undo.id, hash: (await read(undo)).hash };
+    await use.requestSurgery(operator, plan);
+    await run(plan);
+    await scan();
+    expect([await stages(own("a")), (await activity(own("a"))).at(-1).kind]).toEqual([["undone"], "surgery-undone"]);
+  });
+
+  // The rest ask nothing more of the database.
+  if (database !== "SQLite") return;
+
   test("an approval counts only while its giver has the role, and no further than the token that gave it", async () => {
     const plan = await request("accept", SHARED);
     const admin = await addUser("admin");
@@ -143,7 +175,13 @@ onEachDatabase("approval", () => {
       const { status, approvals } = await read(plan);
       expect([status, approvals.some(({ counts }) => counts)]).toEqual(["requested", false]);
     }
-    expect((await run(plan)).status).toBe("succeeded");
+
+    // As the first release stored an approval: without the roles that it was given with.
+    const given = { surgeryId: plan.id, hash: plan.hash, personId: approver.id, name: approver.name };
+    await db().surgeryApproval.create({ data: given });
+    await db().surgery.update({ where: { id: plan.id }, data: { status: "approved" } });
+    await work("surgery");
+    expect((await read(plan)).status).toBe("succeeded");
   });
 
   test("the verdict is that of the moment, and a blocked surgery stays open until it is called off", async () => {
@@ -180,35 +218,6 @@ onEachDatabase("approval", () => {
     expect(await news()).toEqual([second.id]);
     await use.seeSurgeries(operator, { ids: [second.id] });
     expect(await news()).toEqual([]);
-  });
-
-  test("of a revert and an accept of one field, only one is approved, until its branch is deleted", async () => {
-    const [accept, revert] = [await request("accept", own("a")), await request("revert", own("a"))];
-    const both = await Promise.allSettled([accept, revert].map((plan) => use.approveSurgery(approver, plan)));
-    expect(both.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
-    for (const plan of [accept, revert]) await use.withdrawSurgery(operator, plan);
-
-    const waiting = await request("revert", own("a"));
-    const { branch } = await run(await request("accept", own("a")));
-    await expect(use.approveSurgery(approver, waiting)).rejects.toThrow("waits for a merge");
-    await repository.git("branch", "-D", branch);
-    await scan();
-    expect((await activity(own("a"))).at(-1)).toMatchObject({ kind: "surgery-branch-deleted", text: branch });
-    const late = await request("accept", own("a"));
-    expect((await run(waiting)).status).toBe("succeeded");
-    await expect(use.approveSurgery(approver, late)).rejects.toThrow("has been reverted since");
-    await use.withdrawSurgery(operator, late);
-
-    expect(await stages(own("a"))).toEqual(["awaiting-scan"]);
-    await scan();
-    expect(await stages(own("a"))).toEqual(["done"]);
-    const undo = await use.planUndo(operator, waiting);
-    await work("surgery-plan");
-    const plan = { id: undo.id, hash: (await read(undo)).hash };
-    await use.requestSurgery(operator, plan);
-    await run(plan);
-    await scan();
-    expect([await stages(own("a")), (await activity(own("a"))).at(-1).kind]).toEqual([["undone"], "surgery-undone"]);
   });
 
   test("an accept outlives other commits, goes stale beforehand with its file or value, and is followed to its end", async () => {

@@ -75,7 +75,7 @@ export async function detailOf(actor: Actor, found: Found): Promise<SurgeryDetai
   const isOwn = mayRequest && surgery.requesterId === actor.personId;
   const cannotApprove = whyCannotApprove(actor, surgery, needs);
   const held = isHeld(surgery);
-  const isWaiting = is("draft", "requested", "approved") || held;
+  const isWaiting = !stack.isRemoved && (is("draft", "requested", "approved") || held);
   const verdict = isWaiting ? await verdictNow(actor, found) : NO_VERDICT;
   const rival = isWaiting ? await rivalOf(db(), surgery) : undefined;
   const kept = (await db().surgerySecret.findMany({ where: { surgeryId: id }, select: { item: true } })).map(
