@@ -75,6 +75,7 @@ if (values.record || !isRecorded()) {
     for (const stack of [TEN, WHOLE]) await scan(stack).then(() => scan(stack, "--quick"));
     for (const stack of [TEN, WHOLE, ...TWENTY.slice(0, 2)]) await plan(stack);
     await withWorker(TWENTY, async () => {});
+    await scan(LARGE);
   });
 }
 
