@@ -10,7 +10,10 @@ export function mapValues<From, To>(
   object: Record<string, From>,
   change: (value: From, key: string) => To,
 ): Record<string, To> {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+  // This runs for every object of every resource. Copying is quick, and keeps a key named `__proto__` a plain one.
+  const changed: Record<string, unknown> = { ...object };
+  for (const key of Object.keys(object)) changed[key] = change(object[key]!, key);
+  return changed as Record<string, To>;
 }
 
 export function kindOf(type: ValueType): string {
