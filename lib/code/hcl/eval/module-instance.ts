@@ -13,7 +13,7 @@ import { Resource } from "./resource";
 import { convert } from "./values/convert";
 import { derived, marked, NOWHERE, via } from "./values/provenance";
 import { stateValue } from "./values/state-value";
-import { EvaluationError, mapping, spoiledBy, text, unknown, type Value } from "./values/value";
+import { EvaluationError, mapping, spoiledBy, text, uncreated, unknown, type Value } from "./values/value";
 import type { Input } from "./variables/inputs";
 
 export const WORKING_DIRECTORY = "path.cwd";
@@ -212,8 +212,8 @@ export class ModuleInstance implements Scope {
         const address = this.qualify(name + printKey(key));
         const object = this.world.stateOf(address);
         const isSecret = (attribute: string) => isSecretAttribute(block.labels[0]!, [attribute]);
+        if (block.name !== "data") return object ? stateValue(object, isSecret) : uncreated(address);
         const remembered = object ? stateValue(object, isSecret) : unknown(`${address} is not in the state`);
-        if (block.name !== "data") return remembered;
         const source = new Resource(this, block, key, this.expansion(block).scopes.get(key)!);
         return this.host.run.guard(name, block, () => answerOf(source, address, object?.attributes, remembered));
       }),

@@ -7,6 +7,7 @@ import { isOutdated } from "../values/value";
 async function answer(type: string, body: string, stored: object, use = `data.${type}.it.id`, inputsComplete = false) {
   const tree = memoryTree({
     "main.tf": `variable "unknown" {}\nvariable "stage" { default = "dev" }
+resource "x_logs" "gone" {}
 data "${type}" "it" {\n${body}\n}\nresource "x_user" "it" {\n value = ${use}\n}\n`,
   });
   const state = [{ address: `data.${type}.it`, attributes: { id: "answer", ...stored } }];
@@ -42,6 +43,7 @@ describe("the state's answer", () => {
     ["another filter", filter("a", "c"), filtered("a", "b")],
     ["a value fewer", filter("a"), filtered("a", "b")],
     ["a filter fewer", "", filtered("a")],
+    ["a resource that a refresh forgot", "owners = [var.unknown, x_logs.gone.arn]", { owners: ["y", ""] }],
     ["a change beside an unknown", 'owners = ["b", var.unknown]', { owners: ["y", "a"] }],
   ])("is outdated by %s", async (_, body, stored) => {
     expect(await answer("x_lookup", body, stored)).toBe("outdated");

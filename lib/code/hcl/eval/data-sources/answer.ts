@@ -1,7 +1,17 @@
 import type { Json } from "../../../../base/json";
 import type { Resource } from "../resource";
 import { via } from "../values/provenance";
-import { isMapping, mapping, outdated, spoiledBy, Undecidable, unknown, unknownIn, type Value } from "../values/value";
+import {
+  isMapping,
+  isUncreated,
+  mapping,
+  outdated,
+  spoiledBy,
+  Undecidable,
+  unknown,
+  unknownIn,
+  type Value,
+} from "../values/value";
 import { changedArgument } from "./changed-argument";
 import { isFilledInPolicy, POLICY_DOCUMENT, policyAttributes } from "./policy-document";
 
@@ -30,6 +40,8 @@ export function answerOf(source: Resource, address: string, stored: Json | undef
     }
   }
   if (stored === undefined) return source.type === POLICY_DOCUMENT && unknownIn(body) ? spoiledBy([body]) : remembered;
+  // A refresh that forgets a deleted resource reads the data source again, with a blank in that resource's place.
+  if (isUncreated(unknownIn(body)?.reason)) return outdated(`a resource that ${address} refers to`, remembered);
   const changed = changedArgument(body, stored, source.type === POLICY_DOCUMENT ? isFilledInPolicy : undefined);
   if (changed) return outdated(`the ${changed.name} of ${address}`, remembered);
   if (source.type !== "archive_file") return remembered;

@@ -119,9 +119,22 @@ export function isOutdated(reason: string | undefined): boolean {
   return !!reason?.endsWith(OUTDATED);
 }
 
-/** Of two reasons for an unknown result, an outdated answer is the one to pass on. */
+const UNCREATED = "is not in the state until an apply creates it";
+
+/** A managed resource that the state lacks. */
+export function uncreated(address: string): Unknown {
+  return unknown(`${address} ${UNCREATED}`);
+}
+
+export function isUncreated(reason: string | undefined): boolean {
+  return !!reason?.endsWith(UNCREATED);
+}
+
+/** Of two reasons for an unknown result, the one that speaks most against the state's value is passed on. */
 function graver(first: Unknown | undefined, next: Unknown | undefined): Unknown | undefined {
-  return first && (isOutdated(first.reason) || !isOutdated(next?.reason)) ? first : next;
+  if (!first || !next) return first ?? next;
+  const weight = ({ reason }: Unknown): number => (isOutdated(reason) ? 2 : isUncreated(reason) ? 1 : 0);
+  return weight(next) > weight(first) ? next : first;
 }
 
 export function sequence(kind: Sequence["kind"], items: Value[], from: Provenance = NOWHERE): Sequence {
