@@ -298,7 +298,8 @@ describe("on a server", () => {
 
   test("a stack with no repository is held to its state", () => {
     const rule = ["is_enabled", "state"].map((field) => `aws_cloudwatch_event_rule.nightly ${field}`);
-    expect(Object.keys(bare).sort()).toEqual([...rule, ...Object.keys(quick).sort()]);
+    const part = "aws_secretsmanager_secret.shared policy";
+    expect(Object.keys(bare).sort()).toEqual([...rule, part, ...Object.keys(quick)].sort());
   });
 
   test("a provider that Suture has no account for does not run", () => {

@@ -220,6 +220,7 @@ export const SIGNED_IN_PAGES = [
   "/settings",
   "/settings/audit",
   "/settings/notifications",
+  "/settings/providers",
   "/settings/retention",
   "/settings/severity",
   "/settings/sign-on",
