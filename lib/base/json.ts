@@ -8,5 +8,7 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** One step into an object or a list; undefined where there is no such step. */
 export function childOf(value: Json | undefined, step: string | number): Json | undefined {
-  return typeof value === "object" && value !== null && Object.hasOwn(value, step) ? (value as JsonObject)[step] : undefined;
+  return typeof value === "object" && value !== null && Object.hasOwn(value, step)
+    ? (value as JsonObject)[step]
+    : undefined;
 }

@@ -7,7 +7,6 @@ import { isObject, type Json, type JsonObject } from "../base/json";
  */
 export type Attributes = Record<string, Json | undefined>;
 
-
 /** Follows a dotted path, through the first of each list of blocks. */
 export function at(attributes: Attributes | Json | undefined, path: string): Json | undefined {
   let value: unknown = attributes;

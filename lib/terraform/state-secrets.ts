@@ -16,4 +16,3 @@ export function secretsOf(state: State | undefined): string[] {
   }
   return secretTexts(found);
 }
-
