@@ -14,7 +14,9 @@ import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
 import { openShare } from "../../../lib/server/shares/open";
 import { vault } from "../../../lib/server/surgeries/stored-plan";
 import { tempFolder } from "../../support";
+import { newDatabase } from "../../support/databases";
 import { onEachDatabase } from "../server/installation";
+import { copyToPostgres } from "./released-postgres";
 
 const fixture = (name: string) => readFileSync(new URL(`fixtures/${name}`, import.meta.url));
 const { madeAt, key, shareToken, apiToken } = JSON.parse(fixture("database-v1.json").toString());
@@ -79,6 +81,14 @@ afterEach(() => void vi.useRealTimers());
 
 test("the first release's database opens, whole", async () => {
   await openRuntime(readConfig({ dataDir: await firstReleaseFolder() }, { SUTURE_ENCRYPTION_KEY: key }));
+  await expectWhole().finally(closeRuntime);
+});
+
+test("the same rows on PostgreSQL are migrated, whole", async () => {
+  const { url, drop } = await newDatabase({ empty: true });
+  onTestFinished(drop);
+  await copyToPostgres(join(await firstReleaseFolder(), "suture.db"), url);
+  await openRuntime(readConfig({ dataDir: await tempFolder() }, { SUTURE_ENCRYPTION_KEY: key, DATABASE_URL: url }));
   await expectWhole().finally(closeRuntime);
 });
 
