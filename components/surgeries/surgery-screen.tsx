@@ -24,7 +24,7 @@ function saveFile({ fileName, contentType, body }: OutputOf<"downloadStateBackup
   URL.revokeObjectURL(href);
 }
 
-function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): ReactNode {
+function NextMoves({ surgery: { id, can, status, kind, message } }: { surgery: Surgery }): ReactNode {
   const router = useRouter();
   const onDone = (draft: { id: string }): void => router.push(`/surgeries/${draft.id}`);
   const undo = useAction("planUndo", { onDone });
@@ -52,6 +52,11 @@ function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): Reac
       {can.undo && (
         <Button icon={<Undo2 />} busy={undo.isPending} onClick={() => undo.mutate({ id })}>
           Undo
+        </Button>
+      )}
+      {can.planAgain && kind === "revert" && message?.includes("saved plan (--deep)") && (
+        <Button disabled={again.isPending} onClick={() => again.mutate({ id, deep: true })}>
+          Try a saved plan
         </Button>
       )}
       {can.planAgain && (

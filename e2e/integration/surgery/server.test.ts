@@ -179,7 +179,9 @@ onEachDatabase(
         use.planSurgery(approver, { stackId, kind: "revert", deep: true, targets: [{ target: item(7) }] });
       await expect(drafted(revert())).rejects.toThrow(/an admin must set the depth of .* to deep/);
       await settle({ deepScan: true });
-      const plan = await requested(approver, drafted(revert()));
+      const direct = await use.planSurgery(approver, { stackId, kind: "revert", targets: [{ target: item(7) }] });
+      await expect(drafted(Promise.resolve(direct))).rejects.toThrow(item(7));
+      const plan = await requested(approver, drafted(use.planAgain(approver, { id: direct.id, deep: true })));
       await expect(use.approveSurgery(approver, plan)).rejects.toThrow("Type that address");
       await use.approveSurgery(approver, { ...plan, confirm: [item(7)] });
       await runDue(surgeryJob);

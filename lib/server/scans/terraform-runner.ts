@@ -33,6 +33,8 @@ async function scanCloud(context: ScanContext): Promise<ScanResult> {
       .finally(stack.close);
   if (depth === "quick") return scan(await prepareTogether(() => openWithState(context)));
   if (depth === "full") return scan(await openWithState(context));
+  // A repository or a backend that does not answer must fail here, where it holds up no other deep scan.
+  (await openWithState(context)).close();
   context.progress("Waiting for other deep scans");
   waitOn("the turn of deep scans");
   let hasBegun = false;

@@ -123,10 +123,14 @@ export const planUndo = action("surgery:request", byId, async (actor, { id }) =>
   return (await startDrafts(actor, [{ stackId: surgery.stackId, undoesId: id, title: `Undo: ${surgery.title}` }]))[0]!;
 });
 
-/** The same remedy from what is true now, for a plan that has gone stale or lapsed. */
-export const planAgain = action("surgery:request", byId, async (actor, { id }) => {
-  const { stackId, title, request, undoesId, findingIds } = (await requireSurgery(actor, "surgery:request", id))
-    .surgery;
-  const what = undoesId ? { undoesId } : { request: surgeryRequestSchema.parse(request) };
-  return (await startDrafts(actor, [{ stackId, title, findingIds, ...what }]))[0]!;
-});
+/** The same remedy from what is true now, for a plan that has gone stale or lapsed. With `deep`, by a saved plan. */
+export const planAgain = action(
+  "surgery:request",
+  byId.extend({ deep: z.literal(true).optional() }),
+  async (actor, { id, ...way }) => {
+    const { stackId, title, request, undoesId, findingIds } = (await requireSurgery(actor, "surgery:request", id))
+      .surgery;
+    const what = undoesId ? { undoesId } : { request: { ...surgeryRequestSchema.parse(request), ...way } };
+    return (await startDrafts(actor, [{ stackId, title, findingIds, ...what }]))[0]!;
+  },
+);
