@@ -142,6 +142,9 @@ function pluginEnvironment(provider: InstalledProvider, env: Environment, folder
   // Some of these would write every request, with its secrets, to a file.
   const kept = Object.entries(env).filter(([name]) => !/^(TF_LOG|TF_ACC_LOG|PLUGIN_)/.test(name));
   return {
+    // Collecting garbage less often spares a scan's CPU, for a little more memory.
+    GOGC: "300",
+    GOMEMLIMIT: "1GiB",
     ...Object.fromEntries(kept),
     ...providerLogsOff(provider.source.split("/").at(-1)!),
     TF_PLUGIN_MAGIC_COOKIE: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
