@@ -1,6 +1,7 @@
 /** Who owns what: this stack by its code, and the other stacks by their states. */
 import { isUserError } from "../base/user-error";
 import { accountRegionOf, claimsOf, hasClaims } from "../clouds";
+import { declaredIn } from "../code/hcl/presence";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
 import type { Attributes } from "../drift/attributes";
 import { declaredAttributes } from "../drift/declared";
@@ -50,8 +51,7 @@ export function claimsIn({ state, evaluation, links }: Sources, read: ReadInstan
 }
 
 function declaredAt(evaluation: Evaluation | undefined, { address }: StateInstance): DeclaredResource | undefined {
-  const presence = evaluation?.find(address);
-  return presence && "resource" in presence ? presence.resource : undefined;
+  return declaredIn(evaluation?.find(address));
 }
 
 function argumentsOf(declared: DeclaredResource): Attributes {

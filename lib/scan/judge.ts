@@ -1,5 +1,6 @@
 /** Gives one instance of the state its status, from what the code and the cloud say of it. */
 import { cloudOf, crnOf, formatCrn, idOf, kindOf, kindOfParent, parentOfType, type AccountRegion } from "../clouds";
+import { declaredIn } from "../code/hcl/presence";
 import type { Presence } from "../code/hcl/types";
 import { isBlank } from "../drift/attributes";
 import { compareResource, type FieldComparison, type Subject } from "../drift/compare";
@@ -115,9 +116,7 @@ export function subjectOf(read: ReadInstance, claims: ClaimIndex): Subject {
     sensitivePaths,
     live: { ...found?.live, ...parts?.live },
     unread: { ...found?.unread, ...parts?.unread },
-    declared:
-      (presence && "resource" in presence && presence.resource) ||
-      (presence?.status === "unknown" ? presence.reason : NO_CODE),
+    declared: declaredIn(presence) ?? (presence?.status === "unknown" ? presence.reason : NO_CODE),
     claims: ids.flatMap((id) => (id ? claims.on(known!.type, id, account, region) : [])),
   };
 }
@@ -166,7 +165,7 @@ function crnOfInstance(
 /** What can be said of an instance before looking at the cloud. */
 function describe(instance: StateInstance, presence: Presence | undefined, place: AccountRegion): Judged {
   const { address, type, module, tainted } = instance;
-  const declared = presence && "resource" in presence ? presence.resource : undefined;
+  const declared = declaredIn(presence);
   const result: ComparedResource["result"] = {
     address,
     type,

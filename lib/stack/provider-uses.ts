@@ -1,4 +1,5 @@
 import { cloudModule, cloudOf, type AccountRegion, accountRegionOf } from "../clouds";
+import { declaredIn } from "../code/hcl/presence";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
 import type { State, StateInstance } from "../terraform/state";
 import type { ProviderUse } from "./types";
@@ -29,8 +30,7 @@ export function providerUses(state: State, evaluation?: Evaluation): ProviderUse
     const caller = instances.map(({ type, attributes }) => callerAccount?.(type, attributes)).find(Boolean);
     const presence = managed[0] && evaluation?.find(managed[0].address);
     const block =
-      (presence && "resource" in presence && presence.resource?.provider) ||
-      evaluation?.providers.find((provider) => providerKey(provider) === key);
+      declaredIn(presence)?.provider ?? evaluation?.providers.find((provider) => providerKey(provider) === key);
     const declared = (block && blockAccount?.(block)) ?? {};
     uses.set(key, {
       ...declared,

@@ -9,7 +9,7 @@ import { UserError } from "../../base/user-error";
 import { staticString, type Body, type Expression } from "../../code/hcl/syntax/nodes";
 import { parseFile } from "../../code/hcl/syntax/parse";
 import { refuseCommittedSettings } from "./committed";
-import type { Environment } from "./types";
+import type { Environment } from "../../base/environment";
 
 const patterns = { include: z.array(z.string()).default([]), exclude: z.array(z.string()).default([]) };
 const methodSchema = z.discriminatedUnion("kind", [

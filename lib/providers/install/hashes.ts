@@ -3,11 +3,8 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { sha256 } from "../../secrets/encryption";
 import { exclusively } from "./exclusive";
-
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
 
 /** Go's directory hash, of each file's name and its SHA-256 in hex. */
 export function h1Of(digests: Map<string, string>): string {

@@ -6,7 +6,8 @@ import { tokenVariable } from "../../code/modules/registry";
 import { addressPath, ARCH, OS, PLATFORM, type ProviderAddress } from "./address";
 import type { CliConfig } from "./cli-config";
 import { isSignedBy } from "./openpgp";
-import type { Environment, PackageSource } from "./types";
+import type { Environment } from "../../base/environment";
+import type { PackageSource } from "./types";
 
 export interface RemoteContext {
   config: CliConfig;

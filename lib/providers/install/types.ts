@@ -1,6 +1,5 @@
+import type { Environment } from "../../base/environment";
 import type { InstalledProvider, ProviderPool } from "../types";
-
-export type Environment = Record<string, string | undefined>;
 
 /** What a stack's code and state say about the provider that it needs. None of it is trusted. */
 export interface ProviderRequest {

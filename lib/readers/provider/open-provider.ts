@@ -1,4 +1,5 @@
 import { messageOf } from "../../base/user-error";
+import { declaredIn } from "../../code/hcl/presence";
 import type { DeclaredResource } from "../../code/hcl/types";
 import { text } from "../../drift/attributes";
 import type { HostedProvider, InstalledProvider } from "../../providers/types";
@@ -25,8 +26,7 @@ export interface OpenProvider {
 
 /** The resource's code, where there is any. */
 export function declaredOf({ address }: StateInstance, { evaluation }: ProviderContext): DeclaredResource | undefined {
-  const presence = evaluation?.find(address);
-  return presence && "resource" in presence ? presence.resource : undefined;
+  return declaredIn(evaluation?.find(address));
 }
 
 /** `instances` share one provider configuration. A refusal says why it cannot be had, and what to do. */

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { describeLocation, type StateLocation } from "../../backends/location";
 import { isUserError } from "../../base/user-error";
 import { jsonAt, withPlainValues } from "../../code/hcl/eval/values/state-value";
+import { declaredIn } from "../../code/hcl/presence";
 import type { Configuration, Evaluation, RootModule } from "../../code/hcl/types";
 import { loadConfiguration } from "../../code/load";
 import type { SourceTree } from "../../git/source-tree";
@@ -132,7 +133,7 @@ async function agreement(
   const result = { same: 0, compared: 0 };
   for (const { address, attributes } of instances.map(withPlainValues)) {
     const presence = evaluation?.find(address);
-    const resource = presence && "resource" in presence ? presence.resource : undefined;
+    const resource = declaredIn(presence);
     for (const name of resource?.keys([]).keys ?? []) {
       const [declared, actual] = [resource!.get([name]), jsonAt(attributes, [name])];
       if (declared.status !== "known" || actual == null || Array.isArray(actual)) continue;

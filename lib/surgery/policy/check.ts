@@ -1,3 +1,4 @@
+import { declaredIn } from "../../code/hcl/presence";
 import { describeLocation, hasLocking } from "../../backends/location";
 import { UserError, isUserError } from "../../base/user-error";
 import { cloudOf } from "../../clouds";
@@ -163,8 +164,7 @@ async function preventedDestroys(plan: Plan, code: StackCode): Promise<string[]>
     const presence = evaluation.find(address);
     const block = blockAddress(parseAddress(address));
     const resource =
-      ("resource" in presence ? presence.resource : undefined) ??
-      guarded.find((other) => blockAddress(parseAddress(other.address)) === block);
+      declaredIn(presence) ?? guarded.find((other) => blockAddress(parseAddress(other.address)) === block);
     if (!resource?.preventDestroy) return [];
     return [
       `${address} has prevent_destroy (${resource.block.file}:${resource.block.line}). Remove that setting first.`,

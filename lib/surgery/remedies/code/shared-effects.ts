@@ -1,6 +1,7 @@
 /** Finds what else an edit would change, by evaluating each stack that uses the edited files before and after it. */
 import { isUserError } from "../../../base/user-error";
 import { kindOf } from "../../../clouds";
+import { declaredIn } from "../../../code/hcl/presence";
 import type { Configuration, DeclaredBody, DeclaredResource, Evaluation, ValuePath } from "../../../code/hcl/types";
 import { loadConfiguration } from "../../../code/load";
 import { findRoots } from "../../../code/roots";
@@ -22,7 +23,7 @@ export interface InstanceEffect {
 export function instanceEffects(before: Evaluation, after: Evaluation, known: Iterable<string> = []): InstanceEffect[] {
   const resourceAt = (evaluation: Evaluation, address: string): DeclaredResource | undefined => {
     const presence = evaluation.find(address);
-    return "resource" in presence ? presence.resource : undefined;
+    return declaredIn(presence);
   };
   const seen = new Set<string>();
   return [...new Set([...before.resources.keys(), ...after.resources.keys(), ...known])].flatMap((address) => {
