@@ -6,6 +6,7 @@ export { costsOf, isAmong, type FieldMove } from "./costs";
 export { providerLimitOn, SAVED_PLAN } from "./provider-limits";
 export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
 export type { BlockAccount } from "./driver";
+export type * from "./events";
 export { idOf, type Failure, type Kind, type AccountRegion, type Reading, type Target } from "./kind";
 export { withRemovals, kindOfParent, kindOfPart, type CloudPart, type Parent } from "./part";
 export type { HarmlessSetting } from "./provider-rules";
