@@ -15,6 +15,7 @@ export function fakeProvider(
   return {
     schema: async () => schema,
     upgrade: async ({ type, attributes }) => ({ type, value: whole(attributes) }),
+    import: async (type, key) => ({ type, value: whole("id" in key ? key : key.identity) }),
     async read({ type, value }) {
       const found = live[String(value.id)];
       if (found instanceof Error) throw found;

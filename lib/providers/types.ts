@@ -88,6 +88,9 @@ export interface ProviderObject {
   identity?: Uint8Array;
 }
 
+/** What an `import` block gives: an id, or the attributes of the type's identity. */
+export type ImportKey = { id: string } | { identity: JsonObject };
+
 export interface ProviderPlan {
   /** Null at each of `unknownPaths`. */
   planned: JsonObject;
@@ -109,6 +112,8 @@ export interface HostedProvider {
   schema(type: string): Promise<ResourceSchema | undefined>;
   /** Brings a stored object to the current schema. Reads no cloud. */
   upgrade(stored: StoredObject, signal?: AbortSignal): Promise<ProviderObject>;
+  /** Only enough of the object for `read` to find it. Many providers do not look whether it exists. */
+  import(type: string, key: ImportKey, signal?: AbortSignal): Promise<ProviderObject | undefined>;
   /** Undefined when the provider says that it is gone. */
   read(prior: ProviderObject, signal?: AbortSignal): Promise<ProviderObject | undefined>;
   /**

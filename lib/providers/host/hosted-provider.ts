@@ -5,6 +5,7 @@ import { UserError } from "../../base/user-error";
 import type {
   AttributePath,
   HostedProvider,
+  ImportKey,
   ProviderObject,
   ProviderPlan,
   ProviderSetup,
@@ -60,6 +61,16 @@ export class ProviderLease implements HostedProvider {
       private: stored.private ? Buffer.from(stored.private, "base64") : undefined,
       identity: await this.upgradeIdentity(stored, signal),
     };
+  }
+
+  async import(type: string, key: ImportKey, signal?: AbortSignal): Promise<ProviderObject | undefined> {
+    const schema = await this.requireSchema(type);
+    const by = "id" in key ? key : { identity: wireIdentity(await this.encodeIdentity(type, key.identity)) };
+    const { resources, deferred } = await this.call("import", { type, ...by, client }, { signal });
+    // Old providers add the resource's rules or attachments, as objects of other types.
+    const own = resources.find((resource) => resource.type === type);
+    const value = (own || deferred) && this.state(schema, { ...own, deferred }).value;
+    return value ? { type, value, ...carried(own!) } : undefined;
   }
 
   async read(prior: ProviderObject, signal?: AbortSignal): Promise<ProviderObject | undefined> {
@@ -161,6 +172,12 @@ export class ProviderLease implements HostedProvider {
     if (version === schema.version) return encodeValue(convertValue(identity.value, schema.type), schema.type);
     const stored = { json: Buffer.from(JSON.stringify(identity.value)) };
     return carried(await this.call("upgradeIdentity", { type, version, stored }, { signal })).identity;
+  }
+
+  private async encodeIdentity(type: string, identity: JsonObject): Promise<Uint8Array> {
+    const schema = await this.schemas.identity(this.setup.provider, type);
+    if (!schema) throw this.fault(`cannot import a ${type} by its identity`);
+    return encodeValue(convertValue(identity, schema.type), schema.type);
   }
 
   private async requireSchema(type: string): Promise<ResourceSchema> {

@@ -52,6 +52,7 @@ export interface Replies {
   read: { state?: WireValue; private?: Uint8Array; identity?: WireIdentity; deferred?: object };
   plan: Replies["read"] & { replace: WirePath[]; legacyTypeSystem?: boolean };
   apply: Replies["read"];
+  import: { resources: (Replies["read"] & { type: string })[]; deferred?: object };
 }
 export type Method = keyof Replies;
 export type Reply<Name extends Method> = Replies[Name] & { diagnostics: Diagnostic[] };
@@ -68,6 +69,7 @@ const MESSAGES: Record<string, string> = {
   Server: "schemaOptional:bool:2",
   Pair: "key:string:1 value:string:2",
   Stored: "json:bytes:1 flatmap:Pair[]:2",
+  Imported: "type:string:1 state:Value:2 private:bytes:3 identity:Identity:4",
   Schema: "version:int64:1 block:Block:2",
   Block: "attributes:Attribute[]:2 blocks:NestedBlock[]:3",
   NestedBlock: "name:string:1 block:Block:2 nesting:int32:3 minItems:int64:4 maxItems:int64:5",
@@ -117,6 +119,11 @@ const METHODS: Record<Method, { rpc: string; rpc5?: string; request: string; rep
     rpc: "UpgradeResourceIdentity",
     request: "type:string:1 version:int64:2 stored:Stored:3",
     reply: "identity:Identity:1 diagnostics:Diagnostic[]:2",
+  },
+  import: {
+    rpc: "ImportResourceState",
+    request: "type:string:1 id:string:2 client:Client:3 identity:Identity:4",
+    reply: "resources:Imported[]:1 diagnostics:Diagnostic[]:2 deferred:Empty:3",
   },
   read: {
     rpc: "ReadResource",
