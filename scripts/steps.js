@@ -11,6 +11,7 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 process.env.NEXT_TELEMETRY_DISABLED = "1";
 
 const SOURCES = ["app", "components", "lib", "prisma", "scripts", "next.config.js", "package-lock.json"];
+const ENDING_LENGTH = 6000;
 const BUILD_STAMP = ".next/suture-sources";
 
 export function run(program, ...args) {
@@ -20,15 +21,24 @@ export function run(program, ...args) {
 
 async function runStep(name, { command: [program, ...args], yields = false }) {
   const started = Date.now();
-  const child = spawn(program, args, { stdio: "inherit", shell: process.platform === "win32" });
+  const child = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"], shell: process.platform === "win32" });
+  let ending = "";
+  for (const stream of ["stdout", "stderr"]) {
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      process[stream].write(text);
+      ending = (ending + text).slice(-ENDING_LENGTH);
+    });
+  }
   if (yields && child.pid) setPriority(child.pid, Math.min(getPriority() + 5, 19));
   const [status] = await once(child, "close");
-  return { name, hasPassed: status === 0, seconds: Math.round((Date.now() - started) / 1000) };
+  return { name, hasPassed: status === 0, ending, seconds: Math.round((Date.now() - started) / 1000) };
 }
 
 /** Runs steps side by side, then names those that failed. One that `yields` leaves the processor to the others. */
 export async function runTogether(steps) {
   const ends = await Promise.all(Object.entries(steps).map(([name, step]) => runStep(name, step)));
+  // A failure would otherwise be buried under the output of a step that ran longer.
+  for (const { name, hasPassed, ending } of ends) if (!hasPassed) console.error(`\nThe end of ${name}:\n${ending}`);
   for (const { name, hasPassed, seconds } of ends)
     console.error(`${name}: ${hasPassed ? "done" : "FAILED"}, ${seconds} s`);
   if (ends.some(({ hasPassed }) => !hasPassed)) process.exit(1);

@@ -9,9 +9,10 @@ const report = reportOf([strayRules([22]), drifted("aws_instance.web", change("a
 
 // A pushed report needs no sandbox.
 test("someone in Tokyo filters, follows links, shares a long report and reads the logs on a phone", async ({
+  running,
   visitor,
 }) => {
-  const server = await startFirstTime([], { SUTURE_DATA_DIR: await tempFolder() });
+  const server = await running(startFirstTime([], { SUTURE_DATA_DIR: await tempFolder() }));
   const page = await visitor({ baseURL: server.url, timezoneId: "Asia/Tokyo" });
   const button = (name: string) => page.getByRole("button", { name, exact: true });
   const row = (name: RegExp) => page.getByRole("treeitem", { name });
@@ -88,5 +89,4 @@ test("someone in Tokyo filters, follows links, shares a long report and reads th
     await visit(page, "/changes?from=2026-07-01&to=2026-09-30");
     await expect(page.getByRole("link", { name: "Export CSV" })).toHaveAttribute("href", /from=2026-06-30T15%3A00/);
   });
-  await server.stop();
 });

@@ -5,6 +5,7 @@ import { type BrowserContext, type BrowserContextOptions, test as base, expect, 
 import { openSqlite } from "../../lib/server/db/client";
 import { startFirstTime } from "../integration/server/processes";
 import { tempFolder } from "../support/folders";
+import { collectFaults } from "./faults";
 
 export { expect };
 export const PASSWORD = "a long test password";
@@ -17,22 +18,6 @@ export async function createAccount(page: Page, link: string, name: string, emai
   await page.getByRole("button", { name: "Create account" }).click();
   await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
   await page.waitForLoadState("load");
-}
-
-/** Collects what no page may do: leave loopback, throw, log an error, or break the content security policy. */
-function watch(context: BrowserContext, faults: string[]) {
-  context.on("request", (request) => {
-    if (!/^(https?:\/\/(127\.0\.0\.1|localhost)[:/]|blob:|data:)/.test(request.url()))
-      faults.push(`Request to ${request.url()}`);
-  });
-  context.on("weberror", (error) => faults.push(`${error.page()?.url()}: ${error.error().message}`));
-  context.on("console", (message) => {
-    // Chromium itself logs each request that is refused or cut off, which journeys do on purpose.
-    const isError =
-      message.type() === "error" && !/^Failed to load resource: (net::|.* status of 4)/.test(message.text());
-    if (isError || message.text().includes("Content Security Policy"))
-      faults.push(`${message.page()?.url()}: ${message.text()}`);
-  });
 }
 
 /** True once no colour is on its way to another. The editor follows a change of theme a moment after the page. */
@@ -95,6 +80,8 @@ async function makeDue(temporary: string, stackId: string) {
 }
 
 interface Fixtures {
+  /** Stops a server once the test's pages have closed, since an open page fails loudly without it. */
+  running<Server extends { stop(): unknown }>(starting: Promise<Server>): Promise<Server>;
   /** Opens a page in a browser of its own, signed out. */
   visitor(options?: BrowserContextOptions): Promise<Page>;
   /** The sandbox's admin. */
@@ -120,17 +107,29 @@ export const test = base.extend<Fixtures, { sandbox: Sandbox }>({
     { scope: "worker", timeout: 900_000 },
   ],
 
-  visitor: async ({ browser }, use) => {
+  running: async ({ browser: _browser }, use) => {
+    const servers: { stop(): unknown }[] = [];
+    await use(async (starting) => {
+      const server = await starting;
+      servers.push(server);
+      return server;
+    });
+    await Promise.all(servers.map((server) => server.stop()));
+  },
+
+  // It names `running` so that it is torn down first.
+  visitor: async ({ browser, running: _running }, use) => {
     const faults: string[] = [];
     const contexts: BrowserContext[] = [];
     await use(async (options) => {
       const context = await browser.newContext(options);
       contexts.push(context);
-      watch(context, faults);
+      collectFaults(context, faults);
       return context.newPage();
     });
+    const beforeClosing = [...faults];
     for (const context of contexts) await context.close();
-    expect(faults).toEqual([]);
+    expect(beforeClosing).toEqual([]);
   },
 
   admin: async ({ sandbox, visitor }, use) =>
