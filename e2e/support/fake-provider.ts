@@ -28,6 +28,8 @@ export function fakeProvider(
       legacyTypeSystem: false,
       raw: { prior: none, config: none, planned: none },
     }),
+    listableTypes: async () => ({}),
+    list: async () => ({ items: [] }),
     validate: async () => {},
     apply: () => Promise.reject(new Error("A scan applied a plan.")),
     release() {},

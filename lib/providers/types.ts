@@ -91,6 +91,17 @@ export interface ProviderObject {
 /** What an `import` block gives: an id, or the attributes of the type's identity. */
 export type ImportKey = { id: string } | { identity: JsonObject };
 
+export interface ListedResource {
+  identity: JsonObject;
+  displayName: string;
+}
+
+/** With an `error`, there may be more than `items`. */
+export interface Listing {
+  items: ListedResource[];
+  error?: string;
+}
+
 export interface ProviderPlan {
   /** Null at each of `unknownPaths`. */
   planned: JsonObject;
@@ -114,6 +125,10 @@ export interface HostedProvider {
   upgrade(stored: StoredObject, signal?: AbortSignal): Promise<ProviderObject>;
   /** Only enough of the object for `read` to find it. Many providers do not look whether it exists. */
   import(type: string, key: ImportKey, signal?: AbortSignal): Promise<ProviderObject | undefined>;
+  /** The types that `list` takes, each with the arguments that it needs. */
+  listableTypes(): Promise<Record<string, string[]>>;
+  /** All that the cloud has of a type. Rejects when the provider sends nothing for `silenceMs`. */
+  list(type: string, config: JsonObject, silenceMs: number, signal?: AbortSignal): Promise<Listing>;
   /** Undefined when the provider says that it is gone. */
   read(prior: ProviderObject, signal?: AbortSignal): Promise<ProviderObject | undefined>;
   /**

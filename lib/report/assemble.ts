@@ -18,6 +18,7 @@ export function assembleReport(parts: Parts): Report {
     mode,
     scope,
     listsUnmanaged: parts.listsUnmanaged,
+    searches: parts.searches,
     startedAt,
     commit,
     state,

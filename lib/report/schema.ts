@@ -4,7 +4,7 @@ import type { Json } from "../base/json";
 import { inScope } from "./scope";
 import { summarize } from "./summary";
 import { SEVERITIES } from "./severity";
-import { CAUSES, type Evidence, type Report, RESOURCE_STATUSES, type StepKind } from "./types";
+import { CAUSES, type Evidence, NOT_SEARCHED_CAUSES, type Report, RESOURCE_STATUSES, type StepKind } from "./types";
 
 const label = z.string().max(4096);
 const sentence = z.string().max(65_536);
@@ -46,6 +46,18 @@ const change = z.object({
   actor: actor.optional(),
 });
 
+const importAs = z.object({ id: label.optional(), identity: z.record(label, json).optional() });
+const labels = z.array(label);
+const search = z.object({
+  account: label,
+  regions: labels,
+  types: labels,
+  taggedIn: labels,
+  notSearched: z.array(
+    z.object({ cause: z.enum(NOT_SEARCHED_CAUSES), reason: sentence, regions: labels.optional(), types: labels }),
+  ),
+});
+
 const resource = z
   .object({
     address: label.min(1).optional(),
@@ -56,6 +68,9 @@ const resource = z
     region: label.optional(),
     name: label.optional(),
     exposure: sentence.optional(),
+    importAs: importAs.optional(),
+    arn: label.optional(),
+    parts: z.array(z.object({ type: label, name: label, importAs })).optional(),
     status: z.enum(RESOURCE_STATUSES),
     reason: sentence.optional(),
     failed: z.boolean().optional(),
@@ -88,6 +103,7 @@ export const reportSchema = z
     mode: z.enum(["sweep", "full", "deep", "library"]),
     scope: z.object({ addresses: z.array(label.min(1)).max(10_000) }).optional(),
     listsUnmanaged: z.boolean().optional(),
+    searches: z.array(search).optional(),
     startedAt: time,
     commit: sha.optional(),
     state: z.object({ lineage: label, serial: z.number(), terraformVersion: label }).optional(),

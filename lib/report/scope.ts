@@ -16,11 +16,22 @@ function covers(entry: string, address: string): boolean {
   });
 }
 
+/** Whether a type is among `patterns`, where a `*` ends a prefix. */
+export function isTypeAmong(patterns: string[], type: string): boolean {
+  return patterns.some((pattern) => (pattern.endsWith("*") ? type.startsWith(pattern.slice(0, -1)) : pattern === type));
+}
+
+function coversCrn({ region, types }: NonNullable<Scope["unmanaged"]>, crn: string): boolean {
+  const [prefix, , , place, type = ""] = crn.split(":");
+  return prefix === "crn" && (place === "" || place === region) && isTypeAmong(types, type);
+}
+
 /**
  * Whether a report with this scope speaks for the address. No scope is the whole stack. A name with no key covers all
  * of its instances, and a module's address covers everything in it.
  */
 export function inScope(scope: Scope | undefined, address: string): boolean {
   if (!scope || scope.addresses.includes(address)) return true;
+  if (scope.unmanaged && coversCrn(scope.unmanaged, address)) return true;
   return scope.addresses.some((entry) => covers(entry, address));
 }

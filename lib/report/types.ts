@@ -1,6 +1,6 @@
 /** The report is a public contract: add fields, never rename them. Every value in it is already masked. */
 
-import type { Json } from "../base/json";
+import type { Json, JsonObject } from "../base/json";
 
 export const RESOURCE_STATUSES = [
   "drift",
@@ -115,6 +115,19 @@ export interface Violation {
   fix: string;
 }
 
+/** What an `import` block needs. At least one of the two is set, and a provider that gave the identity accepts it. */
+export interface ImportAs {
+  id?: string;
+  identity?: JsonObject;
+}
+
+/** What belongs to an unmanaged resource and is a Terraform resource of its own, such as a bucket's policy. */
+export interface UnmanagedPart {
+  type: string;
+  name: string;
+  importAs: ImportAs;
+}
+
 export interface ResourceResult {
   /** Absent for unmanaged resources. */
   address?: string;
@@ -129,6 +142,11 @@ export interface ResourceResult {
   name?: string;
   /** What makes an unmanaged resource public, as a sentence. */
   exposure?: string;
+  /** How to import an unmanaged resource, in its `account` and `region`. Absent for a kind, whose CRN holds its id. */
+  importAs?: ImportAs;
+  /** Of an unmanaged resource that the tagging API found. Without `importAs`, `type` is not a Terraform type. */
+  arn?: string;
+  parts?: UnmanagedPart[];
   status: ResourceStatus;
   /** Always set for `unchecked`. */
   reason?: string;
@@ -184,6 +202,31 @@ export type StatusCounts = Record<ResourceStatus, number>;
 export interface Scope {
   /** Resources, instances or modules, by their address in the state, or in the code for those that the state lacks. */
   addresses: string[];
+  /** In an inventory: the unmanaged resources of these types, in this region or in none. A `*` ends a prefix. */
+  unmanaged?: { region: string; types: string[] };
+}
+
+export const NOT_SEARCHED_CAUSES = ["denied", "failed", "no-provider", "quick", "not-listable"] as const;
+
+/** Types whose unmanaged resources may be absent from the report, for one reason. */
+export interface NotSearched {
+  cause: (typeof NOT_SEARCHED_CAUSES)[number];
+  reason: string;
+  /** Absent for every region. */
+  regions?: string[];
+  /** `*` stands for every type that the search does not name. */
+  types: string[];
+}
+
+/** Where unmanaged resources were looked for. */
+export interface Search {
+  account: string;
+  regions: string[];
+  /** The types that were listed whole, but in the regions where `notSearched` names them. */
+  types: string[];
+  /** The regions where the tagging API gave the other types' resources. It sees only those that have a tag. */
+  taggedIn: string[];
+  notSearched: NotSearched[];
 }
 
 export interface Report {
@@ -197,6 +240,8 @@ export interface Report {
   scope?: Scope;
   /** A stack's scan also listed what no state manages. */
   listsUnmanaged?: boolean;
+  /** One for each account whose unmanaged resources were looked for. */
+  searches?: Search[];
   /** ISO 8601. */
   startedAt: string;
   /** The commit whose code was evaluated. */

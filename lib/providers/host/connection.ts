@@ -11,6 +11,11 @@ export interface CallOptions {
   secrets?(): string[];
 }
 
+export interface ListEvents {
+  events: Reply<"list">[];
+  error?: string;
+}
+
 const DRAIN_OUTPUT_AFTER_MS = 1000;
 const LOST_CONNECTION = [status.UNAVAILABLE, status.CANCELLED, status.INTERNAL];
 const same = (bytes: Buffer): Buffer => bytes;
@@ -42,15 +47,51 @@ export class Connection {
   }
 
   /** Rejects with a `CallError`, or with the signal's reason. */
-  async call<Name extends Method>(method: Name, request: object, options: CallOptions): Promise<Reply<Name>> {
-    options.signal?.throwIfAborted();
-    if (this.calls++ === 0) this.drainTimer = setTimeout(() => this.drainOutput(), DRAIN_OUTPUT_AFTER_MS);
-    try {
+  call<Name extends Method>(method: Name, request: object, options: CallOptions): Promise<Reply<Name>> {
+    return this.whileDraining(options, async () => {
       const bytes = await this.send(method, encodeMessage(this.protocol, `${method}Request`, request), options);
       const reply = decodeMessage<Reply<Name>>(this.protocol, `${method}Reply`, bytes);
       const errors = describeErrors(reply.diagnostics);
       if (errors) throw new CallError("refused", this.redact(errors, options));
       return reply;
+    });
+  }
+
+  /** Reads a listing to its end. `timeoutMs` bounds the wait for each event, so a long listing is never cut. */
+  list(request: object, options: CallOptions): Promise<ListEvents> {
+    return this.whileDraining(options, async () => {
+      if (!this.process.isRunning) throw this.failure({ code: status.UNAVAILABLE, details: "" }, options);
+      const bytes = encodeMessage(this.protocol, "listRequest", request);
+      const stream = this.client.makeServerStreamRequest(rpcPath(this.protocol, "list"), same, same, bytes);
+      const events: Reply<"list">[] = [];
+      let isSilent = false;
+      const cancel = (): void => stream.cancel();
+      const timer = setTimeout(() => ((isSilent = true), cancel()), options.timeoutMs);
+      options.signal?.addEventListener("abort", cancel);
+      try {
+        for await (const event of stream) {
+          timer.refresh();
+          events.push(decodeMessage(this.protocol, "listReply", event as Buffer));
+        }
+      } catch (error) {
+        options.signal?.throwIfAborted();
+        if (!isSilent) throw this.failure(error as ServiceError, options);
+        // Cancelling ends the provider's retries, so the process can go on serving other types.
+        return { events, error: this.failure({ code: status.DEADLINE_EXCEEDED, details: "" }, options).message };
+      } finally {
+        clearTimeout(timer);
+        options.signal?.removeEventListener("abort", cancel);
+      }
+      const errors = describeErrors(events.flatMap(({ diagnostics }) => diagnostics));
+      return { events, error: errors ? this.redact(errors, options) : undefined };
+    });
+  }
+
+  private async whileDraining<Result>(options: CallOptions, work: () => Promise<Result>): Promise<Result> {
+    options.signal?.throwIfAborted();
+    if (this.calls++ === 0) this.drainTimer = setTimeout(() => this.drainOutput(), DRAIN_OUTPUT_AFTER_MS);
+    try {
+      return await work();
     } finally {
       if (--this.calls === 0) {
         clearTimeout(this.drainTimer);

@@ -6,6 +6,7 @@ import type {
   AttributePath,
   HostedProvider,
   ImportKey,
+  Listing,
   ProviderObject,
   ProviderPlan,
   ProviderSetup,
@@ -17,17 +18,19 @@ import { equalValues } from "../values/equal";
 import { attributesAlong, withoutWriteOnly } from "../values/marks";
 import { proposedState } from "../values/proposed-state";
 import { typeOfBlock, valueAt } from "../values/value-types";
-import { type Decoded, decodeObject, encodeObject, encodeValue } from "../wire/codec";
+import { type Decoded, decodeObject, decodeValue, encodeObject, encodeValue } from "../wire/codec";
 import type { Method, Replies, Reply, WireIdentity } from "../wire/messages";
 import type { CallOptions } from "./connection";
 import { pathOf, secretsInObject } from "./errors";
 import { providerName } from "./plugin-process";
 import { closedError } from "./process-group";
-import type { SchemaCache } from "./schema-cache";
+import { LIST_PREFIX, type SchemaCache } from "./schema-cache";
 import { CLIENT_CAPABILITIES as client, type Supervisor } from "./supervisor";
 
 /** Some changes take a cloud an hour, and providers have their own limits for them. */
 const APPLY_TIMEOUT_MS = 3 * 60 * 60_000;
+/** The protocol asks for a limit. A listing that reaches it says so. */
+const LIST_LIMIT = 1_000_000;
 /** No `provider_meta`: MessagePack's null. */
 const meta = { msgpack: Uint8Array.of(0xc0) };
 
@@ -71,6 +74,29 @@ export class ProviderLease implements HostedProvider {
     const own = resources.find((resource) => resource.type === type);
     const value = (own || deferred) && this.state(schema, { ...own, deferred }).value;
     return value ? { type, value, ...carried(own!) } : undefined;
+  }
+
+  async listableTypes(): Promise<Record<string, string[]>> {
+    const entries = (await this.schemas.listableTypes(this.setup.provider)).map(async (type) => {
+      const { attributes } = await this.requireSchema(LIST_PREFIX + type);
+      return [type, Object.keys(attributes).filter((name) => attributes[name]!.required)] as const;
+    });
+    return Object.fromEntries(await Promise.all(entries));
+  }
+
+  async list(type: string, given: JsonObject, silenceMs: number, signal?: AbortSignal): Promise<Listing> {
+    const schema = await this.schema(LIST_PREFIX + type);
+    const identity = await this.schemas.identity(this.setup.provider, type);
+    if (!schema || !identity) throw this.fault(`cannot list ${type}`);
+    const config = { msgpack: encodeObject(convertConfig(schema, given, "drop"), schema) };
+    const options = { timeoutMs: silenceMs, signal: this.signalFor(signal) };
+    const { events, error } = await this.supervisor.list(this.setup, { type, config, limit: LIST_LIMIT }, options);
+    const items = events.flatMap(({ identity: found, displayName = "" }) => {
+      const value = found?.data?.msgpack?.length ? decodeValue(found.data.msgpack, identity.type).value : null;
+      return value ? [{ identity: value as JsonObject, displayName }] : [];
+    });
+    const isCut = events.length >= LIST_LIMIT;
+    return { items, error: error ?? (isCut ? `There are more than ${LIST_LIMIT} of them.` : undefined) };
   }
 
   async read(prior: ProviderObject, signal?: AbortSignal): Promise<ProviderObject | undefined> {
@@ -152,11 +178,15 @@ export class ProviderLease implements HostedProvider {
     request: object,
     options: Partial<CallOptions>,
   ): Promise<Reply<Name>> {
+    return this.supervisor.call(this.setup, method, request, { ...options, signal: this.signalFor(options.signal) });
+  }
+
+  private signalFor(own: AbortSignal | undefined): AbortSignal | undefined {
     if (this.isReleased) throw closedError();
-    const signal = currentSignal(options.signal);
+    const signal = currentSignal(own);
     // A scan gives one signal to all its calls, which Node would take for a leak.
     if (signal) setMaxListeners(Infinity, signal);
-    return this.supervisor.call(this.setup, method, request, { ...options, signal });
+    return signal;
   }
 
   /** Providers refuse to upgrade an identity that is already at their version. */

@@ -10,6 +10,8 @@ import type { ProcessGroup } from "./process-group";
 
 /** The name under which the provider block's own schema is kept. No resource type has a dot. */
 export const PROVIDER_BLOCK = "provider.block";
+/** Before a type's name, for the schema of its `list` block. */
+export const LIST_PREFIX = "list.";
 const SCHEMA_TIMEOUT_MS = 120_000;
 
 export interface IdentitySchema {
@@ -75,8 +77,13 @@ export class SchemaCache {
     return Object.hasOwn(identities, type) ? identities[type] : undefined;
   }
 
+  async listableTypes(provider: InstalledProvider): Promise<string[]> {
+    const names = Object.keys((await this.index(provider)).sizes);
+    return names.filter((name) => name.startsWith(LIST_PREFIX)).map((name) => name.slice(LIST_PREFIX.length));
+  }
+
   private folderOf(provider: InstalledProvider): string {
-    return join(this.cacheDir, "schemas-1", encodeURIComponent(provider.hash));
+    return join(this.cacheDir, "schemas-2", encodeURIComponent(provider.hash));
   }
 
   private async index(provider: InstalledProvider, connection?: Connection): Promise<Index> {
@@ -114,9 +121,11 @@ async function fetchSchemas(connection: Connection): Promise<{ index: Index; fil
     if (hasKind(error, "unimplemented")) return { identities: [] };
     throw error;
   });
+  const isSafe = ({ name }: { name: string }): boolean => /^[\w-]+$/.test(name);
   const files = [
     { name: PROVIDER_BLOCK, schema: reply.provider },
-    ...reply.resources.filter(({ name }) => /^[\w-]+$/.test(name)),
+    ...reply.resources.filter(isSafe),
+    ...reply.lists.filter(isSafe).map(({ name, schema }) => ({ name: LIST_PREFIX + name, schema })),
   ].map(({ name, schema }): [string, Uint8Array] => [name, schema ?? new Uint8Array()]);
   const identityEntries = identities.map(({ name, schema }) => {
     const types = schema.attributes.map(({ name, type }) => [

@@ -5,7 +5,7 @@ import type { ProviderSetup } from "../types";
 import { convertConfig } from "../values/convert";
 import { encodeObject } from "../wire/codec";
 import type { Method, Reply } from "../wire/messages";
-import type { CallOptions, Connection } from "./connection";
+import type { CallOptions, Connection, ListEvents } from "./connection";
 import { CallError, hasKind, secretsInObject, secretsInSettings } from "./errors";
 import { providerName } from "./plugin-process";
 import { ProcessGroup } from "./process-group";
@@ -53,14 +53,27 @@ export class Supervisor {
     await unlessAborted(this.session(setup), signal);
   }
 
-  async call<Name extends Method>(
+  call<Name extends Method>(
     setup: ProviderSetup,
     method: Name,
     request: object,
     given: Partial<CallOptions>,
   ): Promise<Reply<Name>> {
     const options = { timeoutMs: this.timeoutMs, ...given };
-    const send = (session: Session): Promise<Reply<Name>> => use(session, (to) => to.call(method, request, options));
+    return this.run(setup, method, options, (to) => to.call(method, request, options));
+  }
+
+  list(setup: ProviderSetup, request: object, options: CallOptions): Promise<ListEvents> {
+    return this.run(setup, "list", options, (to) => to.list(request, options));
+  }
+
+  private async run<Result>(
+    setup: ProviderSetup,
+    method: Method,
+    options: CallOptions,
+    work: (connection: Connection) => Promise<Result>,
+  ): Promise<Result> {
+    const send = (session: Session): Promise<Result> => use(session, work);
     const session = await unlessAborted(this.session(setup), options.signal);
     try {
       return await send(session);

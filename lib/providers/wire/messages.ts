@@ -40,6 +40,7 @@ export interface Replies {
   schema: {
     provider?: Uint8Array;
     resources: { name: string; schema?: Uint8Array }[];
+    lists: { name: string; schema?: Uint8Array }[];
     capabilities?: { schemaOptional?: boolean };
   };
   identitySchemas: {
@@ -52,6 +53,8 @@ export interface Replies {
   read: { state?: WireValue; private?: Uint8Array; identity?: WireIdentity; deferred?: object };
   plan: Replies["read"] & { replace: WirePath[]; legacyTypeSystem?: boolean };
   apply: Replies["read"];
+  /** One event of a stream. */
+  list: { identity?: WireIdentity; displayName?: string };
   import: { resources: (Replies["read"] & { type: string })[]; deferred?: object };
 }
 export type Method = keyof Replies;
@@ -91,7 +94,8 @@ const METHODS: Record<Method, { rpc: string; rpc5?: string; request: string; rep
     rpc: "GetProviderSchema",
     rpc5: "GetSchema",
     request: "",
-    reply: "provider:bytes:1 resources:NamedSchema[]:2 diagnostics:Diagnostic[]:4 capabilities:Server:6",
+    reply:
+      "provider:bytes:1 resources:NamedSchema[]:2 diagnostics:Diagnostic[]:4 capabilities:Server:6 lists:NamedSchema[]:9",
   },
   identitySchemas: {
     rpc: "GetResourceIdentitySchemas",
@@ -124,6 +128,11 @@ const METHODS: Record<Method, { rpc: string; rpc5?: string; request: string; rep
     rpc: "ImportResourceState",
     request: "type:string:1 id:string:2 client:Client:3 identity:Identity:4",
     reply: "resources:Imported[]:1 diagnostics:Diagnostic[]:2 deferred:Empty:3",
+  },
+  list: {
+    rpc: "ListResource",
+    request: "type:string:1 config:Value:2 limit:int64:4",
+    reply: "identity:Identity:1 displayName:string:2 diagnostics:Diagnostic[]:4",
   },
   read: {
     rpc: "ReadResource",
