@@ -19,7 +19,7 @@ const LAYERS = [
   ["stack"],
   ["readers"],
   ["scan"],
-  ["surgery", "pipeline", "sdk"],
+  ["surgery", "review", "pipeline", "sdk"],
   ["server"],
   ["sandbox"],
   ["cli"],

@@ -118,7 +118,7 @@ function arrow({ declared, live, added }: FieldChange): string {
   return `${valueText(declared, limit)} → ${valueText(live, limit)}`;
 }
 
-function valueText(value: Json, limit = MAX_VALUE_LENGTH): string {
+export function valueText(value: Json, limit = MAX_VALUE_LENGTH): string {
   if (value === null) return "(none)";
   const text = typeof value === "string" && value !== "" ? value.replace(/\s*\n\s*/g, " ") : JSON.stringify(value);
   if (text.length <= limit) return text;
