@@ -82,7 +82,14 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
   const { plan, live = {}, failure } = reading.status === "found" ? reading : {};
   const fields = plan ? compareWithPlan(subject, plan, live, instance.type) : compareResource(subject);
   const outcome = withWatched(withParts(fields, subject), subject, read.watch);
-  Object.assign(judged, { subject, outcome, failure, differences: outcome.differences, ignored: outcome.ignored });
+  Object.assign(judged, {
+    subject,
+    plan,
+    outcome,
+    failure,
+    differences: outcome.differences,
+    ignored: outcome.ignored,
+  });
   if (reading.status === "unread") judged.onlyParts = reading.reason;
   judged.read = readOf(read, subject);
   notes.push(...notesOn(outcome, plan));

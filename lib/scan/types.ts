@@ -2,6 +2,7 @@ import type { Access, CloudSession, Kind, Target } from "../clouds";
 import type { DeclaredResource, Evaluation, Range } from "../code/hcl/types";
 import type { Attributes } from "../drift/attributes";
 import type { Subject } from "../drift/compare";
+import type { ResourcePlan } from "../drift/compare-plan";
 import type { Difference } from "../drift/difference";
 import type { Evidence, Report, ReportDiagnostic, ResourceResult, Scope } from "../report/types";
 import type { Stack } from "../stack/types";
@@ -32,6 +33,8 @@ export interface ComparedResource {
   block?: Range;
   /** What was compared; set when it was found. */
   subject?: Subject;
+  /** What its provider or Terraform plans for it; absent without a plan. */
+  plan?: ResourcePlan;
   /** How it was read; `live` is set when it was found. */
   read?: { session: CloudSession; kind: Kind; target: Target; live?: Attributes };
 }

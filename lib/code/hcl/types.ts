@@ -131,6 +131,8 @@ export interface Evaluation {
   find(stateAddress: string): Presence;
   /** The arguments of an instance of a data source. */
   dataSource?(address: string): DeclaredBody | undefined;
+  /** The texts that a module instance's variables and its calls' outputs hold, each with the expression that gives it. */
+  namedTexts?(module: string): { expression: string; text: string }[];
   imports: DeclaredImport[];
   /** The root module's provider blocks. */
   providers: DeclaredProvider[];

@@ -3,8 +3,36 @@ import { isIdentifier } from "../syntax/cursor";
 
 const LINE_WIDTH = 80;
 
+/** An expression that is no literal, such as a reference. */
+export class Computed {
+  constructor(readonly print: (indent: string) => string) {}
+}
+
+/** Written as nested blocks where a block holds it, and as a list of objects anywhere else. */
+export class Blocks {
+  constructor(readonly bodies: Arguments[]) {}
+}
+
+export type Printable = Json | Computed | Blocks | Printable[] | Arguments;
+export type Arguments = { [name: string]: Printable };
+
+export function reference(expression: string): Computed {
+  return new Computed(() => expression);
+}
+
+/** A text that starts with the value of `expression`. */
+export function prefixed(expression: string, rest: string): Computed {
+  return new Computed(() => `"\${${expression}}${printString(rest).slice(1)}`);
+}
+
+export function encoded(document: Printable): Computed {
+  return new Computed((indent) => `jsonencode(${printValue(document, indent)})`);
+}
+
 /** HCL for a value, laid out as `terraform fmt` would. `indent` is that of the line it starts on. */
-export function printValue(value: Json, indent = ""): string {
+export function printValue(value: Printable, indent = ""): string {
+  if (value instanceof Computed) return value.print(indent);
+  if (value instanceof Blocks) return printValue(value.bodies, indent);
   if (typeof value === "string") return printString(value);
   if (value === null || typeof value !== "object") return String(value);
   const inner = `${indent}  `;
@@ -14,7 +42,7 @@ export function printValue(value: Json, indent = ""): string {
     if (oneLine.length <= LINE_WIDTH && !oneLine.includes("\n")) return oneLine;
     return `[\n${items.map((item) => `${inner}${item},\n`).join("")}${indent}]`;
   }
-  const entries = Object.entries(value).map(([key, item]): [string, Json] => [printName(key), item]);
+  const entries = Object.entries(value).map(([key, item]): [string, Printable] => [printName(key), item]);
   return entries.length === 0 ? "{}" : `{\n${printAssignments(entries, inner)}${indent}}`;
 }
 
@@ -22,25 +50,20 @@ export function printValue(value: Json, indent = ""): string {
 export function printBlock(
   type: string,
   labels: string[],
-  attributes: Record<string, Json>,
+  attributes: Arguments,
   blockNames: Iterable<string> = [],
   indent = "",
 ): string {
   const names = new Set(blockNames);
   const inner = `${indent}  `;
   const entries = Object.entries(attributes);
-  const blocks = entries
-    .filter(([name]) => names.has(name))
-    .flatMap(([name, items]) =>
-      [items ?? []].flat().map((item) => printBlock(name, [], item as Record<string, Json>, names, inner)),
-    );
-  const sections = [
-    printAssignments(
-      entries.filter(([name]) => !names.has(name)),
-      inner,
-    ),
-    ...blocks,
-  ].filter(Boolean);
+  const isBlock = ([name, value]: [string, Printable]): boolean => value instanceof Blocks || names.has(name);
+  const blocks = entries.filter(isBlock).flatMap(([name, items]) => {
+    const bodies = items instanceof Blocks ? items.bodies : ([items ?? []].flat() as Arguments[]);
+    return bodies.map((body) => printBlock(name, [], body, names, inner));
+  });
+  const assignments = entries.filter((entry) => !isBlock(entry));
+  const sections = [printAssignments(assignments, inner), ...blocks].filter(Boolean);
   return `${indent}${[type, ...labels.map(printString)].join(" ")} {\n${sections.join("\n")}${indent}}\n`;
 }
 
@@ -68,7 +91,7 @@ function printString(text: string): string {
 }
 
 /** The `=` signs of consecutive one-line values align. */
-function printAssignments(entries: [string, Json][], indent: string): string {
+function printAssignments(entries: [string, Printable][], indent: string): string {
   const groups: [string, string][][] = [[]];
   for (const [name, value] of entries) {
     const printed = printValue(value, indent);

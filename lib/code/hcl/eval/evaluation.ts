@@ -11,6 +11,7 @@ import { printReference, tryReference } from "./expressions/reference";
 import { Run } from "./expressions/run";
 import { knowledgeOf } from "./knowledge";
 import { WORKING_DIRECTORY, type ModuleInstance, type World } from "./module-instance";
+import { namedTextsOf } from "./named-texts";
 import { Pass } from "./pass";
 import { findProvider, homeFor } from "./resource";
 import { secretLiteralsOf } from "./secret-literals";
@@ -66,6 +67,7 @@ export function evaluateModules(subject: Subject, options: EvaluateOptions): Eva
         return presence;
       },
       dataSource: (address) => pass.dataSource(address),
+      namedTexts: (module) => namedTextsOf(pass, module),
       imports,
       providers: [...root.module.providers.keys()].flatMap((key) => findProvider(pass.root, key) ?? []),
       knowledge: () => knowledgeOf(pass),

@@ -25,7 +25,8 @@ async function accept(files: Record<string, string>, state: Parameters<typeof st
     path,
     applySplices(files[path]!, splices),
   ]);
-  return { ...draft, edited: Object.fromEntries(edited) };
+  expect(draft.warnings.at(-1)).toContain("only the evaluation of the edited code was checked");
+  return { ...draft, warnings: draft.warnings.slice(0, -1), edited: Object.fromEntries(edited) };
 }
 
 const group = (body: string) => `resource "aws_security_group" "it" {\n${body}}\n`;

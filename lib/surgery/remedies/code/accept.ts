@@ -9,6 +9,8 @@ import type { Draft, Subject, SurgeryRequest } from "../../plan/schema";
 import { editsFor, partsApart, type Drifted } from "./accept-edits";
 import { CodeChange } from "./change";
 import { codeDraft } from "./draft";
+import { prove } from "./proof/prove";
+import { byHand as byHandAt } from "./proof/refusal";
 import type { Edit, Refusal } from "./literal-edits";
 
 export async function draftAccept(planning: Planning, targets: SurgeryRequest["targets"]): Promise<Draft> {
@@ -39,11 +41,17 @@ export async function draftAccept(planning: Planning, targets: SurgeryRequest["t
     subjects.push({ address, type, crn, action: "update", changes });
     warnings.push(...skipped);
   }
+  const settled = subjects.flatMap(({ changes }, at) =>
+    changes.map(({ field }) => ({ address: addresses[at]!, field })),
+  );
+  const proof = await prove(planning, change, settled, { mayBeShared: true });
+  if ("why" in proof) throw new UserError(`This remedy does not fit. ${byHandAt("It", proof)}`, "conflict");
   const lines = subjects.flatMap(({ address, changes }) =>
     changes.map(({ field, from, to }) => `${address}: ${field} ${JSON.stringify(from)} -> ${JSON.stringify(to)}`),
   );
   return codeDraft(planning, code!, {
     change,
+    proof,
     title: titleOf("Accept", subjects),
     explanation: `These were changed outside Terraform. The code now says what the cloud has.\n\n${lines.join("\n")}`,
     subjects,

@@ -7,10 +7,13 @@ import type { Planning } from "../../plan/planning";
 import type { Draft, Subject } from "../../plan/schema";
 import type { CodeChange } from "./change";
 import { excerptsOf, patchOf } from "./preview";
+import { describeProof, type Proof } from "./proof/prove";
 import { effectsElsewhere, instanceEffects } from "./shared-effects";
 
 export interface Proposed extends Pick<Draft, "title" | "subjects" | "warnings"> {
   change: CodeChange;
+  /** From `prove`. The preview says how far it went. */
+  proof?: Proof;
   /** The commit message's body. */
   explanation: string;
   /** The literals that may be shown, in one version of the code. */
@@ -53,6 +56,7 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
   const operation = change.operation(id, title, `${title}\n\n${proposed.explanation}`);
   const { push, changeRequest } = await stack.branchTarget();
   const uncommitted = files.filter(({ file }) => change.isUncommitted(file));
+  const proved = proposed.proof && describeProof(proposed.proof);
   const requestName = changeRequest?.forge.kind === "gitlab" ? "merge request" : "pull request";
   return {
     title,
@@ -64,9 +68,11 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
         ? [`Opens a ${requestName} on ${changeRequest.forge.project} against ${changeRequest.base}.`]
         : []),
       "The cloud, the state and every other branch are not touched.",
+      ...(proved?.effects ?? []),
     ],
     warnings: [
       ...proposed.warnings,
+      ...(proved?.warnings ?? []),
       ...uncommitted.map(({ file }) => `Your uncommitted edits to ${file} stay out of the branch.`),
     ],
     shared: [...here, ...(await effectsElsewhere(stack, code, change))],

@@ -1,0 +1,24 @@
+import { declaredIn } from "../../../../code/hcl/presence";
+import type { Evaluation, Range } from "../../../../code/hcl/types";
+
+/** Why a patch is not offered. It holds no secret. */
+export interface Failure {
+  /** A clause, with no capital and no full stop. */
+  why: string;
+  at?: Pick<Range, "file" | "line">;
+  /** The HCL that a person would write there. */
+  write?: string;
+  /** It settles the drift, and changes something else too. */
+  isShared?: boolean;
+}
+
+export function failureAt(evaluation: Evaluation, address: string, why: string): Failure {
+  return { why, at: declaredIn(evaluation.find(address))?.block };
+}
+
+/** `subject` is a field or an address. The code to write comes last, indented, on lines of its own. */
+export function byHand(subject: string, { why, at, write }: Failure): string {
+  const reason = `${subject} must be edited by hand: ${why.replace(/\.$/, "")}.`;
+  if (!write) return at && !why.includes(`${at.file}:${at.line}`) ? `${reason} See ${at.file}:${at.line}.` : reason;
+  return `${reason} ${at ? `At ${at.file}:${at.line}, write` : "Write"}:\n${write.trimEnd().replace(/^(?=.)/gm, "    ")}\n`;
+}
