@@ -1,3 +1,4 @@
+import { primaryLocation } from "@/lib/report/observations";
 import type { FieldChange, ResourceResult, StepKind, TrailStep } from "@/lib/report/types";
 
 export const STEP_KINDS: Record<StepKind, string> = {
@@ -20,7 +21,7 @@ export interface Steps {
   /** The trail, then any other literals that the value is built from. */
   steps: TrailStep[];
   trailLength: number;
-  /** The literal that supplies the value; the attribute itself when several do. */
+  /** The line that every export names too. */
   initial: number;
 }
 
@@ -35,6 +36,5 @@ export function stepsOf(resource: ResourceResult, change: FieldChange | undefine
   const indexOf = ({ file, line }: Partial<TrailStep>): number =>
     steps.findLastIndex((step) => step.file === file && step.line === line);
   for (const origin of origins) if (indexOf(origin) < 0) steps.push({ ...origin, kind: "file", label: "" });
-  const supplier = origins[0] ? indexOf(origins[0]) : steps.findLastIndex((step) => step.file);
-  return { steps, trailLength, initial: origins.length > 1 ? 0 : Math.max(0, supplier) };
+  return { steps, trailLength, initial: Math.max(0, indexOf(primaryLocation({ resource, change }) ?? {})) };
 }

@@ -23,7 +23,7 @@ export function observationsOf(resource: ResourceResult): Observation[] {
   return resource.status in WHOLE_RESOURCE ? [{ resource: { ...rest, changes: [] } }] : [];
 }
 
-/** The line to look at first. */
+/** The line to look at first. Every screen, export and message names this one. */
 export function primaryLocation({ resource, change }: Observation): SourceLocation | undefined {
   return change?.origin ?? change?.source ?? resource.source;
 }

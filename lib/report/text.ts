@@ -1,6 +1,7 @@
 import { isInSyncInPart } from "./in-part";
 import { styleText } from "node:util";
 import type { Json } from "../base/json";
+import { primaryLocation } from "./observations";
 import {
   type Cause,
   type CloudActor,
@@ -76,7 +77,7 @@ function resourceLines(resource: ResourceResult, report: Report, paint: Paint): 
     ...(reason ? [reason] : []),
     ...(source && changes.length === 0 ? [placeText(source, report)] : []),
     ...(actor ? [actorText(actor)] : []),
-    ...changes.flatMap((change) => changeLines(change, report)),
+    ...changes.flatMap((change) => changeLines(resource, change, report)),
     ...ignored.map((change) => `${change.field}: ${arrow(change)} (ignored by ignore_changes)`),
     ...Object.entries(unread).map(([field, why]) => `${field} was not read${why === reason ? "." : `: ${why}`}`),
     ...Object.entries(resource.notChecked ?? {}).map(([field, why]) => `${field} was not checked: ${why}`),
@@ -90,22 +91,31 @@ function resourceLines(resource: ResourceResult, report: Report, paint: Paint): 
   ];
 }
 
-function changeLines(change: FieldChange, report: Report): string[] {
-  const { field, cause, state, added = [], removed = [], source, origin, declaredUnknown, unset, actor } = change;
+function changeLines(resource: ResourceResult, change: FieldChange, report: Report): string[] {
+  const { field, cause, state, added = [], removed = [], declaredUnknown, actor } = change;
   const isDelta = added.length + removed.length > 0;
-  const isInPlace = !origin || (source !== undefined && contains(source, origin) && source.commit === origin.commit);
   const details = [
     ...added.map((item) => `+ ${valueText(item, Infinity)}`),
     ...removed.map((item) => `- ${valueText(item, Infinity)}`),
     ...(cause === "conflict" && !isDelta ? [`the state has ${valueText(state)}`] : []),
-    ...(source ? [`${unset ? "unset in" : "at"} ${placeText(source, report, isInPlace)}`] : []),
-    ...(!isInPlace ? [`set in ${placeText(origin, report)}`] : []),
+    ...placeLines(resource, change, report),
     ...(change.stray ? ["no stack declares what was added"] : []),
     ...(change.forcesReplacement ? ["an apply would replace the resource"] : []),
     ...(declaredUnknown ? [`compared with the state: ${declaredUnknown}`] : []),
     ...(actor ? [actorText(actor)] : []),
   ];
   return [`${field}: ${arrow(change)} (${cause}: ${CAUSE_TEXT[cause]})`, ...details.map((line) => `  ${line}`)];
+}
+
+/** The line to look at, with its commit. The attribute follows where that is another line. */
+function placeLines(resource: ResourceResult, change: FieldChange, report: Report): string[] {
+  const { source, unset, trail } = change;
+  const first = primaryLocation({ resource, change });
+  if (!source || !first) return [];
+  const isDefault = trail?.at(-1)?.kind === "module-call" && trail.length > 1;
+  const isInPlace = contains(source, first);
+  const verb = unset ? "unset in" : isDefault ? "left to its default in" : isInPlace ? "at" : "set in";
+  return [`${verb} ${placeText(first, report)}`, ...(isInPlace ? [] : [`used at ${placeText(source, report, false)}`])];
 }
 
 function contains({ file, line, endLine = line }: SourceLocation, inner: SourceLocation): boolean {

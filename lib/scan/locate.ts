@@ -39,7 +39,8 @@ export async function locate(code: StackCode, typedAddress: string, field: strin
   const difference = { field, declared: value, state: null, live: null, cause: "cloud" } as const;
   const isSecret = declared.sensitive || isSecretLiteral || looksSecret(resource.type, difference, []);
 
-  const ranges = [trace.source, ...[...trace.origins, ...trace.trail].flatMap(({ range }) => range ?? [])];
+  const nearest = trace.nearest?.() ?? trace;
+  const ranges = [nearest.source, ...[...nearest.origins, ...nearest.trail].flatMap(({ range }) => range ?? [])];
   const located = await locateRanges(evaluation.tree, ranges);
   return {
     address,
@@ -48,7 +49,7 @@ export async function locate(code: StackCode, typedAddress: string, field: strin
     ...(declared.status === "unknown" && { unknown: declared.reason }),
     ...(declared.status === "unset" && { unset: true }),
     ...(isSecret && { sensitive: true }),
-    ...placesOf(trace, new Map(ranges.map((range, index) => [range, located[index]!]))),
+    ...placesOf(nearest, new Map(ranges.map((range, index) => [range, located[index]!]))),
     commits: await commitsAt(evaluation.tree, located),
   };
 }

@@ -45,7 +45,15 @@ export interface Trace {
   insertion?: { range: Range; path: ValuePath };
   /** Set when the value is the text of an `aws_iam_policy_document`. */
   policy?: DeclaredPolicy;
+  /**
+   * The trail to the nearest line that the team owns. `pick` gives the path to the part at fault in the value as
+   * written, where an unknown is null and the text of `jsonencode` is its argument.
+   */
+  nearest?(pick?: (written: Json) => ValuePath): Trail;
 }
+
+/** What a finding shows. It opens at the first origin, or else at the source. */
+export type Trail = Pick<Trace, "source" | "origins" | "trail">;
 
 export interface DeclaredPolicy {
   /** The data source's arguments. */

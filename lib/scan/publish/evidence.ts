@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { Evaluation, Trace } from "../../code/hcl/types";
+import type { Evaluation, Trail } from "../../code/hcl/types";
 import { createRedactor } from "../../code/redact-source";
 import type { Difference } from "../../drift/difference";
 import { readText, type SourceTree } from "../../git/source-tree";
@@ -9,15 +9,20 @@ import type { Evidence, SourceLocation } from "../../report/types";
 /** The files that the locations point into, and what each blamed commit did to them, redacted. */
 export async function gatherEvidence(
   evaluation: Evaluation | undefined,
-  traces: Map<Difference, Trace>,
+  traces: Map<Difference, Trail>,
   locations: SourceLocation[],
 ): Promise<Evidence> {
   if (!evaluation || locations.length === 0) return { files: {}, diffs: [] };
   const { tree } = evaluation;
+  // A trail may end at an object that holds other values too, so only literals of the value itself are shown.
   const originsWhere = (isSecret: boolean) =>
     [...traces]
       .filter(([{ sensitive = false }]) => sensitive === isSecret)
-      .flatMap(([, { origins }]) => origins.flatMap(({ range }) => range ?? []));
+      .flatMap(([difference, { origins }]) => [
+        ...difference.trace!().origins,
+        ...origins.filter((one) => one.verbatim),
+      ])
+      .flatMap(({ range }) => range ?? []);
   const redact = createRedactor({ evaluation, shown: originsWhere(false), hidden: originsWhere(true) });
   return evidenceAt(tree, locations, redact);
 }

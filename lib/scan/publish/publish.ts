@@ -1,6 +1,6 @@
 /** Turns a comparison into a report: masks every value, and blames only what drifted. */
 import { locateRanges } from "../../code/blame";
-import type { Range, Trace } from "../../code/hcl/types";
+import type { Range, Trail } from "../../code/hcl/types";
 import type { Difference } from "../../drift/difference";
 import { traceOf } from "../../drift/trace";
 import { commitsAt } from "../../git/submodules";
@@ -13,7 +13,7 @@ import { gatherEvidence } from "./evidence";
 
 export async function publish(comparison: Comparison): Promise<ScanResult> {
   const { name, mode, scope, startedAt, state, evaluation, memory } = comparison;
-  const traces = new Map<Difference, Trace>();
+  const traces = new Map<Difference, Trail>();
   const ranges: Range[] = [];
   for (const resource of comparison.resources) {
     if (resource.block && isLocated(resource)) ranges.push(resource.block);
@@ -73,7 +73,7 @@ function isLocated({ result: { status } }: ComparedResource): boolean {
 }
 
 export function placesOf(
-  { source, origins, trail }: Trace,
+  { source, origins, trail }: Trail,
   locations: Map<Range, SourceLocation>,
 ): Partial<FieldChange> {
   const literals = origins.flatMap(({ range }) => (range ? [locations.get(range)!] : []));

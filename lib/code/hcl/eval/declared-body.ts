@@ -1,14 +1,13 @@
 import type { Json } from "../../../base/json";
 import type { SourceTree } from "../../../git/source-tree";
 import { rangeOf, staticString, type Expression, type Node } from "../syntax/nodes";
-import type { Declared, DeclaredBody, Range, Step, Trace, ValuePath } from "../types";
-import { homeOf, hopsOf, originOf, stepsOf, suppliesOf } from "./trace";
+import type { Declared, DeclaredBody, Range, Step, Trace, Trail, ValuePath } from "../types";
+import { asWritten, encodedIn, nearestTrail } from "./nearest";
+import { homeOf, hopsOf, MAX_ORIGINS, originOf, suppliesOf, trailOf } from "./trace";
 import { findAttribute } from "./values/access";
-import { documentOf, elementOf, literalOf, omissionOf, sourceOf } from "./values/provenance";
+import { documentOf, elementOf, literalOf, omissionOf, sourceOf, type Hop } from "./values/provenance";
 import { jsonAt } from "./values/state-value";
 import { deepMarks, isMapping, isSequence, toJson, unknownIn, type Mapping, type Value } from "./values/value";
-
-const MAX_ORIGINS = 50;
 
 /** Answers questions about one evaluated block. */
 export class EvaluatedBody implements DeclaredBody {
@@ -17,7 +16,7 @@ export class EvaluatedBody implements DeclaredBody {
   constructor(
     private readonly evaluate: () => Mapping,
     /** The block, or what stands for it in the repository. */
-    private readonly home: { node: Node; step: Omit<Step, "range"> },
+    private readonly home: { node: Node; step: Omit<Step, "range">; caller?: Hop },
     private readonly tree: SourceTree,
     private readonly applied?: Json,
   ) {}
@@ -63,23 +62,8 @@ export class EvaluatedBody implements DeclaredBody {
     const origins = supplies
       .map(originOf)
       .map((origin) => (isPinned(origin.range) ? { ...origin, verbatim: false } : origin));
-    const first = this.sourceStep(values, path);
-    const onward = stepsOf(supplies[0]?.hops ?? hopsOf(values.at(-1)!.from));
-    const trail = [first, ...onward.filter(({ kind }) => kind !== "attribute")];
-
-    const [origin] = origins;
-    if (origin?.range) {
-      const { kind, label, range } = origin;
-      const last = trail.at(-1)!;
-      if (trail.length > 1 && last.kind === kind && last.label === label) last.range = range;
-      else if (last.range?.file !== range.file || last.range.line !== range.line) trail.push({ kind, label, range });
-    }
-    // In a remote module, the nearest line of ours is the argument that feeds the attribute, or else the call.
-    if (
-      first.kind === "module-call" &&
-      ["module-input", "module-call", "terragrunt-input"].includes(trail[1]?.kind ?? "")
-    )
-      trail.shift();
+    const hops = supplies[0]?.hops ?? hopsOf(values.at(-1)!.from);
+    const trail = trailOf(this.sourceStep(values, path), hops, origins[0]);
     const insertion = insertionFor(values, path);
     return {
       source: trail[0]!.range!,
@@ -87,14 +71,20 @@ export class EvaluatedBody implements DeclaredBody {
       trail,
       insertion: isPinned(insertion?.range) ? undefined : insertion,
       policy: value && documentOf(value),
+      nearest: (pick) => this.nearest(value && pick ? [...path, ...pick(asWritten(value))] : path),
     };
   }
 
+  private nearest(path: ValuePath): Trail {
+    const values = this.descend(path, encodedIn);
+    return nearestTrail(this.sourceStep(values, path), values.at(-1)!, values.length > path.length, this.home.caller);
+  }
+
   /** The values along a path, from the body to as far as it leads. */
-  private descend(path: ValuePath): Value[] {
+  private descend(path: ValuePath, open = (value: Value) => value): Value[] {
     const values: Value[] = [this.value];
     for (const step of path) {
-      let parent = values.at(-1)!;
+      let parent = open(values.at(-1)!);
       const item = isSequence(parent) && parent.items[Number(step)];
       // Some providers store a single nested block as a bare object.
       const [lone, second] = isSequence(parent) && !item && typeof step === "string" ? parent.items : [];

@@ -11,7 +11,7 @@ import { emptyScope, takeName, type Host, type Scope } from "./expressions/scope
 import { variableType } from "./expressions/type-constraint";
 import { Resource } from "./resource";
 import { convert } from "./values/convert";
-import { derived, marked, NOWHERE, via } from "./values/provenance";
+import { derived, marked, NOWHERE, via, type Hop } from "./values/provenance";
 import { stateValue } from "./values/state-value";
 import { EvaluationError, mapping, spoiledBy, text, uncreated, unknown, type Value } from "./values/value";
 import type { Input } from "./variables/inputs";
@@ -61,6 +61,21 @@ export class ModuleInstance implements Scope {
   /** The nearest call that is in the repository, when this module is not. */
   get anchor(): Call | undefined {
     return this.loaded.outside ? (this.call?.parent.anchor ?? this.call) : undefined;
+  }
+
+  /** What gives this module its inputs: its call, or the unit that names it as its source. */
+  get caller(): Hop | undefined {
+    const {
+      call,
+      world: { unit },
+    } = this;
+    if (call) return { kind: "module-call", label: `module.${call.name}`, node: call.block };
+    return unit?.source && { kind: "module-call", label: "inputs", node: unit.inputs ?? unit.source };
+  }
+
+  /** The call in the root module that leads here. */
+  get outermostCaller(): Hop | undefined {
+    return this.call && (this.call.parent.outermostCaller ?? this.caller);
   }
 
   qualify(name: string): string {
@@ -150,7 +165,8 @@ export class ModuleInstance implements Scope {
     const label = `var.${name}`;
     const node = block.attributes.get("default");
     if (!node) return unknown(`${this.qualify(label)} has no value`, NOWHERE, this.call ? [] : [name]);
-    let value = via(evaluate(node.value, emptyScope(this.host)), { kind: "variable-default", label, node });
+    const hop: Hop = { kind: "variable-default", label, node, leftOutBy: this.caller };
+    let value = via(evaluate(node.value, emptyScope(this.host)), hop);
     const { anchor } = this;
     const inputs = (node.file.outside || this.loaded.pinned) && !this.call && this.world.unit?.inputs;
     if (inputs) value = via(value, { kind: "module-call", label: "inputs", node: inputs, moduleInput: name });

@@ -74,7 +74,7 @@ export class Resource extends EvaluatedBody implements DeclaredResource {
     const home = homeFor(owner, code, { kind: "block", label });
     super(
       () => evaluateBody(code, scope, RESOURCE_META),
-      home,
+      { ...home, caller: owner.outermostCaller },
       owner.world.tree,
       owner.world.stateOf(address)?.attributes,
     );

@@ -3,6 +3,8 @@ import type { Origin, Step } from "../types";
 import { literalOf, sourceOf, type Hop, type Provenance } from "./values/provenance";
 import { isMapping, isSequence, type Value } from "./values/value";
 
+export const MAX_ORIGINS = 50;
+
 export interface Supply {
   hops: Hop[];
   /** Absent for a variable given outside the repository. */
@@ -71,7 +73,25 @@ function keyNode(parent: Provenance, name: string): Expression | undefined {
   return object?.type === "object" ? object.items.find(({ key }) => staticString(key) === name)?.key : undefined;
 }
 
-export function stepsOf(hops: Hop[]): Step[] {
+/** From the attribute, through the hops, to the origin. */
+export function trailOf(first: Step, hops: Hop[], origin?: Origin): Step[] {
+  const trail = [first, ...stepsOf(hops).filter(({ kind }) => kind !== "attribute")];
+  if (origin?.range) {
+    const { kind, label, range } = origin;
+    const last = trail.at(-1)!;
+    if (trail.length > 1 && last.kind === kind && last.label === label) last.range = range;
+    else if (last.range?.file !== range.file || last.range.line !== range.line) trail.push({ kind, label, range });
+  }
+  // In a remote module, the nearest line of ours is the argument that feeds the attribute, or else the call.
+  if (
+    first.kind === "module-call" &&
+    ["module-input", "module-call", "terragrunt-input"].includes(trail[1]?.kind ?? "")
+  )
+    trail.shift();
+  return trail;
+}
+
+function stepsOf(hops: Hop[]): Step[] {
   return hops
     .filter(
       (hop, at) =>

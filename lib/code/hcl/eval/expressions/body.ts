@@ -1,7 +1,7 @@
 import { blocksNamed, type Block, type Body } from "../../syntax/nodes";
 import { unquoted } from "../../syntax/parse";
 import { pairsOf } from "../values/access";
-import { derived, literalAt, marked, NOWHERE, shapedBy, via } from "../values/provenance";
+import { derived, literalAt, madeOver, marked, NOWHERE, shapedBy, via } from "../values/provenance";
 import { EvaluationError, mapping, nothing, sequence, spoiledBy, type Mapping, type Value } from "../values/value";
 import { evaluate } from "./expression";
 import { bind, type Scope } from "./scope";
@@ -46,10 +46,13 @@ function evaluateBlocks(name: string, blocks: Block[], scope: Scope): Value {
     const collection = via(evaluate(node.value, scope), { kind: "each", label, node });
     collections.push(collection);
     if (collection.kind === "unknown") return [];
-    return pairsOf(collection).map(([key, value]) => evaluateBody(content, bind(scope, label, eachOf(key, value))));
+    return pairsOf(collection).map(([key, value]) => ({
+      ...evaluateBody(content, bind(scope, label, eachOf(key, value))),
+      madeFor: value.from,
+    }));
   });
   if (collections.some(({ kind }) => kind === "unknown")) return spoiledBy([...collections, ...items]);
-  const from = derived([], shapedBy(collections));
+  const from = madeOver(derived([], shapedBy(collections)), collections);
   // The one kind of block that every provider stores as a bare object.
   if (name === "timeouts" && items[0]) return marked(items[0], from);
   return items.length > 0 ? sequence("list", items, from) : nothing(from);

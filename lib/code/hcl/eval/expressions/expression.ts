@@ -1,8 +1,19 @@
 import { childrenOf, SPLAT_ITEM, type Expression, type ExpressionOf } from "../../syntax/nodes";
-import { getAttribute, getIndex, itemsOf, pairsOf } from "../values/access";
+import { getAttribute, getIndex, itemsOf, MissingKeyError, pairsOf } from "../values/access";
 import { asBool, asSequence, asText } from "../values/convert";
 import { applyBinary, applyLogic, applyUnary, chooseBranch } from "../values/operators";
-import { derived, joinMarks, literalAt, marked, NO_MARKS, shapedBy, type Marks } from "../values/provenance";
+import {
+  derived,
+  fallenBack,
+  joinMarks,
+  literalAt,
+  madeOver,
+  marked,
+  NO_MARKS,
+  shapedBy,
+  type Marks,
+  type Provenance,
+} from "../values/provenance";
 import {
   bool,
   checkLength,
@@ -188,7 +199,7 @@ function evaluateFor(expression: ExpressionOf<"for">, scope: Scope): Value {
     if (name) marks = joinMarks(marks, name.from);
     rows.push([name ? asText(name) : "", evaluate(expression.value, inner)]);
   }
-  const from = derived([], marks);
+  const from = madeOver(derived([], marks), [collection]);
   if (!expression.key)
     return sequence(
       "tuple",
@@ -241,13 +252,15 @@ function call(name: string, args: Value[], { host }: Scope): Value {
 /** That an option failed is itself a result of its inputs, so the option that succeeds takes on their marks. */
 function evaluateTry(options: Expression[], scope: Scope, onlyWhether: boolean): Value {
   let marks = NO_MARKS;
+  let omitted: Provenance | undefined;
   for (const option of options) {
     const [result, seen] = scope.host.run.watchCauses(() => attempt(option, scope));
+    if (result instanceof MissingKeyError) omitted ??= result.omitted;
     if (result instanceof EvaluationError) marks = joinMarks(marks, { sensitive: false, defaults: seen.defaults });
     // A computed part that we do not know might have failed.
     else if (result.kind === "unknown" || (unknownIn(result) && !isReference(option))) {
       return marked(spoiledBy([result]), marks);
-    } else return onlyWhether ? bool(true, derived([], deepMarks(result))) : marked(result, marks);
+    } else return onlyWhether ? bool(true, derived([], deepMarks(result))) : marked(fallenBack(omitted, result), marks);
   }
   if (onlyWhether) return bool(false, derived([], marks));
   throw new EvaluationError("no argument of try() succeeds");

@@ -1,6 +1,6 @@
 import type { Decimal } from "decimal.js";
 import type { HclFunction, Host } from "../expressions/scope";
-import { marked } from "../values/provenance";
+import { madeOver, marked } from "../values/provenance";
 import {
   bool,
   computedFrom,
@@ -41,13 +41,19 @@ export function computes(arity: Arity, apply: (args: Args, host: Host) => Result
 /** Moves elements without looking at them, so they may be unknown and they keep their own provenance. */
 export function rearranges(arity: Arity, apply: (args: Args, host: Host) => Value): HclFunction {
   return raw(arity, (args, host) =>
-    args.some(({ kind }) => kind === "unknown") ? spoiledBy(args) : apply(args, host),
+    args.some(({ kind }) => kind === "unknown") ? spoiledBy(args) : over(apply(args, host), args),
   );
 }
 
 /** Keeps or orders elements by their values. They keep their provenance, and take on every argument's marks. */
 export function selects(arity: Arity, apply: (args: Args) => Value): HclFunction {
-  return raw(arity, (args) => (args.some(unknownIn) ? spoiledBy(args) : marked(apply(args), computedFrom(args))));
+  return raw(arity, (args) =>
+    args.some(unknownIn) ? spoiledBy(args) : marked(over(apply(args), args), computedFrom(args)),
+  );
+}
+
+function over(result: Value, args: Value[]): Value {
+  return "contents" in result ? { ...result, from: madeOver(result.from, args) } : result;
 }
 
 export function fail(problem: string): never {

@@ -1,7 +1,7 @@
 import type { HclFunction } from "../expressions/scope";
 import { findAttribute, itemsOf, pairsOf } from "../values/access";
 import { ANY, asMapping, asSequence, asText, BOOL, convert, NUMBER, STRING, typeOf } from "../values/convert";
-import { derived, elementOf, marked, shapedBy } from "../values/provenance";
+import { derived, elementOf, fallenBack, keyOf, marked, shapedBy } from "../values/provenance";
 import { isMapping, mapping, sequence, spoiledBy, unknownIn, type Type, type Value } from "../values/value";
 import { fail, raw, rearranges, selects, type FunctionTable } from "./define";
 
@@ -36,7 +36,7 @@ export const mapFunctions: FunctionTable = {
     const found = findAttribute(map, asText(key));
     if (found) return marked(found, key.from);
     const type = map.kind === "map" ? typeOf(map) : ANY;
-    const value = fallback ?? fail("the map has no such key");
+    const value = fallenBack(keyOf(map, asText(key), "omitted"), fallback ?? fail("the map has no such key"));
     return marked(type.kind === "map" ? convert(value, type.element) : value, shapedBy([map, key]));
   }),
   keys: rearranges(1, ([map]) => column(map, 0)),

@@ -1,7 +1,16 @@
 import { asInteger, asText } from "./convert";
-import { derived, elementOf, keyOf, marked } from "./provenance";
+import { derived, elementOf, keyOf, marked, type Provenance } from "./provenance";
 import { compareText, EvaluationError, isMapping, isSequence, number, sortedKeys, spoiledBy, text } from "./value";
 import { unknown, type Sequence, type Value } from "./value";
+
+export class MissingKeyError extends EvaluationError {
+  readonly omitted: Provenance;
+
+  constructor(message: string, target: Value, key: string) {
+    super(message);
+    this.omitted = keyOf(target, key, "omitted");
+  }
+}
 
 /** Undefined when a known map or object lacks the key. */
 export function findAttribute(target: Value, name: string): Value | undefined {
@@ -17,7 +26,7 @@ export function findAttribute(target: Value, name: string): Value | undefined {
 
 export function getAttribute(target: Value, name: string): Value {
   const found = findAttribute(target, name);
-  if (!found) throw new EvaluationError(`there is no attribute ${name}`);
+  if (!found) throw new MissingKeyError(`there is no attribute ${name}`, target, name);
   return found;
 }
 
@@ -26,7 +35,7 @@ export function getIndex(target: Value, key: Value): Value {
   if (target.kind === "set") throw new EvaluationError("a set has no indexes");
   const item = isSequence(target) && target.items[asInteger(key)];
   const found = isSequence(target) ? item && elementOf(target, item) : findAttribute(target, asText(key));
-  if (!found) throw new EvaluationError("the collection has no such key");
+  if (!found) throw new MissingKeyError("the collection has no such key", target, asText(key));
   return marked(found, key.from);
 }
 

@@ -15,6 +15,8 @@ export interface Hop {
   label: string;
   node?: Node;
   moduleInput?: string;
+  /** On the default of a local module's variable: the call that leaves it out. */
+  leftOutBy?: Hop;
 }
 
 /** How a value came about. Building it costs one small object an operation; `trace.ts` reads it on demand. */
@@ -27,8 +29,8 @@ export type Provenance = Marks &
     | { type: "element"; parent: Provenance; inner: Provenance }
     /** A key of a map, or an attribute that an object leaves out. */
     | { type: "key" | "omitted"; parent: Provenance; key: string }
-    /** `document` is set on the text of an `aws_iam_policy_document`. */
-    | { type: "derived"; inputs: Value[]; merged?: boolean; document?: DeclaredPolicy }
+    /** `document` is set on the text of an `aws_iam_policy_document`, and `over` on a collection made from others. */
+    | { type: "derived"; inputs: Value[]; merged?: boolean; document?: DeclaredPolicy; over?: Value[] }
   );
 
 export const NO_MARKS: Marks = { sensitive: false };
@@ -58,6 +60,11 @@ export function shapedBy(inputs: Value[], merged?: boolean): Provenance {
   );
 }
 
+/** Notes the collections whose items made this one's, which is where another item would be written. */
+export function madeOver(from: Provenance, over: Value[]): Provenance {
+  return from.type === "derived" ? { ...from, over } : from;
+}
+
 export function keyOf(parent: Value, key: string, type: "key" | "omitted" = "key"): Provenance {
   return { type, parent: parent.from, key, sensitive: parent.from.sensitive, defaults: parent.from.defaults };
 }
@@ -77,6 +84,11 @@ export function elementOf(parent: Value, child: Value): Value {
 export function inPlaceOf(omitted: Provenance, fallback: Value): Value {
   const { sensitive, defaults } = fallback.from;
   return { ...fallback, from: { type: "element", parent: omitted, inner: fallback.from, sensitive, defaults } };
+}
+
+/** A literal that `try` or `lookup` falls back on is a default too. */
+export function fallenBack(omitted: Provenance | undefined, fallback: Value): Value {
+  return omitted && fallback.from.type === "literal" ? inPlaceOf(omitted, fallback) : fallback;
 }
 
 /** The attribute whose `optional()` default a value is. */

@@ -53,6 +53,8 @@ export interface Mapping extends Collection {
   lacking?: string;
   /** A block's body, in which null means unset. */
   isBody?: boolean;
+  /** Of a dynamic block's body: the item that it was made for. */
+  madeFor?: Provenance;
 }
 
 export type Value =
