@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "IgnoreRule" ADD COLUMN "file" TEXT;
