@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { isUserError, traceOf } from "../base/user-error";
 import { addLocateCommand } from "./locate";
 import { addPipelineCommand } from "./pipeline";
+import { addReviewCommand } from "./review";
 import { addScanCommand } from "./scan";
 import { addServerCommands } from "./server-commands";
 import { addSurgeryCommands } from "./surgery";
@@ -12,6 +13,7 @@ const program = new Command("suture")
   .showHelpAfterError("Run with --help for usage.");
 
 addScanCommand(program);
+addReviewCommand(program);
 addSurgeryCommands(program);
 addLocateCommand(program);
 addPipelineCommand(program);

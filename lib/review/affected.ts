@@ -1,5 +1,17 @@
-import type { VariableSource } from "../code/hcl/types";
+/** Which roots a branch affects. It reads only git's trees: no state, no cloud and no remote module. */
+import { posix } from "node:path";
+import { isUserError } from "../base/user-error";
+import { isCodeFile, parseTreeFile } from "../code/hcl/config/module";
+import { isWithin } from "../code/hcl/eval/expressions/host";
+import type { Configuration, VariableSource } from "../code/hcl/types";
+import { loadConfiguration } from "../code/load";
+import { LOCK_FILE } from "../code/lock-file";
+import { findRoots } from "../code/roots";
+import type { SourceTree } from "../git/source-tree";
 import type { Branch } from "./branch";
+import { definesRoot, folderOnBranch } from "./branch-code";
+import { type FileCall, fileCallsIn } from "./file-calls";
+import { type Reads, withReads } from "./reads";
 
 /** A root module or Terragrunt unit, by its folder in the base. */
 export interface Root {
@@ -8,14 +20,95 @@ export interface Root {
   variables?: VariableSource[];
 }
 
-/** Those of `roots` that the branch affects. It reads only git's trees: no state, cloud or remote module. */
-export async function affectedAmong<T extends Root>(branch: Branch, roots: T[]): Promise<T[]> {
-  const { loadConfiguration } = await import("../code/load");
-  const { isWithin } = await import("../code/hcl/eval/expressions/host");
+const VARIABLE_FILE = /\.tfvars(\.json)?$/;
+const AUTOMATIC_FILE = /^terraform\.tfvars(\.json)?$|\.auto\.tfvars(\.json)?$/;
+const PROSE = /\.(md|rst|adoc)$|(^|\/)(LICENSE|CODEOWNERS|\.git\w+)$/;
+
+/** Those of `roots` whose code, variables or data files are among the `changed` paths. */
+export async function affectedAmong<T extends Root>(
+  { base, changed }: Pick<Branch, "base" | "changed">,
+  roots: T[],
+): Promise<T[]> {
+  if (changed.length === 0) return [];
+  await base.preload((await base.files()).filter((path) => /\.(tf|tofu|tfvars|hcl)(\.json)?$/.test(path)));
   const affected: T[] = [];
-  for (const root of roots) {
-    const { paths } = await loadConfiguration(branch.base, root.dir, root).catch(() => ({ paths: [root.dir] }));
-    if (branch.changed.some((path) => paths.some((used) => isWithin(used, path)))) affected.push(root);
-  }
+  for (const root of roots) if (await isAffected(base, changed, root)) affected.push(root);
   return affected;
+}
+
+/** The folders of the roots that the branch adds. One that it only moves is not new. */
+export async function newRoots(branch: Branch, known: Root[]): Promise<string[]> {
+  const folders = new Set(
+    branch.changed.filter((path) => definesRoot(posix.basename(path))).map((path) => posix.dirname(path)),
+  );
+  const added = [...folders].filter((dir) => !branch.base.list(dir).some(({ name }) => definesRoot(name)));
+  if (added.length === 0) return [];
+  const old = new Set(known.map(({ dir }) => folderOnBranch(branch, dir)));
+  return (await findRoots(branch.merged)).map(({ dir }) => dir).filter((dir) => added.includes(dir) && !old.has(dir));
+}
+
+/** Code that consults none of the changed paths in the base does just the same on the branch. */
+async function isAffected(base: SourceTree, changed: string[], root: Root): Promise<boolean> {
+  const { tree, reads } = withReads(base);
+  const dir = posix.join(root.dir, ".");
+  const isTouched = (): boolean => changed.some((path) => wasRead(reads, path));
+  const files = root.variables?.flatMap((source) => (source.kind === "file" ? [source.path] : [])) ?? [];
+  for (const path of [...files, posix.join(dir, LOCK_FILE)]) tree.realPath(path);
+  // Unless we are told which it uses, any variable file of its folder may be the one that its pipeline names.
+  if (files.length === 0 && changed.some((path) => VARIABLE_FILE.test(path) && ownerOf(base, path) === dir))
+    return true;
+  try {
+    const configuration = await loadConfiguration(tree, dir, { variables: root.variables });
+    if (isTouched()) return true;
+    const calls = callsOf(base, configuration, reads).filter((call) => changed.some((path) => fits(call, path)));
+    if (calls.some(({ kind }) => kind === "fixed")) return true;
+    if (calls.length === 0 && configuration.kind === "terraform") return false;
+
+    const before = new Set(reads.paths);
+    const evaluation = await configuration.evaluate(root);
+    if (calls.length > 0) evaluation.knowledge();
+    // A path that evaluation could not work out may be any that fits.
+    const evaluated = [...reads.paths].filter((path) => !before.has(path));
+    const mayRead = (call: FileCall, path: string): boolean =>
+      fits(call, path) && (call.kind !== "open" || reads.folders.has(ownerOf(base, path)));
+    const isUnresolved = ({ pattern }: FileCall): boolean => !evaluated.some((path) => pattern.test(path));
+    return isTouched() || calls.filter(isUnresolved).some((call) => changed.some((path) => mayRead(call, path)));
+  } catch (error) {
+    if (!isUserError(error)) throw error;
+    return isTouched() || changed.some((path) => ownerOf(base, path) === dir && !PROSE.test(path));
+  }
+}
+
+function wasRead({ paths, folders }: Reads, path: string): boolean {
+  const name = posix.basename(path);
+  if (paths.has(path) || folders.has(path)) return true;
+  if (folders.has(posix.dirname(path)) && (definesRoot(name) || AUTOMATIC_FILE.test(name))) return true;
+  // A changed path that has others under it is a submodule, or a symlink to a folder.
+  for (const read of paths) if (read.startsWith(path) && isWithin(path, read)) return true;
+  return false;
+}
+
+function fits({ pattern, kind }: FileCall, path: string): boolean {
+  return pattern.test(path) && (kind !== "open" || !(PROSE.test(path) || definesRoot(posix.basename(path))));
+}
+
+function callsOf(tree: SourceTree, { dir, kind }: Configuration, { folders }: Reads): FileCall[] {
+  return [...folders].flatMap((module) =>
+    tree
+      .list(module)
+      .filter(({ name, type }) => type === "file" && isCodeFile(name))
+      .flatMap(({ name }) => {
+        const parsed = parseTreeFile(tree, posix.join(module, name));
+        // Terragrunt runs in a copy of the module's folder, with the unit's files laid over it.
+        const starts =
+          kind === "terraform" ? [{ root: dir, module }] : [module, dir].map((it) => ({ root: it, module: it }));
+        return starts.flatMap((start) => fileCallsIn(parsed, start));
+      }),
+  );
+}
+
+/** The nearest folder above a path that holds code. */
+function ownerOf(tree: SourceTree, path: string): string {
+  const dir = posix.dirname(path);
+  return dir === "." || tree.list(dir).some(({ name }) => definesRoot(name)) ? dir : ownerOf(tree, dir);
 }

@@ -23,6 +23,8 @@ export interface Branch {
   close(): Promise<void>;
 }
 
+export const NOT_FETCHED = "the base branch does not use its source, so it is not fetched";
+
 const IDENTITY = ["-c", "user.name=Suture", "-c", "user.email=suture@localhost"];
 
 /** `base` is a commit's tree, whose repository must hold `headRef` too. Close the branch after use. */
@@ -86,10 +88,9 @@ async function merge(
 /** A branch may move a submodule's pointer, but not name another address to fetch from. */
 async function withTrustedSubmodules(tree: SourceTree, base: SourceTree): Promise<SourceTree> {
   const { submoduleSource: source, submodules = [] } = base;
-  if (!source) return tree;
-  return withSubmodules(tree, source.url, async (link) => {
-    if (submodules.some(({ url }) => url === link.url)) return source.open(link);
-    throw new UserError("the base branch does not use its address, so it is not fetched");
+  return withSubmodules(tree, source?.url, async (link) => {
+    if (source && submodules.some(({ url }) => url === link.url)) return source.open(link);
+    throw new UserError(NOT_FETCHED, "forbidden");
   });
 }
 

@@ -1,7 +1,7 @@
 /** A review as a comment on a pull or merge request. All that others wrote is in code spans, so it stays text. */
 import { count, plain, valueText } from "../report/text";
 import { type NotChecked, type Review, type ReviewItem, type StackReview, WHOLE_RESOURCE } from "./types";
-import { consequenceOf, headlineOf, placeOf, subjectOf } from "./wording";
+import { consequenceOf, headlineOf, placeOf, reasonOf, subjectOf } from "./wording";
 
 export interface CommentOptions {
   /** The address of an item's finding. */
@@ -97,7 +97,7 @@ function itemRow(stack: StackReview, item: ReviewItem, isKept: boolean, options:
 
 function gapRow({ stackName }: StackReview, gap: NotChecked, { hideValues }: CommentOptions): string {
   const subject = subjectOf(gap);
-  const reason = hideValues && gap.private ? "The reason is not shown in public." : span(gap.reason);
+  const reason = hideValues && gap.private ? "The reason is not shown in public." : span(reasonOf(gap));
   return `${span(stackName)}${subject ? `: ${span(subject)}` : ""}\n  - ${reason}`;
 }
 

@@ -44,6 +44,10 @@ export function placeOf({ origin, source }: ReviewItem): string | undefined {
   return place && `${place.file}:${place.line}`;
 }
 
+export function reasonOf({ source, reason }: NotChecked): string {
+  return source ? `${source.file}:${source.line}: ${reason}` : reason;
+}
+
 const EFFECTS: Record<NonNullable<ReviewItem["effect"]>, string> = {
   recreates: "It was deleted outside Terraform, and an apply would create it again.",
   destroys: "An apply would destroy the resource, and this change with it.",

@@ -148,6 +148,10 @@ export interface Evaluation {
   knowledge(): Knowledge;
   /** The literals that flow into a sensitive variable or a secret attribute. Evaluates every body. */
   secretLiterals(): SecretLiteral[];
+  /** The labels of the root variables that are secret, and of other inputs that flow into one. Evaluates every body. */
+  secretInputs(): Set<string>;
+  /** The root variables and environment variables whose defaults the state contradicts. */
+  doubted: ReadonlySet<string>;
   /** Grows as bodies are evaluated. */
   diagnostics: ReportDiagnostic[];
 }
@@ -157,6 +161,8 @@ export interface StateObject {
   address: string;
   attributes: Json;
   sensitivePaths?: ValuePath[];
+  /** The attributes that a reference finds unknown, because the code is not trusted with them. */
+  withheld?: string[];
 }
 
 /** As on Terraform's command line, later ones win. `terraform.tfvars` and `*.auto.tfvars` are found unasked. */
@@ -188,6 +194,8 @@ export interface EvaluateOptions {
   variables?: VariableSource[];
   /** Without it, a root default that disagrees with `state` is unknown. */
   inputsComplete?: boolean;
+  /** Exactly these defaults are unknown, whatever the state says: for code that is not meant to match it yet. */
+  doubted?: ReadonlySet<string>;
   /** Without it, references to resources are unknown and root defaults are taken as they are. */
   state?: StateObject[];
   /** A Terragrunt dependency's outputs, by its unit's folder in the tree; undefined when its state is not at hand. */

@@ -17,6 +17,8 @@ export interface LocalOptions {
   /** `--var` and `--var-file`, in their order. */
   variables?: VariableFlag[];
   backendConfig?: string[];
+  /** Gives the text of a file that `backendConfig` names, where the folder's own is not to be trusted. */
+  readBackendConfig?: (name: string) => string;
   inputsComplete?: boolean;
   /** Provider sources that may run besides the default ones. */
   allowedProviders?: string[];
@@ -25,29 +27,42 @@ export interface LocalOptions {
 
 export async function openLocalCode(path: string, options: LocalOptions = {}): Promise<StackCode> {
   const { tree, dir } = await openFolder(path);
-  const environment: VariableSource = { kind: "environment", env: process.env };
-  const variables: VariableSource[] = [
-    environment,
-    // Terraform reads these files in DIR, wherever Suture was started.
-    ...ambientSources([environment], (file, flag) =>
-      fileSource(tree, findFlagFile(flag, resolve(path, file), path), file),
-    ),
-    ...(options.variables ?? []).map((given) =>
-      "file" in given
-        ? fileSource(tree, findFlagFile("--var-file", given.file, path), given.file)
-        : valueSource("--var", given.assignment),
-    ),
-  ];
+  const code = await loadLocalCode({ tree, dir, path }, options, (flag, name) =>
+    fileSource(tree, findFlagFile(flag, name, path), name),
+  );
+  refuseUndeclared(code.configuration, code.variables ?? []);
+  return code;
+}
+
+/** `dir` of `tree`, with the inputs that Terraform would have in the folder at `path`. */
+export async function loadLocalCode(
+  { tree, dir, path }: { tree: SourceTree; dir: string; path: string },
+  options: LocalOptions,
+  findFile: FileFinder,
+): Promise<StackCode> {
+  const variables = localVariables(path, options, findFile);
   const fetchModule = moduleFetcher({ cacheDir: join(cacheFolder(), "modules"), ambient: true });
-  const configuration = await loadConfiguration(tree, dir, { fetchModule, variables });
-  refuseUndeclared(configuration, variables);
   return {
-    configuration,
+    configuration: await loadConfiguration(tree, dir, { fetchModule, variables }),
     fetchModule,
     variables,
     workspace: options.workspace ?? (process.env.TF_WORKSPACE || selectedWorkspace(path)),
     inputsComplete: options.inputsComplete,
   };
+}
+
+type FileFinder = (flag: string, name: string) => VariableSource;
+
+export function localVariables(path: string, options: LocalOptions, findFile: FileFinder): VariableSource[] {
+  const environment: VariableSource = { kind: "environment", env: process.env };
+  return [
+    environment,
+    // Terraform reads these files in DIR, wherever Suture was started.
+    ...ambientSources([environment], (file, flag) => findFile(flag, resolve(path, file))),
+    ...(options.variables ?? []).map((given) =>
+      "file" in given ? findFile("--var-file", given.file) : valueSource("--var", given.assignment),
+    ),
+  ];
 }
 
 /** As Terraform does: a misspelt name would leave the default in force. A unit's module may not be at hand. */

@@ -16,17 +16,21 @@ export function locateState(
   code: StackCode,
 ): { source: StateSource; block?: BackendSettings } {
   const { backend } = code.configuration;
-  const block = backend && completeBlock(backend, options.backendConfig ?? [], path);
+  const block = backend && completeBlock(backend, options, path);
   const source = sourceFromBlock(block, { dir: resolve(path), workspace: code.workspace });
   return { source, block };
 }
 
 /** The block's own settings win over what `init` remembered, and flags win over both. */
-function completeBlock({ type, config }: BackendBlock, flags: string[], path: string): BackendSettings {
+function completeBlock({ type, config }: BackendBlock, options: LocalOptions, path: string): BackendSettings {
+  const { backendConfig: flags = [], readBackendConfig } = options;
   const given = flags.map((flag): Record<string, Json> => {
     const [, key, value] = /^([\w.-]+)\s*=(.*)$/s.exec(flag) ?? [];
     if (key !== undefined) return { [key]: value! };
-    return parseSettings(flag, readFileSync(findFlagFile("--backend-config", flag, path), "utf8"));
+    return parseSettings(
+      flag,
+      readBackendConfig?.(flag) ?? readFileSync(findFlagFile("--backend-config", flag, path), "utf8"),
+    );
   });
   return { type, config: Object.assign({}, flags.length > 0 ? {} : initialised(type, path), config, ...given) };
 }

@@ -17,13 +17,20 @@ export interface LocalStack extends Stack {
   otherStates(): Promise<OtherStates>;
 }
 
+interface Opening {
+  signal?: AbortSignal;
+  onDownload?: InstallerOptions["onProgress"];
+  /** In place of the code that is in the folder. */
+  code?: StackCode;
+}
+
 /** A folder's stack, with the state that its backend block names and the caller's own credentials. */
 export async function openLocalStack(
   path: string,
   options: LocalOptions = {},
-  { signal, onDownload }: { signal?: AbortSignal; onDownload?: InstallerOptions["onProgress"] } = {},
+  { signal, onDownload, code: given }: Opening = {},
 ): Promise<LocalStack> {
-  const opened = await openLocalCode(path, options);
+  const opened = given ?? (await openLocalCode(path, options));
   const { source, block } = locateState(path, options, opened);
   const code = { ...opened, workspace: source.location.workspace, dependencyOutputs: unitOutputs(opened) };
   const { dir, tree } = code.configuration;

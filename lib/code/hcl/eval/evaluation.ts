@@ -14,7 +14,7 @@ import { WORKING_DIRECTORY, type ModuleInstance, type World } from "./module-ins
 import { namedTextsOf } from "./named-texts";
 import { Pass } from "./pass";
 import { findProvider, homeFor } from "./resource";
-import { secretLiteralsOf } from "./secret-literals";
+import { secretInputsOf, secretLiteralsOf } from "./secret-literals";
 import { withPlainValues } from "./values/state-value";
 import type { Input } from "./variables/inputs";
 import { contradictedDefaults } from "./variables/root-defaults";
@@ -39,7 +39,7 @@ export function evaluateModules(subject: Subject, options: EvaluateOptions): Eva
     root.dir !== "." &&
     mounts.some(({ module }) => module.files.some(({ file }) => file.text.includes(WORKING_DIRECTORY)));
   const folderName = usesFolder ? posix.basename(root.dir) : undefined;
-  const doubted = new Set<string>();
+  const doubted = new Set(options.doubted);
   // Doubting one default can uncover another, which a condition had hidden.
   for (;;) {
     const run = new Run();
@@ -53,7 +53,7 @@ export function evaluateModules(subject: Subject, options: EvaluateOptions): Eva
     const hasDefaults = [...root.module.variables].some(
       ([name, block]) => block.attributes.has("default") && !doubted.has(name) && !inputOf(name),
     );
-    const isInDoubt = state && (usesFolder || (!inputsComplete && (hasDefaults || unit)));
+    const isInDoubt = state && !options.doubted && (usesFolder || (!inputsComplete && (hasDefaults || unit)));
     const more = isInDoubt ? contradictedDefaults(pass, new Set(imports.map(({ to }) => to))) : [];
     const { size } = doubted;
     for (const name of more) if (!inputsComplete || name === WORKING_DIRECTORY) doubted.add(name);
@@ -72,6 +72,8 @@ export function evaluateModules(subject: Subject, options: EvaluateOptions): Eva
       providers: [...root.module.providers.keys()].flatMap((key) => findProvider(pass.root, key) ?? []),
       knowledge: () => knowledgeOf(pass),
       secretLiterals: () => secretLiteralsOf(pass),
+      secretInputs: () => secretInputsOf(pass),
+      doubted,
       diagnostics: run.diagnostics,
     };
   }

@@ -4,9 +4,10 @@ import type { SecretLiteral, ValuePath } from "../types";
 import type { Pass } from "./pass";
 import { findProvider } from "./resource";
 import { hopsOf, suppliesOf } from "./trace";
-import { visitValues, type Value } from "./values/value";
+import { deepMarks, visitValues, type Value } from "./values/value";
 
-export function secretLiteralsOf(pass: Pass): SecretLiteral[] {
+/** `named` are secrets, `carried` lie in an attribute that may hold one, and `tainted` are made from one. */
+function secretValuesOf(pass: Pass): Record<"named" | "carried" | "tainted", Value[]> {
   const named: Value[] = [];
   const carried: Value[] = [];
   const tainted: Value[] = [];
@@ -31,7 +32,21 @@ export function secretLiteralsOf(pass: Pass): SecretLiteral[] {
     }
   }
   named.push(...pass.root.host.run.secrets);
+  return { named, carried, tainted };
+}
 
+export function secretInputsOf(pass: Pass): Set<string> {
+  const { root } = pass;
+  const sensitive = [...root.loaded.module.variables.keys()].filter(
+    (name) => isSecretName(name) || deepMarks(root.variable(name)).sensitive,
+  );
+  const hops = secretValuesOf(pass).named.flatMap((value) => suppliesOf(value).flatMap((supply) => supply.hops));
+  const given = hops.filter(({ kind }) => kind === "stack-variable").map(({ label }) => label);
+  return new Set([...sensitive.map((name) => `var.${name}`), ...given]);
+}
+
+export function secretLiteralsOf(pass: Pass): SecretLiteral[] {
+  const { named, carried, tainted } = secretValuesOf(pass);
   const found = new Map<Node, boolean>();
   for (const values of [carried, named]) {
     for (const { node, hops, verbatim } of values.flatMap((value) => suppliesOf(value))) {

@@ -1,15 +1,17 @@
 import type { Json } from "../../../../base/json";
 import type { StateObject, ValuePath } from "../../types";
 import { marked } from "./provenance";
-import { fromJson, isMapping, isSequence, mapping, sequence, type Value } from "./value";
+import { fromJson, isMapping, isSequence, mapping, sequence, unknown, type Value } from "./value";
 
 /** A resource's attributes as a value that expressions can read. */
 export function stateValue(
-  { address, attributes, sensitivePaths = [] }: StateObject,
+  { address, attributes, sensitivePaths = [], withheld = [] }: StateObject,
   isSecret: (name: string) => boolean,
 ): Value {
-  const plain = fromJson(attributes, true);
-  if (!isMapping(plain)) return plain;
+  const whole = fromJson(attributes, true);
+  if (!isMapping(whole)) return whole;
+  const hidden = withheld.map((name): [string, Value] => [name, unknown(`${address}.${name} may hold a secret`)]);
+  const plain = hidden.length > 0 ? { ...mapping(whole.kind, [...whole.entries, ...hidden]), loose: true } : whole;
   const secrets = [...sensitivePaths, ...[...plain.entries.keys()].filter(isSecret).map((name) => [name])];
   return { ...secrets.reduce(markPath, plain), lacking: `the state of ${address} lacks that attribute` } as Value;
 }
@@ -18,7 +20,7 @@ const DYNAMIC_TYPES = /(^|\.)(terraform_data|terraform_remote_state|tfe_outputs)
 
 /** An attribute of no fixed type, such as a remote state's `outputs`, is stored as `{ value, type }`. */
 export function withPlainValues(object: StateObject): StateObject {
-  const { address, attributes, sensitivePaths } = object;
+  const { address, attributes } = object;
   const isWrapped = (json: Json) => {
     const type = jsonAt(json, ["type"]);
     if (!type || jsonAt(json, ["value"]) === undefined || Object.keys(json!).length !== 2) return false;
@@ -27,7 +29,7 @@ export function withPlainValues(object: StateObject): StateObject {
   const entries = Object.entries(attributes ?? {});
   if (!entries.some(([, json]) => isWrapped(json))) return object;
   const plain = entries.map(([name, json]) => [name, isWrapped(json) ? jsonAt(json, ["value"]) : json]);
-  return { address, attributes: Object.fromEntries(plain), sensitivePaths };
+  return { ...object, attributes: Object.fromEntries(plain) };
 }
 
 /** Where the path does not lead on, as into a set, all that is there is marked. */

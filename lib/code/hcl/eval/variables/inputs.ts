@@ -41,7 +41,7 @@ export function environmentOf(sources: VariableSource[]): Environment {
   return Object.fromEntries(entries);
 }
 
-function keepsSecret(source: VariableSource, name: string): boolean {
+export function keepsSecret(source: VariableSource, name: string): boolean {
   return source.kind === "text" && source.secretExcept !== undefined && !source.secretExcept.includes(name);
 }
 

@@ -1,0 +1,97 @@
+/** Reviews the commit that is checked out, with the caller's own credentials. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isUserError, UserError } from "../../base/user-error";
+import { isWithin } from "../../code/hcl/eval/expressions/host";
+import type { VariableSource } from "../../code/hcl/types";
+import { findRoots } from "../../code/roots";
+import { openFolder } from "../../git/folder-tree";
+import type { Repository } from "../../git/repository";
+import { readText } from "../../git/source-tree";
+import { treeAt } from "../../git/submodules";
+import type { InstallerOptions } from "../../providers/install/types";
+import { type LocalOptions, localVariables } from "../../stack/local/code";
+import { openLocalStack } from "../../stack/local/open";
+import { affectedAmong, newRoots, type Root } from "../affected";
+import { openBranch } from "../branch";
+import { folderOnBranch } from "../branch-code";
+import { failedReview, type ReviewOptions, reviewStack, uncheckedReview } from "../review-stack";
+import type { Review, StackReview } from "../types";
+import { baseCode, type Checkout, refuseCommittedNotes, trustedFile } from "./inputs";
+
+interface Options extends ReviewOptions {
+  stack: LocalOptions;
+  onDownload?: InstallerOptions["onProgress"];
+}
+
+const NEW_ROOT = "The branch adds this root. A review takes backends from the base, so no state was read for it.";
+
+/** A `path` below the repository's top limits the review to the roots in it. */
+export async function reviewCheckout(path: string, baseRef: string, options: Options): Promise<Review> {
+  const { tree: working, dir: within } = await openFolder(path);
+  const { repository, commit } = working;
+  if (!repository || !commit)
+    throw new UserError(`${path} is not in a git repository with commits. Name the branch's checkout.`, "not-found");
+  const branch = await openBranch(await treeAt(working, await resolveBase(repository, baseRef)), commit);
+  try {
+    const checkout = { branch, working, head: await repository.tree(commit) };
+    const found = branch.changed.length > 0 ? await findRoots(branch.base) : [];
+    const roots = found
+      .filter(({ dir }) => isWithin(within, dir))
+      .map(({ dir }) => rootOf(checkout, dir, options.stack));
+    const stacks: StackReview[] = [];
+    for (const { dir } of await affectedAmong(branch, roots)) stacks.push(await reviewRoot(checkout, dir, options));
+    for (const dir of await newRoots(branch, found))
+      if (isWithin(within, dir)) stacks.push(uncheckedReview(dir, { reason: NEW_ROOT }));
+    return { formatVersion: 1, base: branch.base.commit!, head: branch.head, stacks };
+  } finally {
+    await branch.close();
+  }
+}
+
+async function resolveBase(repository: Repository, ref: string): Promise<string> {
+  const sha = await repository.find(ref);
+  if (sha) return sha;
+  const advice = (await repository.find(`origin/${ref}`))
+    ? `Try origin/${ref}.`
+    : (await repository.shallowCommits()).size > 0
+      ? "The clone is shallow: fetch the base with its history, or check out with `fetch-depth: 0`."
+      : "Check its spelling, or fetch it.";
+  throw new UserError(`--base ${ref}: the repository has no such branch, tag or commit. ${advice}`, "not-found");
+}
+
+/** A root that lacks a flag's file fails only if the branch affects it. */
+function rootOf(checkout: Checkout, dir: string, options: LocalOptions): Root {
+  const path = join(checkout.working.folder!, dir);
+  const variables = localVariables(path, options, (flag, name): VariableSource => {
+    try {
+      return trustedFile(checkout, flag, name, path);
+    } catch (error) {
+      if (isUserError(error)) return { kind: "environment", env: {} };
+      throw error;
+    }
+  });
+  return { dir, variables, workspace: options.workspace ?? process.env.TF_WORKSPACE };
+}
+
+async function reviewRoot(checkout: Checkout, dir: string, options: Options): Promise<StackReview> {
+  const { branch, working } = checkout;
+  const onBranch = folderOnBranch(branch, dir);
+  const [before, after] = [join(working.folder!, dir), join(working.folder!, onBranch ?? dir)];
+  // What git ignores, such as a local state, may have moved with the folder.
+  const path = existsSync(before) ? before : after;
+  const onProgress = (message: string): void => options.onProgress?.(`${dir}: ${message}`);
+  try {
+    refuseCommittedNotes(checkout, path);
+    const code = await baseCode(checkout, dir, path, options.stack);
+    const readBackendConfig = (name: string): string => {
+      const file = trustedFile(checkout, "--backend-config", name, path);
+      return file.kind === "file" ? readText(branch.base, file.path)! : file.text;
+    };
+    const stack = await openLocalStack(path, { ...options.stack, readBackendConfig }, { ...options, code });
+    return await reviewStack(stack, branch, { ...options, onProgress }).finally(() => stack.close());
+  } catch (error) {
+    if (!isUserError(error)) throw error;
+    return failedReview(dir, error.message);
+  }
+}
