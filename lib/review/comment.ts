@@ -19,10 +19,14 @@ export interface CommentOptions {
 interface Section {
   title: string;
   rows: string[];
+  /** Only the last one can be. */
+  isFolded?: boolean;
 }
 
 const GITHUB_LIMIT = 65_536;
 const MAX_SPAN_LENGTH = 400;
+const OPEN_ROWS = 10;
+const [FOLD, UNFOLD] = ["<details>", "\n</details>\n"];
 
 /** The first line of a comment with this marker. */
 export function markerLine(marker: string): string {
@@ -36,19 +40,28 @@ export function formatComment(review: Review, options: CommentOptions = {}): str
   if (sections.length === 0 && !always) return undefined;
   const commits = `${span(review.head.slice(0, 7))} merged into ${span(review.base.slice(0, 7))}`;
   const hidden = options.hideValues ? " Values are hidden, because this repository is public." : "";
-  let text = `${marker ? `${markerLine(marker)}\n` : ""}### ${headlineOf(review)}\n\n`;
-  text += `Suture compared ${commits} with what is live, in ${count(review.stacks.length, "stack")}.${hidden}\n`;
+  const opening = [
+    `${marker ? `${markerLine(marker)}\n` : ""}### ${headlineOf(review)}\n\n`,
+    `Suture compared ${commits} with what is live, in ${count(review.stacks.length, "stack")}.${hidden}\n`,
+  ].join("");
 
-  const pieces = sections.flatMap(({ title, rows }) =>
-    rows.map((row, at) => `${at === 0 ? `\n#### ${title}\n\n` : ""}- ${row}\n`),
-  );
-  const whole = text + pieces.join("");
+  const pieces = sections.flatMap(({ title, rows, isFolded }) => {
+    const heading = isFolded ? `${FOLD}<summary>${title} (${rows.length})</summary>` : `#### ${title}`;
+    return rows.map((row, at) => `${at === 0 ? `\n${heading}\n\n` : ""}- ${row}\n`);
+  });
+  const upTo = (end: number): string => {
+    const shown = pieces.slice(0, end);
+    const closing = shown.some((piece) => piece.startsWith(`\n${FOLD}`)) ? UNFOLD : "";
+    return opening + shown.join("") + closing + (end < pieces.length ? cutNote(pieces.length - end) : "");
+  };
+  const whole = upTo(pieces.length);
   if (Buffer.byteLength(whole) <= limit) return whole;
-  const cutNote = (left: number): string =>
-    `\n**${count(left, "more item")} did not fit.** Run \`suture review\` to see them all.\n`;
-  let room = limit - Buffer.byteLength(text + cutNote(pieces.length));
-  const shown = pieces.findIndex((piece) => (room -= Buffer.byteLength(piece)) < 0);
-  return text + pieces.slice(0, shown).join("") + cutNote(pieces.length - shown);
+  let room = limit - Buffer.byteLength(opening + UNFOLD + cutNote(pieces.length));
+  return upTo(pieces.findIndex((piece) => (room -= Buffer.byteLength(piece)) < 0));
+}
+
+function cutNote(left: number): string {
+  return `\n**${count(left, "more item")} did not fit.** Run \`suture review\` to see them all.\n`;
 }
 
 /** The most urgent first, since a cut takes from the end. */
@@ -59,15 +72,15 @@ function sectionsOf({ stacks }: Review, options: CommentOptions): Section[] {
     );
   const items = (list: "undoes" | "keeps"): string[] =>
     stacks.flatMap((stack) => stack[list].map((item) => itemRow(stack, item, list === "keeps", options)));
-  const failures = gaps(true);
+  const [failures, unchecked] = [gaps(true), gaps(false)];
   // A wall of failures must not push the warnings out.
-  const [first, later] = [failures.slice(0, 10), failures.slice(10)];
+  const [first, later] = [failures.slice(0, OPEN_ROWS), failures.slice(OPEN_ROWS)];
   return [
     { title: "Failed", rows: first },
     { title: "An apply would undo", rows: items("undoes") },
     { title: "Also failed", rows: later },
-    { title: "Not checked", rows: gaps(false) },
     { title: "Written into the code", rows: items("keeps") },
+    { title: "Not checked", rows: unchecked, isFolded: unchecked.length > OPEN_ROWS },
   ];
 }
 

@@ -1,7 +1,7 @@
 /** What an apply of the branch does to each live change of one resource. Values here are in clear text. */
 import { isDeepStrictEqual } from "node:util";
 import { parentOfType } from "../clouds";
-import type { DeclaredResource, Evaluation } from "../code/hcl/types";
+import type { DeclaredBody, DeclaredResource, Evaluation } from "../code/hcl/types";
 import type { Json } from "../base/json";
 import { comparePlanned } from "../drift/compare-plan";
 import type { Difference } from "../drift/difference";
@@ -92,7 +92,10 @@ function fateOf(change: Difference, pair: Pair): Verdict[] {
   const declared = head.declared!;
   const path = field.split(".");
   const trace = () => declared.trace(path);
-  const isReplaced = head.instance!.tainted || (reading?.status === "found" && !!reading.plan?.replacePaths.length);
+  const isReplaced =
+    head.instance!.tainted ||
+    head.differences.some(({ forcesReplacement }) => forcesReplacement) ||
+    (reading?.status === "found" && reading.plan?.action === "replace");
   const leftAlone: Verdict[] = isReplaced ? [{ list: "undoes", change: { ...change, trace }, effect: "replaces" }] : [];
   const gap = (reason: string): Verdict[] => [{ list: "notChecked", field, reason }];
   const found = head.differences.filter((other) => overlaps(other.field, field));
@@ -135,25 +138,23 @@ function whyAssumed({ result, declared }: ComparedResource, field: string): stri
 
 /** An unknown value is still the base's if it is unknown for the same reason, and all that goes into it reads the same. */
 function isWrittenAlike({ baseline, head, evaluations }: Pair, path: string[]): boolean {
-  const writing = (resource: DeclaredResource, { tree }: Evaluation): unknown => {
-    const bodies = [
-      { body: resource, at: path },
-      { body: resource.provider, at: ["default_tags", ...path] },
-    ];
-    return bodies.map(({ body, at }) => {
-      const value = body?.get(at);
-      if (!body || value?.status === "unset") return undefined;
-      const { trail, origins } = body.trace(at);
-      const ranges = [...trail, ...origins].flatMap(({ range }) => range ?? []);
-      return [
-        value,
-        ranges.map(({ file, start, end }) => readText(tree, file)?.slice(start, end).replace(/\s+/g, " ")),
-      ];
-    });
+  const [before, after] = [
+    baseline && writingOf(baseline, path, evaluations.baseline),
+    writingOf(head.declared!, path, evaluations.head),
+  ];
+  return isDeepStrictEqual(before, after);
+}
+
+function writingOf(resource: DeclaredResource, path: string[], { tree }: Evaluation): unknown {
+  const write = (body: DeclaredBody | undefined, at: string[]): unknown => {
+    const value = body?.get(at);
+    if (!body || value?.status === "unset") return undefined;
+    const { trail, origins } = body.trace(at);
+    const ranges = [...trail, ...origins].flatMap(({ range }) => range ?? []);
+    const texts = ranges.map(({ file, start, end }) => readText(tree, file)?.slice(start, end).replace(/\s+/g, " "));
+    return { ...value, sensitive: undefined, texts };
   };
-  return (
-    !!baseline && isDeepStrictEqual(writing(baseline, evaluations.baseline), writing(head.declared!, evaluations.head))
-  );
+  return [write(resource, path), write(resource.provider, ["default_tags", ...path])];
 }
 
 /** A part's finding stands in for the provider's own, where that plans the same attribute. */

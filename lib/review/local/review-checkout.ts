@@ -7,11 +7,13 @@ import type { VariableSource } from "../../code/hcl/types";
 import { findRoots } from "../../code/roots";
 import { openFolder } from "../../git/folder-tree";
 import type { Repository } from "../../git/repository";
+import { gitIfAble } from "../../git/run";
 import { readText } from "../../git/source-tree";
 import { treeAt } from "../../git/submodules";
 import type { InstallerOptions } from "../../providers/install/types";
 import { type LocalOptions, localVariables } from "../../stack/local/code";
 import { openLocalStack } from "../../stack/local/open";
+import type { Stack } from "../../stack/types";
 import { affectedAmong, newRoots, type Root } from "../affected";
 import { openBranch } from "../branch";
 import { folderOnBranch } from "../branch-code";
@@ -25,6 +27,7 @@ interface Options extends ReviewOptions {
 }
 
 const NEW_ROOT = "The branch adds this root. A review takes backends from the base, so no state was read for it.";
+const NO_STATE = "It has no backend block and no local state, so it may be an example or a module.";
 
 /** A `path` below the repository's top limits the review to the roots in it. */
 export async function reviewCheckout(path: string, baseRef: string, options: Options): Promise<Review> {
@@ -32,7 +35,11 @@ export async function reviewCheckout(path: string, baseRef: string, options: Opt
   const { repository, commit } = working;
   if (!repository || !commit)
     throw new UserError(`${path} is not in a git repository with commits. Name the branch's checkout.`, "not-found");
-  const branch = await openBranch(await treeAt(working, await resolveBase(repository, baseRef)), commit);
+  const [branch, edits] = await Promise.all([
+    resolveBase(repository, baseRef).then(async (base) => openBranch(await treeAt(working, base), commit)),
+    gitIfAble(["status", "--porcelain", "--", "."], { cwd: path }),
+  ]);
+  if (edits) options.onProgress?.("Warning: changes that are not committed are not reviewed.");
   try {
     const checkout = { branch, working, head: await repository.tree(commit) };
     const found = branch.changed.length > 0 ? await findRoots(branch.base) : [];
@@ -89,9 +96,22 @@ async function reviewRoot(checkout: Checkout, dir: string, options: Options): Pr
       return file.kind === "file" ? readText(branch.base, file.path)! : file.text;
     };
     const stack = await openLocalStack(path, { ...options.stack, readBackendConfig }, { ...options, code });
-    return await reviewStack(stack, branch, { ...options, onProgress }).finally(() => stack.close());
+    try {
+      if (!code.configuration.backend && (await lacksState(stack)))
+        return uncheckedReview(stack.name, { reason: NO_STATE });
+      return await reviewStack(stack, branch, { ...options, onProgress });
+    } finally {
+      stack.close();
+    }
   } catch (error) {
     if (!isUserError(error)) throw error;
     return failedReview(dir, error.message);
   }
+}
+
+function lacksState(stack: Stack): Promise<boolean> {
+  return stack.snapshot().then(
+    () => false,
+    (error: unknown) => isUserError(error) && error.code === "not-found",
+  );
 }
