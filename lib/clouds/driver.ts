@@ -6,6 +6,7 @@ import type { Attributes } from "../drift/attributes";
 import type { Claim } from "../drift/field";
 import type { CloudActor } from "../report/types";
 import type { Access, Account, AccountConfig, Cloud, Identity } from "./account";
+import type { EventsModule } from "./events";
 import type { Kind, AccountRegion } from "./kind";
 import type { Parent } from "./part";
 import type { ProviderCredentials, ProviderRules } from "./provider-rules";
@@ -44,6 +45,8 @@ export interface CloudModule {
   dataSources?: { constant?: RegExp; computed?: string[] };
   /** Its driver has `findActor`. */
   hasAuditLog?: boolean;
+  /** Set where the cloud announces its changes. */
+  events?: EventsModule;
   /** People commonly hold credentials of several accounts, so having some does not show that they are the stack's. */
   ambientNeedsProof?: boolean;
   /** The configuration that the vendor's usual variables describe. */

@@ -1,5 +1,5 @@
 /** What a cloud announces, in the same terms for every cloud, and the contract of what delivers it. */
-import type { Cloud } from "./account";
+import type { Account, AccountConfig, Cloud } from "./account";
 
 /** `tool` is any other program, or one of the cloud's own services. A caller can forge this, so it proves nothing. */
 export type EventVia = "console" | "cli" | "terraform" | "suture" | "tool";
@@ -80,4 +80,28 @@ export interface EventSource {
   acknowledge(deliveries: Delivery[]): Promise<void>;
   /** Checks that the source exists and may be read, and takes nothing from it. */
   check(): Promise<void>;
+}
+
+/** One root module that a user applies. */
+export interface SetupFile {
+  name: string;
+  title: string;
+  description: string;
+  terraform: string;
+}
+
+export interface SetupRequest {
+  config: AccountConfig;
+  /** The cloud's id of the account. */
+  cloudId: string;
+  /** Of every registered backend. */
+  backends: { type: string; bucket?: string; region?: string }[];
+}
+
+export interface EventsModule {
+  /** What the account polls, if anything. Accounts that poll the same thing give the same address. */
+  addressOf(config: AccountConfig): string | undefined;
+  /** With the account's read credentials. */
+  open(account: Account): EventSource;
+  setup(request: SetupRequest): SetupFile[];
 }

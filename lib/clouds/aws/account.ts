@@ -20,6 +20,11 @@ export const awsAuthSchema = z.discriminatedUnion("method", [
 ]);
 export type AwsAuth = z.infer<typeof awsAuthSchema>;
 
+const queueUrl = matching(
+  /^https?:\/\/[\w.:-]+\/\d{12}\/[\w-]{1,80}$/,
+  "Enter a standard queue's URL, such as https://sqs.eu-west-1.amazonaws.com/123456789012/suture-events.",
+);
+
 export const AWS_ACCOUNT = {
   label: "AWS",
   secrets: ["secretAccessKey", "sessionToken"],
@@ -31,5 +36,6 @@ export const AWS_ACCOUNT = {
     fips: z.boolean().optional(),
     read: awsAuthSchema,
     write: awsAuthSchema.optional(),
+    events: z.object({ queueUrl }).optional(),
   }),
 } as const;

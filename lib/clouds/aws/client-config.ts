@@ -26,6 +26,8 @@ export interface AwsClientConfig {
   useFipsEndpoint?: boolean;
   /** Absent for ambient credentials, which the SDK finds by itself. */
   credentials?: S3ClientConfig["credentials"];
+  /** Ends up in CloudTrail, as `app/suture` in the user agent. */
+  userAgentAppId: string;
   requestHandler: typeof requestHandler;
   /** The SDK hands this to its search for ambient credentials, whose SSO clients inherit nothing else. */
   clientConfig: { requestHandler: typeof requestHandler };
@@ -41,6 +43,7 @@ export async function awsClientConfig(connection: AwsConnection): Promise<AwsCli
     ...(endpoint && { endpoint }),
     // The SDK refuses FIPS together with an endpoint, which already says where to go.
     ...(fips && !hasCustomEndpoint(endpoint) && { useFipsEndpoint: true }),
+    userAgentAppId: "suture",
     requestHandler,
     clientConfig: { requestHandler },
   };

@@ -1,11 +1,15 @@
 import type { Event } from "@aws-sdk/client-cloudtrail";
+import type { JsonObject } from "../../base/json";
 import { text } from "../../drift/attributes";
 import type { Field } from "../../drift/field";
 import { findField } from "../../drift/field-values";
 import type { CloudActor } from "../../report/types";
+import { TERRAFORM_AGENT } from "../event-records";
 import type { ActorQuery } from "../session-types";
 import type { Aws } from "./api";
 import type { AwsKind } from "./define";
+import { callerOf } from "./events/caller";
+import { actionOf, hasFailed } from "./events/record";
 import { AWS_PARENTS } from "./parts";
 import { globalRegion } from "./partition";
 
@@ -14,13 +18,6 @@ const RETENTION_MS = 90 * 86_400_000;
 const MOST_PAGES = 4;
 /** Attributes by which CloudTrail may know a resource, or the parent that it is part of. */
 const NAMES = ["arn", "security_group_id", "route_table_id", "bucket", "role", "user", "zone_id", "log_group_name"];
-
-interface TrailRecord {
-  errorCode?: string;
-  userAgent?: string;
-  requestParameters?: unknown;
-  userIdentity?: { arn?: string; userName?: string; invokedBy?: string };
-}
 
 export async function findActor(regional: Aws, query: ActorQuery): Promise<CloudActor | undefined> {
   const kind = query.kind as unknown as AwsKind;
@@ -44,8 +41,8 @@ export async function findActor(regional: Aws, query: ActorQuery): Promise<Cloud
   return undefined;
 }
 
-function recordOf(event: Event): TrailRecord {
-  return JSON.parse(event.CloudTrailEvent ?? "{}") as TrailRecord;
+function recordOf(event: Event): JsonObject {
+  return JSON.parse(event.CloudTrailEvent ?? "{}") as JsonObject;
 }
 
 function fieldsBeside({ type }: AwsKind): Field[] {
@@ -57,13 +54,12 @@ function explains(event: Event, kind: AwsKind, query: ActorQuery): boolean {
   const record = recordOf(event);
   const name = event.EventName ?? "";
   const source = kind.service === "cloudwatch" ? "monitoring" : kind.service;
-  if (record.errorCode || (event.EventSource && !event.EventSource.startsWith(`${source}.`))) return false;
+  if (hasFailed(record) || (event.EventSource && !event.EventSource.startsWith(`${source}.`))) return false;
 
   const { field, key } =
     (query.field && findField({ fields: [...kind.fields, ...fieldsBeside(kind)] }, query.field)) || {};
   const candidates = query.field ? (field?.events ?? kind.events ?? []) : kind.deletedBy;
-  // Lambda and CloudFront add their API's date to an event's name.
-  if (!candidates.includes(name.replace(/\d{4}_?\d\d_?\d\d(v\d)?$/, ""))) return false;
+  if (!candidates.includes(actionOf(name))) return false;
 
   const request = JSON.stringify(record.requestParameters ?? {}).toLowerCase();
   const mentions = (word: string) => request.includes(word.toLowerCase());
@@ -75,9 +71,10 @@ function explains(event: Event, kind: AwsKind, query: ActorQuery): boolean {
 
 /** An apply is how the declared value got there, so what came before it explains nothing. */
 function actorOf(event: Event): CloudActor | undefined {
-  const { userIdentity: who = {}, userAgent = "" } = recordOf(event);
-  const name = event.Username ?? who.userName ?? who.invokedBy ?? who.arn;
-  if (!name || /Terraform|OpenTofu/.test(userAgent)) return undefined;
-  const time = event.EventTime!.toISOString();
-  return { name, ...(who.arn && { arn: who.arn }), event: event.EventName!, eventId: event.EventId ?? "", time };
+  const record = recordOf(event);
+  const { person, principal, via, tool } = callerOf(record);
+  const name = person ?? event.Username ?? principal;
+  if (!name || TERRAFORM_AGENT.test(text(record.userAgent))) return undefined;
+  const call = { event: event.EventName!, eventId: event.EventId ?? "", time: event.EventTime!.toISOString() };
+  return { name, ...(principal && { arn: principal }), ...call, via, ...(tool && { tool }) };
 }

@@ -17,7 +17,10 @@ test("it denies reads of data, and nothing that a sweep, a revert or a common re
 
 test("it keeps to its partition, and fits in a managed policy", () => {
   const text = JSON.stringify(awsFullScanPolicy("aws-us-gov"));
-  expect(text).toContain('"NotResource":["arn:aws-us-gov:s3:::*.tfstate*"]');
+  expect(text).toContain(
+    '"NotResource":["arn:aws-us-gov:s3:::*.tfstate*","arn:aws-us-gov:s3:::*/AWSLogs/*/CloudTrail/*.json.gz"]',
+  );
+  expect(text).toContain('["sqs:ReceiveMessage"],"NotResource":["arn:aws-us-gov:sqs:*:*:suture-events"]');
   expect(text).not.toContain("arn:aws:");
   expect(text.length).toBeLessThan(6144);
 });

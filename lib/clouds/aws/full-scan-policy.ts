@@ -1,3 +1,4 @@
+import { EVENTS_NAME } from "../event-setup";
 import { awsPolicy, type IamPolicy } from "./policies";
 
 /**
@@ -24,7 +25,6 @@ const DATA_READS: Record<string, string> = {
   s3express: "CreateSession",
   sdb: "Select",
   secretsmanager: "BatchGetSecretValue GetSecretValue",
-  sqs: "ReceiveMessage",
   ssm: "GetCommandInvocation GetParameterHistory",
   states: "GetExecutionHistory",
   wafv2: "GetSampledRequests",
@@ -33,6 +33,9 @@ const DATA_READS: Record<string, string> = {
 
 /** A state's key, which also begins its lock file's key and its items in a lock table. */
 const STATE_KEYS = "*.tfstate*";
+
+/** Events can come as a trail's log files. */
+const TRAIL_KEYS = "*/AWSLogs/*/CloudTrail/*.json.gz";
 
 /** Goes with the managed policy ReadOnlyAccess, since a full scan may read any type. */
 export function awsFullScanPolicy(partition = "aws"): IamPolicy {
@@ -46,10 +49,16 @@ export function awsFullScanPolicy(partition = "aws"): IamPolicy {
       ...Statement.filter(({ Action }) => Action.includes("kms:Decrypt")),
       { Sid: "NoData", Effect: "Deny", Action: dataReads, Resource: "*" },
       {
+        Sid: "NoMessagesButEvents",
+        Effect: "Deny",
+        Action: ["sqs:ReceiveMessage"],
+        NotResource: [`arn:${partition}:sqs:*:*:${EVENTS_NAME}`],
+      },
+      {
         Sid: "NoObjectsButStates",
         Effect: "Deny",
         Action: ["s3:GetObject", "s3:GetObjectVersion"],
-        NotResource: [`arn:${partition}:s3:::${STATE_KEYS}`],
+        NotResource: [STATE_KEYS, TRAIL_KEYS].map((keys) => `arn:${partition}:s3:::${keys}`),
       },
       {
         Sid: "NoItemsButStateLocks",

@@ -6,6 +6,7 @@ import type { BlockAccount, CloudModule } from "../driver";
 import type { AccountRegion } from "../kind";
 import { awsClaims, hasAwsClaims } from "./claims";
 import { connectAws } from "./driver";
+import { AWS_EVENTS } from "./events";
 import { AWS_KINDS } from "./kinds";
 import { parseArn } from "./partition";
 import { AWS_PARENTS } from "./parts";
@@ -58,6 +59,7 @@ export const AWS: CloudModule = {
     computed: ["aws_iam_policy_document"],
   },
   hasAuditLog: true,
+  events: AWS_EVENTS,
   ambientNeedsProof: true,
   ambient,
   connect: connectAws,

@@ -5,6 +5,7 @@ import { UserError, userErrorIn } from "../../base/user-error";
 import { text } from "../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../account";
 import { emulatorAt } from "../emulator";
+import { OWN_AGENT } from "../event-records";
 import type { ProviderRules } from "../provider-rules";
 import { awsRegionSchema } from "./account";
 import { awsClientConfig, type AwsKeys, hasCustomEndpoint } from "./client-config";
@@ -49,6 +50,7 @@ export const AWS_PROVIDER: ProviderRules = {
         ...endpoints,
         ...proxyForPrefixedHosts(address, env),
         ...variablesMatching(/^AWS_CA_BUNDLE$/),
+        TF_APPEND_USER_AGENT: OWN_AGENT,
         AWS_EC2_METADATA_DISABLED: "true",
         AWS_CONFIG_FILE: devNull,
         AWS_SHARED_CREDENTIALS_FILE: devNull,
@@ -95,6 +97,7 @@ export async function terraformEnvironment({ config, secrets }: Account, access:
   return {
     ...env,
     AWS_REGION: region,
+    TF_APPEND_USER_AGENT: OWN_AGENT,
     AWS_ENDPOINT_URL: endpoint ?? process.env.AWS_ENDPOINT_URL,
     AWS_USE_FIPS_ENDPOINT: fips ? "true" : undefined,
   };

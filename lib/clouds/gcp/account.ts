@@ -12,6 +12,11 @@ const gcpAuthSchema = z.discriminatedUnion("method", [
 ]);
 export type GcpAuth = z.infer<typeof gcpAuthSchema>;
 
+const subscription = matching(
+  /^projects\/[a-z0-9][a-z0-9.:-]*\/subscriptions\/[A-Za-z][\w.~+%-]{2,254}$/,
+  "Enter a subscription such as projects/shop-prod/subscriptions/suture-events.",
+);
+
 /** Firebase projects are Google Cloud projects. `serviceAccountKey` is a JSON key file. */
 export const GCP_ACCOUNT = {
   label: "Google Cloud and Firebase",
@@ -27,5 +32,6 @@ export const GCP_ACCOUNT = {
     endpoint: endpoint.optional(),
     read: gcpAuthSchema,
     write: gcpAuthSchema.optional(),
+    events: z.object({ subscription }).optional(),
   }),
 } as const;

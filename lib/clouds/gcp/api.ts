@@ -3,7 +3,7 @@ import { UserError } from "../../base/user-error";
 import { at, blocks, isBlank, lastSegment, strings, text } from "../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../account";
 import type { Driver, Memo } from "../driver";
-import { RestClient, orAbsent, path, requestOf, type RestReply, type RestRequest } from "../rest";
+import { RestClient, orAbsent, path, requestOf, type RestReply, type RestRequest, type Vendor } from "../rest";
 import { CloudError, type Transport } from "../transport";
 import { googleCredentials, type GoogleCredentials } from "./auth";
 
@@ -114,27 +114,34 @@ function operationPath({ path: target }: RestRequest, reply: JsonObject): string
   return /(^|\/)operations\//.test(name) ? `${target.split("/")[0]}/${name}` : undefined;
 }
 
+/** How to call the named services as the account. */
+export function googleVendor(
+  account: Account,
+  access: Access,
+  services: readonly string[] = SERVICES,
+): Vendor & { credentials(): Promise<GoogleCredentials> } {
+  const { project, endpoint, [access]: auth } = account.config as ConfigOf<"gcp">;
+  let found: Promise<GoogleCredentials> | undefined;
+  const credentials = () => (found ??= googleCredentials(auth!, account.secrets?.[access], endpoint !== undefined));
+  return {
+    name: "Google Cloud",
+    key: `gcp:${project}`,
+    perSecond: 40,
+    baseUrl(service) {
+      if (!services.includes(service)) throw new UserError(`The plan names an unknown Google service, ${service}.`);
+      return endpoint ?? `https://${service}.googleapis.com`;
+    },
+    credentials,
+    authorization: async () => (await credentials()).authorization(),
+    explain,
+  };
+}
+
 export function connectGoogle(account: Account, access: Access, transport: Transport): Driver {
   const config = account.config as ConfigOf<"gcp">;
-  const { project, endpoint } = config;
-  let found: Promise<GoogleCredentials> | undefined;
-  const credentials = () =>
-    (found ??= googleCredentials(config[access]!, account.secrets?.[access], endpoint !== undefined));
-  const client = new RestClient(
-    {
-      name: "Google Cloud",
-      key: `gcp:${project}`,
-      perSecond: 40,
-      baseUrl(service) {
-        if (!SERVICES.includes(service as Service))
-          throw new UserError(`The plan names an unknown Google service, ${service}.`);
-        return endpoint ?? `https://${service}.googleapis.com`;
-      },
-      authorization: async () => (await credentials()).authorization(),
-      explain,
-    },
-    transport,
-  );
+  const { project } = config;
+  const { credentials, ...vendor } = googleVendor(account, access);
+  const client = new RestClient(vendor, transport);
 
   return {
     regions: config.regions,

@@ -6,6 +6,7 @@ import type { CloudModule } from "../driver";
 import type { AccountRegion } from "../kind";
 import { connectGoogle } from "./api";
 import { computeInstance } from "./compute";
+import { GOOGLE_EVENTS } from "./events";
 import { auth, firestore, firstGeneration, secondGeneration } from "./firebase";
 import { IAM_PARENTS, iamClaims } from "./iam";
 import { GOOGLE_PROVIDER, terraformEnvironment } from "./provider";
@@ -51,6 +52,7 @@ export const GCP: CloudModule = {
   // Ids start with the zone or region, where they have one.
   isIdInRegion: (id, region) => !id.includes("/") || id.startsWith(`${region}/`) || id.startsWith(`${region}-`),
   dataSources: { constant: /^google_project$/ },
+  events: GOOGLE_EVENTS,
   ambient,
   connect: connectGoogle,
   provider: GOOGLE_PROVIDER,

@@ -4,6 +4,7 @@ import type { JsonObject } from "../../base/json";
 import { UserError } from "../../base/user-error";
 import type { Access, Account, ConfigOf } from "../account";
 import { emulatorAt } from "../emulator";
+import { OWN_AGENT } from "../event-records";
 import type { ProviderRequest, ProviderRules } from "../provider-rules";
 
 const LABELS = ["terraform_labels", "effective_labels"];
@@ -35,7 +36,7 @@ export const GOOGLE_PROVIDER: ProviderRules = {
     const emulator = emulatorAt(config.endpoint);
     return {
       // The provider asks Google who it is, at an address that has no setting. It starts without an answer too.
-      env: emulator?.isLoopback ? { HTTPS_PROXY: emulator.origin } : {},
+      env: { ...(emulator?.isLoopback && { HTTPS_PROXY: emulator.origin }), TF_APPEND_USER_AGENT: OWN_AGENT },
       settings: {
         project: declared.project ?? identity.account,
         ...(region && { region }),
@@ -83,11 +84,12 @@ async function customEndpoints({ name, config, env, settingNames }: ProviderRequ
 export async function terraformEnvironment({ config, secrets }: Account, access: Access): Promise<Environment> {
   const { project, [access]: auth } = config as ConfigOf<"gcp">;
   const secret = secrets?.[access];
-  if (auth?.method === "key") return { GOOGLE_CREDENTIALS: secret?.serviceAccountKey, GOOGLE_PROJECT: project };
-  if (auth?.method === "token") return { GOOGLE_OAUTH_ACCESS_TOKEN: secret?.token, GOOGLE_PROJECT: project };
+  const common = { GOOGLE_PROJECT: project, TF_APPEND_USER_AGENT: OWN_AGENT };
+  if (auth?.method === "key") return { GOOGLE_CREDENTIALS: secret?.serviceAccountKey, ...common };
+  if (auth?.method === "token") return { GOOGLE_OAUTH_ACCESS_TOKEN: secret?.token, ...common };
   return {
     ...variablesMatching(/^GOOGLE_(APPLICATION_CREDENTIALS|CREDENTIALS|OAUTH_ACCESS_TOKEN)$/),
     ...(auth?.method === "impersonate" && { GOOGLE_IMPERSONATE_SERVICE_ACCOUNT: auth.serviceAccount }),
-    GOOGLE_PROJECT: project,
+    ...common,
   };
 }
