@@ -1,3 +1,4 @@
+import { listenForEvents } from "../server/events/sources/listener";
 import { JOBS } from "../server/jobs/all";
 import { startWorker } from "../server/jobs/worker";
 import { log } from "../server/log";
@@ -8,11 +9,12 @@ export async function runWorker(flags: InstallationFlags): Promise<void> {
   const stopping = untilAskedToStop();
   await withInstallation({ ...flags, create: true }, async () => {
     const worker = await startWorker(JOBS);
+    const stopListening = listenForEvents();
     process.on("SIGINT", worker.interrupt);
     log.info("worker started");
     await stopping;
     log.info("finishing running jobs before stopping");
-    await worker.stop();
+    await Promise.all([stopListening(), worker.stop()]);
   });
   process.exit();
 }

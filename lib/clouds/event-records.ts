@@ -57,7 +57,7 @@ export function wordsIn(...roots: (Json | undefined)[]): string[] {
 }
 
 /** What a user agent tells in any cloud. */
-export function toolOf(agent: string, cli: RegExp): Pick<EventActor, "via" | "tool"> {
+export function meansByAgent(agent: string, cli: RegExp): Pick<EventActor, "via" | "tool"> {
   if (/(^|\bapp\/)suture(?![\w-])/.test(agent)) return { via: "suture" };
   // These run Terraform's providers, but take none of its locks.
   const bridge = /pulumi|crossplane/i.exec(agent)?.[0];

@@ -12,6 +12,7 @@ export {
   saveRepository,
   testRepository,
 } from "./connections/repositories";
+export * from "./events/sources/operations";
 export * from "./findings/baseline";
 export { addIgnoreRule, ignoreFindings, ignoreRules, removeIgnoreRule } from "./findings/ignoring";
 export * from "./findings/queries";

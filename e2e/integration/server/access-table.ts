@@ -95,6 +95,7 @@ export const OPERATIONS: Record<string, Row> = {
   writtenPipeline: "operator",
 
   accountChoices: "admin",
+  accountEvents: "admin",
   accounts: "admin",
   addAwsAccounts: "admin",
   addStack: "admin",
@@ -111,6 +112,7 @@ export const OPERATIONS: Record<string, Row> = {
   deliveries: "admin",
   discovery: "admin",
   downloadStateBackup: "admin",
+  eventSetup: "admin",
   exportAuditLog: "admin",
   inviteUser: "admin",
   listPeople: "admin",

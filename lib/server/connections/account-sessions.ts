@@ -32,7 +32,7 @@ export function sharedLimiter(): RateLimiter {
 }
 
 /** An account that was imported, or added before it could be reached, gets its id at its first use. */
-async function learnCloudId({ id, updatedAt }: Account, session: CloudSession): Promise<void> {
+export async function learnCloudId({ id, updatedAt }: Account, session: CloudSession): Promise<void> {
   try {
     const { account: cloudId } = await session.identity();
     await db().account.updateMany({ where: { id, updatedAt }, data: { cloudId, updatedAt } });

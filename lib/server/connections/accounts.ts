@@ -5,14 +5,15 @@ import {
   type Account,
   accountConfigSchema,
   accountSecretsSchema,
+  cloudModule,
   type Identity,
   testConnection,
 } from "../../clouds";
 import { action, byId, confirmed, id, name, nothing, query } from "../access/operation";
 import { fieldError, requireConfirmation } from "../access/refusal";
-import { allowedStacks, notFound } from "../access/scope";
+import { allowedStacks } from "../access/scope";
 import { audit } from "../audit/record";
-import { type Account as AccountRow, toJson } from "../db/client";
+import { toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
 import { db, seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
@@ -21,7 +22,7 @@ import { accountEditWarnings } from "./dependents";
 import { restoreChoices } from "./removed-accounts";
 import { refuseOutsideSandbox } from "./sandbox-guard";
 import { mergeSecrets, secretNames } from "./secrets";
-import { accountOf } from "./stored";
+import { accountOf, requireAccount } from "./stored";
 import { withinTestLimit } from "./time-limit";
 
 const accountInput = z.object({
@@ -29,12 +30,6 @@ const accountInput = z.object({
   config: accountConfigSchema,
   secrets: accountSecretsSchema.optional(),
 });
-
-async function requireAccount(id: string): Promise<AccountRow> {
-  const row = await db().account.findUnique({ where: { id } });
-  if (!row) throw notFound("account");
-  return row;
-}
 
 async function withStoredSecrets({ id, config, secrets }: z.output<typeof accountInput>): Promise<Account> {
   refuseOutsideSandbox(config.endpoint);
@@ -68,9 +63,23 @@ async function identities(account: Account): Promise<{ read: Identity; write?: I
   return { read, write };
 }
 
-export const testAccount = action("administer", accountInput, async (_actor, input) =>
-  identities(await withStoredSecrets(input)),
-);
+/** Resolves to whether the account names a queue. */
+async function checkQueue(account: Account): Promise<boolean> {
+  const { events } = cloudModule(account.config.cloud);
+  if (!events?.addressOf(account.config)) return false;
+  try {
+    await withinTestLimit("account", () => events.open(account).check());
+    return true;
+  } catch (cause) {
+    if (!isUserError(cause)) throw cause;
+    throw fieldError("config.events", `The events could not be read. ${cause.message}`, cause.code, { cause });
+  }
+}
+
+export const testAccount = action("administer", accountInput, async (_actor, input) => {
+  const account = await withStoredSecrets(input);
+  return { ...(await identities(account)), readsEvents: await checkQueue(account) };
+});
 
 /** `verify: false` stores an account that cannot be reached yet; each scan checks its identity anyway. */
 export const saveAccount = action(
@@ -80,6 +89,7 @@ export const saveAccount = action(
     const { id, name, config } = input;
     const account = await withStoredSecrets(input);
     const cloudId = input.verify ? (await identities(account)).read.account : null;
+    if (input.verify) await checkQueue(account);
     if (id && cloudId)
       requireConfirmation(input.confirmed, await accountEditWarnings(await requireAccount(id), cloudId));
     const data = { name, cloudId, cloud: config.cloud, config: toJson(config), sealed: seal(account.secrets) };

@@ -9,11 +9,10 @@ import { awsPolicy as policyFor } from "../../clouds/aws/policies";
 import { action, id, query } from "../access/operation";
 import { fieldError } from "../access/refusal";
 import type { Actor } from "../access/roles";
-import { notFound } from "../access/scope";
 import type { Account as AccountRow } from "../db/client";
 import { db } from "../runtime";
 import { saveAccount, testAccount } from "./accounts";
-import { accountOf } from "./stored";
+import { accountOf, requireAccount } from "./stored";
 
 const MAX_ACCOUNTS = 1000;
 
@@ -51,9 +50,7 @@ export function parseAccountList(text: string): Member[] {
 }
 
 async function organizationMembers(accountId: string): Promise<Member[]> {
-  const row = await db().account.findUnique({ where: { id: accountId } });
-  if (!row) throw notFound("account");
-  return listOrganizationAccounts(accountOf(row));
+  return listOrganizationAccounts(accountOf(await requireAccount(accountId)));
 }
 
 const roleName = z

@@ -2,7 +2,9 @@ import { z } from "zod";
 import { type Backend, backendConfigSchema, type BackendSecrets } from "../../backends/config";
 import { type Account, accountConfigSchema, type AccountSecrets } from "../../clouds/account";
 import { type Remote, remoteConfigSchema, type RemoteSecrets } from "../../git/remote";
-import { unseal } from "../runtime";
+import { notFound } from "../access/scope";
+import type { Account as AccountRow } from "../db/client";
+import { db, unseal } from "../runtime";
 
 interface Row {
   config: unknown;
@@ -18,6 +20,12 @@ export type RepositoryConfig = z.output<typeof repositoryConfigSchema>;
 
 export function repositoryConfigOf(row: Pick<Row, "config">): RepositoryConfig {
   return repositoryConfigSchema.parse(row.config);
+}
+
+export async function requireAccount(id: string): Promise<AccountRow> {
+  const row = await db().account.findUnique({ where: { id } });
+  if (!row) throw notFound("account");
+  return row;
 }
 
 // These three hold secrets in clear text. Hand them to the engine, and never return one from an operation.

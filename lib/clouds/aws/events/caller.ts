@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../../base/json";
 import { at, isTrue, text } from "../../../drift/attributes";
-import { label, toolOf } from "../../event-records";
+import { label, meansByAgent } from "../../event-records";
 import type { EventActor } from "../../events";
 
 /** Session names that an SDK or a service makes up, which say less than the role's name. */
@@ -30,7 +30,7 @@ function personOf(identity: (path: string) => string): string {
 function meansOf(record: JsonObject): Pick<EventActor, "via" | "tool"> {
   const agent = text(record.userAgent);
   const service = label(at(record, "userIdentity.invokedBy"));
-  const byAgent = toolOf(agent, /aws-cli\/|AWSPowerShell/);
+  const byAgent = meansByAgent(agent, /aws-cli\/|AWSPowerShell/);
   if (byAgent.via !== "tool") return byAgent;
   if (/^(?!signin\.).+\.amazonaws\.com$/.test(service)) return { via: "tool", tool: service };
   const isConsole = isTrue(record.sessionCredentialFromConsole) || /^\[?(console\.|signin\.|S3Console)/.test(agent);

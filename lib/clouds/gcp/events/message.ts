@@ -1,7 +1,7 @@
 /** A Pub/Sub message holds an audit log's entry, or a bucket's notification in its attributes. */
 import type { Json, JsonObject } from "../../../base/json";
 import { at, blocks, lastSegment, record, text } from "../../../drift/attributes";
-import { label, malformed, NOTHING, objectIn, timeOf, toolOf, wordsIn } from "../../event-records";
+import { label, malformed, NOTHING, objectIn, timeOf, meansByAgent, wordsIn } from "../../event-records";
 import type { EventActor, Parsed } from "../../events";
 import { sha256 } from "../../../secrets/encryption";
 
@@ -59,6 +59,6 @@ function callerOf(call: Json | undefined): EventActor {
   const [first] = blocks(at(who, "serviceAccountDelegationInfo"));
   const principal = named(who);
   const person = (named(first?.firstPartyPrincipal) || named(first) || principal).replace(/^(user:|principal:.*?\/subject\/)/, "");
-  const means = toolOf(text(at(call, "requestMetadata.callerSuppliedUserAgent")), /\b(gcloud|gsutil|bq)\//);
+  const means = meansByAgent(text(at(call, "requestMetadata.callerSuppliedUserAgent")), /\b(gcloud|gsutil|bq)\//);
   return { ...(person && { person }), ...(principal && { principal }), ...means };
 }
