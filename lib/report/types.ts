@@ -71,6 +71,9 @@ export interface CloudActor {
   event: string;
   eventId: string;
   time: string;
+  /** What the call said that it was made with. `tool` names any other program. */
+  via?: "console" | "cli" | "terraform" | "suture" | "tool";
+  tool?: string;
 }
 
 export interface FieldChange {

@@ -31,7 +31,9 @@ export function hasFailed(record: JsonObject): boolean {
 function changesNothing(record: JsonObject, service: string, action: string): boolean {
   const isRead = record.readOnly == null ? READ.test(action) : isTrue(record.readOnly);
   const isManagement = (record.eventCategory ?? "Management") === "Management" && record.managementEvent !== false;
-  return isRead || !isManagement || hasFailed(record) || SIGN_IN_SERVICES.includes(service) || ROUTINE_CALLS.includes(action);
+  return (
+    isRead || !isManagement || hasFailed(record) || SIGN_IN_SERVICES.includes(service) || ROUTINE_CALLS.includes(action)
+  );
 }
 
 export function parseRecord(record: Json | undefined): Parsed {

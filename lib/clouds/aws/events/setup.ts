@@ -3,7 +3,15 @@
  * forwarded events would also set off the user's other rules.
  */
 import type { ConfigOf } from "../../account";
-import { EVENTS_NAME, HIDDEN_SECONDS, joinBlocks, MOST_DELIVERIES, quoted, quotedList, requiredProvider } from "../../event-setup";
+import {
+  EVENTS_NAME,
+  HIDDEN_SECONDS,
+  joinBlocks,
+  MOST_DELIVERIES,
+  quoted,
+  quotedList,
+  requiredProvider,
+} from "../../event-setup";
 import type { SetupFile, SetupRequest } from "../../events";
 import { globalRegion, partitionOf } from "../partition";
 import { ROUTINE_CALLS } from "./record";
@@ -259,12 +267,15 @@ export function awsSetup({ config, cloudId, backends }: SetupRequest): SetupFile
   const busArn = quoted(`arn:${partition}:events:${home}:${cloudId}:event-bus/${EVENTS_NAME}`);
   const bucketArn = `arn:${partition}:s3:::\${var.trail_bucket}`;
   const buckets = new Map(
-    backends.flatMap(({ type, bucket, region }) => (type === "s3" && bucket ? [[bucket, region ?? home] as const] : [])),
+    backends.flatMap(({ type, bucket, region }) =>
+      type === "s3" && bucket ? [[bucket, region ?? home] as const] : [],
+    ),
   );
   const states: SetupFile = {
     name: "state-buckets",
     title: "State buckets",
-    description: "Starts a scan after each apply. Apply it after one of the first two, in the account that has the buckets.",
+    description:
+      "Starts a scan after each apply. Apply it after one of the first two, in the account that has the buckets.",
     terraform: joinBlocks(
       header(home),
       stateBuckets(buckets),

@@ -41,12 +41,19 @@ function fromLog(entry: JsonObject): Parsed {
     return NOTHING;
 
   const [account, action, time] = [label(owner), label(at(call, "methodName")), timeOf(entry.timestamp)];
-  if (!entry.insertId || !time || !host || !action) return malformed("A log entry lacks its id, time, service or method.");
+  if (!entry.insertId || !time || !host || !action)
+    return malformed("A log entry lacks its id, time, service or method.");
   // Google takes two entries for the same only when all three agree.
   const id = [account, label(entry.timestamp), label(entry.insertId)].join("/");
   const name = text(at(call, "resourceName"));
   const labels = Object.entries(record(at(entry, "resource.labels"))).filter(([key]) => !PLACES.includes(key));
-  const candidates = wordsIn(name, lastSegment(name), Object.fromEntries(labels), at(call, "request"), at(call, "response"));
+  const candidates = wordsIn(
+    name,
+    lastSegment(name),
+    Object.fromEntries(labels),
+    at(call, "request"),
+    at(call, "response"),
+  );
   const event = { id, time, account, service: host.split(".")[0]!, action, actor: callerOf(call), candidates };
   // A resource's name holds its location, which may be a zone or several regions.
   return { events: [{ kind: "change", cloud: "gcp", region: "", ...event }] };
@@ -54,11 +61,15 @@ function fromLog(entry: JsonObject): Parsed {
 
 function callerOf(call: Json | undefined): EventActor {
   const who = at(call, "authenticationInfo");
-  const named = (identity: Json | undefined) => label(at(identity, "principalEmail") || at(identity, "principalSubject"));
+  const named = (identity: Json | undefined) =>
+    label(at(identity, "principalEmail") || at(identity, "principalSubject"));
   // The first of a chain of impersonations is who began it.
   const [first] = blocks(at(who, "serviceAccountDelegationInfo"));
   const principal = named(who);
-  const person = (named(first?.firstPartyPrincipal) || named(first) || principal).replace(/^(user:|principal:.*?\/subject\/)/, "");
+  const person = (named(first?.firstPartyPrincipal) || named(first) || principal).replace(
+    /^(user:|principal:.*?\/subject\/)/,
+    "",
+  );
   const means = meansByAgent(text(at(call, "requestMetadata.callerSuppliedUserAgent")), /\b(gcloud|gsutil|bq)\//);
   return { ...(person && { person }), ...(principal && { principal }), ...means };
 }

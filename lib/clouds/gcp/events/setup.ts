@@ -1,5 +1,13 @@
 import type { ConfigOf } from "../../account";
-import { EVENTS_NAME, HIDDEN_SECONDS, joinBlocks, MOST_DELIVERIES, quoted, quotedList, requiredProvider } from "../../event-setup";
+import {
+  EVENTS_NAME,
+  HIDDEN_SECONDS,
+  joinBlocks,
+  MOST_DELIVERIES,
+  quoted,
+  quotedList,
+  requiredProvider,
+} from "../../event-setup";
 import type { SetupFile, SetupRequest } from "../../events";
 import { CHANGE_LOGS, KUBERNETES } from "./message";
 

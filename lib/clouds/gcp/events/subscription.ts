@@ -21,17 +21,29 @@ export function openSubscription(account: Account): EventSource {
   const target = `v1/${subscription.replace(/[+%]/g, encodeURIComponent)}`;
   // A transport follows the signal under which it is made, and each pull has its own.
   const call = (verb: string, body: JsonObject) =>
-    new RestClient(vendor, createTransport({})).send({ service: "pubsub", method: "POST", path: `${target}:${verb}`, body });
+    new RestClient(vendor, createTransport({})).send({
+      service: "pubsub",
+      method: "POST",
+      path: `${target}:${verb}`,
+      body,
+    });
 
   async function check(): Promise<void> {
     const { permissions } = await call("testIamPermissions", { permissions: [CONSUME] });
     if (strings(permissions).includes(CONSUME)) return;
-    throw new CloudError(`${subscription} does not exist, or the credentials lack roles/pubsub.subscriber on it.`, "denied");
+    throw new CloudError(
+      `${subscription} does not exist, or the credentials lack roles/pubsub.subscriber on it.`,
+      "denied",
+    );
   }
 
   async function pull(): Promise<JsonObject> {
     try {
-      return await withDeadline(PULL.longestWaitMs, () => new NoMessages(), () => call("pull", { maxMessages: MOST_MESSAGES }));
+      return await withDeadline(
+        PULL.longestWaitMs,
+        () => new NoMessages(),
+        () => call("pull", { maxMessages: MOST_MESSAGES }),
+      );
     } catch (error) {
       if (!(error instanceof NoMessages || (error instanceof CloudError && error.reply.status === 504))) throw error;
       // A broken network is just as silent.
