@@ -1,3 +1,4 @@
+import type { Json, JsonObject } from "../base/json";
 import type { Attributes } from "../drift/attributes";
 import type { Part, Watched } from "../drift/field";
 import type { Kind, KindOf } from "./kind";
@@ -16,6 +17,56 @@ export interface PartOf<Api> extends Part {
   permissions?: string[];
   /** Absent where its parent's kind reverts it, or nothing does. */
   removal?: Removal<Api>;
+  /** The ways in which Accept can declare a stray, the usual one first. Or else what to do instead, as a clause. */
+  declare: Declaration<Api>[] | string;
+  /** The resources that would list this item among all of its kind, and so remove one that is declared elsewhere. */
+  exclusiveLists?(parentId: string, item: Json): ExclusiveList[];
+  /** While no resource owns an item of it, Accept writes the parent's own argument. */
+  isInlineWhenAlone?(parentType: string): boolean;
+}
+
+/** How strays become resources of their own. */
+export interface Declaration<Api> {
+  /** The part's `owner` unless named. */
+  type?: string;
+  /** Other types that are written in the same style. */
+  alike?: string[];
+  /** The argument that names the parent, and the parent's attribute that it takes. */
+  parent: [argument: string, attribute: string];
+  /** A parent can have only one. */
+  isSingle?: boolean;
+  /** What `resources` needs beyond the strays. */
+  read?(api: Api, id: string): Promise<Attributes>;
+  /** Throws a `UserError` for a stray that this type cannot declare. */
+  resources(strays: Strays): PartResource[];
+}
+
+export interface Strays {
+  /** The value of the parent's attribute that the declaration names. */
+  parent: string;
+  state: Attributes;
+  items: Json[];
+  /** The whole part. */
+  live: Json;
+  /** What `read` gave. */
+  details: Attributes;
+}
+
+export interface PartResource {
+  importId: string;
+  /** What sets it apart from its parent's other parts, for its name. */
+  label?: string;
+  /** Absent where only the provider's read gives them. */
+  arguments?: JsonObject;
+  /** The arguments that are nested blocks. */
+  blocks?: string[];
+}
+
+export interface ExclusiveList {
+  type: string;
+  /** The arguments that make it this item's list. */
+  where: Record<string, string>;
+  argument: string;
 }
 
 /** How a revert takes strays out, and an undo puts them back. */

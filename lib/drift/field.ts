@@ -63,6 +63,8 @@ export interface Part extends Field {
 
 /** A value that the code leaves to the cloud, and that only Terraform is meant to change. */
 export interface Watched extends Pick<Field, "name" | "events"> {
+  /** Why Accept cannot write it and what to do instead, as a clause. */
+  instead: string;
   /** The arguments whose change makes Terraform write it again. */
   inputs: string[];
   /** What the code's other arguments say that it was at the last apply. */
@@ -95,6 +97,8 @@ export interface Claim {
   isIdGlobal?: boolean;
   /** The claimer lists every item, so a refresh copies strays into its state. */
   isExclusive?: boolean;
+  /** The claimer's address, while the code declares it and no apply has put it in the state. */
+  awaitingApply?: string;
   /** For an exclusive claimer of the scanned stack: the items in its state, and in another version of the code. */
   listed?: Json[];
   itemsAt?(earlier: Evaluation): Json[];

@@ -39,7 +39,8 @@ export function claimsIn({ state, evaluation, links }: Sources, read: ReadInstan
     const id = evaluation!.imports.find(({ to }) => to === declared.address)?.id;
     const attributes = { id, ...argumentsOf(declared) };
     const place = links.accountRegionOf(declaredProviderKey(declared), accountRegionOf(declared.type, attributes));
-    claims.add(partsOwnedBy(declared.type, attributes, place).filter(({ field }) => field !== "*"));
+    const parts = partsOwnedBy(declared.type, attributes, place).filter(({ field }) => field !== "*");
+    claims.add(parts.map((claim) => ({ ...claim, awaitingApply: declared.address })));
   }
   for (const { instance, reading, place } of read) {
     // A rule that was edited in place is its own resource's drift, and not its group's as well.

@@ -3,6 +3,7 @@ import { isObject, type Json } from "../base/json";
 import type { Evaluation } from "../code/hcl/types";
 import { heldField, type Subject } from "../drift/compare";
 import { pathOf } from "../drift/declared";
+import type { Field } from "../drift/field";
 import { fieldValue, findField, isWhollyClaimed, ruleOf, withoutClaimed } from "../drift/field-values";
 import { canonical, type Rule, RULES } from "../drift/rules";
 import type { FieldChange } from "../report/types";
@@ -16,6 +17,8 @@ export interface Recheck {
   cloud?: "back" | "unchanged" | "changed" | "claimed";
   /** Another resource holds the whole field, so this one no longer compares it. */
   isWhollyClaimed?: boolean;
+  /** The resources that declare a `claimed` part, and that no apply has put in the state yet. */
+  awaitingApply?: string[];
   /** The code says nothing of the field, so the state may be all that it is held to. */
   isUnset: boolean;
   /** It was read, but is unset and has no default, so no scan compares it. */
@@ -45,8 +48,9 @@ export function recheckerOf(
 function recheck(subject: Subject | undefined, earlier: FieldChange): Recheck | undefined {
   if (!subject) return undefined;
   const { field, key } = fieldOf(subject, earlier) ?? {};
+  const awaitingApply = field && awaitingApplyOf(subject, field, earlier);
   if (field && isWhollyClaimed(field, subject.claims))
-    return { cloud: "claimed", isWhollyClaimed: true, isUnset: true, isIgnored: false };
+    return { cloud: "claimed", isWhollyClaimed: true, awaitingApply, isUnset: true, isIgnored: false };
   const code = typeof subject.declared === "string" ? undefined : subject.declared;
   const path = [...pathOf(field ?? { name: earlier.field }, subject.live), ...(key === undefined ? [] : [key])];
   // A map that lacks a key says that the key should not be there.
@@ -55,11 +59,19 @@ function recheck(subject: Subject | undefined, earlier: FieldChange): Recheck | 
     field !== undefined && !(field.name in subject.unread) && fieldValue(field, subject.live) !== undefined;
   const isPart = subject.parts?.some(({ name }) => name === field?.name);
   return {
+    awaitingApply,
     isLeftToCloud: isRead && !isPart && code && !heldField(field, subject.state, code),
     cloud: earlier.sensitive ? undefined : whereIsTheCloud(subject, earlier),
     isUnset: !code || (!isEntry && code.get(path).status === "unset"),
     isIgnored: code?.ignores(path) ?? false,
   };
+}
+
+function awaitingApplyOf({ claims }: Subject, field: Field, { added = [] }: FieldChange): string[] {
+  const keyOf = field.itemKey ?? canonical;
+  const strays = new Set(added.map(keyOf));
+  const own = claims.filter((claim) => claim.field === field.name && (claim.items?.some((item) => strays.has(keyOf(item))) ?? true));
+  return [...new Set(own.flatMap(({ awaitingApply }) => awaitingApply ?? []))];
 }
 
 function fieldOf({ kind, parts = [] }: Subject, { field }: FieldChange): ReturnType<typeof findField> {

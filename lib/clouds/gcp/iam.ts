@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from "../../base/json";
 import { at, blocks, compact, lastSegment, strings, text, type Attributes } from "../../drift/attributes";
 import type { Claim } from "../../drift/field";
-import { parentOf, type ParentOf } from "../part";
+import { type Declaration, parentOf, type ParentOf, type PartOf } from "../part";
 import { path } from "../rest";
 import type { Google } from "./api";
 
@@ -55,24 +55,62 @@ function isBucketDefault(item: Json, bucket: Attributes): boolean {
 
 const members = { name: MEMBERS, rule: "set", itemKey: memberKey } as const;
 
+const projectBindings = async (api: Google, id: string) => (await api.projectPolicy(id)).bindings;
+const bucketPolicy = (api: Google, id: string) =>
+  api.find("storage", `${path`storage/v1/b/${id}/iam`}?optionsRequestedPolicyVersion=3`);
+
+/** Only the policy itself has a condition's title, which the import needs. */
+function declareMembers(
+  type: string,
+  parent: Declaration<Google>["parent"],
+  bindingsOf: (api: Google, id: string) => Promise<Json | undefined>,
+  prefix = "",
+): Pick<PartOf<Google>, "owner" | "declare" | "exclusiveLists"> {
+  const declaration: Declaration<Google> = {
+    parent,
+    read: async (api, id) => ({ bindings: await bindingsOf(api, id) }),
+    resources: ({ parent: id, items, details }) =>
+      blocks(items).map((item) => {
+        const [role, member] = [text(item.role), text(item.member)];
+        const binding = blocks(details.bindings).find((one) => membersOf(one).map(memberKey).includes(memberKey(item)));
+        const condition = blocks(binding?.condition).map(({ title, description, expression }) =>
+          compact({ title, description, expression }),
+        );
+        return {
+          importId: [prefix + id, role, member, ...strings(condition[0]?.title)].join(" "),
+          label: `${lastSegment(role)} ${member.replace(/^\w+:|@.*$/g, "")}`,
+          arguments: compact({ role, member, condition }),
+          blocks: ["condition"],
+        };
+      }),
+  };
+  return {
+    owner: `${type}_iam_member`,
+    declare: [declaration],
+    exclusiveLists: (id, item) => [
+      { type: `${type}_iam_binding`, where: { [parent[0]]: id, role: text(at(item, "role")) }, argument: "members" },
+    ],
+  };
+}
+
 export const IAM_PARENTS: ParentOf<Google>[] = [
   parentOf<Google>({ cloud: "gcp", type: "google_project", global: true, identify: (own) => text(own.project_id) }, [
     {
       ...members,
-      owner: "google_project_iam_member",
+      ...declareMembers("google_project", ["project", "project_id"], projectBindings),
       isBuiltIn: isGooglesOwn,
       permissions: ["resourcemanager.projects.getIamPolicy"],
-      read: async (api, id) => ({ [MEMBERS]: membersOf((await api.projectPolicy(id)).bindings) }),
+      read: async (api, id) => ({ [MEMBERS]: membersOf(await projectBindings(api, id)) }),
     },
   ]),
   parentOf<Google>({ cloud: "gcp", type: "google_storage_bucket", global: true, identify: (own) => text(own.name) }, [
     {
       ...members,
-      owner: "google_storage_bucket_iam_member",
+      ...declareMembers("google_storage_bucket", ["bucket", "name"], async (api, id) => (await bucketPolicy(api, id))?.bindings, "b/"),
       isBuiltIn: isBucketDefault,
       permissions: ["storage.buckets.getIamPolicy"],
       async read(api, id) {
-        const policy = await api.find("storage", `${path`storage/v1/b/${id}/iam`}?optionsRequestedPolicyVersion=3`);
+        const policy = await bucketPolicy(api, id);
         return policy && { [MEMBERS]: membersOf(policy.bindings) };
       },
     },

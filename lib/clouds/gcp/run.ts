@@ -183,6 +183,19 @@ export const runParent: ParentOf<Google> = parentOf<Google>(runService, [
   {
     name: "public",
     owner: `${SERVICE_TYPE}_iam_member`,
+    declare: [
+      {
+        parent: ["name", "name"],
+        resources: ({ state: { id, project, location } }) => [
+          {
+            importId: `${text(id)} ${INVOKER} allUsers`,
+            label: "public",
+            arguments: { project: text(project), location: text(location), role: INVOKER, member: "allUsers" },
+          },
+        ],
+      },
+    ],
+    exclusiveLists: (name) => [{ type: `${SERVICE_TYPE}_iam_binding`, where: { name, role: INVOKER }, argument: "members" }],
     alsoReads: [],
     heldBy: ["invoker_iam_disabled"],
     isUsuallyInline: true,

@@ -95,8 +95,12 @@ function onField(change: FieldChange, now: ResourceResult, circumstances: Circum
   if (isIgnored && recheck?.cloud !== "back")
     return { outcome: "ignored", text: "The code lists it in ignore_changes." };
   // A field that another resource holds whole is compared there.
-  if (recheck?.cloud === "claimed" && (recheck.isWhollyClaimed || wasCompared(now, field)))
-    return { outcome: "declared", text: "A resource of its own declares it." };
+  if (recheck?.cloud === "claimed" && (recheck.isWhollyClaimed || wasCompared(now, field))) {
+    const names = recheck.awaitingApply?.join(", ");
+    return names
+      ? { outcome: "unproven", text: `The code declares it as ${names}, waiting for an apply.` }
+      : { outcome: "declared", text: "A resource of its own declares it." };
+  }
   if (!wasCompared(now, field)) {
     if (!recheck?.isLeftToCloud) return undefined;
     const text = "The code leaves it to the cloud, so scans do not compare it. Declare it, or ignore the finding.";

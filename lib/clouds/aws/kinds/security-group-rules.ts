@@ -122,15 +122,17 @@ const FIELDS: MappedField<SecurityGroupRule>[] = [
   { name: "description", api: "Description", default: "" },
 ];
 
+export const shapeRule = (raw: SecurityGroupRule): Attributes => ({
+  ...mapped(FIELDS, raw),
+  id: raw.SecurityGroupRuleId,
+  security_group_id: raw.GroupId,
+  referenced_security_group_id: raw.ReferencedGroupInfo?.GroupId,
+  tags: fromPairs(raw.Tags),
+});
+
 function vpcRule(direction: "ingress" | "egress"): AwsKind {
   const rules = ({ SecurityGroupRules = [] }: { SecurityGroupRules?: SecurityGroupRule[] }) =>
-    SecurityGroupRules.filter((raw) => Boolean(raw.IsEgress) === (direction === "egress")).map((raw): Attributes => ({
-      ...mapped(FIELDS, raw),
-      id: raw.SecurityGroupRuleId,
-      security_group_id: raw.GroupId,
-      referenced_security_group_id: raw.ReferencedGroupInfo?.GroupId,
-      tags: fromPairs(raw.Tags),
-    }));
+    SecurityGroupRules.filter((raw) => Boolean(raw.IsEgress) === (direction === "egress")).map(shapeRule);
   return awsKind({
     type: `aws_vpc_security_group_${direction}_rule`,
     service: "ec2",

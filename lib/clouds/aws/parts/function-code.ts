@@ -37,6 +37,8 @@ function statedHash(context: WatchContext): string | undefined {
 export const FUNCTION_CODE: Watched = {
   name: "code_sha256",
   events: ["UpdateFunctionCode"],
+  instead:
+    "the function runs a package that the repository does not hold. Get it with aws lambda get-function, commit its source and apply. If a pipeline deploys it, add code_sha256 to ignore_changes",
   inputs: ["source_code_hash", ...SOURCES],
   statedValue: statedHash,
   valueOfFile: hashOfPackage,

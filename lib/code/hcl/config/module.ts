@@ -19,7 +19,7 @@ export interface Module {
 }
 
 const CODE_FILE = /^[^.#].*\.(tf|tofu)(\.json)?$/;
-const OVERRIDE_FILE = /(^|[/_])override\.(tf|tofu)(\.json)?$/;
+export const OVERRIDE_FILE = /(^|[/_])override\.(tf|tofu)(\.json)?$/;
 
 const TABLES = new Map<string, [keyof Omit<Module, "files" | "locals" | "others">, number]>([
   ["variable", ["variables", 1]],
