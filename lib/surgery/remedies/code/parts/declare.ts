@@ -1,0 +1,158 @@
+/** Accepts a stray part by writing it as a resource of its own, with the block that imports it. */
+import type { JsonObject } from "../../../../base/json";
+import { isUserError, UserError } from "../../../../base/user-error";
+import type { PartResource } from "../../../../clouds";
+import { printBlock, reference, type Arguments } from "../../../../code/hcl/edit/print";
+import type { Evaluation } from "../../../../code/hcl/types";
+import { type Attributes, text } from "../../../../drift/attributes";
+import { plainValues } from "../../../../readers/provider/schema-values";
+import { evaluateCode } from "../../../../stack/evaluate";
+import type { StackCode } from "../../../../stack/types";
+import { parseAddress } from "../../../../terraform/address";
+import { secretsOf } from "../../../../terraform/state-secrets";
+import type { Planning } from "../../../plan/planning";
+import { CodeChange } from "../change";
+import { prove } from "../proof/prove";
+import { type Patched, withProviderOf } from "../proof/provider-checks";
+import type { Failure } from "../proof/refusal";
+import { written, writtenBody } from "../write/live-value";
+import { referencesAt } from "../write/references";
+import { linkToParent } from "./parent-link";
+import { addBeside } from "./place";
+import { rivalOf, siblingsOf, type Stray, type Style, stylesFor } from "./style";
+
+export interface Declared {
+  change: CodeChange;
+  warnings: string[];
+}
+
+/** A resource that has no name yet. */
+interface NewResource extends Pick<PartResource, "importId" | "label" | "blocks"> {
+  type: string;
+  /** Its `provider` argument. */
+  provider?: string;
+  body: Arguments;
+}
+
+/** Tries each style, the siblings' first. It is proved alone, so that the cost does not grow with what `change` holds. */
+export async function declareStray(
+  planning: Planning,
+  code: StackCode,
+  change: CodeChange,
+  stray: Stray,
+): Promise<Declared | Failure> {
+  const { state } = planning;
+  const { part, instance, declared, difference } = stray;
+  const at = declared.block;
+  if (typeof part.declare === "string") return { why: part.declare };
+  if (difference.sensitive) return { why: SECRET, at };
+  if (instance.provider.module)
+    return { why: `its provider is set up inside ${instance.provider.module}. Declare it there, as a ${part.owner}`, at };
+
+  const patched = { planning, code, evaluation: await evaluateCode(code, state) };
+  let first: Failure | undefined;
+  for (const style of stylesFor(stray, part.declare, state)) {
+    const rival = rivalOf(stray, style, state, patched.evaluation);
+    if (rival) return rival;
+    const outcome = await declareAs(patched, change, stray, style).catch((error: unknown): Failure => {
+      if (!isUserError(error) || error.code === "unavailable") throw error;
+      return { why: error.message, at };
+    });
+    if (!("why" in outcome)) return outcome;
+    first ??= outcome;
+  }
+  return first!;
+}
+
+const SECRET = "it holds a secret, and Suture never writes a secret into code";
+
+async function declareAs(patched: Patched, change: CodeChange, stray: Stray, style: Style): Promise<Declared | Failure> {
+  const { planning, code, evaluation } = patched;
+  const { instance, declared, part, difference } = stray;
+  const link = linkToParent(stray, style, evaluation);
+  const references = referencesAt(evaluation, planning.state, { module: "" });
+  const strays = {
+    parent: link.value,
+    state: instance.attributes,
+    items: difference.added ?? [],
+    live: difference.live,
+    details: await readDetails(stray, style),
+  };
+  const resources: NewResource[] = [];
+  for (const { arguments: given, ...resource } of style.resources(strays)) {
+    const importId = link.region ? `${resource.importId}@${link.region}` : resource.importId;
+    const own = given
+      ? Object.fromEntries(Object.entries(given).map(([name, value]) => [name, written(value, name, references)]))
+      : await readArguments(patched, stray, style.type, importId);
+    const [argument] = style.parent;
+    const toParent = { [argument]: Array.isArray(own[argument]) ? [link.expression] : link.expression };
+    const body = { ...(link.region && { region: link.region }), ...toParent, ...own, ...toParent };
+    resources.push({ ...resource, type: style.type, importId, provider: link.provider, body });
+  }
+
+  const siblings = [part.name, undefined].flatMap((field) => siblingsOf(stray, planning.state, field).reverse());
+  const neighbours = [...siblings.map(({ address }) => address), declared.address];
+  const add = async (onto: CodeChange) => {
+    const blocks = printResources(resources, stray, await evaluateCode(await onto.load(onto.after), planning.state));
+    const fileName = `${style.type}_${nameOf(stray)}`;
+    return { blocks, change: blocks ? await addBeside(onto, code.configuration.dir, neighbours, blocks, fileName) : onto };
+  };
+  const alone = await add(await CodeChange.open(code));
+  if (secretsOf(planning.state).some((secret) => alone.blocks.includes(secret))) return { why: SECRET, at: declared.block };
+  const proof = await prove(planning, alone.change, [{ address: instance.address, field: difference.field }]);
+  if ("why" in proof) return { why: proof.why, write: alone.blocks };
+  return { change: (await add(change)).change, warnings: link.warning ? [link.warning] : [] };
+}
+
+async function readDetails({ resource, instance, part }: Stray, { read }: Style): Promise<Attributes> {
+  if (!read) return {};
+  if (!resource.read) throw new UserError(`no account of this stack can read the ${part.name} of ${instance.address}`);
+  const { session, kind, target } = resource.read;
+  const { cloud, type, global, permissions } = kind;
+  const reading = await session.readFresh({ cloud, type, global, permissions, fields: [], get: read }, target);
+  if (reading.status === "found") return reading.live;
+  throw new UserError(reading.status === "failed" ? reading.reason : "it is gone");
+}
+
+async function readArguments(patched: Patched, { instance }: Stray, type: string, id: string): Promise<Arguments> {
+  const references = referencesAt(patched.evaluation, patched.planning.state, { module: "" });
+  const body = await withProviderOf(patched, instance, async ({ provider }) => {
+    const stub = await provider.import(type, { id });
+    const object = stub && (await provider.read(stub));
+    if (!object) throw new UserError(`the provider finds no ${type} with the id ${id}`);
+    const schema = (await provider.schema(type))!;
+    const { id: _, region: __, ...values } = plainValues(schema, object.value) as JsonObject;
+    return writtenBody(schema, values, references);
+  });
+  if (body) return body;
+  throw new UserError(`only the provider can read all of it. Accept it with a full scan, or import ${id} as a ${type}`);
+}
+
+/** Leaves out what the code imports already, as when a membership is accepted for its user and for its group. */
+function printResources(resources: NewResource[], stray: Stray, { imports, resources: declared }: Evaluation): string {
+  const taken = new Set([...declared.keys()].map((address) => address.split("[")[0]));
+  return resources
+    .filter(({ type, importId }) => !imports.some(({ to, id }) => id === importId && to.startsWith(`${type}.`)))
+    .map(({ type, importId, label, provider, body, blocks }) => {
+      const stem = nameOf(stray, label);
+      let name = stem;
+      for (let count = 2; taken.has(`${type}.${name}`); count++) name = `${stem}_${count}`;
+      taken.add(`${type}.${name}`);
+      const resource = printBlock("resource", [type, name], body, blocks);
+      return [
+        printBlock("import", [], { to: reference(`${type}.${name}`), id: importId }),
+        provider ? resource.replace("\n", () => `\n  provider = ${provider}\n\n`) : resource,
+      ].join("\n");
+    })
+    .join("\n");
+}
+
+/** After the parent, or after its module where that calls it `this`. */
+function nameOf({ declared }: Stray, label = ""): string {
+  const { module, name, key } = parseAddress(declared.address);
+  const own = module.length > 0 && /^(this|main|default)(_|$)/.test(name) ? [] : [name];
+  const keys = [...module.flatMap((step) => [step.name, step.key]), ...own, key];
+  const words = [...keys.filter((word) => word !== 0).map(text), label.replace(/([a-z])([A-Z])/g, "$1 $2")];
+  const joined = (words.join(" ").toLowerCase().match(/[a-z\d]+/g) ?? []).join("_").slice(0, 64);
+  return /^[a-z]/.test(joined) ? joined : `part_${joined}`;
+}
