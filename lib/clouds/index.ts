@@ -8,7 +8,15 @@ export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
 export type { BlockAccount } from "./driver";
 export type * from "./events";
 export { idOf, type Failure, type Kind, type AccountRegion, type Reading, type Target } from "./kind";
-export { withRemovals, kindOfParent, kindOfPart, type CloudPart, type Declaration, type Parent, type PartResource } from "./part";
+export {
+  withRemovals,
+  kindOfParent,
+  kindOfPart,
+  type CloudPart,
+  type Declaration,
+  type Parent,
+  type PartResource,
+} from "./part";
 export type { HarmlessSetting } from "./provider-rules";
 export {
   COMPUTED_DATA_SOURCES,

@@ -179,13 +179,20 @@ describe("a part's own read", () => {
   });
 });
 
-test("a stray policy is resolved once a resource of its own declares it", async () => {
+test("a stray policy is resolved once a resource of its own declares it and is applied", async () => {
   const [QUEUE, live] = ["aws_sqs_queue.it", { it: policy(statement("Open", { AWS: "*" })) }];
   const { changes } = await scanFake(await folder(block(QUEUE)), { [QUEUE]: { policy: "" } }, live);
   const owned = await folder(block(QUEUE), block("aws_sqs_queue_policy.it", 'queue_url = "https://sqs/1/it"'));
-  const { first, report, recheck } = await scanFake(owned, { [QUEUE]: { policy: "" } }, live);
-  const circumstances = { resource: first, report, recheck: recheck.change(QUEUE, changes[0]) };
-  expect(verdictOn({ resource: first, change: changes[0] }, circumstances)?.outcome).toBe("declared");
+  const verdictWith = async (state: object) => {
+    const { first, report, recheck } = await scanFake(owned, { [QUEUE]: { policy: "" }, ...state }, live);
+    const circumstances = { resource: first, report, recheck: recheck.change(QUEUE, changes[0]) };
+    return verdictOn({ resource: first, change: changes[0] }, circumstances);
+  };
+  expect(await verdictWith({})).toEqual({
+    outcome: "unproven",
+    text: "The code declares it as aws_sqs_queue_policy.it, waiting for an apply.",
+  });
+  expect((await verdictWith({ "aws_sqs_queue_policy.it": {} }))?.outcome).toBe("declared");
 });
 
 test("an earlier finding on a field that is left to the cloud ends only when the cloud is back", async () => {

@@ -70,7 +70,9 @@ function recheck(subject: Subject | undefined, earlier: FieldChange): Recheck | 
 function awaitingApplyOf({ claims }: Subject, field: Field, { added = [] }: FieldChange): string[] {
   const keyOf = field.itemKey ?? canonical;
   const strays = new Set(added.map(keyOf));
-  const own = claims.filter((claim) => claim.field === field.name && (claim.items?.some((item) => strays.has(keyOf(item))) ?? true));
+  const own = claims.filter(
+    (claim) => claim.field === field.name && (claim.items?.some((item) => strays.has(keyOf(item))) ?? true),
+  );
   return [...new Set(own.flatMap(({ awaitingApply }) => awaitingApply ?? []))];
 }
 

@@ -106,7 +106,12 @@ export const IAM_PARENTS: ParentOf<Google>[] = [
   parentOf<Google>({ cloud: "gcp", type: "google_storage_bucket", global: true, identify: (own) => text(own.name) }, [
     {
       ...members,
-      ...declareMembers("google_storage_bucket", ["bucket", "name"], async (api, id) => (await bucketPolicy(api, id))?.bindings, "b/"),
+      ...declareMembers(
+        "google_storage_bucket",
+        ["bucket", "name"],
+        async (api, id) => (await bucketPolicy(api, id))?.bindings,
+        "b/",
+      ),
       isBuiltIn: isBucketDefault,
       permissions: ["storage.buckets.getIamPolicy"],
       async read(api, id) {

@@ -195,7 +195,9 @@ export const runParent: ParentOf<Google> = parentOf<Google>(runService, [
         ],
       },
     ],
-    exclusiveLists: (name) => [{ type: `${SERVICE_TYPE}_iam_binding`, where: { name, role: INVOKER }, argument: "members" }],
+    exclusiveLists: (name) => [
+      { type: `${SERVICE_TYPE}_iam_binding`, where: { name, role: INVOKER }, argument: "members" },
+    ],
     alsoReads: [],
     heldBy: ["invoker_iam_disabled"],
     isUsuallyInline: true,

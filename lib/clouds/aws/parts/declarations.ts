@@ -33,7 +33,11 @@ const vpcRule = (direction: Direction): Way => ({
       const { id, ip_protocol, from_port, to_port, ...rest } = blocks(details.rules).find(isIt) ?? {};
       if (!id) throw new UserError(`EC2 no longer lists the rule for ${describePermission(item)}`);
       const ports = hasPorts(ip_protocol) && { from_port, to_port };
-      return { importId: text(id), label: ruleLabel(direction, item), arguments: compact({ ip_protocol, ...ports, ...rest }) };
+      return {
+        importId: text(id),
+        label: ruleLabel(direction, item),
+        arguments: compact({ ip_protocol, ...ports, ...rest }),
+      };
     }),
 });
 
@@ -72,7 +76,11 @@ export const routes: Way = {
       return {
         importId: `${parent}_${destination}`,
         label: destination.endsWith("/0") ? "default" : `to ${destination}`,
-        arguments: compact({ destination_cidr_block: cidr_block, destination_ipv6_cidr_block: ipv6_cidr_block, ...rest }),
+        arguments: compact({
+          destination_cidr_block: cidr_block,
+          destination_ipv6_cidr_block: ipv6_cidr_block,
+          ...rest,
+        }),
       };
     }),
 };
@@ -97,13 +105,21 @@ export const aclEntries = (direction: Direction): Way => ({
 export const association = (parent: Way["parent"], argument: string): Way => ({
   parent,
   resources: ({ parent: id, items }) =>
-    strings(items).map((item) => ({ importId: `${id}/${item}`, label: lastSegment(item), arguments: { [argument]: item } })),
+    strings(items).map((item) => ({
+      importId: `${id}/${item}`,
+      label: lastSegment(item),
+      arguments: { [argument]: item },
+    })),
 });
 
 export const attachments = (holder: Holder): Row => ({
   declare: [association([holder, "name"], "policy_arn")],
   exclusiveLists: (name, arn) => [
-    { type: `aws_iam_${holder}_policy_attachments_exclusive`, where: { [`${holder}_name`]: name }, argument: "policy_arns" },
+    {
+      type: `aws_iam_${holder}_policy_attachments_exclusive`,
+      where: { [`${holder}_name`]: name },
+      argument: "policy_arns",
+    },
     { type: "aws_iam_policy_attachment", where: { policy_arn: text(arn) }, argument: `${holder}s` },
   ],
 });
@@ -141,7 +157,13 @@ export function memberships(holder: "user" | "group"): Row {
 
 /** One resource holds the whole part, and is imported by the parent's id. Without `body`, the provider reads it. */
 export function whole(parent: Way["parent"], body?: (live: Json) => JsonObject, blocks?: string[]): Way[] {
-  return [{ parent, isSingle: true, resources: ({ parent: importId, live }) => [{ importId, arguments: body?.(live), blocks }] }];
+  return [
+    {
+      parent,
+      isSingle: true,
+      resources: ({ parent: importId, live }) => [{ importId, arguments: body?.(live), blocks }],
+    },
+  ];
 }
 
 export const document = (parent: Way["parent"], argument = "policy"): Way[] =>
@@ -149,9 +171,12 @@ export const document = (parent: Way["parent"], argument = "policy"): Way[] =>
 
 export const OF_BUCKET: Way["parent"] = ["bucket", "id"];
 
-export const versioning = whole(OF_BUCKET, () => ({ versioning_configuration: [{ status: "Enabled" }] }), ["versioning_configuration"]);
+export const versioning = whole(OF_BUCKET, () => ({ versioning_configuration: [{ status: "Enabled" }] }), [
+  "versioning_configuration",
+]);
 
 export const functionPermissions: Way = {
   parent: ["function_name", "function_name"],
-  resources: ({ parent, items }) => blocks(items).map(({ Sid }) => ({ importId: `${parent}/${text(Sid)}`, label: text(Sid) })),
+  resources: ({ parent, items }) =>
+    blocks(items).map(({ Sid }) => ({ importId: `${parent}/${text(Sid)}`, label: text(Sid) })),
 };

@@ -9,6 +9,8 @@ import type { Draft, Subject, SurgeryRequest } from "../../plan/schema";
 import { editsFor, partsApart, type Drifted } from "./accept-edits";
 import { CodeChange } from "./change";
 import { codeDraft } from "./draft";
+import { declareStray } from "./parts/declare";
+import { strayOf } from "./parts/style";
 import { prove } from "./proof/prove";
 import { byHand as byHandAt } from "./proof/refusal";
 import type { Edit, Refusal } from "./literal-edits";
@@ -24,6 +26,16 @@ export async function draftAccept(planning: Planning, targets: SurgeryRequest["t
     const failures = new Map<Difference, string>();
     const choose = () => chooseDifferences(resource, fields, (each) => failures.get(each) ?? refusalOf(resource, each));
     for (const difference of choose().chosen) {
+      const stray = strayOf(resource, difference);
+      if (stray) {
+        const declared = await declareStray(planning, code!, change, stray);
+        if ("why" in declared) failures.set(difference, byHandAt(difference.field, declared));
+        else {
+          change = declared.change;
+          warnings.push(...declared.warnings);
+        }
+        continue;
+      }
       const outcome = await acceptField(planning, change, addresses[index]!, { resource, difference });
       if ("why" in outcome) {
         failures.set(difference, byHand(difference, outcome.why));
@@ -66,12 +78,9 @@ function byHand({ field }: Difference, why: string): string {
 
 function refusalOf(resource: ComparedResource, difference: Difference): string | undefined {
   const { declaredUnknown, trace } = difference;
-  const part = resource.subject?.parts?.find(({ name }) => name === difference.field);
-  const isArgument = resource.subject?.kind.fields.some(({ name }) => name === difference.field);
-  if (part && difference.unset && !isArgument)
-    return byHand(difference, `declare it as a resource of type ${part.owner}`);
-  if (parentOfType(resource.result.type)?.watched?.name === difference.field)
-    return byHand(difference, "put what was deployed in the repository, or have ignore_changes cover it");
+  if (strayOf(resource, difference)) return undefined;
+  const { watched } = parentOfType(resource.result.type) ?? {};
+  if (watched?.name === difference.field) return byHand(difference, watched.instead);
   if (difference.sensitive) return byHand(difference, "it is secret, and Suture never writes a secret into code");
   if (declaredUnknown || !trace)
     return byHand(difference, `its declared value is unknown (${declaredUnknown ?? "there is no code"})`);

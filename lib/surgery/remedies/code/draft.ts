@@ -37,6 +37,7 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
     effects.push(...more.filter(({ address }) => unseen.has(address)));
   }
   const here = effects.flatMap(({ address, fields }) => {
+    if (proposed.proof?.imports.includes(address)) return [];
     const subject = subjects.find((candidate) => candidate.address === address);
     const unasked = fields.filter((field) => !subject || !isAsked(subject, field));
     return subject && unasked.length === 0 ? [] : [{ stack: stack.name, address, fields: unasked }];

@@ -47,7 +47,10 @@ export async function declareStray(
   if (typeof part.declare === "string") return { why: part.declare };
   if (difference.sensitive) return { why: SECRET, at };
   if (instance.provider.module)
-    return { why: `its provider is set up inside ${instance.provider.module}. Declare it there, as a ${part.owner}`, at };
+    return {
+      why: `its provider is set up inside ${instance.provider.module}. Declare it there, as a ${part.owner}`,
+      at,
+    };
 
   const patched = { planning, code, evaluation: await evaluateCode(code, state) };
   let first: Failure | undefined;
@@ -66,7 +69,12 @@ export async function declareStray(
 
 const SECRET = "it holds a secret, and Suture never writes a secret into code";
 
-async function declareAs(patched: Patched, change: CodeChange, stray: Stray, style: Style): Promise<Declared | Failure> {
+async function declareAs(
+  patched: Patched,
+  change: CodeChange,
+  stray: Stray,
+  style: Style,
+): Promise<Declared | Failure> {
   const { planning, code, evaluation } = patched;
   const { instance, declared, part, difference } = stray;
   const link = linkToParent(stray, style, evaluation);
@@ -95,10 +103,14 @@ async function declareAs(patched: Patched, change: CodeChange, stray: Stray, sty
   const add = async (onto: CodeChange) => {
     const blocks = printResources(resources, stray, await evaluateCode(await onto.load(onto.after), planning.state));
     const fileName = `${style.type}_${nameOf(stray)}`;
-    return { blocks, change: blocks ? await addBeside(onto, code.configuration.dir, neighbours, blocks, fileName) : onto };
+    return {
+      blocks,
+      change: blocks ? await addBeside(onto, code.configuration.dir, neighbours, blocks, fileName) : onto,
+    };
   };
   const alone = await add(await CodeChange.open(code));
-  if (secretsOf(planning.state).some((secret) => alone.blocks.includes(secret))) return { why: SECRET, at: declared.block };
+  if (secretsOf(planning.state).some((secret) => alone.blocks.includes(secret)))
+    return { why: SECRET, at: declared.block };
   const proof = await prove(planning, alone.change, [{ address: instance.address, field: difference.field }]);
   if ("why" in proof) return { why: proof.why, write: alone.blocks };
   return { change: (await add(change)).change, warnings: link.warning ? [link.warning] : [] };
@@ -153,6 +165,13 @@ function nameOf({ declared }: Stray, label = ""): string {
   const own = module.length > 0 && /^(this|main|default)(_|$)/.test(name) ? [] : [name];
   const keys = [...module.flatMap((step) => [step.name, step.key]), ...own, key];
   const words = [...keys.filter((word) => word !== 0).map(text), label.replace(/([a-z])([A-Z])/g, "$1 $2")];
-  const joined = (words.join(" ").toLowerCase().match(/[a-z\d]+/g) ?? []).join("_").slice(0, 64);
+  const joined = (
+    words
+      .join(" ")
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? []
+  )
+    .join("_")
+    .slice(0, 64);
   return /^[a-z]/.test(joined) ? joined : `part_${joined}`;
 }

@@ -38,7 +38,8 @@ export function linkToParent(stray: Stray, { type, parent }: Style, evaluation: 
 
 /** Other things of the module may have the same name, so an output that is named after the parent comes first. */
 function outputWith(value: string, call: string, words: string[], evaluation: Evaluation): string | undefined {
-  const fit = (expression: string): number => words.filter((word) => expression.slice(call.length).includes(word)).length;
+  const fit = (expression: string): number =>
+    words.filter((word) => expression.slice(call.length).includes(word)).length;
   return (evaluation.namedTexts?.("") ?? [])
     .filter((one) => one.text === value && one.expression.startsWith(`${call}.`))
     .map(({ expression }) => expression)

@@ -64,7 +64,9 @@ export function stylesFor(stray: Stray, declarations: Declaration<never>[], stat
 /** A resource of the stack that a new one would fight with: each apply would undo the other. */
 export function rivalOf(stray: Stray, style: Style, state: State, evaluation: Evaluation): Failure | undefined {
   const { part, id, difference } = stray;
-  const holder = style.isSingle ? siblingsOf(stray, state, part.name).find(({ type }) => type === style.type) : undefined;
+  const holder = style.isSingle
+    ? siblingsOf(stray, state, part.name).find(({ type }) => type === style.type)
+    : undefined;
   if (holder) {
     const why = `${holder.address} already holds its ${part.name}, and there can be only one. Change that resource, or revert`;
     return { why, at: declaredIn(evaluation.find(holder.address))?.block };
