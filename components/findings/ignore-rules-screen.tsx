@@ -66,7 +66,7 @@ export function IgnoreRulesScreen(): ReactNode {
           query="ignoreRules"
           empty={
             <Empty icon={<BellOff />} title="Nothing is ignored">
-              Ignore one finding from its page, or add a pattern here.
+              Ignore one finding from its page, or add a pattern here or in .suture.yml.
             </Empty>
           }
           columns={[
@@ -115,7 +115,7 @@ export function IgnoreRulesScreen(): ReactNode {
             canTriage && {
               head: "Actions",
               actions: true,
-              cell: ({ id }) => (
+              cell: ({ id, file }) => file ? <span className="text-xs text-muted">Edit it in the repository</span> : (
                 <Confirm
                   action="removeIgnoreRule"
                   input={{ id }}

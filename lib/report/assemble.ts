@@ -24,6 +24,7 @@ export function assembleReport(parts: Parts): Report {
     state,
     commits,
     knowledge,
+    ignoreRules: parts.ignoreRules,
     diagnostics,
   });
 }

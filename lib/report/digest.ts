@@ -68,7 +68,8 @@ export function marksOf(resource: DigestResource): FindingMark[] {
   return observationsOf(resource).map(({ change }) => {
     const field = change?.field ?? "";
     const mark = resource.findings?.find((candidate) => candidate.field === field);
-    return mark ?? { field, state: "open", severity: severityOf(resource, change).severity };
+    const state = (change ?? resource).ignoredBy ? "ignored" : "open";
+    return mark ?? { field, state, severity: severityOf(resource, change).severity };
   });
 }
 

@@ -1,6 +1,7 @@
 /** Checks a report that comes from outside. Fields that this release does not know are dropped. */
 import { z } from "zod";
 import type { Json } from "../base/json";
+import { MAX_IGNORE_RULES } from "./ignore-rules";
 import { inScope } from "./scope";
 import { summarize } from "./summary";
 import { SEVERITIES } from "./severity";
@@ -24,6 +25,16 @@ const location = z.object({
 });
 const step = location.partial().extend({ kind: label.transform((kind) => kind as StepKind), label: sentence });
 const actor = z.object({ name: label, arn: label.optional(), event: label, eventId: label, time });
+
+const ignoreRule = z.object({
+  address: label.min(1),
+  field: label.min(1),
+  reason: label.min(1),
+  expiresAt: time.optional(),
+  coversCritical: z.boolean(),
+  file: label.min(1),
+  line,
+});
 
 const change = z.object({
   field: label.min(1),
@@ -104,6 +115,7 @@ export const reportSchema = z
     scope: z.object({ addresses: z.array(label.min(1)).max(10_000) }).optional(),
     listsUnmanaged: z.boolean().optional(),
     searches: z.array(search).optional(),
+    ignoreRules: z.array(ignoreRule).max(MAX_IGNORE_RULES).optional(),
     startedAt: time,
     commit: sha.optional(),
     state: z.object({ lineage: label, serial: z.number(), terraformVersion: label }).optional(),

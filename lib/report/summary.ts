@@ -1,3 +1,5 @@
+import { observationsOf } from "./observations";
+import { SEVERITIES, type Severity, severityOf } from "./severity";
 import { type Report, RESOURCE_STATUSES, type ResourceResult, type StatusCounts } from "./types";
 
 export function summarize(resources: Pick<ResourceResult, "status">[]): Pick<Report, "summary" | "hasDrift"> {
@@ -14,7 +16,12 @@ export function hasFailures({ resources, diagnostics }: Report): boolean {
 }
 
 /** As `terraform plan -detailed-exitcode`. A failure outranks drift: the findings may be incomplete. */
-export function exitCodeOf(report: Report): 0 | 1 | 2 {
+export function exitCodeOf(report: Report, failOn: Severity = "low"): 0 | 1 | 2 {
   if (hasFailures(report)) return 1;
-  return report.hasDrift || report.summary.orphaned + report.summary.unmanaged > 0 ? 2 : 0;
+  const least = SEVERITIES.indexOf(failOn);
+  const fails = report.resources
+    .flatMap(observationsOf)
+    .filter(({ resource, change }) => !(change ?? resource).ignoredBy)
+    .some(({ resource, change }) => SEVERITIES.indexOf(severityOf(resource, change).severity) >= least);
+  return fails ? 2 : 0;
 }

@@ -77,6 +77,7 @@ function resourceLines(resource: ResourceResult, report: Report, paint: Paint): 
     ...(reason ? [reason] : []),
     ...(source && changes.length === 0 ? [placeText(source, report)] : []),
     ...(actor ? [actorText(actor)] : []),
+    ...ignoreLines(resource),
     ...changes.flatMap((change) => changeLines(resource, change, report)),
     ...ignored.map((change) => `${change.field}: ${arrow(change)} (ignored by ignore_changes)`),
     ...Object.entries(unread).map(([field, why]) => `${field} was not read${why === reason ? "." : `: ${why}`}`),
@@ -103,6 +104,7 @@ function changeLines(resource: ResourceResult, change: FieldChange, report: Repo
     ...(change.forcesReplacement ? ["an apply would replace the resource"] : []),
     ...(declaredUnknown ? [`compared with the state: ${declaredUnknown}`] : []),
     ...(actor ? [actorText(actor)] : []),
+    ...ignoreLines(change),
   ];
   return [`${field}: ${arrow(change)} (${cause}: ${CAUSE_TEXT[cause]})`, ...details.map((line) => `  ${line}`)];
 }
@@ -141,6 +143,12 @@ function placeText({ file, line, commit, blame }: SourceLocation, report: Report
   return `${file}:${line}${version && ` (${version})`}${info ? ` ${info.subject}, ${info.author}` : ""}`;
 }
 
+function ignoreLines({ ignoredBy: rule }: FieldChange | ResourceResult): string[] {
+  if (!rule) return [];
+  const until = rule.expiresAt ? ` until ${rule.expiresAt.slice(0, 10)}` : "";
+  return [`ignored by ${rule.file}:${rule.line}${until}: ${rule.reason}`];
+}
+
 function actorText({ name, event, time }: CloudActor): string {
   return `by ${name}: ${event} at ${time}`;
 }
@@ -154,7 +162,9 @@ function closingCount({ stackName, resources, summary }: Report, paint: Paint): 
     const gaps = status === "in-sync" && partly > 0 ? ` (${partly} compared only in part)` : "";
     return paint(STYLES[status], `${summary[status]} ${label}${failures}${gaps}`);
   });
-  return `${plain(stackName)}: ${[count(resources.length, "resource"), ...counts].join(", ")}.`;
+  const ignored = resources.flatMap((resource) => [resource, ...resource.changes]).filter((it) => it.ignoredBy).length;
+  const ignoring = ignored > 0 ? ` ${count(ignored, "finding")} ignored.` : "";
+  return `${plain(stackName)}: ${[count(resources.length, "resource"), ...counts].join(", ")}.${ignoring}`;
 }
 
 export function count(number: number, noun: string): string {

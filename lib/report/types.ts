@@ -76,6 +76,19 @@ export interface CloudActor {
   tool?: string;
 }
 
+/** An entry of `ignore` in a `.suture.yml`. */
+export interface FileIgnoreRule {
+  /** `*` in these two matches any run of characters. */
+  address: string;
+  field: string;
+  reason: string;
+  /** ISO 8601. */
+  expiresAt?: string;
+  coversCritical: boolean;
+  file: string;
+  line: number;
+}
+
 export interface FieldChange {
   /** Terraform's name; a path for nested values, such as `tags.Team`. */
   field: string;
@@ -105,6 +118,8 @@ export interface FieldChange {
   origins?: SourceLocation[];
   /** From `source` to `origin`, both included. */
   trail?: TrailStep[];
+  /** On the command line: the rule that keeps this change from failing the run. */
+  ignoredBy?: FileIgnoreRule;
   actor?: CloudActor;
 }
 
@@ -177,6 +192,8 @@ export interface ResourceResult {
   source?: SourceLocation;
   /** Only in the report of a pipeline audit, where it stands instead of `changes`. */
   violation?: Violation;
+  /** As a change's, for a resource that is missing, orphaned or unmanaged. */
+  ignoredBy?: FileIgnoreRule;
   /** Who deleted a `missing` resource. */
   actor?: CloudActor;
 }
@@ -253,6 +270,8 @@ export interface Report {
   /** Every commit that a location names, by sha. */
   commits: Record<string, CommitInfo>;
   knowledge?: Knowledge;
+  /** The repository's ignore rules for this stack, expired ones included. */
+  ignoreRules?: FileIgnoreRule[];
   diagnostics: ReportDiagnostic[];
 }
 

@@ -94,7 +94,7 @@ export const addIgnoreRule = action(
   async (actor, rule) => {
     await requireRuleScope(actor, rule.stackId);
     return transaction(async (tx) => {
-      const target = { stackId: rule.stackId ?? null, address: rule.address, field: rule.field, isPattern: true };
+      const target = { stackId: rule.stackId ?? null, address: rule.address, field: rule.field, isPattern: true, file: null };
       await tx.ignoreRule.deleteMany({ where: target });
       const { id } = await tx.ignoreRule.create({ data: { ...rule, ...target, createdBy: actor.name } });
       await applyIgnoreRules(tx, actor.name, rule.stackId);
@@ -108,10 +108,11 @@ export const removeIgnoreRule = action("finding:triage", byId, async (actor, { i
   const rule = await db().ignoreRule.findUnique({ where: { id } });
   if (!rule) throw notFound("rule");
   await requireRuleScope(actor, rule.stackId);
+  if (rule.file) throw new UserError(`This rule is in ${rule.file}. Remove it there, and scan again.`, "conflict");
   await transaction(async (tx) => {
     // The first release could store one rule several times.
     const { stackId, address, field, isPattern } = rule;
-    await tx.ignoreRule.deleteMany({ where: { stackId, address, field, isPattern } });
+    await tx.ignoreRule.deleteMany({ where: { stackId, address, field, isPattern, file: null } });
     await applyIgnoreRules(tx, actor.name, rule.stackId ?? undefined);
     const subjects = stackId ? [{ stackId, address: isPattern ? undefined : address }] : [];
     await audit(tx, actor, "ignore-rule.removed", { id, name: `${rule.address} ${rule.field}`, subjects });

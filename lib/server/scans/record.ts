@@ -2,6 +2,7 @@ import { inScope } from "../../report/scope";
 import type { Report, ReportDiagnostic, ResourceResult } from "../../report/types";
 import { recordOccurrences } from "../audit/occurrences";
 import { type Prisma, type Scan, type Stack, toJson, type Tx } from "../db/client";
+import { storeFileRules } from "../findings/file-rules";
 import { recordFindings } from "../findings/record";
 import { failedScanNotice, findingsNotice } from "../notifications/notices";
 import { notify } from "../notifications/notify";
@@ -90,6 +91,7 @@ export async function recordResult(scan: Scan, result: ScanResult): Promise<void
     if (!stack) return;
     await storeVersions(tx, scan, versions, speaksFor);
     await storeEvidence(tx, scan, evidence);
+    if (newer.length === 0) await storeFileRules(tx, stack.id, report.ignoreRules);
     const opened = await recordFindings(tx, { scan, report, speaksFor, recheck: result.recheck });
     await recordOccurrences(tx, stack);
     // A report that was overtaken rightly holds an older state.
