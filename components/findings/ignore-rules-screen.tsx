@@ -115,21 +115,24 @@ export function IgnoreRulesScreen(): ReactNode {
             canTriage && {
               head: "Actions",
               actions: true,
-              cell: ({ id, file }) => file ? <span className="text-xs text-muted">Edit it in the repository</span> : (
-                <Confirm
-                  action="removeIgnoreRule"
-                  input={{ id }}
-                  title="Remove this rule?"
-                  submit="Remove"
-                  trigger={
-                    <Button small variant="quiet">
-                      Remove
-                    </Button>
-                  }
-                >
-                  The findings that it covers open again, unless another rule covers them.
-                </Confirm>
-              ),
+              cell: ({ id, file }) =>
+                file ? (
+                  <span className="text-xs text-muted">Edit it in the repository</span>
+                ) : (
+                  <Confirm
+                    action="removeIgnoreRule"
+                    input={{ id }}
+                    title="Remove this rule?"
+                    submit="Remove"
+                    trigger={
+                      <Button small variant="quiet">
+                        Remove
+                      </Button>
+                    }
+                  >
+                    The findings that it covers open again, unless another rule covers them.
+                  </Confirm>
+                ),
             },
           ]}
         />

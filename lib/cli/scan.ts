@@ -1,8 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { SEVERITIES, type Severity } from "../report/severity";
 import { addStackFlags } from "./stack-flags";
 
+const FORMATS = ["text", "json", "markdown", "sarif"] as const;
+
 export interface ScanFlags {
+  format: (typeof FORMATS)[number];
   json?: boolean;
+  failOn?: Severity;
   unmanaged?: boolean;
   who?: boolean;
   quick?: boolean;
@@ -27,8 +32,12 @@ export function addScanCommand(program: Command): void {
   const command = program
     .command("scan")
     .description("Compare a stack's code, state and cloud. Exits with 0 when clean, 2 on drift, 1 on a failure.")
-    .argument("<dir>", "the root module, Terragrunt unit or TypeScript stack file")
-    .option("--json", "print the report as JSON")
+    .argument("<dir...>", "root modules, Terragrunt units or patterns such as 'envs/*'; or one TypeScript stack file")
+    .addOption(new Option("--format <format>", "how to print the report").choices(FORMATS).default("text"))
+    .option("--json", "the same as --format json")
+    .addOption(
+      new Option("--fail-on <severity>", "exit with 2 only for findings at least this severe").choices(SEVERITIES),
+    )
     .option("--unmanaged", "also list what is in the account and in no state of the stack's backend")
     .option("--who", "ask CloudTrail who made each change")
     .addOption(
@@ -55,9 +64,9 @@ export function addScanCommand(program: Command): void {
     .option("--push [url]", "send the report to a Suture server (default: SUTURE_URL), with the token in SUTURE_TOKEN")
     .option("--name <name>", "the stack's name in the report (default: its folder in the repository)");
   const stackOptions = addStackFlags(command);
-  command.action(async (dir: string, flags: ScanFlags) => {
+  command.action(async (dirs: string[], flags: ScanFlags) => {
     const { runScan } = await import("./run-scan");
-    process.exitCode = await runScan(dir, stackOptions(), flags);
+    process.exitCode = await runScan(dirs, stackOptions(), flags);
     // A stack's own program may have left a timer or a connection open.
     process.stdout.write("", () => process.exit());
   });

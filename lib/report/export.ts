@@ -111,7 +111,7 @@ function markdown(digest: Digest): string {
     });
     lines.push("", `## ${text(stack.name)}`, "");
     if (stack.warning) lines.push(`**Warning:** ${text(stack.warning)}`, "");
-    if (rows.length === 0) lines.push("No findings.");
+    if (rows.length === 0) lines.push(stack.warning ? "No findings in what was read." : "No findings.");
     else
       lines.push(
         "| State | Severity | Resource | Field | Change | Line | Line last changed in |",

@@ -11,6 +11,7 @@ import { handleRest } from "../../../lib/server/http/rest";
 import * as use from "../../../lib/server/registry";
 import * as rig from "../../support";
 import { addUser, everythingStored, onEachDatabase } from "../server/installation";
+import { drifted, reportOf } from "../server/reports";
 import { registerStack, scanForFindings } from "./installation";
 
 const PASSWORD = "planted-hunter2-password";
@@ -98,14 +99,38 @@ onEachDatabase("a report without a sweep", () => {
     expect((await use.stacks(SYSTEM, {})).items).toMatchObject([{ name: "from-ci", kind: "pushed", health: "ok" }]);
   });
 
+  test("a report under a registered name feeds that stack with its ignore rules, unless it is of another state", async () => {
+    const [id, token] = [await register(), await newToken()];
+    const state = { lineage: "first", serial: 1, terraformVersion: "1.9.0" };
+    const rule = { address: "*", field: "ami", reason: "Patched", coversCritical: false, file: ".suture.yml", line: 2 };
+    const push = (more: object, by = token) => {
+      const report = { ...reportOf([drifted("aws_instance.web", "ami")]), startedAt: new Date().toISOString() };
+      return post("/reports", by, { report: { ...report, state, ...more } });
+    };
+    const rules = async () => (await use.ignoreRules(SYSTEM, {})).items;
+    for (let time = 0; time < 2; time++) {
+      expect(await (await push({ ignoreRules: [rule] })).json()).toMatchObject({ stackId: id });
+      expect(await scanForFindings()).toEqual([]);
+      expect(await rules()).toMatchObject([{ stackId: id, createdBy: ".suture.yml", findings: 1 }]);
+    }
+    await expect(use.removeIgnoreRule(SYSTEM, (await rules())[0]!)).rejects.toThrow("Remove it there");
+
+    await push({});
+    expect(await scanForFindings()).toMatchObject([{ field: "ami", state: "open" }]);
+    expect(await rules()).toEqual([]);
+    expect((await push({ state: { ...state, lineage: "other" }, resources: [] })).status).toBe(409);
+    const limited = await newToken([{ role: "operator", accounts: [], labels: ["env=dev"] }]);
+    expect((await push({ resources: [] }, limited)).status).toBe(404);
+  });
+
   test("a report of the first release is taken, masked again, and only within the token's accounts", async () => {
     const report = JSON.parse(await readFile("lib/report/fixtures/report-v1.json", "utf8"));
-    const drifted = report.resources.find(({ changes }: any) => changes.length > 0);
-    drifted.changes.push({ field: "master_password", declared: "a", state: "a", live: PASSWORD, cause: "cloud" });
+    const changed = report.resources.find(({ changes }: any) => changes.length > 0);
+    changed.changes.push({ field: "master_password", declared: "a", state: "a", live: PASSWORD, cause: "cloud" });
     const scoped = (account: string) => newToken([{ role: "operator", accounts: [account], labels: [] }]);
     expect((await post("/reports", await scoped("999999999999"), { report })).status).toBe(403);
-    const token = await scoped(drifted.account);
-    expect((await post("/reports", token, { report: { ...report, resources: [drifted, drifted] } })).status).toBe(400);
+    const token = await scoped(changed.account);
+    expect((await post("/reports", token, { report: { ...report, resources: [changed, changed] } })).status).toBe(400);
     expect((await post("/reports", token, { report })).status).toBe(202);
     expect(await scanForFindings()).toHaveLength(5);
     expect(await everythingStored()).not.toContain(PASSWORD);

@@ -1,4 +1,5 @@
 import type { FileIgnoreRule } from "../../report/types";
+import { SYSTEM } from "../access/roles";
 import { audit } from "../audit/record";
 import type { IgnoreRule, Tx } from "../db/client";
 import { applyIgnoreRules } from "./ignore-rules";
@@ -21,7 +22,7 @@ export async function storeFileRules(tx: Tx, stackId: string, read: FileIgnoreRu
   if (gone.length + wanted.size === 0) return;
 
   const record = (action: string, { id, file, address, field, reason, expiresAt }: IgnoreRule): Promise<void> =>
-    audit(tx, { id: "system", name: file! }, action, { id, name: `${address} ${field}` }, { stackId, reason, expiresAt });
+    audit(tx, { ...SYSTEM, name: file! }, action, { id, name: `${address} ${field}` }, { stackId, reason, expiresAt });
   await tx.ignoreRule.deleteMany({ where: { id: { in: gone.map(({ id }) => id) } } });
   for (const rule of gone) await record("ignore-rule.removed", rule);
   for (const terms of wanted.values()) {

@@ -94,7 +94,13 @@ export const addIgnoreRule = action(
   async (actor, rule) => {
     await requireRuleScope(actor, rule.stackId);
     return transaction(async (tx) => {
-      const target = { stackId: rule.stackId ?? null, address: rule.address, field: rule.field, isPattern: true, file: null };
+      const target = {
+        stackId: rule.stackId ?? null,
+        address: rule.address,
+        field: rule.field,
+        isPattern: true,
+        file: null,
+      };
       await tx.ignoreRule.deleteMany({ where: target });
       const { id } = await tx.ignoreRule.create({ data: { ...rule, ...target, createdBy: actor.name } });
       await applyIgnoreRules(tx, actor.name, rule.stackId);

@@ -7,7 +7,7 @@ import type { ScanResult } from "../../scan/types";
 import { checkPlan, type Plan } from "../../terraform/plan-json";
 import { action, id } from "../access/operation";
 import { requireStack } from "../access/scope";
-import { db, unseal } from "../runtime";
+import { db } from "../runtime";
 import { openCode } from "../stacks/open-code";
 import { enqueueScans } from "./enqueue";
 import type { ScanContext } from "./runner";
@@ -15,7 +15,7 @@ import { FOR_VIEW, viewOf } from "./view";
 
 export const MAX_POSTED_PLAN_BYTES = 64 * 1024 * 1024;
 
-interface PostedPlan {
+export interface PostedPlan {
   plan: Plan;
   commit?: string;
 }
@@ -34,8 +34,10 @@ export const postPlan = action(
   },
 );
 
-export async function scanPostedPlan({ stack, scan, signal, progress }: ScanContext): Promise<ScanResult> {
-  const { plan, commit } = unseal<PostedPlan>(scan.sealedInput!);
+export async function scanPostedPlan(
+  { stack, signal, progress }: ScanContext,
+  { plan, commit }: PostedPlan,
+): Promise<ScanResult> {
   const repository = await db().repository.findUnique({ where: { id: stack.repositoryId ?? "" } });
   const code = repository ? await openCode(stack, repository, commit) : undefined;
   return scanStack({ name: stack.name, code: async () => code }, planReader(plan), undefined, {

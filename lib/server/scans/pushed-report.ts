@@ -1,6 +1,7 @@
-/** Reports that `suture scan --push` made elsewhere. Each name is a stack like any other, with no state of its own. */
+/** Reports that `suture scan --push` made elsewhere. A name that is not registered becomes a stack with no state. */
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
+import { assembleReport } from "../../report/assemble";
 import { evidenceSchema, reportSchema } from "../../report/schema";
 import type { Report } from "../../report/types";
 import { maskAgain } from "../../secrets/mask";
@@ -11,6 +12,7 @@ import { audit } from "../audit/record";
 import type { Stack } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
 import { db, unseal } from "../runtime";
+import { lastKnownState } from "../stacks/warnings";
 import { enqueueScans } from "./enqueue";
 import type { ScanResult, ScanRunner } from "./runner";
 import { FOR_VIEW, viewOf } from "./view";
@@ -24,10 +26,8 @@ export const pushReport = action(
     const stack = await stackFor(actor, report);
     // A clock that runs ahead would otherwise make every later report look older.
     const startedAt = new Date(Math.min(Date.parse(report.startedAt), Date.now())).toISOString();
-    const input: ScanResult = {
-      report: { ...report, startedAt, resources: report.resources.map(maskAgain) },
-      evidence,
-    };
+    const masked = { ...report, startedAt, resources: report.resources.map(maskAgain) };
+    const input: ScanResult = { report: stack.kind === "pushed" ? masked : await fitTo(stack, masked), evidence };
     const [scan] = await enqueueScans([stack.id], { trigger: "upload", requestedBy: actor.name, input });
     return viewOf(await db().scan.findUniqueOrThrow({ where: { id: scan!.id }, ...FOR_VIEW }));
   },
@@ -36,7 +36,9 @@ export const pushReport = action(
 /** A new stack takes the labels that the actor's role is limited to, so that they can go on pushing to it. */
 async function stackFor(actor: Actor, { stackName: name, resources }: Report): Promise<Stack> {
   const subject = `pushed:${name}`;
-  const known = await db().stack.findUnique({ where: { subject } });
+  const known =
+    (await db().stack.findUnique({ where: { subject } })) ??
+    (await db().stack.findFirst({ where: { name, kind: "terraform" } }));
   const tallies = [...new Set(resources.map(({ account = "" }) => account))].map((account) => ({ account }));
   const choices = known
     ? [(await requireStack(actor, "scan:run", known.id)).labels]
@@ -51,6 +53,20 @@ async function stackFor(actor: Actor, { stackName: name, resources }: Report): P
     await audit(tx, actor, "stack.added", stack, { labels });
     return stack;
   });
+}
+
+/** A report of another state would resolve the stack's findings. What no state manages is the inventory's to list. */
+async function fitTo(stack: Stack, report: Report): Promise<Report> {
+  const lineage = (await lastKnownState(db(), stack.id))?.lineage;
+  const isOtherState = lineage && report.state?.lineage && report.state.lineage !== lineage;
+  if (isOtherState || report.mode === "library") {
+    throw new UserError(
+      `${stack.name} is registered here with another state. Check the workspace and the backend, or give the report another name with --name.`,
+      "conflict",
+    );
+  }
+  const resources = report.resources.filter(({ status }) => status !== "unmanaged");
+  return assembleReport({ ...report, resources, listsUnmanaged: undefined, searches: undefined });
 }
 
 export const pushedRunner: ScanRunner = async ({ stack, scan }) => {

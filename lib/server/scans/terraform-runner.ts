@@ -4,11 +4,12 @@ import { readerFor } from "../../readers/for-depth";
 import { scanStack } from "../../scan/scan";
 import type { ScanResult } from "../../scan/types";
 import type { Stack } from "../../stack/types";
+import { unseal } from "../runtime";
 import { openStack } from "../stacks/open-stack";
 import { settingsOf } from "../stacks/settings";
 import { prepareTogether } from "./cohort";
-import { scanPostedPlan } from "./posted-plan";
-import type { ScanContext, ScanRunner } from "./runner";
+import { type PostedPlan, scanPostedPlan } from "./posted-plan";
+import type { ScanContext, ScanResult as PushedResult, ScanRunner } from "./runner";
 import { waitOn } from "./slots";
 
 /** Each Terraform run takes most of a gigabyte. */
@@ -48,8 +49,10 @@ async function scanCloud(context: ScanContext): Promise<ScanResult> {
 }
 
 export const terraformRunner: ScanRunner = async (context) => {
-  const isPosted = context.scan.sealedInput !== null;
-  const { report, evidence, memory, recheck } = await (isPosted ? scanPostedPlan(context) : scanCloud(context));
+  const { sealedInput } = context.scan;
+  const posted = sealedInput && unseal<PushedResult | PostedPlan>(sealedInput);
+  if (posted && "report" in posted) return posted;
+  const { report, evidence, memory, recheck } = await (posted ? scanPostedPlan(context, posted) : scanCloud(context));
   // A plan does not name its state's lineage, so it leaves the stack's memory as it is.
-  return { report, recheck, evidence: await evidence(), memory: isPosted ? undefined : memory() };
+  return { report, recheck, evidence: await evidence(), memory: posted ? undefined : memory() };
 };

@@ -31,21 +31,26 @@ function warningOn(before: StateHeading, now: StateHeading): { kind: string; mes
   };
 }
 
-export async function warnOfReplacedState(tx: Tx, { stackId, number }: Scan, { state }: Report): Promise<void> {
-  // A report from a posted plan names no state.
-  if (!state?.lineage) return;
+/** The state that the stack's last scan read, of those with a number below `before`. */
+export async function lastKnownState(tx: Tx, stackId: string, before?: number): Promise<StateHeading | undefined> {
   const last = await tx.scan.findFirst({
     where: {
       stackId,
       status: "succeeded",
-      number: { lt: number },
+      number: { lt: before },
       heading: { contains: '"lineage":"' },
       NOT: { heading: { contains: '"lineage":""' } },
     },
     select: { heading: true },
     orderBy: { number: "desc" },
   });
-  const before = headingOf(last)?.state;
+  return headingOf(last)?.state;
+}
+
+export async function warnOfReplacedState(tx: Tx, { stackId, number }: Scan, { state }: Report): Promise<void> {
+  // A report from a posted plan names no state.
+  if (!state?.lineage) return;
+  const before = await lastKnownState(tx, stackId, number);
   const warning = before && warningOn(before, state);
   if (!warning) return;
   // Two states pushed in turns under one name would otherwise add a row at every scan.

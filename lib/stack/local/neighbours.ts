@@ -7,7 +7,6 @@ import { matchBlock } from "../../backends/block/state-source";
 import type { StateSource } from "../../backends/contract";
 import { describeLocation, type StateLocation } from "../../backends/location";
 import { isUserError } from "../../base/user-error";
-import type { State } from "../../terraform/state";
 import { isStateError } from "../../terraform/state-error";
 import { ownershipOf } from "../ownership";
 import type { Ownership } from "../types";
@@ -18,29 +17,39 @@ export interface OtherStates {
   unreadStates: string[];
 }
 
-export async function readOtherStates({ backend, location: own }: StateSource): Promise<OtherStates> {
-  const unreadStates: string[] = [];
-  const noteFailure = (label: string) => (error: unknown) => {
-    if (!isUserError(error)) throw error;
-    if (!(isStateError(error) && ["absent", "empty"].includes(error.problem))) unreadStates.push(label);
-    return [];
+/** Lists each backend once and reads each of its states once, however many stacks ask. */
+export function otherStatesReader(): (source: StateSource) => Promise<OtherStates> {
+  const listings = new Map<string, Promise<StateLocation[]>>();
+  const claims = new Map<string, Promise<Ownership>>();
+  return async ({ backend, location: own }) => {
+    const once = <T>(known: Map<string, T>, name: string, load: () => T): T => {
+      const key = JSON.stringify([backend, name]);
+      if (!known.has(key)) known.set(key, load());
+      return known.get(key)!;
+    };
+    const unreadStates: string[] = [];
+    const noteFailure = (label: string) => (error: unknown) => {
+      if (!isUserError(error)) throw error;
+      if (!(isStateError(error) && ["absent", "empty"].includes(error.problem))) unreadStates.push(label);
+      return [];
+    };
+    const listing = once(listings, "", () => discoverStates(backend));
+    const locations = await listing.catch(noteFailure("the backend's other states"));
+    const others = locations.filter((location) => describeLocation(location) !== describeLocation(own));
+    const owned = await pLimit(8).map(others, (location) =>
+      once(claims, describeLocation(location), () =>
+        readState({ backend, location }).then(({ state }) => ownershipOf(state)),
+      ).then((all) => ownedAt(location, all, own), noteFailure(describeLocation(location))),
+    );
+    return { owned: owned.flat(), unreadStates: unreadStates.sort() };
   };
-  const locations = await discoverStates(backend).catch(noteFailure("the backend's other states"));
-  const others = locations.filter((location) => describeLocation(location) !== describeLocation(own));
-  const owned = await pLimit(8).map(others, (location) =>
-    readState({ backend, location }).then(
-      ({ state }) => ownedAt(location, state, own),
-      noteFailure(describeLocation(location)),
-    ),
-  );
-  return { owned: owned.flat(), unreadStates: unreadStates.sort() };
 }
 
-function ownedAt(location: StateLocation, state: State, own: StateLocation): Ownership {
+function ownedAt(location: StateLocation, claims: Ownership, own: StateLocation): Ownership {
   // A file of another name, such as `before.tfstate`, is likelier a backup than a second stack.
   const isCopy = location.type === "local" && own.type === "local" && basename(location.path) !== basename(own.path);
   const stack = describeLocation(location);
-  return ownershipOf(state).map((claim) => ({ ...claim, stack, isManager: claim.isManager && !isCopy }));
+  return claims.map((claim) => ({ ...claim, stack, isManager: claim.isManager && !isCopy }));
 }
 
 export async function otherWorkspaces(

@@ -1,14 +1,12 @@
 import { resolve } from "node:path";
-import type { Access } from "../../clouds";
-import type { InstallerOptions } from "../../providers/install/types";
-import { ambientAccounts } from "../connect";
 import { takeSnapshot } from "../snapshot";
-import type { ProviderHosting, Snapshot, Stack, StackCode } from "../types";
+import type { Snapshot, Stack, StackCode } from "../types";
 import { branchTargetOf } from "./branch-target";
 import { cacheFolder, type LocalOptions, openLocalCode, stackNameOf } from "./code";
 import { unitOutputs } from "./dependency-outputs";
 import { locateState } from "./locate-state";
-import { type OtherStates, otherWorkspaces, readOtherStates } from "./neighbours";
+import { type OtherStates, otherWorkspaces } from "./neighbours";
+import { openShared, type Shared, type Sharing } from "./shared";
 
 export interface LocalStack extends Stack {
   code(purpose: "deployed" | "editing"): Promise<StackCode>;
@@ -17,9 +15,9 @@ export interface LocalStack extends Stack {
   otherStates(): Promise<OtherStates>;
 }
 
-interface Opening {
-  signal?: AbortSignal;
-  onDownload?: InstallerOptions["onProgress"];
+interface Opening extends Sharing {
+  /** Its owner closes it. Without it, the stack has its own. */
+  shared?: Shared;
   /** In place of the code that is in the folder. */
   code?: StackCode;
 }
@@ -28,47 +26,37 @@ interface Opening {
 export async function openLocalStack(
   path: string,
   options: LocalOptions = {},
-  { signal, onDownload, code: given }: Opening = {},
+  { code: given, shared: lent, ...sharing }: Opening = {},
 ): Promise<LocalStack> {
   const opened = given ?? (await openLocalCode(path, options));
   const { source, block } = locateState(path, options, opened);
   const code = { ...opened, workspace: source.location.workspace, dependencyOutputs: unitOutputs(opened) };
   const { dir, tree } = code.configuration;
   const name = stackNameOf(code);
-  const accounts = new Map<Access, ReturnType<typeof ambientAccounts>>();
+  const shared = lent ?? openShared(options, sharing);
   let snapshot: Promise<Snapshot> | undefined;
-  let hosting: Promise<ProviderHosting> | undefined;
   let others: Promise<OtherStates> | undefined;
-  const otherStates = (): Promise<OtherStates> => (others ??= readOtherStates(source));
+  const otherStates = (): Promise<OtherStates> => (others ??= shared.otherStates(source));
   return {
     name,
     source,
     workspace: opened.workspace,
     code: async () => code,
     snapshot: () => (snapshot ??= takeSnapshot(source)),
-    connect(access) {
-      if (!accounts.has(access)) accounts.set(access, ambientAccounts({ access, signal }));
-      return accounts.get(access)!.connect;
-    },
+    connect: shared.connect,
     otherStates,
     async others(_, onGap) {
       const { owned, unreadStates } = await otherStates();
       if (unreadStates.length > 0) onGap?.(`These could not be read: ${unreadStates.slice(0, 5).join(", ")}.`);
       return owned;
     },
-    providers: () =>
-      (hosting ??= import("./provider-hosting").then(({ localProviderHosting }) =>
-        localProviderHosting(options, onDownload),
-      )),
+    providers: shared.providers,
     terraform: async () => ({ env: process.env, cacheDir: cacheFolder(), settings: block?.config ?? {} }),
     async neighbours() {
       const workspaces = await otherWorkspaces(source, block, resolve(path));
       return workspaces.map((workspace) => ({ name: `${name} (${workspace})`, dir, workspace }));
     },
     branchTarget: () => branchTargetOf(tree.repository!),
-    close() {
-      accounts.forEach((each) => each.close());
-      hosting?.then(({ pool }) => pool.close()).catch(() => {});
-    },
+    close: lent ? () => {} : shared.close,
   };
 }
