@@ -16,6 +16,23 @@ function covers(entry: string, address: string): boolean {
   });
 }
 
+const namesIn = (address: string): string[] => (address.match(STEP) ?? [address]).map((step) => step.split("[")[0]!);
+
+const grouped = new WeakMap<string[], Map<string, string[]>>();
+
+/** By their names without keys, so that an address is not held against every entry of a large scope. */
+function entriesOf({ addresses }: Scope): Map<string, string[]> {
+  const known = grouped.get(addresses);
+  if (known) return known;
+  const entries = new Map<string, string[]>();
+  for (const entry of addresses) {
+    const name = namesIn(entry).join(".");
+    (entries.get(name) ?? entries.set(name, []).get(name)!).push(entry);
+  }
+  grouped.set(addresses, entries);
+  return entries;
+}
+
 /** Whether a type is among `patterns`, where a `*` ends a prefix. */
 export function isTypeAmong(patterns: string[], type: string): boolean {
   return patterns.some((pattern) => (pattern.endsWith("*") ? type.startsWith(pattern.slice(0, -1)) : pattern === type));
@@ -31,7 +48,12 @@ function coversCrn({ region, types }: NonNullable<Scope["unmanaged"]>, crn: stri
  * of its instances, and a module's address covers everything in it.
  */
 export function inScope(scope: Scope | undefined, address: string): boolean {
-  if (!scope || scope.addresses.includes(address)) return true;
+  if (!scope) return true;
   if (scope.unmanaged && coversCrn(scope.unmanaged, address)) return true;
-  return scope.addresses.some((entry) => covers(entry, address));
+  if (scope.addresses.includes(address)) return true;
+  const entries = entriesOf(scope);
+  const names = namesIn(address);
+  return names.some((_, last) =>
+    entries.get(names.slice(0, last + 1).join("."))?.some((entry) => covers(entry, address)),
+  );
 }

@@ -29,7 +29,7 @@ export async function compare(
   stack: ScannedStack,
   reader: Reader,
   scope?: Scope,
-  { access = "read", withActors, onProgress, signal }: ScanOptions = {},
+  { access = "read", withActors, onProgress, signal, evaluation: earlier }: ScanOptions = {},
 ): Promise<Comparison> {
   const code = await stack.code("deployed");
   const snapshot = await stack.snapshot?.();
@@ -38,7 +38,7 @@ export async function compare(
   const state = reader.state?.(snapshot?.state) ?? snapshot!.state;
 
   if (code) onProgress?.("Evaluating the code");
-  const evaluation = code && (await evaluateCode(code, state));
+  const evaluation = earlier ?? (code && (await evaluateCode(code, state)));
   const links = new Links(providerUses(state, evaluation), stack.connect?.(access) ?? NO_ACCOUNTS);
   const instances = [...state.instances.values()].filter(
     ({ mode, address }) => mode === "managed" && inScope(scope, address),

@@ -18,6 +18,8 @@ export interface ScanOptions {
   access?: Access;
   /** Also asks the audit log who made each change. */
   withActors?: boolean;
+  /** An earlier comparison's, of the same code and state. */
+  evaluation?: Evaluation;
   onProgress?: (message: string) => void;
   signal?: AbortSignal;
 }

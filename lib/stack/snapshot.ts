@@ -10,6 +10,7 @@ export async function takeSnapshot(source: StateSource): Promise<Snapshot> {
   const { state, version } = await readState(source);
   return {
     state,
+    version,
     readAt: Date.now(),
     whyStale: () =>
       stateMoved(source, version).then(

@@ -81,6 +81,8 @@ export interface Runner {
 /** A state as it was at one moment. */
 export interface Snapshot {
   state: State;
+  /** The store's own, which differs after any write. */
+  version?: string;
   /** `Date.now()` from after the read. */
   readAt: number;
   /** Says what has happened to the state since, if it has changed or is locked. Nothing is `missing` then. */

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { id, query } from "../access/operation";
 import { notFound } from "../access/scope";
 import type { Prisma, Stack } from "../db/client";
+import { NOT_REREADS } from "../events/rereads";
 import { db } from "../runtime";
 import { ACTIVE_STATUSES, DRAFT_STATUSES } from "../surgeries/status";
 import { STATE_BACKUPS } from "../../surgery/execute/journal";
@@ -32,7 +33,7 @@ function counted(counts: Record<string, number>): string {
 async function historyOf({ id: stackId }: Stack): Promise<string> {
   const where = { stackId };
   return counted({
-    scan: await db().scan.count({ where }),
+    scan: await db().scan.count({ where: { ...where, ...NOT_REREADS } }),
     finding: await db().finding.count({ where }),
     "ignore rule": await db().ignoreRule.count({ where }),
   });

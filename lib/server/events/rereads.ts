@@ -1,6 +1,34 @@
 import { chunks } from "../db/chunks";
-import type { Tx } from "../db/client";
+import type { Prisma, Scan, Tx } from "../db/client";
 import { afterEvents, type Asking, type Pace } from "./pacing";
+import { scopeOf } from "../scans/view";
+import { db } from "../runtime";
+import { isAddress, WHOLE_STACK } from "./targets";
+
+export const EVENT_TRIGGER = "event";
+
+/** Leaves out the scans that read again what events named. They are no part of a stack's history. */
+export const NOT_REREADS: Prisma.ScanWhereInput = { OR: [{ trigger: { not: EVENT_TRIGGER } }, { scope: null }] };
+
+export function isReread(scan: Pick<Scan, "trigger" | "scope">): boolean {
+  return scan.trigger === EVENT_TRIGGER && scan.scope !== null;
+}
+
+/** What a scan that begins now will answer. */
+export async function rereadsFor(scan: Scan): Promise<Pace[]> {
+  // What was read elsewhere may be older than the events.
+  if (scan.sealedInput) return [];
+  const rows = await db().reread.findMany({ where: { stackId: scan.stackId, since: { not: null } } });
+  if (!isReread(scan)) return rows;
+  const targets = new Set(scopeOf(scan)!.addresses);
+  return rows.filter(({ target }) => targets.has(target));
+}
+
+/** The addresses that events have had read since then. */
+export async function rereadSince(stackId: string, time: Date): Promise<string[]> {
+  const rows = await db().reread.findMany({ where: { stackId, readAt: { gt: time } }, select: { target: true } });
+  return rows.map(({ target }) => target).filter(isAddress);
+}
 
 /** Makes the writers of one stack's rereads take turns. False when the stack has been removed. */
 export async function lockStack(tx: Tx, id: string): Promise<boolean> {
@@ -36,4 +64,9 @@ export function askForRereads(tx: Tx, stackId: string, askings: Asking[]): Promi
   }
   const now = Date.now();
   return changeRereads(tx, stackId, [...merged.keys()], (target, row) => afterEvents(row, merged.get(target)!, now));
+}
+
+export function askForWholeScan(tx: Tx, stackId: string): Promise<void> {
+  // No event wrote the state, so there is no further write to wait for.
+  return askForRereads(tx, stackId, [{ target: WHOLE_STACK, first: 0, last: 0, isApply: false }]);
 }

@@ -1,3 +1,4 @@
+import { indexJob } from "../events/name-index";
 import { actorJob } from "../findings/actor-job";
 import { deliveryJob } from "../notifications/job";
 import { refreshingAudit } from "../pipeline/audit-stack";
@@ -27,6 +28,7 @@ export const JOBS: Job[] = [
   }),
   taskJob([discoveryTask, providersTask, generatePipelineTask]),
   actorJob,
+  indexJob,
   planningJob,
   surgeryJob,
   reviewJob,

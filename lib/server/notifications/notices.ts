@@ -1,4 +1,6 @@
 import { SEVERITIES } from "../../report/severity";
+import { toolOf } from "../../report/actor";
+import type { CloudActor } from "../../report/types";
 import type { OpenedFinding } from "../findings/recording";
 
 export const NOTICE_EVENTS = ["findings", "scan-failed", "approval", "setback"] as const;
@@ -22,22 +24,27 @@ interface StackName {
 const LINES_SHOWN = 10;
 const FINDINGS_SENT = 200;
 
-export function findingsNotice(stack: StackName, opened: OpenedFinding[]): Notice {
+function byWhom(actor: CloudActor | undefined): string {
+  return actor ? `, by ${[actor.name, toolOf(actor), "at", actor.time].filter(Boolean).join(" ")}` : "";
+}
+
+export function findingsNotice(stack: StackName, opened: (OpenedFinding & { actor?: CloudActor })[]): Notice {
   const findings = opened
     .toSorted((a, b) => b.severity - a.severity)
-    .map(({ id, address, field, summary, severity, regressed }) => ({
+    .map(({ id, address, field, summary, severity, regressed, actor }) => ({
       id,
       address,
       field,
       summary,
       regressed,
+      actor,
       severity: SEVERITIES[severity],
     }));
   const lines = findings
     .slice(0, LINES_SHOWN)
     .map(
       (finding) =>
-        `[${finding.severity}] ${`${finding.address} ${finding.field}`.trim()}: ${finding.summary}${finding.regressed ? " (regressed)" : ""}`,
+        `[${finding.severity}] ${`${finding.address} ${finding.field}`.trim()}: ${finding.summary}${finding.regressed ? " (regressed)" : ""}${byWhom(finding.actor)}`,
     );
   return {
     event: "findings",

@@ -1,4 +1,5 @@
 import type { Stack } from "../db/client";
+import { isReread } from "../events/rereads";
 import { log } from "../log";
 import { db } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
@@ -44,6 +45,7 @@ async function refreshAudit(stack: Stack, commit: string | undefined): Promise<v
 /** Has a scan also queue its repository's audit, when the branch has moved or the last audit is old. */
 export function refreshingAudit(runner: ScanRunner): ScanRunner {
   return async (context) => {
+    if (isReread(context.scan)) return runner(context);
     let commit: string | undefined;
     try {
       const result = await runner(context);

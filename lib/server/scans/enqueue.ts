@@ -1,13 +1,16 @@
+import type { Scope } from "../../report/types";
 import type { Scan, Tx } from "../db/client";
 import { runtime, seal, transaction } from "../runtime";
 
 export const SCAN_JOB = "scan";
 
 export interface ScanOrder {
-  trigger: "manual" | "schedule" | "push" | "surgery" | "upload" | "onboarding";
+  trigger: "manual" | "schedule" | "push" | "surgery" | "upload" | "onboarding" | "event";
   requestedBy?: string;
   /** A posted plan or report, for the stack's runner to use instead of reading the cloud. */
   input?: unknown;
+  /** For a reread: its targets, until its report says what they came to. */
+  scope?: Scope;
 }
 
 /** A scan that is still waiting will see everything a second one would, so it serves both. */
@@ -20,7 +23,7 @@ export async function addScan(tx: Tx, stackId: string, order: ScanOrder): Promis
   });
   const waiting = order.input
     ? null
-    : await tx.scan.findFirst({ where: { stackId, status: "queued", sealedInput: null } });
+    : await tx.scan.findFirst({ where: { stackId, status: "queued", sealedInput: null, scope: null } });
   if (waiting) return waiting;
   await tx.stack.update({ where: { id: stackId }, data: { scanCount: scanCount + 1 }, select: { id: true } });
   return tx.scan.create({
@@ -29,6 +32,7 @@ export async function addScan(tx: Tx, stackId: string, order: ScanOrder): Promis
       number: scanCount + 1,
       trigger: order.trigger,
       requestedBy: order.requestedBy,
+      scope: order.scope && JSON.stringify(order.scope),
       sealedInput: order.input ? seal(order.input) : null,
     },
   });

@@ -1,6 +1,8 @@
 import { withSignal } from "../../base/cancel";
 import { UserError } from "../../base/user-error";
 import type { Scan } from "../db/client";
+import { beginReread, stacksWithDueRereads } from "../events/begin";
+import { isReread, rereadsFor } from "../events/rereads";
 import { describeFailure } from "../failure";
 import type { Job } from "../jobs/job";
 import { log } from "../log";
@@ -8,7 +10,7 @@ import { db, runtime } from "../runtime";
 import { secretsOfStack, withoutSecretVariables } from "../stacks/secret-variables";
 import type { StackKind } from "../stacks/settings";
 import { SCAN_JOB } from "./enqueue";
-import { recordFailure, recordResult } from "./record";
+import { recordFailedReread, recordFailure, recordResult } from "./record";
 import type { ScanRunner } from "./runner";
 import { hasRoomFor, inSlot, takeSlot } from "./slots";
 
@@ -30,11 +32,14 @@ export function scanJob(runners: Partial<Record<StackKind, ScanRunner>>): Job {
         orderBy: { queuedAt: "asc" },
       });
       const due: string[] = [];
-      for (const id of new Set(scans.map((scan) => scan.stackId))) if (await hasRoomFor(id)) due.push(id);
+      for (const id of new Set([...(await stacksWithDueRereads()), ...scans.map((scan) => scan.stackId)]))
+        if (await hasRoomFor(id)) due.push(id);
       return due;
     },
     async run(stackId, signal) {
-      const next = await db().scan.findFirst({ where: { stackId, ...unfinished }, orderBy: { number: "asc" } });
+      const next =
+        (await db().scan.findFirst({ where: { stackId, ...unfinished }, orderBy: { number: "asc" } })) ??
+        (await withSignal(signal, () => beginReread(stackId)));
       if (!next) return;
       const [scan] = await db().scan.updateManyAndReturn({
         where: { id: next.id, ...unfinished },
@@ -51,6 +56,7 @@ async function runScan(
   stopped: AbortSignal,
 ): Promise<void> {
   const stack = await db().stack.findUniqueOrThrow({ where: { id: scan.stackId } });
+  const rereads = await rereadsFor(scan);
   const cancelled = new AbortController();
   const signal = AbortSignal.any([stopped, cancelled.signal]);
   const stillOurs = { id: scan.id, status: "running", attempts: scan.attempts };
@@ -71,7 +77,7 @@ async function runScan(
     }
     const runner = runners[stack.kind as StackKind];
     if (!runner) throw new UserError(`This worker cannot scan a stack of kind ${stack.kind}. Upgrade it.`);
-    const run = () => runner({ stack, scan, signal, progress: (text) => (progress = text) });
+    const run = () => runner({ stack, scan, rereads, signal, progress: (text) => (progress = text) });
     const result = await inSlot(
       stack.id,
       () => cancelled.abort(),
@@ -79,7 +85,7 @@ async function runScan(
     );
     clearInterval(reporter);
     signal.throwIfAborted();
-    await recordResult(scan, withoutSecretVariables(stack, result));
+    await recordResult(scan, withoutSecretVariables(stack, result), rereads);
     log.info({ stack: stack.name, scan: scan.id, summary: result.report.summary }, "scan finished");
   } catch (error) {
     if (signal.aborted) {
@@ -91,7 +97,7 @@ async function runScan(
     const message = secretsOfStack(stack).text(reason);
     // An unexpected error may be the database restarting; the scan stays unfinished, and is run again.
     if (code === "internal" && scan.attempts < MAX_ATTEMPTS) return;
-    await recordFailure(scan, message);
+    await (isReread(scan) ? recordFailedReread(scan, rereads) : recordFailure(scan, message));
     log.warn({ stack: stack.name, scan: scan.id, reason: message }, "scan failed");
   } finally {
     clearInterval(reporter);

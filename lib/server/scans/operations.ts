@@ -2,6 +2,7 @@ import { z } from "zod";
 import { UserError } from "../../base/user-error";
 import { action, byId, id, nothing, type Page, paging, query } from "../access/operation";
 import { allowedStacks, permissionsOn, requireStack } from "../access/scope";
+import { NOT_REREADS } from "../events/rereads";
 import { identityOf } from "../findings/sightings";
 import { db } from "../runtime";
 import { compareReports } from "./compare";
@@ -54,6 +55,7 @@ export const scans = query(
   async (actor, { stackId, offset, limit }): Promise<Page<ScanView>> => {
     const where = {
       stackId: stackId ? (await requireStack(actor, "read", stackId)).id : await allowedStacks(actor, "read"),
+      ...NOT_REREADS,
     };
     const orderBy = stackId ? { number: "desc" as const } : { queuedAt: "desc" as const };
     const rows = await db().scan.findMany({ where, ...FOR_VIEW, orderBy, skip: offset, take: limit });
@@ -101,11 +103,13 @@ export const compareScans = query("read", z.object({ from: id, to: id }), async 
 /** Polled by every page. `finishedAt` moves whenever a scan ends, which tells the page to load its data again. */
 export const scanActivity = query("read", nothing, async (actor) => {
   const allowed = await allowedStacks(actor, "read");
-  const where = { stackId: allowed, status: { in: ["queued", "running"] } };
+  const where = { stackId: allowed, status: { in: ["queued", "running"] }, ...NOT_REREADS };
   const [active, total, latest] = await Promise.all([
     db().scan.findMany({ where, ...FOR_VIEW, orderBy: [{ status: "desc" }, { queuedAt: "asc" }], take: 20 }),
     db().scan.count({ where }),
-    db().stack.aggregate({ where: { id: allowed }, _max: { lastScanAt: true } }),
+    db().stack.aggregate({ where: { id: allowed }, _max: { lastScanAt: true, lastRereadAt: true } }),
   ]);
-  return { active: active.map(viewOf), total, finishedAt: latest._max.lastScanAt };
+  const { lastScanAt, lastRereadAt } = latest._max;
+  const finishedAt = lastRereadAt && lastRereadAt > (lastScanAt ?? new Date(0)) ? lastRereadAt : lastScanAt;
+  return { active: active.map(viewOf), total, finishedAt };
 });

@@ -2,6 +2,12 @@ import { inScope } from "../../report/scope";
 import type { Report, ReportDiagnostic, ResourceResult } from "../../report/types";
 import { recordOccurrences } from "../audit/occurrences";
 import { type Prisma, type Scan, type Stack, toJson, type Tx } from "../db/client";
+import { type Answer, answerOf } from "../events/answer";
+import { attribute } from "../events/attribute";
+import type { Pace } from "../events/pacing";
+import { isReread, lockStack, rereadSince } from "../events/rereads";
+import { settleRereads } from "../events/settle";
+import { noteUnannounced } from "../events/unannounced";
 import { storeFileRules } from "../findings/file-rules";
 import { recordFindings } from "../findings/record";
 import { failedScanNotice, findingsNotice } from "../notifications/notices";
@@ -23,6 +29,14 @@ async function finish(tx: Tx, scan: Scan, data: Prisma.ScanUpdateManyMutationInp
   return count === 1 ? tx.stack.findUniqueOrThrow({ where: { id: scan.stackId } }) : undefined;
 }
 
+/** Takes a reread out of the history, and gives its number back. False if this attempt is no longer the one running. */
+async function discard(tx: Tx, { id, stackId, number, attempts }: Scan): Promise<boolean> {
+  await lockStack(tx, stackId);
+  if ((await tx.scan.deleteMany({ where: { id, status: "running", attempts } })).count === 0) return false;
+  await tx.stack.updateMany({ where: { id: stackId, scanCount: number }, data: { scanCount: number - 1 } });
+  return true;
+}
+
 /** PostgreSQL cannot store a NUL, and a tag can hold one. */
 function withoutNul<T>(value: T): T {
   const text = JSON.stringify(value);
@@ -31,14 +45,17 @@ function withoutNul<T>(value: T): T {
 }
 
 /** Reports that are made elsewhere can arrive out of order. Gives those that began after this one. */
-async function newerReports({ stackId }: Scan, { startedAt }: Report): Promise<Heading[]> {
+async function newerReports({ stackId }: Scan, { startedAt }: Report): Promise<Pick<Heading, "scope">[]> {
   const scans = await db().scan.findMany({
     where: { stackId, status: "succeeded", finishedAt: { gte: new Date(startedAt) } },
     select: { heading: true },
   });
-  return scans
+  const stored = scans
     .flatMap((scan) => headingOf(scan) ?? [])
     .filter((heading) => Date.parse(heading.startedAt) > Date.parse(startedAt));
+  // A reread that changed nothing left no scan, and is newer evidence all the same.
+  const addresses = await rereadSince(stackId, new Date(startedAt));
+  return addresses.length > 0 ? [...stored, { scope: { addresses } }] : stored;
 }
 
 function problemIn(resources: ResourceResult[], diagnostics: ReportDiagnostic[] = []): string | undefined {
@@ -63,8 +80,21 @@ async function standingAfter(tx: Tx, stack: Stack, scan: Scan, report: Report): 
   return healthWith(own ?? problemIn(failed.map(resultOf), headingOf(whole)?.diagnostics));
 }
 
-export async function recordResult(scan: Scan, result: ScanResult): Promise<void> {
-  const given = await withKnownAccounts(scan.stackId, withoutNul(result.report));
+/** An event can come after a scheduled scan has found its change. It then only adds a name. */
+async function recordUnchanged(tx: Tx, scan: Scan, answer: Answer): Promise<void> {
+  if (!(await discard(tx, scan))) return;
+  if ((await attribute(tx, scan, answer)).size > 0)
+    await recordOccurrences(tx, await tx.stack.update({ where: { id: scan.stackId }, data: { lastRereadAt: new Date() } }));
+  await noteUnannounced(tx, scan, answer);
+  await answer.settle(tx);
+}
+
+/** `asked` is what events had asked for when the scan began. */
+export async function recordResult(scan: Scan, result: ScanResult, asked: Pace[] = []): Promise<void> {
+  const read = await withKnownAccounts(scan.stackId, withoutNul(result.report));
+  const answer = await answerOf(scan, asked, { ...result, report: read });
+  const given = answer.report;
+  if (!given) return transaction((tx) => recordUnchanged(tx, scan, answer));
   const newer = scan.sealedInput ? await newerReports(scan, given) : [];
   if (newer.some(({ scope }) => !scope)) {
     const error = "A newer report of this stack had already arrived.";
@@ -93,6 +123,8 @@ export async function recordResult(scan: Scan, result: ScanResult): Promise<void
     await storeEvidence(tx, scan, evidence);
     if (newer.length === 0) await storeFileRules(tx, stack.id, report.ignoreRules);
     const opened = await recordFindings(tx, { scan, report, speaksFor, recheck: result.recheck });
+    const actors = await attribute(tx, scan, answer);
+    await noteUnannounced(tx, scan, answer);
     await recordOccurrences(tx, stack);
     // A report that was overtaken rightly holds an older state.
     if (newer.length === 0) await warnOfReplacedState(tx, scan, report);
@@ -100,11 +132,20 @@ export async function recordResult(scan: Scan, result: ScanResult): Promise<void
       where: { id: stack.id },
       data: {
         ...(await standingAfter(tx, stack, scan, report)),
-        lastScanAt: new Date(),
+        [isReread(scan) ? "lastRereadAt" : "lastScanAt"]: new Date(),
         memory: memory && { upsert: { create: memory, update: memory } },
       },
     });
-    if (opened.length > 0) await notify(tx, `findings:${scan.id}`, stack, findingsNotice(stack, opened));
+    const told = opened.map((finding) => ({ ...finding, actor: actors.get(finding.id) }));
+    if (told.length > 0) await notify(tx, `findings:${scan.id}`, stack, findingsNotice(stack, told));
+    await answer.settle(tx);
+  });
+}
+
+/** It says nothing of the rest of the stack, and is tried again. */
+export async function recordFailedReread(scan: Scan, asked: Pace[]): Promise<void> {
+  await transaction(async (tx) => {
+    if (await discard(tx, scan)) await settleRereads(tx, scan.stackId, { asked, outcomeOf: () => "failed" });
   });
 }
 

@@ -1,16 +1,20 @@
 import pLimit from "p-limit";
 import { unlessAborted } from "../../base/cancel";
 import { readerFor } from "../../readers/for-depth";
-import { scanStack } from "../../scan/scan";
-import type { ScanResult } from "../../scan/types";
+import { compare } from "../../scan/compare";
+import { publish } from "../../scan/publish/publish";
 import type { Stack } from "../../stack/types";
-import { unseal } from "../runtime";
+import { indexState } from "../events/name-index";
+import { isReread } from "../events/rereads";
+import { db, unseal } from "../runtime";
 import { openStack } from "../stacks/open-stack";
 import { settingsOf } from "../stacks/settings";
 import { prepareTogether } from "./cohort";
 import { type PostedPlan, scanPostedPlan } from "./posted-plan";
-import type { ScanContext, ScanResult as PushedResult, ScanRunner } from "./runner";
+import { compareAgain, type Compared } from "./reread";
+import type { ScanContext, ScanResult, ScanRunner } from "./runner";
 import { waitOn } from "./slots";
+import { keepWarm } from "./warm-code";
 
 /** Each Terraform run takes most of a gigabyte. */
 const deepTurn = pLimit(2);
@@ -25,12 +29,12 @@ async function openWithState({ stack: row, scan, progress }: ScanContext): Promi
   return stack;
 }
 
-async function scanCloud(context: ScanContext): Promise<ScanResult> {
+async function compareWhole(context: ScanContext): Promise<Compared> {
   const options = { signal: context.signal, onProgress: context.progress };
   const { depth } = settingsOf(context.stack);
-  const scan = (stack: Stack): Promise<ScanResult> =>
+  const scan = (stack: Stack): Promise<Compared> =>
     readerFor(stack, depth, options)
-      .then((reader) => scanStack(stack, reader, undefined, options))
+      .then(async (reader) => ({ stack, comparison: await compare(stack, reader, undefined, options) }))
       .finally(stack.close);
   if (depth === "quick") return scan(await prepareTogether(() => openWithState(context)));
   if (depth === "full") return scan(await openWithState(context));
@@ -49,10 +53,20 @@ async function scanCloud(context: ScanContext): Promise<ScanResult> {
 }
 
 export const terraformRunner: ScanRunner = async (context) => {
-  const { sealedInput } = context.scan;
-  const posted = sealedInput && unseal<PushedResult | PostedPlan>(sealedInput);
+  const posted = unseal<ScanResult | PostedPlan>(context.scan.sealedInput);
   if (posted && "report" in posted) return posted;
-  const { report, evidence, memory, recheck } = await (posted ? scanPostedPlan(context, posted) : scanCloud(context));
-  // A plan does not name its state's lineage, so it leaves the stack's memory as it is.
-  return { report, recheck, evidence: await evidence(), memory: posted ? undefined : memory() };
+  if (posted) {
+    // A plan does not name its state's lineage, so it leaves the stack's memory as it is.
+    const { report, evidence, recheck } = await scanPostedPlan(context, posted);
+    return { report, recheck, evidence: await evidence() };
+  }
+  const isAgain = isReread(context.scan);
+  const { stack, comparison } = await (isAgain ? compareAgain(context) : compareWhole(context));
+  const { report, evidence, memory, recheck } = await publish(comparison);
+  const { state, whyStale } = await stack.snapshot();
+  await indexState(context.stack.id, state, report);
+  // Without events, nothing would use what it keeps.
+  const isWanted = isAgain || (report.mode !== "deep" && (await db().eventQueue.count()) > 0);
+  if (isWanted) await keepWarm(context.stack, stack, comparison);
+  return { report, recheck, whyStale, evidence: await evidence(), memory: memory() };
 };

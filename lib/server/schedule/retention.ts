@@ -1,3 +1,4 @@
+import { pruneEvents } from "../events/retention";
 import { db, transaction } from "../runtime";
 import { DEFAULT_RETENTION_DAYS, readSetting } from "../settings/store";
 
@@ -12,13 +13,17 @@ export async function pruneHistory(now = new Date()): Promise<void> {
   for (const { stackId } of await db().scan.groupBy({ by: ["stackId"], where: old })) {
     await transaction(async (tx) => {
       const stack = await tx.stack.findUnique({ where: { id: stackId } });
-      await tx.scan.deleteMany({ where: { stackId, ...old, id: { not: stack?.reportScanId ?? "" } } });
+      const report = await tx.scan.findUnique({ where: { id: stack?.reportScanId ?? "" }, select: { number: true } });
+      // The scans of parts that came after the latest report belong to it.
+      const latest = report ? { status: "succeeded", number: { gte: report.number } } : undefined;
+      await tx.scan.deleteMany({ where: { stackId, ...old, NOT: latest } });
       const oldest = await tx.scan.findFirst({ where: { stackId, status: "succeeded" }, orderBy: { number: "asc" } });
       if (!oldest) return;
       await tx.resourceVersion.deleteMany({ where: { stackId, toScan: { lte: oldest.number } } });
       await tx.source.deleteMany({ where: { stackId, lastScan: { lt: oldest.number } } });
     });
   }
+  await pruneEvents(cutoff, now);
   await db().delivery.deleteMany({ where: { createdAt: { lt: cutoff }, status: { not: "pending" } } });
   await db().task.deleteMany({ where: { createdAt: { lt: new Date(now.getTime() - DAY_MS) } } });
   const expired = { where: { expiresAt: { lt: now } } };

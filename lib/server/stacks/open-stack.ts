@@ -26,13 +26,15 @@ interface Options {
   plannedLocation?: StateLocation;
   /** When the scan was queued. */
   requestedAt?: Date;
+  /** The code as an earlier scan loaded it, which spares the fetch. */
+  deployed?: StackCode;
   onProgress?: (text: string) => void;
 }
 
 /** A registered stack, for a scan or a surgery. */
 export async function openStack(
   id: string,
-  { requester, plannedLocation, requestedAt, onProgress }: Options = {},
+  { requester, plannedLocation, requestedAt, deployed: loaded, onProgress }: Options = {},
 ): Promise<Stack> {
   const row = await db().stack.findUniqueOrThrow({
     where: { id },
@@ -42,6 +44,7 @@ export async function openStack(
   if (!backend) throw new UserError(`${name} has no state that Suture can read.`);
   const settings = settingsOf(row);
   const codes = new Map<string | undefined, Promise<StackCode>>();
+  if (loaded) codes.set(undefined, Promise.resolve(loaded));
   const code: Stack["code"] = async (purpose) => {
     if (!repository) return undefined;
     const ref = purpose === "editing" && settings.ref ? repositoryConfigOf(repository).branch : undefined;

@@ -12,7 +12,7 @@ type StateHeading = NonNullable<Report["state"]>;
 
 export const stackWarningSchema = z.object({
   id: z.string(),
-  kind: z.string().describe("`serial` or `lineage`."),
+  kind: z.string().describe("`serial`, `lineage` or `unannounced`."),
   message: z.string(),
   at: z.date(),
 });

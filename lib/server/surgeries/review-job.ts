@@ -42,9 +42,9 @@ export const reviewJob: Job = {
     if (waiting.length === 0) return [];
     const stacks = await db().stack.findMany({
       where: { id: { in: [...new Set(waiting.map(({ stackId }) => stackId))] } },
-      select: { id: true, lastScanAt: true },
+      select: { id: true, lastScanAt: true, lastRereadAt: true },
     });
-    const scanned = new Map(stacks.map(({ id, lastScanAt }) => [id, lastScanAt?.getTime() ?? 0]));
+    const scanned = new Map(stacks.map(({ id, lastScanAt, lastRereadAt }) => [id, Math.max(Number(lastScanAt), Number(lastRereadAt))]));
     return waiting
       .filter(({ stackId, status, reviewedAt, wantsReview }) => {
         const at = scanned.get(stackId);

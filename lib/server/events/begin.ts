@@ -1,0 +1,51 @@
+/** Turns the rereads that are due into a scan, unless an apply must end first. */
+import { hasLocking, stateLocationSchema } from "../../backends/location";
+import { backendOf } from "../connections/stored";
+import type { Scan } from "../db/client";
+import { db, transaction } from "../runtime";
+import { addScan } from "../scans/enqueue";
+import { isInSurgery, isLocked } from "./applies";
+import { afterRead, afterWaiting, mayWait, type Pace } from "./pacing";
+import { changeRereads, EVENT_TRIGGER, lockStack } from "./rereads";
+import { WHOLE_STACK } from "./targets";
+
+/** Terraform saves its state every 20 seconds while it applies. Without a lock, only a longer pause shows the end. */
+const BETWEEN_WRITES_MS = 30_000;
+
+const isDue = (): object => ({ dueAt: { lte: new Date() } });
+
+export async function stacksWithDueRereads(): Promise<string[]> {
+  return (await db().reread.groupBy({ by: ["stackId"], where: isDue() })).map(({ stackId }) => stackId);
+}
+
+/** Gives the rows that must wait. Where nothing hints at an apply, the lock is asked only after a read finds drift. */
+async function waiting(stackId: string, due: Pace[]): Promise<Pace[]> {
+  const now = Date.now();
+  const patient = due.filter((row) => mayWait(row, now));
+  if (await isInSurgery(stackId)) return patient;
+  if (!patient.some(({ target, applyAt, heldSince }) => target === WHOLE_STACK || applyAt || heldSince)) return [];
+  const stack = await db().stack.findUnique({ where: { id: stackId }, include: { backend: true } });
+  if (!stack?.backend) return [];
+  const location = stateLocationSchema.parse(stack.location);
+  if (hasLocking(location)) return (await isLocked({ backend: backendOf(stack.backend), location })) ? patient : [];
+  return patient.filter(({ target, until }) => target === WHOLE_STACK && now - until.getTime() < BETWEEN_WRITES_MS);
+}
+
+/** For a stack with no unfinished scan. */
+export async function beginReread(stackId: string): Promise<Scan | undefined> {
+  const due = await db().reread.findMany({ where: { stackId, ...isDue() } });
+  if (due.length === 0) return undefined;
+  const held = new Set((await waiting(stackId, due)).map(({ target }) => target));
+  const targets = due.map(({ target }) => target).filter((target) => !held.has(target));
+  return transaction(async (tx) => {
+    if (!(await lockStack(tx, stackId))) return undefined;
+    const now = Date.now();
+    await changeRereads(tx, stackId, [...held], (_, row) => row && afterWaiting(row, now));
+    if (targets.length === 0) return undefined;
+    if (!targets.includes(WHOLE_STACK))
+      return addScan(tx, stackId, { trigger: EVENT_TRIGGER, scope: { addresses: targets } });
+    // From here on it is a scan like any other, which is not repeated if it fails.
+    await changeRereads(tx, stackId, [WHOLE_STACK], (_, row) => row && afterRead(row, row.asked, "handed-on", now));
+    return addScan(tx, stackId, { trigger: EVENT_TRIGGER });
+  });
+}
