@@ -2,6 +2,7 @@
 
 import { UserRound } from "lucide-react";
 import type { ReactNode } from "react";
+import { toolOf } from "@/lib/report/actor";
 import { gapsOf, isInSyncInPart } from "@/lib/report/in-part";
 import { hasLocation, type Inspection } from "@/lib/report/inspection";
 import { shortValue } from "@/lib/report/observations";
@@ -126,7 +127,7 @@ export function Inspector({ inspection }: { inspection: Inspection }): ReactNode
                 <strong title={actor.arn} className="font-medium text-ink">
                   {actor.name}
                 </strong>{" "}
-                calling <code className="text-xs">{actor.event}</code> at <ExactTime at={actor.time} />.
+                calling <code className="text-xs">{actor.event}</code> {toolOf(actor)} at <ExactTime at={actor.time} />.
               </span>
             </p>
           )}

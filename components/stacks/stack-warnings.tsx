@@ -13,13 +13,13 @@ export function StackWarnings({
   stack: OutputOf<"stack">;
 }): ReactNode {
   const dismiss = useAction("dismissStackWarning");
-  return warnings.map(({ id, message, at }) => (
+  return warnings.map(({ id, kind, message, at }) => (
     <Notice
       key={id}
       tone="amber"
       title={
         <>
-          The state was replaced, seen <Time at={at} />
+          {kind === "unannounced" ? "A change came without an event" : "The state was replaced"}, seen <Time at={at} />
         </>
       }
       action={

@@ -24,8 +24,15 @@ const location = z.object({
   submodule: z.object({ path: label, commit: sha.optional(), url: label.optional() }).optional(),
 });
 const step = location.partial().extend({ kind: label.transform((kind) => kind as StepKind), label: sentence });
-const actor = z.object({ name: label, arn: label.optional(), event: label, eventId: label, time,
-  via: z.enum(["console", "cli", "terraform", "suture", "tool"]).optional(), tool: label.optional() });
+const actor = z.object({
+  name: label,
+  arn: label.optional(),
+  event: label,
+  eventId: label,
+  time,
+  via: z.enum(["console", "cli", "terraform", "suture", "tool"]).optional(),
+  tool: label.optional(),
+});
 
 const ignoreRule = z.object({
   address: label.min(1),

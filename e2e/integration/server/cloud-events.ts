@@ -2,10 +2,17 @@ import { randomUUID } from "node:crypto";
 import { vi } from "vitest";
 import type { ChangeEvent, EventActor, StateWrite } from "../../../lib/clouds/events";
 import { indexState } from "../../../lib/server/events/name-index";
+import type { Job } from "../../../lib/server/jobs/job";
+import { db } from "../../../lib/server/runtime";
 import { parseState } from "../../../lib/terraform/state";
+import { runDue } from "./installation";
 import { reportOf } from "./reports";
 
-export const DANA: EventActor = { person: "dana@example.com", principal: "arn:aws:sts::1:assumed-role/a/b", via: "console" };
+export const DANA: EventActor = {
+  person: "dana@example.com",
+  principal: "arn:aws:sts::1:assumed-role/a/b",
+  via: "console",
+};
 export const OMAR: EventActor = { person: "omar", via: "cli" };
 export const PIPELINE: EventActor = { person: "deploy", via: "terraform" };
 
@@ -14,7 +21,17 @@ export function changeIn(account: string) {
   return (call: string, candidates: string[], rest: Partial<ChangeEvent> = {}): ChangeEvent => {
     const [service, action] = call.split(":") as [string, string];
     const announced = { id: randomUUID(), cloud: "aws" as const, time: new Date().toISOString() };
-    return { ...announced, kind: "change", account, region: "us-east-1", service, action, actor: DANA, candidates, ...rest };
+    return {
+      ...announced,
+      kind: "change",
+      account,
+      region: "us-east-1",
+      service,
+      action,
+      actor: DANA,
+      candidates,
+      ...rest,
+    };
   };
 }
 
@@ -22,18 +39,32 @@ export function stateWrite(bucket: string, key: string): StateWrite {
   return { kind: "state", id: randomUUID(), cloud: "aws", time: new Date().toISOString(), bucket, key };
 }
 
-/** Indexes a state that has these attributes, by address. */
-export function indexResources(stackId: string, byAddress: Record<string, object>) {
+/** A state that has these attributes, by address. */
+export function stateWith(byAddress: Record<string, object>) {
   const resources = Object.entries(byAddress).map(([address, attributes]) => {
     const [type, name] = address.split(".") as [string, string];
     const provider = `provider["registry.terraform.io/hashicorp/${type.split("_")[0]}"]`;
     return { mode: "managed", type, name, provider, instances: [{ schema_version: 0, attributes }] };
   });
-  const state = { version: 4, terraform_version: "1.9.0", serial: 1, lineage: "first", resources };
-  return indexState(stackId, parseState(Buffer.from(JSON.stringify(state))), reportOf([]));
+  return { version: 4, terraform_version: "1.9.0", serial: 1, lineage: "first", resources };
+}
+
+export function indexResources(stackId: string, byAddress: Record<string, object>) {
+  return indexState(stackId, parseState(Buffer.from(JSON.stringify(stateWith(byAddress)))), reportOf([]));
 }
 
 /** Moves the date on. Timers stay real. */
 export function pass(seconds: number) {
   vi.setSystemTime(Date.now() + seconds * 1000);
+}
+
+/** Lets that much time pass, and does the scans that fall due in it. */
+export async function workFor(job: Job, seconds: number) {
+  const end = Date.now() + seconds * 1000;
+  for (;;) {
+    while ((await job.due()).length > 0) await runDue(job);
+    const next = (await db().reread.aggregate({ _min: { dueAt: true } }))._min.dueAt?.getTime() ?? Infinity;
+    vi.setSystemTime(Math.max(Date.now(), Math.min(end, next)));
+    if (next > end) return;
+  }
 }

@@ -1,16 +1,20 @@
 import { CreateBucketCommand, GetObjectCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
-import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
+import { CreateTopicCommand, SetTopicAttributesCommand, SNSClient } from "@aws-sdk/client-sns";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { readConfig } from "../../../lib/server/config";
 import { sharedLimiter } from "../../../lib/server/connections/account-sessions";
+import { recordEvents } from "../../../lib/server/events/record";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
 import { type Moto, startMoto, startPostgres, startProxy, tempFolder, terraformIn } from "../../support";
 import type { Call } from "../../support/proxy";
 import { accountAt, bucketAt } from "./accounts";
+import { changeIn, stateWith } from "./cloud-events";
 import { addUser } from "./installation";
 import { registerAll, scansToFinish } from "./onboard";
 import { startWorkerProcess } from "./processes";
+import { startReceiver } from "./receiver";
 
 const STACKS = 6;
 const PATIENCE = { timeout: 120_000, interval: 100 };
@@ -172,6 +176,36 @@ test("SIGTERM lets a running scan finish", async () => {
   release();
   expect(await exited).toBe(0);
   expect(await db().scan.findUnique({ where: { id } })).toMatchObject({ status: "succeeded", attempts: 1 });
+});
+
+test("an event whose worker is killed while it reads is answered by another, and told once", async () => {
+  const sns = new SNSClient(moto.config());
+  const { TopicArn } = await sns.send(new CreateTopicCommand({ Name: "orders" }));
+  const Body = JSON.stringify(stateWith({ "aws_sns_topic.orders": { id: TopicArn, arn: TopicArn, display_name: "" } }));
+  await new S3Client(moto.config()).send(new PutObjectCommand({ Bucket: "states", Key: "topics.tfstate", Body }));
+  const { backendId } = await db().stack.findFirstOrThrow();
+  const location = { type: "s3" as const, workspace: "default", bucket: "states", key: "topics.tfstate" };
+  const topics = { name: "topics", backendId: backendId!, location, settings: { depth: "quick" as const } };
+  const [id] = (await use.registerStacks(SYSTEM, { stacks: [topics], scan: true })).ids as [string];
+  const receiver = await startReceiver();
+  onTestFinished(async () => (receiver.stop(), void (await db().stack.delete({ where: { id } }))));
+  await use.saveChannel(SYSTEM, { name: "hook", type: "webhook", url: receiver.url, events: ["findings"] });
+  await scansToFinish();
+
+  await sns.send(new SetTopicAttributesCommand({ TopicArn, AttributeName: "DisplayName", AttributeValue: "Renamed" }));
+  const { held } = holdAnswer(({ action }) => action === "GetTopicAttributes");
+  const event = changeIn("123456789012")("sns:SetTopicAttributes", [TopicArn!]);
+  await Promise.all([recordEvents([event]), recordEvents([event])]);
+  await held;
+  await (await workerHolding(`scan:${id}`)).stop("SIGKILL");
+  await vi.waitUntil(() => db().delivery.count({ where: { status: "sent" } }), PATIENCE);
+
+  expect(await db().finding.findMany({ where: { stackId: id } })).toMatchObject([
+    { actor: { name: "dana@example.com" } },
+  ]);
+  expect(await db().reread.findMany()).toMatchObject([{ dueAt: null, since: null }]);
+  expect([await db().delivery.count(), receiver.received.length]).toEqual([1, 1]);
+  expect(receiver.received[0]!.body).toContain("dana@example.com");
 });
 
 test("a limit on calls is shared by every worker's limiter", async () => {

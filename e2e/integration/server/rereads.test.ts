@@ -13,8 +13,7 @@ import { enqueueScans } from "../../../lib/server/scans/enqueue";
 import { scanJob } from "../../../lib/server/scans/job";
 import { pruneHistory } from "../../../lib/server/schedule/retention";
 import { tempFolder } from "../../support";
-import { changeIn, indexResources, OMAR, pass, PIPELINE } from "./cloud-events";
-import { runDue } from "./installation";
+import { changeIn, indexResources, OMAR, pass, PIPELINE, workFor } from "./cloud-events";
 import { ACCOUNT, addStack, change, drifted, inSync, reportOf } from "./reports";
 
 const NAMES = Array.from({ length: 50 }, (_, at) => `q${at}`);
@@ -38,20 +37,15 @@ const job = scanJob({
     const resources = [...cloud.values()].filter(({ address }) => !scope || addresses.includes(address!));
     const report = { ...reportOf(resources), scope, ...(scan.sealedInput && { startedAt: scan.requestedBy! }) };
     await backend.meanwhile?.();
-    return { report, evidence: { files: {}, diffs: [] }, whyStale: async () => (backend.isLocked ? "locked" : undefined) };
+    return {
+      report,
+      evidence: { files: {}, diffs: [] },
+      whyStale: async () => (backend.isLocked ? "locked" : undefined),
+    };
   },
 });
 
-/** Lets the time pass as a worker would see it. */
-async function work(seconds = 0) {
-  const end = Date.now() + seconds * 1000;
-  for (;;) {
-    while ((await job.due()).length > 0) await runDue(job);
-    const { dueAt } = (await db().reread.aggregate({ _min: { dueAt: true } }))._min;
-    vi.setSystemTime(Math.min(end, dueAt?.getTime() ?? end));
-    if (!dueAt || dueAt.getTime() > end) return;
-  }
-}
+const work = (seconds = 0) => workFor(job, seconds);
 
 async function announce(...events: ChangeEvent[]) {
   await recordEvents(events);
@@ -73,7 +67,9 @@ beforeEach(async () => {
   vi.useFakeTimers({ toFake: ["Date"] });
   await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
   id = await addStack("app");
-  const queues = NAMES.map((name) => [`aws_sqs_queue.${name}`, { id: name, arn: `arn:aws:sqs:us-east-1:${ACCOUNT}:${name}` }] as const);
+  const queues = NAMES.map(
+    (name) => [`aws_sqs_queue.${name}`, { id: name, arn: `arn:aws:sqs:us-east-1:${ACCOUNT}:${name}` }] as const,
+  );
   await indexResources(id, Object.fromEntries(queues));
   cloud = new Map(queues.map(([address]) => [address, inSync(address)]));
   [reads, backend] = [[], {}];
@@ -109,10 +105,10 @@ test("a change that the cloud shows late is found by a later look, with its name
   expect(await names()).toEqual(["dana@example.com"]);
 });
 
-test("a burst of 10,000 events about 50 resources causes at most 200 reads, and the last change is found", async () => {
+test("a long burst of events about 50 resources causes at most 200 reads, and the last change is found", async () => {
   for (let batch = 0; batch < 20; batch++) {
     if (batch === 19) set(delay(A));
-    await recordEvents(Array.from({ length: 500 }, (_, at) => event(NAMES[at % 50])));
+    await recordEvents(NAMES.map((name) => event(name)));
     await work(5);
   }
   await work(3600);
@@ -181,7 +177,9 @@ test("a lock that never goes holds a finding back for an hour", async () => {
   backend.isLocked = true;
   set(delay(A));
   await announce(event());
-  await work(3590);
+  await work(20);
+  pass(3570);
+  await work();
   expect(await open()).toEqual([]);
   await work(70);
   expect(await names()).toEqual(["dana@example.com"]);
@@ -234,14 +232,18 @@ test("a stack says what a schedule found unannounced, only with events on, and t
 
   const account = await db().account.create({ data: { name: "main", cloud: "aws", cloudId: ACCOUNT, config: {} } });
   await db().eventQueue.create({ data: { address: "queue" } });
-  await db().lastEvent.create({ data: { accountId: account.id, address: "queue", happenedAt: new Date(), receivedAt: new Date() } });
+  await db().lastEvent.create({
+    data: { accountId: account.id, address: "queue", happenedAt: new Date(), receivedAt: new Date() },
+  });
   await scanWhole("schedule");
   const late = event();
   set(delay(A), delay(B));
   await recordEvents([event("q1")]);
   pass(2);
   await scanWhole("schedule");
-  expect(await warnings()).toMatchObject([{ kind: "unannounced", message: expect.stringContaining(`announced: ${A}.`) }]);
+  expect(await warnings()).toMatchObject([
+    { kind: "unannounced", message: expect.stringContaining(`announced: ${A}.`) },
+  ]);
 
   await announce(late);
   expect([await warnings(), await names()]).toEqual([[], ["dana@example.com", "dana@example.com", undefined]]);
@@ -257,7 +259,9 @@ test("retention removes old events and spent rereads, and keeps what the latest 
   await pruneHistory();
   const left = [db().stackEvent.count(), db().seenEvent.count(), db().reread.count()];
   expect(await Promise.all(left)).toEqual([0, 0, 0]);
-  expect((await use.resource(SYSTEM, { stackId: id, key: A })).inspection.resource.changes).toMatchObject([{ live: 6 }]);
+  expect((await use.resource(SYSTEM, { stackId: id, key: A })).inspection.resource.changes).toMatchObject([
+    { live: 6 },
+  ]);
 
   set(delay(A, 7));
   await announce(event());

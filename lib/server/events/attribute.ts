@@ -30,7 +30,15 @@ function actorOf(events: Candidate[], finding: Finding, from: number, to: number
   const culprit = culpritAmong(within, finding);
   if (!culprit) return undefined;
   const { name, action, eventId, at, actor } = culprit;
-  return { name, arn: actor.principal, event: action, eventId, time: at.toISOString(), via: actor.via, tool: actor.tool };
+  return {
+    name,
+    arn: actor.principal,
+    event: action,
+    eventId,
+    time: at.toISOString(),
+    via: actor.via,
+    tool: actor.tool,
+  };
 }
 
 export function isMadeInCloud({ status, cause }: Pick<Finding, "status" | "cause">): boolean {
@@ -47,7 +55,8 @@ export async function attribute(tx: Tx, scan: Scan, { news, pending }: Answer): 
   for (const some of chunks([...addresses]))
     findings.push(...(await tx.finding.findMany({ where: { stackId, address: { in: some }, resolvedAt: null } })));
   const wanted = findings.filter(
-    (finding) => isMadeInCloud(finding) && (news.has(identityOf(finding)) || !(finding.actor as CloudActor | null)?.name),
+    (finding) =>
+      isMadeInCloud(finding) && (news.has(identityOf(finding)) || !(finding.actor as CloudActor | null)?.name),
   );
   if (wanted.length === 0) return named;
 
@@ -68,7 +77,11 @@ export async function attribute(tx: Tx, scan: Scan, { news, pending }: Answer): 
     const actor = actorOf(own, finding, hasLater ? from : from - SLOWEST_CLOUD_MS, seen.getTime());
     if (actor) {
       named.set(id, actor);
-      await tx.finding.update({ where: { id }, data: { actor: toJson(actor), actorDueAt: null }, select: { id: true } });
+      await tx.finding.update({
+        where: { id },
+        data: { actor: toJson(actor), actorDueAt: null },
+        select: { id: true },
+      });
     } else if ((finding.actor as CloudActor | null)?.via) {
       // It names whoever made the change before this one.
       await tx.finding.update({ where: { id }, data: { actor: {} }, select: { id: true } });

@@ -21,7 +21,8 @@ function listedActions({ type, field: name, status }: Subject): string[] | undef
   const kind = kindOf(type);
   if (status === "missing") return (kind as { deletedBy?: string[] } | undefined)?.deletedBy;
   const { parts = [], watched } = parentOfType(type) ?? {};
-  const { field } = findField({ fields: [...(kind?.fields ?? []), ...parts, ...(watched ? [watched] : [])] }, name) ?? {};
+  const { field } =
+    findField({ fields: [...(kind?.fields ?? []), ...parts, ...(watched ? [watched] : [])] }, name) ?? {};
   return field && (field.events ?? kind?.events);
 }
 
@@ -36,7 +37,9 @@ export function fits(subject: Subject, action: string): boolean {
   if (isTag && type.startsWith("aws_")) return false;
   const shares = (words: string[]): boolean => wordsOf(action).some((word) => !VAGUE.has(word) && words.includes(word));
   // The type's last word says what it is: `DeleteBucketPolicy` removes no `aws_s3_bucket_versioning`.
-  const noun = wordsOf(type).filter((word) => !VAGUE.has(word)).slice(-1);
+  const noun = wordsOf(type)
+    .filter((word) => !VAGUE.has(word))
+    .slice(-1);
   if (status === "missing") return isDeletion(action) && shares(noun);
   return shares(wordsOf(field)) || (shares(noun) && !isCreation(action) && !isDeletion(action));
 }

@@ -42,7 +42,8 @@ export async function indexState(stackId: string, state: State, report?: Report)
     const stored = (await tx.resourceName.findMany({ where: { stackId } })) as Name[];
     const stale = new Set(stored.filter((name) => !wanted.has(lineOf(name))).map(({ address }) => address));
     const kept = new Set(stored.filter(({ address }) => !stale.has(address)).map(lineOf));
-    for (const some of chunks([...stale])) await tx.resourceName.deleteMany({ where: { stackId, address: { in: some } } });
+    for (const some of chunks([...stale]))
+      await tx.resourceName.deleteMany({ where: { stackId, address: { in: some } } });
     const added = [...wanted].flatMap(([line, name]) => (kept.has(line) ? [] : { ...name, stackId }));
     for (const some of chunks(added, 2000)) await tx.resourceName.createMany({ data: some });
   });

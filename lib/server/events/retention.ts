@@ -13,8 +13,14 @@ async function pruneRereadScans(before: Date): Promise<void> {
   for (const { stackId } of await db().scan.groupBy({ by: ["stackId"], where: old })) {
     const whole = await lastWholeScan(db(), { stackId, number: 2 ** 31 - 1 });
     if (!whole) continue;
-    const scans = await db().scan.findMany({ where: { stackId, ...old, number: { lt: whole.number } }, select: { id: true } });
-    const findings = await db().finding.findMany({ where: { stackId }, select: { scanId: true, lastCleanScanId: true } });
+    const scans = await db().scan.findMany({
+      where: { stackId, ...old, number: { lt: whole.number } },
+      select: { id: true },
+    });
+    const findings = await db().finding.findMany({
+      where: { stackId },
+      select: { scanId: true, lastCleanScanId: true },
+    });
     const used = new Set(findings.flatMap(({ scanId, lastCleanScanId }) => [scanId, lastCleanScanId]));
     for (const ids of chunks(scans.map(({ id }) => id).filter((id) => !used.has(id))))
       await db().scan.deleteMany({ where: { id: { in: ids } } });

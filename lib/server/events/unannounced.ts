@@ -9,20 +9,27 @@ import { isMadeInCloud } from "./attribute";
 const KIND = "unannounced";
 const ADDRESSES_SHOWN = 3;
 
-/** Since when the account's events have been coming from a queue that is still listened to. */
-async function listeningSince(tx: Tx, cloudId: string): Promise<Date | undefined> {
-  const last = await tx.lastEvent.findFirst({ where: { account: { cloudId } } });
-  if (!last || (await tx.eventQueue.count({ where: { address: last.address } })) === 0) return undefined;
-  const first = await tx.seenEvent.findFirst({ where: { account: cloudId }, orderBy: { receivedAt: "asc" } });
-  return first?.receivedAt ?? last.receivedAt;
+/** A time since which the account's events have been listened for: on a queue of its own, or on one that it shares. */
+async function listeningSince(tx: Tx, cloudId: string): Promise<number> {
+  const accounts = await tx.account.findMany({ where: { cloudId }, include: { lastEvent: true } });
+  const times = accounts.flatMap(({ config, updatedAt }) => ((config as { events?: object }).events ? updatedAt : []));
+  for (const last of accounts.flatMap(({ lastEvent }) => lastEvent ?? [])) {
+    if ((await tx.eventQueue.count({ where: { address: last.address } })) === 0) continue;
+    const first = await tx.seenEvent.findFirst({ where: { account: cloudId }, orderBy: { receivedAt: "asc" } });
+    times.push(last.receivedAt, first?.receivedAt ?? last.receivedAt);
+  }
+  return Math.min(...times.map(Number));
 }
 
 async function missedBy(tx: Tx, { stackId, id, startedAt }: Scan, { news }: Answer): Promise<Finding[]> {
   const where = { stackId, scanId: id, openedAt: { gte: startedAt! }, lastCleanAt: { not: null } };
-  const opened = (await tx.finding.findMany({ where })).filter((one) => news.has(identityOf(one)) && isMadeInCloud(one));
-  const since = new Map<string, Date | undefined>();
-  for (const account of new Set(opened.map((one) => one.account))) since.set(account, await listeningSince(tx, account));
-  return opened.filter(({ account, lastCleanAt }) => (since.get(account) ?? Infinity) <= lastCleanAt!);
+  const opened = (await tx.finding.findMany({ where })).filter(
+    (one) => news.has(identityOf(one)) && isMadeInCloud(one),
+  );
+  const since = new Map<string, number>();
+  for (const account of new Set(opened.map((one) => one.account)))
+    since.set(account, await listeningSince(tx, account));
+  return opened.filter(({ account, lastCleanAt }) => since.get(account)! <= lastCleanAt!.getTime());
 }
 
 /** Whether an event named the resource between its last clean read and the scan that found the change. */

@@ -84,7 +84,10 @@ async function standingAfter(tx: Tx, stack: Stack, scan: Scan, report: Report): 
 async function recordUnchanged(tx: Tx, scan: Scan, answer: Answer): Promise<void> {
   if (!(await discard(tx, scan))) return;
   if ((await attribute(tx, scan, answer)).size > 0)
-    await recordOccurrences(tx, await tx.stack.update({ where: { id: scan.stackId }, data: { lastRereadAt: new Date() } }));
+    await recordOccurrences(
+      tx,
+      await tx.stack.update({ where: { id: scan.stackId }, data: { lastRereadAt: new Date() } }),
+    );
   await noteUnannounced(tx, scan, answer);
   await answer.settle(tx);
 }

@@ -25,7 +25,10 @@ const kept = new LRUCache<string, WarmCode>({
 });
 
 async function inputsOf({ repositoryId, root, workspace, settings, sealedVariables }: StackRow): Promise<string> {
-  const repository = await db().repository.findUnique({ where: { id: repositoryId ?? "" }, select: { updatedAt: true } });
+  const repository = await db().repository.findUnique({
+    where: { id: repositoryId ?? "" },
+    select: { updatedAt: true },
+  });
   return JSON.stringify([repositoryId, repository, root, workspace, settings, sealedVariables]);
 }
 
@@ -45,6 +48,7 @@ export async function warmCodeOf(row: StackRow): Promise<WarmCode | undefined> {
     select: { commit: true, startedAt: true },
     orderBy: { number: "desc" },
   });
-  const isOvertaken = last && last.startedAt! > warm.loadedAt && (last.commit ?? undefined) !== warm.evaluation.tree.commit;
+  const isOvertaken =
+    last && last.startedAt! > warm.loadedAt && (last.commit ?? undefined) !== warm.evaluation.tree.commit;
   return isOvertaken ? undefined : warm;
 }

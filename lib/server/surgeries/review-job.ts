@@ -44,7 +44,9 @@ export const reviewJob: Job = {
       where: { id: { in: [...new Set(waiting.map(({ stackId }) => stackId))] } },
       select: { id: true, lastScanAt: true, lastRereadAt: true },
     });
-    const scanned = new Map(stacks.map(({ id, lastScanAt, lastRereadAt }) => [id, Math.max(Number(lastScanAt), Number(lastRereadAt))]));
+    const scanned = new Map(
+      stacks.map(({ id, lastScanAt, lastRereadAt }) => [id, Math.max(Number(lastScanAt), Number(lastRereadAt))]),
+    );
     return waiting
       .filter(({ stackId, status, reviewedAt, wantsReview }) => {
         const at = scanned.get(stackId);
