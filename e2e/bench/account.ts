@@ -44,7 +44,8 @@ function keyOf({ service, action, method, path, headers, body }: Call): string {
   return [service, action, method, path.replace(/^http:\/\/[^/]+/, ""), headers.range, body].join(" ");
 }
 
-async function serve({ vpcId, replies }: Recording, emulator?: string) {
+/** With an `emulator`, it adds what that answers to the recording. */
+export async function serve({ vpcId, replies }: Recording, emulator?: string) {
   const proxy = await startProxy(emulator, { delayMs: emulator ? 0 : DELAY_MS });
   const missing: string[] = [];
   proxy.intercept = async (call, forward) => {

@@ -6,6 +6,7 @@ import { terraformIn } from "../support";
 import { isRecorded, record, replay } from "./account";
 import { measureEvaluation } from "./evaluation";
 import { type Cost, medians } from "./measure";
+import { measureReview } from "./review";
 import { prepareRuns, type Runs } from "./runs";
 import { LARGE, type Stack, TEN, TWENTY, WHOLE } from "./stacks";
 import { besidePlans, growth, HEADING } from "./table";
@@ -61,40 +62,48 @@ const PARTS: Record<string, (runs: Runs) => Promise<string[]>> = {
   },
 };
 
-const chosen = positionals.length > 0 ? positionals : Object.keys(PARTS);
+const NAMES = [...Object.keys(PARTS), "review"];
+const chosen = positionals.length > 0 ? positionals : NAMES;
 assert.ok(Number.isInteger(times) && times > 0, "--runs takes a whole number above 0.");
 assert.ok(
-  chosen.every((part) => Object.hasOwn(PARTS, part)),
-  `The parts are ${Object.keys(PARTS).join(", ")}.`,
+  chosen.every((part) => NAMES.includes(part)),
+  `The parts are ${NAMES.join(", ")}.`,
 );
 
-if (values.record || !isRecorded()) {
-  say("Building the account and recording its replies");
-  await record(async (account) => {
-    const { scan, plan, withWorker } = await prepareRuns(account);
-    for (const stack of [TEN, WHOLE]) await scan(stack).then(() => scan(stack, "--quick"));
-    for (const stack of [TEN, WHOLE, ...TWENTY.slice(0, 2)]) await plan(stack);
-    await withWorker(TWENTY, async () => {});
-    await scan(LARGE);
-  });
+async function measureScans(parts: string[]): Promise<string[]> {
+  if (parts.length === 0) return [];
+  if (values.record || !isRecorded()) {
+    say("Building the account and recording its replies");
+    await record(async (account) => {
+      const { scan, plan, withWorker } = await prepareRuns(account);
+      for (const stack of [TEN, WHOLE]) await scan(stack).then(() => scan(stack, "--quick"));
+      for (const stack of [TEN, WHOLE, ...TWENTY.slice(0, 2)]) await plan(stack);
+      await withWorker(TWENTY, async () => {});
+      await scan(LARGE);
+    });
+  }
+
+  const account = await replay();
+  try {
+    const runs = await prepareRuns(account);
+    // Caches the provider's schema, and brings its binary into memory for both programs.
+    await runs.scan(TEN);
+    const rows: string[] = [];
+    for (const part of parts) {
+      const found = await PARTS[part]!(runs);
+      found.forEach(say);
+      rows.push(...found);
+    }
+    return rows;
+  } finally {
+    await account.stop();
+  }
 }
 
-const account = await replay();
-try {
-  const runs = await prepareRuns(account);
-  // Caches the provider's schema, and brings its binary into memory for both programs.
-  await runs.scan(TEN);
-  const rows: string[] = [];
-  for (const part of chosen) {
-    const found = await PARTS[part]!(runs);
-    found.forEach(say);
-    rows.push(...found);
-  }
-  const { terraform_version } = JSON.parse(await terraformIn(".").exec("version", "-json"));
-  console.log(
-    `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}, Terraform ${terraform_version}.\n`,
-  );
-  console.log([...HEADING, ...rows].join("\n"));
-} finally {
-  await account.stop();
-}
+const rows = await measureScans(chosen.filter((part) => part !== "review"));
+if (chosen.includes("review")) rows.push(...(await measureReview(times)));
+const { terraform_version } = JSON.parse(await terraformIn(".").exec("version", "-json"));
+console.log(
+  `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}, Terraform ${terraform_version}.\n`,
+);
+console.log([...HEADING, ...rows].join("\n"));

@@ -23,14 +23,18 @@ function check({ mode, summary }: any, { resources, drifted }: Stack, wanted: st
   assert.deepEqual(found, [wanted, drifted, resources - drifted], `${mode} ${JSON.stringify(summary)}`);
 }
 
-export async function prepareRuns(account: Account) {
+export async function userSettings() {
   const mirror = JSON.stringify(resolve(findProvider("aws")!, "../../.."));
   const home = await tempFolder({
     "terraform.rc": `provider_installation {\n  filesystem_mirror {\n    path = ${mirror}\n  }\n}\n`,
   });
   // The provider's own binary, in place of the rig's launcher.
   const providers = { TF_CLI_CONFIG_FILE: join(home, "terraform.rc"), SUTURE_PROVIDERS_DIR: join(home, "providers") };
-  const settings = { ...DEFAULTS, ...providers };
+  return { ...DEFAULTS, ...providers };
+}
+
+export async function prepareRuns(account: Account) {
+  const settings = await userSettings();
   const repository = await commitStacks(account.vpcId, settings);
   const env = { ...emulatorEnvironment(account.url, { accessKeyId: "bench", secretAccessKey: "bench" }), ...settings };
   const initialised = new Set<Stack>();

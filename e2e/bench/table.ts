@@ -23,8 +23,11 @@ export function besidePlans(work: string, key: keyof Cost, [ours, ...plans]: Cos
 }
 
 /** For ten times the resources. */
-export function growth(work: string, key: keyof Cost, few: Cost, many: Cost) {
+export const growth = (work: string, key: keyof Cost, few: Cost, many: Cost) => atMost(12, work, key, few, many);
+
+/** `many` may cost up to `limit` times as much as `few`. */
+export function atMost(limit: number, work: string, key: keyof Cost, few: Cost, many: Cost) {
   const ratio = many[key] / few[key];
   const cells = [work, `${UNITS[key](many[key])}, ${ratio.toFixed(1)}x as much`, "", "", "", ""];
-  return rowOf(cells, "at most 12x", ratio <= 12);
+  return rowOf(cells, `at most ${limit}x`, ratio <= limit);
 }

@@ -9,8 +9,9 @@ import { LOCK_FILE } from "../code/lock-file";
 import { findRoots } from "../code/roots";
 import type { SourceTree } from "../git/source-tree";
 import type { Branch } from "./branch";
-import { definesRoot, folderOnBranch } from "./branch-code";
+import { definesRoot, folderOnBranch, holdsCode } from "./branch-code";
 import { type FileCall, fileCallsIn } from "./file-calls";
+import { CODE_OR_VARIABLES, reachOf } from "./reach";
 import { type Reads, withReads } from "./reads";
 
 /** A root module or Terragrunt unit, by its folder in the base. */
@@ -30,21 +31,53 @@ export async function affectedAmong<T extends Root>(
   roots: T[],
 ): Promise<T[]> {
   if (changed.length === 0) return [];
-  await base.preload((await base.files()).filter((path) => /\.(tf|tofu|tfvars|hcl)(\.json)?$/.test(path)));
+  const isNear = await nearness(base, changed);
   const affected: T[] = [];
-  for (const root of roots) if (await isAffected(base, changed, root)) affected.push(root);
+  for (const root of roots.filter(isNear)) if (await isAffected(base, changed, root)) affected.push(root);
   return affected;
 }
 
-/** The folders of the roots that the branch adds. One that it only moves is not new. */
-export async function newRoots(branch: Branch, known: Root[]): Promise<string[]> {
-  const folders = new Set(
-    branch.changed.filter((path) => definesRoot(posix.basename(path))).map((path) => posix.dirname(path)),
-  );
-  const added = [...folders].filter((dir) => !branch.base.list(dir).some(({ name }) => definesRoot(name)));
-  if (added.length === 0) return [];
-  const old = new Set(known.map(({ dir }) => folderOnBranch(branch, dir)));
-  return (await findRoots(branch.merged)).map(({ dir }) => dir).filter((dir) => added.includes(dir) && !old.has(dir));
+/** The folders of the base's roots that a branch affects, and of those that it adds. One that it moves is not new. */
+export async function affectedRoots(
+  branch: Branch,
+  rootOf: (dir: string) => Root = (dir) => ({ dir }),
+): Promise<{ existing: string[]; added: string[] }> {
+  const { base, merged, changed } = branch;
+  const existing: string[] = [];
+  for (const dir of await rootsNear(base, changed, rootOf))
+    if (await isAffected(base, changed, rootOf(dir))) existing.push(dir);
+
+  const moved = new Set(existing.map((dir) => folderOnBranch(branch, dir)));
+  const fresh = changed
+    .filter((path) => definesRoot(posix.basename(path)))
+    .map((path) => posix.dirname(path))
+    .filter((dir) => !moved.has(dir) && !holdsCode(base, dir));
+  const added = (await rootsNear(merged, fresh, (dir) => ({ dir }))).filter((dir) => fresh.includes(dir));
+  return { existing, added };
+}
+
+async function nearness(tree: SourceTree, changed: string[]): Promise<(root: Root) => boolean> {
+  await tree.preload((await tree.files()).filter((path) => CODE_OR_VARIABLES.test(path)));
+  const mayReach = reachOf(tree, changed);
+  return ({ dir, variables = [] }) => variables.some(mayNameFile) || mayReach(posix.join(dir, "."));
+}
+
+function mayNameFile(source: VariableSource): boolean {
+  if (source.kind !== "environment") return source.kind === "file" || JSON.stringify(source).includes("../");
+  return Object.keys(source.env).some((name) => name.startsWith("TF_VAR_") && source.env[name]?.includes("../"));
+}
+
+/** Whatever calls a folder that is near is near too, so leaving the others out makes no module look like a root. */
+async function rootsNear(tree: SourceTree, changed: string[], rootOf: (dir: string) => Root): Promise<string[]> {
+  if (changed.length === 0) return [];
+  const isNear = await nearness(tree, changed);
+  const files = (await tree.files()).filter((path) => CODE_OR_VARIABLES.test(path));
+  const folders = new Set([...new Set(files.map((path) => posix.dirname(path)))].filter((dir) => isNear(rootOf(dir))));
+  const roots = await findRoots({
+    ...tree,
+    files: async () => files.filter((path) => folders.has(posix.dirname(path))),
+  });
+  return roots.map(({ dir }) => dir);
 }
 
 /** Code that consults none of the changed paths in the base does just the same on the branch. */
@@ -70,7 +103,7 @@ async function isAffected(base: SourceTree, changed: string[], root: Root): Prom
     // A path that evaluation could not work out may be any that fits.
     const evaluated = [...reads.paths].filter((path) => !before.has(path));
     const mayRead = (call: FileCall, path: string): boolean =>
-      fits(call, path) && (call.kind !== "open" || reads.folders.has(ownerOf(base, path)));
+      fits(call, path) && (call.isAnchored || reads.folders.has(ownerOf(base, path)));
     const isUnresolved = ({ pattern }: FileCall): boolean => !evaluated.some((path) => pattern.test(path));
     return isTouched() || calls.filter(isUnresolved).some((call) => changed.some((path) => mayRead(call, path)));
   } catch (error) {
@@ -110,5 +143,5 @@ function callsOf(tree: SourceTree, { dir, kind }: Configuration, { folders }: Re
 /** The nearest folder above a path that holds code. */
 function ownerOf(tree: SourceTree, path: string): string {
   const dir = posix.dirname(path);
-  return dir === "." || tree.list(dir).some(({ name }) => definesRoot(name)) ? dir : ownerOf(tree, dir);
+  return dir === "." || holdsCode(tree, dir) ? dir : ownerOf(tree, dir);
 }

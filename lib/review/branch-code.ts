@@ -25,13 +25,16 @@ export function definesRoot(name: string): boolean {
   return isCodeFile(name) || name === UNIT_FILE;
 }
 
+export function holdsCode(tree: SourceTree, dir: string): boolean {
+  return tree.list(dir).some(({ name }) => definesRoot(name));
+}
+
 /** Where the branch has a root's code, following a move of its folder. Undefined when it has none. */
 export function folderOnBranch({ merged, renamed }: Branch, dir: string): string | undefined {
-  const holdsCode = (folder: string): boolean => merged.list(folder).some(({ name }) => definesRoot(name));
-  if (holdsCode(dir)) return dir;
+  if (holdsCode(merged, dir)) return dir;
   const moved = [...renamed].filter(([from]) => posix.dirname(from) === dir && definesRoot(posix.basename(from)));
   const folders = new Set(moved.map(([, to]) => posix.dirname(to)));
-  return folders.size === 1 ? [...folders].find(holdsCode) : undefined;
+  return folders.size === 1 ? [...folders].find((folder) => holdsCode(merged, folder)) : undefined;
 }
 
 export async function evaluateBranch(

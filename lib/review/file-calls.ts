@@ -8,12 +8,16 @@ export interface FileCall {
   pattern: RegExp;
   /** `fixed` names the very files. `open` says nothing of their names, as in `file(var.path)`. */
   kind: "fixed" | "computed" | "open";
+  /** The folder that its path starts from is known. */
+  isAnchored: boolean;
 }
 
 const FILE_FUNCTION = /^(file\w*|templatefile)$/;
-const MAY_READ = /\b(file\w*|templatefile)\s*\(|\b(source_dir|source_file|filename|source)"?\s*[=:]/;
+const MAY_READ = /\b(file\w*|templatefile)\s*\(|path\.module|\b(source_dir|source_file|filename|source)"?\s*[=:]/;
 /** Arguments that name a file or folder which a provider reads, such as a function's package. */
 const FILE_ARGUMENTS = ["source_dir", "source_file", "filename", "source"];
+/** A path into the module's own folder is there to be read, if only by a module that is not at hand. */
+const OWN_PATH = /^\$\{path\.module\}\/[^\0]/;
 /** Stands for a part of a path that only evaluation can tell. */
 const HOLE = "\0";
 
@@ -31,6 +35,7 @@ export function fileCallsIn(parsed: ParsedFile, folders: { root: string; module:
     return {
       pattern: new RegExp(`^${pieces.join(".*")}($|/)`),
       kind: pieces.length === 1 ? "fixed" : isNamed ? "computed" : "open",
+      isAnchored: isNamed && !text.startsWith(HOLE),
     };
   });
 }
@@ -45,11 +50,18 @@ function pathsIn({ attributes, blocks }: Body, isResource: boolean): string[] {
 }
 
 function callsIn(expression: Expression): string[] {
-  const inner = childrenOf(expression).flatMap(callsIn);
-  if (expression.type !== "call" || !FILE_FUNCTION.test(expression.name) || !expression.args[0]) return inner;
-  const [path, glob] = expression.args.map(textOf);
-  if (expression.name !== "fileset") return [path!, ...inner];
-  return [`${path}/${glob?.replace(/\*\*\/|\{[^}]*\}|\[[^\]]*\]|[*?]+/g, HOLE)}`, ...inner];
+  const own = expression.type === "template" ? textOf(expression) : "";
+  if (OWN_PATH.test(own) && !own.includes("..")) return [own];
+  if (expression.type !== "call" || !FILE_FUNCTION.test(expression.name) || !expression.args[0])
+    return childrenOf(expression).flatMap(callsIn);
+  const [first, ...others] = expression.args;
+  const inner = [...childrenOf(first), ...others].flatMap(callsIn);
+  if (expression.name !== "fileset") return [textOf(first), ...inner];
+  const glob = others
+    .map(textOf)
+    .join("")
+    .replace(/\*\*\/|\{[^}]*\}|\[[^\]]*\]|[*?]+/g, HOLE);
+  return [`${textOf(first)}/${glob}`, ...inner];
 }
 
 function textOf(expression: Expression): string {

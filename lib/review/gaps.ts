@@ -11,7 +11,8 @@ import type { NotChecked } from "./types";
 
 /** A live change may hide in whatever the base's comparison did not read. */
 export function gapsInBase({ resources, diagnostics, evaluation }: Comparison): NotChecked[] {
-  const ofResources = resources.flatMap(({ result }): NotChecked[] => {
+  const ofResources = resources.flatMap(({ result, instance }): NotChecked[] => {
+    if (!instance) return [];
     const { address, status, reason, failed, unread = {}, notCompared } = result;
     const fields = Object.entries(unread).filter(([, why]) => why !== reason);
     return [
@@ -21,7 +22,14 @@ export function gapsInBase({ resources, diagnostics, evaluation }: Comparison): 
     ];
   });
   const unreadCode = evaluation!.diagnostics.filter(({ severity }) => severity === "error");
-  return [...[...unreadCode, ...diagnostics].map((it) => ({ ...gapOf(it), private: true })), ...ofResources];
+  const wanted = resources.some(({ result }) => result.assumed) ? evaluation!.knowledge().wanted : [];
+  return [
+    ...[...unreadCode, ...diagnostics].map((it) => ({ ...gapOf(it), private: true })),
+    ...wanted.map(({ variable, reason }) => ({
+      reason: `A change that a refresh has hidden is not seen in what ${variable} decides: ${reason}`,
+    })),
+    ...ofResources,
+  ];
 }
 
 export function gapsInBranch({ configuration: base }: StackCode, head: BranchCode): NotChecked[] {

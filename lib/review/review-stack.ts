@@ -1,9 +1,12 @@
 /** Compares a stack with the base's code to find its live changes, and then those resources with the branch's code. */
 import { isUserError } from "../base/user-error";
 import { declaredIn } from "../code/hcl/presence";
+import type { DeclaredResource } from "../code/hcl/types";
+import { declaredAttributes } from "../drift/declared";
 import { RULES } from "../drift/rules";
 import { readerFor } from "../readers/for-depth";
 import type { InstanceReading, Reader } from "../readers/types";
+import { markOf, readMemory } from "../scan/causes/memory";
 import { compare } from "../scan/compare";
 import type { ComparedResource, Comparison, ScanOptions } from "../scan/types";
 import type { Stack, StackCode } from "../stack/types";
@@ -14,7 +17,7 @@ import { gapsInBase, gapsInBranch } from "./gaps";
 import { type Judged, publishReview } from "./publish";
 import { editedArguments, VALUE_SETTINGS, whyNotPlanned, withTrustedProviders } from "./trusted-providers";
 import type { NotChecked, StackReview } from "./types";
-import { liveChangesOf, verdictsOn } from "./verdict";
+import { liveChangesOf, pathIn, verdictOnDeleted, verdictsOn } from "./verdict";
 
 export interface ReviewOptions extends Pick<ScanOptions, "withActors" | "onProgress" | "signal"> {
   /** A branch's code never runs, so there is no deep review. */
@@ -74,9 +77,12 @@ async function reviewCode(
   }
 
   const gaps = [...gapsInBranch(code, head), ...gapsInBase(base)];
-  const judged: Judged[] = [];
+  const judged = deletedIn(base, stack).map((resource): Judged => ({
+    resource,
+    verdict: verdictOnDeleted(resource, head.evaluation),
+  }));
   const suspects = base.resources.filter((resource) => {
-    if (!isAtRisk(resource, head, first.readings.get(resource.result.address!))) return false;
+    if (!resource.instance || !isAtRisk(resource, head, first.readings.get(resource.result.address!))) return false;
     const [before, after] = [head.baseline, head.evaluation].map((it) =>
       declaredIn(it.find(resource.instance!.address)),
     );
@@ -102,24 +108,36 @@ async function reviewCode(
   return publishReview(base, head.evaluation, judged, gaps);
 }
 
-/** Whatever code is compared, the base's chooses the providers, and what the state lacks is not looked for. */
+/** Whatever code is compared, the base's chooses the providers, and only what it declares is looked for in the cloud. */
 function underBase(reader: Reader, code: StackCode): { reader: Reader; readings: Map<string, InstanceReading> } {
   const readings = new Map<string, InstanceReading>();
   const read: Reader["read"] = async (request) => {
     const result = await reader.read({ ...request, code });
     for (const [{ address }, { reading }] of result.reads) readings.set(address, reading);
-    return { ...result, unapplied: [] };
+    return request.code === code ? result : { ...result, unapplied: [] };
   };
   return { reader: { ...reader, read }, readings };
 }
 
+/** One that the state lacks too may never have been applied, unless an earlier scan saw it there. */
+function deletedIn({ resources, state }: Comparison, { memory }: Stack): ComparedResource[] {
+  const { applied } = readMemory(memory, state!.lineage);
+  const wasApplied = (resource: DeclaredResource): boolean =>
+    Object.entries(declaredAttributes(resource, resource.keys([]).keys)).some(([field, value]) =>
+      applied.has(markOf(resource.address, field, value!)),
+    );
+  return resources.filter(
+    ({ result, instance, declared }) => result.status === "missing" && (instance || (declared && wasApplied(declared))),
+  );
+}
+
 /** It has changed outside Terraform: in what the base holds it to, or in something else while the branch edits it. */
 function isAtRisk(resource: ComparedResource, head: BranchCode, reading?: InstanceReading): boolean {
-  const { result, instance, ignored, subject } = resource;
-  if (result.status === "missing" || liveChangesOf(resource).length > 0) return true;
+  const { instance, ignored, subject } = resource;
+  if (liveChangesOf(resource).length > 0) return true;
   const [before, after] = [head.baseline, head.evaluation].map((it) => declaredIn(it.find(instance!.address)));
   if (!subject || !after || reading?.status !== "found") return false;
-  if (ignored.some(({ field }) => !after.ignores(field.split(".")))) return true;
+  if (ignored.some(({ field }) => !after.ignores(pathIn(after, field)))) return true;
   const settings = editedArguments(before?.provider, after.provider);
   if (settings.some((name) => VALUE_SETTINGS.includes(name))) return true;
   const stored = reading.plan?.own?.state ?? subject.state;

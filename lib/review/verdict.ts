@@ -1,7 +1,7 @@
 /** What an apply of the branch does to each live change of one resource. Values here are in clear text. */
 import { isDeepStrictEqual } from "node:util";
 import { parentOfType } from "../clouds";
-import type { DeclaredBody, DeclaredResource, Evaluation } from "../code/hcl/types";
+import type { DeclaredBody, DeclaredResource, Evaluation, Trace, ValuePath } from "../code/hcl/types";
 import type { Json } from "../base/json";
 import { comparePlanned } from "../drift/compare-plan";
 import type { Difference } from "../drift/difference";
@@ -31,11 +31,21 @@ export type Verdict =
   | { list: "undoes" | "keeps"; change: Difference; effect?: ReviewItem["effect"] }
   | { list: "notChecked"; field?: string; reason: string; failed?: boolean; private?: boolean };
 
+const EXISTS = "(exists)";
 const UNDETERMINED =
   "It differs from the code, and the history cannot tell a change that a refresh has hidden from a commit that is not applied.";
 
 export function overlaps(one: string, other: string): boolean {
   return `${one}.`.startsWith(`${other}.`) || other.startsWith(`${one}.`);
+}
+
+/** A field's name has no index for a lone block, and a key such as `kubernetes.io/name` has dots of its own. */
+export function pathIn(body: DeclaredBody, field: string, path: ValuePath = []): ValuePath {
+  const { keys } = body.keys(path);
+  if (keys.length === 1 && keys[0] === 0) return pathIn(body, field, [...path, 0]);
+  const [first, ...rest] = field.split(".");
+  const isLast = rest.length === 0 || keys.includes(field) || (path.length > 0 && !keys.includes(first!));
+  return isLast ? [...path, field] : pathIn(body, rest.join("."), [...path, first!]);
 }
 
 export function liveChangesOf({ differences }: ComparedResource): Difference[] {
@@ -44,12 +54,8 @@ export function liveChangesOf({ differences }: ComparedResource): Difference[] {
 
 export function verdictsOn(pair: Pair): Verdict[] {
   const { base, head, evaluations } = pair;
-  const presence = evaluations.head.find(base.instance!.address);
+  const presence = evaluations.head.find(base.result.address!);
   const isDropped = presence.status === "absent" || presence.status === "removed";
-  if (base.result.status === "missing") {
-    if (presence.status === "unknown") return [{ list: "notChecked", reason: unknownOnBranch(presence.reason) }];
-    return [isDropped ? { list: "keeps", change: deletion(base) } : recreation(base, head)];
-  }
   const changes = liveChangesOf(base);
   if (isDropped) {
     if (presence.status === "removed" && !presence.destroy) return [];
@@ -68,13 +74,25 @@ export function verdictsOn(pair: Pair): Verdict[] {
   ];
 }
 
-function deletion({ result: { actor } }: ComparedResource): Difference {
-  return { field: WHOLE_RESOURCE, declared: null, state: "(exists)", live: null, cause: "cloud", actor };
-}
-
-function recreation(base: ComparedResource, { declared }: ComparedResource): Verdict {
-  const change = { ...deletion(base), declared: "(exists)", trace: declared && (() => declared.trace([])) };
-  return { list: "undoes", change, effect: "recreates" };
+/** For a resource that was deleted outside Terraform. */
+export function verdictOnDeleted({ result: { address, actor } }: ComparedResource, branch: Evaluation): Verdict {
+  const presence = branch.find(address!);
+  const change: Difference = {
+    field: WHOLE_RESOURCE,
+    declared: null,
+    state: EXISTS,
+    live: null,
+    cause: "cloud",
+    actor,
+  };
+  if (presence.status === "unknown") return { list: "notChecked", reason: unknownOnBranch(presence.reason) };
+  if (presence.status !== "declared") return { list: "keeps", change };
+  const trace = (): Trace => {
+    const { block } = presence.resource;
+    const step = { kind: "block" as const, label: presence.resource.address, range: block };
+    return { source: block, origins: [{ ...step, verbatim: false }], trail: [step] };
+  };
+  return { list: "undoes", change: { ...change, declared: EXISTS, trace }, effect: "recreates" };
 }
 
 function ifCertain(verdict: Verdict): Verdict {
@@ -90,7 +108,7 @@ function fateOf(change: Difference, pair: Pair): Verdict[] {
   const { head, reading } = pair;
   const { field } = change;
   const declared = head.declared!;
-  const path = field.split(".");
+  const path = pathIn(declared, field);
   const trace = () => declared.trace(path);
   const isReplaced =
     head.instance!.tainted ||
@@ -132,12 +150,12 @@ function fateOf(change: Difference, pair: Pair): Verdict[] {
 
 function whyAssumed({ result, declared }: ComparedResource, field: string): string | undefined {
   if (!result.assumed?.some((name) => overlaps(name, field))) return undefined;
-  const value = declared!.get(field.split("."));
+  const value = declared!.get(pathIn(declared!, field));
   return value.status === "unknown" ? value.reason : "it depends on a value that is not known";
 }
 
 /** An unknown value is still the base's if it is unknown for the same reason, and all that goes into it reads the same. */
-function isWrittenAlike({ baseline, head, evaluations }: Pair, path: string[]): boolean {
+function isWrittenAlike({ baseline, head, evaluations }: Pair, path: ValuePath): boolean {
   const [before, after] = [
     baseline && writingOf(baseline, path, evaluations.baseline),
     writingOf(head.declared!, path, evaluations.head),
@@ -145,8 +163,8 @@ function isWrittenAlike({ baseline, head, evaluations }: Pair, path: string[]): 
   return isDeepStrictEqual(before, after);
 }
 
-function writingOf(resource: DeclaredResource, path: string[], { tree }: Evaluation): unknown {
-  const write = (body: DeclaredBody | undefined, at: string[]): unknown => {
+function writingOf(resource: DeclaredResource, path: ValuePath, { tree }: Evaluation): unknown {
+  const write = (body: DeclaredBody | undefined, at: ValuePath): unknown => {
     const value = body?.get(at);
     if (!body || value?.status === "unset") return undefined;
     const { trail, origins } = body.trace(at);
@@ -200,7 +218,7 @@ function newlyHeld(pair: Pair): Difference[] {
       return partUndone({ ...ignored, cause }, change, pair) ?? [];
     }
     const hasMoved = change.cause === "cloud" || change.cause === "conflict";
-    const wasOpen = base.declared?.get(change.field.split(".")).status === "unset" && !change.stray;
+    const wasOpen = base.declared?.get(pathIn(base.declared, change.field)).status === "unset" && !change.stray;
     return hasMoved && wasOpen && !ruleFor(change.state, change.live, new Set()).alike(change.state, change.live)
       ? [change]
       : [];

@@ -6,7 +6,7 @@ import { findRoots } from "../../../lib/code/roots";
 import { Repository } from "../../../lib/git/repository";
 import type { SourceTree } from "../../../lib/git/source-tree";
 import { withSubmodules } from "../../../lib/git/submodules";
-import { affectedAmong, newRoots } from "../../../lib/review/affected";
+import { affectedAmong, affectedRoots } from "../../../lib/review/affected";
 import { openBranch } from "../../../lib/review/branch";
 import { tempRepository } from "../../support";
 import { branchOf } from "./fake-review";
@@ -38,6 +38,8 @@ const FILES = {
   ].join(""),
   "files/init.tpl": "",
   "data/indirect.yaml": "a: 1",
+  "packed/main.tf":
+    call("acme/function/aws", 'source_path = "${path.module}/code"') + thing('fileset("${var.x}/${var.y}", "*.json")'),
   "linked/main.tf": thing(),
   "vendored/main.tf": call("../vendor/network"),
   ".gitmodules": '[submodule "vendor"]\n\tpath = vendor\n\turl = https://example.com/vendor.git\n',
@@ -84,6 +86,8 @@ test.each([
   ["files/sizes/large.txt", ["files"]],
   ["files/src/index.js", ["files"]],
   ["data/indirect.yaml", ["files"]],
+  ["packed/code/handler.py", ["packed"]],
+  ["packed/boards/a/main.json", ["packed"]],
   ["shared/common.tf", ["linked"]],
   ["vendor", ["vendored"]],
   ["live/root.hcl", ["live/a", "live/b"]],
@@ -108,9 +112,7 @@ test("a move and a deletion affect the old root, a new root is listed, and the b
   const moved = { "a/main.tf": null, "moved/main.tf": thing("1"), "b/main.tf": null };
   const added = { "new/main.tf": 'resource "aws_vpc" "main" {}\n', "modules/x/main.tf": "locals {}\n" };
   const branch = await branchOf(history, { ...moved, ...added }, { "c/main.tf": thing("4", "third") });
-  const known = await findRoots(branch.base);
-  expect((await affectedAmong(branch, known)).map(({ dir }) => dir)).toEqual(["a", "b"]);
-  expect(await newRoots(branch, known)).toEqual(["new"]);
+  expect(await affectedRoots(branch)).toEqual({ existing: ["a", "b"], added: ["new"] });
   await branch.close();
 });
 

@@ -25,12 +25,13 @@ export async function branchOf(history: Files[], files: Files, later?: Files) {
   return openBranch(await new Repository(gitDir).tree("main"), "topic");
 }
 
-export async function reviewFake({ base, head, later, state, live, dir = ".", inputs = {}, ...rest }: any) {
+export async function reviewFake({ base, head, later, state, live, dir = ".", inputs = {}, memory, ...rest }: any) {
   const branch = await branchOf([base].flat(), head, later);
   const session = fakeSession(live);
   const uses: any[] = [];
   const stack: any = {
     name: "app",
+    memory,
     snapshot: async () => ({ state: stateOf(state), readAt: 0, whyStale: async () => undefined }),
     code: async () => ({ ...inputs, configuration: await loadConfiguration(branch.base, dir, inputs) }),
     connect: () => async (use) => (uses.push(use), { session, region: "eu-west-1" }),

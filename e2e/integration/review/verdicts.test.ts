@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { markOf, writeMemory } from "../../../lib/scan/causes/memory";
 import { outline, reviewFake } from "./fake-review";
 
 const logs = (name: string, body = "retention_in_days = 1") =>
@@ -9,6 +10,7 @@ const DAYS = `${A} retention_in_days`;
 const NOTHING = { undoes: [], keeps: [], notChecked: [] };
 const UNRELATED = { "more.tf": logs("fresh") };
 const HOTFIX = { base: { "main.tf": logs("a") }, state: { [A]: days(1) }, live: { a: days(60) } };
+const FORGOTTEN = { head: UNRELATED, state: { "aws_cloudwatch_log_group.b": days(1) }, live: { b: days(1) } };
 const withBody = (body: string) => ({ "main.tf": logs("a", body) });
 
 test("a branch that does not touch a hotfix undoes it, and the item has both values, the line and the person", async () => {
@@ -78,7 +80,16 @@ test.each<[string, object, object]>([
   [
     "unless it is written as in the base",
     { base: { "main.tf": `${logs("a", "retention_in_days = var.days")}variable "days" {}\n` }, head: UNRELATED },
-    { undoes: [DAYS] },
+    { undoes: [DAYS], notChecked: [expect.stringContaining("in what days decides")] },
+  ],
+  ["a resource of the base that was never applied is no deletion", FORGOTTEN, {}],
+  [
+    "unless a scan saw it before a refresh forgot it",
+    {
+      ...FORGOTTEN,
+      memory: writeMemory({ applied: new Set([markOf(A, "retention_in_days", 1)]), watched: {} }, "lineage"),
+    },
+    { undoes: [`${A} * recreates`] },
   ],
   [
     "an unread resource is not checked",
@@ -187,4 +198,12 @@ test("a default tag that the branch adds keeps a tag", async () => {
   const head = { "provider.tf": 'provider "aws" {\n default_tags {\n tags = { Fix = "yes" }\n }\n}\n' };
   const review = await reviewFake({ ...HOTFIX, head, state: { [A]: tags({}) }, live: { a: tags({ Fix: "yes" }) } });
   expect(outline(review)).toEqual({ ...NOTHING, keeps: [`${A} tags.Fix`] });
+});
+
+test("a tag whose key has dots is not checked when the branch makes it unknown", async () => {
+  const tags = (value: string) => ({ ...days(1), tags: { "a.io/b": value }, tags_all: { "a.io/b": value } });
+  const tagged = (value: string) => withBody(`retention_in_days = 1\n tags = { "a.io/b" = ${value} }`);
+  const values = { state: { [A]: tags("old") }, live: { a: tags("fixed") } };
+  const review = await reviewFake({ base: tagged('"old"'), head: tagged("timestamp()"), ...values });
+  expect(outline(review)).toEqual({ ...NOTHING, notChecked: [`${A} tags.a.io/b`] });
 });

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { isUserError, UserError } from "../../base/user-error";
 import { isWithin } from "../../code/hcl/eval/expressions/host";
 import type { VariableSource } from "../../code/hcl/types";
-import { findRoots } from "../../code/roots";
 import { openFolder } from "../../git/folder-tree";
 import type { Repository } from "../../git/repository";
 import { gitIfAble } from "../../git/run";
@@ -14,7 +13,7 @@ import type { InstallerOptions } from "../../providers/install/types";
 import { type LocalOptions, localVariables } from "../../stack/local/code";
 import { openLocalStack } from "../../stack/local/open";
 import type { Stack } from "../../stack/types";
-import { affectedAmong, newRoots, type Root } from "../affected";
+import { affectedRoots, type Root } from "../affected";
 import { openBranch } from "../branch";
 import { folderOnBranch } from "../branch-code";
 import { failedReview, type ReviewOptions, reviewStack, uncheckedReview } from "../review-stack";
@@ -42,14 +41,11 @@ export async function reviewCheckout(path: string, baseRef: string, options: Opt
   if (edits) options.onProgress?.("Warning: changes that are not committed are not reviewed.");
   try {
     const checkout = { branch, working, head: await repository.tree(commit) };
-    const found = branch.changed.length > 0 ? await findRoots(branch.base) : [];
-    const roots = found
-      .filter(({ dir }) => isWithin(within, dir))
-      .map(({ dir }) => rootOf(checkout, dir, options.stack));
+    const { existing, added } = await affectedRoots(branch, (dir) => rootOf(checkout, dir, options.stack));
+    const isWanted = (dir: string): boolean => isWithin(within, dir);
     const stacks: StackReview[] = [];
-    for (const { dir } of await affectedAmong(branch, roots)) stacks.push(await reviewRoot(checkout, dir, options));
-    for (const dir of await newRoots(branch, found))
-      if (isWithin(within, dir)) stacks.push(uncheckedReview(dir, { reason: NEW_ROOT }));
+    for (const dir of existing.filter(isWanted)) stacks.push(await reviewRoot(checkout, dir, options));
+    for (const dir of added.filter(isWanted)) stacks.push(uncheckedReview(dir, { reason: NEW_ROOT }));
     return { formatVersion: 1, base: branch.base.commit!, head: branch.head, stacks };
   } finally {
     await branch.close();
