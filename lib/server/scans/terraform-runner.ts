@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { unlessAborted } from "../../base/cancel";
 import { readerFor } from "../../readers/for-depth";
 import { compare } from "../../scan/compare";
-import { publish } from "../../scan/publish/publish";
+import { resultOf } from "../../scan/scan";
 import type { Stack } from "../../stack/types";
 import { indexState } from "../events/name-index";
 import { isReread } from "../events/rereads";
@@ -62,7 +62,7 @@ export const terraformRunner: ScanRunner = async (context) => {
   }
   const isAgain = isReread(context.scan);
   const { stack, comparison } = await (isAgain ? compareAgain(context) : compareWhole(context));
-  const { report, evidence, memory, recheck } = await publish(comparison);
+  const { report, evidence, memory, recheck } = await resultOf(stack, comparison);
   const { state, whyStale } = await stack.snapshot();
   await indexState(context.stack.id, state, report);
   // Without events, nothing would use what it keeps.
