@@ -1,18 +1,28 @@
 "use client";
 
+import { strToU8, zipSync } from "fflate";
 import { Download, FilePlus2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { GeneratedPipeline } from "@/lib/pipeline/init/generate";
 import type { CiSystem } from "@/lib/pipeline/types";
 import { Code } from "../code";
-import { useAction } from "../data/use-action";
 import { useServerQuery, WHILE_PENDING } from "../data/use-server-query";
-import { Button, buttonClass } from "../ui/button";
+import { Button } from "../ui/button";
+import { CopyButton } from "../ui/copy";
 import { Dialog } from "../ui/dialog";
+import { SelectField, TextField } from "../ui/fields";
+import { ActionForm } from "../ui/form";
 import { Loaded, Notice, Skeleton } from "../ui/states";
 import { Segmented } from "../ui/tabs";
 
 const nameOf = (path: string): string => path.split("/").at(-1)!;
+
+/** One archive, because a browser drops the dot that starts `.gitlab-ci.yml`, and the folders. */
+function download(files: GeneratedPipeline["files"]): void {
+  const archive = zipSync(Object.fromEntries(files.map(({ path, text }) => [path, strToU8(text)])));
+  const href = URL.createObjectURL(new Blob([archive.slice()], { type: "application/zip" }));
+  Object.assign(document.createElement("a"), { href, download: "pipeline.zip" }).click();
+}
 
 function Files({ files, notes }: GeneratedPipeline): ReactNode {
   const [chosen, setChosen] = useState("");
@@ -27,13 +37,12 @@ function Files({ files, notes }: GeneratedPipeline): ReactNode {
             onChange={setChosen}
             options={files.map((file) => [file.path, nameOf(file.path)])}
           />
-          <a
-            href={`data:text/plain;charset=utf-8,${encodeURIComponent(text)}`}
-            download={nameOf(path)}
-            className={buttonClass({ small: true })}
-          >
-            <Download /> Download
-          </a>
+          <div className="flex gap-2">
+            <CopyButton text={text} />
+            <Button small icon={<Download />} onClick={() => download(files)}>
+              Download all
+            </Button>
+          </div>
         </div>
         <div className="h-80">
           <Code key={path} file={path} text={text} firstLine={1} />
@@ -77,32 +86,38 @@ function Written({ taskId }: { taskId: string }): ReactNode {
 }
 
 function Writer({ id, initial }: { id: string; initial: CiSystem }): ReactNode {
-  const [system, setSystem] = useState(initial);
-  const start = useAction("startWritingPipeline");
-  const choose = (value: string): void => {
-    setSystem(value as CiSystem);
-    start.reset();
-  };
-  return (
-    <div className="flex flex-col gap-4">
-      <div className="flex flex-wrap items-center justify-between gap-2">
-        <Segmented
-          label="CI system"
-          value={system}
-          onChange={choose}
-          options={[
-            ["github", "GitHub Actions"],
-            ["gitlab", "GitLab CI"],
-          ]}
-        />
-        {!start.data && (
-          <Button variant="primary" busy={start.isPending} onClick={() => start.mutate({ id, system })}>
-            Write the files
-          </Button>
-        )}
+  const [taskId, setTaskId] = useState<string>();
+  if (taskId) {
+    return (
+      <div className="flex flex-col gap-4">
+        <Written taskId={taskId} />
       </div>
-      {start.data && <Written taskId={start.data.id} />}
-    </div>
+    );
+  }
+  return (
+    <ActionForm
+      action="startWritingPipeline"
+      fixed={{ id }}
+      submit="Write the files"
+      onDone={(task) => setTaskId(task.id)}
+    >
+      <SelectField
+        name="system"
+        label="CI system"
+        defaultValue={initial}
+        options={[
+          ["github", "GitHub Actions"],
+          ["gitlab", "GitLab CI"],
+        ]}
+      />
+      <TextField
+        name="sutureSource"
+        label="Where CI gets Suture"
+        mono
+        placeholder="https://git.example.com/tools/suture.git#COMMIT"
+        hint="A git URL at a commit, or a .tgz at an https address or in the repository. Without it, the drift scan and the pull request review are left out."
+      />
+    </ActionForm>
   );
 }
 

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { strFromU8, unzipSync } from "fflate";
 import { expect, expectAccessible, expectHighlighted, expectNoSidewaysScroll, test, visit } from "./fixtures";
 
 test("a repository's pipeline finding is read at its line, shared, ignored, and answered with a new pipeline", async ({
@@ -34,13 +35,16 @@ test("a repository's pipeline finding is read at its line, shared, ignored, and 
   await expect(admin.getByRole("link", { name: /policy-skipped/ })).toBeVisible();
   await expect(admin.getByRole("link", { name: /apply-without-plan/ })).toHaveCount(0);
   await admin.getByRole("button", { name: "Write a pipeline" }).click();
+  await admin.getByLabel("Where CI gets Suture").fill("tools/suture.tgz");
   await admin.getByRole("button", { name: "Write the files" }).click();
   const [download] = await Promise.all([
     admin.waitForEvent("download"),
-    admin.getByRole("link", { name: "Download" }).click(),
+    admin.getByRole("button", { name: "Download all" }).click(),
   ]);
-  expect(download.suggestedFilename()).toBe("terraform.yml");
-  expect(await readFile(await download.path(), "utf8")).toContain("apply-envs-production:");
+  const files = unzipSync(await readFile(await download.path()));
+  expect(strFromU8(files[".github/workflows/terraform.yml"]!)).toContain("apply-envs-production:");
+  expect(strFromU8(files[".github/workflows/drift.yml"]!)).toContain("review-envs-production:");
+  await expect(admin.getByText("Remove .github/workflows/production.yml")).toBeVisible();
 
   await admin.keyboard.press("Escape");
   await admin.setViewportSize({ width: 390, height: 800 });

@@ -11,6 +11,7 @@ export interface AuditFlags {
 export interface InitFlags {
   branch?: string;
   terraformVersion?: string;
+  sutureSource?: string;
   print?: boolean;
 }
 
@@ -34,6 +35,7 @@ export function addPipelineCommand(program: Command): void {
     .argument("[repo]", "the repository's folder", ".")
     .option("--branch <name>", "the branch that applies (default: the repository's default branch)")
     .option("--terraform-version <version>", "the exact version (default: the version file's, or the local binary's)")
+    .option("--suture-source <source>", "adds drift and review jobs that run Suture from this git URL#commit or .tgz")
     .option("--print", "print the files instead of writing them")
     .action(async (system: CiSystem, repo: string, flags: InitFlags) => {
       const { runInit } = await import("./run-pipeline");

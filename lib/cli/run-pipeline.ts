@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { UserError } from "../base/user-error";
 import { folderTree, openFolder } from "../git/folder-tree";
 import type { SourceTree } from "../git/source-tree";
 import { auditPipeline, exitCodeOf } from "../pipeline/audit";
 import { formatPipelineText, pipelineSarif } from "../pipeline/format";
 import { generatePipeline } from "../pipeline/init/generate";
+import { sutureSourceSchema } from "../pipeline/init/suture-source";
 import { writePipeline } from "../pipeline/init/write";
 import {
   baseTreeOf,
@@ -40,11 +42,14 @@ export async function runAudit(repo: string, flags: AuditFlags): Promise<number>
 }
 
 export async function runInit(system: CiSystem, repo: string, flags: InitFlags): Promise<void> {
+  const source = sutureSourceSchema.optional().safeParse(flags.sutureSource);
+  if (!source.success) throw new UserError(`--suture-source: ${source.error.issues[0]!.message}`);
   const tree = await openRepository(repo);
   const [terraform, tofu] = await Promise.all([localVersion("terraform"), localVersion("tofu")]);
   const branch = flags.branch ?? (await branchToDeliver(tree));
   const pipeline = await generatePipeline(tree, system, {
     branch,
+    sutureSource: source.data,
     version: flags.terraformVersion,
     inUse: { terraform, tofu },
   });

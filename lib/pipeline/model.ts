@@ -39,6 +39,8 @@ export interface TerraformCall {
   inputs: string;
   /** The absolute path that a plan writes or an apply reads. */
   planFile?: string;
+  /** The apply goes ahead only if its plan equals the one on the pull request. */
+  isHeldToReview?: boolean;
   upgrade: boolean;
   runtime?: Runtime;
   identities: Identity[];

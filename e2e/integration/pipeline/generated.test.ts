@@ -20,6 +20,7 @@ import {
 } from "../../support";
 
 const DIR = "envs/prod";
+const SOURCE = ["--suture-source", "tools/suture.tgz"];
 let moto: Moto;
 const s3 = () => new S3Client({ ...moto.config(), forcePathStyle: true });
 
@@ -67,7 +68,7 @@ async function runJob(
   const clone = await tempFolder();
   await runOrThrow("git", ["clone", "-q", repository.path, clone], { env: moto.env });
   for (const [from, path] of artifacts) cpSync(join(from, path), join(clone, path));
-  const text = script.join("\n").replace(/npx --yes suture-drift@\S+/, `"${process.execPath}" "${SUTURE_BIN}"`);
+  const text = script.join("\n").replace(/npx --yes --package=\S+ -- suture/, `"${process.execPath}" "${SUTURE_BIN}"`);
   const PATH = [dirname(requireProgram("terraform")), dirname(requireProgram("conftest")), process.env.PATH].join(
     delimiter,
   );
@@ -90,7 +91,9 @@ async function runGitHub(repository: Repository) {
     [[planned, jobs["plan-envs-prod"].steps.at(-1).with.path]],
     {},
   );
-  await runJob(repository, commands(read(repository, ".github/workflows/drift.yml").jobs["drift-envs-prod"]), [], {});
+  const drift = read(repository, ".github/workflows/drift.yml").jobs;
+  const env = { GITHUB_BASE_REF: "main", GITHUB_STEP_SUMMARY: "summary.md" };
+  for (const name of ["drift", "review"]) await runJob(repository, commands(drift[`${name}-envs-prod`]), [], env);
 }
 
 /** With no keys at all, so that the job's token is what signs in. */
@@ -99,13 +102,14 @@ async function runGitLab(repository: Repository) {
   const env = {
     AWS_ENDPOINT_URL_STS: moto.url,
     AWS_ACCOUNT_ID: MOTO_ACCOUNT,
+    CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
     AWS_ID_TOKEN: "the job's token",
     AWS_ACCESS_KEY_ID: "",
     AWS_SECRET_ACCESS_KEY: "",
   };
   const planned = await runJob(repository, jobs["plan-envs-prod"].script, [], env);
   const artifacts = jobs["plan-envs-prod"].artifacts.paths.map((path: string) => [planned, path]);
-  for (const stage of ["policy", "apply", "drift"])
+  for (const stage of ["policy", "apply", "drift", "review"])
     await runJob(repository, jobs[`${stage}-envs-prod`].script, artifacts, env);
 }
 
@@ -119,12 +123,12 @@ describe.each([
   ],
 ] as const)("the pipeline for %s", (system, runAll, validate) => {
   test("is valid for every cloud, and passes the audit", async () => {
-    const files = Object.entries({ aws: "s3", google: "gcs", azurerm: "azurerm" }).flatMap(([provider, backend]) => [
+    const files = Object.entries({ aws: "s3", google: "gcs", azurerm: "azurerm", vault: "pg" }).flatMap(([provider, backend]) => [
       [`${provider}/main.tf`, edit(MAIN_TF.replaceAll("aws", provider), "s3", backend)],
       [`${provider}/.terraform.lock.hcl`, LOCK.replace("aws", provider)],
     ]);
     const { path } = await tempRepository({ ...Object.fromEntries(files), "google/.opentofu-version": "1.9.1\n" });
-    expect(await suture(["pipeline", "init", system, path])).toMatchObject({ code: 0 });
+    expect(await suture(["pipeline", "init", system, path, ...SOURCE])).toMatchObject({ code: 0 });
     expect(await validate(path)).toMatchObject({ code: 0 });
     expect(await suture(["pipeline", path])).toMatchObject({ code: 0, stdout: expect.stringContaining("0 findings") });
   });
@@ -132,7 +136,7 @@ describe.each([
   test("plans, checks, applies that plan in another clone, and then scans clean", async () => {
     const repository = await tempRepository({ [`${DIR}/main.tf`]: rootFor(system), ".gitignore": ".terraform/\n" });
     await terraformIn(join(repository.path, DIR), { env: moto.env }).init("-backend=false");
-    await suture(["pipeline", "init", system, repository.path]);
+    await suture(["pipeline", "init", system, repository.path, ...SOURCE]);
     await repository.commit("Add the pipeline", {});
     await runAll(repository);
     const { Body } = await s3().send(new GetObjectCommand({ Bucket: "states", Key: `${system}.tfstate` }));

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Circumstances } from "../model";
 import { MENTIONS_TERRAFORM, type Runner, WORKSPACE } from "../runner";
 import { accountOfKey, awsAccountOf, googleProjectOf } from "../shell/identities";
+import { recordApplyAction } from "./apply-actions";
 
 export interface ActionUse {
   /** `owner/name`, in lower case, without its ref. */
@@ -84,7 +85,7 @@ export function recordAction(use: ActionUse): void {
       });
       return;
     default:
-      return recordByName(use, input);
+      if (!recordApplyAction(use)) recordByName(use, input);
   }
 }
 

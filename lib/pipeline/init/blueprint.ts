@@ -6,6 +6,7 @@ import { exactVersion, satisfies, versionsNamed } from "../constraints";
 import { LOCK_FILE } from "../../code/lock-file";
 import type { Tool } from "../model";
 import { readRoots, type Root, rootLabel } from "../roots";
+import { storedCredentials } from "./stored-credentials";
 
 export type Cloud = "aws" | "google" | "azure";
 
@@ -18,18 +19,23 @@ export interface Target {
   tool: Tool;
   version: string;
   clouds: Cloud[];
+  /** The variables that hold its other credentials. */
+  secrets: string[];
   region: string;
 }
 
 export interface Blueprint {
   branch: string;
   targets: Target[];
+  sutureSource?: string;
   /** What the reader still has to do or know. */
   notes: string[];
 }
 
 export interface BlueprintOptions {
   branch?: string;
+  /** As `sutureSourceSchema` gives it. Without it, no job runs Suture. */
+  sutureSource?: string;
   /** Used for every root. */
   version?: string;
   /** Versions known to be in use, for a root with no version file. */
@@ -90,6 +96,9 @@ export async function drawBlueprint(tree: SourceTree, options: BlueprintOptions)
     let name = slug;
     for (let count = 2; targets.some((target) => target.name === name); count++) name = `${slug}-${count}`;
     const region = backend?.config.region;
+    const users = [...providers.keys(), backend?.type ?? ""];
+    const { variables, unknown } = storedCredentials(users.filter((it) => !Object.values(CLOUDS).some((cloud) => cloud.test(it))));
+    if (unknown.length > 0) notes.push(`Give the jobs of ${rootLabel(dir)} credentials for ${unknown.join(", ")}.`);
     targets.push({
       dir,
       name,
@@ -100,8 +109,9 @@ export async function drawBlueprint(tree: SourceTree, options: BlueprintOptions)
       tool,
       version: chooseVersion(root, tool, options),
       clouds: (Object.keys(CLOUDS) as Cloud[]).filter((cloud) =>
-        [...providers.keys(), backend?.type ?? ""].some((it) => CLOUDS[cloud].test(it)),
+        users.some((it) => CLOUDS[cloud].test(it)),
       ),
+      secrets: variables,
       region: typeof region === "string" && /^[a-z\d-]+$/.test(region) ? region : "us-east-1",
     });
   }
@@ -110,7 +120,7 @@ export async function drawBlueprint(tree: SourceTree, options: BlueprintOptions)
       `There is no root module to write a pipeline for. ${notes[0] ?? "Add one first."}`,
       "not-found",
     );
-  return { branch, targets, notes };
+  return { branch, targets, notes, sutureSource: options.sutureSource };
 }
 
 function chooseVersion(

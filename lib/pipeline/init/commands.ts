@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { packageVersion } from "../../base/package-root";
 import type { Target } from "./blueprint";
+import { isInRepository } from "./suture-source";
 
 export const CONFTEST_VERSION = "0.68.0";
 export const POLICY_FOLDER = "policy";
@@ -9,7 +9,7 @@ export const POLICY_FOLDER = "policy";
 export function commandsFor({
   tool,
   dir,
-}: Target): Record<"init" | "policy" | "apply" | "scan", string> & { plan: string[] } {
+}: Target): Record<"init" | "policy" | "apply", string> & { plan: string[] } {
   return {
     init: `${tool} init -input=false -lockfile=readonly`,
     plan: [
@@ -21,8 +21,13 @@ export function commandsFor({
     ],
     policy: `conftest test --policy ${posix.relative(`/${dir}`, `/${POLICY_FOLDER}`) || "."} tfplan.json`,
     apply: `${tool} apply -input=false -lock-timeout=5m tfplan`,
-    scan: `npx --yes suture-drift@${packageVersion()} scan .`,
   };
+}
+
+/** Starts Suture in the root's folder. With `--package`, npx looks up no name. */
+export function sutureCommand({ dir }: Target, source: string): string {
+  const from = isInRepository(source) ? `./${posix.relative(`/${dir}`, `/${source}`)}` : source;
+  return `npx --yes --package="${from}" -- suture`;
 }
 
 export const STARTER_POLICY = `package main

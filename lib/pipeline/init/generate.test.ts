@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { audit, edit, type Files, LOCK, MAIN_TF, memoryTree, ROOT, verdict } from "../fixtures/repository";
+import { audit, edit, type Files, LOCK, MAIN_TF, memoryTree, github, ROOT, verdict } from "../fixtures/repository";
 import { generatePipeline } from "./generate";
+import { sutureSourceSchema } from "./suture-source";
 
 const rootFor = (dir: string, provider: string, backend: string): Files => ({
   [`${dir}main.tf`]: edit(MAIN_TF.replaceAll("aws", provider), "s3", backend),
@@ -15,7 +16,7 @@ const ROOTS = {
 
 describe.each(["github", "gitlab"] as const)("for %s", (system) => {
   test("the pipeline passes the audit, for every root and cloud", async () => {
-    const { files } = await generatePipeline(memoryTree(ROOTS), system);
+    const { files } = await generatePipeline(memoryTree(ROOTS), system, { sutureSource: "tools/suture.tgz" });
     const repository = { ...ROOTS, ...Object.fromEntries(files.map(({ path, text }) => [path, text])) };
     expect(await verdict(repository)).toEqual([]);
     const applies = (await audit(repository)).versions.filter(({ name }) => name.startsWith("apply"));
@@ -24,6 +25,33 @@ describe.each(["github", "gitlab"] as const)("for %s", (system) => {
       "apply-envs-cafe-prod 1.9.5",
       "apply-infra 1.9.5",
     ]);
+  });
+
+  test("Suture runs only from a source that the user gave", async () => {
+    const written = async (sutureSource?: string) => {
+      const { files, notes } = await generatePipeline(memoryTree(ROOT), system, { sutureSource });
+      return { text: files.map(({ text }) => text).join(""), notes: notes.join("\n") };
+    };
+    expect(await written()).toEqual({
+      text: expect.not.stringMatching(/npx|suture/),
+      notes: expect.stringContaining("review are left out"),
+    });
+    expect(await written("suture.tgz")).toEqual({
+      text: expect.stringMatching(/--package="\.\/\.\.\/suture\.tgz" -- suture scan[^]*-- suture review/),
+      notes: expect.stringContaining("Commit suture.tgz"),
+    });
+  });
+
+  test("a root outside the big clouds gets a secret to plan and another to apply", async () => {
+    const main = edit(MAIN_TF, "hashicorp/aws", "digitalocean/digitalocean", '"s3"', '"consul"');
+    const { files, notes } = await generatePipeline(memoryTree({ "main.tf": main }), system);
+    expect(files[0].text).toMatch(/plan-root:[^]*PLAN_DIGITALOCEAN_TOKEN[^]*apply-root:[^]*APPLY_DIGITALOCEAN_TOKEN/);
+    expect(notes).toContainEqual(expect.stringContaining("credentials for consul"));
+  });
+
+  test("a workflow that applies already is pointed out", async () => {
+    const { notes } = await generatePipeline(memoryTree(github()), system);
+    expect(notes).toContainEqual(expect.stringContaining("Remove .github/workflows/deliver.yml"));
   });
 
   test("the version meets required_version", async () => {
@@ -52,4 +80,21 @@ test("an empty backend block and variables with no value are pointed out", async
   const files = { ...ROOT, "infra/variables.tf": 'variable "size" {}' };
   expect(await notesOf(files)).toMatch(/-backend-config.*\n.*it needs size/);
   expect(await notesOf({ ...files, "infra/terraform.tfvars": "size = 1" })).not.toContain("it needs");
+});
+
+const SHA = "a".repeat(40);
+
+test.each([
+  [` https://git.example.com/tools/suture.git#${SHA}\n`, `git+https://git.example.com/tools/suture.git#${SHA}`],
+  [`git+ssh://git@git.example.com:2222/suture#${SHA}`, `git+ssh://git@git.example.com:2222/suture#${SHA}`],
+  ["https://files.example.com/suture-drift-0.1.0.tgz", "https://files.example.com/suture-drift-0.1.0.tgz"],
+  ["suture-drift@0.1.0", undefined],
+  ["https://git.example.com/suture.git#main", undefined],
+  [`https://user:token@git.example.com/suture.git#${SHA}`, undefined],
+  ["https://files.example.com/suture.tgz?signature=1", undefined],
+  ["http://files.example.com/suture.tgz", undefined],
+  ["../suture.tgz", undefined],
+  ["$(reboot).tgz", undefined],
+])("the source %j is %j", (given, expected) => {
+  expect(sutureSourceSchema.safeParse(given).data).toBe(expected);
 });

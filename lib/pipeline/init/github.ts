@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Blueprint, Cloud, Target } from "./blueprint";
-import { commandsFor, CONFTEST_VERSION } from "./commands";
+import { commandsFor, CONFTEST_VERSION, sutureCommand } from "./commands";
+import { secretName } from "./stored-credentials";
 
 type Role = "plan" | "apply";
 
@@ -16,8 +17,11 @@ export const GITHUB_SETUP: Record<Cloud | "always", string> = {
     "Set the variables AZURE_TENANT_ID, AZURE_SUBSCRIPTION_ID, AZURE_PLAN_CLIENT_ID and AZURE_APPLY_CLIENT_ID, with federated credentials.",
 };
 
-function signIn({ clouds, prefix, region }: Target, role: Role): object[] {
-  const variable = (name: string) => `\${{ vars.${prefix}_${name} || vars.${name} }}`;
+const variableOf = ({ prefix }: Target, name: string): string => `\${{ vars.${prefix}_${name} || vars.${name} }}`;
+
+function signIn(target: Target, role: Role): object[] {
+  const { clouds, region } = target;
+  const variable = (name: string) => variableOf(target, name);
   const steps: Record<Cloud, object> = {
     aws: {
       uses: "aws-actions/configure-aws-credentials@v5",
@@ -45,9 +49,29 @@ function signIn({ clouds, prefix, region }: Target, role: Role): object[] {
   return clouds.map((cloud) => steps[cloud]);
 }
 
-function job(target: Target, settings: object, steps: object[]): object {
+/** azurerm's provider and backend exchange the job's token themselves, and need to be told for whom. */
+function environmentOf(target: Target, role: Role): Record<string, string> {
+  const azure = {
+    ARM_USE_OIDC: "true",
+    ARM_CLIENT_ID: variableOf(target, `AZURE_${role.toUpperCase()}_CLIENT_ID`),
+    ARM_TENANT_ID: variableOf(target, "AZURE_TENANT_ID"),
+    ARM_SUBSCRIPTION_ID: variableOf(target, "AZURE_SUBSCRIPTION_ID"),
+  };
+  const secrets = target.secrets.map((name) => [name, `\${{ secrets.${secretName(name, role)} }}`]);
+  return { ...(target.clouds.includes("azure") && azure), ...Object.fromEntries(secrets) };
+}
+
+function job(target: Target, role: Role, settings: object, steps: object[]): object {
   const defaults = { run: { shell: "bash", "working-directory": target.dir } };
-  return { ...settings, "runs-on": "ubuntu-24.04", permissions: PERMISSIONS, defaults, steps: [CHECKOUT, ...steps] };
+  const env = environmentOf(target, role);
+  return {
+    ...settings,
+    "runs-on": "ubuntu-24.04",
+    permissions: PERMISSIONS,
+    ...(Object.keys(env).length > 0 && { env }),
+    defaults,
+    steps,
+  };
 }
 
 function jobsFor(target: Target, branch: string): [string, object][] {
@@ -63,7 +87,8 @@ function jobsFor(target: Target, branch: string): [string, object][] {
     'echo "$RUNNER_TEMP" >> "$GITHUB_PATH"',
   ];
   const delivers = `github.event_name == 'push' && github.ref == 'refs/heads/${branch}'`;
-  const plan = job(target, {}, [
+  const plan = job(target, "plan", {}, [
+    CHECKOUT,
     install,
     { name: "Install conftest", run: `${installConftest.join("\n")}\n` },
     ...signIn(target, "plan"),
@@ -86,7 +111,8 @@ function jobsFor(target: Target, branch: string): [string, object][] {
     environment: name,
     concurrency: { group: `apply-${name}`, "cancel-in-progress": false },
   };
-  const apply = job(target, gate, [
+  const apply = job(target, "apply", gate, [
+    CHECKOUT,
     install,
     ...signIn(target, "apply"),
     { uses: "actions/download-artifact@v5", with: { name: `plan-${name}`, path: dir } },
@@ -99,15 +125,25 @@ function jobsFor(target: Target, branch: string): [string, object][] {
   ];
 }
 
-export function githubFiles({ targets, branch }: Blueprint): Record<string, object> {
-  const scans = targets.map((target) => {
-    const steps = [
-      { uses: "actions/setup-node@v5", with: { "node-version": 22 } },
-      ...signIn(target, "plan"),
-      { run: commandsFor(target).scan },
-    ];
-    return [`drift-${target.name}`, job(target, {}, steps)];
-  });
+function sutureJobs(target: Target, source: string): [string, object][] {
+  const suture = sutureCommand(target, source);
+  const prepare = [{ uses: "actions/setup-node@v5", with: { "node-version": 22 } }, ...signIn(target, "plan")];
+  // Causes and merge bases are found in the history.
+  const checkout = { ...CHECKOUT, with: { ...CHECKOUT.with, "fetch-depth": 0 } };
+  const when = (condition: string, run: string) => job(target, "plan", { if: condition }, [checkout, ...prepare, { run }]);
+  return [
+    [`drift-${target.name}`, when("github.event_name != 'pull_request'", `${suture} scan .`)],
+    [
+      `review-${target.name}`,
+      when(
+        "github.event.pull_request.head.repo.full_name == github.repository",
+        `${suture} review . --base "origin/$GITHUB_BASE_REF" --format markdown | tee -a "$GITHUB_STEP_SUMMARY"`,
+      ),
+    ],
+  ];
+}
+
+export function githubFiles({ targets, branch, sutureSource }: Blueprint): Record<string, object> {
   return {
     ".github/workflows/terraform.yml": {
       name: "Terraform",
@@ -116,11 +152,13 @@ export function githubFiles({ targets, branch }: Blueprint): Record<string, obje
       env: { TF_IN_AUTOMATION: "true" },
       jobs: Object.fromEntries(targets.flatMap((target) => jobsFor(target, branch))),
     },
-    ".github/workflows/drift.yml": {
-      name: "Drift",
-      on: { schedule: [{ cron: "17 5 * * *" }], workflow_dispatch: {} },
-      permissions: {},
-      jobs: Object.fromEntries(scans),
-    },
+    ...(sutureSource && {
+      ".github/workflows/drift.yml": {
+        name: "Drift",
+        on: { schedule: [{ cron: "17 5 * * *" }], workflow_dispatch: {}, pull_request: { branches: [branch] } },
+        permissions: {},
+        jobs: Object.fromEntries(targets.flatMap((target) => sutureJobs(target, sutureSource))),
+      },
+    }),
   };
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Blueprint, Cloud, Target } from "./blueprint";
-import { commandsFor, CONFTEST_VERSION } from "./commands";
+import { commandsFor, CONFTEST_VERSION, sutureCommand } from "./commands";
+import { secretName } from "./stored-credentials";
 
 type Role = "plan" | "apply";
 
@@ -10,7 +11,7 @@ interface SignIn {
 }
 
 export const GITLAB_SETUP: Record<Cloud | "always", string> = {
-  always: "Protect each environment that the apply jobs name, and add a pipeline schedule, which runs the drift scan.",
+  always: "Protect each environment that the apply jobs name.",
   aws: "Set the variable AWS_ACCOUNT_ID, and create the roles terraform-plan (read) and terraform-apply (write) for GitLab's OIDC provider.",
   google:
     "Set the variables GCP_PROJECT and GCP_IDENTITY_PROVIDER, and create the service accounts terraform-plan and terraform-apply.",
@@ -57,18 +58,19 @@ function signIn({ clouds, prefix, region }: Target, role: Role): SignIn[] {
   return clouds.map((cloud) => ways[cloud]);
 }
 
-function jobsFor(target: Target, branch: string): [string, object][] {
+function jobsFor(target: Target, { branch, sutureSource }: Blueprint): [string, object][] {
   const { name, dir, tool, version } = target;
   const commands = commandsFor(target);
   const job = (stage: string, image: string, role: Role | undefined, script: string[], settings: object) => {
     const ways = role ? signIn(target, role) : [];
+    const secrets = role ? target.secrets.map((name) => `export ${name}="$${secretName(name, role)}"`) : [];
     return {
       stage,
       // These images start their own program, where GitLab needs a shell.
       image: { name: image, entrypoint: [""] },
       ...settings,
       ...(ways.length > 0 && { id_tokens: Object.assign({}, ...ways.map(({ tokens }) => tokens)) }),
-      script: [`cd "${dir}"`, ...ways.flatMap((way) => way.script), ...script],
+      script: [`cd "${dir}"`, ...ways.flatMap((way) => way.script), ...secrets, ...script],
     };
   };
   const image = tool === "tofu" ? `ghcr.io/opentofu/opentofu:${version}` : `hashicorp/terraform:${version}`;
@@ -86,6 +88,24 @@ function jobsFor(target: Target, branch: string): [string, object][] {
     environment: { name },
     resource_group: name,
   };
+  const sutureJobs = (suture: string): [string, object][] => {
+    // Causes and merge bases are found in the history.
+    const settings = { needs: [], variables: { GIT_DEPTH: "0" } };
+    const review = [
+      'git fetch origin "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"',
+      `${suture} review . --base FETCH_HEAD`,
+    ];
+    const onSchedule = { ...settings, rules: [{ if: '$CI_PIPELINE_SOURCE == "schedule"' }] };
+    const onRequest = {
+      ...settings,
+      rules: [{ if: `$CI_MERGE_REQUEST_TARGET_BRANCH_NAME == "${branch}"` }],
+      allow_failure: { exit_codes: 2 },
+    };
+    return [
+      [`drift-${name}`, job("drift", "node:22", "plan", [`${suture} scan .`], onSchedule)],
+      [`review-${name}`, job("drift", "node:22", "plan", review, onRequest)],
+    ];
+  };
   return [
     [`plan-${name}`, job("plan", image, "plan", [commands.init, ...commands.plan], { rules, artifacts })],
     [
@@ -96,19 +116,16 @@ function jobsFor(target: Target, branch: string): [string, object][] {
       }),
     ],
     [`apply-${name}`, job("apply", image, "apply", [commands.init, commands.apply], gate)],
-    [
-      `drift-${name}`,
-      job("drift", "node:22", "plan", [commands.scan], { rules: [{ if: '$CI_PIPELINE_SOURCE == "schedule"' }] }),
-    ],
+    ...(sutureSource ? sutureJobs(sutureCommand(target, sutureSource)) : []),
   ];
 }
 
-export function gitlabFiles({ targets, branch }: Blueprint): Record<string, object> {
+export function gitlabFiles(blueprint: Blueprint): Record<string, object> {
   return {
     ".gitlab-ci.yml": {
       stages: ["plan", "policy", "apply", "drift"],
       variables: { TF_IN_AUTOMATION: "true" },
-      ...Object.fromEntries(targets.flatMap((target) => jobsFor(target, branch))),
+      ...Object.fromEntries(blueprint.targets.flatMap((target) => jobsFor(target, blueprint))),
     },
   };
 }

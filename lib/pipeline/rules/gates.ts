@@ -25,7 +25,9 @@ export function checkApproval(audit: AuditContext, delivery: Delivery): void {
   const { job, run, earlier } = delivery;
   const isGated =
     job.manual || job.environment || earlier.some(({ kind }) => kind === "approval") || gatesOf(delivery).length > 1;
-  if (isGated || run.trigger.kind === "manual") return;
+  // The merge approves a plan that the pull request showed.
+  const isMergeOfPlan = delivery.apply.isHeldToReview && run.trigger.kind === "push";
+  if (isGated || isMergeOfPlan || run.trigger.kind === "manual") return;
   reportOn(
     audit,
     delivery,

@@ -10,6 +10,7 @@ export function checkPlan(audit: AuditContext, delivery: Delivery, runs: Run[], 
   const { job, apply, origin, doubt, run } = delivery;
   const report = (problem: string) =>
     reportOn(audit, delivery, "apply-without-plan", apply.place, `Job ${job.name} ${problem}.`);
+  if (apply.isHeldToReview) return;
   if (!apply.planFile) {
     return report(
       apply.command === "destroy"

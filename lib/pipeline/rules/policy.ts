@@ -13,6 +13,8 @@ interface Flaw {
   isCertain: boolean;
 }
 
+const isPolicy = ({ kind }: Action): boolean => kind === "policy";
+
 export function checkPolicy(audit: AuditContext, delivery: Delivery): void {
   const { job, apply, run, ancestors, earlier } = delivery;
   const isOfStack = (owner: Job) => {
@@ -26,7 +28,7 @@ export function checkPolicy(audit: AuditContext, delivery: Delivery): void {
     ...ancestors.filter(isOfStack).flatMap((owner) => owner.actions.map((action) => ({ owner, action }))),
   ];
   const flaws = onPath
-    .filter(({ action }) => action.kind === "policy")
+    .filter(({ action }) => isPolicy(action))
     .map(({ owner, action }) => flawOf(action, owner, delivery));
   if (flaws.includes(undefined)) return;
 
@@ -36,7 +38,10 @@ export function checkPolicy(audit: AuditContext, delivery: Delivery): void {
     audit.skip(doubtful.place, `The policy check before job ${job.name} ${doubtful.problem}.`, "policy-skipped");
   else if (flaw)
     reportOn(audit, delivery, "policy-skipped", flaw.place, `The policy check before job ${job.name} ${flaw.problem}.`);
-  else if (run.incomplete || onPath.some(({ action }) => action.kind === "opaque")) {
+  else if (apply.isHeldToReview && delivery.reviewed.some(({ job }) => job.actions.some(isPolicy))) {
+    const message = `The policy check for job ${job.name} runs on the pull request. Whether a merge needs it is not checked.`;
+    audit.skip(job.place, message, "policy-skipped");
+  } else if (run.incomplete || onPath.some(({ action }) => action.kind === "opaque")) {
     audit.skip(
       job.place,
       `No policy check was found before job ${job.name}, but part of the way could not be followed.`,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { UserError } from "../../base/user-error";
 import type { AuditDetails } from "../../pipeline/scan-report";
 import type { VersionRow } from "../../pipeline/types";
+import { sutureSourceSchema } from "../../pipeline/init/suture-source";
 import { action, byId, id, nothing, query } from "../access/operation";
 import { type Actor, canEverywhere } from "../access/roles";
 import { allowedStacks, notFound, permissionsOn, requireStack } from "../access/scope";
@@ -134,7 +135,7 @@ export const auditRepository = action("scan:run", byId, async (actor, { id }) =>
 
 export const startWritingPipeline = action(
   "scan:run",
-  z.object({ id, system: z.enum(["github", "gitlab"]) }),
+  z.object({ id, system: z.enum(["github", "gitlab"]), sutureSource: sutureSourceSchema.optional() }),
   async (actor, input) => {
     await requireWhole(actor, input.id);
     return startTask(actor, generatePipelineTask, input);
