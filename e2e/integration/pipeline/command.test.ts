@@ -123,7 +123,7 @@ test("invalid YAML is an error with its line, and an alias bomb is refused under
 
 test("init overwrites nothing, and then writes nothing at all", async () => {
   const folder = await tempFolder({ ...ROOT, ".github/workflows/drift.yml": "# mine\n" });
-  expect(await suture(["pipeline", "init", "github"], { cwd: folder })).toMatchObject({
+  expect(await suture(["pipeline", "init", "github", "--suture-source", "a.tgz"], { cwd: folder })).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("drift.yml already exists"),
   });

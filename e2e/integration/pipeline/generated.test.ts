@@ -123,10 +123,12 @@ describe.each([
   ],
 ] as const)("the pipeline for %s", (system, runAll, validate) => {
   test("is valid for every cloud, and passes the audit", async () => {
-    const files = Object.entries({ aws: "s3", google: "gcs", azurerm: "azurerm", vault: "pg" }).flatMap(([provider, backend]) => [
-      [`${provider}/main.tf`, edit(MAIN_TF.replaceAll("aws", provider), "s3", backend)],
-      [`${provider}/.terraform.lock.hcl`, LOCK.replace("aws", provider)],
-    ]);
+    const files = Object.entries({ aws: "s3", google: "gcs", azurerm: "azurerm", vault: "pg" }).flatMap(
+      ([provider, backend]) => [
+        [`${provider}/main.tf`, edit(MAIN_TF.replaceAll("aws", provider), "s3", backend)],
+        [`${provider}/.terraform.lock.hcl`, LOCK.replace("aws", provider)],
+      ],
+    );
     const { path } = await tempRepository({ ...Object.fromEntries(files), "google/.opentofu-version": "1.9.1\n" });
     expect(await suture(["pipeline", "init", system, path, ...SOURCE])).toMatchObject({ code: 0 });
     expect(await validate(path)).toMatchObject({ code: 0 });

@@ -14,7 +14,10 @@ export function recordApplyAction(use: ActionUse): boolean {
   const [, tool, command] = DFLOOK.exec(name) ?? [];
   if (tool) recordDflook(use, tool, command!);
   else if (name === "gruntwork-io/terragrunt-action") {
-    for (const [each, key] of [["terraform", "tf_version"], ["tofu", "tofu_version"]] as const)
+    for (const [each, key] of [
+      ["terraform", "tf_version"],
+      ["tofu", "tofu_version"],
+    ] as const)
       if (input(key)) runner.install(each, input(key), use.atInput(key));
     if (input("tg_command")) run(use, "terragrunt", input("tg_dir"), words("tg_command"));
   } else if (name === "hashicorp/terraform-github-actions" && input("tf_actions_subcommand")) {

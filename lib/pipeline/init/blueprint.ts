@@ -97,7 +97,9 @@ export async function drawBlueprint(tree: SourceTree, options: BlueprintOptions)
     for (let count = 2; targets.some((target) => target.name === name); count++) name = `${slug}-${count}`;
     const region = backend?.config.region;
     const users = [...providers.keys(), backend?.type ?? ""];
-    const { variables, unknown } = storedCredentials(users.filter((it) => !Object.values(CLOUDS).some((cloud) => cloud.test(it))));
+    const { variables, unknown } = storedCredentials(
+      users.filter((it) => !Object.values(CLOUDS).some((cloud) => cloud.test(it))),
+    );
     if (unknown.length > 0) notes.push(`Give the jobs of ${rootLabel(dir)} credentials for ${unknown.join(", ")}.`);
     targets.push({
       dir,
@@ -108,9 +110,7 @@ export async function drawBlueprint(tree: SourceTree, options: BlueprintOptions)
         .replace(/^(?=\d|GITHUB)/, "ROOT_"),
       tool,
       version: chooseVersion(root, tool, options),
-      clouds: (Object.keys(CLOUDS) as Cloud[]).filter((cloud) =>
-        users.some((it) => CLOUDS[cloud].test(it)),
-      ),
+      clouds: (Object.keys(CLOUDS) as Cloud[]).filter((cloud) => users.some((it) => CLOUDS[cloud].test(it))),
       secrets: variables,
       region: typeof region === "string" && /^[a-z\d-]+$/.test(region) ? region : "us-east-1",
     });

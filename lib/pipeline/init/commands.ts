@@ -6,10 +6,7 @@ export const CONFTEST_VERSION = "0.68.0";
 export const POLICY_FOLDER = "policy";
 
 /** Both CI systems run these, in the root's folder. */
-export function commandsFor({
-  tool,
-  dir,
-}: Target): Record<"init" | "policy" | "apply", string> & { plan: string[] } {
+export function commandsFor({ tool, dir }: Target): Record<"init" | "policy" | "apply", string> & { plan: string[] } {
   return {
     init: `${tool} init -input=false -lockfile=readonly`,
     plan: [

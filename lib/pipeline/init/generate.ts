@@ -72,7 +72,9 @@ function secretNotes({ targets }: Blueprint): string[] {
   const variables = [...new Set(targets.flatMap(({ secrets }) => secrets))];
   if (variables.length === 0) return [];
   const names = (role: "plan" | "apply") => variables.map((variable) => secretName(variable, role)).join(", ");
-  return [`Store ${names("plan")} (read) as secrets, and ${names("apply")} (write) as secrets of the environments alone.`];
+  return [
+    `Store ${names("plan")} (read) as secrets, and ${names("apply")} (write) as secrets of the environments alone.`,
+  ];
 }
 
 function sourceNotes(tree: SourceTree, { sutureSource: source }: Blueprint): string[] {

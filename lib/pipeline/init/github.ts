@@ -130,7 +130,8 @@ function sutureJobs(target: Target, source: string): [string, object][] {
   const prepare = [{ uses: "actions/setup-node@v5", with: { "node-version": 22 } }, ...signIn(target, "plan")];
   // Causes and merge bases are found in the history.
   const checkout = { ...CHECKOUT, with: { ...CHECKOUT.with, "fetch-depth": 0 } };
-  const when = (condition: string, run: string) => job(target, "plan", { if: condition }, [checkout, ...prepare, { run }]);
+  const when = (condition: string, run: string) =>
+    job(target, "plan", { if: condition }, [checkout, ...prepare, { run }]);
   return [
     [`drift-${target.name}`, when("github.event_name != 'pull_request'", `${suture} scan .`)],
     [

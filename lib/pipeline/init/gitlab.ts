@@ -91,10 +91,7 @@ function jobsFor(target: Target, { branch, sutureSource }: Blueprint): [string, 
   const sutureJobs = (suture: string): [string, object][] => {
     // Causes and merge bases are found in the history.
     const settings = { needs: [], variables: { GIT_DEPTH: "0" } };
-    const review = [
-      'git fetch origin "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"',
-      `${suture} review . --base FETCH_HEAD`,
-    ];
+    const review = ['git fetch origin "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"', `${suture} review . --base FETCH_HEAD`];
     const onSchedule = { ...settings, rules: [{ if: '$CI_PIPELINE_SOURCE == "schedule"' }] };
     const onRequest = {
       ...settings,

@@ -14,7 +14,8 @@ const VARIABLES: Record<string, string[]> = {
   http: ["TF_HTTP_USERNAME", "TF_HTTP_PASSWORD"],
   pg: ["PG_CONN_STR"],
 };
-const NEEDS_NONE = /^(hashicorp\/(random|null|tls|time|local|archive|external|http|cloudinit)|.*builtin\/terraform|local|)$/;
+const NEEDS_NONE =
+  /^(hashicorp\/(random|null|tls|time|local|archive|external|http|cloudinit)|.*builtin\/terraform|local|)$/;
 
 /** `unknown` are the providers and backends that may need credentials which we cannot name. */
 export function storedCredentials(users: string[]): { variables: string[]; unknown: string[] } {
