@@ -132,10 +132,10 @@ it("takes schemas from the disk, and mends a damaged one", async () => {
   expect(starts()).toHaveLength(before);
 
   for (const file of ["restapi_object.pb", "index.json"]) {
-    writeFileSync(join(folder, "cache/schemas-1", setup.provider.hash, file), "");
+    writeFileSync(join(folder, "cache/schemas-2", setup.provider.hash, file), "");
     expect(await open().schema(setup.provider, "restapi_object")).toEqual(schema);
   }
-  expect(readdirSync(join(folder, "cache/schemas-1"))).toEqual([setup.provider.hash]);
+  expect(readdirSync(join(folder, "cache/schemas-2"))).toEqual([setup.provider.hash]);
   await expectRunning(...starts().map(() => false));
 });
 
