@@ -100,7 +100,7 @@ export async function prepareSandbox(): Promise<{ dataDir: string; populate(): P
       await scansToFinish();
       await sandbox.drift();
       await use.queueAllScans(SYSTEM, {});
-      for (const id of accountIds) await use.watchUnmanaged(SYSTEM, { id });
+      for (const id of accountIds) await use.watchUnmanaged(SYSTEM, { id, depth: "quick" });
       await scansToFinish();
       say(`Found ${(await use.findings(SYSTEM, {})).total} things to look at`);
     },

@@ -54,7 +54,7 @@ export async function scanFolder(stack: LocalStack, flags: ScanFlags, onProgress
   const result = await scanStack(stack, reader, undefined, { withActors: flags.who, onProgress });
   if (!flags.unmanaged) return result;
   onProgress("Listing what no state manages");
-  return { ...result, report: await withUnmanaged(result.report, stack) };
+  return { ...result, report: await withUnmanaged(result.report, stack, flags.quick) };
 }
 
 export const INTERRUPTED = "The scan was interrupted.";

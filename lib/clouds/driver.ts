@@ -8,6 +8,7 @@ import type { CloudActor } from "../report/types";
 import type { Access, Account, AccountConfig, Cloud, Identity } from "./account";
 import type { EventsModule } from "./events";
 import type { Kind, AccountRegion } from "./kind";
+import type { ListingRules, Survey } from "./listing";
 import type { Parent } from "./part";
 import type { ProviderCredentials, ProviderRules } from "./provider-rules";
 import type { CloudCall } from "./revert";
@@ -28,6 +29,8 @@ export interface CloudModule {
   accountRegion(type: string, attributes: Attributes): AccountRegion;
   /** Its table of parts. */
   parents?: Parent[];
+  /** Set where its provider can list resources. Its driver then has `survey`. */
+  listing?: ListingRules;
   claims?(type: string, attributes: Attributes): Claim[];
   hasClaims?(type: string): boolean;
   /** The resources that hold a state at `location`, if they are this cloud's. */
@@ -82,5 +85,6 @@ export interface Driver {
   send(call: CloudCall, region: string): Promise<unknown>;
   /** Why a wait that has read this value will never end. */
   whyHopeless?(wait: CloudCall, value: Json): string | undefined;
+  survey?(context: ReadContext): Promise<Survey>;
   findActor?(query: ActorQuery, context: ReadContext): Promise<CloudActor | undefined>;
 }

@@ -17,6 +17,7 @@ export {
   type Parent,
   type PartResource,
 } from "./part";
+export type * from "./listing";
 export type { HarmlessSetting } from "./provider-rules";
 export {
   COMPUTED_DATA_SOURCES,

@@ -2,7 +2,7 @@ import { at, text, type Attributes } from "../drift/attributes";
 import type { Identity } from "./account";
 import { idOf, type Kind } from "./kind";
 import { KINDS, crnOf, kindOf } from "./registry";
-import type { Inventory } from "./session-types";
+import type { Inventory, InventoryOptions } from "./session-types";
 import type { Sweep } from "./sweep";
 import { failureOf } from "./transport";
 
@@ -14,9 +14,13 @@ export async function takeInventory(
   sweep: Sweep,
   identity: Identity,
   regions: string[],
-  managed: ReadonlySet<string>,
+  { managed, wants = () => true }: InventoryOptions,
 ): Promise<Inventory> {
-  const inventory: Inventory = { items: [], gaps: [] };
+  const kinds = KINDS.filter(
+    (kind) => kind.cloud === identity.cloud && (kind.inventory || kind.within) && wants(kind.type),
+  );
+  const types = kinds.map((kind) => kind.type);
+  const inventory: Inventory = { items: [], managed: [], regions, types, gaps: [] };
 
   async function take(kind: Kind, region: string) {
     const { type } = kind;
@@ -26,7 +30,8 @@ export async function takeInventory(
       [...listed.found].map(async ([id, live]) => {
         const crn = crnOf(kind, identity.account, region, id);
         try {
-          if (managed.has(crn) || (await kind.foreign?.(live, sweep.api(region, true)))) return;
+          if (managed.has(crn)) return void inventory.managed.push({ type, region, id });
+          if (await kind.foreign?.(live, sweep.api(region, true))) return;
           const exposure = await kind.exposure?.(live, sweep.api(region, true)).then(
             (exposure) => exposure && { exposure },
             (cause: unknown) => ({ exposureUnread: failureOf(cause).reason }),
@@ -50,7 +55,6 @@ export async function takeInventory(
     return { found: new Map(found.map((live) => [idOf(kind, live)!, live])), error };
   }
 
-  const kinds = KINDS.filter((kind) => kind.cloud === identity.cloud && (kind.inventory || kind.within));
   await Promise.all(kinds.flatMap((kind) => (kind.global ? [""] : regions).map((region) => take(kind, region))));
   inventory.items.sort((left, right) => left.crn.localeCompare(right.crn, "en"));
   inventory.gaps.sort((left, right) =>

@@ -3,6 +3,7 @@ import type { CloudActor } from "../report/types";
 import type { Access, Account, Cloud, Identity } from "./account";
 import type { Crn } from "./crn";
 import type { Failure, Kind, Reading, Target } from "./kind";
+import type { Survey } from "./listing";
 import type { ProviderCredentials } from "./provider-rules";
 import type { CloudCall } from "./revert";
 
@@ -43,6 +44,11 @@ export interface InventoryItem {
 export interface Inventory {
   /** What the user made, less what `managed` holds. */
   items: InventoryItem[];
+  /** What was found and `managed` holds. */
+  managed: Pick<InventoryItem, "type" | "region" | "id">[];
+  /** Where it looked, and for what. */
+  regions: string[];
+  types: string[];
   /** Types that could not be listed whole. */
   gaps: ({ type: string; region: string } & Failure)[];
 }
@@ -52,6 +58,8 @@ export interface InventoryOptions extends ReadOptions {
   regions?: string[];
   /** The CRNs of what every registered state manages, and of the backends' own buckets and tables. */
   managed: ReadonlySet<string>;
+  /** Every type when absent. */
+  wants?(type: string): boolean;
 }
 
 export interface ActorQuery {
@@ -81,6 +89,8 @@ export interface CloudSession {
   /** The ids of those that a person would call `name`. Rejects with a `UserError` unless the listing was whole. */
   findByName(kind: Kind, region: string, name: string, options?: ReadOptions): Promise<string[]>;
   inventory(options: InventoryOptions): Promise<Inventory>;
+  /** For a cloud that has `listing` rules. A failure is given, not thrown. */
+  survey(region: string, options?: ReadOptions): Promise<Survey | Failure>;
   /** Runs one step of a revert plan to completion. Safe to repeat. Rejects with a `UserError`. */
   run(call: CloudCall, region: string, secrets?: Record<string, Json>): Promise<void>;
   /** The latest matching audit log event. Resolves to `undefined` without evidence, or on any failure. */

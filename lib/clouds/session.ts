@@ -64,10 +64,15 @@ export function openSession(account: Account, options: SessionOptions = {}): Clo
       if (error) throw new UserError(failureOf(error).reason, "unavailable", { cause: error });
       return [...found].filter(([id, live]) => (nameOf(kind, live) ?? id) === name).map(([id]) => id);
     }),
-    inventory: leavable(async ({ regions = driver.regions, managed, notBefore }) => {
-      const inventory = await takeInventory(await sweepSince(notBefore), await identity(), regions, managed);
+    inventory: leavable(async ({ regions = driver.regions, notBefore, ...options }) => {
+      const inventory = await takeInventory(await sweepSince(notBefore), await identity(), regions, options);
       signal.throwIfAborted();
       return inventory;
+    }),
+    survey: leavable(async (region, { notBefore } = {}) => {
+      const survey = await driver.survey!((await sweepSince(notBefore)).context(region, true)).catch(failureOf);
+      signal.throwIfAborted();
+      return survey;
     }),
     async run(call, region, secrets = {}) {
       if (access !== "write") throw new Error("A read session cannot run a plan.");

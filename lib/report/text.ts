@@ -1,4 +1,5 @@
 import { isInSyncInPart } from "./in-part";
+import { NOT_SEARCHED_LABELS, searchedText, typesText } from "./searches";
 import { styleText } from "node:util";
 import type { Json } from "../base/json";
 import { primaryLocation } from "./observations";
@@ -9,6 +10,7 @@ import {
   type Report,
   type ResourceResult,
   type ResourceStatus,
+  type Search,
   type SourceLocation,
   RESOURCE_STATUSES,
 } from "./types";
@@ -50,6 +52,7 @@ export function formatText(report: Report, { color = false } = {}): string {
     (report.knowledge?.wanted ?? []).map(({ variable, values, reason }) =>
       plain(`The state stood in for ${count(values, "value")} that ${variable} decides. ${reason}`),
     ),
+    (report.searches ?? []).flatMap(searchLines).map(plain),
     [closingCount(report, paint)],
   ];
   return `${sections
@@ -84,12 +87,21 @@ function resourceLines(resource: ResourceResult, report: Report, paint: Paint): 
     ...Object.entries(resource.notChecked ?? {}).map(([field, why]) => `${field} was not checked: ${why}`),
     ...(resource.alsoManagedBy ? [`Also managed by ${resource.alsoManagedBy.join(", ")}.`] : []),
     ...(resource.notCompared ? [`Not compared: ${resource.notCompared.join(", ")}`] : []),
+    ...(resource.parts ?? []).map((part) => `with ${part.type} ${part.name}`),
     ...notes,
   ];
   return [
     `${paint(STYLES[status], status.padEnd(10))} ${plain(title)}`,
     ...details.map((line) => INDENT + plain(line)),
   ];
+}
+
+function searchLines(search: Search): string[] {
+  const gaps = search.notSearched.flatMap((gap) => [
+    `  ${NOT_SEARCHED_LABELS[gap.cause]}${gap.regions ? ` in ${gap.regions.join(", ")}` : ""}: ${typesText(gap)}`,
+    `    ${gap.reason}`,
+  ]);
+  return [`${searchedText(search)} Not searched:`, ...gaps];
 }
 
 function changeLines(resource: ResourceResult, change: FieldChange, report: Report): string[] {

@@ -242,7 +242,7 @@ export interface NotSearched {
 export interface Search {
   account: string;
   regions: string[];
-  /** The types that were listed whole, but in the regions where `notSearched` names them. */
+  /** The types that were listed. `notSearched` names those of them that were listed only in part. */
   types: string[];
   /** The regions where the tagging API gave the other types' resources. It sees only those that have a tag. */
   taggedIn: string[];

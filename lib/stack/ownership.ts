@@ -1,4 +1,5 @@
-import { claimsOf, idOf, kindOf, type AccountRegion, accountRegionOf } from "../clouds";
+import { isObject, type Json } from "../base/json";
+import { claimsOf, idOf, kindOf, moduleOf, type AccountRegion, accountRegionOf } from "../clouds";
 import { type Attributes, text } from "../drift/attributes";
 import type { Claim } from "../drift/field";
 import type { State, StateInstance } from "../terraform/state";
@@ -8,14 +9,29 @@ import type { Ownership } from "./types";
 /** All that a state manages, deposed objects included. */
 export function ownershipOf(state: State): Ownership {
   const uses = new Map(providerUses(state).map((use) => [use.key, use]));
-  return [...state.instances.values(), ...state.deposed].flatMap(({ mode, type, attributes, provider }) => {
+  return [...state.instances.values(), ...state.deposed].flatMap(({ mode, type, attributes, provider, identity }) => {
     if (mode !== "managed") return [];
     const use = uses.get(providerKey(provider));
     const own = accountRegionOf(type, attributes);
     const place = { account: own.account ?? use?.account, region: own.region ?? use?.region };
     const itself = resourceClaim(type, attributes);
-    return [...(itself ? [{ ...itself, ...place, isManager: true }] : []), ...partsOwnedBy(type, attributes, place)];
+    const keys =
+      kindOf(type)?.inventory || !moduleOf(type)?.listing ? undefined : { keys: keysOf(attributes, identity?.value) };
+    const whole = itself ? { ...itself, isManager: true } : keys && { type, id: text(attributes.id), field: "*" };
+    return [...(whole ? [{ ...whole, ...place, ...keys }] : []), ...partsOwnedBy(type, attributes, place)];
   });
+}
+
+/** What providers call the attributes of an identity. An older state has only the attributes. */
+const KEY_NAME =
+  /(^|_)(id|arn|name|block|method|code|group|dimension|namespace|identifier)$|^(bucket|family|queue_url|repository|role|rule|type|user|uuid)$/;
+
+function keysOf(attributes: Attributes, identity: Json | undefined): Record<string, string> {
+  const named = Object.entries(attributes).filter(([name]) => KEY_NAME.test(name));
+  const entries = [...named, ...Object.entries(isObject(identity) ? identity : {})];
+  return Object.fromEntries(
+    entries.flatMap(([name, value]) => (value && typeof value !== "object" ? [[name, String(value)]] : [])),
+  );
 }
 
 /** A type with no kind is known by its ARN or link, where it has one: other ids repeat across accounts and clusters. */

@@ -119,6 +119,8 @@ export type Ownership = (Claim &
   AccountRegion & {
     /** The resource is an instance of that state, and not merely made by one. */
     isManager?: boolean;
+    /** The attributes that may name it, for a type that no kind lists. */
+    keys?: Record<string, string>;
     /** Which other state it is from, where whoever reads the report may know that. */
     stack?: string;
   })[];

@@ -38,7 +38,7 @@ onEachDatabase("connections and what depends on them", () => {
       id: chooser,
       settings: { providers: { aws: { accountId: account.id, region: "eu-west-1" } } },
     });
-    await use.watchUnmanaged(SYSTEM, account);
+    await use.watchUnmanaged(SYSTEM, { ...account, depth: "quick" });
     expect(await effects("account", account.id)).toEqual([
       "deleted: Its settings and stored credentials.",
       "deleted: Its list of unmanaged resources and their baseline, with 1 scan: unmanaged/production",

@@ -5,6 +5,7 @@ import { CloudError, type Transport } from "../transport";
 import { Aws } from "./api";
 import { AwsClients } from "./clients";
 import { findActor } from "./cloudtrail";
+import { surveyAws } from "./listing/survey";
 import { parseArn, partitionOf } from "./partition";
 import { keyVariables } from "./provider";
 import { SDKS, type Output, type Service } from "./services";
@@ -49,6 +50,7 @@ export function connectAws(account: Account, access: Access, transport: Transpor
       action === "DescribeInstances" && value === "stopped" && !until?.oneOf.includes(value)
         ? "The instance stopped again. With an encrypted volume, starting it needs kms:CreateGrant."
         : undefined,
+    survey: (context) => surveyAws(api(context)),
     findActor: (query, context) => findActor(api(context), query),
   };
 }

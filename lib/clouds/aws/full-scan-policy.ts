@@ -1,4 +1,5 @@
 import { EVENTS_NAME } from "../event-setup";
+import { LISTING_ACTIONS } from "./listing/services";
 import { awsPolicy, type IamPolicy } from "./policies";
 
 /**
@@ -47,6 +48,7 @@ export function awsFullScanPolicy(partition = "aws"): IamPolicy {
     Version,
     Statement: [
       ...Statement.filter(({ Action }) => Action.includes("kms:Decrypt")),
+      { Sid: "FindUnmanaged", Effect: "Allow", Action: LISTING_ACTIONS, Resource: "*" },
       { Sid: "NoData", Effect: "Deny", Action: dataReads, Resource: "*" },
       {
         Sid: "NoMessagesButEvents",

@@ -8,6 +8,7 @@ import { awsClaims, hasAwsClaims } from "./claims";
 import { connectAws } from "./driver";
 import { AWS_EVENTS } from "./events";
 import { AWS_KINDS } from "./kinds";
+import { AWS_LISTING } from "./listing";
 import { parseArn } from "./partition";
 import { AWS_PARENTS } from "./parts";
 import { AWS_PROVIDER, terraformEnvironment } from "./provider";
@@ -43,6 +44,7 @@ export const AWS: CloudModule = {
   kinds: AWS_KINDS,
   accountRegion,
   parents: AWS_PARENTS,
+  listing: AWS_LISTING,
   claims: awsClaims,
   hasClaims: hasAwsClaims,
   backendClaims({ type, bucket, dynamodbTable }) {

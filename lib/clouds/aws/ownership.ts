@@ -4,7 +4,7 @@ import type { Aws } from "./api";
 import type { Tags } from "./tags";
 
 const OWNER_TAGS =
-  /^(aws:(cloudformation|autoscaling|eks|elasticmapreduce|servicecatalog|ec2spot|ecs):|aws:ec2:fleet-id|elasticbeanstalk:|eks:|karpenter\.(sh|k8s\.aws)\/node|(elbv2\.k8s\.aws|ebs\.csi\.aws\.com)\/cluster|kubernetes\.io\/(created-for|service-name)|GuardDutyManaged)/;
+  /^(aws:(cloudformation|autoscaling|eks|elasticmapreduce|servicecatalog|ec2spot|ecs|backup|dlm|batch):|aws:ec2:fleet-id|elasticbeanstalk:|eks:|karpenter\.sh\/(node|provisioner|managed-by)|karpenter\.k8s\.aws\/|aws-control-tower|AWSBatchServiceTag|(elbv2\.k8s\.aws|ebs\.csi\.aws\.com)\/cluster|kubernetes\.io\/(created-for|service-name)|GuardDutyManaged)/;
 
 export function hasOwnerTag(tags: Tags): boolean {
   return Object.keys(tags).some((key) => OWNER_TAGS.test(key));
@@ -17,7 +17,8 @@ export async function isCloudFormations(api: Aws, live: Attributes, type: string
   return [live.id, live.arn, live.name].some((name) => owned.some((ids) => ids.has(`${type} ${text(name)}`)));
 }
 
-function physicalIds(api: Aws): Promise<Set<string>> {
+/** Each is a CloudFormation type, a space and an id. */
+export function physicalIds(api: Aws): Promise<Set<string>> {
   return api.shared("cloudformation", async () => {
     const stacks = await api.all("cloudformation", "ListStacks", {}, (page) => page.StackSummaries);
     const resources = await Promise.all(

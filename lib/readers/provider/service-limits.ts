@@ -43,6 +43,6 @@ export function withinLimits<T>(
   return retry(inTurn, { attempts: ATTEMPTS, firstWaitMs: 1000, when: isThrottled, ...options });
 }
 
-function isThrottled(error: unknown): boolean {
+export function isThrottled(error: unknown): boolean {
   return THROTTLED.test(messageOf(error));
 }

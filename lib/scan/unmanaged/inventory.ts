@@ -1,9 +1,24 @@
 import type { StateLocation } from "../../backends/location";
-import { backendClaims, type CloudSession, crnOf, kindOf, parseCrn } from "../../clouds";
+import {
+  backendClaims,
+  type Cloud,
+  cloudModule,
+  type CloudSession,
+  crnOf,
+  formatCrn,
+  kindOf,
+  parseCrn,
+} from "../../clouds";
 import { assembleReport } from "../../report/assemble";
-import type { Report, ReportDiagnostic, ResourceResult } from "../../report/types";
+import { inScope, isTypeAmong } from "../../report/scope";
+import type { Report, ReportDiagnostic, ResourceResult, Scope, UnmanagedPart } from "../../report/types";
 import { ClaimIndex } from "../../stack/ownership";
 import type { Ownership } from "../../stack/types";
+import { type Candidate, holderOf } from "./candidate";
+import { logFailure, searchFully } from "./full-search";
+import type { ListingProviders } from "./lister";
+import { Managed } from "./managed";
+import { SearchLog } from "./search-log";
 
 export interface InventoryRequest {
   name: string;
@@ -18,37 +33,98 @@ export interface InventoryRequest {
   locations: StateLocation[];
   /** `Date.now()` from after the states were read. */
   notBefore: number;
+  /** Without them the search is quick: it lists only the types that have a kind. */
+  providers?: ListingProviders;
+  /** Its `unmanaged` narrows the search to some types in one region. */
+  scope?: Scope;
+}
+
+type Finding = Omit<ResourceResult, "status" | "changes">;
+
+/** The scope of a search for what one service holds in a region. `service` is as the audit log names it: `eks`. */
+export function serviceScope(cloud: Cloud, service: string, region: string): Scope {
+  return { addresses: [], unmanaged: { region, types: cloudModule(cloud).listing?.typesOfService(service) ?? [] } };
 }
 
 /** What is in an account and in none of its states. */
 export async function scanInventory(request: InventoryRequest): Promise<Report> {
-  const { name, session, regions, unreadStates, notBefore } = request;
+  const { name, session, unreadStates, notBefore, providers, scope } = request;
   const startedAt = new Date().toISOString();
   const { account } = await session.identity();
+  const { listing } = cloudModule(session.cloud);
   const owned = [...request.owned, ...request.locations.flatMap(backendClaims)].filter(({ field }) => field === "*");
   const claims = new ClaimIndex();
   claims.add(owned);
   // Only spares calls: the claims below also cover those with no known region.
-  const managed = new Set(
+  const crns = new Set(
     owned.flatMap(({ type, id, region = "", account: owner = account }) => {
       const kind = kindOf(type);
       return kind ? [crnOf(kind, owner, region, id)] : [];
     }),
   );
-  const { items, gaps } = await session.inventory({ regions, managed, notBefore });
+
+  const only = scope?.unmanaged;
+  const isInScope = (type: string): boolean => !only || isTypeAmong(only.types, type);
+  const wants = (type: string): boolean =>
+    isInScope(type) ||
+    Object.entries(listing?.types ?? {}).some(([other, { child }]) => child?.parent === type && wants(other));
+  const wanted = only ? [only.region] : request.regions;
+  const inventory = await session.inventory({ regions: wanted, managed: crns, notBefore, wants });
+  const { regions, gaps } = inventory;
+  const log = new SearchLog();
+  for (const type of inventory.types) log.types.add(type);
+  for (const gap of gaps) logFailure(log, gap.type, gap.region, gap);
+
+  const swept = inventory.items.map((item) => {
+    const isManaged = claims.on(item.type, item.id, account, item.region).length > 0;
+    return { ...item, standing: isManaged ? "managed" : "unmanaged" } as const;
+  });
+  let others: Candidate[] = [];
+  if (!listing) log.miss("*", "", "not-listable", "Suture cannot list them in this cloud.");
+  else if (!providers)
+    log.miss("*", "", "quick", "A full search also lists them through the provider, and by their tags.");
+  else {
+    const known = [...swept, ...inventory.managed.map((item) => ({ ...item, standing: "managed" }) as const)];
+    const managed = new Managed(owned, account);
+    others = await searchFully({ session, account, regions, providers, notBefore, managed, swept: known, wants, log });
+  }
+
+  const unmanaged = others.filter(({ standing }) => standing === "unmanaged");
+  const parts = partsByHolder(unmanaged);
+  const findings = [
+    ...swept
+      .filter(({ standing }) => standing === "unmanaged")
+      .map((item): Finding => {
+        const { crn, type, region, name, exposure, exposureUnread } = item;
+        const notes = exposureUnread ? [`Whether it is public could not be read. ${exposureUnread}`] : undefined;
+        return {
+          type,
+          crn,
+          account,
+          region: region || undefined,
+          name: name ?? parseCrn(crn).id,
+          exposure,
+          notes,
+          parts: parts.get(item),
+        };
+      }),
+    ...unmanaged
+      .filter((one) => !holderOf(one))
+      .map((one): Finding => {
+        const { type, region, id, name = id, importAs, arn, notes } = one;
+        const crn = formatCrn({ cloud: session.cloud, account, region, type, id });
+        return { type, crn, account, region: region || undefined, name, importAs, arn, notes, parts: parts.get(one) };
+      }),
+  ];
 
   const isSure = unreadStates.length === 0;
   const unread = `${unreadStates.slice(0, 5).join(", ")}${unreadStates.length > 5 ? " and others" : ""}`;
-  const resources = items
-    .filter(({ type, id, region }) => claims.on(type, id, account, region).length === 0)
-    .map(({ crn, type, region, name, exposure, exposureUnread }): ResourceResult => ({
-      type,
-      crn,
-      account,
-      ...(region && { region }),
-      name: name ?? parseCrn(crn).id,
-      ...(exposure && { exposure }),
-      ...(exposureUnread && { notes: [`Whether it is public could not be read. ${exposureUnread}`] }),
+  // The tagging API may give a global resource in each region.
+  const resources = [...new Map(findings.map((finding) => [finding.crn!, finding])).values()]
+    .filter(({ crn }) => inScope(scope, crn!))
+    .sort((left, right) => left.crn!.localeCompare(right.crn!, "en"))
+    .map((finding): ResourceResult => ({
+      ...finding,
       // It may be in the state that could not be read, so it is not called unmanaged.
       ...(isSure
         ? { status: "unmanaged" }
@@ -64,5 +140,17 @@ export async function scanInventory(request: InventoryRequest): Promise<Report> 
     const message = `The list of unmanaged resources may be wrong: ${unread} could not be read.`;
     diagnostics.push({ severity: "warning", message, incomplete: true });
   }
-  return assembleReport({ stackName: name, resources, mode: "sweep", startedAt, diagnostics });
+  const searches = [log.summary(account, regions, isInScope)];
+  return assembleReport({ stackName: name, resources, mode: "sweep", scope, searches, startedAt, diagnostics });
+}
+
+function partsByHolder(unmanaged: Candidate[]): Map<Candidate, UnmanagedPart[]> {
+  const parts = new Map<Candidate, UnmanagedPart[]>();
+  const key = ({ type, id }: Candidate): string => `${type} ${id}`;
+  for (const part of unmanaged.toSorted((left, right) => key(left).localeCompare(key(right), "en"))) {
+    const holder = holderOf(part);
+    const { type, id, name = id, importAs = {} } = part;
+    if (holder) (parts.get(holder) ?? parts.set(holder, []).get(holder)!).push({ type, name, importAs });
+  }
+  return parts;
 }

@@ -1,19 +1,22 @@
-import { CLOUDS, type CloudSession } from "../../clouds";
+import { CLOUDS, cloudModule, type CloudSession } from "../../clouds";
 import { assembleReport } from "../../report/assemble";
 import type { Report, ReportDiagnostic } from "../../report/types";
 import { Links } from "../../stack/connections";
 import { evaluateCode } from "../../stack/evaluate";
 import type { LocalStack } from "../../stack/local/open";
 import { ownershipOf } from "../../stack/ownership";
+import { cloudOfProvider } from "../../stack/provider-access";
+import { providerRequest } from "../../stack/provider-requests";
 import { providerUses } from "../../stack/provider-uses";
 import type { Ownership, ProviderUse } from "../../stack/types";
 import { scanInventory } from "./inventory";
+import type { ListingProviders } from "./lister";
 
 /** For a stack that names no provider yet. */
 const DEFAULT_USE: ProviderUse = { key: CLOUDS[0], cloud: CLOUDS[0], resources: 0 };
 
 /** Adds what the stack's accounts hold, in the regions that it uses, that no state in its backend manages. */
-export async function withUnmanaged(report: Report, stack: LocalStack): Promise<Report> {
+export async function withUnmanaged(report: Report, stack: LocalStack, isQuick = false): Promise<Report> {
   const [code, snapshot] = [await stack.code("deployed"), await stack.snapshot()];
   const evaluation = await evaluateCode(code, snapshot.state);
   const named = providerUses(snapshot.state, evaluation);
@@ -49,11 +52,25 @@ export async function withUnmanaged(report: Report, stack: LocalStack): Promise<
     notBefore: Date.now(),
   };
   const found = await Promise.all(
-    [...regions].map(([session, used]) => scanInventory({ ...shared, session, regions: [...used] })),
+    [...regions].map(async ([session, used]) => {
+      const providers = isQuick ? undefined : await listingProviders(stack, session);
+      return scanInventory({ ...shared, session, regions: [...used], providers });
+    }),
   );
   // Two providers may reach one account by different roles.
   const unmanaged = new Map(found.flatMap(({ resources }) => resources).map((resource) => [resource.crn, resource]));
   const resources = [...report.resources, ...unmanaged.values()];
   const diagnostics = [...report.diagnostics, ...refusals, ...found.flatMap((part) => part.diagnostics)];
-  return assembleReport({ ...report, resources, diagnostics, listsUnmanaged: true });
+  const searches = found.flatMap((part) => part.searches ?? []);
+  return assembleReport({ ...report, resources, diagnostics, listsUnmanaged: true, searches });
+}
+
+/** The stack's own version lists, since it is at hand and is the one that would import. */
+async function listingProviders(stack: LocalStack, session: CloudSession): Promise<ListingProviders | undefined> {
+  const { listing } = cloudModule(session.cloud);
+  if (!listing) return undefined;
+  const [code, { state }, hosting] = await Promise.all([stack.code("deployed"), stack.snapshot(), stack.providers()]);
+  const sources = [...state.instances.values()].map(({ provider }) => provider.source);
+  const source = sources.find((one) => cloudOfProvider(one) === session.cloud) ?? listing.source;
+  return { hosting, request: providerRequest(source, code?.configuration, state) };
 }

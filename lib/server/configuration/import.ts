@@ -167,7 +167,13 @@ function inventoryStep(actor: Actor, account: { id: string; name: string }): Ste
   return {
     change: { kind: "stack", name, outcome: "added", fields: [] },
     async write(tx) {
-      const data = { subject: `inventory:${account.id}`, name, kind: "inventory", accountId: account.id, settings: {} };
+      const data = {
+        subject: `inventory:${account.id}`,
+        name,
+        kind: "inventory",
+        accountId: account.id,
+        settings: { depth: "full" },
+      };
       const row = await tx.stack.create({ data });
       await addScan(tx, row.id, { trigger: "onboarding", requestedBy: actor.name });
       return row;

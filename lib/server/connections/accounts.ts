@@ -111,16 +111,21 @@ export const removeAccount = action("administer", byId, async (actor, { id }) =>
   });
 });
 
-/** Gives the account a stack of its own, whose findings are the resources that no registered state manages. */
-export const watchUnmanaged = action("administer", byId, async (actor, { id }) => {
+const inventoryInput = byId.extend({ depth: z.enum(["quick", "full"]).default("full") });
+
+/**
+ * Gives the account a stack of its own, whose findings are the resources that no registered state manages. If it has
+ * one, this sets its depth.
+ */
+export const watchUnmanaged = action("administer", inventoryInput, async (actor, { id, depth }) => {
   const row = await requireAccount(id);
   const [subject, name] = [`inventory:${id}`, `unmanaged/${row.name}`];
   const stack = await withUniqueName("stack", name, async (tx) => {
     await audit(tx, actor, "account.inventory-started", row);
     return tx.stack.upsert({
       where: { subject },
-      create: { subject, name, kind: "inventory", accountId: id, settings: {} },
-      update: {},
+      create: { subject, name, kind: "inventory", accountId: id, settings: { depth } },
+      update: { settings: { depth } },
     });
   });
   await enqueueScans([stack.id], { trigger: "onboarding", requestedBy: actor.name });

@@ -1,5 +1,6 @@
 /** Decides what it means that a scan no longer reports something. Only evidence of a fix resolves it. */
 import type { Observation } from "../../report/observations";
+import { wasSearched } from "../../report/searches";
 import type { FieldChange, Report, ResourceResult } from "../../report/types";
 import type { Recheck } from "../../scan/recheck";
 import { isWithin, overlaps, wasCompared } from "./sightings";
@@ -14,7 +15,10 @@ export interface Verdict {
   text: string;
 }
 
-type Heading = Pick<Report, "mode" | "commit" | "state" | "knowledge" | "diagnostics" | "listsUnmanaged" | "summary">;
+type Heading = Pick<
+  Report,
+  "mode" | "commit" | "state" | "knowledge" | "diagnostics" | "listsUnmanaged" | "searches" | "summary"
+>;
 
 export interface Circumstances {
   /** Undefined when the report does not list the resource. */
@@ -36,6 +40,7 @@ const SURGERIES_FOR: Record<Resolution, string[]> = {
   gone: ["excise", "adopt", "accept", "revert"],
 };
 
+const NO_LONGER_UNMANAGED = "It was deleted, or a state manages it.";
 const BACK: Verdict = { outcome: "reverted", text: "The cloud is back to what was declared." };
 const DECLARED: Verdict = { outcome: "declared", text: "The code declares the live value." };
 const AGREED: Verdict = { outcome: "agreed", text: "The code and the cloud agree." };
@@ -62,10 +67,12 @@ export function verdictOn(earlier: Observation, circumstances: Circumstances): V
   return { outcome, text: [text, ...sources].filter(Boolean).join(" ") };
 }
 
-function onAbsence(
-  { status, violation }: ResourceResult,
-  { report, mayBeDeclared }: Circumstances,
-): Verdict | undefined {
+function onAbsence(earlier: ResourceResult, { report, mayBeDeclared }: Circumstances): Verdict | undefined {
+  const { status, violation, arn } = earlier;
+  if (status === "unmanaged" && report.searches) {
+    const text = arn ? "It was deleted, has lost its tags, or a state manages it." : NO_LONGER_UNMANAGED;
+    return wasSearched(report.searches, earlier) ? { outcome: "gone", text } : undefined;
+  }
   // The code that could not be read, or the listing that was cut short, may hold it.
   if (report.diagnostics.some(({ incomplete }) => incomplete)) return undefined;
   // A stack's scan looks for these only when asked to. The first release's reports say so only by listing some.
@@ -75,7 +82,7 @@ function onAbsence(
   if (mayBeDeclared && report.mode !== "deep")
     return { outcome: "unproven", text: "It has left the state, and the code may still declare it." };
   if (violation) return { outcome: "gone", text: "The pipeline no longer breaks this rule." };
-  if (status === "unmanaged") return { outcome: "gone", text: "It was deleted, or a state manages it." };
+  if (status === "unmanaged") return { outcome: "gone", text: NO_LONGER_UNMANAGED };
   return { outcome: "gone", text: "The resource is gone from both the code and the state." };
 }
 

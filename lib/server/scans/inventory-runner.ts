@@ -1,9 +1,12 @@
 import { scanInventory } from "../../scan/unmanaged/inventory";
 import { openAccounts } from "../connections/account-sessions";
 import { holdingsOf } from "../stacks/neighbours";
+import { providerHosting } from "../stacks/provider-hosting";
+import { settingsOf } from "../stacks/settings";
 import type { ScanRunner } from "./runner";
+import { scopeOf } from "./view";
 
-export const inventoryRunner: ScanRunner = async ({ stack, progress }) => {
+export const inventoryRunner: ScanRunner = async ({ stack, scan, progress }) => {
   progress("Reading every registered state");
   const { owned, locations, unread } = await holdingsOf({});
   const notBefore = Date.now();
@@ -18,6 +21,8 @@ export const inventoryRunner: ScanRunner = async ({ stack, progress }) => {
       locations,
       unreadStates: unread,
       notBefore,
+      providers: settingsOf(stack).depth === "quick" ? undefined : { hosting: await providerHosting(false, progress) },
+      scope: scopeOf(scan),
     });
     return { report, evidence: { files: {}, diffs: [] } };
   } finally {

@@ -147,6 +147,9 @@ export const stack = query("read", byId, async (actor, { id }) => {
     removedAccounts: Object.fromEntries([...removed].map(([id, { name }]) => [id, name])),
     commit: heading?.commit ?? null,
     reached: depthReached(row, heading),
+    searches: heading?.searches ?? [],
+    /** Set for an inventory. */
+    accountId: row.accountId,
     knowledge: heading?.knowledge ?? null,
     diagnostics: heading?.diagnostics ?? [],
     openFindings: await db().finding.count({ where: { stackId: id, state: "open" } }),

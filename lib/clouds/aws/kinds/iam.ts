@@ -120,7 +120,8 @@ export const role = awsKind({
   },
   inventory: true,
   foreign: (live) =>
-    /^\/aws-(service-role|reserved)\//.test(text(live.path)) || live.id === "OrganizationAccountAccessRole",
+    /^\/aws-(service-role|reserved)\//.test(text(live.path)) ||
+    /^(OrganizationAccountAccessRole$|AWSControlTower|aws-controltower-)/.test(text(live.id)),
   cloudFormationType: "AWS::IAM::Role",
   adopt: { arguments: ["name", "path"], finish: ({ managed_policy_arns, inline_policy, ...body }) => body },
   reads: ["ListRoles", "GetRole", "GetAccountAuthorizationDetails", "ListAttachedRolePolicies", "ListRolePolicies"],

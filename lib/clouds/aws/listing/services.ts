@@ -1,0 +1,53 @@
+/** For each service whose types the provider lists: how those types begin, and the calls that list and read them. */
+export const LISTED_SERVICES: Record<string, { types: string; calls: string }> = {
+  aoss: { types: "opensearchserverless_", calls: "BatchGetCollection* ListCollection* ListTagsForResource" },
+  apigateway: { types: "api_gateway_ apigatewayv2_", calls: "" },
+  appflow: { types: "appflow_", calls: "Describe* List*" },
+  "application-autoscaling": { types: "appautoscaling_", calls: "Describe*" },
+  "arc-zonal-shift": { types: "arczonalshift_", calls: "GetManagedResource List*" },
+  batch: { types: "batch_", calls: "Describe*" },
+  "bedrock-agentcore": { types: "bedrockagentcore_", calls: "GetHarness ListHarnesses ListTagsForResource" },
+  cleanrooms: { types: "cleanrooms_", calls: "GetCollaboration GetConfiguredTable List*" },
+  cloudfront: { types: "cloudfront_", calls: "DescribeKeyValueStore ListKeyValueStores" },
+  cloudwatch: { types: "cloudwatch_alarm_", calls: "GetAlarmMuteRule ListAlarmMuteRules" },
+  codebuild: { types: "codebuild_", calls: "BatchGetProjects ListProjects" },
+  config: { types: "config_", calls: "Describe* ListTagsForResource" },
+  dynamodb: { types: "dynamodb_", calls: "" },
+  ec2: { types: "ec2_ launch_template route route_table_association volume_attachment vpc_", calls: "Describe*" },
+  ecr: { types: "ecr_", calls: "" },
+  ecs: { types: "ecs_", calls: "DescribeTaskDefinition ListTaskDefinition*" },
+  eks: { types: "eks_", calls: "Describe* List*" },
+  elasticloadbalancing: { types: "elb lb_", calls: "Describe*" },
+  events: { types: "cloudwatch_event_", calls: "Describe* List*" },
+  glue: { types: "glue_", calls: "GetCatalog* GetJob GetJobs GetTags ListJobs" },
+  iam: { types: "iam_", calls: "GetAccessKeyLastUsed List*" },
+  kafka: { types: "msk_", calls: "Describe* GetBootstrapBrokers List*" },
+  kms: { types: "kms_", calls: "ListAliases" },
+  lambda: { types: "lambda_", calls: "GetCapacityProvider GetEventSourceMapping GetLayerVersion List*" },
+  logs: { types: "cloudwatch_log_", calls: "Describe*Filters" },
+  observabilityadmin: { types: "observabilityadmin_", calls: "GetTelemetryRule* List*" },
+  rds: { types: "db_", calls: "DescribeDBSubnetGroups" },
+  route53: { types: "route53_record route53_vpc_ route53_zone_", calls: "List*" },
+  route53resolver: { types: "route53_resolver_", calls: "GetResolverRule* List*" },
+  s3: { types: "s3_bucket_", calls: "GetBucket*" },
+  s3express: { types: "s3_directory_", calls: "ListAllMyDirectoryBuckets ListTagsForResource" },
+  s3files: { types: "s3files_", calls: "Get* List*" },
+  sagemaker: { types: "sagemaker_", calls: "DescribeAlgorithm ListAlgorithms ListTags" },
+  securityhub: { types: "securityhub_", calls: "GetAutomationRuleV2 GetConnectorV2 GetInsights List*" },
+  sns: { types: "sns_", calls: "GetSubscriptionAttributes ListSubscriptionsByTopic" },
+  sqs: { types: "sqs_", calls: "" },
+  ssm: {
+    types: "ssm_",
+    calls: "DescribeAssociation DescribeDocument* DescribePatchGroups GetDocument ListAssociations ListDocuments",
+  },
+  wafv2: { types: "wafv2_", calls: "GetWebACL" },
+  workmail: { types: "workmail_", calls: "Describe* GetMailDomain List*" },
+};
+
+/** ReadOnlyAccess has most of them, but takes up a new service only months later. */
+export const LISTING_ACTIONS = [
+  "tag:GetResources",
+  ...Object.entries(LISTED_SERVICES).flatMap(([service, { calls }]) =>
+    calls.split(" ").flatMap((call) => (call ? `${service}:${call}` : [])),
+  ),
+];
