@@ -14,8 +14,8 @@ export function splitRemoteUrl(url: string): { origin: string; host: string; pro
     /^()[\w.-]+@([\w.-]+)():\/?(.+)$/.exec(url);
   if (!match) return undefined;
   const [, scheme, given = "", port = "", path = ""] = match;
-  // These serve only SSH, on port 443, for the host that they are named after.
-  const host = given.replace(/^(?:ssh\.(?=github\.com$)|altssh\.(?=gitlab\.com$))/i, "");
+  // These stand for the host that they are named after, and have no API.
+  const host = given.replace(/^(?:(?:ssh|www)\.(?=github\.com$)|altssh\.(?=gitlab\.com$))/i, "");
   const origin = `${scheme === "http" ? "http" : "https"}://${host}${port}`;
   return { origin, host: host.toLowerCase(), project: path.replace(/\/+$/, "").replace(/\.git$/, "") };
 }
@@ -26,6 +26,17 @@ export function forgeOf(url: string, kind?: Forge["kind"]): Forge | undefined {
   kind ??= (["github", "gitlab"] as const).find((name) => parts?.host.includes(name));
   if (parts?.host.endsWith(".ghe.com")) kind ??= "github";
   return parts && kind && { kind, origin: parts.origin, project: parts.project };
+}
+
+/** GitHub's own services keep their API on another host; an Enterprise Server keeps it under a path. */
+export function githubApi({ origin }: Forge): string {
+  const isHosted = /^https:\/\/(github\.com|[\w-]+\.ghe\.com)$/i.test(origin);
+  return isHosted ? origin.replace("//", "//api.") : `${origin}/api/v3`;
+}
+
+/** Where the forge keeps a request's newest commit, also that of a fork. */
+export function requestRef({ kind }: Forge, number: number): string {
+  return `refs/${kind === "github" ? "pull" : "merge-requests"}/${number}/head`;
 }
 
 export function commitUrl(url: string, sha: string, kind?: Forge["kind"]): string | undefined {

@@ -1,7 +1,6 @@
 import { jsonIfAny, request } from "../base/http";
 import { UserError } from "../base/user-error";
-import { githubApi } from "../git/change-request";
-import type { Forge } from "../git/web-url";
+import { type Forge, githubApi } from "../git/web-url";
 import { matches } from "./symbolic";
 
 export interface ForgeAccess {

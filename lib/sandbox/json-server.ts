@@ -32,7 +32,7 @@ export interface JsonServer {
 
 /** The loopback half of a stand-in for a vendor's API. */
 export async function serveJson(
-  answer: (request: JsonRequest) => JsonReply,
+  answer: (request: JsonRequest) => JsonReply | Promise<JsonReply>,
   tls?: { key: string; cert: string },
 ): Promise<JsonServer> {
   async function listener(incoming: IncomingMessage, outgoing: ServerResponse) {
@@ -48,7 +48,7 @@ export async function serveJson(
         body,
       };
       handle.requests.push(request);
-      reply = handle.intercept?.(request) ?? answer(request);
+      reply = handle.intercept?.(request) ?? (await answer(request));
     } catch (error) {
       reply = { status: 400, body: { message: String(error) } };
     }
