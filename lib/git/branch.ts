@@ -17,6 +17,8 @@ export interface BranchTarget {
   push?: { url: string; remote?: Remote };
   /** Open a pull or merge request against `base`. */
   changeRequest?: { forge: Forge; token: string; base: string };
+  /** Add the commit to the branch of this open request, and make no new one. */
+  existing?: { branch: string; url: string };
 }
 
 export interface NewCommit {
@@ -69,17 +71,18 @@ export async function findBranch(
   return listing.split("\t")[0] || undefined;
 }
 
-/** Safe to repeat. Never moves a branch that exists. */
+/** Safe to repeat. Moves a branch that exists only if it is at `parent`, which must be the parent of `sha`. */
 export async function publishBranch(
   repository: Repository,
   target: BranchTarget,
   branch: string,
   sha: string,
+  parent = "",
 ): Promise<void> {
   const { gitDir } = repository;
   const ref = `refs/heads/${branch}`;
   if (target.local) {
-    await gitIfAble(["update-ref", "-m", "suture", ref, sha, ""], { gitDir });
+    await gitIfAble(["update-ref", "-m", "suture", ref, sha, parent], { gitDir });
     if ((await repository.find(ref)) !== sha)
       throw new UserError(`Cannot create the branch ${branch}: that name is taken.`, "conflict");
   }
@@ -90,7 +93,7 @@ export async function publishBranch(
     "--quiet",
     "--no-verify",
     "--no-follow-tags",
-    `--force-with-lease=${ref}:`,
+    `--force-with-lease=${ref}:${parent}`,
     "--",
     url,
     `${sha}:${ref}`,
@@ -105,7 +108,7 @@ function explainPush(error: unknown, remote: Remote | undefined): unknown {
   if (remote && !/rejected|denied|403/i.test(error.stderr)) return explainRemoteError(error, remote);
   const said = error.stderr.split("\n").slice(0, 3).join(" ").slice(0, 300);
   return new UserError(
-    `The push was refused. Check that the credential may create branches. Git said: ${said}`,
+    `The push was refused. Check that the credential may push to that branch. Git said: ${said}`,
     "forbidden",
     { cause: error },
   );

@@ -69,6 +69,14 @@ export function syncMirror(remote: Remote, cacheDir: string, options: MirrorOpti
   return work.join();
 }
 
+/** Brings in the commits of a ref that a mirror leaves out, such as a fork's request. It gets no name here. */
+export async function fetchRef({ gitDir }: Repository, remote: Remote, ref: string): Promise<void> {
+  const args = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
+  await git([...args, "--", remoteUrl(remote.config), ref], { gitDir, remote }).catch((error: unknown) => {
+    throw explainRemoteError(error, remote);
+  });
+}
+
 const fetched = new Map<string, string>();
 
 async function update(remote: Remote, gitDir: string, options: MirrorOptions): Promise<Repository> {

@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 
-const httpsUrl = z
+export const httpsUrl = z
   .string()
   .trim()
   .refine((text) => {

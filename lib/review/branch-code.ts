@@ -19,6 +19,8 @@ export interface BranchCode {
   evaluation: Evaluation;
   /** The base's code with the same inputs, so that the two differ only by what the branch changes. */
   baseline: Evaluation;
+  /** All that the branch was given. */
+  inputs: Omit<StackCode, "configuration">;
 }
 
 export function definesRoot(name: string): boolean {
@@ -38,7 +40,7 @@ export function folderOnBranch({ merged, renamed }: Branch, dir: string): string
 }
 
 export async function evaluateBranch(
-  branch: Branch,
+  branch: Pick<Branch, "merged" | "renamed">,
   dir: string,
   { code, state, evaluation }: { code: StackCode; state: State; evaluation: Evaluation },
 ): Promise<BranchCode> {
@@ -73,6 +75,7 @@ export async function evaluateBranch(
     configuration,
     evaluation: await configuration.evaluate({ ...options, variables: moved }),
     baseline: await code.configuration.evaluate(options),
+    inputs: { ...options, variables: moved, fetchModule },
   };
 }
 

@@ -86,7 +86,7 @@ async function merge(
 }
 
 /** A branch may move a submodule's pointer, but not name another address to fetch from. */
-async function withTrustedSubmodules(tree: SourceTree, base: SourceTree): Promise<SourceTree> {
+export async function withTrustedSubmodules(tree: SourceTree, base: SourceTree): Promise<SourceTree> {
   const { submoduleSource: source, submodules = [] } = base;
   return withSubmodules(tree, source?.url, async (link) => {
     if (source && submodules.some(({ url }) => url === link.url)) return source.open(link);

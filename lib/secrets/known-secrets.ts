@@ -57,7 +57,7 @@ export class KnownSecrets {
   }
 
   /** A field that held a secret in one of its three values may hold its successor in another. */
-  private changes(resource: ResourceResult, changes: FieldChange[]): FieldChange[] {
+  changes(resource: ResourceResult, changes: FieldChange[]): FieldChange[] {
     let hiddenKeys = 0;
     return changes.map((change) => {
       const values = [change.declared, change.state, change.live];

@@ -21,6 +21,7 @@ export * from "./notifications/operations";
 export * from "./overview/operations";
 export * from "./people/operations";
 export * from "./pipeline/operations";
+export * from "./reviews/operations";
 export * from "./scans/operations";
 export { postPlan } from "./scans/posted-plan";
 export { pushReport } from "./scans/pushed-report";

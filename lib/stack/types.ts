@@ -4,6 +4,7 @@ import type { BlockAccount, Access, Cloud, CloudSession, AccountRegion } from ".
 import type { Configuration, EvaluateOptions, LoadOptions } from "../code/hcl/types";
 import type { Claim } from "../drift/field";
 import type { BranchTarget } from "../git/branch";
+import type { SourceTree } from "../git/source-tree";
 import type { ProviderInstaller } from "../providers/install/types";
 import type { ProviderPool } from "../providers/types";
 import type { Binary } from "../terraform/run-binary";
@@ -95,6 +96,8 @@ export interface StackCode extends Omit<EvaluateOptions, "state"> {
   configuration: Configuration;
   /** For loading the same folder at earlier commits. */
   fetchModule?: LoadOptions["fetchModule"];
+  /** Set for a request's branch. `base` chooses its providers, and `load` keeps an edited copy under the same limits. */
+  untrusted?: { base: Configuration; load(tree: SourceTree): Promise<StackCode> };
 }
 
 /** One provider configuration of a stack, with the place that its resources' ARNs and its block suggest. */

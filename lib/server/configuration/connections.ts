@@ -57,11 +57,12 @@ export function readConnections(reading: Reading, entries: ConfigurationFile, st
       config: file.parse(backendConfigSchema, config, ["backends", index]),
       ...identify("backends", index, backendSecretsSchema),
     })),
-    repositories: entries.repositories.map(({ name: _name, secrets: _secrets, branch = "main", ...place }, index) => {
+    repositories: entries.repositories.map((entry, index) => {
+      const { name: _name, secrets: _secrets, branch = "main", forge, reviews, ...place } = entry;
       const kind = place.url === undefined ? "local" : /^https?:/.test(place.url) ? "https" : "ssh";
       const remote = file.parse(remoteConfigSchema, { kind, ...place }, ["repositories", index]);
       return {
-        config: file.parse(repositoryConfigSchema, { remote, branch }, ["repositories", index]),
+        config: file.parse(repositoryConfigSchema, { remote, branch, forge, reviews }, ["repositories", index]),
         ...identify("repositories", index, remoteSecretsSchema),
       };
     }),

@@ -61,12 +61,12 @@ export async function exportConfiguration(): Promise<string> {
       return { name: row.name, ...config, secrets: references(secrets, ["backend", row.name]) };
     }),
     repositories: repositories.map((row) => {
-      const { remote, branch } = repositoryConfigOf(row);
+      const { remote, ...settings } = repositoryConfigOf(row);
       return {
         name: row.name,
         ...remote,
         kind: undefined,
-        branch,
+        ...settings,
         secrets: references(remoteOf(row).secrets, ["repository", row.name]),
       };
     }),

@@ -7,6 +7,7 @@ import { restoreChoices } from "../connections/removed-accounts";
 import { accountOf, backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
 import { toJson, type Tx } from "../db/client";
 import { isSameTarget, putSeverityRule, readSeverityRules } from "../findings/severity-rules";
+import { followSettings } from "../reviews/queue";
 import { db, seal, transaction, unseal } from "../runtime";
 import { addScan } from "../scans/enqueue";
 import { nextRun } from "../schedule/cron";
@@ -77,9 +78,11 @@ export async function importConfiguration(
       }),
     ),
     ...listed.repositories.map((repository) =>
-      connectionStep("repository", repository, (tx, { id }, data) =>
-        tx.repository.upsert({ where: { id }, create: { id, ...data }, update: data }),
-      ),
+      connectionStep("repository", repository, async (tx, { id }, data) => {
+        const row = await tx.repository.upsert({ where: { id }, create: { id, ...data }, update: data });
+        await followSettings(tx, id, repository.config);
+        return row;
+      }),
     ),
     ...(await readStacks(reading, entries.stacks, known, stacks)).map((stack) => stackStep(actor, stack)),
     ...listed.accounts

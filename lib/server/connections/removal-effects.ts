@@ -90,6 +90,8 @@ const EFFECTS = {
       users.length > 0 && effect("blocks", "These stacks take their code from it. Change or remove them first:", users),
       CREDENTIALS,
       ...(await deletedWith(await stacksWhere({ repositoryId: id, kind: "pipeline" }), "Its pipeline audit")),
+      (await db().review.count({ where: { repositoryId: id } })) > 0 &&
+        effect("deleted", "Its reviews. Their comments stay on the forge."),
       row.sealedWebhookSecret !== null && effect("affected", "Its push webhook is refused from then on."),
     ];
   },

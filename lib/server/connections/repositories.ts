@@ -5,10 +5,12 @@ import { type Remote, remoteSecretsSchema } from "../../git/remote";
 import { newToken } from "../../secrets/encryption";
 import { action, byId, confirmed, id, name, nothing, query } from "../access/operation";
 import { checkField, requireConfirmation } from "../access/refusal";
-import { notFound } from "../access/scope";
+import type { Actor } from "../access/roles";
+import { allowedStacks, notFound } from "../access/scope";
 import { audit } from "../audit/record";
-import { type Repository, toJson } from "../db/client";
+import { type Prisma, type Repository, toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
+import { followSettings } from "../reviews/queue";
 import { cacheDir, db, runtime, seal, transaction } from "../runtime";
 import { deleteStacks } from "../stacks/removal";
 import { repositoryEditWarnings } from "./dependents";
@@ -26,6 +28,20 @@ export async function requireRepository(id: string): Promise<Repository> {
   const row = await db().repository.findUnique({ where: { id } });
   if (!row) throw notFound("repository");
   return row;
+}
+
+type Allowed = { in: string[] } | undefined;
+
+/** A repository is seen by whoever sees one of its stacks. */
+export function repositoriesVisibleWith(allowed: Allowed): Prisma.RepositoryWhereInput {
+  return allowed ? { stacks: { some: { id: allowed } } } : {};
+}
+
+export async function requireVisibleRepository(actor: Actor, id: string): Promise<{ repository: Repository; allowed: Allowed }> {
+  const allowed = await allowedStacks(actor, "read");
+  const repository = await db().repository.findFirst({ where: { id, ...repositoriesVisibleWith(allowed) } });
+  if (!repository) throw notFound("repository");
+  return { repository, allowed };
 }
 
 async function withStoredSecrets({ id, config, secrets }: z.output<typeof repositoryInput>): Promise<Remote> {
@@ -50,14 +66,19 @@ export const saveRepository = action(
   "administer",
   repositoryInput.extend({ name, confirmed, verify: z.boolean().default(true) }),
   async (actor, input) => {
-    const { id, name, config } = input;
+    const { id, name } = input;
+    const before = id ? await requireRepository(id) : undefined;
+    // Reviews have a form of their own.
+    const config = { reviews: before && repositoryConfigOf(before).reviews, ...input.config };
     const remote = await withStoredSecrets(input);
     if (input.verify) await reach(remote, config.branch);
-    if (id) requireConfirmation(input.confirmed, await repositoryEditWarnings(await requireRepository(id), config));
+    if (before) requireConfirmation(input.confirmed, await repositoryEditWarnings(before, config));
     const data = { name, config: toJson(config), sealed: seal(remote.secrets) };
     return withUniqueName("repository", name, async (tx) => {
       const row = await (id ? tx.repository.update({ where: { id }, data }) : tx.repository.create({ data }));
-      await audit(tx, actor, id ? "repository.changed" : "repository.added", row, { branch: config.branch });
+      await followSettings(tx, row.id, config);
+      const { branch, reviews } = config;
+      await audit(tx, actor, id ? "repository.changed" : "repository.added", row, { branch, reviews });
       return { id: row.id };
     });
   },

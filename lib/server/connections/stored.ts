@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { type Backend, backendConfigSchema, type BackendSecrets } from "../../backends/config";
 import { type Account, accountConfigSchema, type AccountSecrets } from "../../clouds/account";
-import { type Remote, remoteConfigSchema, type RemoteSecrets } from "../../git/remote";
+import { httpsUrl, type Remote, remoteConfigSchema, type RemoteSecrets, remoteUrl } from "../../git/remote";
+import { type Forge, forgeOf } from "../../git/web-url";
 import { notFound } from "../access/scope";
 import type { Account as AccountRow } from "../db/client";
 import { db, unseal } from "../runtime";
@@ -11,10 +12,20 @@ interface Row {
   sealed: string | null;
 }
 
+export const reviewSettingsSchema = z.strictObject({
+  enabled: z.boolean().default(false),
+  /** Whether the commit status fails when an apply would undo a live change, or a check fails. */
+  blocks: z.boolean().default(false),
+  forks: z.boolean().default(false),
+});
+
 export const repositoryConfigSchema = z.object({
   remote: remoteConfigSchema,
   /** Where development happens; stacks follow it unless they name a ref of their own. */
   branch: z.string().trim().min(1, "Name the branch, such as main.").max(255),
+  /** For where the remote's address does not tell. `url` is the project's page. */
+  forge: z.object({ kind: z.enum(["github", "gitlab"]), url: httpsUrl.optional() }).optional(),
+  reviews: reviewSettingsSchema.optional(),
 });
 export type RepositoryConfig = z.output<typeof repositoryConfigSchema>;
 
@@ -26,6 +37,10 @@ export async function requireAccount(id: string): Promise<AccountRow> {
   const row = await db().account.findUnique({ where: { id } });
   if (!row) throw notFound("account");
   return row;
+}
+
+export function forgeOfRepository({ remote, forge }: RepositoryConfig): Forge | undefined {
+  return forgeOf(forge?.url ?? remoteUrl(remote), forge?.kind);
 }
 
 // These three hold secrets in clear text. Hand them to the engine, and never return one from an operation.

@@ -2,6 +2,8 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import { UserError } from "../../base/user-error";
 import { sha256 } from "../../secrets/encryption";
 import { repositoryConfigOf } from "../connections/stored";
+import { isRepeat } from "../jobs/rate-window";
+import { pollSoon } from "../reviews/queue";
 import { db, unseal } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { settingsOf } from "../stacks/settings";
@@ -9,6 +11,8 @@ import { answering, json, parseJson, readBody } from "./responses";
 
 /** GitHub's own cap on a payload. */
 const MAX_PAYLOAD_BYTES = 25 * 1024 * 1024;
+/** How long GitHub offers to deliver an event again. */
+const REDELIVERY_MS = 3 * 86_400_000;
 
 const equal = (a: string, b: string): boolean => timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)));
 
@@ -19,9 +23,20 @@ function isAuthentic(headers: Headers, body: Buffer, secret: string): boolean {
   return equal(headers.get("x-gitlab-token") ?? "", secret);
 }
 
+function eventOf(headers: Headers): string {
+  return headers.get("x-github-event") ?? headers.get("x-gitlab-event") ?? "";
+}
+
+/** The payload is not read. The forge is asked instead, so a late or reordered delivery cannot mislead. */
+async function noticeRequest(headers: Headers, repositoryId: string): Promise<boolean> {
+  const delivery = ["x-github-delivery", "idempotency-key", "x-gitlab-event-uuid"].map((name) => headers.get(name));
+  const id = delivery.find(Boolean);
+  if (id && (await isRepeat(`delivery:${repositoryId}:${sha256(id)}`, REDELIVERY_MS))) return false;
+  return pollSoon(db(), repositoryId);
+}
+
 function pushedRef(headers: Headers, body: Buffer): string | undefined {
-  const event = headers.get("x-github-event") ?? headers.get("x-gitlab-event") ?? "";
-  if (!["push", "Push Hook", "Tag Push Hook"].includes(event)) return undefined;
+  if (!["push", "Push Hook", "Tag Push Hook"].includes(eventOf(headers))) return undefined;
   const isForm = headers.get("content-type")?.startsWith("application/x-www-form-urlencoded");
   const payload = parseJson(
     isForm ? (new URLSearchParams(body.toString()).get("payload") ?? "") : body.toString(),
@@ -43,6 +58,8 @@ export function handlePush(request: Request, repositoryId: string): Promise<Resp
     if (!repository || !secret) throw refused;
     const body = await readBody(request, MAX_PAYLOAD_BYTES);
     if (!isAuthentic(request.headers, body, secret)) throw refused;
+    if (["pull_request", "Merge Request Hook"].includes(eventOf(request.headers)))
+      return json({ queued: 0, review: await noticeRequest(request.headers, repositoryId) }, 202);
 
     const ref = pushedRef(request.headers, body);
     const stacks = await db().stack.findMany({

@@ -4,6 +4,8 @@ import { deliveryJob } from "../notifications/job";
 import { refreshingAudit } from "../pipeline/audit-stack";
 import { generatePipelineTask } from "../pipeline/generate-task";
 import { pipelineRunner } from "../pipeline/runner";
+import { forgePollJob } from "../reviews/poll-job";
+import { requestReviewJob } from "../reviews/review-job";
 import { inventoryRunner } from "../scans/inventory-runner";
 import { scanJob } from "../scans/job";
 import { pushedRunner } from "../scans/pushed-report";
@@ -33,6 +35,8 @@ export const JOBS: Job[] = [
   surgeryJob,
   reviewJob,
   newsJob,
+  forgePollJob,
+  requestReviewJob,
   deliveryJob,
   housekeepingJob,
 ];

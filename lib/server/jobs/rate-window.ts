@@ -16,6 +16,12 @@ export async function countInWindow(
   return { used, resetsAt };
 }
 
+/** Whether `name` has been seen before, by any process. It is remembered for `memoryMs`. */
+export async function isRepeat(name: string, memoryMs: number): Promise<boolean> {
+  const create = { key: name, used: 1, expiresAt: new Date(Date.now() + memoryMs) };
+  return (await db().rateWindow.upsert({ where: { key: name }, create, update: { used: { increment: 1 } } })).used > 1;
+}
+
 export async function clearWindow(name: string, resetsAt: number): Promise<void> {
   await db().rateWindow.deleteMany({ where: { key: `${name}@${resetsAt}` } });
 }

@@ -5,9 +5,9 @@ import type { VersionRow } from "../../pipeline/types";
 import { sutureSourceSchema } from "../../pipeline/init/suture-source";
 import { action, byId, id, nothing, query } from "../access/operation";
 import { type Actor, canEverywhere } from "../access/roles";
-import { allowedStacks, notFound, permissionsOn, requireStack } from "../access/scope";
+import { allowedStacks, permissionsOn, requireStack } from "../access/scope";
+import { repositoriesVisibleWith, requireVisibleRepository } from "../connections/repositories";
 import { repositoryConfigOf } from "../connections/stored";
-import type { Prisma, Repository } from "../db/client";
 import { readTask, startTask } from "../jobs/tasks";
 import { db } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
@@ -16,23 +16,9 @@ import type { Health } from "../stacks/settings";
 import { auditStackOf, findAuditStack } from "./audit-stack";
 import { generatePipelineTask } from "./generate-task";
 
-type Allowed = { in: string[] } | undefined;
-
-/** A repository is seen by whoever sees one of its stacks. */
-function visibleWith(allowed: Allowed): Prisma.RepositoryWhereInput {
-  return allowed ? { stacks: { some: { id: allowed } } } : {};
-}
-
-async function requireVisible(actor: Actor, id: string): Promise<{ repository: Repository; allowed: Allowed }> {
-  const allowed = await allowedStacks(actor, "read");
-  const repository = await db().repository.findFirst({ where: { id, ...visibleWith(allowed) } });
-  if (!repository) throw notFound("repository");
-  return { repository, allowed };
-}
-
 /** An audit, and a generated pipeline, cover every root of the repository. */
 async function requireWhole(actor: Actor, id: string): Promise<void> {
-  await requireVisible(actor, id);
+  await requireVisibleRepository(actor, id);
   if (canEverywhere(actor, "scan:run")) return;
   throw new UserError(
     "This covers the whole repository, so it needs the operator role with no limits. Ask an admin.",
@@ -64,7 +50,7 @@ export const repositoryList = query("read", nothing, async (actor) => {
   const allowed = await allowedStacks(actor, "read");
   const open = { select: { findings: { where: { state: "open" } } } };
   const rows = await db().repository.findMany({
-    where: visibleWith(allowed),
+    where: repositoriesVisibleWith(allowed),
     include: {
       stacks: { where: { id: allowed }, select: { kind: true, health: true, lastScanAt: true, _count: open } },
     },
@@ -85,7 +71,7 @@ export const repositoryList = query("read", nothing, async (actor) => {
 });
 
 export const repository = query("read", byId, async (actor, { id }) => {
-  const { repository: row, allowed } = await requireVisible(actor, id);
+  const { repository: row, allowed } = await requireVisibleRepository(actor, id);
   const stacks = await db().stack.findMany({
     where: { id: allowed, repositoryId: id, kind: { not: "pipeline" } },
     select: { id: true, name: true, root: true, workspace: true, health: true, lastScanAt: true },
@@ -102,7 +88,7 @@ export const repository = query("read", byId, async (actor, { id }) => {
 
 /** Null before the first audit. Its findings are those of `stackId`. */
 export const pipelineAudit = query("read", byId, async (actor, { id }) => {
-  const { allowed } = await requireVisible(actor, id);
+  const { allowed } = await requireVisibleRepository(actor, id);
   const found = await findAuditStack(id);
   if (!found) return null;
   if (allowed && !allowed.in.includes(found.id)) {

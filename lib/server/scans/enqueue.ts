@@ -5,7 +5,7 @@ import { runtime, seal, transaction } from "../runtime";
 export const SCAN_JOB = "scan";
 
 export interface ScanOrder {
-  trigger: "manual" | "schedule" | "push" | "surgery" | "upload" | "onboarding" | "event";
+  trigger: "manual" | "schedule" | "push" | "surgery" | "upload" | "onboarding" | "event" | "review";
   requestedBy?: string;
   /** A posted plan or report, for the stack's runner to use instead of reading the cloud. */
   input?: unknown;

@@ -12,6 +12,7 @@ import { storeFileRules } from "../findings/file-rules";
 import { recordFindings } from "../findings/record";
 import { failedScanNotice, findingsNotice } from "../notifications/notices";
 import { notify } from "../notifications/notify";
+import { reviewAgainAfterScan } from "../reviews/queue";
 import { db, seal, transaction } from "../runtime";
 import { warnOfReplacedState } from "../stacks/warnings";
 import { prepareEvidence, storeEvidence } from "./evidence";
@@ -129,6 +130,7 @@ export async function recordResult(scan: Scan, result: ScanResult, asked: Pace[]
     const actors = await attribute(tx, scan, answer);
     await noteUnannounced(tx, scan, answer);
     await recordOccurrences(tx, stack);
+    await reviewAgainAfterScan(tx, stack);
     // A report that was overtaken rightly holds an older state.
     if (newer.length === 0) await warnOfReplacedState(tx, scan, report);
     await tx.stack.update({

@@ -25,6 +25,7 @@ export async function pruneHistory(now = new Date()): Promise<void> {
   }
   await pruneEvents(cutoff, now);
   await db().delivery.deleteMany({ where: { createdAt: { lt: cutoff }, status: { not: "pending" } } });
+  await db().review.deleteMany({ where: { endedAt: { lt: cutoff } } });
   await db().task.deleteMany({ where: { createdAt: { lt: new Date(now.getTime() - DAY_MS) } } });
   const expired = { where: { expiresAt: { lt: now } } };
   await db().rateWindow.deleteMany(expired);

@@ -7,6 +7,8 @@ import { loadConfiguration } from "../../code/load";
 import { moduleFetcher } from "../../code/modules/fetch";
 import { withMirroredSubmodules } from "../../code/modules/mirrored-tree";
 import { syncMirror } from "../../git/mirror";
+import type { Repository as Mirror } from "../../git/repository";
+import type { SourceTree } from "../../git/source-tree";
 import type { StackCode } from "../../stack/types";
 import { backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
 import type { Repository, Stack } from "../db/client";
@@ -35,16 +37,21 @@ export function variablesOf(stack: Stack, hosted: VariableSource[] = []): Variab
   ];
 }
 
+/** A commit of the repository's mirror, with its submodules. */
+export async function openTree(repository: Repository, mirror: Mirror, ref: string): Promise<SourceTree> {
+  const remotes = (await db().repository.findMany()).map(remoteOf);
+  return withMirroredSubmodules(await mirror.tree(ref), remoteOf(repository), { cacheDir: cacheDir("git"), remotes });
+}
+
 /** The stack's code at its deployed ref, or at `ref`. */
 export async function openCode(stack: Stack, repository: Repository, ref?: string): Promise<StackCode> {
   const settings = settingsOf(stack);
   const mirror = await syncMirror(remoteOf(repository), cacheDir("git"));
-  const own = await mirror.tree(ref ?? (settings.ref || repositoryConfigOf(repository).branch));
+  const tree = await openTree(repository, mirror, ref ?? (settings.ref || repositoryConfigOf(repository).branch));
   const backend = stack.backendId && (await db().backend.findUnique({ where: { id: stack.backendId } }));
   const source = backend && { backend: backendOf(backend), location: stateLocationSchema.parse(stack.location) };
   const variables = variablesOf(stack, source ? await hcpVariables(source) : []);
   const remotes = (await db().repository.findMany()).map(remoteOf);
-  const tree = await withMirroredSubmodules(own, remoteOf(repository), { cacheDir: cacheDir("git"), remotes });
   const fetchModule = moduleFetcher({ cacheDir: cacheDir("modules"), remotes });
   const configuration = await loadConfiguration(tree, stack.root, { fetchModule, variables });
   return {

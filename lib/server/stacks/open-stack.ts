@@ -8,6 +8,7 @@ import type { Neighbour, Snapshot, Stack, StackCode } from "../../stack/types";
 import { openAccounts } from "../connections/account-sessions";
 import { backendOf, repositoryConfigOf } from "../connections/stored";
 import type { Stack as StackRow } from "../db/client";
+import { codeOfRequest } from "../reviews/branch-commit";
 import { db, unseal } from "../runtime";
 import { runnerFor } from "../scans/deep-runner";
 import { branchTargetOf, type Requester } from "./branch-target";
@@ -24,6 +25,8 @@ interface Options {
    * interrupted surgery can be settled and its lock freed.
    */
   plannedLocation?: StateLocation;
+  /** Takes the place of the deployed ref, which may move while a review runs. */
+  deployedCommit?: string;
   /** When the scan was queued. */
   requestedAt?: Date;
   /** The code as an earlier scan loaded it, which spares the fetch. */
@@ -34,7 +37,7 @@ interface Options {
 /** A registered stack, for a scan or a surgery. */
 export async function openStack(
   id: string,
-  { requester, plannedLocation, requestedAt, deployed: loaded, onProgress }: Options = {},
+  { requester, plannedLocation, deployedCommit, requestedAt, deployed: loaded, onProgress }: Options = {},
 ): Promise<Stack> {
   const row = await db().stack.findUniqueOrThrow({
     where: { id },
@@ -45,9 +48,11 @@ export async function openStack(
   const settings = settingsOf(row);
   const codes = new Map<string | undefined, Promise<StackCode>>();
   if (loaded) codes.set(undefined, Promise.resolve(loaded));
+  let ofRequest: Promise<StackCode> | undefined;
   const code: Stack["code"] = async (purpose) => {
     if (!repository) return undefined;
-    const ref = purpose === "editing" && settings.ref ? repositoryConfigOf(repository).branch : undefined;
+    if (purpose === "editing" && requester?.reviewId) return (ofRequest ??= codeOfRequest(requester.reviewId, id, stack));
+    const ref = purpose === "editing" && settings.ref ? repositoryConfigOf(repository).branch : deployedCommit;
     if (!codes.has(ref)) codes.set(ref, openCode(row, repository, ref));
     return codes.get(ref);
   };
@@ -63,7 +68,7 @@ export async function openStack(
   const accounts = { read: await openAccounts("read"), write: await openAccounts("write") };
   let snapshot: Promise<Snapshot> | undefined;
 
-  return {
+  const stack: Stack = {
     name,
     source,
     code,
@@ -85,6 +90,7 @@ export async function openStack(
     policies: await policiesOf(row),
     close: () => Object.values(accounts).forEach((each) => each.close()),
   };
+  return stack;
 }
 
 async function neighboursOf({ id, repositoryId }: StackRow): Promise<Neighbour[]> {

@@ -2,6 +2,7 @@ import { UserError } from "../../base/user-error";
 import type { Actor } from "../access/roles";
 import { audit } from "../audit/record";
 import { type Prisma, toJson, type Tx } from "../db/client";
+import { queueReviews } from "../reviews/queue";
 import { recordEvent } from "../surgeries/events";
 import { ACTIVE_STATUSES, DRAFT_STATUSES } from "../surgeries/status";
 
@@ -22,6 +23,7 @@ export async function deleteStacks(tx: Tx, actor: Actor, where: Prisma.StackWher
     const accounts = stack.tallies.map(({ account }) => account).join(" ");
     await tx.removedStack.create({ data: { id, name, labels, accounts, settings: toJson(stack.settings) } });
     await audit(tx, actor, "stack.removed", stack);
+    await queueReviews(tx, { stacks: { some: { stackId: id } } });
     await tx.stack.delete({ where: { id } });
   }
 }

@@ -14,6 +14,7 @@ import type { Actor } from "../access/roles";
 import { requireStack } from "../access/scope";
 import { toJson, type Finding } from "../db/client";
 import { requireFindings } from "../findings/access";
+import { requireBranchForCommit } from "../reviews/branch-commit";
 import { runtime, transaction } from "../runtime";
 import { PLANNING_JOB, requireSurgery } from "./record";
 import { needingSavedPlan } from "./saved-plans";
@@ -29,6 +30,7 @@ interface Order {
   request?: SurgeryRequest;
   undoesId?: string;
   findingIds?: string;
+  reviewId?: string | null;
 }
 
 /** A worker makes each plan; until it is requested, it is a draft that changes nothing. */
@@ -80,13 +82,19 @@ export const planSurgery = action(
   async (actor, { stackId, ...request }) => (await startDrafts(actor, [orderOf(stackId, request)]))[0]!,
 );
 
-/** One surgery for each stack, or for each resource when excising and adopting. `stackId` is the stack that adopts. */
+/**
+ * One surgery for each stack, or for each resource when excising and adopting. `stackId` is the stack that adopts. With
+ * `reviewId`, an accept adds its commit to that request's branch.
+ */
 export const planRepairs = action(
   "surgery:request",
-  z.object({ findingIds: z.array(id).min(1).max(MAX_TARGETS), kind: z.enum(SURGERY_KINDS), stackId: id.optional() }),
-  async (actor, { findingIds, kind, stackId }) => {
+  z.object({ findingIds: z.array(id).min(1).max(MAX_TARGETS), kind: z.enum(SURGERY_KINDS), stackId: id.optional(), reviewId: id.optional() }),
+  async (actor, { findingIds, kind, stackId, reviewId }) => {
     const findings = await requireFindings(actor, "surgery:request", findingIds);
     if (kind === "adopt" && !stackId) throw new UserError("Choose the stack that is to manage it.");
+    if (reviewId && kind !== "accept") throw new UserError("Only an accept can go to a request's branch.");
+    for (const each of new Set(findings.map((finding) => finding.stackId)))
+      if (reviewId) await requireBranchForCommit(reviewId, each);
     const bySavedPlan = new Set(kind === "revert" ? await needingSavedPlan(findings) : []);
     const groups = new Map<string, Finding[]>();
     for (const finding of findings) {
@@ -99,6 +107,7 @@ export const planRepairs = action(
         parseInput(surgeryRequestSchema, requestFor(kind, group, bySavedPlan.has(group[0]!))),
       ),
       findingIds: group.map((finding) => finding.id).join(" "),
+      reviewId,
     }));
     return { items: await startDrafts(actor, orders) };
   },
@@ -128,9 +137,9 @@ export const planAgain = action(
   "surgery:request",
   byId.extend({ deep: z.literal(true).optional() }),
   async (actor, { id, ...way }) => {
-    const { stackId, title, request, undoesId, findingIds } = (await requireSurgery(actor, "surgery:request", id))
+    const { stackId, title, request, undoesId, findingIds, reviewId } = (await requireSurgery(actor, "surgery:request", id))
       .surgery;
     const what = undoesId ? { undoesId } : { request: { ...surgeryRequestSchema.parse(request), ...way } };
-    return (await startDrafts(actor, [{ stackId, title, findingIds, ...what }]))[0]!;
+    return (await startDrafts(actor, [{ stackId, title, findingIds, reviewId, ...what }]))[0]!;
   },
 );

@@ -5,6 +5,7 @@ import { Superseded, type Journal, type JournalEntry, type Outcome } from "../..
 import { endedLockOf } from "../../surgery/execute/state-lock";
 import { SYSTEM } from "../access/roles";
 import { toJson, type Surgery, type Tx } from "../db/client";
+import { pollSoon } from "../reviews/queue";
 import { db, transaction } from "../runtime";
 import { addScan } from "../scans/enqueue";
 import { secretsOfStackId } from "../stacks/secret-variables";
@@ -77,6 +78,8 @@ async function finish(tx: Tx, surgery: Surgery, outcome: Outcome): Promise<void>
   const data = { status, message, outcome: toJson(outcome), finishedAt: new Date(), lockCheckAt, wantsReview };
   await tx.surgery.updateMany({ where: { id: surgery.id }, data });
   await recordEvent(tx, SYSTEM, surgery, status, { message, branch });
+  const request = branch && surgery.reviewId && (await tx.review.findUnique({ where: { id: surgery.reviewId } }));
+  if (request) await pollSoon(tx, request.repositoryId);
   if (!outcome.branch && status !== "blocked" && status !== "timed-out") {
     await addScan(tx, surgery.stackId, { trigger: "surgery", requestedBy: surgery.requestedBy });
   }

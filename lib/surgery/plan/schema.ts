@@ -85,6 +85,8 @@ const codeOperationSchema = z.object({
   type: z.literal("code"),
   commit: z.string(),
   branch: z.string(),
+  /** The branch exists, and takes the new commit only while it is at `commit`. */
+  extendsBranch: z.literal(true).optional(),
   message: z.string(),
   /** Applied in order, each to the result of the last. */
   files: z.array(z.object({ path: z.string(), splices: z.array(spliceSchema) })),

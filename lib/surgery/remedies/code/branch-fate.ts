@@ -10,10 +10,11 @@ export type BranchFate = "merged" | "deleted";
 export async function fateOfBranch(
   stack: Stack,
   planId: string,
-  { branch, files }: CodeOperation,
+  { branch, files, extendsBranch }: CodeOperation,
   commit: string,
 ): Promise<BranchFate | undefined> {
-  const head = (await stack.code("editing"))?.configuration.tree;
+  // A request that was reviewed is one to the branch that the stack deploys from.
+  const head = (await stack.code(extendsBranch ? "deployed" : "editing"))?.configuration.tree;
   const repository = head?.repository;
   if (!repository || !head.commit) return undefined;
   // A merge and a rebase keep the commit's message. A squash may keep only its text.

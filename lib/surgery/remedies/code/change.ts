@@ -69,6 +69,7 @@ export class CodeChange {
 
   /** Root defaults are trusted here: an edited one disagrees with the state on purpose. */
   async load(tree: SourceTree): Promise<StackCode> {
+    if (this.code.untrusted) return this.code.untrusted.load(tree);
     const configuration = await loadConfiguration(tree, this.code.configuration.dir, this.code);
     return { ...this.code, configuration, inputsComplete: true };
   }

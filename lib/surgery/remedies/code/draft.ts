@@ -54,8 +54,9 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
       shownAfter: redactAfter!(file, texts.after),
     };
   });
+  const { push, changeRequest, existing } = await stack.branchTarget();
   const operation = change.operation(id, title, `${title}\n\n${proposed.explanation}`);
-  const { push, changeRequest } = await stack.branchTarget();
+  if (existing) Object.assign(operation, { branch: existing.branch, extendsBranch: true });
   const uncommitted = files.filter(({ file }) => change.isUncommitted(file));
   const proved = proposed.proof && describeProof(proposed.proof);
   const requestName = changeRequest?.forge.kind === "gitlab" ? "merge request" : "pull request";
@@ -64,7 +65,9 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
     subjects,
     operation,
     effects: [
-      `${push ? "Pushes" : "Makes"} one commit on the new branch ${operation.branch}, from ${operation.commit.slice(0, 7)} or a later commit that leaves the edited files alone.`,
+      existing
+        ? `Pushes one commit to the existing branch ${operation.branch}, only if it is still at ${operation.commit.slice(0, 7)}. That updates its request.`
+        : `${push ? "Pushes" : "Makes"} one commit on the new branch ${operation.branch}, from ${operation.commit.slice(0, 7)} or a later commit that leaves the edited files alone.`,
       ...(changeRequest
         ? [`Opens a ${requestName} on ${changeRequest.forge.project} against ${changeRequest.base}.`]
         : []),

@@ -1,7 +1,7 @@
 import { isUserError } from "../../../base/user-error";
 import type { Repository } from "../../../git/repository";
 import { readText } from "../../../git/source-tree";
-import { stale } from "../../execute/run";
+import { type Halt, stale } from "../../execute/run";
 import { draftRequest } from "../../plan/planner";
 import type { Planning } from "../../plan/planning";
 import { recheck } from "../../plan/recheck";
@@ -18,6 +18,7 @@ export async function recheckEdit(
 ): Promise<string> {
   const { repository, commit } = (await given.stack.code("editing"))?.configuration.tree ?? {};
   if (!repository || !commit || !plan.request) throw stale("the stack no longer has a repository");
+  if (operation.extendsBranch && commit !== operation.commit) throw branchHasMoved(operation);
   const changed = await firstChanged(repository, operation, commit);
   if (changed) throw stale(`the code has moved, and ${changed} is not as it was at ${operation.commit.slice(0, 7)}`);
   await recheck(plan, async () => {
@@ -25,6 +26,10 @@ export async function recheckEdit(
     return { ...draft, operation: { ...(draft.operation as CodeOperation), commit: operation.commit } };
   });
   return commit;
+}
+
+export function branchHasMoved({ branch, commit }: CodeOperation): Halt {
+  return stale(`the branch ${branch} has moved on from ${commit.slice(0, 7)}`);
 }
 
 async function firstChanged(repository: Repository, operation: CodeOperation, head: string) {
