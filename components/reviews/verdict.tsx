@@ -1,0 +1,35 @@
+import type { ReactNode } from "react";
+import type { ReviewView } from "@/lib/server/reviews/view";
+import { Badge, type Tone } from "../ui/badge";
+import { plural } from "../ui/format";
+
+function verdictOf({ state, status, isCurrent, counts, stackNames }: ReviewView): [Tone, string] {
+  if (status === "skipped") return ["gray", "Skipped"];
+  if (status === "failed") return ["red", "Review failed"];
+  if (!isCurrent) return state === "open" ? ["blue", "Reviewing"] : ["gray", "Not reviewed"];
+  if (counts.undoes > 0) return ["red", `Undoes ${plural(counts.undoes, "live change")}`];
+  if (counts.failed > 0) return ["amber", "Incomplete"];
+  if (stackNames.length === 0) return ["gray", "Affects no stack"];
+  return counts.notChecked > 0 ? ["amber", "Partly checked"] : ["green", "Undoes nothing"];
+}
+
+export function Verdict({ review }: { review: ReviewView }): ReactNode {
+  const [tone, label] = verdictOf(review);
+  const { state, status, message } = review;
+  return (
+    <span className="inline-flex flex-wrap gap-1.5">
+      <Badge tone={tone}>{label}</Badge>
+      {state === "open" && status === "unposted" && message && <Badge tone="amber">Not posted</Badge>}
+      {state !== "open" && <Badge tone={state === "merged" ? "violet" : "gray"}>{state === "merged" ? "Merged" : "Closed"}</Badge>}
+    </span>
+  );
+}
+
+export function Branches({ review: { branch, base, isFork } }: { review: ReviewView }): ReactNode {
+  return (
+    <>
+      <code className="text-xs">{branch}</code>
+      {isFork && " of a fork"} into <code className="text-xs">{base}</code>
+    </>
+  );
+}
