@@ -219,7 +219,7 @@ function Repositories(): ReactNode {
                   <>
                     <Dialog
                       title="Scan on every push"
-                      description="A signed webhook from GitHub or GitLab queues a scan of the stacks that follow the pushed branch."
+                      description="A signed webhook from GitHub or GitLab queues a scan of the stacks that follow the pushed branch, and starts a request’s review at once."
                       trigger={
                         <Button small variant="quiet">
                           Webhook

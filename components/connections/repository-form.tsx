@@ -13,6 +13,7 @@ export type Repository = OutputOf<"repositories">[number];
 export function RepositoryForm({ repository, onDone }: { repository?: Repository; onDone: () => void }): ReactNode {
   const before: Record<string, string | undefined> = repository?.config.remote ?? {};
   const [kind, setKind] = useState(before.kind ?? "https");
+  const [forge, setForge] = useState<string>(repository?.config.forge?.kind ?? "");
   const stored = (name: string): boolean | undefined => repository?.storedSecrets.includes(name);
   const onTest = async (values: object, signal: AbortSignal): Promise<string> => {
     const input = { ...values, id: repository?.id } as InputOf<"testRepository">;
@@ -84,7 +85,30 @@ export function RepositoryForm({ repository, onDone }: { repository?: Repository
           />
         </>
       )}
-      {kind !== "local" && (
+      <FieldRow>
+        <SelectField
+          name="config.forge.kind"
+          label="Forge"
+          value={forge}
+          onChange={({ target }) => setForge(target.value)}
+          options={[
+            ["", kind === "local" ? "None" : "As its host’s name says"],
+            ["github", "GitHub"],
+            ["gitlab", "GitLab"],
+          ]}
+        />
+        {forge && (
+          <TextField
+            name="config.forge.url"
+            label="Project page"
+            mono
+            defaultValue={repository?.config.forge?.url}
+            placeholder="https://git.example.com/example/infra"
+            hint={kind !== "local" && "Only if it is on another host or port than the repository."}
+          />
+        )}
+      </FieldRow>
+      {(kind !== "local" || forge) && (
         <FieldRow>
           <SecretField
             forgettable
@@ -92,9 +116,9 @@ export function RepositoryForm({ repository, onDone }: { repository?: Repository
             label="Access token"
             stored={stored("token")}
             hint={
-              kind === "ssh"
-                ? "Optional: it opens pull requests."
-                : "It also opens pull requests. Blank for a public repository."
+              kind === "https"
+                ? "It also opens and reviews pull requests. Blank for a public repository."
+                : "Optional: it opens and reviews pull requests."
             }
           />
           {kind === "https" && (
@@ -128,7 +152,7 @@ export function WebhookForm({ repository }: { repository: Repository }): ReactNo
       <CopyField
         label="Secret"
         value={made.secret}
-        hint="Paste both into a push webhook in GitHub or GitLab. The secret is not shown again."
+        hint="Paste both into a webhook in GitHub or GitLab, for pushes and for pull or merge requests. The secret is not shown again."
       />
     </div>
   );

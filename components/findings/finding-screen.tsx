@@ -8,6 +8,7 @@ import { useServerQuery } from "../data/use-server-query";
 import { searchOf, useUrlState } from "../data/use-url-state";
 import { useAccountName } from "../data/viewer";
 import { Inspector } from "../inspector/inspector";
+import { FindingRequests } from "../reviews/finding-requests";
 import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
 import { stackTitle } from "../stacks/stack-title";
@@ -178,6 +179,7 @@ export function FindingScreen({ id }: { id: string }): ReactNode {
         >
           <Standing finding={finding} />
           <RepairStory findingId={id} />
+          <FindingRequests finding={finding} />
           <div className="grid items-start gap-5 xl:grid-cols-[minmax(0,1fr)_20rem]">
             <Card>
               <Inspector inspection={finding.inspection} />

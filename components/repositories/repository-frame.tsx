@@ -35,6 +35,7 @@ export function RepositoryFrame({ id, actions, children }: FrameProps): ReactNod
             label="Repository"
             tabs={[
               [`/repositories/${id}`, "Stacks"],
+              [`/repositories/${id}/reviews`, "Reviews"],
               [`/repositories/${id}/pipeline`, "Pipeline"],
             ]}
           />

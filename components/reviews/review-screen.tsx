@@ -17,12 +17,32 @@ type Review = OutputOf<"review">;
 function Standing({ review }: { review: Review }): ReactNode {
   const { state, status, message, isCurrent, stacks } = review;
   const earlier = !isCurrent && stacks.length > 0 && " What follows is about an earlier commit.";
-  if (status === "skipped") return <Notice tone="blue" title="This request is not reviewed">{message}</Notice>;
-  if (state !== "open") return earlier && <Notice tone="blue" title="Its last commit was not reviewed">{earlier}</Notice>;
-  if (status === "queued") return <Notice tone="blue" title="Comparing the branch with what is live">{earlier}</Notice>;
+  if (status === "skipped")
+    return (
+      <Notice tone="blue" title="This request is not reviewed">
+        {message}
+      </Notice>
+    );
+  if (state !== "open")
+    return (
+      earlier && (
+        <Notice tone="blue" title="Its last commit was not reviewed">
+          {earlier}
+        </Notice>
+      )
+    );
+  if (status === "queued")
+    return (
+      <Notice tone="blue" title="Comparing the branch with what is live">
+        {earlier}
+      </Notice>
+    );
   return (
     message && (
-      <Notice tone={status === "failed" ? "red" : "amber"} title={status === "failed" ? "The review failed" : "The forge has not been told"}>
+      <Notice
+        tone={status === "failed" ? "red" : "amber"}
+        title={status === "failed" ? "The review failed" : "The forge has not been told"}
+      >
         {message} Suture will try again.{earlier}
       </Notice>
     )
@@ -42,7 +62,11 @@ function Summary({ review: { headline, counts, head, reviewedAt, hasOtherStacks 
 
 export function ReviewScreen({ id }: { id: string }): ReactNode {
   const again = useAction("reviewAgain");
-  const query = useServerQuery("review", { id }, { refetchInterval: ({ state }) => state.data?.state === "open" && 3000 });
+  const query = useServerQuery(
+    "review",
+    { id },
+    { refetchInterval: ({ state }) => state.data?.state === "open" && 3000 },
+  );
   return (
     <Loaded query={query}>
       {(review) => (
@@ -63,11 +87,20 @@ export function ReviewScreen({ id }: { id: string }): ReactNode {
           }
           actions={
             <>
-              <a href={review.url} target="_blank" rel="noreferrer" className="link mr-2 inline-flex items-center gap-1">
+              <a
+                href={review.url}
+                target="_blank"
+                rel="noreferrer"
+                className="link mr-2 inline-flex items-center gap-1"
+              >
                 Open the request <ExternalLink />
               </a>
               {review.canRepeat && (
-                <Button icon={<RefreshCw />} busy={again.isPending || review.status === "queued"} onClick={() => again.mutate({ id })}>
+                <Button
+                  icon={<RefreshCw />}
+                  busy={again.isPending || review.status === "queued"}
+                  onClick={() => again.mutate({ id })}
+                >
                   Review again
                 </Button>
               )}

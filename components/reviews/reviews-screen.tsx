@@ -24,7 +24,10 @@ const REFRESH_MS = 5000;
 function Trouble({ settings: { enabled, problem, pausedUntil } }: { settings: Settings }): ReactNode {
   if (problem) {
     return (
-      <Notice tone={enabled ? "red" : "blue"} title={enabled ? "Requests are not being reviewed" : "Before reviews can be turned on"}>
+      <Notice
+        tone={enabled ? "red" : "blue"}
+        title={enabled ? "Requests are not being reviewed" : "Before reviews can be turned on"}
+      >
         {problem}
       </Notice>
     );
@@ -99,9 +102,14 @@ function Requests({ id, settings }: { id: string; settings: Settings }): ReactNo
           { head: "Review", cell: (review) => <Verdict review={review} /> },
           {
             head: "Stacks",
-            cell: ({ stackNames }) => (stackNames.length > 2 ? plural(stackNames.length, "stack") : stackNames.join(", ") || "–"),
+            cell: ({ stackNames }) =>
+              stackNames.length > 2 ? plural(stackNames.length, "stack") : stackNames.join(", ") || "–",
           },
-          { head: "Reviewed", className: "text-muted", cell: ({ reviewedAt }) => (reviewedAt ? <Time at={reviewedAt} /> : "–") },
+          {
+            head: "Reviewed",
+            className: "text-muted",
+            cell: ({ reviewedAt }) => (reviewedAt ? <Time at={reviewedAt} /> : "–"),
+          },
         ]}
       />
     </Card>

@@ -14,7 +14,13 @@ export function SettingsDialog({ id, settings }: { id: string; settings: OutputO
     <Dialog
       title="Reviews"
       description="Suture writes to the forge with the repository’s token. It never runs a request’s code."
-      trigger={enabled ? <Button icon={<Settings2 />}>Review settings</Button> : <Button variant="primary">Set up reviews</Button>}
+      trigger={
+        enabled ? (
+          <Button icon={<Settings2 />}>Review settings</Button>
+        ) : (
+          <Button variant="primary">Set up reviews</Button>
+        )
+      }
     >
       {(close) => (
         <ActionForm action="saveReviewSettings" fixed={{ id }} submit="Save" done="Settings saved" onDone={close}>
@@ -29,7 +35,9 @@ export function SettingsDialog({ id, settings }: { id: string; settings: OutputO
             label="Block the merge"
             defaultChecked={blocks}
             hint={`The status fails when an apply would undo a live change, or the review fails. ${
-              forge === "gitlab" ? "In GitLab, require that pipelines succeed." : "In GitHub, require the check suture/review."
+              forge === "gitlab"
+                ? "In GitLab, require that pipelines succeed."
+                : "In GitHub, require the check suture/review."
             }`}
           />
           <CheckField

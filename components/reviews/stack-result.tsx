@@ -53,7 +53,11 @@ function Value({ item, value, only }: { item: Row; value: Json; only?: Json[] })
 function AfterApply({ item }: { item: Row }): ReactNode {
   const [consequence] = consequenceOf(item);
   if (consequence) return consequence;
-  return item.isKept ? <span className="text-muted">The same</span> : <Value item={item} value={item.declared} only={item.removed} />;
+  return item.isKept ? (
+    <span className="text-muted">The same</span>
+  ) : (
+    <Value item={item} value={item.declared} only={item.removed} />
+  );
 }
 
 export function StackResult({ result }: { result: LinkedResult }): ReactNode {
@@ -82,7 +86,8 @@ export function StackResult({ result }: { result: LinkedResult }): ReactNode {
           { head: "Live change", className: "sm:w-1/2", cell: (item) => <Subject item={item} /> },
           {
             head: "Live",
-            cell: (item) => (item.field === WHOLE_RESOURCE ? "Deleted" : <Value item={item} value={item.live} only={item.added} />),
+            cell: (item) =>
+              item.field === WHOLE_RESOURCE ? "Deleted" : <Value item={item} value={item.live} only={item.added} />,
           },
           { head: "Afterwards", cell: (item) => <AfterApply item={item} /> },
         ]}

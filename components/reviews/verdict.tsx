@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
-import type { ReviewView } from "@/lib/server/reviews/view";
+import type { OutputOf } from "@/lib/server/dispatch";
 import { Badge, type Tone } from "../ui/badge";
 import { plural } from "../ui/format";
+
+type ReviewView = OutputOf<"reviews">["items"][number];
 
 function verdictOf({ state, status, isCurrent, counts, stackNames }: ReviewView): [Tone, string] {
   if (status === "skipped") return ["gray", "Skipped"];
@@ -20,7 +22,9 @@ export function Verdict({ review }: { review: ReviewView }): ReactNode {
     <span className="inline-flex flex-wrap gap-1.5">
       <Badge tone={tone}>{label}</Badge>
       {state === "open" && status === "unposted" && message && <Badge tone="amber">Not posted</Badge>}
-      {state !== "open" && <Badge tone={state === "merged" ? "violet" : "gray"}>{state === "merged" ? "Merged" : "Closed"}</Badge>}
+      {state !== "open" && (
+        <Badge tone={state === "merged" ? "violet" : "gray"}>{state === "merged" ? "Merged" : "Closed"}</Badge>
+      )}
     </span>
   );
 }

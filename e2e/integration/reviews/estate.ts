@@ -26,7 +26,9 @@ export async function reviewedEstate(
     type: "aws_cloudwatch_log_group",
     name: "orders",
     provider: 'provider["registry.terraform.io/hashicorp/aws"]',
-    instances: [{ attributes: { id: logGroupName, name: logGroupName, arn: arn.replace(/:\*$/, ""), retention_in_days: 7 } }],
+    instances: [
+      { attributes: { id: logGroupName, name: logGroupName, arn: arn.replace(/:\*$/, ""), retention_in_days: 7 } },
+    ],
   };
   const state = { version: 4, serial: 1, lineage: randomUUID(), outputs: {}, resources: [resource] };
   const repository = await tempRepository({
@@ -41,12 +43,25 @@ export async function reviewedEstate(
   const config = { remote: { kind: "local", path: repository.path }, branch: "main", forge: { kind, url: hosted.url } };
   const { id } = await call("saveRepository", { name: "orders", config, secrets: { token: hosted.token } });
   const where = { backend: "orders", state: "orders.tfstate", repository: "orders", root: "orders" };
-  const stack = await call("addStack", { name: "orders", ...where, labels: ["env=orders"], settings: { depth: "quick" } });
+  const stack = await call("addStack", {
+    name: "orders",
+    ...where,
+    labels: ["env=orders"],
+    settings: { depth: "quick" },
+  });
   const hook = await call("createWebhookSecret", { id });
 
   /** Adds a commit to a branch, which starts from `main`. By default it changes nothing that is live. */
-  async function push(branch: string, files = { "orders/outputs.tf": `output "id" {\n  value = "${randomUUID()}"\n}\n` } as object) {
-    await repository.git("checkout", "-q", ...((await repository.git("branch", "--list", branch)) ? [] : ["-b"]), branch);
+  async function push(
+    branch: string,
+    files = { "orders/outputs.tf": `output "id" {\n  value = "${randomUUID()}"\n}\n` } as object,
+  ) {
+    await repository.git(
+      "checkout",
+      "-q",
+      ...((await repository.git("branch", "--list", branch)) ? [] : ["-b"]),
+      branch,
+    );
     const head = await repository.commit("Change the code", files as Record<string, string>);
     await repository.git("checkout", "-q", "main");
     return head;
@@ -54,7 +69,11 @@ export async function reviewedEstate(
 
   /** What the forge sends when a request opens or moves. */
   function webhook(delivery: string = randomUUID(), secret: string = hook.secret) {
-    const body = JSON.stringify(kind === "github" ? { action: "synchronize" } : { object_kind: "merge_request" }, null, 1);
+    const body = JSON.stringify(
+      kind === "github" ? { action: "synchronize" } : { object_kind: "merge_request" },
+      null,
+      1,
+    );
     const signature = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
     const headers: Record<string, string> =
       kind === "github"

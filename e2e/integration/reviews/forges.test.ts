@@ -33,7 +33,9 @@ describe.each(["github", "gitlab"] as const)("the client of %s", (kind) => {
       { number: 1, isFork: true, author: "developer" },
       { number: 2, isFork: false, head, base: "main", branch: "suture/accept", state: "open" },
     ]);
-    await expect(openChangeRequest({ ...target, token: "wrong" }, proposal)).rejects.toThrow(/not opened.*answered 401/);
+    await expect(openChangeRequest({ ...target, token: "wrong" }, proposal)).rejects.toThrow(
+      /not opened.*answered 401/,
+    );
 
     for (const state of ["merged", "closed"] as const) {
       hosted.requests[1].state = state;
@@ -52,7 +54,8 @@ describe.each(["github", "gitlab"] as const)("the client of %s", (kind) => {
     await expect(client.editComment(1, "1", "Gone")).rejects.toMatchObject({ code: "not-found" });
 
     const status = { name: "suture", description: "Why", url: "https://suture.example/1" };
-    for (const state of ["pending", "pending", "failure"] as const) await client.setStatus(request, { ...status, state });
+    for (const state of ["pending", "pending", "failure"] as const)
+      await client.setStatus(request, { ...status, state });
     expect(hosted.statuses.at(-1)).toEqual({
       sha: head,
       description: "Why",

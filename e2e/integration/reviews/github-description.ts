@@ -54,7 +54,9 @@ function completed(schema: any, given?: any): any {
 
 function operationOf({ method, path }: JsonRequest) {
   const fits = (template: string) => new RegExp(`^/api/v3${template.replace(/\{.*?\}/g, "[^/]+")}$`).test(path);
-  const template = Object.keys(description.paths).find((each) => description.paths[each][method.toLowerCase()] && fits(each));
+  const template = Object.keys(description.paths).find(
+    (each) => description.paths[each][method.toLowerCase()] && fits(each),
+  );
   return template && description.paths[template][method.toLowerCase()];
 }
 

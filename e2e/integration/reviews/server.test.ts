@@ -92,7 +92,9 @@ onEachDatabase("a merge request on GitLab", () => {
     await work();
     const { id } = await finding();
     expect(hosted.comments[0].body).toContain(`/findings/${id}`);
-    expect(await use.findingReviews(SYSTEM, { id })).toMatchObject([{ number: 1, effect: "undoes", takesCommit: true }]);
+    expect(await use.findingReviews(SYSTEM, { id })).toMatchObject([
+      { number: 1, effect: "undoes", takesCommit: true },
+    ]);
     await rescan();
     expect(await job("request-review").due()).toEqual([]);
     expect(await job("scan").due()).not.toContain(estate.ids.stack);
@@ -155,7 +157,8 @@ describe("a pull request on GitHub", () => {
 
   test("what was found for a superseded commit is never posted", async () => {
     const [first, second] = [request.head, await estate.push("feature")];
-    const moveTo = (sha: string) => execFileSync("git", ["branch", "-f", "feature", sha], { cwd: estate.repository.path });
+    const moveTo = (sha: string) =>
+      execFileSync("git", ["branch", "-f", "feature", sha], { cwd: estate.repository.path });
     moveTo(first);
     // The push comes after the review has begun, and before it asks again.
     let looks = 0;
@@ -251,7 +254,9 @@ describe("a pull request on GitHub", () => {
     expect(await carryOut(draft)).toMatchObject({ status: "stale", message: expect.stringContaining("has moved on") });
     expect(await estate.repository.git("rev-parse", "feature")).toBe(head);
 
-    await estate.push("feature", { "orders/main.tf": 'resource "aws_cloudwatch_log_group" "orders" {\n  region = "eu-west-1"\n}\n' });
+    await estate.push("feature", {
+      "orders/main.tf": 'resource "aws_cloudwatch_log_group" "orders" {\n  region = "eu-west-1"\n}\n',
+    });
     const again = await use.planAgain(SYSTEM, { id: draft.id });
     await runDue(job("surgery-plan"));
     expect((await use.surgery(SYSTEM, again)).message).toContain("may not choose where a provider looks");
@@ -291,7 +296,12 @@ describe("a pull request on GitHub", () => {
     await work();
     expect(hosted.statuses.findLast(({ sha }) => sha === request.head)).toMatchObject({ state: "error" });
     const seen = await use.review(outsider, { id });
-    expect(seen).toMatchObject({ stackNames: ["other"], hasOtherStacks: true, canRepeat: false, counts: { failed: 1 } });
+    expect(seen).toMatchObject({
+      stackNames: ["other"],
+      hasOtherStacks: true,
+      canRepeat: false,
+      counts: { failed: 1 },
+    });
     expect(JSON.stringify(await use.review(insider, { id }))).not.toContain('"other');
 
     await use.removeStack(SYSTEM, { id: stackId });
@@ -307,7 +317,9 @@ describe("a pull request on GitHub", () => {
     await estate.repository.commit("Start afresh");
     request.branch = "apart";
     await work();
-    expect(await listed()).toMatchObject([{ status: "failed", message: expect.stringContaining("no commit in common") }]);
+    expect(await listed()).toMatchObject([
+      { status: "failed", message: expect.stringContaining("no commit in common") },
+    ]);
     expect(hosted.statuses).toMatchObject([{ state: "success", description: expect.stringContaining("Not checked") }]);
     expect(await job("request-review").due()).toEqual([]);
     expect((await db().review.findFirstOrThrow()).dueAt).toBeInstanceOf(Date);

@@ -17,7 +17,11 @@ export function gitlabClient(access: ForgeAccess): ForgeClient {
     requesterFn: createRequesterFn(
       async (_service, options) => options,
       (path, { prefixUrl, searchParams, ...call }: RequestOptions = {}) =>
-        send(access, `${prefixUrl?.replace(/\/$/, "")}/${path}${searchParams ? `?${searchParams}` : ""}`, call) as Promise<FormattedResponse>,
+        send(
+          access,
+          `${prefixUrl?.replace(/\/$/, "")}/${path}${searchParams ? `?${searchParams}` : ""}`,
+          call,
+        ) as Promise<FormattedResponse>,
     ),
   });
   const isFork = (merge: MergeRequestSchema): boolean => merge.source_project_id !== merge.target_project_id;

@@ -52,7 +52,10 @@ export async function openProvider(
   );
   const region = text(follower?.attributes.region) || link?.region;
   try {
-    const installed = await installer.install(providerRequest(source, code?.untrusted?.base ?? code?.configuration, state), signal);
+    const installed = await installer.install(
+      providerRequest(source, code?.untrusted?.base ?? code?.configuration, state),
+      signal,
+    );
     const settingNames = (): Promise<string[]> => pool.settingNames(installed);
     const granted = await access({ source, version: installed.version, block, link, region, settingNames });
     if ("reason" in granted) return granted;

@@ -1,4 +1,13 @@
-import { BOT_ID, type HostedComment, type HostedRequest, pageOf, type Project, PROJECT_ID, PROJECT_PATH, type Routes } from "./project";
+import {
+  BOT_ID,
+  type HostedComment,
+  type HostedRequest,
+  pageOf,
+  type Project,
+  PROJECT_ID,
+  PROJECT_PATH,
+  type Routes,
+} from "./project";
 
 const MAX_COMMENT_LENGTH = 65_536;
 const MAX_DESCRIPTION_LENGTH = 140;

@@ -1,4 +1,13 @@
-import { BOT_ID, type HostedComment, type HostedRequest, pageOf, type Project, PROJECT_ID, PROJECT_PATH, type Routes } from "./project";
+import {
+  BOT_ID,
+  type HostedComment,
+  type HostedRequest,
+  pageOf,
+  type Project,
+  PROJECT_ID,
+  PROJECT_PATH,
+  type Routes,
+} from "./project";
 
 const STATES = ["pending", "running", "success", "failed", "canceled"];
 

@@ -37,7 +37,10 @@ export function repositoriesVisibleWith(allowed: Allowed): Prisma.RepositoryWher
   return allowed ? { stacks: { some: { id: allowed } } } : {};
 }
 
-export async function requireVisibleRepository(actor: Actor, id: string): Promise<{ repository: Repository; allowed: Allowed }> {
+export async function requireVisibleRepository(
+  actor: Actor,
+  id: string,
+): Promise<{ repository: Repository; allowed: Allowed }> {
   const allowed = await allowedStacks(actor, "read");
   const repository = await db().repository.findFirst({ where: { id, ...repositoriesVisibleWith(allowed) } });
   if (!repository) throw notFound("repository");

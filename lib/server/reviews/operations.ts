@@ -103,7 +103,10 @@ export const saveReviewSettings = action(
     if (settings.enabled && !before.reviews?.enabled)
       await withinTestLimit("repository", async () => (await connect(row)).client.isPrivate());
     await transaction(async (tx) => {
-      const config = { ...repositoryConfigOf(await tx.repository.findUniqueOrThrow({ where: { id } })), reviews: settings };
+      const config = {
+        ...repositoryConfigOf(await tx.repository.findUniqueOrThrow({ where: { id } })),
+        reviews: settings,
+      };
       await tx.repository.update({ where: { id }, data: { config: toJson(config) } });
       await followSettings(tx, id, config);
       await audit(tx, actor, "repository.reviews-changed", row, settings);

@@ -45,8 +45,7 @@ async function poll({ repository: { id: repositoryId }, project, client }: Conne
   const rows = await db().review.findMany({ where: { repositoryId, project, state: "open" } });
   for (const request of open) {
     const key = { repositoryId, project, number: request.number };
-    const known =
-      rows.find(({ number }) => number === request.number) ?? (await db().review.findFirst({ where: key }));
+    const known = rows.find(({ number }) => number === request.number) ?? (await db().review.findFirst({ where: key }));
     if (known) await follow(known, request);
     else await db().review.create({ data: { ...key, ...columnsOf(request), dueAt: new Date() } });
   }

@@ -46,7 +46,8 @@ export async function postWithoutReview(
   review: Review,
   state: "pending" | "error",
 ): Promise<void> {
-  const text = state === "pending" ? "Comparing with what is live." : "Not checked: the review failed, and will be tried again.";
+  const text =
+    state === "pending" ? "Comparing with what is live." : "Not checked: the review failed, and will be tried again.";
   await postStatus(connection, review, state, text).catch(refusedWith(undefined));
 }
 
@@ -88,12 +89,15 @@ async function postComment(
   const options = {
     marker,
     hideValues: stacks.length > 0 && !(await client.isPrivate().catch(refusedWith(false))),
-    linkOf: (_stack: unknown, { findingId }: LinkedItem) => (findingId ? `${url}/findings/${findingId}` : pageOf(review)),
+    linkOf: (_stack: unknown, { findingId }: LinkedItem) =>
+      findingId ? `${url}/findings/${findingId}` : pageOf(review),
   };
   const body = formatComment(whole, { ...options, always: true })!;
 
   const edit = async (commentId?: string | null): Promise<string | undefined> =>
-    commentId ? client.editComment(number, commentId, body).then(() => commentId, refusedWith(undefined, 403, 404)) : undefined;
+    commentId
+      ? client.editComment(number, commentId, body).then(() => commentId, refusedWith(undefined, 403, 404))
+      : undefined;
   // Anyone can copy the marker into a comment of their own.
   const recover = async (): Promise<string | undefined> => {
     const marked = (await client.comments(number)).filter((comment) => comment.body.startsWith(markerLine(marker)));

@@ -82,7 +82,9 @@ async function scanForNewDrift(tx: Tx, reviewId: string): Promise<void> {
   const results = await resultsOf(tx, reviewId);
   // In the order in which `enqueueScans` locks them.
   for (const { stackId, undoes, keeps } of results.toSorted((a, b) => (a.stackId < b.stackId ? -1 : 1))) {
-    const unlinked = [...undoes, ...keeps].flatMap(({ findingId, address, field }) => (findingId ? [] : [[address, field]]));
+    const unlinked = [...undoes, ...keeps].flatMap(({ findingId, address, field }) =>
+      findingId ? [] : [[address, field]],
+    );
     const scannedFor = unlinked.length > 0 ? sha256(JSON.stringify(unlinked.sort())) : "";
     const where = { reviewId, stackId, scannedFor: { not: scannedFor } };
     const { count } = await tx.reviewedStack.updateMany({ where, data: { scannedFor } });

@@ -38,7 +38,12 @@ export async function reviewStacks(
   if (!(await mirror.find(head))) await fetchRef(mirror, remote, requestRef(forge, number));
   const branch = await openBranch(await openTree(repository, mirror, `refs/heads/${base}`), head);
   try {
-    const roots = stacks.map((row) => ({ row, dir: row.root || ".", workspace: row.workspace, variables: variablesOf(row) }));
+    const roots = stacks.map((row) => ({
+      row,
+      dir: row.root || ".",
+      workspace: row.workspace,
+      variables: variablesOf(row),
+    }));
     const results = await pLimit(STACKS_AT_ONCE).map(await affectedAmong(branch, roots), async ({ row }) => {
       // After another push, the results would only be discarded.
       if (!(await db().review.count({ where: { id, head, base, state: "open" } }))) return [];
@@ -65,6 +70,8 @@ async function reviewOne(row: Stack, branch: Branch, signal: AbortSignal): Promi
 function withoutSecrets(row: Stack, { stackName, undoes, keeps, notChecked }: StackReview): StackReview {
   const secrets = secretsOfStack(row);
   const hidden = (items: ReviewItem[]): ReviewItem[] =>
-    secrets.hideIn(items.flatMap((item) => secrets.changes({ ...item, status: "drift", changes: [] }, [item]) as ReviewItem[]));
+    secrets.hideIn(
+      items.flatMap((item) => secrets.changes({ ...item, status: "drift", changes: [] }, [item]) as ReviewItem[]),
+    );
   return { stackName, undoes: hidden(undoes), keeps: hidden(keeps), notChecked: secrets.hideIn(notChecked) };
 }

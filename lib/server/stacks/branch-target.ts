@@ -17,6 +17,8 @@ export async function branchTargetOf(repository: Repository, requester?: Request
   return {
     author: { name: user?.name ?? requester?.requestedBy ?? "Suture", email: user?.email ?? "suture@localhost" },
     push: { url, remote },
-    ...(request ? { existing: { branch: request.branch, url: request.url } } : forge && token && { changeRequest: { forge, token, base } }),
+    ...(request
+      ? { existing: { branch: request.branch, url: request.url } }
+      : forge && token && { changeRequest: { forge, token, base } }),
   };
 }

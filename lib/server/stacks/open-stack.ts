@@ -51,7 +51,8 @@ export async function openStack(
   let ofRequest: Promise<StackCode> | undefined;
   const code: Stack["code"] = async (purpose) => {
     if (!repository) return undefined;
-    if (purpose === "editing" && requester?.reviewId) return (ofRequest ??= codeOfRequest(requester.reviewId, id, stack));
+    if (purpose === "editing" && requester?.reviewId)
+      return (ofRequest ??= codeOfRequest(requester.reviewId, id, stack));
     const ref = purpose === "editing" && settings.ref ? repositoryConfigOf(repository).branch : deployedCommit;
     if (!codes.has(ref)) codes.set(ref, openCode(row, repository, ref));
     return codes.get(ref);

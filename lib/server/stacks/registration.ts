@@ -15,6 +15,7 @@ import { backendOf } from "../connections/stored";
 import { type Stack, toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
 import { readTask, startTask } from "../jobs/tasks";
+import { queueReviews } from "../reviews/queue";
 import { db, seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { cronSchema, nextRun } from "../schedule/cron";
@@ -191,6 +192,7 @@ export const updateStack = action(
           sealedVariables: variables ? seal(variables) : variables === undefined ? undefined : null,
         },
       });
+      await queueReviews(tx, { repositoryId: { in: [stack.repositoryId ?? "", changes.repositoryId ?? ""] } });
       await audit(tx, actor, "stack.changed", stack, {
         ...changes,
         variables: names,

@@ -88,7 +88,12 @@ export const planSurgery = action(
  */
 export const planRepairs = action(
   "surgery:request",
-  z.object({ findingIds: z.array(id).min(1).max(MAX_TARGETS), kind: z.enum(SURGERY_KINDS), stackId: id.optional(), reviewId: id.optional() }),
+  z.object({
+    findingIds: z.array(id).min(1).max(MAX_TARGETS),
+    kind: z.enum(SURGERY_KINDS),
+    stackId: id.optional(),
+    reviewId: id.optional(),
+  }),
   async (actor, { findingIds, kind, stackId, reviewId }) => {
     const findings = await requireFindings(actor, "surgery:request", findingIds);
     if (kind === "adopt" && !stackId) throw new UserError("Choose the stack that is to manage it.");
@@ -137,8 +142,9 @@ export const planAgain = action(
   "surgery:request",
   byId.extend({ deep: z.literal(true).optional() }),
   async (actor, { id, ...way }) => {
-    const { stackId, title, request, undoesId, findingIds, reviewId } = (await requireSurgery(actor, "surgery:request", id))
-      .surgery;
+    const { stackId, title, request, undoesId, findingIds, reviewId } = (
+      await requireSurgery(actor, "surgery:request", id)
+    ).surgery;
     const what = undoesId ? { undoesId } : { request: { ...surgeryRequestSchema.parse(request), ...way } };
     return (await startDrafts(actor, [{ stackId, title, findingIds, reviewId, ...what }]))[0]!;
   },

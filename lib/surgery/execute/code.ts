@@ -23,7 +23,9 @@ export async function executeCode(run: Run, operation: CodeOperation): Promise<S
   // Others push to an existing branch too, maybe right after us.
   const holds = async (tip: string | undefined, commit: string): Promise<boolean> =>
     tip === commit ||
-    (!!extendsBranch && !!tip && (await gitIfAble(["merge-base", "--is-ancestor", commit, tip], repository)) !== undefined);
+    (!!extendsBranch &&
+      !!tip &&
+      (await gitIfAble(["merge-base", "--is-ancestor", commit, tip], repository)) !== undefined);
 
   let commit = lastData<{ commit: string }>(run, "branch")?.commit;
   if (!commit || !(await holds(await findBranch(repository, target, branch), commit))) {

@@ -8,7 +8,7 @@ export const metadata: Metadata = { title: "Finding" };
 export default async function FindingPage({ params }: PageProps<"id">): Promise<ReactNode> {
   const { id } = await params;
   return (
-    <Preload queries={{ finding: { id }, findingRepairs: { id } }}>
+    <Preload queries={{ finding: { id }, findingRepairs: { id }, findingReviews: { id } }}>
       <FindingScreen id={id} />
     </Preload>
   );
