@@ -2,18 +2,25 @@ import { BaseSequencer } from "vitest/node";
 
 /** The longest files, longest first. Much of their time is waiting, which the short ones then fill. */
 const FIRST = [
-  "clouds/aws/oracle",
-  "providers/estate",
   "surgery/repair",
+  "clouds/aws/oracle",
+  "package/tarball",
+  "providers/estate",
+  "surgery/revert",
+  "parts/oracle",
+  "surgery/excise-s3",
   "scan/sweep",
   "scan/sandbox",
-  "package/tarball",
   "server/cluster",
-  "surgery/server",
+  "server/access",
   "server/scanning",
-  "clouds/aws/adopt-whole",
-  "surgery/excise-s3",
+  "providers/guards",
+  "surgery/excise-local",
+  "server/figures",
+  "surgery/accept",
   "hcl/terragrunt",
+  "surgery/approval",
+  "surgery/server",
 ];
 
 function rank({ moduleId }) {

@@ -9,7 +9,7 @@ import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
 import { openCode } from "../../../lib/server/stacks/open-code";
 import { suture, tempFolder, tempRepository, terraformIn } from "../../support";
 import { startHcp } from "../backends/servers/hcp";
-import { everythingStored, onEachDatabase } from "../server/installation";
+import { everythingStored, onSqlite } from "../server/installation";
 import { discoverAndRegister } from "./discover";
 
 const root = (...names: string[]) =>
@@ -71,7 +71,7 @@ async function declaredSize(id: string) {
   return (await code.configuration.evaluate(code)).resources.get("terraform_data.web")!.get(["input", "size"]);
 }
 
-onEachDatabase("onboarding", () => {
+onSqlite("onboarding", () => {
   test("three states of a root with an empty backend block are paired with it and with their own files", async () => {
     const stacks = await discoverAndRegister(
       { name: "states", config: { type: "local", folder: states } },

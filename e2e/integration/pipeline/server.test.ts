@@ -10,7 +10,7 @@ import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { scanJob } from "../../../lib/server/scans/job";
 import { tempRepository } from "../../support";
-import { addUser, everythingStored, onEachDatabase, runDue } from "../server/installation";
+import { addUser, everythingStored, onPostgres, runDue } from "../server/installation";
 
 const REPLANS = edit(GITHUB, "apply tfplan", "apply -auto-approve -var password=hunter2hunter2");
 const audits = scanJob({ pipeline: pipelineRunner });
@@ -31,7 +31,7 @@ async function audit(actor: Actor, id: string) {
   return (await use.findings(actor, { state: "all" })).items;
 }
 
-onEachDatabase("a repository's audit", () => {
+onPostgres("a repository's audit", () => {
   test("a finding keeps its identity while lines move, and is resolved only by an audit that could tell", async () => {
     const { admin, repository, id } = await connect(REPLANS);
     const [found] = await audit(admin, id);

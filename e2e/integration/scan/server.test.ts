@@ -10,7 +10,7 @@ import { everywhere, SYSTEM } from "../../../lib/server/access/roles";
 import { handleRest } from "../../../lib/server/http/rest";
 import * as use from "../../../lib/server/registry";
 import * as rig from "../../support";
-import { addUser, everythingStored, onEachDatabase } from "../server/installation";
+import { addUser, everythingStored, onPostgres } from "../server/installation";
 import { drifted, reportOf } from "../server/reports";
 import { registerStack, scanForFindings } from "./installation";
 
@@ -70,7 +70,7 @@ async function expectFindings() {
   expect(await everythingStored()).not.toContain(PASSWORD);
 }
 
-onEachDatabase("a report without a sweep", () => {
+onPostgres("a report without a sweep", () => {
   test("a stack with deep scan on is planned by the worker, with its stored variables", async () => {
     const id = await register();
     await use.updateStack(SYSTEM, {

@@ -7,7 +7,7 @@ import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { OPERATIONS, OTHER_ROUTES, type Production, REST, SERVER_ACTIONS, SIGNED_IN_PAGES } from "./access-table";
 import { callServerAction, cookieHeader, serverActionIds } from "./http";
-import { addUser, onEachDatabase } from "./installation";
+import { addUser, onSqlite } from "./installation";
 import { startSuture } from "./processes";
 import { addStack, drifted, scanFinding } from "./reports";
 
@@ -36,7 +36,7 @@ const expected = (caller: Caller, least: Role) =>
 const outcome = (code: string | undefined) =>
   ["unauthenticated", "forbidden", "internal"].includes(code!) ? code : "let in";
 
-onEachDatabase(
+onSqlite(
   "access",
   (installation) => {
     let server: Awaited<ReturnType<typeof startSuture>>;

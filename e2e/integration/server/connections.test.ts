@@ -9,7 +9,7 @@ import { db } from "../../../lib/server/runtime";
 import { vault } from "../../../lib/server/surgeries/stored-plan";
 import { type Moto, startMoto, tempFolder, tempRepository } from "../../support";
 import { accountAt, bucketAt, KEY } from "./accounts";
-import { addUser, onEachDatabase } from "./installation";
+import { addUser, onPostgres } from "./installation";
 import { addStack, drifted, scanFinding } from "./reports";
 
 const MOTO_ACCOUNT = "123456789012";
@@ -29,7 +29,7 @@ let moto: Moto;
 beforeAll(async () => void (moto = await startMoto()));
 afterAll(() => moto.stop());
 
-onEachDatabase("connections and what depends on them", () => {
+onPostgres("connections and what depends on them", () => {
   test("removing an account is announced, and adding it back mends the stacks that chose it", async () => {
     const account = await use.saveAccount(SYSTEM, accountAt(moto.url));
     const [chooser, automatic] = [await addStack("chooser"), await addStack("automatic"), await addStack("elsewhere")];

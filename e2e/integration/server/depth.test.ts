@@ -6,7 +6,7 @@ import { importConfiguration } from "../../../lib/server/configuration/import";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { settingsOf } from "../../../lib/server/stacks/settings";
-import { onEachDatabase } from "./installation";
+import { onSqlite } from "./installation";
 import { addStack, drifted, inSync, scanFailing, scanFinding, scanReporting } from "./reports";
 
 const load = (text: string) => importConfiguration(SYSTEM, { name: "suture.yml", text, readSecret: () => "" });
@@ -26,7 +26,7 @@ const depths = async () =>
 /** As the first release stored them. */
 const storeAsReleased = (name: string, settings: object) => db().stack.update({ where: { name }, data: { settings } });
 
-onEachDatabase("depth", () => {
+onSqlite("depth", () => {
   test("the import file sets a depth by either name, and a wrong one is refused", async () => {
     await load(fileWith({ plain: {}, quick: { depth: "quick" }, deep: { depth: "deep" }, old: { deepScan: true } }));
     expect(await depths()).toEqual({ plain: "full", quick: "quick", deep: "deep", old: "deep" });

@@ -11,13 +11,28 @@ export interface Installation {
   env: Record<string, string>;
 }
 
-/** Runs the tests once on each database. Each test gets a new, empty installation, opened in this process. */
-export function onEachDatabase(
+type Database = "SQLite" | "PostgreSQL";
+type Suite = [
   title: string,
   tests: (installation: Installation, database: string) => void,
-  { shared = false } = {},
-) {
-  describe.each(["SQLite", "PostgreSQL"])(`${title} on %s`, (database) => {
+  options?: { shared?: boolean },
+];
+
+/** Runs the tests once on each database. Each test gets a new, empty installation, opened in this process. */
+export function onEachDatabase(...suite: Suite) {
+  onDatabases(["SQLite", "PostgreSQL"], ...suite);
+}
+
+/** For slow tests whose subject is not their SQL. `SUTURE_TEST_EACH_DATABASE=1` runs these on both too. */
+function onOne(database: Database) {
+  return (...suite: Suite) =>
+    process.env.SUTURE_TEST_EACH_DATABASE ? onEachDatabase(...suite) : onDatabases([database], ...suite);
+}
+export const onSqlite = onOne("SQLite");
+export const onPostgres = onOne("PostgreSQL");
+
+function onDatabases(databases: Database[], ...[title, tests, { shared = false } = {}]: Suite) {
+  describe.each(databases)(`${title} on %s`, (database) => {
     const installation: Installation = { env: {} };
     let postgres: Awaited<ReturnType<typeof newDatabase>> | undefined;
     (shared ? beforeAll : beforeEach)(async () => {

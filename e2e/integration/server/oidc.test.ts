@@ -10,7 +10,7 @@ import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { freePort } from "../../support";
 import { cookieHeader } from "./http";
-import { addUser, everythingStored, onEachDatabase } from "./installation";
+import { addUser, everythingStored, onSqlite } from "./installation";
 
 const SUTURE = "http://localhost:3000";
 const DEV_APPROVER = { role: "approver" as const, labels: ["env=dev"], accounts: [] };
@@ -72,7 +72,7 @@ async function signOn(as: object, { next = "/findings", sameBrowser = true } = {
   };
 }
 
-onEachDatabase("single sign-on", () => {
+onSqlite("single sign-on", () => {
   beforeEach(() =>
     use.saveOidc(SYSTEM, {
       issuer,

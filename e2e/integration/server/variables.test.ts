@@ -12,7 +12,7 @@ import * as use from "../../../lib/server/registry";
 import { db, seal } from "../../../lib/server/runtime";
 import { type Moto, sealedEnvironment, startMoto, tempFolder, tempRepository, terraformIn } from "../../support";
 import { accountAt } from "./accounts";
-import { addUser, everythingStored, onEachDatabase, runDue } from "./installation";
+import { addUser, everythingStored, onSqlite, runDue } from "./installation";
 
 // No name here looks like a secret's, and the code marks nothing sensitive.
 const [PARTNER, TENANT, SUCCESSOR] = ["planted-partner-7f3a", "planted-tenant-91bc", "planted-successor"];
@@ -62,7 +62,7 @@ const work = async (...names: string[]) => {
   for (const name of names) await runDue(JOBS.find((job) => job.name === name)!);
 };
 
-onEachDatabase("pasted variables", (installation) => {
+onSqlite("pasted variables", (installation) => {
   test("a secret one reaches no viewer and no column, through a scan and a repair, until it is marked plain", async () => {
     const [iam, logs] = [new IAMClient(moto.config()), new CloudWatchLogsClient(moto.config())];
     const logGroupName = `/${TENANT}/logs`;

@@ -5,7 +5,7 @@ import { db } from "../../../lib/server/runtime";
 import * as channels from "../../../lib/server/notifications/send";
 import { writeSetting } from "../../../lib/server/settings/store";
 import { startMoto } from "../../support";
-import { addUser, onEachDatabase } from "../server/installation";
+import { addUser, onSqlite } from "../server/installation";
 import { own, SHARED, sharedEstate, work } from "./shared-estate";
 
 const FREEZE = "surgery: { freeze: [{ cron: '0 * * * *', hours: 2 }] }";
@@ -14,7 +14,7 @@ let moto;
 beforeAll(async () => void (moto = await startMoto()));
 afterAll(() => moto?.stop());
 
-onEachDatabase("approval", (_, database) => {
+onSqlite("approval", (_, database) => {
   let repository, ids, setDays, operator: Actor, approver: Actor;
   beforeEach(async () => {
     ({ repository, ids, setDays } = await sharedEstate(moto));

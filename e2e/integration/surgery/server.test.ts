@@ -6,7 +6,7 @@ import { db } from "../../../lib/server/runtime";
 import { planningJob, surgeryJob } from "../../../lib/server/surgeries/jobs";
 import { sealedEnvironment, startMinio, startProxy, tempFolder, tempRepository, terraformIn } from "../../support";
 import { S3_EMULATOR_SETTINGS, createBucket, registeredS3 } from "../backends/s3-setup";
-import { addUser, everythingStored, onEachDatabase, runDue } from "../server/installation";
+import { addUser, everythingStored, onPostgres, runDue } from "../server/installation";
 import { startWorkerProcess } from "../server/processes";
 
 const PASSWORD = "planted-hunter2";
@@ -22,7 +22,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([proxy?.stop(), minio?.stop()]));
 
-onEachDatabase(
+onPostgres(
   "surgery",
   (installation) => {
     let terraform, stackId, operator, approver, second;
