@@ -16,6 +16,7 @@ import {
 import { ActionForm } from "../ui/form";
 import { AwsAuthFields } from "./aws-auth-fields";
 import { AwsPolicy } from "./aws-policy";
+import { EVENT_FIELDS, queueNamedBy } from "./event-fields";
 import { GoogleRoles } from "./google-roles";
 import { testConnection } from "./test-connection";
 
@@ -143,12 +144,30 @@ function Place({ cloud, account }: { cloud: Cloud; account?: Account }): ReactNo
   );
 }
 
+function Events({ cloud, account }: { cloud: Cloud; account?: Account }): ReactNode {
+  const field = EVENT_FIELDS[cloud];
+  return (
+    field && (
+      <FieldGroup title="For events">
+        <TextField
+          name={`config.events.${field.name}`}
+          label={field.label}
+          mono
+          defaultValue={queueNamedBy(account?.config)}
+          placeholder={field.placeholder}
+          hint="Optional. Finds changes in seconds. The account’s page has the Terraform that makes it."
+        />
+      </FieldGroup>
+    )
+  );
+}
+
 export function AccountForm({ account, onDone }: { account?: Account; onDone: () => void }): ReactNode {
   const [cloud, setCloud] = useState<Cloud>(account?.config.cloud ?? "aws");
   const onTest = async (values: object, signal: AbortSignal): Promise<string> => {
     const input = { ...values, id: account?.id } as InputOf<"testAccount">;
-    const { read, write } = await testConnection("testAccount", input, signal);
-    return `Reached ${read.account} as ${read.principal}.${write ? ` Writes as ${write.principal}.` : ""}`;
+    const { read, write, readsEvents } = await testConnection("testAccount", input, signal);
+    return `Reached ${read.account} as ${read.principal}.${write ? ` Writes as ${write.principal}.` : ""}${readsEvents ? " Its events can be read." : ""}`;
   };
   return (
     <ActionForm
@@ -177,6 +196,7 @@ export function AccountForm({ account, onDone }: { account?: Account; onDone: ()
         <FieldGroup title="For approved reverts">
           <Credentials cloud={cloud} access="write" account={account} />
         </FieldGroup>
+        <Events cloud={cloud} account={account} />
       </div>
     </ActionForm>
   );

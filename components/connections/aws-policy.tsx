@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import type { Access } from "@/lib/clouds/account";
 import { useServerQuery } from "../data/use-server-query";
-import { CopyButton } from "../ui/copy";
+import { CopyBlock } from "../ui/copy";
 import { Loaded } from "../ui/states";
 
 interface PolicyChoice {
@@ -14,16 +14,7 @@ interface PolicyChoice {
 function Policy(props: PolicyChoice & { region?: string }): ReactNode {
   return (
     <Loaded query={useServerQuery("awsPolicy", props)}>
-      {(policy) => (
-        <div className="relative mt-2">
-          <pre tabIndex={0} className="max-h-56 overflow-auto rounded-md border bg-canvas p-3 text-xs">
-            {policy}
-          </pre>
-          <span className="absolute top-2 right-4">
-            <CopyButton text={policy} />
-          </span>
-        </div>
-      )}
+      {(policy) => <CopyBlock text={policy} />}
     </Loaded>
   );
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import { ArrowRight, Cloud, Database, GitBranch, Plus } from "lucide-react";
+import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { BACKEND_LABELS, describeBackend } from "@/lib/backends/config";
@@ -13,8 +14,10 @@ import { Dialog } from "../ui/dialog";
 import { Card, Page } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/table";
+import { Time } from "../ui/time";
 import { type Account, AccountForm } from "./account-form";
 import { BackendForm } from "./backend-form";
+import { EVENT_FIELDS, queueNamedBy } from "./event-fields";
 import { ManyAccountsForm } from "./many-accounts-form";
 import { RemoveDialog } from "./remove-dialog";
 import { RepositoryForm, WebhookForm } from "./repository-form";
@@ -124,6 +127,16 @@ function Accounts(): ReactNode {
                     {config.write ? "Scan and revert" : "Scan only"}
                   </Badge>
                 ),
+              },
+              {
+                head: "Events",
+                className: "whitespace-nowrap",
+                cell: ({ id, config, lastEventAt }) =>
+                  EVENT_FIELDS[config.cloud] && (
+                    <Link href={`/connections/accounts/${id}`} prefetch={false} className="link">
+                      {lastEventAt ? <Time at={lastEventAt} /> : queueNamedBy(config) ? "None yet" : "Set up"}
+                    </Link>
+                  ),
               },
               {
                 head: "Actions",

@@ -14,6 +14,7 @@ import { capitalise } from "../ui/format";
 import { Logo } from "../ui/logo";
 import { Menu } from "../ui/menu";
 import { CommandPalette } from "./command-palette";
+import { ConsoleChangeButton } from "./console-change";
 import { DESTINATIONS } from "./destinations";
 import { ScanActivity } from "./scan-activity";
 import { setTheme } from "./theme";
@@ -117,6 +118,7 @@ export function Shell({ sandbox, children }: { sandbox: boolean; children: React
               </Link>
             ))}
           </nav>
+          {sandbox && can(viewer, "scan:run") && <ConsoleChangeButton />}
           <UserMenu />
         </div>
       </aside>

@@ -1,5 +1,6 @@
 "use client";
 
+import clsx from "clsx";
 import { Copy } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
@@ -19,6 +20,19 @@ export function CopyButton({ text, label = "Copy" }: { text: string; label?: str
     <Button icon={<Copy />} onClick={() => void copy()}>
       {label}
     </Button>
+  );
+}
+
+export function CopyBlock({ text, tall }: { text: string; tall?: boolean }): ReactNode {
+  return (
+    <div className="relative mt-2">
+      <pre tabIndex={0} className={clsx("overflow-auto rounded-md border bg-canvas p-3 text-xs", tall ? "max-h-120" : "max-h-56")}>
+        {text}
+      </pre>
+      <span className="absolute top-2 right-4">
+        <CopyButton text={text} />
+      </span>
+    </div>
   );
 }
 

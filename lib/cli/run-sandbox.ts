@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../base/user-error";
 import { type Sandbox, startSandbox } from "../sandbox/estate";
 import { SYSTEM } from "../server/access/roles";
+import { offerConsoleChanges } from "../server/events/sources/console-change";
 import * as use from "../server/registry";
 
 const POLL_MS = 250;
@@ -21,7 +22,8 @@ function sealOff(sandbox: Sandbox): void {
 }
 
 /** The same steps as a person takes on the Connections page. */
-async function register({ endpoint, accounts, digitalOcean, backend, repository }: Sandbox): Promise<string[]> {
+async function register(sandbox: Sandbox): Promise<string[]> {
+  const { endpoint, accounts, announcer, digitalOcean, backend, repository } = sandbox;
   const accountIds: string[] = [];
   for (const {
     name,
@@ -29,7 +31,8 @@ async function register({ endpoint, accounts, digitalOcean, backend, repository 
     keys: { accessKeyId, ...secret },
   } of accounts) {
     const auth = { method: "keys", accessKeyId } as const;
-    const config = { cloud: "aws", regions, endpoint, read: auth, write: auth } as const;
+    const events = name === "production" ? { queueUrl: announcer.queueUrl } : undefined;
+    const config = { cloud: "aws", regions, endpoint, events, read: auth, write: auth } as const;
     accountIds.push((await use.saveAccount(SYSTEM, { name, config, secrets: { read: secret, write: secret } })).id);
   }
   const [auth, secret] = [{ method: "token" } as const, { token: digitalOcean.token }];
@@ -92,6 +95,7 @@ export async function prepareSandbox(): Promise<{ dataDir: string; populate(): P
   const sandbox = await startSandbox(say);
   const dataDir = await mkdtemp(join(tmpdir(), "suture-sandbox-data-"));
   sealOff(sandbox);
+  offerConsoleChanges(sandbox.announcer.change);
   return {
     dataDir,
     async populate() {

@@ -89,7 +89,7 @@ async function post(
   if (reply.status !== 200) throw new Error(`moto answered ${reply.status} to a change in ${service}.`);
 }
 
-function named(name: string): EC2.Filter[] {
+export function named(name: string): EC2.Filter[] {
   return [{ Name: "tag:Name", Values: [name] }];
 }
 

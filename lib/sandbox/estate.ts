@@ -2,6 +2,7 @@ import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type Announcer, startAnnouncer } from "./announced-changes";
 import { changeProduction, changeStaging, shortenAuditRetention } from "./console-changes";
 import { type DigitalOceanServer, startDigitalOcean } from "./digitalocean-server";
 import { applyEdge, changeEdge } from "./edge";
@@ -24,6 +25,8 @@ export interface Sandbox {
   /** moto's URL: the endpoint of every account and of the backend. */
   endpoint: string;
   accounts: SandboxAccount[];
+  /** Production's queue of events. */
+  announcer: Announcer;
   /** A stand-in for DigitalOcean, which holds the resources of the folder `edge`. */
   digitalOcean: { url: string; token: string };
   backend: { bucket: string; region: string; keys: AccessKeys };
@@ -112,6 +115,7 @@ async function buildEstate(
   return {
     endpoint: moto.url,
     accounts: [production, staging],
+    announcer: await startAnnouncer(configOf(production), production.id),
     digitalOcean: { url: digitalOcean.url, token: digitalOcean.token },
     backend: { bucket: STATE_BUCKET, region: "us-east-1", keys: production.keys },
     repository: { path: repository.path, branch: "main" },

@@ -42,4 +42,5 @@ export * from "./surgeries/drafting";
 export * from "./surgeries/queries";
 export * from "./surgeries/settings";
 export * from "./surgeries/story";
+export * from "./timeline/operations";
 export * from "./tree/operations";

@@ -60,6 +60,7 @@ export const OPERATIONS: Record<string, Row> = {
   surgery: ["viewer", surgery],
   surgeryPatch: ["viewer", surgery],
   teammates: "viewer",
+  timeline: ["viewer", inStack],
   tree: ["viewer", ({ stack }) => ({ parent: { stackId: stack } })],
   treeChoices: ["viewer", ({ stack }) => ({ stackId: stack, facet: "type" })],
 
@@ -75,6 +76,7 @@ export const OPERATIONS: Record<string, Row> = {
   commentOnFindings: ["operator", ({ finding }) => ({ ids: [finding], text: "Seen" })],
   createShare: ["operator", ({ scan }) => ({ subject: { kind: "scan", id: scan } })],
   ignoreFindings: ["operator", ({ finding }) => ({ ids: [finding], reason: "Known" })],
+  makeConsoleChange: "operator",
   postPlan: ["operator", ({ stack }) => ({ stackId: stack, format_version: "1.2" })],
   pushReport: "operator",
   queueAllScans: "operator",

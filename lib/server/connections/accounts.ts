@@ -133,7 +133,7 @@ export const watchUnmanaged = action("administer", inventoryInput, async (actor,
 });
 
 export const accounts = query("administer", nothing, async () => {
-  const rows = await db().account.findMany({ orderBy: { name: "asc" }, include: { stacks: { select: { id: true } } } });
+  const rows = await db().account.findMany({ orderBy: { name: "asc" }, include: { stacks: { select: { id: true } }, lastEvent: true } });
   return rows.map((row) => {
     const { config, secrets } = accountOf(row);
     return {
@@ -141,6 +141,7 @@ export const accounts = query("administer", nothing, async () => {
       name: row.name,
       cloudId: row.cloudId,
       config,
+      lastEventAt: row.lastEvent?.receivedAt,
       storedSecrets: secretNames(secrets),
       inventoryStackId: row.stacks[0]?.id,
     };

@@ -1,21 +1,23 @@
 import { backendConfigSchema } from "../../../backends/config";
 import { accountConfigSchema, cloudModule, type SetupFile } from "../../../clouds";
-import { byId, query } from "../../access/operation";
+import { action, byId, nothing, query } from "../../access/operation";
 import { requireAccount } from "../../connections/stored";
 import { db } from "../../runtime";
+import { changeInConsole } from "./console-change";
 import { POLLING } from "./poller";
 import { addressOf, namedQueues } from "./queues";
 import { MALFORMED_KEPT_DAYS, malformedSince } from "./status";
 
 const MALFORMED_LISTED = 5;
 
-/** `elsewhere`: it names no queue, and its events come through another account's. `unpolled`: no worker is on it. */
-type Listening = "off" | "elsewhere" | "starting" | "listening" | "failing" | "unpolled";
+/** `unpolled`: no worker is on it. */
+type Listening = "off" | "starting" | "listening" | "failing" | "unpolled";
 
 export const accountEvents = query("administer", byId, async (_actor, { id }) => {
   const row = await requireAccount(id);
   const last = await db().lastEvent.findUnique({ where: { accountId: id } });
   const own = addressOf(row);
+  // An account that names no queue may get its events through another's.
   const other = !own && last ? (await namedQueues()).find(({ address }) => address === last.address) : undefined;
   const address = own ?? other?.address ?? "";
   const queue = await db().eventQueue.findUnique({ where: { address } });
@@ -27,7 +29,7 @@ export const accountEvents = query("administer", byId, async (_actor, { id }) =>
     const heardAt = Math.max(queue?.polledAt?.getTime() ?? 0, own ? row.updatedAt.getTime() : 0);
     if (Date.now() - heardAt > 3 * POLLING.noteEveryMs) return "unpolled";
     if (queue?.error) return "failing";
-    return other ? "elsewhere" : queue ? "listening" : "starting";
+    return queue ? "listening" : "starting";
   }
 
   return {
@@ -55,3 +57,5 @@ export const eventSetup = query("administer", byId, async (_actor, { id }): Prom
   );
   return (row.cloudId && cloudModule(config.cloud).events?.setup({ config, cloudId: row.cloudId, backends })) || [];
 });
+
+export const makeConsoleChange = action("scan:run", nothing, async (actor) => changeInConsole(actor.name));

@@ -1,0 +1,30 @@
+import type { AccountConfig, Cloud } from "@/lib/clouds/account";
+
+interface EventField {
+  /** Under the account's `events`. */
+  name: string;
+  label: string;
+  placeholder: string;
+  /** The Terraform's output that holds the value. */
+  output: string;
+}
+
+/** For the clouds that announce their changes. */
+export const EVENT_FIELDS: Partial<Record<Cloud, EventField>> = {
+  aws: {
+    name: "queueUrl",
+    label: "Queue URL",
+    placeholder: "https://sqs.us-east-1.amazonaws.com/123456789012/suture-events",
+    output: "queue_url",
+  },
+  gcp: {
+    name: "subscription",
+    label: "Pub/Sub subscription",
+    placeholder: "projects/shop-prod/subscriptions/suture-events",
+    output: "subscription",
+  },
+};
+
+export function queueNamedBy(config: AccountConfig | undefined): string | undefined {
+  return config && "events" in config ? Object.values(config.events ?? {})[0] : undefined;
+}
