@@ -69,7 +69,7 @@ export async function changeStaging(config: ClientConfig): Promise<void> {
 }
 
 /** For the services whose SDK Suture does not have. moto takes the account from the key, and checks no signature. */
-async function post(
+export async function post(
   { endpoint, region, credentials }: ClientConfig,
   service: string,
   path: string,
