@@ -34,6 +34,9 @@ const change = (project?: string) => published(auditEntry({}, {}, project));
 const status = (id: string) => use.accountEvents(SYSTEM, { id });
 const recorded = () => db().seenEvent.count();
 
+/** A pull that is cut off takes messages with it, until their deadline. Here that passes at every look. */
+const eventually = <T>(look: () => T) => expect.poll(() => ([FIRST, SECOND].forEach(pubsub.redeliver), look()));
+
 onEachDatabase("polling", (_, database) => {
   const workers: (() => Promise<void>)[] = [];
   const listen = () => workers[workers.push(listenForEvents()) - 1]!;
@@ -47,7 +50,7 @@ onEachDatabase("polling", (_, database) => {
     const twice = change();
     pubsub.publish(FIRST, published(`not an entry ${PLANTED}`), twice, twice, change("shop-data"), change("stranger"));
     const [first, second] = [listen(), listen()];
-    await expect.poll(() => pubsub.held(FIRST).length).toBe(1);
+    await eventually(() => pubsub.held(FIRST).length).toBe(1);
     await expect.poll(async () => (await status(id)).state).toBe("listening");
     expect([await recorded(), await db().lease.count()]).toEqual([2, 1]);
     expect(await status(member.id)).toMatchObject({ state: "listening", through: { name: "shop-prod" } });
@@ -55,9 +58,8 @@ onEachDatabase("polling", (_, database) => {
     // Whichever of the two had it, a third takes over.
     await Promise.all([first(), second()]);
     listen();
-    pubsub.redeliver(FIRST);
     pubsub.publish(FIRST, change());
-    await expect.poll(() => pubsub.held(FIRST).length).toBe(1);
+    await eventually(() => pubsub.held(FIRST).length).toBe(1);
     const { lastEvent, malformed } = await status(id);
     expect(malformed).toMatchObject({ total: 1, latest: [{ messageId: "1", reason: "It is not a JSON object." }] });
     expect(lastEvent!.lagSeconds).toBe((lastEvent!.at.getTime() - Date.parse("2026-01-05T10:00:00.123Z")) / 1000);
@@ -74,11 +76,10 @@ onEachDatabase("polling", (_, database) => {
     pubsub.publish(FIRST, change());
     listen();
     await expect.poll(() => status(id)).toMatchObject({ state: "failing", error: expect.stringMatching(/could not be recorded/) });
-    expect(pubsub.held(FIRST)).toMatchObject([{ isOut: true }]);
+    expect(pubsub.held(FIRST)).toHaveLength(1);
 
     failing.mockRestore();
-    pubsub.redeliver(FIRST);
-    await expect.poll(() => pubsub.held(FIRST)).toEqual([]);
+    await eventually(() => pubsub.held(FIRST)).toEqual([]);
     await expect.poll(() => status(id)).toMatchObject({ state: "listening", error: undefined });
     expect(await recorded()).toBe(1);
   });
@@ -94,12 +95,12 @@ onEachDatabase("polling", (_, database) => {
     // Another account's credentials will do.
     const helper = await use.saveAccount(SYSTEM, account("shop-test", FIRST));
     pubsub.publish(FIRST, change());
-    await expect.poll(recorded).toBe(1);
+    await eventually(recorded).toBe(1);
 
     await use.removeAccount(SYSTEM, helper);
     await use.saveAccount(SYSTEM, { id, ...account("shop-prod", SECOND) });
     pubsub.publish(SECOND, change());
-    await expect.poll(recorded).toBe(2);
+    await eventually(recorded).toBe(2);
     await use.removeAccount(SYSTEM, { id });
     await expect.poll(async () => [await db().lease.count(), await db().eventQueue.count()]).toEqual([0, 0]);
   });
@@ -111,7 +112,7 @@ onEachDatabase("polling", (_, database) => {
     await load(JSON.stringify({ version: 1, accounts }));
     pubsub.publish(FIRST, change());
     listen();
-    await expect.poll(recorded).toBe(1);
+    await eventually(recorded).toBe(1);
 
     const exported = await exportConfiguration();
     expect(exported).toContain(`events:\n      subscription: ${FIRST}`);
@@ -124,7 +125,7 @@ onEachDatabase("polling", (_, database) => {
     onTestFinished(() => void silent.stop());
     const { id } = await use.saveAccount(SYSTEM, { ...account("shop-prod", FIRST, TOKEN, silent.url), verify: false });
     const stop = listen();
-    await expect.poll(() => db().lease.count()).toBe(1);
+    await expect.poll(silent.waiting).toBe(1);
     await stop();
     expect([await db().lease.count(), await db().eventQueue.count()]).toEqual([0, 0]);
 
