@@ -3,6 +3,7 @@
 import { FileClock } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { toolOf } from "@/lib/report/actor";
 import type { OutputOf } from "@/lib/server/dispatch";
 import { PagedTable } from "../data/paged";
 import { useServerQuery } from "../data/use-server-query";
@@ -62,7 +63,9 @@ function ChangedBy({ finding: { changedBy, cause } }: { finding: Finding }): Rea
   return (
     <>
       {changedBy.name}
-      <Note>{changedBy.event}</Note>
+      <Note>
+        {changedBy.event} {toolOf(changedBy)}
+      </Note>
       <Note>
         <ExactTime at={changedBy.time} />
       </Note>

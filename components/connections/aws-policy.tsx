@@ -12,11 +12,7 @@ interface PolicyChoice {
 }
 
 function Policy(props: PolicyChoice & { region?: string }): ReactNode {
-  return (
-    <Loaded query={useServerQuery("awsPolicy", props)}>
-      {(policy) => <CopyBlock text={policy} />}
-    </Loaded>
-  );
+  return <Loaded query={useServerQuery("awsPolicy", props)}>{(policy) => <CopyBlock text={policy} />}</Loaded>;
 }
 
 /** The partition follows the first region typed into the same form. */

@@ -55,7 +55,9 @@ export function EventStatus({ account, status }: { account: Account; status: Sta
           </Notice>
         )}
         {state === "off" ? (
-          <p className="text-muted">Changes to this account are found at the next scan. Set up events to find them in seconds.</p>
+          <p className="text-muted">
+            Changes to this account are found at the next scan. Set up events to find them in seconds.
+          </p>
         ) : (
           <Facts
             rows={[

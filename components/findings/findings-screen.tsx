@@ -110,7 +110,20 @@ export function FindingsTable({
             className: "max-w-36 truncate text-muted",
             cell: ({ assignee }) => assignee?.name ?? "–",
           },
-          { head: "First seen", className: "text-muted", cell: ({ firstSeenAt }) => <Time at={firstSeenAt} /> },
+          {
+            head: "First seen",
+            className: "max-w-48 text-muted",
+            cell: ({ firstSeenAt, changedBy }) => (
+              <>
+                <Time at={firstSeenAt} />
+                {changedBy && (
+                  <span title={changedBy.name} className="block truncate text-xs">
+                    Changed by {changedBy.name}
+                  </span>
+                )}
+              </>
+            ),
+          },
         ]}
       />
       <Pager offset={offsetFromUrl(search)} total={total} onChange={(offset) => update({ offset: String(offset) })} />

@@ -9,13 +9,13 @@ import { Spinner } from "../ui/button";
 
 const SHOWN = 3;
 
-/** Shows what is being scanned, and reloads the page's data when a scan ends. */
+/** Shows what is being scanned, and reloads the page's data when a scan ends or an event changes a result. */
 export function ScanActivity(): ReactNode {
   const client = useQueryClient();
   const { data } = useServerQuery(
     "scanActivity",
     {},
-    { refetchInterval: (query) => (query.state.data?.total ? 1000 : 5000) },
+    { refetchInterval: ({ state: { data } }) => (data?.total ? 1000 : data?.hasEvents ? 2000 : 5000) },
   );
   const seen = useRef(data?.finishedAt);
   useEffect(() => {

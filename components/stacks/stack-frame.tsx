@@ -76,7 +76,9 @@ export function StackFrame({ id, children }: { id: string; children: (stack: Sta
               stack.kind === "pipeline" && stack.repository
                 ? [`/repositories/${stack.repository.id}/pipeline`, "Audit"]
                 : [`/stacks/${id}`, "Resources"],
-              ...(["terraform", "pushed"].includes(stack.kind) ? [[`/stacks/${id}/timeline`, "Timeline"] as const] : []),
+              ...(["terraform", "pushed"].includes(stack.kind)
+                ? [[`/stacks/${id}/timeline`, "Timeline"] as const]
+                : []),
               [`/stacks/${id}/scans`, "History"],
               ...(stack.permissions.includes("administer") ? [[`/stacks/${id}/settings`, "Settings"] as const] : []),
             ]}

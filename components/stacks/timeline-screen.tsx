@@ -36,7 +36,11 @@ function What({ entry, stackId }: { entry: Entry; stackId: string }): ReactNode 
           <span className="font-medium">{entry.action}</span> <span className="text-muted">in {entry.service}</span>
           {entry.addresses.map((resource) => (
             <Note key={resource}>
-              <Link href={`/stacks/${stackId}${searchOf({ q: resource })}`} prefetch={false} className="link font-mono">
+              <Link
+                href={`/stacks/${stackId}${searchOf({ inStack: stackId, resource })}`}
+                prefetch={false}
+                className="link font-mono"
+              >
                 {resource}
               </Link>
             </Note>

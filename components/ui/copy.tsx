@@ -26,7 +26,10 @@ export function CopyButton({ text, label = "Copy" }: { text: string; label?: str
 export function CopyBlock({ text, tall }: { text: string; tall?: boolean }): ReactNode {
   return (
     <div className="relative mt-2">
-      <pre tabIndex={0} className={clsx("overflow-auto rounded-md border bg-canvas p-3 text-xs", tall ? "max-h-120" : "max-h-56")}>
+      <pre
+        tabIndex={0}
+        className={clsx("overflow-auto rounded-md border bg-canvas p-3 text-xs", tall ? "max-h-120" : "max-h-56")}
+      >
         {text}
       </pre>
       <span className="absolute top-2 right-4">

@@ -33,6 +33,28 @@ test("from the overview down to a line", async ({ admin: page }) => {
   }
   await visit(page, `/stacks/${(await stackNamed(page, "data")).id}`);
   await expect(page.getByText("Full scan", { exact: true })).toBeVisible();
+
+  await test.step("each console change arrives on the open page, with its author", async () => {
+    await visit(page, "/findings?q=module.network");
+    const arrived = page.getByRole("row", { name: /Changed by Admin/ });
+    for (const count of [1, 2]) {
+      await page.getByRole("button", { name: "Make a console change" }).click();
+      await expect(arrived).toHaveCount(count);
+    }
+    await page.getByRole("button", { name: "Open", exact: true }).click();
+    await expect(page.getByText(/Admin calling CreateTags in the console/)).toBeVisible();
+    await visit(page, `/stacks/${(await stackNamed(page, "envs/production")).id}/timeline`);
+    await expect(page.getByRole("row", { name: /ModifySubnetAttribute.*Admin in the console/ })).toBeVisible();
+    await expect(page.getByRole("row", { name: /Commit Launch production/ })).toBeVisible();
+    await expectAccessible(page);
+    await visit(page, "/connections");
+    await page
+      .getByRole("row", { name: /^production/ })
+      .getByRole("link", { name: /just now|ago/ })
+      .click();
+    await expect(page.getByText("Listening", { exact: true })).toBeVisible();
+    await expectAccessible(page);
+  });
 });
 
 test("the tree, the filters and the command palette work by keyboard", async ({ admin: page }) => {

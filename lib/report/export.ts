@@ -1,4 +1,5 @@
 import type { Json } from "../base/json";
+import { actorText, toolName } from "./actor";
 import { CSV_TYPE, toCsv } from "./csv";
 import {
   addressOf,
@@ -39,6 +40,7 @@ const CSV_COLUMNS = [
   "cloud_changed_by",
   "cloud_changed_at",
   "forces_replacement",
+  "cloud_changed_with",
 ];
 
 /** Why a stack's list may be incomplete. */
@@ -46,8 +48,11 @@ function caveatsOf({ warning, notChecked = [] }: DigestStack): string[] {
   return warning ? [warning, ...notChecked] : notChecked;
 }
 
-function withReplacement({ summary, change }: Pick<DigestEntry, "summary" | "change">): string {
-  return change?.forcesReplacement ? `${summary}; this forces a replacement` : summary;
+function inFull({ summary, change, resource }: Pick<DigestEntry, "summary" | "change" | "resource">): string {
+  const { actor } = change ?? resource;
+  return [summary, change?.forcesReplacement && "this forces a replacement", actor && actorText(actor)]
+    .filter(Boolean)
+    .join("; ");
 }
 
 function csv(digest: Digest): string {
@@ -71,6 +76,7 @@ function csv(digest: Digest): string {
       line_author: stack.commits[location?.commit ?? ""]?.author,
       cloud_changed_by: (change ?? resource).actor?.name,
       cloud_changed_at: (change ?? resource).actor?.time,
+      cloud_changed_with: toolName((change ?? resource).actor),
       forces_replacement: change?.forcesReplacement ? "yes" : undefined,
     }),
   );
@@ -96,14 +102,14 @@ function markdown(digest: Digest): string {
   const lines = [`# ${text(digest.title)}`, "", `Made by Suture at ${digest.createdAt}.`];
   for (const stack of digest.stacks) {
     const one = { ...digest, stacks: [stack] };
-    const rows = entriesOf(one).map(({ severity, state, address, change, summary, location }) => {
+    const rows = entriesOf(one).map(({ severity, state, address, resource, change, summary, location }) => {
       const commit = stack.commits[location?.commit ?? ""];
       const cells = [
         state,
         severity,
         address,
         change?.field ?? "",
-        withReplacement({ summary, change }),
+        inFull({ summary, change, resource }),
         location ? `${location.file}:${location.line}` : "",
         commit ? `${commit.sha.slice(0, 7)} ${commit.subject}` : "",
       ];
@@ -135,7 +141,7 @@ function sarif(digest: Digest): string {
     description: resource.violation?.title ?? `A resource whose status is ${resource.status}`,
     severity,
     state,
-    message: `${`${address} ${change?.field ?? ""}`.trim()} in ${stack.name}: ${withReplacement({ summary, change })}`,
+    message: `${`${address} ${change?.field ?? ""}`.trim()} in ${stack.name}: ${inFull({ summary, change, resource })}`,
     file: location?.file,
     line: location?.line,
     identity: [stack.name, address, change?.field].filter(Boolean).join("/"),

@@ -1,3 +1,4 @@
+import { actorText } from "./actor";
 import { isInSyncInPart } from "./in-part";
 import { NOT_SEARCHED_LABELS, searchedText, typesText } from "./searches";
 import { styleText } from "node:util";
@@ -5,7 +6,6 @@ import type { Json } from "../base/json";
 import { primaryLocation } from "./observations";
 import {
   type Cause,
-  type CloudActor,
   type FieldChange,
   type Report,
   type ResourceResult,
@@ -159,10 +159,6 @@ function ignoreLines({ ignoredBy: rule }: FieldChange | ResourceResult): string[
   if (!rule) return [];
   const until = rule.expiresAt ? ` until ${rule.expiresAt.slice(0, 10)}` : "";
   return [`ignored by ${rule.file}:${rule.line}${until}: ${rule.reason}`];
-}
-
-function actorText({ name, event, time }: CloudActor): string {
-  return `by ${name}: ${event} at ${time}`;
 }
 
 function closingCount({ stackName, resources, summary }: Report, paint: Paint): string {

@@ -75,7 +75,9 @@ onEachDatabase("polling", (_, database) => {
     onTestFinished(() => failing.mockRestore());
     pubsub.publish(FIRST, change());
     listen();
-    await expect.poll(() => status(id)).toMatchObject({ state: "failing", error: expect.stringMatching(/could not be recorded/) });
+    await expect
+      .poll(() => status(id))
+      .toMatchObject({ state: "failing", error: expect.stringMatching(/could not be recorded/) });
     expect(pubsub.held(FIRST)).toHaveLength(1);
 
     failing.mockRestore();

@@ -84,7 +84,11 @@ beforeAll(async () => {
   const production = accountAt(proxy.url);
   production.config.regions.push("eu-west-1");
   const read = { method: "keys" as const, accessKeyId: archive.credentials.accessKeyId };
-  const other = { ...accountAt(proxy.url), name: "archive", config: { ...accountAt(proxy.url).config, read, write: read } };
+  const other = {
+    ...accountAt(proxy.url),
+    name: "archive",
+    config: { ...accountAt(proxy.url).config, read, write: read },
+  };
   ids.production = (await use.saveAccount(SYSTEM, production)).id;
   ids.archive = (await use.saveAccount(SYSTEM, other)).id;
   const backend = await use.saveBackend(SYSTEM, bucketAt(proxy.url, "states"));
@@ -93,7 +97,12 @@ beforeAll(async () => {
 
   const states = await Promise.all([
     apply(await rootOf(bridge!, buckets!.terraform, ESTATE), moto.config(), `-var=member_accounts=["${ARCHIVE}"]`),
-    apply(await rootOf(trail!, member!.terraform), archive, "-var=trail_bucket=trail", "-var=trail_key_arn=arn:aws:kms:us-east-1:222222222222:key/1"),
+    apply(
+      await rootOf(trail!, member!.terraform),
+      archive,
+      "-var=trail_bucket=trail",
+      "-var=trail_key_arn=arn:aws:kms:us-east-1:222222222222:key/1",
+    ),
   ]);
   [urls.production, urls.archive] = states.map(({ outputs }) => outputs.queue_url.value);
   state = { ...states[0], resources: states[0].resources.filter(({ name }: any) => name === "app") };
@@ -105,8 +114,15 @@ beforeAll(async () => {
   await db().stack.update({ where: { id: ids.stack }, data: { settings: { depth: "quick" } } });
   await use.queueScan(SYSTEM, { stackId: ids.stack });
   await scansToFinish();
-  for (const [name, account] of [["production", production], ["archive", other]] as const)
-    await use.saveAccount(SYSTEM, { ...account, id: ids[name], config: { ...account.config, events: { queueUrl: urls[name] } } });
+  for (const [name, account] of [
+    ["production", production],
+    ["archive", other],
+  ] as const)
+    await use.saveAccount(SYSTEM, {
+      ...account,
+      id: ids[name],
+      config: { ...account.config, events: { queueUrl: urls[name] } },
+    });
   stopListening = listenForEvents();
   // The state's first write is on the queue. Its scan must not be what finds a test's change.
   await expect.poll(async () => (await use.timeline(SYSTEM, { stackId: ids.stack, kind: "apply" })).total).toBe(1);
@@ -122,10 +138,12 @@ afterAll(async () => {
 test("an event on the bus becomes a finding with its actor, and other findings stay open", async () => {
   const before = await findingOn("old");
   await putOnBus(moto.config(), await shorten("web"));
-  await expect.poll(() => findingOn("web")).toMatchObject({
-    field: "retention_in_days",
-    changedBy: { name: "on-call@example.com", via: "console", event: "PutRetentionPolicy" },
-  });
+  await expect
+    .poll(() => findingOn("web"))
+    .toMatchObject({
+      field: "retention_in_days",
+      changedBy: { name: "on-call@example.com", via: "console", event: "PutRetentionPolicy" },
+    });
   expect(await findingOn("old")).toMatchObject({ id: before!.id, state: "open", changedBy: null });
   expect(await use.accountEvents(SYSTEM, { id: ids.production })).toMatchObject({ state: "listening", lastEvent: {} });
   expect(await everythingStored()).not.toContain(PLANTED);
@@ -171,7 +189,8 @@ test("the connection test checks the queue, and never calls the host of its URL"
   const elsewhere = await startProxy(moto.url);
   onTestFinished(() => void ((proxy.intercept = undefined), elsewhere.stop()));
   const account = accountAt(proxy.url);
-  const check = (queueUrl: string) => use.testAccount(SYSTEM, { ...account, config: { ...account.config, events: { queueUrl } } });
+  const check = (queueUrl: string) =>
+    use.testAccount(SYSTEM, { ...account, config: { ...account.config, events: { queueUrl } } });
   const queueUrl = `${elsewhere.url}/${MOTO_ACCOUNT}/suture-events-unread`;
   expect(await check(queueUrl)).toMatchObject({ readsEvents: true });
   expect(elsewhere.calls).toEqual([]);

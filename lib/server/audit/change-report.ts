@@ -1,3 +1,4 @@
+import { toolName } from "../../report/actor";
 import { nothing, paging, query } from "../access/operation";
 import { labelsOf } from "../access/scope";
 import { db } from "../runtime";
@@ -54,5 +55,6 @@ export const exportChanges = query("read", changeFilterSchema, async (actor, fil
     repair_ended_at: ofRepairs(({ finishedAt }) => finishedAt?.toISOString()),
     finding_id: ({ finding }) => finding?.id,
     surgery_id: ofRepairs(({ id }) => id),
+    cloud_changed_with: ({ finding }) => toolName(finding?.changedBy),
   });
 });

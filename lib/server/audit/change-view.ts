@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SEVERITIES } from "../../report/severity";
 import { SURGERY_STATUSES } from "../surgeries/status";
+import { changedBySchema } from "../findings/changed-by";
 
 const repairSchema = z.object({
   id: z.string(),
@@ -33,10 +34,7 @@ export const changeViewSchema = z.object({
       severity: z.enum(SEVERITIES),
       summary: z.string(),
       lineAuthor: z.string().nullable().describe("Who last changed the line of code, not who changed the cloud."),
-      changedBy: z
-        .object({ name: z.string(), event: z.string(), time: z.string() })
-        .nullable()
-        .describe("From the cloud's audit log, where that names someone."),
+      changedBy: changedBySchema,
       firstSeenAt: z.date(),
       lastSeenAt: z.date(),
       outcome: z.enum(["open", "ignored", "resolved", "replaced", "stack-removed"]),

@@ -1,13 +1,13 @@
 /** What changed in a period, and who approved it. It reads only records that outlive their stack. */
 import { z } from "zod";
 import { SEVERITIES } from "../../report/severity";
-import type { CloudActor } from "../../report/types";
 import type { Page } from "../access/operation";
 import { type Actor, labelSchema } from "../access/roles";
 import { labelsOf } from "../access/scope";
 import { chunks } from "../db/chunks";
 import type { Occurrence, Prisma } from "../db/client";
 import { oneOrMore } from "../findings/filter";
+import { changedBy } from "../findings/changed-by";
 import { db } from "../runtime";
 import { type RecordedStack, recordedStacks } from "../stacks/recorded";
 import { hasLapsed } from "../surgeries/rules";
@@ -139,7 +139,6 @@ async function viewsOf(occurrences: Occurrence[], { stacks, removedAt }: Selecti
   return occurrences.map((occurrence) => {
     const { id, findingId, stackId, openedAt, endedAt, lastSeenAt } = occurrence;
     const { address, field, account, region, status, cause, summary } = occurrence;
-    const actor = occurrence.actor as CloudActor | null;
     return {
       id,
       ...placeOf(stacks.get(stackId)!, labelsOf(occurrence)),
@@ -147,7 +146,7 @@ async function viewsOf(occurrences: Occurrence[], { stacks, removedAt }: Selecti
         ...{ id: findingId, address, field, account, region, status, cause, summary, lastSeenAt },
         severity: SEVERITIES[occurrence.severity] ?? "medium",
         lineAuthor: occurrence.author,
-        changedBy: actor?.name ? { name: actor.name, event: actor.event, time: actor.time } : null,
+        changedBy: changedBy(occurrence.actor),
         firstSeenAt: openedAt,
         ...endingOf(occurrence, ignores.get(findingId), removedAt.get(stackId)),
       },

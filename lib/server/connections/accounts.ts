@@ -133,7 +133,10 @@ export const watchUnmanaged = action("administer", inventoryInput, async (actor,
 });
 
 export const accounts = query("administer", nothing, async () => {
-  const rows = await db().account.findMany({ orderBy: { name: "asc" }, include: { stacks: { select: { id: true } }, lastEvent: true } });
+  const rows = await db().account.findMany({
+    orderBy: { name: "asc" },
+    include: { stacks: { select: { id: true } }, lastEvent: true },
+  });
   return rows.map((row) => {
     const { config, secrets } = accountOf(row);
     return {

@@ -3,6 +3,7 @@ import { SEVERITIES } from "../../report/severity";
 import { type Cause, CAUSES } from "../../report/types";
 import type { Prisma } from "../db/client";
 import { STACK_KINDS, type StackKind } from "../stacks/settings";
+import { changedBy, changedBySchema } from "./changed-by";
 import { FINDING_STATES, FINDING_STATUSES, type FindingState } from "./filter";
 import { type Resolution, RESOLUTIONS } from "./resolution";
 
@@ -23,6 +24,7 @@ export const findingViewSchema = z.object({
   regressed: z.boolean(),
   summary: z.string(),
   author: z.string().nullable().describe("Who last changed the line of code, which is not who changed the cloud."),
+  changedBy: changedBySchema,
   assignee: z.object({ id: z.string(), name: z.string() }).nullable(),
   scanId: z.string(),
   firstSeenAt: z.date(),
@@ -44,7 +46,6 @@ export const FOR_VIEW = {
   omit: {
     detail: true,
     search: true,
-    actor: true,
     actorDueAt: true,
     ignoreRuleId: true,
     secondsOpen: true,
@@ -55,11 +56,13 @@ export const FOR_VIEW = {
 
 export function viewOf({
   stack,
+  actor,
   assigneeId: _assigneeId,
   ...row
 }: Prisma.FindingGetPayload<typeof FOR_VIEW>): FindingView {
   return {
     ...row,
+    changedBy: changedBy(actor),
     stackName: stack.name,
     stackKind: stack.kind as StackKind,
     status: row.status as FindingView["status"],

@@ -111,5 +111,5 @@ export const scanActivity = query("read", nothing, async (actor) => {
   ]);
   const { lastScanAt, lastRereadAt } = latest._max;
   const finishedAt = lastRereadAt && lastRereadAt > (lastScanAt ?? new Date(0)) ? lastRereadAt : lastScanAt;
-  return { active: active.map(viewOf), total, finishedAt };
+  return { active: active.map(viewOf), total, finishedAt, hasEvents: (await db().eventQueue.count()) > 0 };
 });

@@ -15,6 +15,7 @@ import { notify } from "../notifications/notify";
 import { reviewAgainAfterScan } from "../reviews/queue";
 import { db, seal, transaction } from "../runtime";
 import { warnOfReplacedState } from "../stacks/warnings";
+import { noteApply } from "../timeline/milestones";
 import { prepareEvidence, storeEvidence } from "./evidence";
 import { keyOf, prepareVersions, resultOf, storeVersions, withKnownAccounts } from "./resource-versions";
 import type { ScanResult } from "./runner";
@@ -133,6 +134,7 @@ export async function recordResult(scan: Scan, result: ScanResult, asked: Pace[]
     await reviewAgainAfterScan(tx, stack);
     // A report that was overtaken rightly holds an older state.
     if (newer.length === 0) await warnOfReplacedState(tx, scan, report);
+    await noteApply(tx, scan, report);
     await tx.stack.update({
       where: { id: stack.id },
       data: {

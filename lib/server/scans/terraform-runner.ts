@@ -9,6 +9,7 @@ import { isReread } from "../events/rereads";
 import { db, unseal } from "../runtime";
 import { openStack } from "../stacks/open-stack";
 import { settingsOf } from "../stacks/settings";
+import { noteCommits } from "../timeline/milestones";
 import { prepareTogether } from "./cohort";
 import { type PostedPlan, scanPostedPlan } from "./posted-plan";
 import { compareAgain, type Compared } from "./reread";
@@ -65,6 +66,7 @@ export const terraformRunner: ScanRunner = async (context) => {
   const { report, evidence, memory, recheck } = await resultOf(stack, comparison);
   const { state, whyStale } = await stack.snapshot();
   await indexState(context.stack.id, state, report);
+  if (!isAgain) await noteCommits(context.stack, stack);
   // Without events, nothing would use what it keeps.
   const isWanted = isAgain || (report.mode !== "deep" && (await db().eventQueue.count()) > 0);
   if (isWanted) await keepWarm(context.stack, stack, comparison);

@@ -3,7 +3,7 @@ import type { Report } from "../../report/types";
 import type { Stack } from "../../stack/types";
 import type { Scan, Stack as StackRow, Tx } from "../db/client";
 import { db, transaction } from "../runtime";
-import type { Heading } from "../scans/view";
+import { lastKnownState } from "../stacks/warnings";
 
 const COMMITS_KEPT = 100;
 const LONGEST_SUBJECT = 300;
@@ -31,9 +31,15 @@ export async function noteCommits({ id: stackId, reportScanId }: StackRow, stack
 }
 
 /** A newer state than the last scan saw. Where the bucket announced the write, that is on the timeline already. */
-export async function noteApply(tx: Tx, { id, stackId }: Scan, now: Report, before: Heading): Promise<void> {
-  if (!now.state || now.state.serial <= (before.state?.serial ?? Infinity)) return;
-  if (await tx.stackEvent.count({ where: { stackId, kind: "state", at: { gte: new Date(before.startedAt) } } })) return;
-  const data = { stackId, kind: "apply", key: id, at: new Date(now.startedAt), text: String(now.state.serial) };
-  await tx.milestone.create({ data });
+export async function noteApply(tx: Tx, { id, stackId, number }: Scan, { state, startedAt }: Report): Promise<void> {
+  if (!state?.lineage || state.serial <= ((await lastKnownState(tx, stackId, number))?.serial ?? Infinity)) return;
+  const { _max: last } = await tx.scan.aggregate({
+    where: { stackId, status: "succeeded", number: { lt: number } },
+    _max: { startedAt: true },
+  });
+  if (await tx.stackEvent.count({ where: { stackId, kind: "state", at: { gte: last.startedAt ?? undefined } } }))
+    return;
+  await tx.milestone.create({
+    data: { stackId, kind: "apply", key: id, at: new Date(startedAt), text: String(state.serial) },
+  });
 }

@@ -42,7 +42,9 @@ const scanned =
     const where = { stackId, kind };
     const rows = await db().milestone.findMany({ where, orderBy: [{ at: "desc" }, { key: "asc" }], take });
     const items = rows.map(({ key: id, at, text, author }): Entry => {
-      return kind === "apply" ? { kind, id, at, serial: text } : { kind, id, at, sha: id, subject: text, author: author! };
+      return kind === "apply"
+        ? { kind, id, at, serial: text }
+        : { kind, id, at, sha: id, subject: text, author: author! };
     });
     return { items, total: await db().milestone.count({ where }) };
   };

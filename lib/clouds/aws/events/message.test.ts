@@ -133,12 +133,21 @@ test("a log file's good records outlast a bad one, and a bad file says why", asy
 
 test("a queue's URL gives its region, and must be a standard queue's", () => {
   const parse = (queueUrl: string) =>
-    AWS_ACCOUNT.schema.safeParse({ cloud: "aws", regions: ["us-east-1"], read: { method: "ambient" }, events: { queueUrl } });
+    AWS_ACCOUNT.schema.safeParse({
+      cloud: "aws",
+      regions: ["us-east-1"],
+      read: { method: "ambient" },
+      events: { queueUrl },
+    });
   const regionOf = (host: string) => queueOf(parse(` https://${host}/123456789012/q\r\n`).data!).region;
   expect(
     ["sqs.eu-west-1.amazonaws.com", "cn-north-1.queue.amazonaws.com.cn", "queue.amazonaws.com"].map(regionOf),
   ).toEqual(["eu-west-1", "cn-north-1", "us-east-1"]);
-  for (const url of ["arn:aws:sqs:us-east-1:123456789012:q", "https://a@b/123456789012/q", "https://b/123456789012/q.fifo"])
+  for (const url of [
+    "arn:aws:sqs:us-east-1:123456789012:q",
+    "https://a@b/123456789012/q",
+    "https://b/123456789012/q.fifo",
+  ])
     expect(parse(url).error?.message).toMatch(/standard queue's URL/);
 });
 
@@ -149,9 +158,13 @@ test("whatever a message holds, it parses the same wrapped or with a BOM, and it
     .dictionary(fc.constantFrom("Records", "s3Bucket", "s3ObjectKey", "detail", "detail-type"), fc.jsonValue())
     .map((value) => JSON.stringify(value));
   const cut = fc.tuple(records, fc.nat(400)).map(([body, length]) => body.slice(0, length));
-  const withoutTimes = (body: string) => JSON.stringify(parseMessage(body), (key, value) => (key === "time" ? 0 : value));
+  const withoutTimes = (body: string) =>
+    JSON.stringify(parseMessage(body), (key, value) => (key === "time" ? 0 : value));
   const holds = (body: string) => {
-    expect([withoutTimes(throughSns(body)), withoutTimes(`\uFEFF${body}\r\n`)]).toEqual([withoutTimes(body), withoutTimes(body)]);
+    expect([withoutTimes(throughSns(body)), withoutTimes(`\uFEFF${body}\r\n`)]).toEqual([
+      withoutTimes(body),
+      withoutTimes(body),
+    ]);
     const kept = JSON.stringify(parseMessage(body), (key, value) => (key === "candidates" ? undefined : value));
     expect(kept).not.toContain(PLANTED);
   };

@@ -24,7 +24,12 @@ test("an entry becomes an event", () => {
 
 test("a long operation counts at its end", () => {
   const counts = (flags: object) => Boolean(eventOf({}, { operation: { id: "op-1", ...flags } }));
-  expect([{ first: true }, {}, { last: true }, { first: true, last: true }].map(counts)).toEqual([false, false, true, true]);
+  expect([{ first: true }, {}, { last: true }, { first: true, last: true }].map(counts)).toEqual([
+    false,
+    false,
+    true,
+    true,
+  ]);
 });
 
 test.each([
@@ -40,10 +45,16 @@ test.each([
 test.each([
   [{ principalEmail: ROBOT }, ROBOT],
   [
-    { principalEmail: ROBOT, serviceAccountDelegationInfo: [{ firstPartyPrincipal: { principalEmail: "a@example.com" } }] },
+    {
+      principalEmail: ROBOT,
+      serviceAccountDelegationInfo: [{ firstPartyPrincipal: { principalEmail: "a@example.com" } }],
+    },
     "a@example.com",
   ],
-  [{ principalSubject: "principal://iam.googleapis.com/locations/global/workforcePools/staff/subject/on-call" }, "on-call"],
+  [
+    { principalSubject: "principal://iam.googleapis.com/locations/global/workforcePools/staff/subject/on-call" },
+    "on-call",
+  ],
   [{}, undefined],
 ])("the person behind %j is %s", (authenticationInfo, person) => {
   expect(eventOf({ authenticationInfo }).actor.person).toBe(person);
