@@ -6,6 +6,7 @@ import { resultOf } from "../../scan/scan";
 import type { Stack } from "../../stack/types";
 import { indexState } from "../events/name-index";
 import { isReread } from "../events/rereads";
+import { log } from "../log";
 import { db, unseal } from "../runtime";
 import { openStack } from "../stacks/open-stack";
 import { settingsOf } from "../stacks/settings";
@@ -66,7 +67,8 @@ export const terraformRunner: ScanRunner = async (context) => {
   const { report, evidence, memory, recheck } = await resultOf(stack, comparison);
   const { state, whyStale } = await stack.snapshot();
   await indexState(context.stack.id, state, report);
-  if (!isAgain) await noteCommits(context.stack, stack);
+  if (!isAgain)
+    await noteCommits(context.stack, stack).catch((err: unknown) => log.warn({ err }, "the timeline lacks commits"));
   // Without events, nothing would use what it keeps.
   const isWanted = isAgain || (report.mode !== "deep" && (await db().eventQueue.count()) > 0);
   if (isWanted) await keepWarm(context.stack, stack, comparison);

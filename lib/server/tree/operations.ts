@@ -74,11 +74,7 @@ export const resource = query(
     const scan = upTo && (await scansBefore(db(), { stackId, number: upTo.number + 1 }))(key);
     const version = scan && (await db().resourceVersion.findFirst({ where: { ...asOf(scan), key } }));
     if (!scan || !version) throw notFound("resource");
-    const findings = await db().finding.findMany({
-      where: { stackId, address: key },
-      ...FOR_VIEW,
-      omit: { ...FOR_VIEW.omit, actor: false },
-    });
+    const findings = await db().finding.findMany({ where: { stackId, address: key }, ...FOR_VIEW });
     return {
       inspection: await inspect(
         actor,
@@ -86,7 +82,7 @@ export const resource = query(
         scan,
         withActors(resultOf(version), findings.filter(await openedBy(scan))),
       ),
-      findings: findings.map(({ actor: _actor, ...row }) => viewOf(row)),
+      findings: findings.map(viewOf),
       stackName: stack.name,
       stackKind: stack.kind,
       stackError: !scanId && stack.health === "failed" ? stack.lastError : null,
