@@ -35,13 +35,14 @@ export function sentenceFor(resource: ResourceResult, change?: FieldChange): str
   }
 }
 
-function wholeResource({ status, reason, compared }: ResourceResult): string {
+function wholeResource({ status, reason, compared, adoptedBy }: ResourceResult): string {
   switch (status) {
     case "missing":
       return reason ?? "This resource should exist, and the cloud has confirmed that it does not.";
     case "orphaned":
       return "This resource is in the state but no longer in the code, so the next apply will destroy it.";
     case "unmanaged":
+      if (adoptedBy) return `This resource is adopted by ${adoptedBy}, waiting for an apply.`;
       return "This resource exists in the cloud, and no registered state manages it.";
     case "unchecked":
       return `This resource was not checked. ${reason ?? ""}`;

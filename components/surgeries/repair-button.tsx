@@ -1,8 +1,9 @@
 "use client";
 
-import { Wrench } from "lucide-react";
+import { CircleArrowDown, Wrench } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import { isAdoptable } from "@/lib/report/observations";
 import type { SurgeryKind } from "@/lib/surgery/plan/schema";
 import { useServerQuery } from "../data/use-server-query";
 import type { Finding } from "../findings/finding-state";
@@ -45,8 +46,8 @@ const REMEDIES: Remedy[] = [
     kind: "adopt",
     label: "Adopt into a stack",
     changes: "code",
-    effect: "Writes import and resource blocks for it, as a commit on a new branch.",
-    suits: ({ status }) => status === "unmanaged",
+    effect: "Writes import and resource blocks, with each resource's parts, as one commit on a new branch.",
+    suits: isAdoptable,
   },
   {
     kind: "excise",
@@ -111,9 +112,11 @@ export function RepairButton({ findings }: { findings: Finding[] }): ReactNode {
   const remedies = REMEDIES.filter(({ suits }) => open.some(suits));
   if (remedies.length === 0) return null;
   const comesFromCode = open.some(({ cause }) => cause === "unapplied" || cause === "undetermined");
+  const isAdoption = remedies.every(({ kind }) => kind === "adopt");
+  const title = open.length === 1 ? "Choose a remedy" : `Choose a remedy for ${plural(open.length, "finding")}`;
   return (
     <Dialog
-      title={open.length === 1 ? "Choose a remedy" : `Choose a remedy for ${plural(open.length, "finding")}`}
+      title={isAdoption ? `Adopt ${plural(open.filter(isAdoptable).length, "resource")}` : title}
       description={
         <>
           Nothing changes until you have read the plan and it is approved.
@@ -122,8 +125,8 @@ export function RepairButton({ findings }: { findings: Finding[] }): ReactNode {
         </>
       }
       trigger={
-        <Button variant="primary" icon={<Wrench />}>
-          Repair
+        <Button variant="primary" icon={isAdoption ? <CircleArrowDown /> : <Wrench />}>
+          {isAdoption ? "Adopt" : "Repair"}
         </Button>
       }
     >

@@ -68,7 +68,7 @@ test("an unmanaged resource is adopted on a branch, after its patch is read in M
   const [finding, owner] = [await findingLike(page, "example-customer-export"), await findingLike(page, "t3.2xlarge")];
   await visit(page, "/findings?q=example-customer-export");
   await page.getByLabel("Select all on this page").check();
-  await page.getByRole("button", { name: "Repair", exact: true }).click();
+  await page.getByRole("button", { name: "Adopt", exact: true }).click();
   await page.getByLabel("Stack that is to manage it").selectOption(owner.stackId);
   await page.getByRole("button", { name: "Preview the plan" }).click();
   await expect(page.locator(".monaco-diff-editor")).toContainText("aws_s3_bucket.example_customer_export");

@@ -30,6 +30,7 @@ export function fakeProvider(
     }),
     listableTypes: async () => ({}),
     list: async () => ({ items: [] }),
+    planNew: async (_, config) => ({ planned: convertConfig(schema, config), unknownPaths: [] }),
     validate: async () => {},
     apply: () => Promise.reject(new Error("A scan applied a plan.")),
     release() {},

@@ -6,6 +6,7 @@ const FIRST = [
   "clouds/aws/oracle",
   "package/tarball",
   "providers/estate",
+  "surgery/adopt",
   "surgery/revert",
   "parts/oracle",
   "surgery/excise-s3",

@@ -7,7 +7,7 @@ import { DataFolder } from "../surgery/local/data-folder";
 import { makePlanFile, optionsOf, readPlanFile } from "../surgery/local/plan-file";
 import { openLocalStack } from "../stack/local/open";
 import { planSurgery, planUndo } from "../surgery/plan/planner";
-import { describeAlsoManaged, destroyedBy, type Plan, type SurgeryRequest } from "../surgery/plan/schema";
+import { describeAlsoManaged, destroyedBy, MAX_TARGETS, type Plan, type SurgeryRequest } from "../surgery/plan/schema";
 import { describeShared, formatPlan, printable } from "../surgery/plan/text";
 import { checkPolicy } from "../surgery/policy/check";
 import type { Stack } from "../stack/types";
@@ -16,8 +16,11 @@ import type { PlanFlags } from "./surgery";
 const data = new DataFolder();
 
 export function runPlan(dir: string, options: LocalOptions, request: SurgeryRequest, flags: PlanFlags): Promise<void> {
+  const mayLeaveOut = request.targets.length > 1;
+  if (mayLeaveOut && request.kind !== "adopt") throw new UserError(`To ${request.kind}, name one resource.`);
+  if (request.targets.length > MAX_TARGETS) throw new UserError(`Adopt at most ${MAX_TARGETS} resources at a time.`);
   return writePlan(dir, options, flags, (stack) =>
-    planSurgery({ ...stack, isQuick: flags.quick }, request, data.vault),
+    planSurgery({ ...stack, isQuick: flags.quick }, request, data.vault, undefined, { mayLeaveOut }),
   );
 }
 

@@ -23,6 +23,7 @@ export function addSurgeryCommands(program: Command): void {
     .argument("<dir>", "the root module or Terragrunt unit")
     .addArgument(new Argument("<kind>", "the remedy").choices(["revert", "accept", "excise", "adopt"]))
     .argument("<target>", "one instance's address, or a CRN")
+    .argument("[more...]", "more CRNs, to adopt on the same branch")
     .option("--field <name>", "repair only this field; repeatable", collect)
     .option("--allow-shared", "go on although it changes other instances, or what another state manages too")
     .addOption(
@@ -32,11 +33,11 @@ export function addSurgeryCommands(program: Command): void {
     .option("--confirm <address>", "an address that the saved plan may destroy or replace; repeatable", collect)
     .requiredOption("--out <file>", "where to write the plan");
   const stackOptions = addStackFlags(plan);
-  plan.action(async (dir: string, kind: SurgeryKind, target: string, flags: PlanFlags) =>
+  plan.action(async (dir: string, kind: SurgeryKind, target: string, more: string[], flags: PlanFlags) =>
     (await work()).runPlan(
       dir,
       stackOptions(),
-      { kind, targets: [{ target, fields: flags.field }], deep: flags.deep },
+      { kind, targets: [target, ...more].map((target) => ({ target, fields: flags.field })), deep: flags.deep },
       flags,
     ),
   );

@@ -53,7 +53,7 @@ export function planAdoption(
   const { $ignore, ...finished } = adopt.finish?.(body, live) ?? body;
   return {
     type: kind.type,
-    importId: adopt.importId?.(live, id) ?? id,
+    importId: kind.importId?.(live, id) ?? id,
     body: pruned(finished, adopt.blocks ?? []),
     blocks: adopt.blocks ?? [],
     ignoreChanges: [...new Set([...ignoreChanges, ...(($ignore as string[] | undefined) ?? [])])],

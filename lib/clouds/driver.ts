@@ -7,6 +7,7 @@ import type { Claim } from "../drift/field";
 import type { CloudActor } from "../report/types";
 import type { Access, Account, AccountConfig, Cloud, Identity } from "./account";
 import type { EventsModule } from "./events";
+import type { ImportRule } from "./import-rule";
 import type { Kind, AccountRegion } from "./kind";
 import type { ListingRules, Survey } from "./listing";
 import type { Parent } from "./part";
@@ -27,6 +28,7 @@ export interface CloudModule {
   typePrefix: string;
   kinds: Kind[];
   accountRegion(type: string, attributes: Attributes): AccountRegion;
+  importRules?: Record<string, ImportRule>;
   /** Its table of parts. */
   parents?: Parent[];
   /** Set where its provider can list resources. Its driver then has `survey`. */

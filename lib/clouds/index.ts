@@ -7,6 +7,7 @@ export { providerLimitOn, SAVED_PLAN } from "./provider-limits";
 export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
 export type { BlockAccount } from "./driver";
 export type * from "./events";
+export type { ImportedPart } from "./import-rule";
 export { idOf, type Failure, type Kind, type AccountRegion, type Reading, type Target } from "./kind";
 export {
   withRemovals,
@@ -30,6 +31,7 @@ export {
   crnOf,
   hasAuditLog,
   hasClaims,
+  importRuleOf,
   isCloudVariable,
   kindOf,
   moduleOf,

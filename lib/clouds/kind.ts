@@ -56,12 +56,13 @@ export interface KindOf<Api> {
   foreign?(live: Attributes, api: Api): boolean | Promise<boolean>;
   /** What makes an unmanaged one public, as a sentence. */
   exposure?(live: Attributes, api: Api): Promise<string | undefined>;
-  /** The arguments that Adopt writes besides the compared fields. Absent when it cannot be adopted. */
+  /** What an import block names it by, where that is not the id in its CRN. */
+  importId?(live: Attributes, id: string): string;
+  /** The arguments that Adopt writes with no provider, besides the compared fields. Absent where it needs one. */
   adopt?: {
     arguments: string[];
     /** Which of the written names are nested blocks, at any depth. */
     blocks?: string[];
-    importId?(live: Attributes, id: string): string;
     /** Last changes to the body; `$ignore` adds to `ignore_changes`. May throw a `UserError` saying why not. */
     finish?(body: Attributes, live: Attributes): Attributes;
   };

@@ -7,6 +7,7 @@ import { formatCrn, type Crn } from "./crn";
 import { DIGITALOCEAN } from "./digitalocean";
 import type { CloudModule } from "./driver";
 import { GCP } from "./gcp";
+import type { ImportRule } from "./import-rule";
 import type { Kind, AccountRegion } from "./kind";
 import type { Parent } from "./part";
 import { PROXMOX } from "./proxmox";
@@ -28,6 +29,10 @@ const PARENT_BY_TYPE = new Map(PARENTS.flatMap((one) => [one.type, ...(one.alias
 
 export function parentOfType(type: string): Parent | undefined {
   return PARENT_BY_TYPE.get(type);
+}
+
+export function importRuleOf(type: string): ImportRule {
+  return moduleOf(type)?.importRules?.[kindOf(type)?.type ?? type] ?? {};
 }
 
 /** Whether a resource of this type can own a part of another. */

@@ -137,6 +137,8 @@ export interface HostedProvider {
    * An argument that the schema lacks is refused.
    */
   plan(prior: ProviderObject, config: JsonObject, signal?: AbortSignal): Promise<ProviderPlan>;
+  /** What an apply of `config` would create, which shows the provider's defaults. */
+  planNew(type: string, config: JsonObject): Promise<Pick<ProviderPlan, "planned" | "unknownPaths">>;
   /** Rejects when the provider would refuse `config`, which is written as for `plan`. Reads no cloud. */
   validate(type: string, config: JsonObject, signal?: AbortSignal): Promise<void>;
   /**

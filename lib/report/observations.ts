@@ -15,6 +15,13 @@ const WHOLE_RESOURCE = {
   unmanaged: "In no state",
 };
 
+const ADOPTED_BY = "Adopted by";
+
+/** Whether a finding is about a resource that no state manages and no stack is about to import. */
+export function isAdoptable({ status, summary }: { status: string; summary: string }): boolean {
+  return status === "unmanaged" && !summary.startsWith(ADOPTED_BY);
+}
+
 export function observationsOf(resource: ResourceResult): Observation[] {
   const { ignored: _ignored, compared: _compared, notCompared: _notCompared, fellBack: _fellBack, ...rest } = resource;
   if (resource.violation) return [{ resource: rest }];
@@ -36,6 +43,10 @@ export function shortValue(value: Json, length = 80): string {
 
 export function summarize({ resource, change }: Observation): string {
   if (resource.violation) return resource.violation.message;
+  if (resource.adoptedBy) {
+    const waiting = `${ADOPTED_BY} ${resource.adoptedBy}, waiting for an apply`;
+    return resource.exposure ? `${waiting}, and public. ${resource.exposure}` : waiting;
+  }
   if (resource.exposure) return `${WHOLE_RESOURCE.unmanaged}, and public. ${resource.exposure}`;
   if (!change) return WHOLE_RESOURCE[resource.status as keyof typeof WHOLE_RESOURCE];
   if (change.sensitive) return "A sensitive value changed";

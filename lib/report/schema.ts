@@ -89,6 +89,7 @@ const resource = z
     exposure: sentence.optional(),
     importAs: importAs.optional(),
     arn: label.optional(),
+    adoptedBy: label.optional(),
     parts: z.array(z.object({ type: label, name: label, importAs })).optional(),
     status: z.enum(RESOURCE_STATUSES),
     reason: sentence.optional(),

@@ -160,11 +160,13 @@ export interface ResourceResult {
   name?: string;
   /** What makes an unmanaged resource public, as a sentence. */
   exposure?: string;
-  /** How to import an unmanaged resource, in its `account` and `region`. Absent for a kind, whose CRN holds its id. */
+  /** How to import an unmanaged or adopted resource, in its `account` and `region`. Absent for a kind, whose CRN holds its id. */
   importAs?: ImportAs;
   /** Of an unmanaged resource that the tagging API found. Without `importAs`, `type` is not a Terraform type. */
   arn?: string;
   parts?: UnmanagedPart[];
+  /** Of an unmanaged resource: the stack whose code imports it, and has not been applied. */
+  adoptedBy?: string;
   status: ResourceStatus;
   /** Always set for `unchecked`. */
   reason?: string;

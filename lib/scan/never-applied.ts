@@ -8,6 +8,7 @@ import { inScope } from "../report/scope";
 import type { Scope } from "../report/types";
 import { type Links, regionFor } from "../stack/connections";
 import type { ClaimIndex } from "../stack/ownership";
+import { pendingImports } from "../stack/pending-imports";
 import { declaredProviderKey } from "../stack/provider-uses";
 import { moduleAddress, parseAddress } from "../terraform/address";
 import type { State } from "../terraform/state";
@@ -31,10 +32,15 @@ const IMPORTED: Verdict = { status: "adopted", reason: REASONS.imported };
 /** The resources that the code declares and the state lacks. `planned` are those that a plan names. */
 export async function judgeUnapplied(planned: ReadResult["unapplied"], context: Context): Promise<ComparedResource[]> {
   const { evaluation, state, scope } = context;
+  const imports = evaluation?.imports.length ? pendingImports(evaluation, state) : [];
+  const importOf = (address: string): Verdict => {
+    const { id, account, region } = imports.find((one) => one.address === address) ?? {};
+    return id ? { importAs: { id }, account, region: accountRegionOf(parseAddress(address).type, {}).region === "" ? undefined : region } : {};
+  };
   const describe = ({ address, type }: { address: string; type: string }, verdict: Verdict): ComparedResource => {
     const declared = evaluation?.resources.get(address);
     const module = moduleAddress(parseAddress(address).module) || undefined;
-    const result = { address, type, module, status: "missing" as const, ...verdict };
+    const result = { address, type, module, status: "missing" as const, ...verdict, ...(verdict === IMPORTED && importOf(address)) };
     return { result, differences: [], ignored: [], declared, block: declared?.block };
   };
   const isWanted = ({ address }: { address: string }): boolean => inScope(scope, address);

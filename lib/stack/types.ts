@@ -31,6 +31,8 @@ export interface Stack {
    * states that could not be read.
    */
   others(state: State, onGap?: (why: string) => void, asOf?: "now" | "request"): Promise<Ownership>;
+  /** What other stacks, and other surgeries than this one, are adopting. `why` is the refusal of a second adoption. */
+  adoptions?(planId: string): Promise<((PendingImport | { crn: string }) & { why: string })[]>;
   providers(): Promise<ProviderHosting>;
   /** Its surgeries run no provider. */
   isQuick?: boolean;
@@ -43,6 +45,13 @@ export interface Stack {
   /** The server's surgery policies, which add to the repository's. With them, only they can allow an unlocked write. */
   policies?: { allowUnlocked: boolean; documents: { label: string; text: string }[] };
   close(): void;
+}
+
+/** An import block that no apply has carried out. */
+export interface PendingImport extends AccountRegion {
+  type: string;
+  /** Without the region that it may end in. */
+  id: string;
 }
 
 /** How much a scan reads: our own bulk calls, the stack's providers, or `terraform plan`. */

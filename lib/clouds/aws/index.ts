@@ -7,6 +7,7 @@ import type { AccountRegion } from "../kind";
 import { awsClaims, hasAwsClaims } from "./claims";
 import { connectAws } from "./driver";
 import { AWS_EVENTS } from "./events";
+import { AWS_IMPORT_RULES } from "./import-rules";
 import { AWS_KINDS } from "./kinds";
 import { AWS_LISTING } from "./listing";
 import { parseArn } from "./partition";
@@ -45,6 +46,7 @@ export const AWS: CloudModule = {
   accountRegion,
   parents: AWS_PARENTS,
   listing: AWS_LISTING,
+  importRules: AWS_IMPORT_RULES,
   claims: awsClaims,
   hasClaims: hasAwsClaims,
   backendClaims({ type, bucket, dynamodbTable }) {

@@ -1,6 +1,6 @@
 import type { Environment } from "../../base/environment";
 import type { Json, JsonObject } from "../../base/json";
-import { UserError } from "../../base/user-error";
+import { isUserError, UserError } from "../../base/user-error";
 import { maskText, secretTexts } from "../../secrets/mask";
 import { redactCredentials } from "../../secrets/redact-text";
 import { isSecretName } from "../../secrets/secret-names";
@@ -26,6 +26,16 @@ export class CallError extends UserError {
 
 export function hasKind(error: unknown, kind: CallError["kind"]): error is CallError {
   return error instanceof CallError && error.kind === kind;
+}
+
+/** The provider's own words when it says no. A crash or a hang says nothing of the code. */
+export function refusalOf(error: unknown): string {
+  if (!isUserError(error) || hasKind(error, "crash") || hasKind(error, "timeout")) throw error;
+  return error.message;
+}
+
+export function unlessRefused<T>(answer: Promise<T>): Promise<T | undefined> {
+  return answer.catch((error: unknown) => void refusalOf(error));
 }
 
 export function pathOf({ steps }: WirePath): AttributePath {

@@ -134,6 +134,18 @@ export class ProviderLease implements HostedProvider {
     };
   }
 
+  async planNew(type: string, given: JsonObject): Promise<Pick<ProviderPlan, "planned" | "unknownPaths">> {
+    const schema = await this.requireSchema(type);
+    const config = convertConfig(schema, given);
+    const [whole, proposed] = [config, withoutWriteOnly(schema, config)].map((object) => ({
+      msgpack: encodeObject(object, schema),
+    }));
+    const request = { type, prior: meta, config: whole, proposed, meta, client };
+    const reply = await this.call("plan", request, { secrets: () => secretsInObject(schema, config) });
+    const { value, unknownPaths } = this.state(schema, reply);
+    return { planned: this.present(value), unknownPaths };
+  }
+
   async validate(type: string, given: JsonObject, signal?: AbortSignal): Promise<void> {
     const schema = await this.requireSchema(type);
     const config = convertConfig(schema, given);

@@ -3,6 +3,7 @@ import { openAccounts } from "../connections/account-sessions";
 import { holdingsOf } from "../stacks/neighbours";
 import { providerHosting } from "../stacks/provider-hosting";
 import { settingsOf } from "../stacks/settings";
+import { withAdoptions } from "./adoptions";
 import type { ScanRunner } from "./runner";
 import { scopeOf } from "./view";
 
@@ -24,7 +25,7 @@ export const inventoryRunner: ScanRunner = async ({ stack, scan, progress }) => 
       providers: settingsOf(stack).depth === "quick" ? undefined : { hosting: await providerHosting(false, progress) },
       scope: scopeOf(scan),
     });
-    return { report, evidence: { files: {}, diffs: [] } };
+    return { report: await withAdoptions(report), evidence: { files: {}, diffs: [] } };
   } finally {
     close();
   }

@@ -9,6 +9,7 @@ import { log } from "../log";
 import { db, runtime } from "../runtime";
 import { secretsOfStack, withoutSecretVariables } from "../stacks/secret-variables";
 import type { StackKind } from "../stacks/settings";
+import { followAdoptions } from "./adoptions";
 import { SCAN_JOB } from "./enqueue";
 import { recordFailedReread, recordFailure, recordResult } from "./record";
 import type { ScanRunner } from "./runner";
@@ -86,6 +87,7 @@ async function runScan(
     clearInterval(reporter);
     signal.throwIfAborted();
     await recordResult(scan, withoutSecretVariables(stack, result), rereads);
+    await followAdoptions(scan);
     log.info({ stack: stack.name, scan: scan.id, summary: result.report.summary }, "scan finished");
   } catch (error) {
     if (signal.aborted) {

@@ -11,6 +11,7 @@ import type { Stack as StackRow } from "../db/client";
 import { codeOfRequest } from "../reviews/branch-commit";
 import { db, unseal } from "../runtime";
 import { runnerFor } from "../scans/deep-runner";
+import { otherAdoptions } from "../surgeries/other-adoptions";
 import { branchTargetOf, type Requester } from "./branch-target";
 import { ownedByNeighbours } from "./neighbours";
 import { openCode, rootFolder, variablesOf } from "./open-code";
@@ -77,6 +78,7 @@ export async function openStack(
     connect: (access) => registeredAccounts(accounts[access].accounts, settings.providers),
     memory: unseal<string>(row.memory?.sealed),
     others: (state, onGap, asOf) => ownedByNeighbours(id, state, onGap, asOf === "request" ? requestedAt : undefined),
+    adoptions: (planId) => otherAdoptions(id, planId),
     providers: async () => (await import("./provider-hosting")).providerHosting(settings.readSecrets, onProgress),
     isQuick: settings.depth === "quick",
     async terraform(access) {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
+import type { ResourceResult } from "../../report/types";
 import {
   MAX_TARGETS,
   SURGERY_KINDS,
@@ -83,7 +84,7 @@ export const planSurgery = action(
 );
 
 /**
- * One surgery for each stack, or for each resource when excising and adopting. `stackId` is the stack that adopts. With
+ * One surgery for each stack, or for each resource when excising. `stackId` is the stack that adopts them all. With
  * `reviewId`, an accept adds its commit to that request's branch.
  */
 export const planRepairs = action(
@@ -103,7 +104,7 @@ export const planRepairs = action(
     const bySavedPlan = new Set(kind === "revert" ? await needingSavedPlan(findings) : []);
     const groups = new Map<string, Finding[]>();
     for (const finding of findings) {
-      const key = `${finding.stackId} ${kind === "excise" || kind === "adopt" ? finding.address : bySavedPlan.has(finding)}`;
+      const key = kind === "adopt" ? kind : `${finding.stackId} ${kind === "excise" ? finding.address : bySavedPlan.has(finding)}`;
       groups.set(key, [...(groups.get(key) ?? []), finding]);
     }
     const orders = [...groups.values()].map((group) => ({
@@ -120,6 +121,10 @@ export const planRepairs = action(
 
 function requestFor(kind: SurgeryKind, findings: Finding[], deep: boolean): SurgeryRequest {
   const targets = [...new Set(findings.map(({ address }) => address))].map((target) => {
+    if (kind === "adopt") {
+      const { detail } = findings.find(({ address }) => address === target)!;
+      return { target, importAs: (JSON.parse(detail) as ResourceResult).importAs };
+    }
     const fields = findings
       .filter(({ address, field }) => address === target && field !== "")
       .map(({ field }) => field);

@@ -21,7 +21,9 @@ export function planSurgery(
 ): Promise<Plan> {
   const depth = stack.isQuick ? undefined : "full";
   return plan(stack, vault, { id, kind: request.kind, request, depth }, (planning) =>
-    mayLeaveOut ? draftWhatCan(request, (part) => draftRequest(planning, part)) : draftRequest(planning, request),
+    mayLeaveOut && request.kind !== "adopt"
+      ? draftWhatCan(request, (part) => draftRequest(planning, part))
+      : draftRequest(planning, request, mayLeaveOut),
   );
 }
 
@@ -40,7 +42,7 @@ export function planUndo(stack: Stack, done: Plan, vault: Vault, id: string = ra
   });
 }
 
-export async function draftRequest(planning: Planning, { kind, targets, deep }: SurgeryRequest): Promise<Draft> {
+export async function draftRequest(planning: Planning, { kind, targets, deep }: SurgeryRequest, mayLeaveOut = false): Promise<Draft> {
   const [first] = targets;
   if (new Set(targets.map(({ target }) => target)).size < targets.length)
     throw new UserError("Name each resource once.");
@@ -48,10 +50,10 @@ export async function draftRequest(planning: Planning, { kind, targets, deep }: 
   if (deep) return (await import("../remedies/saved-plan")).draftSavedPlan(planning, targets);
   if (kind === "revert") return (await import("../remedies/revert")).draftRevert(planning, targets);
   if (kind === "accept") return (await import("../remedies/code/accept")).draftAccept(planning, targets);
+  if (kind === "adopt") return (await import("../remedies/code/adopt/adopt")).draftAdopt(planning, targets, mayLeaveOut);
   if (!first || targets.length > 1 || first.fields?.length)
     throw new UserError(`To ${kind}, name one resource and no field.`);
-  if (kind === "excise") return draftExcise(planning, first.target);
-  return (await import("../remedies/code/adopt")).draftAdopt(planning, first.target);
+  return draftExcise(planning, first.target);
 }
 
 async function plan(

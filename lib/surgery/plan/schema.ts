@@ -12,7 +12,7 @@ const json = z.json() as z.ZodType<Json>;
 
 export const surgeryRequestSchema = z.object({
   kind: z.enum(SURGERY_KINDS),
-  /** Excise and adopt take one. */
+  /** Excise takes one. */
   targets: z
     .array(
       z.object({
@@ -20,6 +20,8 @@ export const surgeryRequestSchema = z.object({
         target: z.string().max(4096),
         /** Without them, every drifted field. */
         fields: z.array(z.string().max(1024)).max(500).optional(),
+        /** For an adoption: what the inventory says that the resource is imported by. */
+        importAs: z.object({ id: z.string().max(4096).optional(), identity: z.record(z.string(), json).optional() }).optional(),
       }),
     )
     .min(1)
@@ -38,6 +40,8 @@ const subjectSchema = z.object({
   crn: z.string().optional(),
   action: z.enum(["update", "create", "delete", "replace", "forget", "restore", "import"]),
   changes: z.array(changeSchema),
+  /** Of an adoption that a provider wrote. */
+  importId: z.string().optional(),
 });
 /** A resource that the plan touches. */
 export type Subject = z.infer<typeof subjectSchema>;

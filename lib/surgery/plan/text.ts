@@ -29,6 +29,7 @@ export function formatPlan(plan: Plan, policyWarnings: string[]): string {
   ]);
   const sections: [string, string[]][] = [
     ["Resources", changes],
+    ["Left out", (plan.leftOut ?? []).map(({ target, why }) => `${target}: ${why}`)],
     ["Calls", calls],
     ["Edit", diffs],
     ["Also changes", plan.shared.map(describeShared)],

@@ -35,15 +35,17 @@ export async function draftWhatCan(
   }
 
   await add(request.targets);
-  if (kept.length === 0) {
-    const reasons = [...new Set(leftOut.map(({ why }) => why))];
-    const more = reasons.length > REASONS_TOLD ? [`${reasons.length - REASONS_TOLD} more were refused too.`] : [];
-    throw new UserError([...reasons.slice(0, REASONS_TOLD), ...more].join(" "), "conflict");
-  }
+  if (kept.length === 0) throw noneCanBeDrafted(leftOut);
   const narrowed = { ...request, targets: kept };
   // A draft may keep things in the vault, so the one that counts must be the last that was made.
   const drafted = latest ?? (await draft(narrowed));
   return { ...drafted, request: narrowed, leftOut: leftOut.length > 0 ? leftOut : undefined };
+}
+
+export function noneCanBeDrafted(leftOut: NonNullable<Plan["leftOut"]>): UserError {
+    const reasons = [...new Set(leftOut.map(({ why }) => why))];
+    const more = reasons.length > REASONS_TOLD ? [`${reasons.length - REASONS_TOLD} more were refused too.`] : [];
+    return new UserError([...reasons.slice(0, REASONS_TOLD), ...more].join(" "), "conflict");
 }
 
 function halvesOf(targets: Targets): Targets[] {

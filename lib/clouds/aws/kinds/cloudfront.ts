@@ -5,7 +5,6 @@ import { awsKind } from "../define";
 import { mapped, plain, type MappedField } from "../mapping";
 import { changedParameters, setting, step, until } from "../steps";
 import { fromPairs, tagCalls, toPairs } from "../tags";
-import { DISTRIBUTION_ADOPTION } from "./cloudfront-adoption";
 
 const SETTINGS: MappedField<DistributionConfig>[] = [
   { name: "enabled", api: "Enabled" },
@@ -106,7 +105,6 @@ export const distribution = awsKind({
     );
   },
   inventory: true,
-  adopt: DISTRIBUTION_ADOPTION,
   cloudFormationType: "AWS::CloudFront::Distribution",
   reads: ["ListDistributions", "GetDistribution"],
   writes: ["UpdateDistribution"],

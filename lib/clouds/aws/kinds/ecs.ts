@@ -5,7 +5,6 @@ import { awsKind } from "../define";
 import { mapped, plain, unsetIfEmpty, type MappedField } from "../mapping";
 import { changedParameters, setting, step } from "../steps";
 import { tagCalls } from "../tags";
-import { SERVICE_ADOPTION } from "./ecs-adoption";
 
 const isReplicated = (state: Attributes) => state.scheduling_strategy !== "DAEMON";
 const hasNetwork = (state: Attributes) => !isBlank(state.network_configuration);
@@ -107,7 +106,7 @@ export const ecsService = awsKind({
     );
   },
   inventory: true,
-  adopt: SERVICE_ADOPTION,
+  importId: (live) => `${lastSegment(live.cluster)}/${text(live.name)}`,
   cloudFormationType: "AWS::ECS::Service",
   reads: ["ListClusters", "ListServices", "DescribeServices"],
   writes: ["UpdateService", "iam:PassRole"],

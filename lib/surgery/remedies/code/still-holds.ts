@@ -21,8 +21,10 @@ export async function recheckEdit(
   if (operation.extendsBranch && commit !== operation.commit) throw branchHasMoved(operation);
   const changed = await firstChanged(repository, operation, commit);
   if (changed) throw stale(`the code has moved, and ${changed} is not as it was at ${operation.commit.slice(0, 7)}`);
+  // An adoption that no provider wrote is checked as it was written.
+  const depth = plan.kind === "adopt" && !plan.subjects.some(({ importId }) => importId) ? undefined : plan.depth;
   await recheck(plan, async () => {
-    const draft = await draftRequest({ ...given, id: plan.id, access: "read", depth: plan.depth }, plan.request!);
+    const draft = await draftRequest({ ...given, id: plan.id, access: "read", depth }, plan.request!);
     return { ...draft, operation: { ...(draft.operation as CodeOperation), commit: operation.commit } };
   });
   return commit;

@@ -1,10 +1,11 @@
 /** What a proof asks of the providers beyond a scan: is the code valid, and does what it imports stay as it is? */
-import { isUserError, UserError } from "../../../../base/user-error";
+import { UserError } from "../../../../base/user-error";
 import type { JsonObject } from "../../../../base/json";
 import type { DeclaredResource, Evaluation } from "../../../../code/hcl/types";
 import type { Attributes } from "../../../../drift/attributes";
 import { comparePlanned, fieldName } from "../../../../drift/compare-plan";
-import { hasKind } from "../../../../providers/host/errors";
+import { declaredAttributes } from "../../../../drift/declared";
+import { refusalOf } from "../../../../providers/host/errors";
 import type { ProviderObject } from "../../../../providers/types";
 import { openProvider, type OpenProvider } from "../../../../readers/provider/open-provider";
 import { planResource } from "../../../../readers/provider/plan-resource";
@@ -26,6 +27,7 @@ import { providerName, PUBLIC_REGISTRIES } from "../../../../terraform/provider-
 import type { ProviderRef, StateInstance } from "../../../../terraform/state";
 import { secretsOf } from "../../../../terraform/state-secrets";
 import type { Planning } from "../../../plan/planning";
+import { withDefaultTags } from "./default-tags";
 import type { Failure } from "./refusal";
 
 /** The edited code. */
@@ -83,12 +85,6 @@ async function complaintOf({ provider }: OpenProvider, declared: DeclaredResourc
   return provider.validate(declared.type, config as JsonObject).then(() => undefined, refusalOf);
 }
 
-/** The provider's own words when it says no. A crash or a hang says nothing of the code. */
-function refusalOf(error: unknown): string {
-  if (!isUserError(error) || hasKind(error, "crash") || hasKind(error, "timeout")) throw error;
-  return error.message;
-}
-
 function rejected({ planning }: Patched, declared: DeclaredResource, complaint: string): Failure {
   const said = shownMessage(complaint, [...secretsOf(planning.state), ...declaredSecrets(declared)]);
   return { why: `the provider rejects ${declared.address}. ${said}`, at: declared.block };
@@ -131,10 +127,12 @@ async function changeOf(
   patched: Patched,
   open: OpenProvider,
   declared: DeclaredResource,
-  current: ProviderObject,
+  imported: ProviderObject,
 ): Promise<Failure | undefined> {
   const { provider, unknownAttributes } = open;
   const schema = (await provider.schema(declared.type))!;
+  const known = declaredAttributes(declared, declared.keys([]).keys) as JsonObject;
+  const current = await withDefaultTags(provider, imported, known);
   const inputs = { provider, schema, stored: current, current, declared, unknownAttributes };
   const answer = await planResource(inputs).catch(refusalOf);
   if (typeof answer === "string") return rejected(patched, declared, answer);
@@ -153,13 +151,18 @@ async function changeOf(
 
 /** A resource that no state has yet, for opening its provider. */
 export function instanceFor(declared: DeclaredResource, patched: Patched): StateInstance {
-  const parts = parseAddress(declared.address);
+  return instanceAt(declared.address, declaredProviderKey(declared), patched);
+}
+
+/** `key` names its provider configuration. */
+export function instanceAt(address: string, key: string, patched: Patched): StateInstance {
+  const parts = parseAddress(address);
   return {
     ...parts,
-    address: toInstanceAddress(declared.address),
+    address: toInstanceAddress(address),
     block: blockAddress(parts),
     module: moduleAddress(parts.module),
-    provider: providerOf(declaredProviderKey(declared), patched),
+    provider: providerOf(key, patched),
     tainted: false,
     schemaVersion: 0,
     attributes: {},

@@ -1,0 +1,50 @@
+/** What stacks are about to import. The latest scan of each is the record, so a removed import block ends it. */
+import { parseCrn } from "../../clouds";
+import { strings } from "../../drift/attributes";
+import type { Report, ResourceResult } from "../../report/types";
+import { importsIt } from "../../stack/pending-imports";
+import type { PendingImport } from "../../stack/types";
+import type { Scan } from "../db/client";
+import { db } from "../runtime";
+import { enqueueScans } from "./enqueue";
+import { resultOf } from "./resource-versions";
+
+export async function awaitedImports(): Promise<(PendingImport & { stack: { id: string; name: string } })[]> {
+  const versions = await db().resourceVersion.findMany({
+    where: { toScan: null, status: "adopted" },
+    include: { stack: { select: { id: true, name: true } } },
+    orderBy: { stack: { name: "asc" } },
+  });
+  return versions.flatMap((version) => {
+    const { type, importAs, account, region } = resultOf(version);
+    return importAs?.id ? [{ type, id: importAs.id, account, region, stack: version.stack }] : [];
+  });
+}
+
+/** An unmanaged resource stays so until the apply, and names the stack that will import it. */
+export async function withAdoptions(report: Report): Promise<Report> {
+  const imports = await awaitedImports();
+  const marked = (resource: ResourceResult): ResourceResult => {
+    if (resource.status !== "unmanaged" || !resource.crn) return resource;
+    const parts = parseCrn(resource.crn);
+    const ids = [parts.id, resource.arn, resource.importAs?.id].flatMap(strings);
+    const adoptedBy = imports.find((one) => importsIt(one, parts, ids))?.stack.name;
+    return adoptedBy ? { ...resource, adoptedBy } : resource;
+  };
+  return imports.length > 0 ? { ...report, resources: report.resources.map(marked) } : report;
+}
+
+/** When a scan sees an import block come or go, the inventories that may list its resource are out of date. */
+export async function followAdoptions({ stackId, number }: Scan): Promise<void> {
+  const moved = await db().resourceVersion.findMany({
+    where: { stackId, status: "adopted", OR: [{ fromScan: number }, { toScan: number }] },
+    select: { account: true },
+  });
+  if (moved.length === 0) return;
+  const accounts = moved.map(({ account }) => account);
+  const inventories = await db().stack.findMany({
+    where: { kind: "inventory", tallies: { some: accounts.includes("") ? {} : { account: { in: accounts } } } },
+    select: { id: true },
+  });
+  await enqueueScans(inventories.map(({ id }) => id), { trigger: "surgery" });
+}

@@ -1,0 +1,175 @@
+/** Adopts through the stack's provider: any type that it can import, with its parts. */
+import type { JsonObject } from "../../../../base/json";
+import { isUserError, UserError } from "../../../../base/user-error";
+import { claimsOf, cloudModule, formatCrn, type ImportedPart, importRuleOf } from "../../../../clouds";
+import { type Attributes, lastSegment, strings, text } from "../../../../drift/attributes";
+import { canonical } from "../../../../drift/rules";
+import { refusalOf } from "../../../../providers/host/errors";
+import type { HostedProvider } from "../../../../providers/types";
+import { explainDenial } from "../../../../readers/provider/denials";
+import { shownMessage } from "../../../../readers/provider/secrets";
+import type { ImportAs } from "../../../../report/types";
+import type { ClaimIndex } from "../../../../stack/ownership";
+import { printKey } from "../../../../terraform/address";
+import { writtenBody } from "../write/live-value";
+import { gainsTags } from "./by-sweep";
+import { type Located, notFound } from "./locate";
+import { type Imported, importResource, minimalConfig } from "./minimal-config";
+import { outOfReach } from "./place";
+import { STAND_IN } from "./secrets";
+import type { Adopted, NewResource } from "./types";
+
+export interface Importer {
+  provider: HostedProvider;
+  located: Located;
+  /** What this stack's state and the others own. */
+  claims: ClaimIndex;
+  secrets: string[];
+}
+
+const NOT_THERE = /not ?found|NoSuch|couldn't find|does not exist|empty result|NotImplemented|MethodNotAllowed/i;
+const LEADING = ["region", "name", "bucket", "function_name", "identifier", "description"];
+
+export async function writeByProvider(
+  importer: Importer,
+  importAs: ImportAs = {},
+): Promise<Required<Pick<Adopted, "resource" | "parts" | "live">>> {
+  const { provider, claims, located } = importer;
+  const { type, id, account, region: where } = located.parts;
+  if (!(await provider.schema(type)))
+    throw new UserError(`This stack's provider has no type ${type}. Import it by hand, as the type that fits.`);
+  const region = await regionArgument(importer, type);
+  const { importId, imported } = await findImport(importer, importAs, region);
+  const rule = importRuleOf(type);
+  const live = { ...imported.live, ...(await readMore(located)) };
+  const omit = claims.on(type, id, account, where).map(({ field }) => field.split(".")[0]!);
+  const resource = await write(importer, importId, imported, region, omit);
+  const parts: NewResource[] = [];
+  const byId = (a: ImportedPart, b: ImportedPart): number => (a.type === b.type ? a.id.localeCompare(b.id, "en") : 0);
+  for (const part of rule.parts?.(live).sort(byId) ?? []) {
+    const outcome = await writePart(importer, part);
+    if (typeof outcome === "string") resource.warnings.push(`Its ${part.type}${part.label ? ` ${part.label}` : ""} is not adopted. ${outcome}`);
+    else if (outcome) parts.push(outcome);
+  }
+  resource.warnings.push(...strings(rule.remark?.(live)));
+  return { resource, parts, live: imported.live };
+}
+
+/** Undefined where the provider configuration is known to be in the resource's region. */
+async function regionArgument({ provider, located }: Importer, type: string): Promise<string | undefined> {
+  const { parts, reach } = located;
+  if (!cloudModule(parts.cloud).regionVariable || !parts.region || reach.region === parts.region) return undefined;
+  if ((await provider.schema(type))?.attributes.region?.optional) return parts.region;
+  if (reach.isInRegion) return undefined;
+  throw outOfReach(`${parts.account} in ${parts.region}`);
+}
+
+const inRegion = (id: string, region: string | undefined): string => (region ? `${id}@${region}` : id);
+
+/** An import block gets an id, which every version of Terraform and OpenTofu takes, and never an identity. */
+async function findImport(
+  { provider, located: { parts, swept } }: Importer,
+  { id, identity }: ImportAs,
+  region: string | undefined,
+): Promise<{ importId: string; imported: Imported }> {
+  const { account_id: _, region: __, ...naming } = identity ?? {};
+  const known = !id && identity ? await importResource(provider, parts.type, { identity }) : undefined;
+  const joined = [",", "/", ":"].map((sign) => Object.values(naming).map(text).join(sign));
+  const guesses = parts.id.startsWith("arn:") ? [lastSegment(parts.id), parts.id.split(":").at(-1)] : [];
+  const ofKind = swept && (swept.kind.importId?.(swept.live, parts.id) ?? parts.id);
+  const candidates = known ? [known.live.id, known.live.arn, ...joined, parts.id] : [id ?? ofKind ?? parts.id];
+  const isIt = ({ live }: Imported, candidate: string): boolean =>
+    known
+      ? live.id === known.live.id && live.arn === known.live.arn
+      : !guesses.includes(candidate) || swept !== undefined || candidate === id || live.arn === parts.id;
+  let complaint: unknown;
+  for (const candidate of new Set([...candidates, ...(swept ? [] : guesses)].flatMap(strings))) {
+    const importId = inRegion(candidate, region);
+    const imported = await importResource(provider, parts.type, { id: importId }).catch((error: unknown) => {
+      refusalOf(error);
+      complaint ??= error;
+    });
+    if (imported && isIt(imported, candidate)) return { importId, imported };
+  }
+  if (known) throw new UserError("The provider imports it only by its identity. Write that import block by hand.");
+  throw complaint ?? notFound(formatCrn(parts));
+}
+
+async function readMore({ parts: { cloud, type, id, region }, reach }: Located): Promise<Attributes> {
+  const { read } = importRuleOf(type);
+  if (!read) return {};
+  const kind = { cloud, type: `${type}.parts`, global: !region, fields: [], get: read, permissions: { read: [] } };
+  const reading = await reach.session.readFresh(kind, { region, id });
+  if (reading.status === "failed") throw new UserError(`Its parts could not be read: ${reading.reason}`, "unavailable");
+  return reading.status === "found" ? reading.live : {};
+}
+
+/** A text says why it is left behind. Undefined when there is nothing to adopt. */
+async function writePart(importer: Importer, part: ImportedPart): Promise<NewResource | string | undefined> {
+  const { provider, claims, located, secrets } = importer;
+  const { type, parent, label, isSet } = part;
+  try {
+    const region = await regionArgument(importer, type);
+    const importId = inRegion(part.id, region);
+    const imported = await importResource(provider, type, { id: importId });
+    if (!imported || isSet?.(imported.live) === false) return isSet ? undefined : "The provider does not find it.";
+    const isOwned = claimsOf(type, imported.live).some((own) =>
+      claims
+        .on(own.type, own.id, located.parts.account, located.parts.region)
+        .filter(({ field }) => field === own.field)
+        .some(({ items }) => !items || !own.items || own.items.some((item) => items.map(canonical).includes(canonical(item)))),
+    );
+    if (isOwned) return "A stack already manages it.";
+    return { ...(await write(importer, importId, imported, region)), parent, label };
+  } catch (error) {
+    const message = refusalOf(error);
+    return isSet && NOT_THERE.test(message) ? undefined : explained(message, secrets);
+  }
+}
+
+async function write(
+  { provider, secrets, located }: Importer,
+  importId: string,
+  imported: Imported,
+  region: string | undefined,
+  omit: string[] = [],
+): Promise<NewResource> {
+  const { schema, object } = imported;
+  const isRegional = cloudModule(located.parts.cloud).regionVariable && !schema.attributes.region?.required;
+  const options = { secrets, omit: isRegional ? [...omit, "region"] : omit, given: region ? { region } : undefined };
+  const { config, secret, unkept, standIns, verbatim, gainedTags } = await minimalConfig(provider, imported, options);
+  const secretNames = secret.map(([name, key]) => String(name) + printKey(key));
+  return {
+    type: object.type,
+    importId,
+    body: (references) => ({
+      ...writtenBody(schema, inOrder(config), references),
+      ...Object.fromEntries(verbatim.map((name) => [name, config[name]!])),
+    }),
+    ignoreChanges: [...secretNames, ...unkept],
+    warnings: [
+      secret.length > 0 && `These may hold a secret, so they are left out of the code and ignored: ${secretNames.join(", ")}.`,
+      standIns.length > 0 &&
+        `The code has "${STAND_IN}" for ${standIns.join(", ")}. Supply the real value before Terraform ever replaces it.`,
+      gainedTags.length > 0 && gainsTags(gainedTags),
+    ].filter((warning) => typeof warning === "string"),
+  };
+}
+
+/** What names it comes first, and its tags last. */
+function inOrder(config: JsonObject): JsonObject {
+  const rank = (name: string): number =>
+    LEADING.includes(name) ? LEADING.indexOf(name) : LEADING.length + Number(/^(tags|labels)$/.test(name));
+  return Object.fromEntries(Object.entries(config).sort(([a], [b]) => rank(a) - rank(b) || (a < b ? -1 : 1)));
+}
+
+function explained(message: string, secrets: string[]): string {
+  return [explainDenial(message), shownMessage(message, secrets).replace(/[^.…]$/, "$&.")].filter(Boolean).join(" ");
+}
+
+/** As its cause, the provider's error could keep a secret. */
+export function rejectExplained(secrets: string[]): (error: unknown) => never {
+  return (error) => {
+    throw isUserError(error) ? new UserError(explained(error.message, secrets), error.code) : error;
+  };
+}
