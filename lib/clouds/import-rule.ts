@@ -12,7 +12,9 @@ export interface ImportRuleOf<Api> {
   /** What `parts` and `remark` need beyond the provider's read. */
   read?(api: Api, id: string): Promise<Attributes>;
   parts?(live: Attributes): ImportedPart[];
-  /** A sentence on what belongs to it and is not adopted with it, or on a risk. */
+  /** The other types that may belong to it. They are adopted only where the inventory lists them under it. */
+  apart?: string[];
+  /** A sentence on what stays behind, or on a risk. */
   remark?(live: Attributes): string | undefined;
 }
 

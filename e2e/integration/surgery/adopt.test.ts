@@ -137,7 +137,6 @@ onEachDatabase(
       await new CloudWatchLogs(moto.config()).deleteLogGroup({ logGroupName: "hand-gone" });
       const { id, hash, status, message, plan } = await draft(ids.prod);
       expect(status, message).toBe("draft");
-      console.log(plan.warnings, plan.effects, plan.leftOut, (await use.surgeryPatch(operator, { id })));
       expect(plan.leftOut).toEqual([{ target: expect.stringContaining("hand-gone"), why: expect.stringContaining("does not exist") }]);
       expect(plan.warnings).toContainEqual(expect.stringMatching(/^aws_ssm_parameter.hand_key: .*secret.*: value/));
       await use.requestSurgery(operator, { id, hash });

@@ -340,7 +340,7 @@ test("after a revert, two accepts and two adoptions, both binaries plan the impo
     `crn:aws:${MOTO_ACCOUNT}:us-east-1:aws_cloudwatch_log_group:/9/jobs`,
   ];
   for (const crn of crns) {
-    const { file } = await cli.plan("adopt", crn);
+    const { file } = await cli.plan("adopt", crn, ...(crn === crns[0] ? ["--quick"] : []));
     if (crn === crns[0]) for (const step of BRANCH_STEPS) await cli.killAt(step, file);
     await cli.apply(file);
     await merge(file);

@@ -12,7 +12,6 @@ type Test = (live: Attributes) => boolean;
 
 const always = (...names: string[]): Rule["omit"] => () => names;
 const hasAny = (...paths: string[]): Test => (live) => paths.some((path) => !isBlank(at(live, path)) && at(live, path) !== false);
-const apart = (what: string): Rule["remark"] => () => `Its ${what} are resources of their own, and are not adopted with it.`;
 
 const reading = (...readers: PartReader[]): Rule["read"] => async (api, id) =>
   Object.assign({}, ...(await Promise.all(readers.map(({ read }) => read!(api, id, {}))))) as Attributes;
@@ -65,7 +64,7 @@ const bucket: Rule = {
     accelerate_configuration: (live) => live.status === "Enabled",
     request_payment_configuration: (live) => live.payer === "Requester",
   }),
-  remark: apart("inventory, metrics, analytics and tiering configurations, if it has any,"),
+  apart: ["aws_s3_bucket_inventory", "aws_s3_bucket_metric", "aws_s3_bucket_analytics_configuration", "aws_s3_bucket_intelligent_tiering_configuration"],
 };
 
 const securityGroup: Rule = {
@@ -105,7 +104,7 @@ const lambdaFunction: Rule = {
       ...blocks(live.function_url).map(() => ({ type: "aws_lambda_function_url", id: name, parent })),
     ];
   },
-  remark: apart("aliases and event source mappings, if it has any,"),
+  apart: ["aws_lambda_alias", "aws_lambda_event_source_mapping"],
 };
 
 const database: Rule = {
@@ -143,7 +142,7 @@ export const AWS_IMPORT_RULES: Record<string, Rule> = {
         const label = destinationOf(one);
         return { type: "aws_route", id: `${text(id)}_${label}`, parent: ["route_table_id", "id"], label };
       }),
-    remark: apart("associations with subnets"),
+    apart: ["aws_route_table_association"],
   },
   aws_ecr_repository: {
     defaults: { "encryption_configuration.encryption_type": "AES256" },
@@ -153,18 +152,18 @@ export const AWS_IMPORT_RULES: Record<string, Rule> = {
     }),
   },
   aws_sqs_queue: { defaults: { kms_data_key_reuse_period_seconds: 300, sqs_managed_sse_enabled: true } },
-  aws_sns_topic: { remark: apart("subscriptions") },
-  aws_kms_key: { remark: apart("aliases and grants") },
-  aws_secretsmanager_secret: { remark: apart("value and rotation") },
+  aws_sns_topic: { apart: ["aws_sns_topic_subscription"] },
+  aws_kms_key: { apart: ["aws_kms_alias", "aws_kms_grant"] },
+  aws_secretsmanager_secret: { apart: ["aws_secretsmanager_secret_version", "aws_secretsmanager_secret_rotation"] },
   aws_ssm_parameter: {
     omit: always("arn", "insecure_value"),
     defaults: { data_type: "text", tier: "Standard", key_id: "alias/aws/ssm" },
     standIns: () => ["value"],
   },
   aws_cloudwatch_log_group: { defaults: { log_group_class: "STANDARD" } },
-  aws_cloudwatch_event_rule: { remark: apart("targets") },
-  aws_route53_zone: { remark: apart("records") },
-  aws_lb: { omit: always("subnet_mapping"), remark: apart("listeners") },
+  aws_cloudwatch_event_rule: { apart: ["aws_cloudwatch_event_target"] },
+  aws_route53_zone: { apart: ["aws_route53_record"] },
+  aws_lb: { omit: always("subnet_mapping"), apart: ["aws_lb_listener", "aws_lb_listener_rule"] },
   aws_subnet: { defaults: { private_dns_hostname_type_on_launch: "ip-name" } },
   aws_instance: {
     omit: always(

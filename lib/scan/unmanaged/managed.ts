@@ -1,6 +1,8 @@
 /** Tells whether a state manages a resource that has no kind. In doubt it does: a false alarm costs more than a miss. */
 import type { JsonObject } from "../../base/json";
 import { kindOf } from "../../clouds";
+import { text } from "../../drift/attributes";
+import type { ListedResource } from "../../providers/types";
 import { holdsIn } from "../../stack/ownership";
 import type { Ownership } from "../../stack/types";
 
@@ -27,6 +29,13 @@ export function namesIn(identity: JsonObject): [name: string, value: string][] {
 /** `job-definition/build:3` and `job-definition/build:4` are revisions of one thing, as are `3` and `4`. */
 export function withoutRevision(value: string): string {
   return value.replace(/(^|:)\d+$/, "");
+}
+
+/** The identity's values, in the order of their names. It leaves the revision out, so that a finding outlives one. */
+export function listedId({ identity }: ListedResource, revision?: string): string {
+  const names = namesIn(identity).sort(([left], [right]) => (left < right ? -1 : 1));
+  const values = names.map(([name, value]) => (name === revision ? withoutRevision(value) : value));
+  return values.filter(Boolean).join("/") || text(identity.region ?? identity.account_id);
 }
 
 export class Managed {

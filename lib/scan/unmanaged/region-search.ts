@@ -6,7 +6,7 @@ import type { ListedResource } from "../../providers/types";
 import { type Candidate, holderOf } from "./candidate";
 import { judge, type Judging } from "./judge";
 import { missOf } from "./lister";
-import { namesIn, withoutRevision } from "./managed";
+import { listedId } from "./managed";
 import type { SearchLog } from "./search-log";
 
 export interface RegionRequest extends Judging {
@@ -127,11 +127,11 @@ export class RegionSearch {
     if (!revision) return items;
     const numberOf = ({ identity }: ListedResource): number => Number(/\d+$/.exec(String(identity[revision])));
     const inOrder = items.toSorted((left, right) => numberOf(left) - numberOf(right));
-    return [...new Map(inOrder.map((item) => [idOf(item, revision), item])).values()];
+    return [...new Map(inOrder.map((item) => [listedId(item, revision), item])).values()];
   }
 
   private judged(type: string, region: string, item: ListedResource, parent?: Candidate): Promise<Candidate> {
-    const id = idOf(item, this.request.rules.types[type]?.revision);
+    const id = listedId(item, this.request.rules.types[type]?.revision);
     const identity = Object.fromEntries(Object.entries(item.identity).filter(([, value]) => value !== null));
     const tags = this.tagged.get(type)?.find((one) => one.id === id)?.tags;
     return judge(
@@ -139,11 +139,4 @@ export class RegionSearch {
       this.request,
     );
   }
-}
-
-/** The identity's values, in the order of their names. It leaves the revision out, so that a finding outlives one. */
-function idOf({ identity }: ListedResource, revision?: string): string {
-  const names = namesIn(identity).sort(([left], [right]) => (left < right ? -1 : 1));
-  const values = names.map(([name, value]) => (name === revision ? withoutRevision(value) : value));
-  return values.filter(Boolean).join("/") || text(identity.region ?? identity.account_id);
 }

@@ -120,10 +120,12 @@ export const planRepairs = action(
 );
 
 function requestFor(kind: SurgeryKind, findings: Finding[], deep: boolean): SurgeryRequest {
-  const targets = [...new Set(findings.map(({ address }) => address))].map((target) => {
+  const addresses = [...new Set(findings.map(({ address }) => address))];
+  const targets = (kind === "adopt" ? addresses.sort() : addresses).map((target) => {
     if (kind === "adopt") {
       const { detail } = findings.find(({ address }) => address === target)!;
-      return { target, importAs: (JSON.parse(detail) as ResourceResult).importAs };
+      const { importAs, parts } = JSON.parse(detail) as ResourceResult;
+      return { target, importAs, parts };
     }
     const fields = findings
       .filter(({ address, field }) => address === target && field !== "")

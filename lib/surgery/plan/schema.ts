@@ -10,6 +10,8 @@ export const MAX_TARGETS = 100;
 
 const json = z.json() as z.ZodType<Json>;
 
+const importAs = z.object({ id: z.string().max(4096).optional(), identity: z.record(z.string(), json).optional() });
+
 export const surgeryRequestSchema = z.object({
   kind: z.enum(SURGERY_KINDS),
   /** Excise takes one. */
@@ -21,7 +23,9 @@ export const surgeryRequestSchema = z.object({
         /** Without them, every drifted field. */
         fields: z.array(z.string().max(1024)).max(500).optional(),
         /** For an adoption: what the inventory says that the resource is imported by. */
-        importAs: z.object({ id: z.string().max(4096).optional(), identity: z.record(z.string(), json).optional() }).optional(),
+        importAs: importAs.optional(),
+        /** And what it lists as belonging to it. */
+        parts: z.array(z.object({ type: z.string().max(256), name: z.string().max(4096), importAs })).optional(),
       }),
     )
     .min(1)

@@ -69,7 +69,7 @@ export async function draftAdopt(
 }
 
 async function read(patched: Patched, rivals: Rivals, wanted: Target): Promise<Adopted> {
-  const { target, fields, importAs } = wanted;
+  const { target, fields } = wanted;
   if (fields?.length) throw new UserError("To adopt, name whole resources and no field.");
   const located = await locate(patched, target, patched.planning.depth);
   const { parts, swept, reach } = located;
@@ -88,7 +88,7 @@ async function read(patched: Patched, rivals: Rivals, wanted: Target): Promise<A
   try {
     const secrets = secretsOf(patched.planning.state);
     const importer = { provider: open.provider, located, claims: rivals.claims, secrets };
-    const written = await writeByProvider(importer, importAs).catch(rejectExplained(secrets));
+    const written = await writeByProvider(importer, wanted).catch(rejectExplained(secrets));
     const { live, resource } = written;
     await rivals.refuse(crn, parts, [parts.id, resource.importId, live.id, live.arn].flatMap(strings));
     const name = (swept && nameOf(swept.kind, swept.live)) || text(at(live, "tags.Name") ?? live.name);

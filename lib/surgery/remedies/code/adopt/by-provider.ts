@@ -1,20 +1,22 @@
 /** Adopts through the stack's provider: any type that it can import, with its parts. */
 import type { JsonObject } from "../../../../base/json";
 import { isUserError, UserError } from "../../../../base/user-error";
-import { claimsOf, cloudModule, formatCrn, type ImportedPart, importRuleOf } from "../../../../clouds";
-import { type Attributes, lastSegment, strings, text } from "../../../../drift/attributes";
+import { claimsOf, cloudModule, formatCrn, type ImportedPart, importRuleOf, parentOfType } from "../../../../clouds";
+import { type Attributes, strings } from "../../../../drift/attributes";
 import { canonical } from "../../../../drift/rules";
 import { refusalOf } from "../../../../providers/host/errors";
 import type { HostedProvider } from "../../../../providers/types";
 import { explainDenial } from "../../../../readers/provider/denials";
 import { shownMessage } from "../../../../readers/provider/secrets";
-import type { ImportAs } from "../../../../report/types";
+import { readReturnsSecret } from "../../../../readers/provider/special-types";
+import type { ImportAs, ResourceResult } from "../../../../report/types";
 import type { ClaimIndex } from "../../../../stack/ownership";
 import { printKey } from "../../../../terraform/address";
 import { writtenBody } from "../write/live-value";
 import { gainsTags } from "./by-sweep";
+import { findImport, guessKey } from "./import-id";
 import { type Located, notFound } from "./locate";
-import { type Imported, importResource, minimalConfig } from "./minimal-config";
+import { type Imported, minimalConfig } from "./minimal-config";
 import { outOfReach } from "./place";
 import { STAND_IN } from "./secrets";
 import type { Adopted, NewResource } from "./types";
@@ -32,25 +34,37 @@ const LEADING = ["region", "name", "bucket", "function_name", "identifier", "des
 
 export async function writeByProvider(
   importer: Importer,
-  importAs: ImportAs = {},
+  { importAs, parts: listed = [] }: Pick<ResourceResult, "importAs" | "parts">,
 ): Promise<Required<Pick<Adopted, "resource" | "parts" | "live">>> {
   const { provider, claims, located } = importer;
   const { type, id, account, region: where } = located.parts;
   if (!(await provider.schema(type)))
     throw new UserError(`This stack's provider has no type ${type}. Import it by hand, as the type that fits.`);
   const region = await regionArgument(importer, type);
-  const { importId, imported } = await findImport(importer, importAs, region);
+  const { swept } = located;
+  const key = swept ? { id: swept.kind.importId?.(swept.live, id) ?? id } : (importAs ?? (await guessKey(provider, located.parts)));
+  const found = await findImport(provider, type, key, region);
+  if (!found) throw notFound(formatCrn(located.parts));
+  const { importId, imported } = found;
   const rule = importRuleOf(type);
   const live = { ...imported.live, ...(await readMore(located)) };
   const omit = claims.on(type, id, account, where).map(({ field }) => field.split(".")[0]!);
   const resource = await write(importer, importId, imported, region, omit);
   const parts: NewResource[] = [];
+  const isInline = (owner: string): boolean =>
+    parentOfType(type)?.parts.some((part) => part.owner === owner && part.name in resource.body(() => undefined)) ?? false;
   const byId = (a: ImportedPart, b: ImportedPart): number => (a.type === b.type ? a.id.localeCompare(b.id, "en") : 0);
-  for (const part of rule.parts?.(live).sort(byId) ?? []) {
+  const known = (rule.parts?.(live) ?? []).sort(byId).map((part) => ({ ...part, importAs: { id: part.id } }));
+  const others = listed
+    .filter((one) => !known.some((part) => part.type === one.type) && !isInline(one.type))
+    .map(({ name: label, ...one }) => ({ ...one, label }));
+  for (const part of [...known, ...others]) {
     const outcome = await writePart(importer, part);
     if (typeof outcome === "string") resource.warnings.push(`Its ${part.type}${part.label ? ` ${part.label}` : ""} is not adopted. ${outcome}`);
     else if (outcome) parts.push(outcome);
   }
+  const unlisted = (rule.apart ?? []).filter((other) => !listed.some((one) => one.type === other));
+  if (unlisted.length > 0) resource.warnings.push(`If it has any of these, they are not adopted: ${unlisted.join(", ")}.`);
   resource.warnings.push(...strings(rule.remark?.(live)));
   return { resource, parts, live: imported.live };
 }
@@ -64,37 +78,6 @@ async function regionArgument({ provider, located }: Importer, type: string): Pr
   throw outOfReach(`${parts.account} in ${parts.region}`);
 }
 
-const inRegion = (id: string, region: string | undefined): string => (region ? `${id}@${region}` : id);
-
-/** An import block gets an id, which every version of Terraform and OpenTofu takes, and never an identity. */
-async function findImport(
-  { provider, located: { parts, swept } }: Importer,
-  { id, identity }: ImportAs,
-  region: string | undefined,
-): Promise<{ importId: string; imported: Imported }> {
-  const { account_id: _, region: __, ...naming } = identity ?? {};
-  const known = !id && identity ? await importResource(provider, parts.type, { identity }) : undefined;
-  const joined = [",", "/", ":"].map((sign) => Object.values(naming).map(text).join(sign));
-  const guesses = parts.id.startsWith("arn:") ? [lastSegment(parts.id), parts.id.split(":").at(-1)] : [];
-  const ofKind = swept && (swept.kind.importId?.(swept.live, parts.id) ?? parts.id);
-  const candidates = known ? [known.live.id, known.live.arn, ...joined, parts.id] : [id ?? ofKind ?? parts.id];
-  const isIt = ({ live }: Imported, candidate: string): boolean =>
-    known
-      ? live.id === known.live.id && live.arn === known.live.arn
-      : !guesses.includes(candidate) || swept !== undefined || candidate === id || live.arn === parts.id;
-  let complaint: unknown;
-  for (const candidate of new Set([...candidates, ...(swept ? [] : guesses)].flatMap(strings))) {
-    const importId = inRegion(candidate, region);
-    const imported = await importResource(provider, parts.type, { id: importId }).catch((error: unknown) => {
-      refusalOf(error);
-      complaint ??= error;
-    });
-    if (imported && isIt(imported, candidate)) return { importId, imported };
-  }
-  if (known) throw new UserError("The provider imports it only by its identity. Write that import block by hand.");
-  throw complaint ?? notFound(formatCrn(parts));
-}
-
 async function readMore({ parts: { cloud, type, id, region }, reach }: Located): Promise<Attributes> {
   const { read } = importRuleOf(type);
   if (!read) return {};
@@ -105,14 +88,15 @@ async function readMore({ parts: { cloud, type, id, region }, reach }: Located):
 }
 
 /** A text says why it is left behind. Undefined when there is nothing to adopt. */
-async function writePart(importer: Importer, part: ImportedPart): Promise<NewResource | string | undefined> {
+async function writePart(importer: Importer, part: Omit<ImportedPart, "id" | "parent"> & Pick<NewResource, "parent"> & { importAs: ImportAs }): Promise<NewResource | string | undefined> {
   const { provider, claims, located, secrets } = importer;
   const { type, parent, label, isSet } = part;
   try {
+    if (readReturnsSecret({ type, attributes: {} })) return "It is a secret, and Suture never writes a secret into code.";
     const region = await regionArgument(importer, type);
-    const importId = inRegion(part.id, region);
-    const imported = await importResource(provider, type, { id: importId });
-    if (!imported || isSet?.(imported.live) === false) return isSet ? undefined : "The provider does not find it.";
+    const found = await findImport(provider, type, part.importAs, region);
+    if (!found || isSet?.(found.imported.live) === false) return isSet ? undefined : "The provider does not find it.";
+    const { importId, imported } = found;
     const isOwned = claimsOf(type, imported.live).some((own) =>
       claims
         .on(own.type, own.id, located.parts.account, located.parts.region)
@@ -151,6 +135,7 @@ async function write(
       secret.length > 0 && `These may hold a secret, so they are left out of the code and ignored: ${secretNames.join(", ")}.`,
       standIns.length > 0 &&
         `The code has "${STAND_IN}" for ${standIns.join(", ")}. Supply the real value before Terraform ever replaces it.`,
+      unkept.length > 0 && `These are ignored, because Terraform would change them whatever the code said: ${unkept.join(", ")}.`,
       gainedTags.length > 0 && gainsTags(gainedTags),
     ].filter((warning) => typeof warning === "string"),
   };

@@ -27,7 +27,7 @@ export interface MinimalConfig {
   config: JsonObject;
   /** For `ignore_changes`, because their values are secret. */
   secret: ValuePath[];
-  /** For `ignore_changes`, because the cloud does not keep them. */
+  /** For `ignore_changes`, because the provider would plan a change whatever the code said. */
   unkept: string[];
   /** The arguments whose value is `STAND_IN`. */
   standIns: string[];
@@ -182,9 +182,10 @@ export async function minimalConfig(
   };
 }
 
-/** The provider has a default for it, and read no value that the code could hold. */
+/** The provider read no value that the code could hold, or a document in a spelling that it never plans. */
 function isUnkept({ attributes }: ResourceSchema, name: string, live: JsonObject): boolean {
   const { optional, computed } = attributes[name] ?? {};
+  if (parseDocument(live[name] ?? null)) return true;
   return Boolean(optional && !computed) && (live[name] === null || live[name] === "") && name !== "tags";
 }
 
