@@ -24,7 +24,9 @@ function kindsOf(cloud: Cloud): string {
   const rows = KINDS.filter((kind) => kind.cloud === cloud).map((kind) => [
     [kind.type, ...(kind.aliases ?? [])].map(code).join(", "),
     kind.fields.map((field) => fieldCell(kind, field)).join(", ") || "Existence only",
-    [(kind.inventory || kind.within || kind.crnType) && "Listed", kind.adopt && "Quick adopt"].filter(Boolean).join(", "),
+    [(kind.inventory || kind.within || kind.crnType) && "Listed", kind.adopt && "Quick adopt"]
+      .filter(Boolean)
+      .join(", "),
     cloud === "aws"
       ? (kind.notCompared ?? "")
       : [kind.permissions.read, kind.permissions.write ?? []]

@@ -35,12 +35,25 @@ export async function judgeUnapplied(planned: ReadResult["unapplied"], context: 
   const imports = evaluation?.imports.length ? pendingImports(evaluation, state) : [];
   const importOf = (address: string): Verdict => {
     const { id, account, region } = imports.find((one) => one.address === address) ?? {};
-    return id ? { importAs: { id }, account, region: accountRegionOf(parseAddress(address).type, {}).region === "" ? undefined : region } : {};
+    return id
+      ? {
+          importAs: { id },
+          account,
+          region: accountRegionOf(parseAddress(address).type, {}).region === "" ? undefined : region,
+        }
+      : {};
   };
   const describe = ({ address, type }: { address: string; type: string }, verdict: Verdict): ComparedResource => {
     const declared = evaluation?.resources.get(address);
     const module = moduleAddress(parseAddress(address).module) || undefined;
-    const result = { address, type, module, status: "missing" as const, ...verdict, ...(verdict === IMPORTED && importOf(address)) };
+    const result = {
+      address,
+      type,
+      module,
+      status: "missing" as const,
+      ...verdict,
+      ...(verdict === IMPORTED && importOf(address)),
+    };
     return { result, differences: [], ignored: [], declared, block: declared?.block };
   };
   const isWanted = ({ address }: { address: string }): boolean => inScope(scope, address);

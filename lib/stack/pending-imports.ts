@@ -7,7 +7,10 @@ import type { State } from "../terraform/state";
 import { declaredProviderKey, providerUses } from "./provider-uses";
 import type { PendingImport } from "./types";
 
-export function pendingImports(evaluation: Evaluation, state: State): (PendingImport & { address: string; block: Range })[] {
+export function pendingImports(
+  evaluation: Evaluation,
+  state: State,
+): (PendingImport & { address: string; block: Range })[] {
   const uses = providerUses(state, evaluation);
   return evaluation.imports.flatMap(({ to: address, id: given, block }) => {
     const declared = evaluation.resources.get(address);

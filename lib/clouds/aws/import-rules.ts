@@ -10,16 +10,29 @@ import type { PartReader } from "./parts/types";
 type Rule = ImportRuleOf<Aws>;
 type Test = (live: Attributes) => boolean;
 
-const always = (...names: string[]): Rule["omit"] => () => names;
-const hasAny = (...paths: string[]): Test => (live) => paths.some((path) => !isBlank(at(live, path)) && at(live, path) !== false);
+const always =
+  (...names: string[]): Rule["omit"] =>
+  () =>
+    names;
+const hasAny =
+  (...paths: string[]): Test =>
+  (live) =>
+    paths.some((path) => !isBlank(at(live, path)) && at(live, path) !== false);
 
-const reading = (...readers: PartReader[]): Rule["read"] => async (api, id) =>
-  Object.assign({}, ...(await Promise.all(readers.map(({ read }) => read!(api, id, {}))))) as Attributes;
+const reading =
+  (...readers: PartReader[]): Rule["read"] =>
+  async (api, id) =>
+    Object.assign({}, ...(await Promise.all(readers.map(({ read }) => read!(api, id, {}))))) as Attributes;
 
 /** A parent has at most one of each, which is imported by the parent's own id. */
 function singles(prefix: string, parent: ImportedPart["parent"], tests: Record<string, Test>) {
   return (live: Attributes): ImportedPart[] =>
-    Object.entries(tests).map(([name, isSet]) => ({ type: `${prefix}_${name}`, id: text(live[parent[1]]), parent, isSet }));
+    Object.entries(tests).map(([name, isSet]) => ({
+      type: `${prefix}_${name}`,
+      id: text(live[parent[1]]),
+      parent,
+      isSet,
+    }));
 }
 
 function policiesOf(holder: "role" | "user" | "group", live: Attributes): ImportedPart[] {
@@ -64,7 +77,12 @@ const bucket: Rule = {
     accelerate_configuration: (live) => live.status === "Enabled",
     request_payment_configuration: (live) => live.payer === "Requester",
   }),
-  apart: ["aws_s3_bucket_inventory", "aws_s3_bucket_metric", "aws_s3_bucket_analytics_configuration", "aws_s3_bucket_intelligent_tiering_configuration"],
+  apart: [
+    "aws_s3_bucket_inventory",
+    "aws_s3_bucket_metric",
+    "aws_s3_bucket_analytics_configuration",
+    "aws_s3_bucket_intelligent_tiering_configuration",
+  ],
 };
 
 const securityGroup: Rule = {
@@ -129,7 +147,12 @@ export const AWS_IMPORT_RULES: Record<string, Rule> = {
     parts: (live) => [
       ...policiesOf("user", live),
       ...strings(live.groups).map((label): ImportedPart => {
-        return { type: "aws_iam_user_group_membership", id: `${text(live.name)}/${label}`, parent: ["user", "name"], label };
+        return {
+          type: "aws_iam_user_group_membership",
+          id: `${text(live.name)}/${label}`,
+          parent: ["user", "name"],
+          label,
+        };
       }),
     ],
     remark: ({ access_keys }) =>

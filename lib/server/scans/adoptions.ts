@@ -46,5 +46,8 @@ export async function followAdoptions({ stackId, number }: Scan): Promise<void> 
     where: { kind: "inventory", tallies: { some: accounts.includes("") ? {} : { account: { in: accounts } } } },
     select: { id: true },
   });
-  await enqueueScans(inventories.map(({ id }) => id), { trigger: "surgery" });
+  await enqueueScans(
+    inventories.map(({ id }) => id),
+    { trigger: "surgery" },
+  );
 }

@@ -104,7 +104,10 @@ export const planRepairs = action(
     const bySavedPlan = new Set(kind === "revert" ? await needingSavedPlan(findings) : []);
     const groups = new Map<string, Finding[]>();
     for (const finding of findings) {
-      const key = kind === "adopt" ? kind : `${finding.stackId} ${kind === "excise" ? finding.address : bySavedPlan.has(finding)}`;
+      const key =
+        kind === "adopt"
+          ? kind
+          : `${finding.stackId} ${kind === "excise" ? finding.address : bySavedPlan.has(finding)}`;
       groups.set(key, [...(groups.get(key) ?? []), finding]);
     }
     const orders = [...groups.values()].map((group) => ({

@@ -12,7 +12,8 @@ export async function otherAdoptions(stackId: string, planId: string): ReturnTyp
       OR: [{ status: "running" }, { status: "succeeded", branchFate: null }],
     },
   });
-  const onBranch = "Another adoption of it waits for a merge. Merge its branch, or delete that branch and scan its stack.";
+  const onBranch =
+    "Another adoption of it waits for a merge. Merge its branch, or delete that branch and scan its stack.";
   const merged = "Another stack has adopted it, and waits for an apply.";
   return [
     ...(await awaitedImports()).flatMap(({ stack, ...one }) => (stack.id === stackId ? [] : [{ ...one, why: merged }])),

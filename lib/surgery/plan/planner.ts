@@ -42,7 +42,11 @@ export function planUndo(stack: Stack, done: Plan, vault: Vault, id: string = ra
   });
 }
 
-export async function draftRequest(planning: Planning, { kind, targets, deep }: SurgeryRequest, mayLeaveOut = false): Promise<Draft> {
+export async function draftRequest(
+  planning: Planning,
+  { kind, targets, deep }: SurgeryRequest,
+  mayLeaveOut = false,
+): Promise<Draft> {
   const [first] = targets;
   if (new Set(targets.map(({ target }) => target)).size < targets.length)
     throw new UserError("Name each resource once.");
@@ -50,7 +54,8 @@ export async function draftRequest(planning: Planning, { kind, targets, deep }: 
   if (deep) return (await import("../remedies/saved-plan")).draftSavedPlan(planning, targets);
   if (kind === "revert") return (await import("../remedies/revert")).draftRevert(planning, targets);
   if (kind === "accept") return (await import("../remedies/code/accept")).draftAccept(planning, targets);
-  if (kind === "adopt") return (await import("../remedies/code/adopt/adopt")).draftAdopt(planning, targets, mayLeaveOut);
+  if (kind === "adopt")
+    return (await import("../remedies/code/adopt/adopt")).draftAdopt(planning, targets, mayLeaveOut);
   if (!first || targets.length > 1 || first.fields?.length)
     throw new UserError(`To ${kind}, name one resource and no field.`);
   return draftExcise(planning, first.target);

@@ -43,9 +43,9 @@ export async function draftWhatCan(
 }
 
 export function noneCanBeDrafted(leftOut: NonNullable<Plan["leftOut"]>): UserError {
-    const reasons = [...new Set(leftOut.map(({ why }) => why))];
-    const more = reasons.length > REASONS_TOLD ? [`${reasons.length - REASONS_TOLD} more were refused too.`] : [];
-    return new UserError([...reasons.slice(0, REASONS_TOLD), ...more].join(" "), "conflict");
+  const reasons = [...new Set(leftOut.map(({ why }) => why))];
+  const more = reasons.length > REASONS_TOLD ? [`${reasons.length - REASONS_TOLD} more were refused too.`] : [];
+  return new UserError([...reasons.slice(0, REASONS_TOLD), ...more].join(" "), "conflict");
 }
 
 function halvesOf(targets: Targets): Targets[] {

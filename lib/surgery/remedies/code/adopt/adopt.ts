@@ -60,7 +60,10 @@ export async function draftAdopt(
       const draft = await describe(patched, change, files, proof);
       return leftOut.length > 0 ? { ...draft, leftOut, request: { kind: "adopt", targets: [...kept.keys()] } } : draft;
     }
-    const failure = new UserError(`Suture cannot write code for it that holds: ${proof.why.replace(/\.$/, "")}.`, "conflict");
+    const failure = new UserError(
+      `Suture cannot write code for it that holds: ${proof.why.replace(/\.$/, "")}.`,
+      "conflict",
+    );
     const culprit = [...kept.keys()][files.findIndex(({ file }) => file === proof.at?.file)];
     if (!culprit) throw failure;
     leaveOut(culprit, failure);
@@ -80,8 +83,10 @@ async function read(patched: Patched, rivals: Rivals, wanted: Target): Promise<A
   const common = { crn, providerKey: reach.use.key };
   const open = await openFor(patched, located);
   if ("reason" in open) {
-    if (!swept?.kind.adopt) throw new UserError(`Only its provider can adopt a ${parts.type}. ${open.reason}`, open.code);
-    if (patched.planning.depth) return read({ ...patched, planning: { ...patched.planning, depth: undefined } }, rivals, wanted);
+    if (!swept?.kind.adopt)
+      throw new UserError(`Only its provider can adopt a ${parts.type}. ${open.reason}`, open.code);
+    if (patched.planning.depth)
+      return read({ ...patched, planning: { ...patched.planning, depth: undefined } }, rivals, wanted);
     const resource = writeBySweep(patched, located, swept);
     return { ...common, name: nameOf(swept.kind, swept.live) ?? parts.id, resource, parts: [] };
   }
@@ -149,5 +154,8 @@ async function describe(
   const parts = resources.length - files.length;
   const what = files.length > 1 ? `these ${files.length} resources` : `it as ${first}`;
   const more = parts > 0 ? `, with ${parts === 1 ? "1 part" : `${parts} parts`}` : "";
-  return { ...draft, effects: [`Once the branch is merged, Terraform plans to import ${what}${more}.`, ...draft.effects] };
+  return {
+    ...draft,
+    effects: [`Once the branch is merged, Terraform plans to import ${what}${more}.`, ...draft.effects],
+  };
 }

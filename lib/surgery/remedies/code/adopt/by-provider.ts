@@ -42,7 +42,9 @@ export async function writeByProvider(
     throw new UserError(`This stack's provider has no type ${type}. Import it by hand, as the type that fits.`);
   const region = await regionArgument(importer, type);
   const { swept } = located;
-  const key = swept ? { id: swept.kind.importId?.(swept.live, id) ?? id } : (importAs ?? (await guessKey(provider, located.parts)));
+  const key = swept
+    ? { id: swept.kind.importId?.(swept.live, id) ?? id }
+    : (importAs ?? (await guessKey(provider, located.parts)));
   const found = await findImport(provider, type, key, region);
   if (!found) throw notFound(formatCrn(located.parts));
   const { importId, imported } = found;
@@ -52,7 +54,8 @@ export async function writeByProvider(
   const resource = await write(importer, importId, imported, region, omit);
   const parts: NewResource[] = [];
   const isInline = (owner: string): boolean =>
-    parentOfType(type)?.parts.some((part) => part.owner === owner && part.name in resource.body(() => undefined)) ?? false;
+    parentOfType(type)?.parts.some((part) => part.owner === owner && part.name in resource.body(() => undefined)) ??
+    false;
   const byId = (a: ImportedPart, b: ImportedPart): number => (a.type === b.type ? a.id.localeCompare(b.id, "en") : 0);
   const known = (rule.parts?.(live) ?? []).sort(byId).map((part) => ({ ...part, importAs: { id: part.id } }));
   const others = listed
@@ -60,11 +63,13 @@ export async function writeByProvider(
     .map(({ name: label, ...one }) => ({ ...one, label }));
   for (const part of [...known, ...others]) {
     const outcome = await writePart(importer, part);
-    if (typeof outcome === "string") resource.warnings.push(`Its ${part.type}${part.label ? ` ${part.label}` : ""} is not adopted. ${outcome}`);
+    if (typeof outcome === "string")
+      resource.warnings.push(`Its ${part.type}${part.label ? ` ${part.label}` : ""} is not adopted. ${outcome}`);
     else if (outcome) parts.push(outcome);
   }
   const unlisted = (rule.apart ?? []).filter((other) => !listed.some((one) => one.type === other));
-  if (unlisted.length > 0) resource.warnings.push(`If it has any of these, they are not adopted: ${unlisted.join(", ")}.`);
+  if (unlisted.length > 0)
+    resource.warnings.push(`If it has any of these, they are not adopted: ${unlisted.join(", ")}.`);
   resource.warnings.push(...strings(rule.remark?.(live)));
   return { resource, parts, live: imported.live };
 }
@@ -88,11 +93,15 @@ async function readMore({ parts: { cloud, type, id, region }, reach }: Located):
 }
 
 /** A text says why it is left behind. Undefined when there is nothing to adopt. */
-async function writePart(importer: Importer, part: Omit<ImportedPart, "id" | "parent"> & Pick<NewResource, "parent"> & { importAs: ImportAs }): Promise<NewResource | string | undefined> {
+async function writePart(
+  importer: Importer,
+  part: Omit<ImportedPart, "id" | "parent"> & Pick<NewResource, "parent"> & { importAs: ImportAs },
+): Promise<NewResource | string | undefined> {
   const { provider, claims, located, secrets } = importer;
   const { type, parent, label, isSet } = part;
   try {
-    if (readReturnsSecret({ type, attributes: {} })) return "It is a secret, and Suture never writes a secret into code.";
+    if (readReturnsSecret({ type, attributes: {} }))
+      return "It is a secret, and Suture never writes a secret into code.";
     const region = await regionArgument(importer, type);
     const found = await findImport(provider, type, part.importAs, region);
     if (!found || isSet?.(found.imported.live) === false) return isSet ? undefined : "The provider does not find it.";
@@ -101,7 +110,10 @@ async function writePart(importer: Importer, part: Omit<ImportedPart, "id" | "pa
       claims
         .on(own.type, own.id, located.parts.account, located.parts.region)
         .filter(({ field }) => field === own.field)
-        .some(({ items }) => !items || !own.items || own.items.some((item) => items.map(canonical).includes(canonical(item)))),
+        .some(
+          ({ items }) =>
+            !items || !own.items || own.items.some((item) => items.map(canonical).includes(canonical(item))),
+        ),
     );
     if (isOwned) return "A stack already manages it.";
     return { ...(await write(importer, importId, imported, region)), parent, label };
@@ -132,10 +144,12 @@ async function write(
     }),
     ignoreChanges: [...secretNames, ...unkept],
     warnings: [
-      secret.length > 0 && `These may hold a secret, so they are left out of the code and ignored: ${secretNames.join(", ")}.`,
+      secret.length > 0 &&
+        `These may hold a secret, so they are left out of the code and ignored: ${secretNames.join(", ")}.`,
       standIns.length > 0 &&
         `The code has "${STAND_IN}" for ${standIns.join(", ")}. Supply the real value before Terraform ever replaces it.`,
-      unkept.length > 0 && `These are ignored, because Terraform would change them whatever the code said: ${unkept.join(", ")}.`,
+      unkept.length > 0 &&
+        `These are ignored, because Terraform would change them whatever the code said: ${unkept.join(", ")}.`,
       gainedTags.length > 0 && gainsTags(gainedTags),
     ].filter((warning) => typeof warning === "string"),
   };

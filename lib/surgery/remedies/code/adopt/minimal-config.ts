@@ -75,7 +75,9 @@ export async function minimalConfig(
     return !unwritten.includes(name) && !(deprecated && computed);
   });
   const { values, hidden } = withoutSecretValues(type, schema, Object.fromEntries(wanted), secrets);
-  const lacking = Object.keys(schema.attributes).filter((name) => schema.attributes[name]!.required && live[name] === null);
+  const lacking = Object.keys(schema.attributes).filter(
+    (name) => schema.attributes[name]!.required && live[name] === null,
+  );
   const needed = [...lacking, ...(rule.standIns?.(live) ?? [])];
   const fixed = { ...given, ...Object.fromEntries(needed.map((name) => [name, STAND_IN])) };
   const secret = hidden.filter(([name]) => !(needed.includes(String(name)) && isBlank(live[name!])));
@@ -128,7 +130,7 @@ export async function minimalConfig(
   for (const one of restored) if (await changesNoMore(configOf(toggled([one])), changes)) without = toggled([one]);
 
   // Of two arguments that conflict, the one that the cloud derives from the other goes.
-  for (let complaints = await complaintsOf(configOf(without)); complaints.length > 0; ) {
+  for (let complaints = await complaintsOf(configOf(without)); complaints.length > 0;) {
     const words = new Set(complaints.join(" ").split(/\W+/));
     const suspects = optional
       .filter(({ names }) => words.has(names.at(-1)!))

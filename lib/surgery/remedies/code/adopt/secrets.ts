@@ -42,7 +42,9 @@ export function withoutSecretValues(
         return [[name, Array.isArray(value) ? value.map((item, index) => each(item, index)) : each(value)]];
       }
       if (outer.length === 0 && /^(tags|labels)$/.test(name) && isObject(value)) {
-        const kept = Object.entries(value).flatMap((tag) => (looks(`${name}.${tag[0]}`, tag[1]) ? hide([name, tag[0]]) : [tag]));
+        const kept = Object.entries(value).flatMap((tag) =>
+          looks(`${name}.${tag[0]}`, tag[1]) ? hide([name, tag[0]]) : [tag],
+        );
         return [[name, Object.fromEntries(kept)]];
       }
       if (!isSecret(path, value, object)) return [[name, value]];
