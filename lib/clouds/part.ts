@@ -33,6 +33,8 @@ export interface Declaration<Api> {
   alike?: string[];
   /** The argument that names the parent, and the parent's attribute that it takes. */
   parent: [argument: string, attribute: string];
+  /** The parent's name as an import stores it, where that can differ from the attribute. */
+  importedAs?(state: Attributes): string;
   /** A parent can have only one. */
   isSingle?: boolean;
   /** What `resources` needs beyond the strays. */

@@ -37,6 +37,7 @@ resource "a" "b" {
   name   = "app-\${var.name}"
   delay  = var.delay
   fixed  = 7
+  status = var.listeners.web.protocol == "HTTP" ? "plain" : "secure"
   subnet = var.subnet
   tags   = merge({ Module = "m" }, var.tags)
   port   = try(var.listeners.web.port, 80)
@@ -132,6 +133,7 @@ describe.each(["./m", "acme/m/aws"])("a finding in the module %s", (source) => {
   test.each<[string, string, Partial<Difference>, string]>([
     ["a name that is built from an input", "name", {}, 'name = "shop"'],
     ["a reference that the call passes", "subnet", {}, "subnet = c.d.id"],
+    ["a literal that an input chooses", "status", {}, 'web = { protocol = "HTTP" }'],
     ["a variable's default", "delay", {}, CALL],
     ["a new tag", "tags.New", {}, CALL],
     ["a block that is switched off", "logs[0].bucket", {}, CALL],

@@ -17,7 +17,7 @@ import {
 import { CHANGES } from "./changes";
 import { applyEstate, type Estate } from "./estate";
 import { pending } from "../surgery/surgeon";
-import { revertInProcess } from "./revert";
+import { repairInProcess } from "./revert";
 import { byArgument, plannedArguments, problems, scan, type Scan } from "./observe";
 
 const EXPECTED = Object.fromEntries(Object.entries(CHANGES).map(([address, { fields }]) => [address, fields]));
@@ -180,11 +180,11 @@ describe("reverting through the provider", () => {
     (address) => !CHANGES[address].replaces && EXPECTED[address][0] !== "missing",
   );
   const stateText = () => readFileSync(join(estate.repository.path, "terraform.tfstate"), "utf8");
-  let before: string, reverted: Awaited<ReturnType<typeof revertInProcess>>, left: string[];
+  let before: string, reverted: Awaited<ReturnType<typeof repairInProcess>>, left: string[];
 
   beforeAll(async () => {
     before = stateText();
-    reverted = await revertInProcess(estate.repository.path, moto.env, inPlace);
+    reverted = await repairInProcess("revert", estate.repository.path, moto.env, inPlace);
     left = await pending(estate.terraform, "-parallelism=30");
   });
 

@@ -4,12 +4,12 @@ import { openLocalStack } from "../../../lib/stack/local/open";
 import { planSurgery } from "../../../lib/surgery/plan/planner";
 import { executeInMemory, memoryVault } from "../../support/surgery";
 
-export async function revertInProcess(dir: string, env: Record<string, string>, addresses: string[]) {
+export async function repairInProcess(kind: "revert" | "accept", dir: string, env: Record<string, string>, addresses: string[]) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const stack = await openLocalStack(dir);
   try {
     const vault = memoryVault();
-    const plan = await planSurgery(stack, { kind: "revert", targets: addresses.map((target) => ({ target })) }, vault);
+    const plan = await planSurgery(stack, { kind, targets: addresses.map((target) => ({ target })) }, vault);
     const entries = [];
     return { plan, entries, outcome: await executeInMemory(plan, stack, vault, entries) };
   } finally {

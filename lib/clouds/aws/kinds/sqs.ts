@@ -23,7 +23,7 @@ const FIELDS: MappedField<Record<string, string>>[] = [
 ];
 
 /** The provider imports only by a URL in AWS's own form, which is not what a custom endpoint answers with. */
-function importId(live: Attributes): string {
+export function importId(live: Attributes): string {
   const arn = parseArn(text(live.arn));
   const isUsual = !arn || text(live.url).startsWith("https://sqs.");
   return isUsual ? text(live.url) : `https://sqs.${arn.region}.amazonaws.com/${arn.account}/${arn.resource}`;

@@ -7,6 +7,7 @@ import type { Aws } from "../api";
 import { describePermission, hasPorts, permissionKey } from "../kinds/permissions";
 import { destinationOf } from "../kinds/routes";
 import { permissionsOfRule, shapeRule } from "../kinds/security-group-rules";
+import { importId as queueImportId } from "../kinds/sqs";
 
 type Way = Declaration<Aws>;
 type Row = Pick<PartOf<Aws>, "declare" | "exclusiveLists">;
@@ -168,6 +169,9 @@ export function whole(parent: Way["parent"], body?: (live: Json) => JsonObject, 
 
 export const document = (parent: Way["parent"], argument = "policy"): Way[] =>
   whole(parent, (live) => ({ [argument]: typeof live === "string" ? live : JSON.stringify(live) }));
+
+export const queueDocument = (argument: string): Way[] =>
+  document(["queue_url", "id"], argument).map((way) => ({ ...way, importedAs: queueImportId }));
 
 export const OF_BUCKET: Way["parent"] = ["bucket", "id"];
 

@@ -181,13 +181,13 @@ export const AWS_PARENTS: ParentOf<Aws>[] = [
     {
       name: "policy",
       owner: "aws_sqs_queue_policy",
-      declare: declare.document(["queue_url", "id"]),
+      declare: declare.queueDocument("policy"),
       isUsuallyInline: true,
     },
     {
       name: "redrive_policy",
       owner: "aws_sqs_queue_redrive_policy",
-      declare: declare.document(["queue_url", "id"], "redrive_policy"),
+      declare: declare.queueDocument("redrive_policy"),
       isUsuallyInline: true,
     },
   ]),

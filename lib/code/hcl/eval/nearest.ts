@@ -16,7 +16,7 @@ const OUTWARDS: Partial<Record<StepKind, number>> = {
 
 /** `value` is the one at the path when `isPresent`, and else the last one on the way there. */
 export function nearestTrail(first: Step, value: Value, isPresent: boolean, caller?: Hop): Trail {
-  const ends = endsOf(value, isPresent).sort((a, b) => reach(b.hops) - reach(a.hops));
+  const ends = withCondition(value, endsOf(value, isPresent)).sort((a, b) => reach(b.hops) - reach(a.hops));
   const isUnset = !isPresent || value.kind === "null";
   if (isUnset && caller && !reachesCaller(ends)) ends.unshift({ hops: [caller], node: caller.node, verbatim: false });
 
@@ -32,6 +32,16 @@ export function nearestTrail(first: Step, value: Value, isPresent: boolean, call
   const isBare = all.every(isInSource) && !reachesCaller(ends);
   const trail = trailOf(first, hops, isBare || !all[0]?.node ? undefined : origins[0]);
   return { source: trail[0]!.range!, origins: isBare ? [] : origins.filter(({ range }) => range), trail };
+}
+
+/** Where a module chooses between literals of its own, the caller's line is the one that makes the choice. */
+function withCondition({ from }: Value, ends: Supply[]): Supply[] {
+  const source = sourceOf(from);
+  if (source.type !== "literal" || !source.chosenBy || reachesCaller(ends)) return ends;
+  const choosing = suppliesOf(source.chosenBy, MAX_ORIGINS)
+    .map(({ hops, node }) => owned({ hops: [...hopsOf(from), ...hops], node, verbatim: false }))
+    .filter(({ hops }) => reach(hops) > 0);
+  return choosing.length > 0 ? choosing : ends;
 }
 
 function endsOf(value: Value, isPresent: boolean): Supply[] {

@@ -60,7 +60,8 @@ export function chooseBranch(condition: Value, chosen: Value, other: Value | und
   const hasType = other && (other.kind !== "null" || other.type) && (other.kind !== "unknown" || other.type);
   const type = hasType && unify([typeOf(chosen), typeOf(other)]);
   const keeps = !type || chosen.kind === "unknown" || holdsResource(chosen);
-  return marked(keeps ? chosen : convert(chosen, type), condition.from);
+  const value = marked(keeps ? chosen : convert(chosen, type), condition.from);
+  return value.from.type === "literal" ? { ...value, from: { chosenBy: condition, ...value.from } } : value;
 }
 
 /** Conversion would lose what we do not know about a value from the state. */

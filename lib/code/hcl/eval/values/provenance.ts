@@ -23,7 +23,8 @@ export interface Hop {
 export type Provenance = Marks &
   (
     | { type: "nowhere" }
-    | { type: "literal"; node: Expression | Block }
+    /** `chosenBy` is the condition of which it is a branch. */
+    | { type: "literal"; node: Expression | Block; chosenBy?: Value }
     | { type: "hop"; hop: Hop; inner: Provenance }
     /** Taken out of a collection: the hops to the collection come before its own. */
     | { type: "element"; parent: Provenance; inner: Provenance }

@@ -5,6 +5,7 @@ import type { PartResource } from "../../../../clouds";
 import { printBlock, reference, type Arguments } from "../../../../code/hcl/edit/print";
 import type { Evaluation } from "../../../../code/hcl/types";
 import { type Attributes, text } from "../../../../drift/attributes";
+import type { Difference } from "../../../../drift/difference";
 import { plainValues } from "../../../../readers/provider/schema-values";
 import { evaluateCode } from "../../../../stack/evaluate";
 import type { StackCode } from "../../../../stack/types";
@@ -34,13 +35,29 @@ interface NewResource extends Pick<PartResource, "importId" | "label" | "blocks"
   body: Arguments;
 }
 
-/** Tries each style, the siblings' first. It is proved alone, so that the cost does not grow with what `change` holds. */
+/** Blocks that are proved, and can be added to any patch. */
+interface Proved {
+  addTo(change: CodeChange): Promise<CodeChange>;
+  warnings: string[];
+}
+
+/** A patch is written again whenever one of its other fields fails. */
+const outcomes = new WeakMap<Difference, Proved | Failure>();
+
+/** A stray is proved alone, so that the cost does not grow with what `change` holds. */
 export async function declareStray(
   planning: Planning,
   code: StackCode,
   change: CodeChange,
   stray: Stray,
 ): Promise<Declared | Failure> {
+  const outcome = outcomes.get(stray.difference) ?? (await firstProved(planning, code, stray));
+  outcomes.set(stray.difference, outcome);
+  return "why" in outcome ? outcome : { change: await outcome.addTo(change), warnings: outcome.warnings };
+}
+
+/** Tries each style, the siblings' first. */
+async function firstProved(planning: Planning, code: StackCode, stray: Stray): Promise<Proved | Failure> {
   const { state } = planning;
   const { part, instance, declared, difference } = stray;
   const at = declared.block;
@@ -57,7 +74,7 @@ export async function declareStray(
   for (const style of stylesFor(stray, part.declare, state)) {
     const rival = rivalOf(stray, style, state, patched.evaluation);
     if (rival) return rival;
-    const outcome = await declareAs(patched, change, stray, style).catch((error: unknown): Failure => {
+    const outcome = await declareAs(patched, stray, style).catch((error: unknown): Failure => {
       if (!isUserError(error) || error.code === "unavailable") throw error;
       return { why: error.message, at };
     });
@@ -69,12 +86,7 @@ export async function declareStray(
 
 const SECRET = "it holds a secret, and Suture never writes a secret into code";
 
-async function declareAs(
-  patched: Patched,
-  change: CodeChange,
-  stray: Stray,
-  style: Style,
-): Promise<Declared | Failure> {
+async function declareAs(patched: Patched, stray: Stray, style: Style): Promise<Proved | Failure> {
   const { planning, code, evaluation } = patched;
   const { instance, declared, part, difference } = stray;
   const link = linkToParent(stray, style, evaluation);
@@ -113,7 +125,7 @@ async function declareAs(
     return { why: SECRET, at: declared.block };
   const proof = await prove(planning, alone.change, [{ address: instance.address, field: difference.field }]);
   if ("why" in proof) return { why: proof.why, write: alone.blocks };
-  return { change: (await add(change)).change, warnings: link.warning ? [link.warning] : [] };
+  return { addTo: async (change) => (await add(change)).change, warnings: link.warning ? [link.warning] : [] };
 }
 
 async function readDetails({ resource, instance, part }: Stray, { read }: Style): Promise<Attributes> {

@@ -15,10 +15,10 @@ export interface ParentLink {
   warning?: string;
 }
 
-export function linkToParent(stray: Stray, { type, parent }: Style, evaluation: Evaluation): ParentLink {
+export function linkToParent(stray: Stray, { type, parent, importedAs }: Style, evaluation: Evaluation): ParentLink {
   const { instance, declared } = stray;
   const [, attribute] = parent;
-  const value = text(instance.attributes[attribute]);
+  const value = importedAs?.(instance.attributes) ?? text(instance.attributes[attribute]);
   const name = declared.provider?.name ?? instance.provider.name;
   const provider = [name, instance.provider.alias].filter(Boolean).join(".");
   const hasRegion = declared.get(["region"]).status !== "unset";
@@ -27,6 +27,10 @@ export function linkToParent(stray: Stray, { type, parent }: Style, evaluation: 
     ...(provider !== type.split("_")[0] && { provider }),
     ...(hasRegion && { region: text(instance.attributes.region) }),
   };
+  if (value !== instance.attributes[attribute]) {
+    const warning = `An import spells the ${attribute} of ${declared.address} differently from its state, so it is written as a literal.`;
+    return { ...place, expression: value, warning };
+  }
   if (!declared.module) return { ...place, expression: reference(`${declared.address}.${attribute}`) };
 
   const call = moduleAddress(parseAddress(declared.address).module.slice(0, 1));
