@@ -35,6 +35,7 @@ export interface Declaration<Api> {
   parent: [argument: string, attribute: string];
   /** The parent's name as an import stores it, where that can differ from the attribute. */
   importedAs?(state: Attributes): string;
+  isTagged?: boolean;
   /** A parent can have only one. */
   isSingle?: boolean;
   /** What `resources` needs beyond the strays. */

@@ -22,6 +22,7 @@ function ruleLabel(direction: Direction, { protocol, from_port, to_port }: JsonO
 const vpcRule = (direction: Direction): Way => ({
   alike: ["aws_vpc_security_group_ingress_rule", "aws_vpc_security_group_egress_rule"],
   parent: ["security_group_id", "id"],
+  isTagged: true,
   async read(api, id) {
     const Filters = [{ Name: "group-id", Values: [id] }];
     const all = await api.all("ec2", "DescribeSecurityGroupRules", { Filters }, (page) => page.SecurityGroupRules);

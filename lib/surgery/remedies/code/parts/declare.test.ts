@@ -87,6 +87,13 @@ resource "aws_vpc_security_group_ingress_rule" "web_ingress_tcp_22" {
 `);
 });
 
+test("under default tags, a rule takes the type that an import would not tag", async () => {
+  const code = `provider "aws" {\n  default_tags { tags = { Team = "web" } }\n}\n${GROUP}`;
+  const { edited, warnings } = await accept({ "main.tf": code }, group([]), group([SSH]), RULES);
+  expect(edited["main.tf"]).toContain('resource "aws_security_group_rule"');
+  expect(warnings[0]).toContain("Terraform would add the provider's default tags");
+});
+
 test("a group that lists its egress inline gets an ingress block", async () => {
   const files = { "main.tf": GROUP.replace("\n", "\n  egress = []\n") };
   const { edited } = await accept(files, group([], { egress: [] }), group([SSH], { egress: [] }));

@@ -13,8 +13,7 @@ import { parseAddress } from "../../../../terraform/address";
 import { secretsOf } from "../../../../terraform/state-secrets";
 import type { Planning } from "../../../plan/planning";
 import { CodeChange } from "../change";
-import { prove } from "../proof/prove";
-import { type Patched, withProviderOf } from "../proof/provider-checks";
+import { checkImports, type Patched, withProviderOf } from "../proof/provider-checks";
 import type { Failure } from "../proof/refusal";
 import { written, writtenBody } from "../write/live-value";
 import { referencesAt } from "../write/references";
@@ -35,7 +34,7 @@ interface NewResource extends Pick<PartResource, "importId" | "label" | "blocks"
   body: Arguments;
 }
 
-/** Blocks that are proved, and can be added to any patch. */
+/** Blocks that import without a change, and can be added to any patch. */
 interface Proved {
   addTo(change: CodeChange): Promise<CodeChange>;
   warnings: string[];
@@ -44,7 +43,7 @@ interface Proved {
 /** A patch is written again whenever one of its other fields fails. */
 const outcomes = new WeakMap<Difference, Proved | Failure>();
 
-/** A stray is proved alone, so that the cost does not grow with what `change` holds. */
+/** Its imports are checked alone, so that a failure costs only this field. The caller proves the whole patch. */
 export async function declareStray(
   planning: Planning,
   code: StackCode,
@@ -71,15 +70,24 @@ async function firstProved(planning: Planning, code: StackCode, stray: Stray): P
 
   const patched = { planning, code, evaluation: await evaluateCode(code, state) };
   let first: Failure | undefined;
-  for (const style of stylesFor(stray, part.declare, state)) {
+  const styles = stylesFor(stray, part.declare, state);
+  // Terraform would add the provider's default tags to what it imports.
+  const hasDefaultTags = Boolean(declared.provider?.keys(["default_tags", 0, "tags"]).keys.length);
+  const untagged = styles.filter(({ isTagged }) => !(isTagged && hasDefaultTags));
+  for (const style of new Set([...untagged, ...styles])) {
     const rival = rivalOf(stray, style, state, patched.evaluation);
     if (rival) return rival;
     const outcome = await declareAs(patched, stray, style).catch((error: unknown): Failure => {
       if (!isUserError(error) || error.code === "unavailable") throw error;
       return { why: error.message, at };
     });
-    if (!("why" in outcome)) return outcome;
-    first ??= outcome;
+    if ("why" in outcome) {
+      first ??= outcome;
+      continue;
+    }
+    const why = first?.why ?? "Terraform would add the provider's default tags to it";
+    if (style !== styles[0]) outcome.warnings.push(`${part.name} is written as ${style.type}. As ${styles[0]!.type}, ${why.replace(/\.$/, "")}.`);
+    return outcome;
   }
   return first!;
 }
@@ -113,18 +121,20 @@ async function declareAs(patched: Patched, stray: Stray, style: Style): Promise<
   const siblings = [part.name, undefined].flatMap((field) => siblingsOf(stray, planning.state, field).reverse());
   const neighbours = [...siblings.map(({ address }) => address), declared.address];
   const add = async (onto: CodeChange) => {
-    const blocks = printResources(resources, stray, await evaluateCode(await onto.load(onto.after), planning.state));
+    const before = await evaluateCode(await onto.load(onto.after), planning.state);
+    const blocks = printResources(resources, stray, before);
     const fileName = `${style.type}_${nameOf(stray)}`;
-    return {
-      blocks,
-      change: blocks ? await addBeside(onto, code.configuration.dir, neighbours, blocks, fileName) : onto,
-    };
+    const change = blocks ? await addBeside(onto, code.configuration.dir, neighbours, blocks, fileName) : onto;
+    return { before, blocks, change };
   };
-  const alone = await add(await CodeChange.open(code));
+  const { before, ...alone } = await add(await CodeChange.open(code));
   if (secretsOf(planning.state).some((secret) => alone.blocks.includes(secret)))
     return { why: SECRET, at: declared.block };
-  const proof = await prove(planning, alone.change, [{ address: instance.address, field: difference.field }]);
-  if ("why" in proof) return { why: proof.why, write: alone.blocks };
+  const edited = await alone.change.load(alone.change.after);
+  const after = await evaluateCode(edited, planning.state);
+  const added = [...after.resources.keys()].filter((address) => !before.resources.has(address));
+  const imported = await checkImports({ planning, code: edited, evaluation: after }, added);
+  if ("why" in imported) return { why: imported.why, write: alone.blocks };
   return { addTo: async (change) => (await add(change)).change, warnings: link.warning ? [link.warning] : [] };
 }
 
