@@ -13,6 +13,7 @@ const PHRASES: Record<string, string> = {
   changed: "saw it change",
   moved: "saw its resource move",
   kept: "did not resolve it",
+  waiting: "found it in the code",
   reopened: "reopened it",
   rated: "changed its severity",
   resolved: "resolved it",

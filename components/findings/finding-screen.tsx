@@ -46,7 +46,7 @@ function Standing({
         {events.findLast(({ kind }) => kind === "resolved")?.text} Below is how it looked when it was last seen.
       </Notice>
     );
-  const kept = events.findLast(({ kind, at }) => kind === "kept" && at >= lastSeenAt);
+  const kept = events.findLast(({ kind, at }) => ["kept", "waiting"].includes(kind) && at >= lastSeenAt);
   const stop =
     ignoreRule &&
     permissions.includes("finding:triage") &&
@@ -84,7 +84,12 @@ function Standing({
           The difference is still there, and the resource lists the field in <code>ignore_changes</code>.
         </Notice>
       )}
-      {!ignoreRule && !ignoredByCode && kept && (
+      {kept?.kind === "waiting" && (
+        <Notice tone="blue" title="Accepted into the code">
+          {kept.text}
+        </Notice>
+      )}
+      {!ignoreRule && !ignoredByCode && kept?.kind === "kept" && (
         <Notice tone="amber" title="Scans no longer report this, but it is not known to be fixed">
           {kept.text}
         </Notice>

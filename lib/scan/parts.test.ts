@@ -189,7 +189,7 @@ test("a stray policy is resolved once a resource of its own declares it and is a
     return verdictOn({ resource: first, change: changes[0] }, circumstances);
   };
   expect(await verdictWith({})).toEqual({
-    outcome: "unproven",
+    outcome: "waiting",
     text: "The code declares it as aws_sqs_queue_policy.it, waiting for an apply.",
   });
   expect((await verdictWith({ "aws_sqs_queue_policy.it": {} }))?.outcome).toBe("declared");

@@ -89,7 +89,7 @@ async function toServices({ aws, id }: Estate) {
   await aws("kms", "PutKeyPolicy", { KeyId: id("aws_kms_key.it"), PolicyName: "default", Policy: open("kms:*") });
   await aws("secretsmanager", "PutResourcePolicy", { SecretId: "bare", ResourcePolicy: open("secretsmanager:*") });
   await aws("ecr", "SetRepositoryPolicy", { repositoryName: "bare", policyText: open("ecr:*") });
-  await aws("lambda", "CreateFunctionUrlConfig", { FunctionName: "bare", AuthType: "NONE" });
+  await aws("lambda", "CreateFunctionUrlConfig", { FunctionName: "bare", AuthType: "NONE", InvokeMode: "BUFFERED" });
   for (const FunctionName of ["bare", "owned"]) {
     const permission = { StatementId: "stray", Action: "lambda:InvokeFunction", Principal: "*" };
     await aws("lambda", "AddPermission", { FunctionName, ...permission });

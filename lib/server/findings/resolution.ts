@@ -9,9 +9,9 @@ import { isWithin, overlaps, wasCompared } from "./sightings";
 export const RESOLUTIONS = ["reverted", "declared", "agreed", "gone"] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
 
-/** `absorbed` is known to be in the cloud still. `unproven` may be. */
+/** `absorbed` is known to be in the cloud still. `unproven` may be. `waiting` is declared and not applied. */
 export interface Verdict {
-  outcome: Resolution | "ignored" | "absorbed" | "unproven";
+  outcome: Resolution | "ignored" | "absorbed" | "unproven" | "waiting";
   text: string;
 }
 
@@ -105,7 +105,7 @@ function onField(change: FieldChange, now: ResourceResult, circumstances: Circum
   if (recheck?.cloud === "claimed" && (recheck.isWhollyClaimed || wasCompared(now, field))) {
     const names = recheck.awaitingApply?.join(", ");
     return names
-      ? { outcome: "unproven", text: `The code declares it as ${names}, waiting for an apply.` }
+      ? { outcome: "waiting", text: `The code declares it as ${names}, waiting for an apply.` }
       : { outcome: "declared", text: "A resource of its own declares it." };
   }
   if (!wasCompared(now, field)) {

@@ -66,8 +66,9 @@ export async function settleUnreported(
       changes.update(id, { state: "ignored", ignoredByCode: true, ignoreRuleId: null });
       changes.note(id, "ignored", text);
     } else {
-      const said = { findingId: id, kind: "kept", text, at: { gte: finding.lastSeenAt } };
-      if ((await tx.findingEvent.count({ where: said })) === 0) changes.note(id, "kept", text);
+      const kind = outcome === "waiting" ? outcome : "kept";
+      const said = { findingId: id, kind, text, at: { gte: finding.lastSeenAt } };
+      if ((await tx.findingEvent.count({ where: said })) === 0) changes.note(id, kind, text);
     }
   }
 }
