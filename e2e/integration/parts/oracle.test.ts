@@ -100,7 +100,10 @@ async function acceptStrays() {
   await estate.repository.git("merge", (plan.operation as CodeOperation).branch);
   const planned = (await estate.app.plan()).resource_changes!;
   const merged = await scanOnServer(stacks[0]);
-  const waiting = await use.finding(SYSTEM, merged.find(({ address }) => address === "aws_route_table.it")!);
+  const waiting = await use.finding(
+    SYSTEM,
+    merged.find(({ address }) => address === "aws_route_table.it")!,
+  );
   await estate.app.apply();
   return { plan, planned, merged, waiting, applied: await scanOnServer(stacks[0]) };
 }
@@ -240,14 +243,16 @@ test("repairing a resource that is in two states takes an explicit choice", () =
 
 test("after Accept is merged, Terraform plans an import for each stray and nothing else", () => {
   const { plan, planned } = accepted;
-  console.log(plan.patch, plan.warnings);
   expect(planned.filter(({ change }) => change.actions.join() !== "no-op").map(({ address }) => address)).toEqual([]);
   const imported = new Set(planned.filter(({ change }) => change.importing).map(({ type }) => type));
   const owners = Object.entries(STRAYS).flatMap(([address, fields]) =>
     parentOfType(address.split(".")[0])!.parts.flatMap(({ name, owner }) => (fields.includes(name) ? owner : [])),
   );
   // The group's other ingress rule is of the older type.
-  expect(owners.filter((type) => !imported.has(type))).toEqual(["aws_vpc_security_group_ingress_rule", "aws_iam_access_key"]);
+  expect(owners.filter((type) => !imported.has(type))).toEqual([
+    "aws_vpc_security_group_ingress_rule",
+    "aws_iam_access_key",
+  ]);
   expect(imported).toContain("aws_security_group_rule");
   expect(plan.shared).toEqual([]);
 });

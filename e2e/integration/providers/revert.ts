@@ -4,7 +4,12 @@ import { openLocalStack } from "../../../lib/stack/local/open";
 import { planSurgery } from "../../../lib/surgery/plan/planner";
 import { executeInMemory, memoryVault } from "../../support/surgery";
 
-export async function repairInProcess(kind: "revert" | "accept", dir: string, env: Record<string, string>, addresses: string[]) {
+export async function repairInProcess(
+  kind: "revert" | "accept",
+  dir: string,
+  env: Record<string, string>,
+  addresses: string[],
+) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const stack = await openLocalStack(dir);
   try {

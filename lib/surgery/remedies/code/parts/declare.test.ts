@@ -16,7 +16,10 @@ type Objects = Parameters<typeof stateOf>[0];
 async function accept(files: Record<string, string>, state: Objects, live: Objects, details = {}) {
   const { path } = await tempRepository(files);
   const byId = Object.entries(live).map(([address, values]) => [address.split(".").at(-1), values]);
-  const session = { ...fakeSession(Object.fromEntries(byId)), readFresh: async () => ({ status: "found", live: details }) };
+  const session = {
+    ...fakeSession(Object.fromEntries(byId)),
+    readFresh: async () => ({ status: "found", live: details }),
+  };
   const stack = {
     name: "app",
     code: () => openLocalCode(path),
@@ -25,8 +28,14 @@ async function accept(files: Record<string, string>, state: Objects, live: Objec
     branchTarget: async () => ({}),
   };
   const planning = { id: "plan", stack, state: stateOf(state) } as unknown as Planning;
-  const draft = await draftAccept(planning, Object.keys(live).map((target) => ({ target })));
-  const edited = (draft.operation as CodeOperation).files.map(({ path, splices }) => [path, applySplices(files[path] ?? "", splices)]);
+  const draft = await draftAccept(
+    planning,
+    Object.keys(live).map((target) => ({ target })),
+  );
+  const edited = (draft.operation as CodeOperation).files.map(({ path, splices }) => [
+    path,
+    applySplices(files[path] ?? "", splices),
+  ]);
   return { ...draft, edited: Object.fromEntries(edited) as Record<string, string> };
 }
 
@@ -39,7 +48,10 @@ const group = (ingress: object[], more = {}) => ({ "aws_security_group.web": { i
 test("a rule follows its sibling, in that one's type and in the file's line ends", async () => {
   const sibling = `resource "aws_security_group_rule" "https" {\n  security_group_id = aws_security_group.web.id\n} # Public\n`;
   const crlf = (text: string) => text.replaceAll("\n", "\r\n");
-  const state = { ...group([]), "aws_security_group_rule.https": { ...HTTPS, type: "ingress", security_group_id: "web" } };
+  const state = {
+    ...group([]),
+    "aws_security_group_rule.https": { ...HTTPS, type: "ingress", security_group_id: "web" },
+  };
   const files = { "main.tf": GROUP, "rules.tf": crlf(`${sibling}\nlocals {}\n`) };
   const { edited, shared } = await accept(files, state, group([HTTPS, SSH]));
   expect(shared).toEqual([]);
@@ -66,7 +78,12 @@ locals {}
 
 test("a first rule is of the current type, with its parent's provider and region", async () => {
   const code = `provider "aws" { alias = "west" }\n${GROUP.replace("\n", '\n  provider = aws.west\n  region = "us-west-2"\n').trimEnd()}`;
-  const { edited } = await accept({ "main.tf": code }, group([], { $alias: "west", region: "us-west-2", arn: null }), group([SSH]), RULES);
+  const { edited } = await accept(
+    { "main.tf": code },
+    group([], { $alias: "west", region: "us-west-2", arn: null }),
+    group([SSH]),
+    RULES,
+  );
   expect(edited["main.tf"]).toBe(`${code}
 
 import {
@@ -105,14 +122,23 @@ const ADMIN = "arn:aws:iam::aws:policy/AdministratorAccess";
 const role = (address: string, ...managed_policy_arns: string[]) => ({ [address]: { managed_policy_arns } });
 
 test.each([
-  ["the output that is named after it", 'output "n" { value = "this" }\noutput "role_name" { value = aws_iam_role.this.name }', "module.app.role_name"],
+  [
+    "the output that is named after it",
+    'output "n" { value = "this" }\noutput "role_name" { value = aws_iam_role.this.name }',
+    "module.app.role_name",
+  ],
   ["a literal, with the reason", "", '"this"'],
 ])("a parent in a module is named by %s", async (_, outputs, expression) => {
-  const files = { "main.tf": 'module "app" {\n  source = "./m"\n}\n', "m/main.tf": `resource "aws_iam_role" "this" {}\n${outputs}\n` };
+  const files = {
+    "main.tf": 'module "app" {\n  source = "./m"\n}\n',
+    "m/main.tf": `resource "aws_iam_role" "this" {}\n${outputs}\n`,
+  };
   const address = "module.app.aws_iam_role.this";
   const { edited, warnings } = await accept(files, role(address), role(address, ADMIN));
   expect(Object.keys(edited)).toEqual(["main.tf"]);
-  expect(edited["main.tf"]).toContain(`"app_administrator_access" {\n  role       = ${expression}\n  policy_arn = "${ADMIN}"\n}`);
+  expect(edited["main.tf"]).toContain(
+    `"app_administrator_access" {\n  role       = ${expression}\n  policy_arn = "${ADMIN}"\n}`,
+  );
   expect(warnings.some((warning) => warning.startsWith("module.app has no output"))).toBe(!outputs);
 });
 
@@ -133,9 +159,14 @@ test("nothing is declared beside a list that would remove it", async () => {
 
 test("a bucket gets no second ACL", async () => {
   const code = 'resource "aws_s3_bucket" "files" {}\nresource "aws_s3_bucket_acl" "it" {}\n';
-  const state = { "aws_s3_bucket.files": { bucket: "files" }, "aws_s3_bucket_acl.it": { bucket: "files", acl: "private" } };
+  const state = {
+    "aws_s3_bucket.files": { bucket: "files" },
+    "aws_s3_bucket_acl.it": { bucket: "files", acl: "private" },
+  };
   const live = { "aws_s3_bucket.files": { grant: [{ uri: "everyone", permissions: ["READ"] }] } };
-  await expect(accept({ "main.tf": code }, state, live)).rejects.toThrow("aws_s3_bucket_acl.it already holds its grant");
+  await expect(accept({ "main.tf": code }, state, live)).rejects.toThrow(
+    "aws_s3_bucket_acl.it already holds its grant",
+  );
 });
 
 test("a part that only the provider can read is refused without one", async () => {
@@ -150,7 +181,13 @@ const condition = { title: "Until May", expression: "request.time < x" };
 
 test.each([
   ["aws_vpc_endpoint", "subnet_ids", "subnet-1", "it/subnet-1", { subnet_id: "subnet-1" }],
-  ["aws_route_table", "route", { ipv6_cidr_block: "::/0", gateway_id: "igw" }, "it_::/0", { destination_ipv6_cidr_block: "::/0", gateway_id: "igw" }],
+  [
+    "aws_route_table",
+    "route",
+    { ipv6_cidr_block: "::/0", gateway_id: "igw" },
+    "it_::/0",
+    { destination_ipv6_cidr_block: "::/0", gateway_id: "igw" },
+  ],
   ["google_project", "iam_members", { role: viewer, member }, `it ${viewer} ${member}`, { role: viewer, member }],
   [
     "google_storage_bucket",
@@ -161,7 +198,16 @@ test.each([
   ],
 ])("a stray of %s in %s has its import id and arguments", (type, field, item, importId, expected) => {
   const [declaration] = parentOfType(type)!.parts.find(({ name }) => name === field)!.declare as Declaration<never>[];
-  const bindings = [{ role: viewer, members: [member], condition }, { role: viewer, members: [member] }];
-  const [resource] = declaration!.resources({ parent: "it", state: {}, items: [item], live: [item], details: { bindings } });
+  const bindings = [
+    { role: viewer, members: [member], condition },
+    { role: viewer, members: [member] },
+  ];
+  const [resource] = declaration!.resources({
+    parent: "it",
+    state: {},
+    items: [item],
+    live: [item],
+    details: { bindings },
+  });
   expect([resource!.importId, resource!.arguments]).toEqual([importId, expected]);
 });

@@ -86,7 +86,10 @@ async function firstProved(planning: Planning, code: StackCode, stray: Stray): P
       continue;
     }
     const why = first?.why ?? "Terraform would add the provider's default tags to it";
-    if (style !== styles[0]) outcome.warnings.push(`${part.name} is written as ${style.type}. As ${styles[0]!.type}, ${why.replace(/\.$/, "")}.`);
+    if (style !== styles[0])
+      outcome.warnings.push(
+        `${part.name} is written as ${style.type}. As ${styles[0]!.type}, ${why.replace(/\.$/, "")}.`,
+      );
     return outcome;
   }
   return first!;
