@@ -23,7 +23,7 @@ function sealOff(sandbox: Sandbox): void {
 
 /** The same steps as a person takes on the Connections page. */
 async function register(sandbox: Sandbox): Promise<string[]> {
-  const { endpoint, accounts, announcer, digitalOcean, backend, repository } = sandbox;
+  const { endpoint, accounts, announcer, digitalOcean, backend, repository, forge } = sandbox;
   const accountIds: string[] = [];
   for (const {
     name,
@@ -54,7 +54,8 @@ async function register(sandbox: Sandbox): Promise<string[]> {
   });
   const { id: repositoryId } = await use.saveRepository(SYSTEM, {
     name: "infrastructure",
-    config: { remote: { kind: "local", path: repository.path }, branch: repository.branch },
+    config: { remote: { kind: "local", path: repository.path }, branch: repository.branch, forge: { kind: "github", url: forge.url } },
+    secrets: { token: forge.token },
   });
 
   const task = await use.startDiscovery(SYSTEM, { backendId, repositoryId });
@@ -106,6 +107,8 @@ export async function prepareSandbox(): Promise<{ dataDir: string; populate(): P
       await use.queueAllScans(SYSTEM, {});
       for (const id of accountIds) await use.watchUnmanaged(SYSTEM, { id, depth: "quick" });
       await scansToFinish();
+      // Last, so that the review has findings to link to. The start does not wait for it.
+      for (const { id } of await use.repositories(SYSTEM, {})) await use.saveReviewSettings(SYSTEM, { id, enabled: true });
       say(`Found ${(await use.findings(SYSTEM, {})).total} things to look at`);
     },
     async stop() {

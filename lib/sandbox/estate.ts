@@ -7,10 +7,12 @@ import { changeProduction, changeStaging, shortenAuditRetention } from "./consol
 import { type DigitalOceanServer, startDigitalOcean } from "./digitalocean-server";
 import { applyEdge, changeEdge } from "./edge";
 import { type AccessKeys, emulatorEnvironment } from "./environment";
+import { openExampleRequest } from "./forge/example-request";
+import { type LoopbackForge, startForge } from "./forge/server";
 import { APPLIED_HISTORY, commitHistory, UNAPPLIED_HISTORY } from "./history";
 import { type Moto, startMoto } from "./moto";
 import { type Environment, runOrThrow } from "./processes";
-import { initRepository } from "./repository";
+import { initRepository, type Repository } from "./repository";
 import { terraformIn } from "./terraform";
 import { ensureTools, requireProgram } from "./tools";
 
@@ -31,6 +33,8 @@ export interface Sandbox {
   digitalOcean: { url: string; token: string };
   backend: { bucket: string; region: string; keys: AccessKeys };
   repository: { path: string; branch: string };
+  /** A stand-in for GitHub. After `drift`, it has one open pull request. */
+  forge: { url: string; token: string };
   /** The folders of the repository that were applied. */
   roots: string[];
   /** A whole environment for `suture`, `tofu` or `terragrunt`, as the production account. */
@@ -53,12 +57,14 @@ export async function startSandbox(onProgress: Progress = () => {}): Promise<San
   const moto = await startMoto();
   const digitalOcean = await startDigitalOcean();
   const folder = await mkdtemp(join(tmpdir(), "suture-sandbox-"));
+  const repository = await initRepository(join(folder, "infrastructure"));
+  const forge = await startForge("github", repository);
   const stop = async (): Promise<void> => {
-    await Promise.all([moto.stop(), digitalOcean.stop()]);
+    await Promise.all([moto.stop(), digitalOcean.stop(), forge.server.stop()]);
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   };
   try {
-    return { ...(await buildEstate(moto, digitalOcean, folder, onProgress)), stop };
+    return { ...(await buildEstate(moto, digitalOcean, { repository, forge }, folder, onProgress)), stop };
   } catch (error) {
     await stop();
     throw error;
@@ -68,6 +74,7 @@ export async function startSandbox(onProgress: Progress = () => {}): Promise<San
 async function buildEstate(
   moto: Moto,
   digitalOcean: DigitalOceanServer,
+  { repository, forge }: { repository: Repository; forge: LoopbackForge },
   folder: string,
   onProgress: Progress,
 ): Promise<Omit<Sandbox, "stop">> {
@@ -84,7 +91,6 @@ async function buildEstate(
   await applyEdge(digitalOcean, configOf(production), STATE_BUCKET);
 
   onProgress("Writing the example repository and its history");
-  const repository = await initRepository(join(folder, "infrastructure"));
   await commitHistory(repository, APPLIED_HISTORY);
   // As in a pipeline, the tools run in a checkout of their own and leave the repository clean.
   const checkout = join(folder, "checkout");
@@ -119,6 +125,7 @@ async function buildEstate(
     digitalOcean: { url: digitalOcean.url, token: digitalOcean.token },
     backend: { bucket: STATE_BUCKET, region: "us-east-1", keys: production.keys },
     repository: { path: repository.path, branch: "main" },
+    forge: { url: forge.url, token: forge.token },
     roots,
     env,
     async drift() {
@@ -129,7 +136,7 @@ async function buildEstate(
         terragrunt("-refresh-only"),
         changeProduction(configOf(production)),
         changeStaging(configOf(staging)),
-        commitHistory(repository, UNAPPLIED_HISTORY),
+        commitHistory(repository, UNAPPLIED_HISTORY).then(() => openExampleRequest(forge, repository)),
       ]);
     },
   };
