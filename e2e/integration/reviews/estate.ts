@@ -83,7 +83,7 @@ export async function reviewedEstate(
   }
 
   return {
-    ...{ hosted, faults, repository, config, setDays, push, webhook },
+    ...{ hosted, faults, repository, config, logs, logGroupName, setDays, push, webhook },
     ids: { repository: id as string, backend: backend.id as string, stack: stack.id as string },
     async stop() {
       await hosted.server.stop();

@@ -247,6 +247,18 @@ describe("a pull request on GitHub", () => {
     expect(hosted.comments).toMatchObject([copy, { authorId: BOT_ID, body: expect.stringContaining("Live: `90`") }]);
   });
 
+  test("a secret variable that turns up in the cloud reaches neither the comment nor the database", async () => {
+    await work();
+    const { logs, logGroupName, ids } = estate;
+    await use.updateStack(SYSTEM, { id: ids.stack, labels: ["env=other"] });
+    expect(await job("request-review").due()).toEqual([]);
+    await use.updateStack(SYSTEM, { id: ids.stack, variables: 'password = "planted-Pa55word"' });
+    await logs.tagLogGroup({ logGroupName, tags: { Note: "Log in with planted-Pa55word" } });
+    await work();
+    expect(hosted.comments[0].body).toMatch(/tags.Note[^]*\(sensitive\)/);
+    expect(hosted.comments[0].body + (await everythingStored())).not.toContain("Pa55word");
+  });
+
   test("Accept goes stale when the branch moves, and never goes to a deployed branch", async () => {
     await work();
     const draft = await draftAccept();

@@ -76,6 +76,8 @@ export const findingReviews = query("read", byId, async (actor, { id }) => {
 export const reviewAgain = action("scan:run", byId, async (actor, { id }) => {
   const { row } = await requireReview(actor, "scan:run", id);
   if (row.state !== "open") throw new UserError(`That request is ${row.state}.`, "conflict");
+  // A pipeline that GitLab has started since lacks the status, even if that is the same.
+  await db().review.updateMany({ where: { id }, data: { postedStatus: null } });
   await queueReviews(db(), { id });
 });
 

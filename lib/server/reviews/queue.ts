@@ -3,6 +3,7 @@ import { sha256 } from "../../secrets/encryption";
 import type { RepositoryConfig } from "../connections/stored";
 import type { Prisma, Stack, Tx } from "../db/client";
 import { seenIn } from "../findings/seen";
+import { settingsOf } from "../stacks/settings";
 
 export async function queueReviews(tx: Tx, where: Prisma.ReviewWhereInput): Promise<void> {
   const data = { status: "queued", message: null, round: { increment: 1 }, failures: 0, dueAt: new Date() };
@@ -24,6 +25,16 @@ export async function followSettings(tx: Tx, repositoryId: string, { reviews }: 
   const data = { dueAt: new Date(), pausedUntil: null, error: null };
   await tx.forgePoll.upsert({ where: { repositoryId }, create: { repositoryId, ...data }, update: data });
   await queueReviews(tx, { repositoryId });
+}
+
+/** Only what decides which requests affect a stack, or what a review finds in it, counts. */
+export async function reviewAgainAfterEdit(tx: Tx, before: Stack, after: Stack): Promise<void> {
+  const [was, is] = [before, after].map((stack) => {
+    const { ref, varFiles, inputsComplete, providers, depth } = settingsOf(stack);
+    const { repositoryId, root, workspace, sealedVariables } = stack;
+    return JSON.stringify([repositoryId, root, workspace, sealedVariables, ref, varFiles, inputsComplete, providers, depth]);
+  });
+  if (was !== is) await queueReviews(tx, { repositoryId: { in: [before.repositoryId ?? "", after.repositoryId ?? ""] } });
 }
 
 /** Changes when drift appears, goes away or takes another value, and not with a scan that finds the same. */

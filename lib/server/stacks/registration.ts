@@ -15,7 +15,7 @@ import { backendOf } from "../connections/stored";
 import { type Stack, toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
 import { readTask, startTask } from "../jobs/tasks";
-import { queueReviews } from "../reviews/queue";
+import { reviewAgainAfterEdit } from "../reviews/queue";
 import { db, seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { cronSchema, nextRun } from "../schedule/cron";
@@ -183,7 +183,7 @@ export const updateStack = action(
     // A name that is pasted again later starts as a secret.
     if (variables !== undefined) merged.plainVariables = merged.plainVariables.filter((name) => names?.includes(name));
     await withUniqueName("stack", changes.name ?? stack.name, async (tx) => {
-      await tx.stack.update({
+      const edited = await tx.stack.update({
         where: { id },
         data: {
           ...changes,
@@ -192,7 +192,7 @@ export const updateStack = action(
           sealedVariables: variables ? seal(variables) : variables === undefined ? undefined : null,
         },
       });
-      await queueReviews(tx, { repositoryId: { in: [stack.repositoryId ?? "", changes.repositoryId ?? ""] } });
+      await reviewAgainAfterEdit(tx, stack, edited);
       await audit(tx, actor, "stack.changed", stack, {
         ...changes,
         variables: names,
