@@ -52,7 +52,7 @@ function UserMenu(): ReactNode {
 
 export function Shell({ sandbox, children }: { sandbox: boolean; children: ReactNode }): ReactNode {
   const viewer = useViewer();
-  const section = `/${usePathname().split("/")[1]}`.replace("/scans", "/stacks");
+  const section = `/${usePathname().split("/")[1]}`.replace("/scans", "/stacks").replace("/reviews", "/repositories");
   const [paletteOpen, setPaletteOpen] = useState(false);
   const [menuOpen, setMenuOpen] = useState(false);
 

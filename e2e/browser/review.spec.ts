@@ -2,7 +2,10 @@ import { reviewedEstate } from "../integration/reviews/estate";
 import { callServerAction } from "../integration/server/http";
 import { expect, expectAccessible, expectNoSidewaysScroll, test, visit } from "./fixtures";
 
-test("a pull request is warned of a hotfix, and its comment turns clean after Accept", async ({ admin: page, sandbox }) => {
+test("a pull request is warned of a hotfix, and its comment turns clean after Accept", async ({
+  admin: page,
+  sandbox,
+}) => {
   const cookie = (await page.context().cookies()).map(({ name, value }) => `${name}=${value}`).join("; ");
   const call = async (name: string, input: object) => {
     const { result } = await callServerAction(sandbox.url, "runAction", [name, input], { cookie });
@@ -13,7 +16,11 @@ test("a pull request is warned of a hotfix, and its comment turns clean after Ac
   const accounts = await (await page.request.get("/api/query/accounts?input={}")).json();
   const { endpoint, read } = accounts.find(({ name }) => name === "production").config;
   const credentials = { accessKeyId: read.accessKeyId, secretAccessKey: "any" };
-  const estate = await reviewedEstate("github", { endpoint, region: "us-east-1", credentials, forcePathStyle: true }, call);
+  const estate = await reviewedEstate(
+    "github",
+    { endpoint, region: "us-east-1", credentials, forcePathStyle: true },
+    call,
+  );
   const { hosted, ids } = estate;
   const comments = () => hosted.comments.map(({ body }) => body);
   try {

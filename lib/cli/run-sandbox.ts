@@ -54,7 +54,11 @@ async function register(sandbox: Sandbox): Promise<string[]> {
   });
   const { id: repositoryId } = await use.saveRepository(SYSTEM, {
     name: "infrastructure",
-    config: { remote: { kind: "local", path: repository.path }, branch: repository.branch, forge: { kind: "github", url: forge.url } },
+    config: {
+      remote: { kind: "local", path: repository.path },
+      branch: repository.branch,
+      forge: { kind: "github", url: forge.url },
+    },
     secrets: { token: forge.token },
   });
 
@@ -108,7 +112,8 @@ export async function prepareSandbox(): Promise<{ dataDir: string; populate(): P
       for (const id of accountIds) await use.watchUnmanaged(SYSTEM, { id, depth: "quick" });
       await scansToFinish();
       // Last, so that the review has findings to link to. The start does not wait for it.
-      for (const { id } of await use.repositories(SYSTEM, {})) await use.saveReviewSettings(SYSTEM, { id, enabled: true });
+      for (const { id } of await use.repositories(SYSTEM, {}))
+        await use.saveReviewSettings(SYSTEM, { id, enabled: true });
       say(`Found ${(await use.findings(SYSTEM, {})).total} things to look at`);
     },
     async stop() {

@@ -20,6 +20,8 @@ export interface JsonReply {
   statusText?: string;
   headers?: Record<string, string>;
   body?: unknown;
+  /** A page for people, in place of `body`. */
+  text?: string;
 }
 
 export interface JsonServer {
@@ -52,8 +54,9 @@ export async function serveJson(
     } catch (error) {
       reply = { status: 400, body: { message: String(error) } };
     }
-    outgoing.writeHead(reply.status ?? 200, reply.statusText, { "content-type": "application/json", ...reply.headers });
-    outgoing.end(JSON.stringify(reply.body));
+    const type = reply.text ? "text/plain; charset=utf-8" : "application/json";
+    outgoing.writeHead(reply.status ?? 200, reply.statusText, { "content-type": type, ...reply.headers });
+    outgoing.end(reply.text ?? JSON.stringify(reply.body));
   }
   const server = (tls ? createTlsServer(tls, listener) : createServer(listener)).listen(0, "127.0.0.1");
   // Named as a tool's proxy, it refuses every request for the internet in a way that is not retried.

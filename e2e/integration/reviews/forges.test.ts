@@ -1,9 +1,11 @@
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { createCommit, publishBranch } from "../../../lib/git/branch";
 import { openChangeRequest, openForge } from "../../../lib/git/change-request";
 import type { ForgeClient } from "../../../lib/git/forge/types";
+import { syncMirror } from "../../../lib/git/mirror";
 import { BOT_ID } from "../../../lib/sandbox/forge/project";
 import { type LoopbackForge, startForge } from "../../../lib/sandbox/forge/server";
-import { tempRepository } from "../../support";
+import { tempFolder, tempRepository } from "../../support";
 import { checkedAgainstGitHub } from "./github-description";
 
 describe.each(["github", "gitlab"] as const)("the client of %s", (kind) => {
@@ -87,6 +89,23 @@ describe.each(["github", "gitlab"] as const)("the client of %s", (kind) => {
     expect(await minutesAfter({ status: 403, headers: { ...spent, "x-ratelimit-remaining": "9" } })).toBe("forbidden");
     expect(await minutesAfter({ status: 200, body: "Sign in" })).toBe("unavailable");
   });
+});
+
+test("a commit goes onto an existing branch only while that is at its parent", async () => {
+  const [remote, author] = [await tempRepository({ "main.tf": "" }), { name: "Suture", email: "suture@localhost" }];
+  const [first, parent] = [await remote.git("rev-parse", "HEAD"), await remote.commit("Second")];
+  const mirror = await syncMirror({ config: { kind: "local", path: remote.path } }, await tempFolder());
+  const commit = await createCommit(mirror, { parent, files: { "a.tf": "" }, message: "A", author, date: new Date() });
+  const push = () => publishBranch(mirror, { author, push: { url: remote.path } }, "feature", commit, parent);
+
+  await expect(push(), "when it was deleted").rejects.toThrow("refused");
+  await remote.git("branch", "feature", first);
+  await expect(push(), "when it was wound back").rejects.toThrow("refused");
+  await remote.git("branch", "-f", "feature", await remote.commit("Third"));
+  await expect(push(), "when it has gone ahead").rejects.toThrow("refused");
+  await remote.git("branch", "-f", "feature", parent);
+  await push();
+  expect(await remote.git("rev-parse", "feature")).toBe(commit);
 });
 
 test("the check against GitHub's description notices a wrong call, field, value and reply", () => {

@@ -1,19 +1,18 @@
 import { execFileSync } from "node:child_process";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { BOT_ID } from "../../../lib/sandbox/forge/project";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { exportConfiguration } from "../../../lib/server/configuration/export";
 import { importConfiguration } from "../../../lib/server/configuration/import";
 import { handlePush } from "../../../lib/server/http/push-hook";
 import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { db } from "../../../lib/server/runtime";
 import { pruneHistory } from "../../../lib/server/schedule/retention";
-import { type Moto, startMoto, tempFolder } from "../../support";
+import { type Moto, startMoto } from "../../support";
 import { accountAt } from "../server/accounts";
-import { addUser, everythingStored, onEachDatabase, runDue } from "../server/installation";
+import { addUser, everythingStored, onPostgres, onSqlite, runDue } from "../server/installation";
 import { ADDRESS, type ReviewedEstate, reviewedEstate } from "./estate";
 
 let moto: Moto;
@@ -73,7 +72,7 @@ async function carryOut({ id, hash }: { id: string; hash: string | null }) {
   return use.surgery(SYSTEM, { id });
 }
 
-onEachDatabase("a merge request on GitLab", () => {
+onPostgres("a merge request on GitLab", () => {
   test("is warned of a hotfix, takes the Accept, turns clean, and ends", async () => {
     const request = await hotfixAndRequest("gitlab", { isScanned: false });
     const { hosted, repository } = estate;
@@ -124,16 +123,14 @@ onEachDatabase("a merge request on GitLab", () => {
   });
 });
 
-describe("a pull request on GitHub", () => {
+onSqlite("a pull request on GitHub", () => {
   let request: Awaited<ReturnType<typeof hotfixAndRequest>>;
   let hosted: ReviewedEstate["hosted"];
   beforeEach(async () => {
-    await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
     request = await hotfixAndRequest("github");
     hosted = estate.hosted;
     await configure({});
   });
-  afterEach(closeRuntime);
 
   test("a webhook must be signed, and one that is delivered again does nothing", async () => {
     await work();

@@ -53,7 +53,20 @@ export async function startForge(
       request.head = heads.get(request.branch) ?? request.head;
   }
 
+  /** Where "Open the request" leads in the sandbox. */
+  function pageOf({ number, title, head }: HostedRequest): JsonReply {
+    const status = project.statuses.findLast(({ sha }) => sha === head);
+    const parts = [
+      `${title} #${number}`,
+      `Commit status: ${status ? `${status.state}. ${status.description}` : "none"}`,
+      ...project.comments.filter((comment) => comment.number === number).map(({ body }) => body),
+    ];
+    return { text: parts.join("\n\n") };
+  }
+
   async function answer(request: JsonRequest): Promise<JsonReply> {
+    const shown = project.requests.find(({ number }) => request.path === `/${PROJECT_PATH}/pull/${number}`);
+    if (shown) return pageOf(shown);
     if (request.authorization !== `Bearer ${project.token}`)
       return { status: 401, body: { message: "Bad credentials" } };
     if (/(pulls|merge_requests)(\/\d+)?$/.test(request.path)) await followBranches();

@@ -32,9 +32,20 @@ export async function reviewAgainAfterEdit(tx: Tx, before: Stack, after: Stack):
   const [was, is] = [before, after].map((stack) => {
     const { ref, varFiles, inputsComplete, providers, depth } = settingsOf(stack);
     const { repositoryId, root, workspace, sealedVariables } = stack;
-    return JSON.stringify([repositoryId, root, workspace, sealedVariables, ref, varFiles, inputsComplete, providers, depth]);
+    return JSON.stringify([
+      repositoryId,
+      root,
+      workspace,
+      sealedVariables,
+      ref,
+      varFiles,
+      inputsComplete,
+      providers,
+      depth,
+    ]);
   });
-  if (was !== is) await queueReviews(tx, { repositoryId: { in: [before.repositoryId ?? "", after.repositoryId ?? ""] } });
+  if (was !== is)
+    await queueReviews(tx, { repositoryId: { in: [before.repositoryId ?? "", after.repositoryId ?? ""] } });
 }
 
 /** Changes when drift appears, goes away or takes another value, and not with a scan that finds the same. */
