@@ -63,6 +63,8 @@ function Particulars({ resource }: { resource: ResourceResult }): ReactNode {
       <Facts
         rows={[
           ["Cloud name", resource.crn && <code key="crn">{resource.crn}</code>],
+          ["Parts", list(resource.parts?.map(({ type, name }) => `${type} ${name}`))],
+          ["Found by its tags", resource.arn && <code key="arn">{resource.arn}</code>],
           ["Compared", resource.compared?.join(", ")],
           ["Not read", list(Object.entries(resource.unread ?? {}).map(([field, reason]) => `${field}: ${reason}`))],
           [

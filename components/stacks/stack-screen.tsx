@@ -9,6 +9,7 @@ import { Explorer, ExplorerPage } from "../tree/explorer";
 import { formatCount, plural } from "../ui/format";
 import { Page } from "../ui/page";
 import { Notice } from "../ui/states";
+import { Searches } from "./searches";
 import { type Stack, StackFrame } from "./stack-frame";
 import { StackWarnings } from "./stack-warnings";
 
@@ -68,6 +69,7 @@ export function StackScreen({ id }: { id: string }): ReactNode {
             )}
             <StackWarnings stack={stack} />
             <Diagnostics diagnostics={stack.diagnostics} />
+            <Searches stack={stack} />
             {stack.permissions.includes("finding:triage") && <Baseline subject={{ stackId: id }} />}
             <Explorer stackId={id} />
             <Knowledge stack={stack} />

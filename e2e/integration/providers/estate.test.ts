@@ -2,8 +2,10 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { readState } from "../../../lib/backends/backend";
 import { kindOf } from "../../../lib/clouds";
-import { MASK } from "../../../lib/report/types";
+import { MASK, type Report } from "../../../lib/report/types";
+import { ownershipOf } from "../../../lib/stack/ownership";
 import {
   isWrite,
   type Moto,
@@ -18,6 +20,7 @@ import { CHANGES } from "./changes";
 import { applyEstate, type Estate } from "./estate";
 import { pending } from "../surgery/surgeon";
 import { repairInProcess } from "./revert";
+import { searchAccount } from "./search";
 import { byArgument, plannedArguments, problems, scan, type Scan } from "./observe";
 
 const EXPECTED = Object.fromEntries(Object.entries(CHANGES).map(([address, { fields }]) => [address, fields]));
@@ -26,6 +29,7 @@ let moto: Moto;
 let proxy: Awaited<ReturnType<typeof startProxy>>;
 let estate: Estate;
 let clean: Scan, drifted: Scan, deep: Scan, refreshed: Scan;
+let inventory: Report;
 let plan: any;
 
 /** In a copy, so that the estate's own state and code stay as they were applied. */
@@ -43,7 +47,13 @@ beforeAll(async () => {
   moto = await startMoto();
   [proxy, estate] = await Promise.all([startProxy(moto.url), applyEstate(moto)]);
   const recorded = () => scan(estate.repository.path, { ...moto.env, ...proxy.env });
-  clean = await recorded();
+  const { state } = await readState({
+    backend: { config: { type: "local", folder: estate.repository.path } },
+    location: { type: "local", path: join(estate.repository.path, "terraform.tfstate") },
+  });
+  // As a state from before identities has it.
+  for (const instance of state.instances.values()) delete instance.identity;
+  [clean, inventory] = await Promise.all([recorded(), searchAccount(moto, { owned: ownershipOf(state) })]);
   await estate.makeChanges();
   [drifted, plan, refreshed] = await Promise.all([
     recorded(),
@@ -70,6 +80,11 @@ describe("as it was applied", () => {
     expect(clean).toMatchObject({ code: 0, report: { mode: "full", diagnostics: [] } });
     expect(clean.report.resources.filter(({ notCompared }) => notCompared)).toEqual([]);
     expect(clean.stdout).not.toContain("The next apply");
+  });
+
+  test("none of it is called unmanaged", () => {
+    expect(inventory.resources).toEqual([]);
+    expect(inventory.searches![0].types).toEqual(expect.arrayContaining(["aws_eks_cluster", "aws_kms_alias"]));
   });
 
   test("the report says where the state stood in for an unknown value", () => {

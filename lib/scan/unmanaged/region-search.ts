@@ -119,7 +119,8 @@ export class RegionSearch {
       const { cause, reason } = missOf(error);
       log.miss(type, region, cause, reason);
     }
-    return items;
+    // A listing that walks several others can meet one resource twice.
+    return [...new Map(items.map((item) => [listedId(item), item])).values()];
   }
 
   private lastRevisions(type: string, items: ListedResource[]): ListedResource[] {

@@ -136,6 +136,8 @@ export const TYPE_RULES: Record<string, TypeRules> = {
     (live) => (at(live, "rule.apply_server_side_encryption_by_default.sse_algorithm") ?? "AES256") === "AES256",
   ),
   aws_s3_bucket_versioning: ofBucket("covered", (live) => at(live, "versioning_configuration.status") === "Disabled"),
+  // Stores that imitate S3 answer with their ordinary buckets.
+  aws_s3_directory_bucket: { builtInNames: /(?<!--x-s3)$/ },
   aws_s3_object: { skip: "They are data, which Suture does not read." },
   aws_s3files_access_point: under("aws_s3files_file_system", "file_system_id", "unmanaged"),
   aws_s3files_file_system_policy: under("aws_s3files_file_system", "file_system_id", "unmanaged"),
