@@ -2,10 +2,10 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { readState } from "../../../lib/backends/backend";
 import { kindOf } from "../../../lib/clouds";
 import { MASK, type Report } from "../../../lib/report/types";
 import { ownershipOf } from "../../../lib/stack/ownership";
+import { parseState } from "../../../lib/terraform/state";
 import {
   isWrite,
   type Moto,
@@ -47,10 +47,7 @@ beforeAll(async () => {
   moto = await startMoto();
   [proxy, estate] = await Promise.all([startProxy(moto.url), applyEstate(moto)]);
   const recorded = () => scan(estate.repository.path, { ...moto.env, ...proxy.env });
-  const { state } = await readState({
-    backend: { config: { type: "local", folder: estate.repository.path } },
-    location: { type: "local", path: join(estate.repository.path, "terraform.tfstate") },
-  });
+  const state = parseState(readFileSync(join(estate.repository.path, "terraform.tfstate")), "the estate");
   // As a state from before identities has it.
   for (const instance of state.instances.values()) delete instance.identity;
   [clean, inventory] = await Promise.all([recorded(), searchAccount(moto, { owned: ownershipOf(state) })]);

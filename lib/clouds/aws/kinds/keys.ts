@@ -101,7 +101,11 @@ export const kmsKey = awsKind({
     }
   },
   inventory: true,
-  foreign: async (live, api) => ((await readKey(api, text(live.id)))?.manager ?? "AWS") === "AWS",
+  async foreign(live, api) {
+    const key = await readKey(api, text(live.id));
+    // Emulators give a service's own key AWS's description, and call it the customer's.
+    return (key?.manager ?? "AWS") === "AWS" || /^Default (master )?key that protects my /.test(text(key?.description));
+  },
   cloudFormationType: "AWS::KMS::Key",
   adopt: {
     arguments: ["key_usage", "customer_master_key_spec", "multi_region"],
