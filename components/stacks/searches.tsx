@@ -18,7 +18,9 @@ function SearchNotice({ search, action }: { search: Search; action: ReactNode })
     <Notice tone={faults.length > 0 ? "amber" : "blue"} title={searchedText(search)} action={action}>
       <details>
         <summary className="cursor-pointer">
-          {named.size > 0 ? `Not searched, or only in part: ${plural(named.size, "type")}, and ${rest}` : `Not searched: ${rest}`}
+          {named.size > 0
+            ? `Not searched, or only in part: ${plural(named.size, "type")}, and ${rest}`
+            : `Not searched: ${rest}`}
         </summary>
         <ul className="mt-2 flex max-h-64 flex-col gap-2 overflow-y-auto" tabIndex={0} aria-label="Not searched">
           {search.notSearched.map((gap, index) => (

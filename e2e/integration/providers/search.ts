@@ -6,9 +6,14 @@ import { ambientProviderAccess } from "../../../lib/stack/provider-access";
 import type { Moto } from "../../support";
 import { rigProvider } from "../../support/providers";
 
-export async function searchAccount(moto: Moto, request: Partial<InventoryRequest> = {}) {
+export async function searchAccount(moto: Moto, request: Partial<InventoryRequest> = {}, silenceMs?: number) {
   const session = openSession({
-    config: { cloud: "aws", regions: ["us-east-1"], endpoint: moto.url, read: { method: "keys", accessKeyId: "sandbox" } },
+    config: {
+      cloud: "aws",
+      regions: ["us-east-1"],
+      endpoint: moto.url,
+      read: { method: "keys", accessKeyId: "sandbox" },
+    },
     secrets: { read: { secretAccessKey: "sandbox" } },
   });
   const pool = openProviderPool({ cacheDir: moto.env.SUTURE_PROVIDERS_DIR! });
@@ -17,7 +22,7 @@ export async function searchAccount(moto: Moto, request: Partial<InventoryReques
   const hosting = { pool, access, installer: { install: async () => rigProvider("aws") }, readSecrets: false };
   const nothing = { name: "account", owned: [], unreadStates: [], locations: [], notBefore: Date.now() };
   try {
-    return await scanInventory({ ...nothing, session, providers: { hosting }, ...request });
+    return await scanInventory({ ...nothing, session, providers: { hosting, silenceMs }, ...request });
   } finally {
     session.close();
     await pool.close();

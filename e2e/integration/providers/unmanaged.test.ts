@@ -1,9 +1,9 @@
 /** Resources made by hand on moto, found through the real provider and the tagging API. */
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { formatText } from "../../../lib/report/text";
 import type { Report } from "../../../lib/report/types";
 import { serviceScope } from "../../../lib/scan/unmanaged/inventory";
-import { MOTO_ACCOUNT, type Moto, startMoto } from "../../support";
+import { MOTO_ACCOUNT, type Moto, startMoto, startProxy } from "../../support";
 import { awsCaller } from "./changes";
 import { searchAccount } from "./search";
 
@@ -27,7 +27,10 @@ async function makeByHand(): Promise<void> {
   await query("sns", { Action: "CreateTopic", Name: "pages" });
   await rest("eks", "POST", "/clusters", { name: "trial", roleArn: ROLE, resourcesVpcConfig: {} });
   await json("events", "PutRule", { Name: "nightly", ScheduleExpression: "rate(1 day)" });
-  await json("events", "PutTargets", { Rule: "nightly", Targets: [{ Id: "page", Arn: `arn:aws:sns:us-east-1:${MOTO_ACCOUNT}:pages` }] });
+  await json("events", "PutTargets", {
+    Rule: "nightly",
+    Targets: [{ Id: "page", Arn: `arn:aws:sns:us-east-1:${MOTO_ACCOUNT}:pages` }],
+  });
   await json("events", "CreateEventBus", { Name: "orders", Tags: [{ Key: "Team", Value: "shop" }] });
   await query("elasticache", {
     Action: "CreateCacheCluster",
@@ -38,7 +41,11 @@ async function makeByHand(): Promise<void> {
     "Tags.Tag.1.Key": "Team",
     "Tags.Tag.1.Value": "shop",
   });
-  await json("glue", "CreateJob", { Name: "clean", Role: ROLE, Command: { Name: "glueetl", ScriptLocation: "s3://exports/job" } });
+  await json("glue", "CreateJob", {
+    Name: "clean",
+    Role: ROLE,
+    Command: { Name: "glueetl", ScriptLocation: "s3://exports/job" },
+  });
   await rest("apigateway", "POST", "/v2/apis", { name: "hooks", protocolType: "HTTP" });
   const template = (name: string, key: string) =>
     query("ec2", {
@@ -79,7 +86,9 @@ test("all ten are listed, and nothing that AWS or a controller made", () => {
     "aws_s3_bucket exports",
     "aws_sns_topic pages",
   ]);
-  expect(named("trial").importAs).toEqual({ identity: { account_id: MOTO_ACCOUNT, region: "us-east-1", name: "trial" } });
+  expect(named("trial").importAs).toEqual({
+    identity: { account_id: MOTO_ACCOUNT, region: "us-east-1", name: "trial" },
+  });
   expect(named("sessions")).toMatchObject({ importAs: { id: "sessions" }, region: "us-east-1", status: "unmanaged" });
 });
 
@@ -112,4 +121,19 @@ test("a search of one service gives that service alone, and a managed rule's str
     "aws_cloudwatch_event_target default/nightly/page",
   ]);
   expect(part.searches![0].types).toEqual(["aws_cloudwatch_event_rule", "aws_cloudwatch_event_target"]);
+});
+
+test("a listing that hangs costs only its type", async () => {
+  const proxy = await startProxy(moto.url);
+  onTestFinished(() => proxy.stop());
+  proxy.intercept = ({ service }) => (service === "eks" ? new Promise(() => {}) : undefined);
+  const types = ["aws_eks_cluster", "aws_elasticache_cluster"];
+  const scope = { addresses: [], unmanaged: { region: "us-east-1", types } };
+  const { resources, searches } = await searchAccount({ ...moto, url: proxy.url }, { scope }, 300);
+  expect(resources.map(({ name }) => name)).toEqual(["sessions"]);
+  expect(searches![0].notSearched[0]).toEqual({
+    cause: "failed",
+    reason: expect.stringContaining("gave no answer"),
+    types: ["aws_eks_cluster"],
+  });
 });

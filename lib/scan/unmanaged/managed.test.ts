@@ -2,7 +2,13 @@ import { expect, test } from "vitest";
 import { Managed } from "./managed";
 
 const BUS = "arn:aws:events:eu-west-1:1:event-bus/orders";
-const claim = (type: string, keys: Record<string, string>) => ({ type, id: "x", field: "*", region: "eu-west-1", keys });
+const claim = (type: string, keys: Record<string, string>) => ({
+  type,
+  id: "x",
+  field: "*",
+  region: "eu-west-1",
+  keys,
+});
 const managed = new Managed(
   [
     claim("aws_cloudwatch_event_target", { event_bus_name: BUS, rule: "late", target_id: "page" }),
@@ -20,12 +26,14 @@ test("an identity matches a state's attributes, by name or by ARN, in its region
 });
 
 test("a later revision of a managed family is managed", () => {
-  const has = (family: string) => managed.hasIdentity("aws_ecs_task_definition", "eu-west-1", { family, revision: 9 }, "revision");
+  const has = (family: string) =>
+    managed.hasIdentity("aws_ecs_task_definition", "eu-west-1", { family, revision: 9 }, "revision");
   expect([has("web"), has("batch")]).toEqual([true, false]);
 });
 
 test("an ARN matches whatever type holds it, or the id that ends it", () => {
   expect(managed.hasArn("arn:aws:ec2:eu-west-1:1:network-acl/acl-1")).toBe(true);
-  const mentions = (id: string) => managed.mentions(`arn:aws:ec2:eu-west-1:1:transit-gateway-attachment/${id}`, "eu-west-1");
+  const mentions = (id: string) =>
+    managed.mentions(`arn:aws:ec2:eu-west-1:1:transit-gateway-attachment/${id}`, "eu-west-1");
   expect([mentions("tgw-attach-1"), mentions("tgw-attach-2")]).toEqual([true, false]);
 });
