@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../../base/json";
 import type { SourceTree } from "../../git/source-tree";
 import type { Knowledge, ReportDiagnostic, StepKind } from "../../report/types";
+import type { Way, WayOptions, Wish } from "./rewrite";
 
 /** Into a resource's attributes, shaped like the state: a nested block is a list, as in `["ingress", 0, "to_port"]`. */
 export type ValuePath = readonly (string | number)[];
@@ -84,6 +85,8 @@ export interface DeclaredBody {
   keys(path: ValuePath): { keys: (string | number)[]; complete: boolean };
   /** Computed on demand: call it for what drifted. */
   trace(path: ValuePath): Trace;
+  /** The likeliest first. */
+  ways?(wish: Wish, options?: WayOptions): Way[];
 }
 
 /** Default tags are `get(["default_tags", 0, "tags", key])`, and the region `get(["region"])`. */

@@ -2,7 +2,7 @@ import type { SourceTree } from "../../../git/source-tree";
 import { isSecretAttribute } from "../../../secrets/secret-names";
 import { printKey, type InstanceKey } from "../../../terraform/address";
 import type { LoadedModule } from "../config/module-tree";
-import { flagSetting, type Block, type Node } from "../syntax/nodes";
+import { flagSetting, type Block, type Expression, type Node, type SourceFile } from "../syntax/nodes";
 import type { StateObject } from "../types";
 import { answerOf } from "./data-sources/answer";
 import { expand, gatherInstances, type Expansion } from "./expansion";
@@ -29,7 +29,7 @@ export interface World {
   /** Root variables whose defaults the state contradicts. */
   doubted: ReadonlySet<string>;
   /** In a Terragrunt unit, what stands for a root module that is not in the repository. */
-  unit?: { source?: Node; inputs?: Node };
+  unit?: { source?: Node; inputs?: Node; own: { file: SourceFile; inputs?: Expression } };
   /** By the address that the code gives it. */
   stateOf(address: string): StateObject | undefined;
 }

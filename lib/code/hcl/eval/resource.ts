@@ -1,4 +1,5 @@
 import { printKey, type InstanceKey } from "../../../terraform/address";
+import type { Way, WayOptions, Wish } from "../rewrite";
 import {
   blocksNamed,
   flagSetting,
@@ -15,6 +16,7 @@ import { evaluateBody } from "./expressions/body";
 import { tryReference } from "./expressions/reference";
 import type { Scope } from "./expressions/scope";
 import type { ModuleInstance } from "./module-instance";
+import { waysFor } from "./reverse/body";
 
 const RESOURCE_META = new Set([
   "count",
@@ -45,13 +47,17 @@ export class Provider extends EvaluatedBody implements DeclaredProvider {
   readonly name: string;
   readonly alias?: string;
 
-  constructor(owner: ModuleInstance, key: string, block: Block, scope: Scope = owner) {
+  constructor(private readonly owner: ModuleInstance, key: string, private readonly block: Block, scope: Scope = owner) {
     super(
       () => evaluateBody(block, scope, PROVIDER_META),
       homeFor(owner, block, { kind: "provider", label: `provider.${key}` }),
       owner.world.tree,
     );
     [this.name = key, this.alias] = key.split(".");
+  }
+
+  ways(wish: Wish, options?: WayOptions): Way[] {
+    return waysFor({ owner: this.owner, block: this.block }, wish, options);
   }
 }
 
@@ -66,7 +72,7 @@ export class Resource extends EvaluatedBody implements DeclaredResource {
   constructor(
     readonly owner: ModuleInstance,
     readonly code: Block,
-    key: InstanceKey | undefined,
+    private readonly key: InstanceKey | undefined,
     private readonly scope: Scope,
   ) {
     const label = code.labels.join(".");
@@ -82,6 +88,10 @@ export class Resource extends EvaluatedBody implements DeclaredResource {
     this.address = address;
     this.module = owner.address;
     this.block = rangeOf(home.node);
+  }
+
+  ways(wish: Wish, options?: WayOptions): Way[] {
+    return waysFor({ owner: this.owner, block: this.code, key: this.key }, wish, options);
   }
 
   get preventDestroy(): boolean {

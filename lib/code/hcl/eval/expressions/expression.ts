@@ -98,7 +98,7 @@ function evaluateLiteral(expression: ExpressionOf<"literal">): Value {
   return literals.set(expression, { ...plain, from: literalAt(expression) }).get(expression)!;
 }
 
-function attempt(expression: Expression, scope: Scope): Value | EvaluationError {
+export function attempt(expression: Expression, scope: Scope): Value | EvaluationError {
   const { run } = scope.host;
   const { isTrying } = run;
   run.isTrying = true;
