@@ -31,6 +31,8 @@ export interface OwnPlan {
   config: Attributes;
   /** The stored attributes, in the provider's current schema. */
   state: Attributes;
+  /** What it was planned against. */
+  live?: Attributes;
   /** Where the code's value is unknown, so that the state stood in. The empty path is the whole resource. */
   standIns: { path: ValuePath; reason: string }[];
   /** The attributes, at any depth, that depend on an unknown setting of the provider unless the code sets them. */

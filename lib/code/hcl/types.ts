@@ -144,6 +144,8 @@ export interface Evaluation {
   dataSource?(address: string): DeclaredBody | undefined;
   /** The texts that a module instance's variables and its calls' outputs hold, each with the expression that gives it. */
   namedTexts?(module: string): { expression: string; text: string }[];
+  /** The variables whose values surely fail a `validation` block, each with the nearest line in the repository. */
+  brokenRules?(): { variable: string; at: Range }[];
   imports: DeclaredImport[];
   /** The root module's provider blocks. */
   providers: DeclaredProvider[];

@@ -50,6 +50,7 @@ export async function planResource(inputs: PlanInputs): Promise<{ live: JsonObje
   const own: OwnPlan = {
     config: spared,
     state,
+    live,
     standIns: standIns.filter(({ path }) => isHeeded(path)),
     unknownAttributes,
     compared: comparedNames(inputs, spared, live),

@@ -4,7 +4,7 @@ import { createCommit, findBranch, publishBranch } from "../../git/branch";
 import { openChangeRequest } from "../../git/change-request";
 import { gitIfAble } from "../../git/run";
 import { readText } from "../../git/source-tree";
-import type { CodeOperation } from "../plan/schema";
+import type { CodeOperation, Plan } from "../plan/schema";
 import { applySplices } from "../remedies/code/change";
 import { branchHasMoved, recheckEdit } from "../remedies/code/still-holds";
 import { lastData, stale, type Run, type Success } from "./run";
@@ -59,7 +59,7 @@ export async function executeCode(run: Run, operation: CodeOperation): Promise<S
   }
 
   const done = {
-    message: `Committed ${commit.slice(0, 7)} on the branch ${branch}. Merge it to finish.`,
+    message: `Committed ${commit.slice(0, 7)} on the branch ${branch}. ${whatIsLeft(plan)}`,
     branch,
     commit,
   };
@@ -77,4 +77,10 @@ export async function executeCode(run: Run, operation: CodeOperation): Promise<S
     run.remark(error.message);
     return done;
   }
+}
+
+function whatIsLeft({ handEdits = [], leftOut = [], warnings }: Plan): string {
+  if (handEdits.length > 0) return `It is not enough to merge it. Edit these by hand too: ${handEdits.join("; ")}.`;
+  const isPartial = leftOut.length > 0 || warnings.some((warning) => warning.includes("must be edited by hand"));
+  return isPartial ? "It settles only a part of the drift: see what the plan left out." : "Merge it to finish.";
 }

@@ -153,6 +153,8 @@ export const planSchema = z.object({
   alsoManaged: z.array(z.object({ address: z.string(), by: z.array(z.string()) })).optional(),
   /** What a bulk repair asked for and could not plan. `request` is without these. */
   leftOut: z.array(z.object({ target: z.string(), field: z.string().optional(), why: z.string() })).optional(),
+  /** The drift that an accept leaves to a person, as `address: field`. Absent from one that was never proved. */
+  handEdits: z.array(z.string()).optional(),
   /** Redacted. */
   excerpts: z.array(excerptSchema),
   patch: z.string().optional(),
@@ -163,7 +165,7 @@ export type Plan = z.infer<typeof planSchema>;
 
 /** What one kind of surgery works out; the rest of a plan is common to all. */
 export type Draft = Pick<Plan, "title" | "subjects" | "operation" | "effects" | "warnings"> &
-  Partial<Pick<Plan, "shared" | "excerpts" | "patch" | "changeRequest">>;
+  Partial<Pick<Plan, "shared" | "handEdits" | "excerpts" | "patch" | "changeRequest">>;
 
 /** The addresses that a person must type before the plan may go on. */
 export function destroyedBy(plan: Pick<Plan, "subjects">): string[] {

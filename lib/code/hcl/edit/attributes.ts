@@ -1,14 +1,12 @@
 /** Edits splice a range and leave every other byte alone. Each returns the new text, or throws a `UserError`. */
-import type { Json } from "../../../base/json";
 import { childrenOf, isConstant, type Expression } from "../syntax/nodes";
 import { parseNumber } from "../syntax/number";
 import { outlineOf, type OutlineEntry } from "../syntax/outline";
 import { OutlineIndex } from "../syntax/outline-index";
-import type { ValuePath } from "../types";
-import { printBlock, printName, printValue } from "./print";
-import { applyChecked, indentAt, isJson, lineStart, refusal, startsLine, type Place, type Splice } from "./splice";
+import { printName, printValue, type Printable } from "./print";
+import { applyChecked, indentAt, isJson, lineAfter, lineStart, refusal, startsLine, type Place, type Splice } from "./splice";
 
-export async function replaceLiteral(text: string, range: Place, value: Json): Promise<string> {
+export async function replaceLiteral(text: string, range: Place, value: Printable): Promise<string> {
   const { entry, expression } = findExpression(text, range);
   if (!expression || !isConstant(expression)) throw refusal(range, "the value there is computed");
   const spelt = inTypeOf(expression, value);
@@ -16,23 +14,36 @@ export async function replaceLiteral(text: string, range: Place, value: Json): P
   return applyChecked(text, range, entry.names, [{ start: range.start, end: range.end, insert }]);
 }
 
-/** Adds `path` to the block or object literal at `range`. An index in the path makes a nested block. */
-export async function addAttribute(text: string, range: Place, path: ValuePath, value: Json): Promise<string> {
+/** `print` is given the expression's text, and the indentation of its line. */
+export async function replaceExpression(
+  text: string,
+  range: Place,
+  print: (old: string, indent: string) => string,
+): Promise<string> {
+  const { entry, expression } = findExpression(text, range);
+  if (!expression || isJson(range)) throw refusal(range, "the value there is computed");
+  const insert = print(text.slice(range.start, range.end).replaceAll("\r\n", "\n"), indentAt(text, range.start));
+  return applyChecked(text, range, entry.names, [{ start: range.start, end: range.end, insert }]);
+}
+
+/** Adds to the block or object literal at `range`, or with an empty range to the end of the file. */
+export async function addAttribute(text: string, range: Place, name: string, value: Printable): Promise<string> {
+  if (range.end === 0) {
+    const insert = `${/(^\uFEFF?|\n)$/.test(text) ? "" : "\n"}${/\}\s*$/.test(text) ? "\n" : ""}${name} = ${printValue(value)}\n`;
+    return applyChecked(text, range, [name], [{ start: text.length, end: text.length, insert }]);
+  }
   const { entry, expression } = findExpression(text, range);
   const isBlock = entry.isBlock && entry.start === range.start;
   if (!isBlock && expression?.type !== "object") throw refusal(range, "there is no block or object to add to");
-  if (typeof path[0] !== "string" || path.some((step) => typeof step === "number" && step > 0)) {
-    throw refusal(range, "the blocks before that one are missing");
-  }
-  const name = path[0];
-  const nested = path.slice(1).reduceRight<Json>((inner, step) => (step === 0 ? [inner] : { [step]: inner }), value);
-  const blockNames = isBlock ? path.filter((_, at) => path[at + 1] === 0).map(String) : [];
-  const print = (indent: string) => {
-    if (isJson(range)) return `${JSON.stringify(name)}: ${printJson(range, nested)}`;
-    if (blockNames[0] !== name) return `${isBlock ? name : printName(name)} = ${printValue(nested, indent)}`;
-    return printBlock(name, [], (nested as Record<string, Json>[])[0]!, blockNames, indent).trim();
-  };
+  const print = (indent: string) =>
+    isJson(range)
+      ? `${JSON.stringify(name)}: ${printJson(range, value)}`
+      : `${isBlock ? name : printName(name)} = ${printValue(value, indent)}`;
   const members = outlineOf(range.file, text).filter((other) => other.start > range.start && other.end < range.end);
+  // An empty entry of a map of objects stays on its line.
+  const isShort = !isBlock && !isJson(range) && range.end - range.start === 2 && isInObject(text, entry);
+  if (isShort && !print("").includes("\n"))
+    return applyChecked(text, range, [...entry.names, name], [{ ...range, insert: `{ ${print("")} }` }]);
   return applyChecked(text, range, [...entry.names, name], insertion(text, range, members, isBlock, print));
 }
 
@@ -72,14 +83,15 @@ export function insertion(
   if (first && (isJson(range) || (!isSpread && !isBlock)))
     return [at(lastEnd, `,${isSpread ? `\n${indent}` : " "}${print(indent)}`)];
   if (isSpread) {
-    // An attribute joins those at the top, ahead of any nested block.
-    const firstBlock = members.findIndex((member) => member.isBlock);
-    const attributes = members.slice(0, Math.max(0, firstBlock)).filter(({ end }) => end < members[firstBlock]!.start);
-    const isAttribute = !/^\S+ \{/.test(print(indent));
-    const after =
-      isAttribute && attributes.length > 0 ? text.indexOf("\n", Math.max(...attributes.map(({ end }) => end))) + 1 : 0;
-    const offset = after || lineStart(text, close);
-    return [at(offset, `${alignedWith(text.slice(lineStart(text, offset - 1), offset), indent + print(indent))}\n`)];
+    const printed = indent + print(indent);
+    const isAttribute = !/^\s*\S+ \{/.test(printed);
+    const last = isAttribute && isBlock ? lastArgument(text, members) : undefined;
+    const offset = last ? lineAfter(text, last.end) : lineStart(text, close);
+    // With a paragraph of its own, a long name moves no other line's `=`.
+    const column = (line: string): number => line.indexOf(" = ");
+    const isLonger = last && last.line === last.endLine && column(printed) > column(text.slice(lineStart(text, last.start)));
+    const isApart = isBlock && first && (!last || isLonger || printed.includes("\n"));
+    return [at(offset, `${isApart ? "\n" : ""}${printed}\n`)];
   }
   // A block on one line may hold only one attribute, so it is opened out.
   const contentEnd = text.slice(0, close).trimEnd().length;
@@ -87,13 +99,22 @@ export function insertion(
   return first ? [at(text.slice(0, first.start).trimEnd().length, `\n${indent}`, first.start), tail] : [tail];
 }
 
-/** Puts a line's `=` under that of the line above, as `terraform fmt` would, where no other line has to move for it. */
-function alignedWith(above: string, line: string): string {
-  const column = /^\s*[\w-]+ +(?== )/.exec(above)?.[0].length ?? 0;
-  return line.includes("\n") ? line : line.replace(/^\s*[\w-]+ (?== )/, (name) => name.padEnd(column));
+function isInObject(text: string, { file, start, end }: OutlineEntry): boolean {
+  return outlineOf(file, text).some(({ value }) => value && value.start < start && end < value.end);
 }
 
-function findExpression(text: string, range: Place): { entry: OutlineEntry; expression?: Expression } {
+/** A new argument joins those at the top, ahead of any nested block and of a closing paragraph of tags. */
+function lastArgument(text: string, members: OutlineEntry[]): OutlineEntry | undefined {
+  const own = members.filter(({ start }) => !members.some((outer) => outer.start < start && start < outer.end));
+  const firstBlock = Math.min(...own.filter(({ isBlock }) => isBlock).map(({ start }) => start));
+  const leading = own.filter(({ end }) => end < firstBlock);
+  const closing = leading.findIndex(
+    ({ name, start }, at) => at > 0 && /^(tags|depends_on)$/.test(name) && /\n\s*\n\s*$/.test(text.slice(0, start)),
+  );
+  return leading.at(closing > 0 ? closing - 1 : -1);
+}
+
+export function findExpression(text: string, range: Place): { entry: OutlineEntry; expression?: Expression } {
   const entry = new OutlineIndex(outlineOf(range.file, text)).entryAt({ line: 0, start: range.start });
   if (!entry) throw refusal(range, "it has changed since it was read");
   const search = (candidate: Expression): Expression | undefined =>
@@ -104,7 +125,7 @@ function findExpression(text: string, range: Place): { entry: OutlineEntry; expr
 }
 
 /** Terraform converts between `30` and `"30"`, so the author's choice stays. */
-function inTypeOf(old: Expression, value: Json): Json {
+function inTypeOf(old: Expression, value: Printable): Printable {
   if (old.type !== "literal" || old.value === null || typeof value === "object") return value;
   if (typeof old.value === "string") return String(value);
   if (typeof old.value === "boolean") return value === "true" || value === "false" ? value === "true" : value;
@@ -112,7 +133,7 @@ function inTypeOf(old: Expression, value: Json): Json {
 }
 
 /** Keeps a heredoc a heredoc, and a list of one item a line as it is. */
-function printLike(text: string, old: Expression, value: Json): string {
+function printLike(text: string, old: Expression, value: Printable): string {
   const indent = indentAt(text, old.start);
   const source = text.slice(old.start, old.end);
   const [, opening, marker = ""] = /^(<<-?([\w-]+))/.exec(source) ?? [];
@@ -143,7 +164,7 @@ function printLike(text: string, old: Expression, value: Json): string {
 }
 
 /** A string in a module's JSON is a template, and one in a variable file or a default is not. */
-function printJson({ file }: Place, value: Json): string {
+export function printJson({ file }: Place, value: Printable): string {
   const printed = JSON.stringify(value);
   return /\.(tf|tofu)\.json$/.test(file) ? printed.replace(/([$%])\{/g, "$1$1{") : printed;
 }

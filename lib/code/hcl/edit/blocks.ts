@@ -1,8 +1,7 @@
 /** Adds and removes nested blocks, such as a security group's rules. */
-import type { Json } from "../../../base/json";
 import { outlineOf, SEPARATOR, type OutlineEntry } from "../syntax/outline";
 import { insertion } from "./attributes";
-import { printBlock } from "./print";
+import { printBlock, type Arguments } from "./print";
 import { applyChecked, indentAt, isJson, lineAfter, lineStart, refusal, startsLine, type Place } from "./splice";
 
 /** `range` is the block that lacks any of that name, or where it declares them: a block, or `name = []`. */
@@ -10,11 +9,10 @@ export async function addBlocks(
   text: string,
   range: Place,
   name: string,
-  bodies: Record<string, Json>[],
-  nestedBlocks: string[] = [],
+  bodies: Arguments[],
 ): Promise<string> {
   const { entry, siblings } = entryAround(text, range, name);
-  const print = (indent: string) => bodies.map((body) => printBlock(name, [], body, nestedBlocks, indent)).join("\n");
+  const print = (indent: string) => bodies.map((body) => printBlock(name, [], body, [], indent)).join("\n");
   if (siblings.length === 0) {
     const members = outlineOf(range.file, text).filter(({ start, end }) => start > entry.start && end < entry.end);
     const splices = insertion(text, range, members, true, (indent) => print(indent).trim());

@@ -26,7 +26,7 @@ export async function applyChecked(text: string, range: Place, names: string[], 
   return edited;
 }
 
-export function isJson({ file }: Place): boolean {
+export function isJson({ file }: Pick<Place, "file">): boolean {
   return file.endsWith(".json");
 }
 

@@ -4,6 +4,7 @@ import { otherBlocks } from "../config/module";
 import { allModules, type LoadedModule } from "../config/module-tree";
 import { rangeOf } from "../syntax/nodes";
 import type { DeclaredImport, EvaluateOptions, Evaluation } from "../types";
+import { brokenRulesOf } from "./broken-rules";
 import { expand } from "./expansion";
 import { evaluate } from "./expressions/expression";
 import { createHost } from "./expressions/host";
@@ -68,6 +69,7 @@ export function evaluateModules(subject: Subject, options: EvaluateOptions): Eva
       },
       dataSource: (address) => pass.dataSource(address),
       namedTexts: (module) => namedTextsOf(pass, module),
+      brokenRules: () => brokenRulesOf(pass),
       imports,
       providers: [...root.module.providers.keys()].flatMap((key) => findProvider(pass.root, key) ?? []),
       knowledge: () => knowledgeOf(pass),

@@ -1,33 +1,8 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { fakeSession, stateOf } from "../../../../e2e/integration/scan/fake-stack";
-import { removeTempFolders, tempRepository } from "../../../../e2e/support/folders";
-import { openLocalCode } from "../../../stack/local/code";
-import type { Planning } from "../../plan/planning";
-import type { CodeOperation } from "../../plan/schema";
-import { draftAccept } from "./accept";
-import { applySplices } from "./change";
+import { acceptOnFakeCloud as accept } from "../../../../e2e/integration/surgery/fake-accept";
+import { removeTempFolders } from "../../../../e2e/support/folders";
 
 afterAll(removeTempFolders);
-
-/** Accepts the first resource of the state, whose name is `it`, in the root `app`. */
-async function accept(files: Record<string, string>, state: Parameters<typeof stateOf>[0], live: object) {
-  const { path } = await tempRepository(files);
-  const stack = {
-    name: "app",
-    code: () => openLocalCode(`${path}/app`),
-    connect: () => async () => ({ session: fakeSession({ it: { id: "it", ...live } }), region: "eu-west-1" }),
-    neighbours: async () => [],
-    branchTarget: async () => ({}),
-  };
-  const planning = { id: "plan", stack, state: stateOf(state) } as unknown as Planning;
-  const draft = await draftAccept(planning, [{ target: Object.keys(state)[0]! }]);
-  const edited = (draft.operation as CodeOperation).files.map(({ path, splices }) => [
-    path,
-    applySplices(files[path]!, splices),
-  ]);
-  expect(draft.warnings.at(-1)).toContain("only the evaluation of the edited code was checked");
-  return { ...draft, warnings: draft.warnings.slice(0, -1), edited: Object.fromEntries(edited) };
-}
 
 const group = (body: string) => `resource "aws_security_group" "it" {\n${body}}\n`;
 const settings = (port: number | string, ranges: string) =>
@@ -53,12 +28,16 @@ test("a range that took another's place joins its list, as Terraform's refresh g
   expect(warnings).toEqual([expect.stringContaining("the default of var.offices")]);
 });
 
-test("a block beside a dynamic one edits no default, and a rule is not taken from it", async () => {
+test("a rule joins or leaves the list of a dynamic block, and one that it cannot make gets its own", async () => {
   const dynamic = `  dynamic "ingress" {\n  for_each = var.ports\n  content {\n${settings("ingress.value", '["10.0.0.0/8"]')}  }\n  }\n`;
   const code = `variable "ports" { default = [80, 81] }\n${group(dynamic)}`;
   const applied = [rule(80), rule(81)];
-  expect((await acceptRules(code, applied, [...applied, rule(22)])).warnings).toEqual([]);
-  await expect(acceptRules(code, applied, [rule(80)])).rejects.toThrow(/comes from a dynamic block\.$/);
+  const edited = async (live: object[]) => (await acceptRules(code, applied, live)).edited["app/main.tf"];
+  expect(await edited([...applied, rule(22)])).toBe(code.replace("81]", "81, 22]"));
+  expect(await edited([rule(80)])).toBe(code.replace(", 81]", "]"));
+  expect(await edited([...applied, rule(22, ["1.1.1.1/32"])])).toBe(
+    code.replace(/}\n$/, `\n${block(22, '["1.1.1.1/32"]')}}\n`),
+  );
 });
 
 test("a removed block's comment does not come to head the next", async () => {
@@ -91,12 +70,15 @@ test("another root that reads the edited data file is listed", async () => {
   expect(shared).toEqual([{ stack: "other", address: LOGS, fields: ["retention_in_days"] }]);
 });
 
-test("a default tag does not reach a type that has no tags", async () => {
+test("a default tag is changed in the provider only if it reaches nothing else", async () => {
   const code = `provider "aws" {\n  default_tags { tags = { team = "a" } }\n}\n${logs("1")}
 resource "aws_route" "a" {}\nresource "aws_vpc" "a" {}\n`;
   const state = { [LOGS]: { tags: {}, tags_all: { team: "a" } } };
-  const { shared } = await accept({ "app/main.tf": code }, state, { tags: { team: "b" } });
-  expect(shared).toEqual([{ stack: "app", address: "aws_vpc.a", fields: ["tags.team"] }]);
+  const edited = async (text: string) =>
+    (await accept({ "app/main.tf": text }, state, { tags: { team: "b" } })).edited["app/main.tf"];
+  expect(await edited(code)).toBe(code.replace("= 1\n", '= 1\n\n  tags = {\n    team = "b"\n  }\n'));
+  const alone = code.replace(/resource "aws_vpc".*/, "");
+  expect(await edited(alone)).toBe(alone.replace('team = "a"', 'team = "b"'));
 });
 
 test("a policy that is a file of its own is rewritten, in the file's indentation", async () => {
@@ -167,6 +149,7 @@ data "aws_iam_policy_document" "it" {\n${body}}\n`;
       type        = "Service"
       identifiers = ["logs"]
     }
+
     condition {
       test     = "Bool"
       variable = "aws:SecureTransport"
@@ -192,10 +175,10 @@ ${SEND}`),
     });
   });
 
-  test("is left to be edited by hand where a statement is generated or merged in", async () => {
+  test("loses a generated statement at its source, and is left to a person where one is merged in", async () => {
     const dynamic =
       '  dynamic "statement" {\n    for_each = var.sending\n    content {\n      actions = [statement.value]\n    }\n  }\n';
-    await expect(acceptPolicy([read], READ + dynamic)).rejects.toThrow(/comes from a dynamic block/);
+    expect(await acceptPolicy([read], READ + dynamic)).toEqual({ "app/terraform.tfvars": "sending = []\n" });
     const merged = `  source_policy_documents = [jsonencode(${JSON.stringify({ Statement: [send] })})]\n`;
     await expect(acceptPolicy([read], merged + READ)).rejects.toThrow(/JSON text that app\/main.tf:5 merges in/);
   });

@@ -22,7 +22,7 @@ export interface Proposed extends Pick<Draft, "title" | "subjects" | "warnings">
 
 /** What accept and adopt have in common: a commit on a branch, what else it would change, and its redacted preview. */
 export async function codeDraft({ id, stack, state }: Planning, code: StackCode, proposed: Proposed): Promise<Draft> {
-  const { change, title, subjects } = proposed;
+  const { change, proof, title, subjects } = proposed;
   const before = await evaluateCode(await change.load(change.before), state);
   const after = await evaluateCode(await change.load(change.after), state);
   const effects = instanceEffects(before, after, state.instances.keys());
@@ -37,11 +37,14 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
     effects.push(...more.filter(({ address }) => unseen.has(address)));
   }
   const here = effects.flatMap(({ address, fields }) => {
-    if (proposed.proof?.imports.includes(address)) return [];
+    if (proof?.imports.includes(address) || proof?.planned.includes(address)) return [];
     const subject = subjects.find((candidate) => candidate.address === address);
     const unasked = fields.filter((field) => !subject || !isAsked(subject, field));
     return subject && unasked.length === 0 ? [] : [{ stack: stack.name, address, fields: unasked }];
   });
+  // Where a provider has planned an instance, it knows better than evaluation whether that changes.
+  for (const { address, fields } of proof?.alsoChanges ?? [])
+    if (!here.some((one) => one.address === address)) here.push({ stack: stack.name, address, fields });
   const [redactBefore, redactAfter] = [before, after].map((evaluation) =>
     createRedactor({ evaluation, shown: proposed.shown?.(evaluation) }),
   );
@@ -58,7 +61,7 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
   const operation = change.operation(id, title, `${title}\n\n${proposed.explanation}`);
   if (existing) Object.assign(operation, { branch: existing.branch, extendsBranch: true });
   const uncommitted = files.filter(({ file }) => change.isUncommitted(file));
-  const proved = proposed.proof && describeProof(proposed.proof);
+  const proved = proof && describeProof(proof);
   const requestName = changeRequest?.forge.kind === "gitlab" ? "merge request" : "pull request";
   return {
     title,

@@ -34,8 +34,9 @@ function isOwnCode({ owner, isConstant }: Place, { file }: Pick<Block, "file">):
 /** `hasSource` says that the reference leads to something that could be edited instead. */
 export function overriding(reference: Expression, place: Place, aim: Aim, hasSource: boolean): Ways {
   const text = reference.file.text.slice(reference.start, reference.end);
-  const [root = ""] = /^[\w-]+/.exec(text) ?? [];
-  if (reference.file.isJson || place.isConstant || place.names.has(root) || /^(data|count|path|terraform)$/.test(root)) return [];
+  const [root] = /^[\w-]+(?=[.[])/.exec(text) ?? [];
+  // What a data source or a function looks up is meant to change, and is never pinned.
+  if (!root || reference.file.isJson || place.isConstant || place.names.has(root) || /^(data|count|path|terraform)$/.test(root)) return [];
   const current = valueOf(reference, place);
   const overlay = overlayFor(aim, current);
   const isNamed = root === "var" || root === "local";

@@ -18,7 +18,7 @@ export async function addBeside(
   const tree = change.after;
   // A linked file is shared with other roots.
   const files = codeFilesIn(tree, dir).filter(
-    (file) => !isJson({ file, start: 0, end: 0 }) && !OVERRIDE_FILE.test(file) && tree.realPath(file) === file,
+    (file) => !isJson({ file }) && !OVERRIDE_FILE.test(file) && tree.realPath(file) === file,
   );
   for (const address of neighbours) {
     const file = files.find((candidate) => blockOf(address, candidate, readText(tree, candidate)!));

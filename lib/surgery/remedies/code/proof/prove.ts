@@ -2,9 +2,9 @@
 import { isUserError, UserError } from "../../../../base/user-error";
 import type { Json } from "../../../../base/json";
 import { declaredIn } from "../../../../code/hcl/presence";
-import type { Evaluation, Range } from "../../../../code/hcl/types";
+import type { Evaluation } from "../../../../code/hcl/types";
 import type { Difference } from "../../../../drift/difference";
-import { canonical } from "../../../../drift/rules";
+import { canonical, RULES } from "../../../../drift/rules";
 import type { ComparedResource } from "../../../../scan/types";
 import { evaluateBodies, evaluateCode } from "../../../../stack/evaluate";
 import type { InstanceAddress } from "../../../../terraform/address";
@@ -28,6 +28,17 @@ export interface Proof {
   unplanned: string[];
   /** The addresses that the patch imports. */
   imports: string[];
+  /** The instances of the state that a provider planned with the patch. */
+  planned: string[];
+  /** What an apply would change because of it. Empty unless that was allowed. */
+  alsoChanges: (InstanceEffect & { planned: ComparedResource })[];
+}
+
+export interface Unproved extends Failure {
+  /** The resource at fault, as it is planned with the patch. In clear text. */
+  planned?: ComparedResource;
+  /** Its chosen fields that still differ. */
+  left?: string[];
 }
 
 export interface ProofOptions {
@@ -41,7 +52,7 @@ export async function prove(
   change: CodeChange,
   settled: Settled[],
   { mayBeShared }: ProofOptions = {},
-): Promise<Proof | Failure> {
+): Promise<Proof | Unproved> {
   const { state } = planning;
   const was = await change.load(change.before);
   const is = await change
@@ -71,9 +82,9 @@ export async function prove(
   const others = [...new Set(stored.values())].filter((address) => !targets.includes(address));
   const earlier = [...drifted, ...(await scan(was, state, others))];
   const later = await scan(is, refreshed, [...targets, ...others]);
-  const isPlanned = ({ plan }: ComparedResource): boolean => plan !== undefined;
   const invalid = await firstInvalid({ planning, code: is, evaluation: after }, earlier, later);
   if (invalid) return invalid;
+  const shared: Proof["alsoChanges"] = [];
   for (const [index, resource] of later.entries()) {
     const address = resource.instance!.address;
     const own = settled.filter((one) => one.address === address);
@@ -82,6 +93,7 @@ export async function prove(
     if (left) return left;
     const more = sideEffects(earlier[index]!, resource, own, effect);
     if (more && !mayBeShared) return alsoChanges(after, { address, fields: more });
+    if (more) shared.push({ address, fields: more, planned: resource });
   }
 
   const imported = await checkImports(
@@ -89,8 +101,10 @@ export async function prove(
     added,
   );
   if ("why" in imported) return imported;
-  const unplanned = later.filter((resource) => !isPlanned(resource)).map(({ instance }) => instance!.address);
-  return { unplanned: [...unplanned, ...imported.unplanned], imports: added };
+  const addressesOf = (isPlanned: boolean): string[] =>
+    later.filter(({ plan }) => !!plan === isPlanned).map(({ instance }) => instance!.address);
+  const unplanned = [...addressesOf(false), ...imported.unplanned];
+  return { planned: addressesOf(true), unplanned, imports: added, alsoChanges: shared };
 }
 
 /** The sentence for a plan's effects, or else its warnings. */
@@ -126,6 +140,9 @@ function withLiveValues(state: State, drifted: ComparedResource[], settled: Sett
 
 async function newDiagnostic(before: Evaluation, after: Evaluation): Promise<Failure | undefined> {
   await Promise.all([before, after].map(evaluateBodies));
+  const broken = before.brokenRules?.() ?? [];
+  const rule = after.brokenRules?.().find(({ variable }) => !broken.some((old) => old.variable === variable));
+  if (rule) return { why: `the value breaks a validation of ${rule.variable}`, at: rule.at };
   const known = new Set(before.diagnostics.map(({ message }) => message));
   const { message, file, line } = after.diagnostics.find((one) => !known.has(one.message)) ?? {};
   return message ? { why: `in the edited code, ${message}`, at: file && line ? { file, line } : undefined } : undefined;
@@ -147,7 +164,8 @@ function alsoChanges(evaluation: Evaluation, { address, fields }: InstanceEffect
   return { ...failureAt(evaluation, address, `it would also change ${what}`), isShared: true };
 }
 
-function driftLeft({ result, differences, block }: ComparedResource, settled: Settled[]): Failure | undefined {
+function driftLeft(planned: ComparedResource, settled: Settled[]): Unproved | undefined {
+  const { result, differences, block, instance } = planned;
   if (settled.length === 0) return undefined;
   if (result.status === "unchecked" || result.failed)
     throw new UserError(`${result.address} could not be checked: ${result.reason}`, "unavailable");
@@ -158,9 +176,11 @@ function driftLeft({ result, differences, block }: ComparedResource, settled: Se
       (one) =>
         one.field === field && (!one.items || one.items.some((item) => added.map(canonical).includes(canonical(item)))),
     );
-  const left = differences.find(stays);
-  const at: Range | undefined = left?.trace?.().source ?? block;
-  return left && { why: `${left.field} of ${result.address} would still differ from the cloud`, at };
+  const left = differences.filter(stays);
+  if (left.length === 0) return undefined;
+  const fields = left.map(({ field }) => field);
+  const why = `${fields.join(", ")} of ${result.address} would still differ from the cloud`;
+  return { why, at: left[0]!.trace?.().source ?? block, address: instance!.address, planned, left: fields };
 }
 
 /** The fields that an apply would change because of the patch. Empty when it changes something that has no name. */
@@ -188,8 +208,15 @@ function sideEffects(
     return !isChosen(field) && !after.result.compared?.includes(root);
   });
   if (fields.length + unseen.length > 0) return [...new Set([...fields, ...unseen])];
-  const isUnexplained = ({ plan, differences }: ComparedResource): boolean =>
-    !!plan?.action && differences.length === 0;
   const isReplaced = after.plan?.action === "replace" && before.plan?.action !== "replace";
-  return isReplaced || (isUnexplained(after) && !isUnexplained(before)) ? [] : undefined;
+  const earlier = plannedNames(before).filter((name) => !settled.some(({ field }) => field.split(".")[0] === name));
+  const isUnexplained = after.differences.length === 0 && plannedNames(after).some((name) => !earlier.includes(name));
+  return isReplaced || isUnexplained ? [] : undefined;
+}
+
+/** The attributes that a plan changes, even if only in spelling. */
+function plannedNames({ plan }: ComparedResource): string[] {
+  if (!plan?.action) return [];
+  const live = plan.own?.live ?? {};
+  return Object.keys(plan.planned).filter((name) => !RULES.exact.same(plan.planned[name], live[name]));
 }

@@ -63,14 +63,14 @@ export async function firstInvalid(
     const old = earlier[index]!;
     if (!instance || !declared || !old.plan?.own) continue;
     if (!plan?.own)
-      return { why: `the edited code cannot be planned. ${result.reason ?? ""}`.trim(), at: declared.block };
+      return { why: `the edited code cannot be planned. ${result.reason ?? ""}`.trim(), at: declared.block, address: instance.address };
     const complaint = await withProviderOf(patched, instance, async (open) => {
       const now = await complaintOf(open, declared, plan.own!.config);
       return now && now !== (await complaintOf(open, old.declared ?? declared, old.plan!.own!.config))
         ? now
         : undefined;
     });
-    if (complaint) return rejected(patched, declared, complaint);
+    if (complaint) return { ...rejected(patched, declared, complaint), address: instance.address };
   }
   return undefined;
 }

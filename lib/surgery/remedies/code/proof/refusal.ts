@@ -8,17 +8,23 @@ export interface Failure {
   at?: Pick<Range, "file" | "line">;
   /** The HCL that a person would write there. */
   write?: string;
+  /** `write` belongs inside the module that is called at `at`. */
+  isInModule?: boolean;
+  /** The instance at fault. */
+  address?: string;
   /** It settles the drift, and changes something else too. */
   isShared?: boolean;
 }
 
 export function failureAt(evaluation: Evaluation, address: string, why: string): Failure {
-  return { why, at: declaredIn(evaluation.find(address))?.block };
+  return { why, address, at: declaredIn(evaluation.find(address))?.block };
 }
 
 /** `subject` is a field or an address. The code to write comes last, indented, on lines of its own. */
-export function byHand(subject: string, { why, at, write }: Failure): string {
+export function byHand(subject: string, { why, at, write, isInModule }: Failure): string {
   const reason = `${subject} must be edited by hand: ${why.replace(/\.$/, "")}.`;
   if (!write) return at && !why.includes(`${at.file}:${at.line}`) ? `${reason} See ${at.file}:${at.line}.` : reason;
-  return `${reason} ${at ? `At ${at.file}:${at.line}, write` : "Write"}:\n${write.trimEnd().replace(/^(?=.)/gm, "    ")}\n`;
+  const place = at && `${at.file}:${at.line}`;
+  const lead = !place ? "Write" : isInModule ? `The module that ${place} calls would have to say` : `At ${place}, write`;
+  return `${reason} ${lead}:\n${write.trimEnd().replace(/^(?=.)/gm, "    ")}\n`;
 }

@@ -39,12 +39,13 @@ export function referencesAt(evaluation: Evaluation, state: State, { module, fee
     const isFed = (expression: string): boolean =>
       !!feeds?.address.startsWith(prefix + /^module\.[\w-]+/.exec(expression)?.[0]);
     const steps = (expression: string): number => expression.split(/[.[]/).length;
+    const isMisnamed = (expression: string): number => Number(text.startsWith("arn:") !== /arn/.test(expression));
     const isOwners = (expression: string): boolean =>
       expression.startsWith("var.") || owner.address.startsWith(prefix + /^module\.[\w-]+/.exec(expression)![0]);
     return (named ??= evaluation.namedTexts?.(module) ?? [])
       .filter((one) => one.text === text && isOwners(one.expression) && !isFed(one.expression))
       .map(({ expression }) => expression)
-      .sort((left, right) => steps(left) - steps(right) || left.length - right.length)[0];
+      .sort((left, right) => isMisnamed(left) - isMisnamed(right) || steps(left) - steps(right) || left.length - right.length)[0];
   };
 }
 

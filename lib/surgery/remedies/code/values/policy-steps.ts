@@ -1,25 +1,19 @@
-/** The edits that make an `aws_iam_policy_document` say what a live policy says. */
+/** The steps that make an `aws_iam_policy_document` say what a live policy says. */
 import { isDeepStrictEqual } from "node:util";
-import { isObject, type Json, type JsonObject } from "../../../base/json";
-import { addBlocks, removeBlock } from "../../../code/hcl/edit/blocks";
-import { editValue } from "../../../code/hcl/edit/documents";
-import { LIST_ELEMENTS, PRINCIPAL_ELEMENTS } from "../../../code/hcl/eval/data-sources/policy-json";
-import type { DeclaredBody, DeclaredPolicy, DeclaredStatement, ValuePath } from "../../../code/hcl/types";
-import { pairStatements, sameStatement } from "../../../drift/rules/policy";
-import { changedElements, STATEMENT_ARGUMENTS } from "../../../drift/trace";
-import { editAt, literalEdits, type Edit, type Refusal } from "./literal-edits";
+import { isObject, type Json, type JsonObject } from "../../../../base/json";
+import { Blocks, type Arguments } from "../../../../code/hcl/edit/print";
+import { LIST_ELEMENTS, PRINCIPAL_ELEMENTS } from "../../../../code/hcl/eval/data-sources/policy-json";
+import type { DeclaredBody, DeclaredPolicy, DeclaredStatement, ValuePath } from "../../../../code/hcl/types";
+import { pairStatements, sameStatement } from "../../../../drift/rules/policy";
+import { changedElements, STATEMENT_ARGUMENTS } from "../../../../drift/trace";
+import type { Failure } from "../proof/refusal";
+import { withReferences } from "../write/live-value";
+import type { References } from "../write/references";
+import { stepOf, type Step as Possible } from "./step";
 
-/** One argument or block that has to change, with the ways to change it. */
-type Step = Edit[] | Refusal;
+type Step = Possible | Failure;
 
 const NESTED_BLOCKS = [...Object.values(PRINCIPAL_ELEMENTS), "condition"];
-
-/** The first step only: ranges move with each edit, so the code is evaluated again before the next. */
-export function policyEdits(policy: DeclaredPolicy, live: Json): Step {
-  const steps = policySteps(policy, live);
-  const step = steps.find((each) => "why" in each) ?? steps[0] ?? { why: "it differs in more than its statements" };
-  return "why" in step ? step : step.map((edit) => ({ ...edit, isPartial: true }));
-}
 
 export function policySteps({ body, statements }: DeclaredPolicy, live: Json): Step[] {
   const { changed, added } = pairStatements(statements, live);
@@ -40,10 +34,10 @@ function statementSteps({ json, body, path, isBlock }: DeclaredStatement, live?:
     const name = STATEMENT_ARGUMENTS[element]!;
     if (NESTED_BLOCKS.includes(name)) return blockSteps(body, path, element, live);
     const wanted = argumentsOf(live)[name] ?? null;
-    if (!(element in LIST_ELEMENTS)) return [setting(body, [...path, name], wanted)];
+    if (!(element in LIST_ELEMENTS)) return [stepOf(body, { path: [...path, name], value: wanted })];
     const own = listAt(body, [...path, name]);
     const list = withSpelling(own, own, listOf(wanted), (entry) => ({ [element]: entry }));
-    return [setting(body, [...path, name], list.length > 0 ? list : null)];
+    return listSteps(body, [...path, name], list);
   });
 }
 
@@ -67,7 +61,7 @@ function blockSteps(body: DeclaredBody, statement: ValuePath, element: string, l
     if (isDeepStrictEqual(list, entries)) return [];
     // A block of type "*" takes no other identifier.
     if (list.length === 0 || block.type === "*") return [removing(body, path)];
-    return [setting(body, [...path, listName], list)];
+    return listSteps(body, [...path, listName], list);
   });
   const additions = wanted.filter((block) => !own.some((other) => other.type !== "*" && isAlike(block)(other)));
   const isCovered = (block: JsonObject) => own.some(isAlike(block)) && changes.length === 0;
@@ -100,32 +94,30 @@ function argumentsOf(statement: JsonObject): JsonObject {
   );
 }
 
-/** A list that holds references is edited item by item, at the argument or where a trail leads from it. */
-function setting(body: DeclaredBody, path: ValuePath, value: Json): Step {
-  const trace = body.trace(path);
-  const before = listAt(body, path);
-  const change = { before, after: value ?? [], same: isDeepStrictEqual };
-  const itemwise = trace.trail.flatMap(({ kind, range }) =>
-    range && before.length > 0 && kind !== "module-call" && (value === null || Array.isArray(value))
-      ? [editAt(range, (text) => editValue(text, range, change), trace.trail)]
-      : [],
-  );
-  const edits = [...literalEdits(trace, value), ...itemwise];
-  return edits.length > 0 ? edits : { why: `${String(path.at(-1))} is computed at ${placeOf(body, path)}` };
+/** Item by item, so that the others keep their references. */
+function listSteps(body: DeclaredBody, path: ValuePath, wanted: Json[]): Step[] {
+  const own = listAt(body, path);
+  if (own.length === 0 || wanted.length === 0) return [stepOf(body, { path, value: wanted.length > 0 ? wanted : null })];
+  return [
+    ...wanted.flatMap((value) => (own.includes(value) ? [] : [stepOf(body, { path, value, adds: "item" })])),
+    ...own.flatMap((entry, index) => (wanted.includes(entry) ? [] : [stepOf(body, { path: [...path, index], value: null })])),
+  ];
 }
 
-function adding(body: DeclaredBody, parent: ValuePath, name: string, block: JsonObject): Step {
-  const { trail, source, insertion } = body.trace([...parent, name]);
-  const home = trail[0]?.kind === "block" && trail[0].label === name ? source : insertion?.range;
-  if (!home) return { why: `the document is in the remote module that ${placeOf(body, parent)} calls` };
-  return [editAt(home, (text) => addBlocks(text, home, name, [block], NESTED_BLOCKS))];
+function adding(body: DeclaredBody, parent: ValuePath, name: string, value: JsonObject): Step {
+  return stepOf(body, { path: [...parent, name], value, adds: "block" }, (references) => bodyOf(value, references));
+}
+
+function bodyOf(block: JsonObject, references?: References): Arguments {
+  const spelt = ([name, value]: [string, Json]) =>
+    NESTED_BLOCKS.includes(name)
+      ? new Blocks(listOf(value).map((inner) => bodyOf(inner as JsonObject, references)))
+      : withReferences(value, "", references);
+  return Object.fromEntries(Object.entries(block).map((entry) => [entry[0], spelt(entry)]));
 }
 
 function removing(body: DeclaredBody, path: ValuePath): Step {
-  const { trail, source } = body.trace(path);
-  const name = String(path.at(-2));
-  if (trail[0]?.kind !== "block") return { why: `that ${name} is not a block at ${placeOf(body, path)}` };
-  return [editAt(source, (text) => removeBlock(text, source, name, { leavesEmptyList: false }))];
+  return stepOf(body, { path, value: null });
 }
 
 function listAt(body: DeclaredBody, path: ValuePath): Json[] {
