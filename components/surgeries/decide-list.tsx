@@ -26,6 +26,7 @@ import { Conditions, Reach, reachesOthers } from "./conditions";
 import { LeftOut } from "./left-out";
 import { type Surgery, SurgeryStatusBadge } from "./surgery-status";
 import { useSeen } from "./use-seen";
+import { WithCode } from "./with-code";
 
 type Tally = OutputOf<"approveSurgeries">;
 
@@ -78,7 +79,7 @@ function Entry({ surgery, checkbox }: { surgery: Surgery; checkbox: ReactNode })
               {stackName} · {requestedBy} · <Time at={createdAt} />
             </p>
             {reason && <p className="mt-1">“{reason}”</p>}
-            {status === "refused" && <p className="mt-1 text-muted">{message}</p>}
+            {status === "refused" && <p className="mt-1 text-muted"><WithCode text={message} /></p>}
           </div>
           <SurgeryStatusBadge status={status} />
         </div>
@@ -89,7 +90,7 @@ function Entry({ surgery, checkbox }: { surgery: Surgery; checkbox: ReactNode })
               {warnings.length > 0 && (
                 <Notice tone="amber">
                   {warnings.map((warning, index) => (
-                    <p key={index}>{warning}</p>
+                    <p key={index}><WithCode text={warning} /></p>
                   ))}
                 </Notice>
               )}

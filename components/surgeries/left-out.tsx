@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Plan } from "@/lib/surgery/plan/schema";
 import { plural } from "../ui/format";
 import { Notice } from "../ui/states";
+import { WithCode } from "./with-code";
 
 export function LeftOut({ leftOut }: Pick<Plan, "leftOut">): ReactNode {
   if (!leftOut) return null;
@@ -13,7 +14,7 @@ export function LeftOut({ leftOut }: Pick<Plan, "leftOut">): ReactNode {
             <span className="block font-mono text-xs">
               {target} {field}
             </span>
-            {why}
+            <WithCode text={why} />
           </li>
         ))}
       </ul>

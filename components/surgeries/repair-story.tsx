@@ -7,6 +7,7 @@ import type { OutputOf } from "@/lib/server/dispatch";
 import { useServerQuery } from "../data/use-server-query";
 import { Notice } from "../ui/states";
 import { useSeen } from "./use-seen";
+import { WithCode } from "./with-code";
 
 type Repair = OutputOf<"findingRepairs">[number];
 
@@ -48,7 +49,7 @@ function Stage({ repair }: { repair: Repair }): ReactNode {
       }
     >
       <p>
-        {next ?? message ?? reason}{" "}
+        <WithCode text={next ?? message ?? reason} />{" "}
         {stage === "awaiting-merge" && (
           <>
             <code className="font-mono text-xs">{branch}</code>{" "}

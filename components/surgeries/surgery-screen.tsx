@@ -17,6 +17,7 @@ import { PlanView } from "./plan-view";
 import { Steps } from "./steps";
 import { isWithWorker, type Surgery, SurgeryStatusBadge } from "./surgery-status";
 import { useSeen } from "./use-seen";
+import { WithCode } from "./with-code";
 
 function saveFile({ fileName, contentType, body }: OutputOf<"downloadStateBackup">): void {
   const href = URL.createObjectURL(new Blob([body], { type: contentType }));
@@ -92,7 +93,7 @@ function Result({ surgery: { status, message, changeRequestUrl, branchFate, plan
       title={(status === "refused" && !plan && "No plan was made") || TITLES[branchFate ?? status]}
       action={link}
     >
-      {!branchFate && message}
+      {!branchFate && <WithCode text={message} />}
     </Notice>
   );
 }
@@ -159,7 +160,7 @@ function Body({ surgery }: { surgery: Surgery }): ReactNode {
           <Notice tone="amber" title="Before you go on">
             <ul>
               {warnings.map((warning, index) => (
-                <li key={index}>{warning}</li>
+                <li key={index}><WithCode text={warning} /></li>
               ))}
             </ul>
           </Notice>

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { EC2 } from "@aws-sdk/client-ec2";
 import { IAM } from "@aws-sdk/client-iam";
+import { SQS } from "@aws-sdk/client-sqs";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { readConfig } from "../../../lib/server/config";
@@ -12,6 +13,7 @@ import { planningJob, surgeryJob } from "../../../lib/server/surgeries/jobs";
 import { startMoto, tempFolder, tempRepository, terraformIn } from "../../support";
 import { awsAccount } from "../clouds/aws/account";
 import { discoverAndRegister } from "../hcl/discover";
+import { awsCaller } from "../providers/changes";
 import { addUser, runDue } from "../server/installation";
 import { pending, readPlan, surgeon } from "./surgeon";
 
@@ -37,6 +39,51 @@ resource "aws_vpc_security_group_ingress_rule" "db" {
   from_port         = 5432
   to_port           = 5432
   cidr_ipv4         = "10.0.0.0/8"
+}
+`,
+  "queue.tf": 'module "q" {\n  source = "./q"\n  name   = "q"\n}\n',
+  "q/main.tf": `variable "name" {}
+variable "delay" { default = 0 }
+resource "aws_sqs_queue" "this" {
+  name          = var.name
+  delay_seconds = var.delay
+}
+`,
+  "route.tf": `resource "aws_subnet" "it" {
+  vpc_id     = aws_vpc.it.id
+  cidr_block = "10.0.1.0/24"
+}
+resource "aws_nat_gateway" "it" {
+  subnet_id         = aws_subnet.it.id
+  connectivity_type = "private"
+}
+resource "aws_route" "out" {
+  route_table_id         = aws_vpc.it.main_route_table_id
+  destination_cidr_block = "0.0.0.0/0"
+  nat_gateway_id         = aws_nat_gateway.it.id
+}
+`,
+  "catalog.tf": `locals {
+  columns = [
+    { name = "id", kind = "int" },
+    { name = "old", kind = "date" },
+  ]
+}
+resource "aws_glue_catalog_database" "it" { name = "it" }
+resource "aws_glue_catalog_table" "it" {
+  name          = "it"
+  database_name = aws_glue_catalog_database.it.name
+
+  storage_descriptor {
+    dynamic "columns" {
+      for_each = local.columns
+      content {
+        name    = columns.value.name
+        type    = columns.value.kind
+        comment = try(columns.value.note, null)
+      }
+    }
+  }
 }
 `,
   "role.tf": `resource "aws_iam_role" "it" {
@@ -87,9 +134,10 @@ const permission = (name: string, port: number, ...ranges: string[]) => ({
   GroupId: applied(`aws_security_group.${name}`).id,
   IpPermissions: [{ IpProtocol: "tcp", FromPort: port, ToPort: port, IpRanges: ranges.map((CidrIp) => ({ CidrIp })) }],
 });
-async function accept(address: string) {
-  const { file } = await cli.plan("accept", address);
-  await cli.apply(file);
+async function accept(address: string, ...flags: string[]) {
+  const { file, stdout } = await cli.plan("accept", address, ...flags);
+  expect(stdout).toContain("The provider validated and planned the edited code");
+  expect((await cli.apply(file)).stdout).toContain("Merge it to finish");
   await repository.git("merge", "--ff-only", (await readPlan(file)).operation.branch);
 }
 
@@ -130,7 +178,7 @@ test("a first route is added", async () => {
   });
   await accept("aws_route_table.it");
   expect(await text("main.tf")).toContain(
-    `  route {\n    cidr_block = "0.0.0.0/0"\n    gateway_id = "${GatewayId}"\n  }`,
+    '  route {\n    cidr_block = "0.0.0.0/0"\n    gateway_id = aws_internet_gateway.it.id\n  }',
   );
 });
 
@@ -141,8 +189,6 @@ test("a policy keeps its references and comments, and one in a heredoc stays the
       PolicyName: "it",
       PolicyDocument: JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action, Resource }] }),
     });
-  await put(["ec2:DescribeVpcs"], "*");
-  expect((await cli.tryPlan("accept", "aws_iam_role_policy.it")).stderr).toContain("computed, at line 10");
   await put(["ec2:DeleteVpc", "ec2:DescribeVpcs"], applied("aws_vpc.it").arn);
   await accept("aws_iam_role_policy.it");
   expect(await text("policy.tf")).toBe(FILES["policy.tf"].replace('Vpcs"]', 'Vpcs", "ec2:DeleteVpc"]'));
@@ -151,6 +197,43 @@ test("a policy keeps its references and comments, and one in a heredoc stays the
   await iam.updateAssumeRolePolicy({ RoleName: "it", PolicyDocument });
   await accept("aws_iam_role.it");
   expect(await text("role.tf")).toMatch(/<<-JSON\n {4}\{\n[^]*"lambda.amazonaws.com"\n[^]*\n {2}JSON\n/);
+});
+
+test("a value that is left to a module's default is set in the call", async () => {
+  const QueueUrl = applied("aws_sqs_queue.this").id;
+  await new SQS(moto.config()).setQueueAttributes({ QueueUrl, Attributes: { DelaySeconds: "300" } });
+  await accept("module.q.aws_sqs_queue.this");
+  expect(await text("queue.tf")).toBe(FILES["queue.tf"].replace("}", "  delay  = 300\n}"));
+  expect(await text("q/main.tf")).toBe(FILES["q/main.tf"]);
+});
+
+test("a route's new target is a reference, and takes the place of the one that it conflicts with", async () => {
+  await ec2.replaceRoute({
+    RouteTableId: applied("aws_route.out").route_table_id,
+    DestinationCidrBlock: "0.0.0.0/0",
+    GatewayId: applied("aws_internet_gateway.it").id,
+  });
+  await accept("aws_route.out", "--field", "gateway_id");
+  expect(await text("route.tf")).toBe(
+    FILES["route.tf"].replace(/nat_gateway_id .*/, "gateway_id             = aws_internet_gateway.it.id"),
+  );
+});
+
+test("the nested blocks of a type that only the provider knows are changed and added", async () => {
+  const Columns = [
+    { Name: "id", Type: "bigint" },
+    { Name: "old", Type: "date" },
+    { Name: "new", Type: "string", Comment: "Added" },
+  ];
+  const TableInput = { Name: "it", StorageDescriptor: { Columns, SerdeInfo: { Name: "csv" } } };
+  await awsCaller(moto).json("glue", "UpdateTable", { DatabaseName: "it", TableInput });
+  await accept("aws_glue_catalog_table.it");
+  expect(await text("catalog.tf")).toBe(
+    FILES["catalog.tf"]
+      .replace('"int"', '"bigint"')
+      .replace("  ]", '    {\n      note = "Added"\n      name = "new"\n      kind = "string"\n    },\n  ]')
+      .replace(/ {2}}\n}\n$/, '\n    ser_de_info {\n      name = "csv"\n    }\n$&'),
+  );
 });
 
 test("Terraform then plans no change", async () => {

@@ -12,14 +12,13 @@ export async function acceptOnFakeCloud(
   files: Record<string, string>,
   state: Parameters<typeof stateOf>[0],
   live: object,
-  { fields = undefined as string[] | undefined, varFile = "", inputs = {} } = {},
+  { fields = undefined as string[] | undefined, id = "it" } = {},
 ) {
   const { path } = await tempRepository(files);
-  const options = { variables: varFile ? [{ file: `${path}/${varFile}` }] : [] };
   const stack = {
     name: "app",
-    code: async () => ({ ...(await openLocalCode(`${path}/app`, options)), ...inputs }),
-    connect: () => async () => ({ session: fakeSession({ it: { id: "it", ...live } }), region: "eu-west-1" }),
+    code: () => openLocalCode(`${path}/app`),
+    connect: () => async () => ({ session: fakeSession({ [id]: { id, ...live } }), region: "eu-west-1" }),
     neighbours: async () => [],
     branchTarget: async () => ({}),
   };

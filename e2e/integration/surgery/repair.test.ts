@@ -258,7 +258,8 @@ describe("accept", () => {
     await changeAuditGroup();
     const planned = await cli.plan("accept", "aws_cloudwatch_log_group.audit");
     expect(planned.stdout).toMatch(/tags.Size must be edited by hand: it is computed at prod\/group.tf:\d+/);
-    await cli.apply(planned.file);
+    expect(planned.stdout).toMatch(/write:\n +Size = "is-small"\n/);
+    expect((await cli.apply(planned.file)).stdout).toMatch(/not enough to merge it.*audit: tags.Size\.$/m);
     await runOrThrow("git", ["apply", "--check"], {
       cwd: repository.path,
       input: (await readPlan(planned.file)).patch,

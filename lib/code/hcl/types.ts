@@ -28,8 +28,6 @@ export interface Step {
 export interface Origin extends Step {
   /** The literal is the value itself, so replacing `range` replaces the value. Otherwise it only contributes. */
   verbatim: boolean;
-  /** The value is the default of this input of a remote module; `range` is the call, which could set it. */
-  moduleInput?: string;
 }
 
 export interface Trace {
@@ -39,11 +37,6 @@ export interface Trace {
   origins: Origin[];
   /** From the source to the first origin. */
   trail: Step[];
-  /**
-   * Where a path that is absent, or left to an `optional()` default, could be added with `addAttribute`: the block or
-   * object literal at `range` lacks `path`. Absent when that place is computed or outside the repository.
-   */
-  insertion?: { range: Range; path: ValuePath };
   /** Set when the value is the text of an `aws_iam_policy_document`. */
   policy?: DeclaredPolicy;
   /**

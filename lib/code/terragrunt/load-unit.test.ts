@@ -107,15 +107,15 @@ test("a module that the unit pins in its own repository is read and blamed at th
   ).evaluate();
   const resource = evaluation.resources.get("a.b")!;
   const { source, origins } = resource.trace(["size"]);
-  expect([resource.get(["size"]).value, origins[0]!.verbatim, resource.trace(["unset"]).insertion]).toEqual([
+  expect([resource.get(["size"]).value, origins[0]!.verbatim, resource.ways!({ path: ["unset"], value: 1 })]).toEqual([
     "small",
     false,
-    undefined,
+    [],
   ]);
   expect(await locateRanges(evaluation.tree, [source])).toEqual([{ file: "m/main.tf", line: 3, commit: released }]);
   expect(readText(evaluation.tree, source.file)).toContain("small");
-  expect(resource.trace(["days"]).origins).toMatchObject([
-    { moduleInput: "days", range: { file: "live/terragrunt.hcl", line: 2 } },
+  expect(resource.ways!({ path: ["days"], value: 1 })).toMatchObject([
+    [{ name: "days", range: { file: "live/terragrunt.hcl", line: 2 } }],
   ]);
 });
 

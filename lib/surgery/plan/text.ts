@@ -34,7 +34,8 @@ export function formatPlan(plan: Plan, policyWarnings: string[]): string {
     ["Edit", diffs],
     ["Also changes", plan.shared.map(describeShared)],
     ["Effects", plan.effects],
-    ["Warnings", [...plan.warnings, ...policyWarnings]],
+    // The code to write is indented, so no line of it can pass for a heading.
+    ["Warnings", [...plan.warnings, ...policyWarnings].flatMap((one) => one.trimEnd().split(/\n+(?= {4})/))],
   ];
   const body = sections
     .filter(([, lines]) => lines.length > 0)

@@ -3,9 +3,9 @@ import type { SourceTree } from "../../../git/source-tree";
 import { rangeOf, staticString, type Expression, type Node } from "../syntax/nodes";
 import type { Declared, DeclaredBody, Range, Step, Trace, Trail, ValuePath } from "../types";
 import { asWritten, encodedIn, nearestTrail } from "./nearest";
-import { homeOf, hopsOf, MAX_ORIGINS, originOf, suppliesOf, trailOf } from "./trace";
+import { hopsOf, MAX_ORIGINS, originOf, suppliesOf, trailOf } from "./trace";
 import { findAttribute } from "./values/access";
-import { documentOf, elementOf, literalOf, omissionOf, sourceOf, type Hop } from "./values/provenance";
+import { documentOf, elementOf, literalOf, type Hop } from "./values/provenance";
 import { jsonAt } from "./values/state-value";
 import { deepMarks, isMapping, isSequence, toJson, unknownIn, type Mapping, type Value } from "./values/value";
 
@@ -64,12 +64,10 @@ export class EvaluatedBody implements DeclaredBody {
       .map((origin) => (isPinned(origin.range) ? { ...origin, verbatim: false } : origin));
     const hops = supplies[0]?.hops ?? hopsOf(values.at(-1)!.from);
     const trail = trailOf(this.sourceStep(values, path), hops, origins[0]);
-    const insertion = insertionFor(values, path);
     return {
       source: trail[0]!.range!,
       origins,
       trail,
-      insertion: isPinned(insertion?.range) ? undefined : insertion,
       policy: value && documentOf(value),
       nearest: (pick) => this.nearest(value && pick ? [...path, ...pick(asWritten(value))] : path),
     };
@@ -132,18 +130,6 @@ function narrow(node: Node, expression: Expression, [step, ...rest]: ValuePath):
   const items = objects.flatMap((object) => (object.type === "object" ? object.items : []));
   const item = items.findLast(({ key }) => step !== undefined && staticString(key) === step);
   return item ? narrow({ file: node.file, start: item.key.start, end: item.value.end }, item.value, rest) : node;
-}
-
-function insertionFor(values: Value[], path: ValuePath): Trace["insertion"] {
-  const last = values.at(-1)!;
-  const source = (values.length > path.length && omissionOf(last.from)) || sourceOf(last.from);
-  if (source.type === "omitted") {
-    const node = literalOf(source.parent);
-    const rest = [source.key, ...path.slice(values.length - 1)];
-    return node?.type === "object" && !node.file.outside ? { range: rangeOf(node), path: rest } : undefined;
-  }
-  const node = values.length <= path.length && isMapping(last) && homeOf(last);
-  return node ? { range: rangeOf(node), path: path.slice(values.length - 1) } : undefined;
 }
 
 /** A heredoc's line ends depend on the checkout that was applied, and JSON syntax leaves out a block's list. */

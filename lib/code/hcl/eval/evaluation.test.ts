@@ -9,14 +9,15 @@ async function evaluate(files: Record<string, string> | string, options = {}, lo
   const evaluation = await (await loadConfiguration(tree, ".", load)).evaluate(options);
   const resource = () => [...evaluation.resources.values()][0]!;
   const trace = (field: string, body = resource()) => {
-    const { trail, origins, insertion } = body.trace(parseValuePath(field));
+    const { trail, origins } = body.trace(parseValuePath(field));
     return {
       trail: trail.map(({ kind, range }) => `${kind} ${range ? `${range.file}:${range.line}` : "outside"}`),
       origins: origins.map(
         ({ range, verbatim }) => range && `${verbatim ? "" : "~"}${files[range.file]?.slice(range.start, range.end)}`,
       ),
-      moduleInput: origins[0]?.moduleInput,
-      insertion: insertion && [insertion.range.line, ...insertion.path],
+      ways: body
+        .ways!({ path: parseValuePath(field), value: 0 })
+        .map(([first]) => [first!.range.line, "name" in first! ? first.name : first!.action]),
     };
   };
   return { evaluation, resource, trace, get: (field: string) => resource().get(parseValuePath(field)) };
@@ -72,8 +73,8 @@ resource "aws_instance" "this" {
       trail: ["attribute web/main.tf:10", "each web/main.tf:8"],
       origins: ["16"],
     });
-    expect(trace("timeout")).toMatchObject({ trail: ["block web/main.tf:3"], origins: [], insertion: [3, "timeout"] });
-    expect(trace("tags.New").insertion).toEqual([9, "New"]);
+    expect(trace("timeout")).toMatchObject({ trail: ["block web/main.tf:3"], origins: [], ways: expect.arrayContaining([[3, "timeout"]]) });
+    expect(trace("tags.New").ways[0]).toEqual([9, "New"]);
   });
 
   test("lead into a decoded file, to the value's own line", async () => {
@@ -94,9 +95,9 @@ resource "aws_instance" "this" {
       {},
       { fetchModule: async () => ({ tree: remote, dir: "." }) },
     );
-    expect(trace("a")).toMatchObject({ trail: ["module-call main.tf:2"], moduleInput: "a" });
+    expect(trace("a")).toMatchObject({ trail: ["module-call main.tf:2"], ways: [[2, "a"]] });
     expect(trace("b")).toMatchObject({ trail: ["module-input main.tf:4"], origins: ["2"] });
-    expect(trace("c")).toMatchObject({ trail: ["module-call main.tf:2"], origins: [], insertion: undefined });
+    expect(trace("c")).toMatchObject({ trail: ["module-call main.tf:2"], origins: [], ways: [] });
     expect((await evaluate(main)).evaluation.find("module.m.x.y").status).toBe("unknown");
   });
 });

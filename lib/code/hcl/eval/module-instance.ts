@@ -169,11 +169,8 @@ export class ModuleInstance implements Scope {
     let value = via(evaluate(node.value, emptyScope(this.host)), hop);
     const { anchor } = this;
     const inputs = (node.file.outside || this.loaded.pinned) && !this.call && this.world.unit?.inputs;
-    if (inputs) value = via(value, { kind: "module-call", label: "inputs", node: inputs, moduleInput: name });
-    if (anchor) {
-      const moduleInput = anchor === this.call ? name : undefined;
-      return via(value, { kind: "module-call", label: `module.${anchor.name}`, node: anchor.block, moduleInput });
-    }
+    if (inputs) value = via(value, { kind: "module-call", label: "inputs", node: inputs });
+    if (anchor) return via(value, { kind: "module-call", label: `module.${anchor.name}`, node: anchor.block });
     if (this.call) return value;
     if (this.world.doubted.has(name)) {
       return unknown(`the default of ${label} disagrees with the state, so it may be set elsewhere`, NOWHERE, [name]);

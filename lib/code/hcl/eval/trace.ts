@@ -10,7 +10,6 @@ export interface Supply {
   /** Absent for a variable given outside the repository. */
   node?: Node;
   verbatim: boolean;
-  moduleInput?: string;
 }
 
 export function hopsOf(from: Provenance): Hop[] {
@@ -39,14 +38,11 @@ export function suppliesOf(value: Value, limit = Infinity): Supply[] {
 
     const call = hops.findLast((hop) => hop.kind === "module-call" && !hop.node?.file.outside);
     if (call) {
-      // Setting the input to one element of its default would be wrong.
-      const isInput = verbatim && hops[hops.lastIndexOf(call) + 1]?.node?.end === node?.end;
       if (isNew(call.node))
         supplies.push({
           hops: hops.slice(0, hops.lastIndexOf(call) + 1),
           node: call.node,
           verbatim: false,
-          moduleInput: isInput ? call.moduleInput : undefined,
         });
       return;
     }
@@ -101,7 +97,7 @@ function stepsOf(hops: Hop[]): Step[] {
     .map(({ kind, label, node }) => ({ kind, label, ...(node && { range: rangeOf(node) }) }));
 }
 
-export function originOf({ hops, node, verbatim, moduleInput }: Supply): Origin {
+export function originOf({ hops, node, verbatim }: Supply): Origin {
   const inHop = ({ node: around }: Hop) =>
     !around || (around.file.path === node?.file.path && around.start <= node.start && node.end <= around.end);
   const last = hops.findLast((hop) => !hop.node?.file.outside && inHop(hop));
@@ -110,7 +106,7 @@ export function originOf({ hops, node, verbatim, moduleInput }: Supply): Origin 
     ? ({ kind: "variable-default", label: "optional()" } as const)
     : undefined;
   const { kind, label } = last ?? stray ?? { kind: "file", label: node?.file.path ?? "" };
-  return { kind, label, ...(node && { range: rangeOf(node) }), verbatim, ...(moduleInput && { moduleInput }) };
+  return { kind, label, ...(node && { range: rangeOf(node) }), verbatim };
 }
 
 /** The block or object literal in which a new key of this value could be written. */

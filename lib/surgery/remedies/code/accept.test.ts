@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { acceptOnFakeCloud as accept } from "../../../../e2e/integration/surgery/fake-accept";
 import { removeTempFolders } from "../../../../e2e/support/folders";
+import { recheckEdit } from "./still-holds";
 
 afterAll(removeTempFolders);
 
@@ -91,6 +92,53 @@ test("a policy that is a file of its own is rewritten, in the file's indentation
   );
   expect(edited).toEqual({ "app/it.json": policy("a", "b") });
   expect(excerpts![0]!.after).toContain('"b"');
+});
+
+test("a route's old target goes with the new one, although no provider says that they conflict", async () => {
+  const code = (target: string) => `resource "aws_route" "it" {\n  route_table_id = "t"\n  ${target}\n}\n`;
+  const { edited, subjects } = await accept(
+    { "app/main.tf": code('nat_gateway_id = "nat"') },
+    { "aws_route.it": { route_table_id: "t", nat_gateway_id: "nat", gateway_id: "" } },
+    { gateway_id: "igw" },
+    { fields: ["gateway_id"], id: "t_" },
+  );
+  expect(edited["app/main.tf"]).toBe(code('gateway_id     = "igw"'));
+  expect(subjects[0]!.changes.map(({ field }) => field)).toEqual(["gateway_id", "nat_gateway_id"]);
+});
+
+test("a value that a variable's validation forbids is refused", async () => {
+  const rule = '  validation {\n    condition     = var.days < 30\n    error_message = "Too long."\n  }\n';
+  const files = { "app/main.tf": `variable "days" {\n${rule}}\n${logs("var.days")}`, "app/terraform.tfvars": "days = 14" };
+  await expect(acceptDays(files)).rejects.toThrow("breaks a validation of var.days");
+});
+
+test("a secret stays out of the code and the preview, and the plan says that it is left", async () => {
+  const draft = await accept(
+    { "app/main.tf": logs("14") },
+    { [LOGS]: { retention_in_days: 14, tags: {} } },
+    { retention_in_days: 90, tags: { Password: "planted-hunter2" } },
+  );
+  expect(draft.edited).toEqual({ "app/main.tf": logs("90") });
+  expect(draft.handEdits).toEqual([`${LOGS}: tags.Password`]);
+  expect(JSON.stringify({ ...draft, planning: null })).not.toContain("hunter2");
+});
+
+test("a plan from before the proof keeps its own edit, as long as that settles the drift", async () => {
+  const module = `variable "days" { default = 14 }\n${logs("var.days")}`;
+  const target = `module.m.${LOGS}`;
+  const { planning, handEdits: _, ...draft } = await accept(
+    { "app/main.tf": 'module "m" {\n  source = "./m"\n}\n', "app/m/main.tf": module },
+    { [target]: { retention_in_days: 14 } },
+    { retention_in_days: 90 },
+  );
+  const start = module.indexOf("14");
+  const recheck = (text: string) => {
+    const operation: any = { ...draft.operation, files: [{ path: "app/m/main.tf", splices: [{ start, end: start + 2, text }] }] };
+    const plan: any = { ...draft, id: "plan", kind: "accept", request: { targets: [{ target }] }, operation };
+    return recheckEdit(plan, operation, planning);
+  };
+  expect(await recheck("90")).toMatch(/^[\da-f]{40}$/);
+  await expect(recheck("60")).rejects.toThrow("would still differ");
 });
 
 describe("a policy document", () => {

@@ -14,7 +14,6 @@ export interface Hop {
   kind: StepKind;
   label: string;
   node?: Node;
-  moduleInput?: string;
   /** On the default of a local module's variable: the call that leaves it out. */
   leftOutBy?: Hop;
 }
