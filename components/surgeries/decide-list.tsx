@@ -79,7 +79,11 @@ function Entry({ surgery, checkbox }: { surgery: Surgery; checkbox: ReactNode })
               {stackName} · {requestedBy} · <Time at={createdAt} />
             </p>
             {reason && <p className="mt-1">“{reason}”</p>}
-            {status === "refused" && <p className="mt-1 text-muted"><WithCode text={message} /></p>}
+            {status === "refused" && (
+              <p className="mt-1 text-muted">
+                <WithCode text={message} />
+              </p>
+            )}
           </div>
           <SurgeryStatusBadge status={status} />
         </div>
@@ -90,7 +94,9 @@ function Entry({ surgery, checkbox }: { surgery: Surgery; checkbox: ReactNode })
               {warnings.length > 0 && (
                 <Notice tone="amber">
                   {warnings.map((warning, index) => (
-                    <p key={index}><WithCode text={warning} /></p>
+                    <p key={index}>
+                      <WithCode text={warning} />
+                    </p>
                   ))}
                 </Notice>
               )}

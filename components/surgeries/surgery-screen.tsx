@@ -160,7 +160,9 @@ function Body({ surgery }: { surgery: Surgery }): ReactNode {
           <Notice tone="amber" title="Before you go on">
             <ul>
               {warnings.map((warning, index) => (
-                <li key={index}><WithCode text={warning} /></li>
+                <li key={index}>
+                  <WithCode text={warning} />
+                </li>
               ))}
             </ul>
           </Notice>

@@ -116,7 +116,11 @@ export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptio
       if (incomplete) run.warn(incomplete, source.node);
       return unitInputs(open(run, doubted), files, variables);
     };
-    const standIns = { source: source.node, inputs: inputs?.type === "object" ? inputs : undefined, own: { file: unit.body.file, inputs } };
+    const standIns = {
+      source: source.node,
+      inputs: inputs?.type === "object" ? inputs : undefined,
+      own: { file: unit.body.file, inputs },
+    };
     return evaluateModules(
       {
         tree: mount.pinned ? withPinned(tree, mount.tree, pinnedFiles) : tree,

@@ -150,7 +150,9 @@ export function chooseDifferences(
   const unmet = fields?.find((name) => !chosen.some((difference) => covers(name, difference)));
   if (chosen.length > 0 && unmet === undefined) return { chosen, skipped };
   const drifted = resource.differences.map(({ field }) => field).join(", ") || "none";
-  const why = skipped.reduce((all, one) => all + (/(^|\n)$/.test(all) ? "" : " ") + one, "") || `${unmet ?? "It"} has not drifted (drifted fields: ${drifted}).`;
+  const why =
+    skipped.reduce((all, one) => all + (/(^|\n)$/.test(all) ? "" : " ") + one, "") ||
+    `${unmet ?? "It"} has not drifted (drifted fields: ${drifted}).`;
   throw new UserError(
     `${skipped.length > 0 ? "This remedy does not fit" : "Nothing to do for"} ${address}. ${why}`,
     "conflict",

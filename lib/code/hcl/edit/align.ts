@@ -16,7 +16,10 @@ export function realigned(file: string, before: string, after: string): string {
     .filter((group) => !group.some(({ head }) => crooked.has(head)))
     .flatMap((group) => group.map((line) => ({ ...line, aligned: line.head.trimEnd().padEnd(widthOf(group)) })))
     .sort((left, right) => right.equals - left.equals)
-    .reduce((text, { head, equals, aligned }) => text.slice(0, equals - head.length) + aligned + text.slice(equals), after);
+    .reduce(
+      (text, { head, equals, aligned }) => text.slice(0, equals - head.length) + aligned + text.slice(equals),
+      after,
+    );
 }
 
 function widthOf(group: Assignment[]): number {

@@ -4,7 +4,17 @@ import { parseNumber } from "../syntax/number";
 import { outlineOf, type OutlineEntry } from "../syntax/outline";
 import { OutlineIndex } from "../syntax/outline-index";
 import { printName, printValue, type Printable } from "./print";
-import { applyChecked, indentAt, isJson, lineAfter, lineStart, refusal, startsLine, type Place, type Splice } from "./splice";
+import {
+  applyChecked,
+  indentAt,
+  isJson,
+  lineAfter,
+  lineStart,
+  refusal,
+  startsLine,
+  type Place,
+  type Splice,
+} from "./splice";
 
 export async function replaceLiteral(text: string, range: Place, value: Printable): Promise<string> {
   const { entry, expression } = findExpression(text, range);
@@ -89,7 +99,8 @@ export function insertion(
     const offset = last ? lineAfter(text, last.end) : lineStart(text, close);
     // With a paragraph of its own, a long name moves no other line's `=`.
     const column = (line: string): number => line.indexOf(" = ");
-    const isLonger = last && last.line === last.endLine && column(printed) > column(text.slice(lineStart(text, last.start)));
+    const isLonger =
+      last && last.line === last.endLine && column(printed) > column(text.slice(lineStart(text, last.start)));
     const isApart = isBlock && first && (!last || isLonger || printed.includes("\n"));
     return [at(offset, `${isApart ? "\n" : ""}${printed}\n`)];
   }

@@ -5,12 +5,7 @@ import { printBlock, type Arguments } from "./print";
 import { applyChecked, indentAt, isJson, lineAfter, lineStart, refusal, startsLine, type Place } from "./splice";
 
 /** `range` is the block that lacks any of that name, or where it declares them: a block, or `name = []`. */
-export async function addBlocks(
-  text: string,
-  range: Place,
-  name: string,
-  bodies: Arguments[],
-): Promise<string> {
+export async function addBlocks(text: string, range: Place, name: string, bodies: Arguments[]): Promise<string> {
   const { entry, siblings } = entryAround(text, range, name);
   const print = (indent: string) => bodies.map((body) => printBlock(name, [], body, [], indent)).join("\n");
   if (siblings.length === 0) {

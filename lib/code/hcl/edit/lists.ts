@@ -3,7 +3,17 @@ import type { ExpressionOf } from "../syntax/nodes";
 import { outlineOf } from "../syntax/outline";
 import { findExpression, printJson } from "./attributes";
 import { printValue, type Printable } from "./print";
-import { applyChecked, indentAt, isJson, lineAfter, lineStart, refusal, startsLine, type Place, type Splice } from "./splice";
+import {
+  applyChecked,
+  indentAt,
+  isJson,
+  lineAfter,
+  lineStart,
+  refusal,
+  startsLine,
+  type Place,
+  type Splice,
+} from "./splice";
 
 type List = ExpressionOf<"tuple">;
 
@@ -19,7 +29,12 @@ export async function appendItem(text: string, range: Place, value: Printable): 
   const [last, close] = [list.items.at(-1), list.end - 1];
   const indent = indentAt(text, last?.start ?? list.start);
   const splices = (): Splice[] => {
-    if (!last) return [startsLine(text, close) && !isJson(range) ? at(lineStart(text, close), `${indent}  ${print(`${indent}  `)},\n`) : at(close, print(indent))];
+    if (!last)
+      return [
+        startsLine(text, close) && !isJson(range)
+          ? at(lineStart(text, close), `${indent}  ${print(`${indent}  `)},\n`)
+          : at(close, print(indent)),
+      ];
     if (!isSpread(text, list)) return [at(last.end, `, ${print(indent)}`)];
     if (isJson(range)) return [at(last.end, `,\n${indent}${print(indent)}`)];
     const line = at(lineStart(text, close), `${indent}${print(indent)},\n`);
@@ -35,7 +50,9 @@ export function removeItem(text: string, range: Place): Promise<string> | undefi
   const entry = entries.find((one) => isIt(one) && one.value && isIt(one.value));
   if (!entry) return undefined;
   const parent = entry.path.slice(0, -entry.name.length);
-  const [previous, next] = [-1, 1].map((step) => entries.find(({ path }) => path === parent + (Number(entry.name) + step)));
+  const [previous, next] = [-1, 1].map((step) =>
+    entries.find(({ path }) => path === parent + (Number(entry.name) + step)),
+  );
   const [rest] = /^[ \t]*,?[ \t]*((#|\/\/)[^\n]*)?\r?\n/.exec(text.slice(range.end)) ?? [];
   const hasOwnLines = startsLine(text, range.start) && rest !== undefined && (next || !isJson(range));
   const [start, end] = hasOwnLines

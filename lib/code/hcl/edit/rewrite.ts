@@ -46,7 +46,12 @@ async function make(text: string, rewrite: Rewrite, { spell, leavesEmptyList = f
     case "set": {
       const { name, around } = rewrite;
       const value = spell(rewrite);
-      return addAttribute(text, range, name, around ? new Computed((indent) => around(printValue(value, indent))) : value);
+      return addAttribute(
+        text,
+        range,
+        name,
+        around ? new Computed((indent) => around(printValue(value, indent))) : value,
+      );
     }
     case "append":
       return appendItem(text, range, spell(rewrite));

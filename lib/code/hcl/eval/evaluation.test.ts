@@ -15,9 +15,10 @@ async function evaluate(files: Record<string, string> | string, options = {}, lo
       origins: origins.map(
         ({ range, verbatim }) => range && `${verbatim ? "" : "~"}${files[range.file]?.slice(range.start, range.end)}`,
       ),
-      ways: body
-        .ways!({ path: parseValuePath(field), value: 0 })
-        .map(([first]) => [first!.range.line, "name" in first! ? first.name : first!.action]),
+      ways: body.ways!({ path: parseValuePath(field), value: 0 }).map(([first]) => [
+        first!.range.line,
+        "name" in first! ? first.name : first!.action,
+      ]),
     };
   };
   return { evaluation, resource, trace, get: (field: string) => resource().get(parseValuePath(field)) };
@@ -73,7 +74,11 @@ resource "aws_instance" "this" {
       trail: ["attribute web/main.tf:10", "each web/main.tf:8"],
       origins: ["16"],
     });
-    expect(trace("timeout")).toMatchObject({ trail: ["block web/main.tf:3"], origins: [], ways: expect.arrayContaining([[3, "timeout"]]) });
+    expect(trace("timeout")).toMatchObject({
+      trail: ["block web/main.tf:3"],
+      origins: [],
+      ways: expect.arrayContaining([[3, "timeout"]]),
+    });
     expect(trace("tags.New").ways[0]).toEqual([9, "New"]);
   });
 

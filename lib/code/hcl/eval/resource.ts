@@ -47,7 +47,12 @@ export class Provider extends EvaluatedBody implements DeclaredProvider {
   readonly name: string;
   readonly alias?: string;
 
-  constructor(private readonly owner: ModuleInstance, key: string, private readonly block: Block, scope: Scope = owner) {
+  constructor(
+    private readonly owner: ModuleInstance,
+    key: string,
+    private readonly block: Block,
+    scope: Scope = owner,
+  ) {
     super(
       () => evaluateBody(block, scope, PROVIDER_META),
       homeFor(owner, block, { kind: "provider", label: `provider.${key}` }),

@@ -108,7 +108,10 @@ test("a route's old target goes with the new one, although no provider says that
 
 test("a value that a variable's validation forbids is refused", async () => {
   const rule = '  validation {\n    condition     = var.days < 30\n    error_message = "Too long."\n  }\n';
-  const files = { "app/main.tf": `variable "days" {\n${rule}}\n${logs("var.days")}`, "app/terraform.tfvars": "days = 14" };
+  const files = {
+    "app/main.tf": `variable "days" {\n${rule}}\n${logs("var.days")}`,
+    "app/terraform.tfvars": "days = 14",
+  };
   await expect(acceptDays(files)).rejects.toThrow("breaks a validation of var.days");
 });
 
@@ -126,14 +129,21 @@ test("a secret stays out of the code and the preview, and the plan says that it 
 test("a plan from before the proof keeps its own edit, as long as that settles the drift", async () => {
   const module = `variable "days" { default = 14 }\n${logs("var.days")}`;
   const target = `module.m.${LOGS}`;
-  const { planning, handEdits: _, ...draft } = await accept(
+  const {
+    planning,
+    handEdits: _,
+    ...draft
+  } = await accept(
     { "app/main.tf": 'module "m" {\n  source = "./m"\n}\n', "app/m/main.tf": module },
     { [target]: { retention_in_days: 14 } },
     { retention_in_days: 90 },
   );
   const start = module.indexOf("14");
   const recheck = (text: string) => {
-    const operation: any = { ...draft.operation, files: [{ path: "app/m/main.tf", splices: [{ start, end: start + 2, text }] }] };
+    const operation: any = {
+      ...draft.operation,
+      files: [{ path: "app/m/main.tf", splices: [{ start, end: start + 2, text }] }],
+    };
     const plan: any = { ...draft, id: "plan", kind: "accept", request: { targets: [{ target }] }, operation };
     return recheckEdit(plan, operation, planning);
   };

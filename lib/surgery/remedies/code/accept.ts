@@ -22,7 +22,8 @@ export async function draftAccept(planning: Planning, targets: SurgeryRequest["t
   const lines = subjects.flatMap(({ address, changes }) =>
     changes.map(({ field, from, to }) => `${address}: ${field} ${JSON.stringify(from)} -> ${JSON.stringify(to)}`),
   );
-  const left = handEdits.length > 0 ? `\n\nThese still differ, and must be edited by hand:\n${handEdits.join("\n")}` : "";
+  const left =
+    handEdits.length > 0 ? `\n\nThese still differ, and must be edited by hand:\n${handEdits.join("\n")}` : "";
   const draft = await codeDraft(planning, code!, {
     change,
     proof,
@@ -45,7 +46,12 @@ async function provedChange(
   for (;;) {
     let change = opened;
     for (const one of all) change = await one.write(planning, code, change);
-    const proof = await prove(planning, change, all.flatMap((one) => one.settled()), { mayBeShared: true });
+    const proof = await prove(
+      planning,
+      change,
+      all.flatMap((one) => one.settled()),
+      { mayBeShared: true },
+    );
     const failure = "why" in proof ? proof : all.map((one) => one.spoiledBy(proof)).find(Boolean);
     if (!failure) return { change, proof: proof as Proof };
     const culprit = all.length === 1 ? all[0] : all.find(({ address }) => address === failure.address);

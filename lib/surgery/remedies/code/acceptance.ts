@@ -64,7 +64,10 @@ export class Acceptance {
     let change = onto;
     this.notes = [];
     for (const planned of values.length > 0 ? [resource, ...this.corrections] : []) {
-      const own = planned === resource ? values : planned.differences.filter(({ field }) => this.concerns(field));
+      const own =
+        planned === resource
+          ? values
+          : planned.differences.filter((one) => this.concerns(one.field) && !refusalOf(planned, one));
       const outcome = await writeValues(planning, code, change, planned, own, this.conflicting);
       change = outcome.change;
       this.notes.push(...outcome.warnings);
@@ -125,10 +128,13 @@ export class Acceptance {
   /** The arguments that the code sets and the cloud has no value for. */
   private blankInCloud(): string[] {
     const { declared, subject } = this.resource;
-    return declared!.keys([]).keys.map(String).filter((name) => {
-      const live = subject!.live[name];
-      return !this.conflicting.has(name) && declared!.get([name]).status === "known" && (isBlank(live) || !live);
-    });
+    return declared!
+      .keys([])
+      .keys.map(String)
+      .filter((name) => {
+        const live = subject!.live[name];
+        return !this.conflicting.has(name) && declared!.get([name]).status === "known" && (isBlank(live) || !live);
+      });
   }
 
   subject(): Subject {

@@ -55,10 +55,18 @@ async function provedAsStored(planning: Planning, plan: Plan, operation: CodeOpe
     return { ...subject, changes: now.map(({ field, declared, live }) => ({ field, from: declared, to: live })) };
   });
   if (hashOf(subjects) !== hashOf(plan.subjects)) return { ...plan, subjects };
-  const settled = subjects.flatMap(({ changes }, at) => changes.map(({ field }) => ({ address: addresses[at]!, field })));
+  const settled = subjects.flatMap(({ changes }, at) =>
+    changes.map(({ field }) => ({ address: addresses[at]!, field })),
+  );
   const proof = await prove(planning, change, settled, { mayBeShared: true });
   if ("why" in proof) throw new UserError(proof.why);
-  const { shared } = await codeDraft(planning, code!, { change, subjects, title: plan.title, explanation: "", warnings: [] });
+  const { shared } = await codeDraft(planning, code!, {
+    change,
+    subjects,
+    title: plan.title,
+    explanation: "",
+    warnings: [],
+  });
   return { ...plan, shared };
 }
 

@@ -59,7 +59,10 @@ function* throughValues(map: Expression, place: Place, aim: Aim): Ways {
   const [value, step] = [valueOf(map, place), aim.path[0]];
   if (typeof step !== "object" || !isMapping(value)) return yield* aim.adds ? waysThrough(map, place, aim) : [];
   const keys = sortedKeys(value);
-  for (const at of indexesOf(keys.map((key) => value.entries.get(key)!), step))
+  for (const at of indexesOf(
+    keys.map((key) => value.entries.get(key)!),
+    step,
+  ))
     yield* waysThrough(map, place, under([keys[at]!], within(aim)));
 }
 

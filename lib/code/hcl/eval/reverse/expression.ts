@@ -118,7 +118,11 @@ function throughTraversal(expression: Expression, place: Place, aim: Aim): Ways 
   return throughTraversal(expression.target, place, under([step], aim));
 }
 
-function* throughConditional({ condition, then, otherwise }: ExpressionOf<"conditional">, place: Place, aim: Aim): Ways {
+function* throughConditional(
+  { condition, then, otherwise }: ExpressionOf<"conditional">,
+  place: Place,
+  aim: Aim,
+): Ways {
   const test = toJson(valueOf(condition, place));
   const branches = [[true, then] as const, [false, otherwise] as const];
   if (test === false) branches.reverse();
@@ -148,17 +152,22 @@ function grants(value: Value, { path, adds, value: wanted }: Aim): boolean {
 function* throughFor(loop: ExpressionOf<"for">, place: Place, aim: Aim): Ways {
   const collection = valueOf(loop.collection, place);
   const source = (inner: Aim): Ways => waysThrough(loop.collection, place, inner);
-  const rows = (isSequence(collection) || isMapping(collection) ? pairsOf(collection) : []).map(([key, element], index) => {
-    const step = isMapping(collection) ? String(toJson(key)) : { index, was: element };
-    const keyed = loop.keyName ? binding(place, loop.keyName, key, () => []) : place;
-    return { step, inner: binding(keyed, loop.valueName, element, (one) => source(under([step], one))) };
-  });
+  const rows = (isSequence(collection) || isMapping(collection) ? pairsOf(collection) : []).map(
+    ([key, element], index) => {
+      const step = isMapping(collection) ? String(toJson(key)) : { index, was: element };
+      const keyed = loop.keyName ? binding(place, loop.keyName, key, () => []) : place;
+      return { step, inner: binding(keyed, loop.valueName, element, (one) => source(under([step], one))) };
+    },
+  );
   const [step] = aim.path;
   const found =
     typeof step === "string"
       ? rows.filter(({ inner }) => loop.key && toJson(valueOf(loop.key, inner)) === step)
       : step
-        ? indexesOf(rows.map(({ inner }) => valueOf(loop.value, inner)), step).map((at) => rows[at]!)
+        ? indexesOf(
+            rows.map(({ inner }) => valueOf(loop.value, inner)),
+            step,
+          ).map((at) => rows[at]!)
         : [];
   for (const row of found) {
     const isRemoval = isWhole(within(aim)) && aim.value === null;

@@ -79,7 +79,9 @@ function typeOf(variable: Block, { host }: ModuleInstance): Type | undefined {
 /** Only the variable's type says that a collection which is absent is a map. */
 function keyed(aim: Aim, type: Type | undefined, value: Value | undefined): Aim {
   for (const step of aim.path) {
-    type = type && ("element" in type ? type.element : type.kind === "object" ? type.attributes.get(String(step)) : undefined);
+    type =
+      type &&
+      ("element" in type ? type.element : type.kind === "object" ? type.attributes.get(String(step)) : undefined);
     value = value && memberAt(value, step);
   }
   if (!aim.adds || type?.kind !== "map") return aim;
@@ -99,7 +101,8 @@ function inUnit(name: string, place: Place, aim: Aim, held: Value, isGiven: bool
   const { file, inputs } = place.owner.world.unit!.own;
   if ((isGiven && !isWhole(aim)) || unknownIn(held) || deepMarks(held).sensitive) return [];
   const value = granted(aim, toJson(held));
-  if (!inputs) return rewriteAt({ file, start: 0, end: 0 }, place, aim, { action: "set", name: "inputs" }, { [name]: value });
+  if (!inputs)
+    return rewriteAt({ file, start: 0, end: 0 }, place, aim, { action: "set", name: "inputs" }, { [name]: value });
   const last: Expression | undefined = inputs.type === "call" && inputs.name === "merge" ? inputs.args.at(-1) : inputs;
   if (last?.type === "object") return rewriteAt(last, place, aim, { action: "set", name }, value);
   const around = (entry: string, old: string): string => `merge(${old}, ${entry})`;

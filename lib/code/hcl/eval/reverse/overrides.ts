@@ -4,7 +4,19 @@ import { printValue } from "../../edit/print";
 import { isIdentifier } from "../../syntax/cursor";
 import type { Block, Expression } from "../../syntax/nodes";
 import { isMapping, isSequence, type Value } from "../values/value";
-import { granted, isWhole, memberAt, rewriteAt, setTo, under, valueOf, type Aim, type Moves, type Place, type Ways } from "./place";
+import {
+  granted,
+  isWhole,
+  memberAt,
+  rewriteAt,
+  setTo,
+  under,
+  valueOf,
+  type Aim,
+  type Moves,
+  type Place,
+  type Ways,
+} from "./place";
 
 /** How a value is laid over an expression. `neutral` in its place changes nothing. */
 interface Overlay {
@@ -23,7 +35,11 @@ function overlayFor(aim: Aim, current: Value): Overlay | undefined {
   if (typeof key !== "string" || deeper !== undefined || aim.adds || !isMapping(current)) return undefined;
   if (aim.value !== null)
     return { value: { [key]: aim.value }, neutral: () => "{}", around: (value, old) => `merge(${old}, ${value})` };
-  return { value: key, neutral: () => "null", around: (value, old) => `{ for k, v in ${old} : k => v if k != ${value} }` };
+  return {
+    value: key,
+    neutral: () => "null",
+    around: (value, old) => `{ for k, v in ${old} : k => v if k != ${value} }`,
+  };
 }
 
 /** A module's code is never made to differ for one caller. */
@@ -36,7 +52,14 @@ export function overriding(reference: Expression, place: Place, aim: Aim, hasSou
   const text = reference.file.text.slice(reference.start, reference.end);
   const [root] = /^[\w-]+(?=[.[])/.exec(text) ?? [];
   // What a data source or a function looks up is meant to change, and is never pinned.
-  if (!root || reference.file.isJson || place.isConstant || place.names.has(root) || /^(data|count|path|terraform)$/.test(root)) return [];
+  if (
+    !root ||
+    reference.file.isJson ||
+    place.isConstant ||
+    place.names.has(root) ||
+    /^(data|count|path|terraform)$/.test(root)
+  )
+    return [];
   const current = valueOf(reference, place);
   const overlay = overlayFor(aim, current);
   const isNamed = root === "var" || root === "local";

@@ -114,7 +114,9 @@ function isPartOf(written: Json, converted: Json | undefined): boolean {
   if (!isObject(written)) return typeof converted !== "object" && String(written) === String(converted);
   return (
     isObject(converted) &&
-    Object.entries(written).every(([key, item]) => item === null || !(key in converted) || isPartOf(item, converted[key]))
+    Object.entries(written).every(
+      ([key, item]) => item === null || !(key in converted) || isPartOf(item, converted[key]),
+    )
   );
 }
 
@@ -129,11 +131,19 @@ export function keyFor({ value, argument }: Aim, taken: Iterable<string>): strin
 }
 
 /** No way at all where the node is not the repository's to edit. */
-export function rewriteAt(node: Node, place: Place, { argument }: Aim, action: Action, value: Json = null): Rewrite[][] {
+export function rewriteAt(
+  node: Node,
+  place: Place,
+  { argument }: Aim,
+  action: Action,
+  value: Json = null,
+): Rewrite[][] {
   const { owner, isConstant, defaultOf } = place;
   if (node.file.outside || owner.world.tree.pinnedTree?.(node.file.path)) return [];
   const isCode = /\.(tf|tofu)(\.json)?$/.test(node.file.path);
-  const isInModule = isCode && (!!owner.world.unit || !rootOf(owner).loaded.module.files.some(({ file }) => file.path === node.file.path));
+  const isInModule =
+    isCode &&
+    (!!owner.world.unit || !rootOf(owner).loaded.module.files.some(({ file }) => file.path === node.file.path));
   const scope = isConstant || node.file.isJson ? undefined : owner.address;
   return [[{ ...action, range: rangeOf(node), value, argument, scope, isInModule, defaultOf }]];
 }

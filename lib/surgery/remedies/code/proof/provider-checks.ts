@@ -63,7 +63,11 @@ export async function firstInvalid(
     const old = earlier[index]!;
     if (!instance || !declared || !old.plan?.own) continue;
     if (!plan?.own)
-      return { why: `the edited code cannot be planned. ${result.reason ?? ""}`.trim(), at: declared.block, address: instance.address };
+      return {
+        why: `the edited code cannot be planned. ${result.reason ?? ""}`.trim(),
+        at: declared.block,
+        address: instance.address,
+      };
     const complaint = await withProviderOf(patched, instance, async (open) => {
       const now = await complaintOf(open, declared, plan.own!.config);
       return now && now !== (await complaintOf(open, old.declared ?? declared, old.plan!.own!.config))

@@ -25,6 +25,10 @@ export function byHand(subject: string, { why, at, write, isInModule }: Failure)
   const reason = `${subject} must be edited by hand: ${why.replace(/\.$/, "")}.`;
   if (!write) return at && !why.includes(`${at.file}:${at.line}`) ? `${reason} See ${at.file}:${at.line}.` : reason;
   const place = at && `${at.file}:${at.line}`;
-  const lead = !place ? "Write" : isInModule ? `The module that ${place} calls would have to say` : `At ${place}, write`;
+  const lead = !place
+    ? "Write"
+    : isInModule
+      ? `The module that ${place} calls would have to say`
+      : `At ${place}, write`;
   return `${reason} ${lead}:\n${write.trimEnd().replace(/^(?=.)/gm, "    ")}\n`;
 }

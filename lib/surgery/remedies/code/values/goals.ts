@@ -22,7 +22,12 @@ import { stepOf, type Goal, type Step } from "./step";
 import { stepsBetween } from "./steps-between";
 
 /** `schema` is the provider's, where one has planned the resource. */
-export function goalsFor(resource: ComparedResource, chosen: Difference[], schema?: BlockSchema): Goal[] {
+export function goalsFor(
+  resource: ComparedResource,
+  chosen: Difference[],
+  secrets: string[],
+  schema?: BlockSchema,
+): Goal[] {
   const planned: Difference[] = [];
   const goals = chosen.flatMap((difference): Goal[] => {
     const own = tagGoal(difference) ?? rulesGoal(resource, difference);
@@ -31,7 +36,7 @@ export function goalsFor(resource: ComparedResource, chosen: Difference[], schem
     planned.push(difference);
     return [];
   });
-  return schema && planned.length > 0 ? [...plannedGoals(resource, planned, schema), ...goals] : goals;
+  return schema && planned.length > 0 ? [...plannedGoals(resource, planned, secrets, schema), ...goals] : goals;
 }
 
 /** For an argument that the provider does not take beside a new one. */
@@ -50,9 +55,14 @@ function tagGoal({ field, live }: Difference): Goal | undefined {
   if (!field.startsWith("tags.")) return undefined;
   const path = ["tags", field.slice("tags.".length)];
   const steps = (declared: DeclaredResource): Step[] => {
-    const inherited = declared.provider && { body: declared.provider, wish: { path: ["default_tags", 0, ...path], value: live } };
+    const inherited = declared.provider && {
+      body: declared.provider,
+      wish: { path: ["default_tags", 0, ...path], value: live },
+    };
     const own = { body: declared, wish: { path, value: live } };
-    const [holder, below] = [own, inherited ?? []].flat().filter(({ body, wish }) => body.get(wish.path).status !== "unset");
+    const [holder, below] = [own, inherited ?? []]
+      .flat()
+      .filter(({ body, wish }) => body.get(wish.path).status !== "unset");
     const now = holder?.body.get(holder.wish.path);
     if (now ? now.status === "known" && live !== null && String(now.value) === live : live === null) return [];
     if (live === null) return [holder, below].flatMap((option) => (option ? [{ options: [option] }] : []));
@@ -82,13 +92,18 @@ function rulesGoal({ subject, declared, instance }: ComparedResource, difference
 function fieldGoal({ subject, instance }: ComparedResource, difference: Difference): Goal {
   const { field, key } = findField(subject!.kind, difference.field) ?? {};
   const at = difference.trace?.().source;
-  if (!field || field.reshaped) return refused(difference, { why: "only the provider knows how to write it. Use a full scan", at });
+  if (!field || field.reshaped)
+    return refused(difference, { why: "only the provider knows how to write it. Use a full scan", at });
   const path: ValuePath = [...pathOf(field, subject!.state), ...(key === undefined ? [] : [key])];
   const steps = (body: DeclaredResource): (Step | Failure)[] => {
     const { config } = declaredConfig(body, instance!.attributes);
-    const absent = path.findIndex((step, depth) => step === 0 && valueAtPath(config, path.slice(0, depth + 1)) === null);
+    const absent = path.findIndex(
+      (step, depth) => step === 0 && valueAtPath(config, path.slice(0, depth + 1)) === null,
+    );
     if (absent < 0) return stepsBetween({ body }, path, valueAtPath(config, path), difference.live);
-    const value = path.slice(absent + 1).reduceRight<Json>((inner, step) => (step === 0 ? [inner] : { [step]: inner }), difference.live);
+    const value = path
+      .slice(absent + 1)
+      .reduceRight<Json>((inner, step) => (step === 0 ? [inner] : { [step]: inner }), difference.live);
     if (path.lastIndexOf(0) > absent) return [{ why: "it needs new blocks, which only a full scan can write", at }];
     return [stepOf(body, { path: path.slice(0, absent), value, adds: "block" }, () => value as JsonObject)];
   };
@@ -96,25 +111,46 @@ function fieldGoal({ subject, instance }: ComparedResource, difference: Differen
 }
 
 /** Each argument becomes what the provider plans for it, but with the live values of the chosen fields. */
-function plannedGoals({ plan, subject, result }: ComparedResource, chosen: Difference[], schema: BlockSchema): Goal[] {
+function plannedGoals(
+  { plan, subject, result }: ComparedResource,
+  chosen: Difference[],
+  secrets: string[],
+  schema: BlockSchema,
+): Goal[] {
   const [planned, live, state] = [plan!.planned, plan!.own!.live, plan!.own!.state].map((values) =>
     settableValues(schema, values as JsonObject),
   ) as [JsonObject, JsonObject, JsonObject];
   const isSecret = (path: ValuePath, value: Json): boolean =>
-    overlapsAny(path, plan!.sensitivePaths) || secretLooking(result.type, { [fieldName(path)]: value }, []).length > 0;
+    overlapsAny(path, plan!.sensitivePaths) ||
+    secretLooking(result.type, { [fieldName(path)]: value }, secrets).length > 0;
   const changes = changesBetween(schema, planned, live, plan!.unknownPaths).filter((one) => !isMerged(one));
   const owners = (change: (typeof changes)[number]): Difference[] =>
     chosen.filter((difference) => isSameField(subject!.kind, difference, { field: fieldOf(change) }));
   const held = changes.filter((change) => owners(change).length > 0);
-  const wanted = holding(planned, live, held, changes.filter((change) => !held.includes(change)));
+  const wanted = holding(
+    planned,
+    live,
+    held,
+    changes.filter((change) => !held.includes(change)),
+  );
   // Such as the key beside a bucket's new kind of encryption, which the provider takes from the cloud without a word.
   const moved = changesBetween(schema, state, live)
-    .filter(({ path, from, to }) => !from && typeof to === "string" && valueAtPath(planned, path) === to && !isSecret(path, to))
+    .filter(
+      ({ path, from, to }) =>
+        !from && typeof to === "string" && valueAtPath(planned, path) === to && !isSecret(path, to),
+    )
     .map(fieldOf);
   const spellings = new Spellings(plan!.own!.config as JsonObject, planned, plan!.unknownPaths, moved);
   const names = [...new Set(held.map(({ path }) => path[0]!))];
   return names.map((name) => ({
-    fields: [...new Set(held.filter(({ path }) => path[0] === name).flatMap(owners).map(({ field }) => field))],
+    fields: [
+      ...new Set(
+        held
+          .filter(({ path }) => path[0] === name)
+          .flatMap(owners)
+          .map(({ field }) => field),
+      ),
+    ],
     steps(body, replacesBlocks) {
       const config = settableValues(schema, declaredConfig(body, state).config);
       return stepsBetween({ body, schema, spellings, replacesBlocks }, [name], childOf(config, name), wanted[name]);

@@ -97,10 +97,13 @@ function argumentsOf(statement: JsonObject): JsonObject {
 /** Item by item, so that the others keep their references. */
 function listSteps(body: DeclaredBody, path: ValuePath, wanted: Json[]): Step[] {
   const own = listAt(body, path);
-  if (own.length === 0 || wanted.length === 0) return [stepOf(body, { path, value: wanted.length > 0 ? wanted : null })];
+  if (own.length === 0 || wanted.length === 0)
+    return [stepOf(body, { path, value: wanted.length > 0 ? wanted : null })];
   return [
     ...wanted.flatMap((value) => (own.includes(value) ? [] : [stepOf(body, { path, value, adds: "item" })])),
-    ...own.flatMap((entry, index) => (wanted.includes(entry) ? [] : [stepOf(body, { path: [...path, index], value: null })])),
+    ...own.flatMap((entry, index) =>
+      wanted.includes(entry) ? [] : [stepOf(body, { path: [...path, index], value: null })],
+    ),
   ];
 }
 

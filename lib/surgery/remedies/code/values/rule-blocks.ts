@@ -6,7 +6,12 @@ import type { Field } from "../../../../drift/field";
 import { fieldValue } from "../../../../drift/field-values";
 import { canonical } from "../../../../drift/rules";
 
-export function wantedBlocks(field: Field, declared: Json[], { added = [], removed = [] }: Difference, id: Json): Json[] {
+export function wantedBlocks(
+  field: Field,
+  declared: Json[],
+  { added = [], removed = [] }: Difference,
+  id: Json,
+): Json[] {
   const [come, gone] = [new Set(added.map(canonical)), new Set(removed.map(canonical))];
   const itemsOf = (block: Json): string[] => items(fieldValue(field, { id, [field.name]: [block] })).map(canonical);
   const newBlocks = field.asBlocks!(added);

@@ -25,7 +25,10 @@ const SCHEMA: any = {
     tags: { type: ["map", "string"], optional: true },
     zones: { type: ["set", "string"], optional: true },
   },
-  blocks: { rule: block({ name: text, days: text }, { filter: block({ prefix: text }) }), logging: block({ target: text }) },
+  blocks: {
+    rule: block({ name: text, days: text }, { filter: block({ prefix: text }) }),
+    logging: block({ target: text }),
+  },
 };
 const it = (body: string, name = "it") => `resource "x_thing" "${name}" {\n  ${body}\n}\n`;
 const call = (body = "", source = "../m") => `module "m" {\n  source = "${source}"\n${body && `  ${body}\n`}}\n`;
@@ -42,14 +45,19 @@ async function open(files: Record<string, string>, address = "x_thing.it", optio
   const subject = { planning, code, instance: state.instances.get(address as never)! };
   return async (wanted: object, onto: Record<string, string> = {}) => {
     const opened = await CodeChange.open(code);
-    const start = Object.entries(onto).reduce((change, [file, text]) => change.touching(file).writing(file, text), opened);
+    const start = Object.entries(onto).reduce(
+      (change, [file, text]) => change.touching(file).writing(file, text),
+      opened,
+    );
     const steps = (body, replacesBlocks) =>
       Object.entries(wanted).flatMap(([name, value]) =>
         stepsBetween({ body, schema: SCHEMA, replacesBlocks }, [name], declaredConfig(body, {}).config[name], value),
       );
     const { version, stuck } = await reach(subject, await versionOf(planning, start), { fields: [], steps });
     const { change } = version;
-    return stuck ? byHand("It", stuck) : Object.fromEntries(Object.keys(change.splices).map((file) => [file, change.text(file)]));
+    return stuck
+      ? byHand("It", stuck)
+      : Object.fromEntries(Object.keys(change.splices).map((file) => [file, change.text(file)]));
   };
 }
 
@@ -85,11 +93,20 @@ ${it(`dynamic "rule" {
     ["a default", variable("n", "0") + it("size = var.n"), "", { size: 5 }, "n      = 5"],
     ["a default that is unset", variable("n", "1") + it("size = var.n"), "", { size: null }, "n      = null"],
     ["coalesce", variable("n", "null") + it("size = coalesce(var.n, 3)"), "", { size: 5 }, "n      = 5"],
-    ["lookup", variable("c", "{}") + it('size = lookup(var.c, "n", 3)'), "c      = { m = 1 }", { size: 5 }, "c      = { m = 1, n = 5 }"],
+    [
+      "lookup",
+      variable("c", "{}") + it('size = lookup(var.c, "n", 3)'),
+      "c      = { m = 1 }",
+      { size: 5 },
+      "c      = { m = 1, n = 5 }",
+    ],
     ["a switch", variable("on", "true") + it('mode = var.on ? "On" : "Off"'), "", { mode: "Off" }, "on     = false"],
     [
       "merged tags",
-      variable("all", "{}") + variable("own", "{}") + it("tags = merge(var.all, var.own)") + it("tags = var.all", "other"),
+      variable("all", "{}") +
+        variable("own", "{}") +
+        it("tags = merge(var.all, var.own)") +
+        it("tags = var.all", "other"),
       "all    = { a = 1 }",
       { tags: { a: 2 } },
       "all    = { a = 1 }\n\n  own = {\n    a = 2\n  }",
@@ -101,7 +118,13 @@ ${it(`dynamic "rule" {
       { zones: ["a", "c", "d"] },
       'z      = ["c", "d"]',
     ],
-    ["optional()", RULES, "rules  = { a = { prefix = \"p\" } }", { rule: [rule("a", 9, "p")] }, 'rules  = { a = { prefix = "p", keep = 9 } }'],
+    [
+      "optional()",
+      RULES,
+      'rules  = { a = { prefix = "p" } }',
+      { rule: [rule("a", 9, "p")] },
+      'rules  = { a = { prefix = "p", keep = 9 } }',
+    ],
     ["a block that goes", RULES, "rules  = { a = {}, b = {} }", { rule: [rule("b", 7)] }, "rules  = { b = {} }"],
     [
       "a first block, with one inside",
@@ -112,7 +135,9 @@ ${it(`dynamic "rule" {
     ],
     [
       "a block that comes with a switch",
-      variable("log", "false") + variable("to", "null") + it('dynamic "logging" {\n for_each = var.log ? [1] : []\n content { target = var.to }\n}'),
+      variable("log", "false") +
+        variable("to", "null") +
+        it('dynamic "logging" {\n for_each = var.log ? [1] : []\n content { target = var.to }\n}'),
       "",
       { logging: [{ target: "t" }] },
       'log    = true\n  to     = "t"',
@@ -168,8 +193,15 @@ test.each([
 test("an id becomes a reference, but not in a variable file", async () => {
   const subnets = 'resource "aws_subnet" "a" {}\nresource "aws_subnet" "b" {}\n';
   const wanted = { subnet_id: SUBNET, policy: '{"Resource":["arn:aws:ec2:r:1:subnet/b/*"]}' };
-  const written = 'subnet_id = aws_subnet.b.id\n\n  policy = jsonencode({\n    Resource = ["${aws_subnet.b.arn}/*"]\n  })';
-  await expectEdit({ "app/main.tf": it('subnet_id = "old"') + subnets }, "x_thing.it", wanted, 'subnet_id = "old"', written);
+  const written =
+    'subnet_id = aws_subnet.b.id\n\n  policy = jsonencode({\n    Resource = ["${aws_subnet.b.arn}/*"]\n  })';
+  await expectEdit(
+    { "app/main.tf": it('subnet_id = "old"') + subnets },
+    "x_thing.it",
+    wanted,
+    'subnet_id = "old"',
+    written,
+  );
   const accept = await open({
     "app/main.tf": `variable "s" {}\n${it("subnet_id = var.s")}${subnets}`,
     "app/terraform.tfvars": 's = "old"\n',
@@ -178,7 +210,10 @@ test("an id becomes a reference, but not in a variable file", async () => {
 });
 
 test("a default is overridden in the stack's own variable file", async () => {
-  const files = { "app/main.tf": `variable "n" { default = 1 }\n${it("size = var.n")}`, "app/prod.tfvars": "\uFEFFm = 1\r\n" };
+  const files = {
+    "app/main.tf": `variable "n" { default = 1 }\n${it("size = var.n")}`,
+    "app/prod.tfvars": "\uFEFFm = 1\r\n",
+  };
   const accept = await open(files, "x_thing.it", { variables: [{ kind: "file", path: "app/prod.tfvars" }] });
   expect(await accept({ size: 5 })).toEqual({ "app/prod.tfvars": "\uFEFFm = 1\r\nn = 5\r\n" });
 });
@@ -211,8 +246,13 @@ test("a refusal gives the line and what to write", async () => {
   expect(await computed({ size: 5 })).toBe(
     "It must be edited by hand: it is computed at app/main.tf:2. At app/main.tf:2, write:\n    size = 5\n",
   );
-  const fixed = await open({ "app/main.tf": call("", "acme/thing/aws"), "remote/module.txt": it("size = 1") }, IN_MODULE);
-  expect(await fixed({ size: 5 })).toMatch(/module.m has no input .* app\/main.tf:1 calls would have to say:\n {4}size = 5\n$/);
+  const fixed = await open(
+    { "app/main.tf": call("", "acme/thing/aws"), "remote/module.txt": it("size = 1") },
+    IN_MODULE,
+  );
+  expect(await fixed({ size: 5 })).toMatch(
+    /module.m has no input .* app\/main.tf:1 calls would have to say:\n {4}size = 5\n$/,
+  );
 });
 
 describe("a document", () => {
@@ -225,8 +265,17 @@ describe("a document", () => {
     await expectEdit({ "app/main.tf": encoded }, "x_thing.it", wanted, "], b = 1", ', "$${y}"]');
     const json = (name: string, more = "") => `{\n  "a": [\n    "\${${name}}"${more}\n  ]\n}`;
     const heredoc = it(`policy = <<EOT\n${json("local.x")}\nEOT`) + locals;
-    await expectEdit({ "app/main.tf": heredoc }, "x_thing.it", wanted, json("local.x"), json("local.x", ',\n    "$${y}"'));
-    const template = { "app/main.tf": it('policy = templatefile("p.tpl", { x = "X" })'), "app/p.tpl": `${json("x")}\n` };
+    await expectEdit(
+      { "app/main.tf": heredoc },
+      "x_thing.it",
+      wanted,
+      json("local.x"),
+      json("local.x", ',\n    "$${y}"'),
+    );
+    const template = {
+      "app/main.tf": it('policy = templatefile("p.tpl", { x = "X" })'),
+      "app/p.tpl": `${json("x")}\n`,
+    };
     expect(await (await open(template))(wanted)).toEqual({ "app/p.tpl": `${json("x", ',\n    "$${y}"')}\n` });
   });
 

@@ -4,7 +4,7 @@ import { isUserError } from "../../../../base/user-error";
 import { rewritten } from "../../../../code/hcl/edit/rewrite";
 import { declaredIn } from "../../../../code/hcl/presence";
 import type { Rewrite, Way } from "../../../../code/hcl/rewrite";
-import type { DeclaredResource, Evaluation } from "../../../../code/hcl/types";
+import type { DeclaredBody, Evaluation, ValuePath } from "../../../../code/hcl/types";
 import { evaluateCode } from "../../../../stack/evaluate";
 import type { StackCode } from "../../../../stack/types";
 import type { StateInstance } from "../../../../terraform/state";
@@ -37,7 +37,11 @@ export async function versionOf({ state }: Planning, change: CodeChange, made: R
 }
 
 /** Goes as far as it can. A step that is left may be one that the provider does not miss, so the proof has the last word. */
-export async function reach(subject: Subject, from: Version, goal: Goal): Promise<{ version: Version; stuck?: Failure }> {
+export async function reach(
+  subject: Subject,
+  from: Version,
+  goal: Goal,
+): Promise<{ version: Version; stuck?: Failure }> {
   const edited = await follow(subject, from, goal, false);
   if (!edited.stuck) return edited;
   const replaced = await follow(subject, from, goal, true);
@@ -51,7 +55,7 @@ async function follow(subject: Subject, from: Version, goal: Goal, replacesBlock
   };
   const failed = new Map<string, Failure>();
   const keyOf = (step: Step | Failure): string => JSON.stringify("why" in step ? step.why : step.options[0]!.wish);
-  for (let version = from; ; ) {
+  for (let version = from; ;) {
     const steps = stepsIn(version) ?? [];
     const step = steps.find((one) => !failed.has(keyOf(one)));
     if (!step) return { version, stuck: steps[0] && failed.get(keyOf(steps[0])) };
@@ -63,7 +67,12 @@ async function follow(subject: Subject, from: Version, goal: Goal, replacesBlock
 }
 
 /** Where every way changes something else, the one that changes least is kept, for a person to choose. */
-async function take(subject: Subject, from: Version, step: Step, isCloser: (trial: Version) => boolean): Promise<Version | Failure> {
+async function take(
+  subject: Subject,
+  from: Version,
+  step: Step,
+  isCloser: (trial: Version) => boolean,
+): Promise<Version | Failure> {
   const { planning, code, instance } = subject;
   const variableFile = code.variables?.findLast((source) => source.kind === "file")?.path;
   const ways = step.options.flatMap(({ body, wish }) => body.ways?.(wish, { variableFile }) ?? []);
@@ -75,7 +84,10 @@ async function take(subject: Subject, from: Version, step: Step, isCloser: (tria
       const base = untouched.reduce((change, file) => change.touching(file), from.change);
       // The commit's text is the one that is edited, and its lines may be others.
       if (untouched.some((file) => base.isUncommitted(file))) return await versionOf(planning, base, from.made);
-      const trial = await versionOf(planning, await rewrite(subject, { ...from, change: base }, step, way), [...from.made, ...way]);
+      const trial = await versionOf(planning, await rewrite(subject, { ...from, change: base }, step, way), [
+        ...from.made,
+        ...way,
+      ]);
       if (!isCloser(trial)) continue;
       const reach = await reachOf(subject, from, trial, way);
       if (reach === 0) return trial;
@@ -85,19 +97,29 @@ async function take(subject: Subject, from: Version, step: Step, isCloser: (tria
       error ??= cause.message;
     }
   }
-  return least?.trial ?? stuckAt(step, referencesAt(from.evaluation, planning.state, { module: "", feeds: instance }), error);
+  return (
+    least?.trial ?? stuckAt(step, referencesAt(from.evaluation, planning.state, { module: "", feeds: instance }), error)
+  );
 }
 
 function filesOf(way: Way): Set<string> {
   return new Set(way.map(({ range }) => range.file));
 }
 
-async function rewrite({ planning, instance }: Subject, { change, evaluation }: Version, step: Step, way: Way): Promise<CodeChange> {
+async function rewrite(
+  { planning, instance }: Subject,
+  { change, evaluation }: Version,
+  step: Step,
+  way: Way,
+): Promise<CodeChange> {
   const { body, wish } = step.options[0]!;
-  const isInDocument = !("provider" in body) || wish.path.some((_, depth) => depth > 0 && isText(body, wish.path.slice(0, depth)));
+  const isInDocument = wish.path.some((_, depth) => depth > 0 && isText(body, wish.path.slice(0, depth)));
   const isTag = wish.path.some((name) => name === "tags" || name === "labels");
   const spell = ({ action, value, argument, scope }: Rewrite) => {
-    const references = scope === undefined || isTag ? undefined : referencesAt(evaluation, planning.state, { module: scope, feeds: instance });
+    const references =
+      scope === undefined || isTag
+        ? undefined
+        : referencesAt(evaluation, planning.state, { module: scope, feeds: instance });
     if (action === "add-block" && step.blockBody) return step.blockBody(references);
     if (!references) return value;
     return isInDocument ? withReferences(value, "", references) : written(value, argument, references);
@@ -110,20 +132,31 @@ async function rewrite({ planning, instance }: Subject, { change, evaluation }: 
   return change;
 }
 
-function isText(body: Step["options"][number]["body"], path: Step["options"][number]["wish"]["path"]): boolean {
+function isText(body: DeclaredBody, path: ValuePath): boolean {
   const declared = body.get(path);
   return declared.status === "known" && typeof declared.value === "string";
 }
 
 /** How much else a way changes. Another argument of the same resource counts for little, as it often has to follow. */
-async function reachOf({ planning, code, instance }: Subject, from: Version, trial: Version, way: Way): Promise<number> {
-  const own = declaredIn(from.evaluation.find(instance.address)) as DeclaredResource;
+async function reachOf(
+  { planning, code, instance }: Subject,
+  from: Version,
+  trial: Version,
+  way: Way,
+): Promise<number> {
+  const own = declaredIn(from.evaluation.find(instance.address))!;
+  const { file, start, end } = own.block;
+  const isInside = ({ range, isInModule }: Rewrite): boolean =>
+    !isInModule && range.file === file && start <= range.start && range.end <= end;
+  if (!own.module && !own.address.endsWith("]") && way.every(isInside)) return 0;
   const effects = instanceEffects(from.evaluation, trial.evaluation, planning.state.instances.keys());
   if (effects.some(({ fields }) => fields.length === 0)) return Infinity;
   const isOwn = ({ address }: { address: string }): boolean => address === own.address || address === instance.address;
   const roots = new Set(effects.filter(isOwn).flatMap(({ fields }) => fields.map((field) => field.split(".")[0])));
   const here = effects.filter((effect) => !isOwn(effect)).length + Math.max(0, roots.size - 1) / 100;
-  const mayBeUsed = way.some(({ range, isInModule }) => isInModule || posix.dirname(range.file) !== code.configuration.dir);
+  const mayBeUsed = way.some(
+    ({ range, isInModule }) => isInModule || posix.dirname(range.file) !== code.configuration.dir,
+  );
   if (!mayBeUsed) return here;
   const elsewhere = async ({ change }: Version): Promise<number> =>
     Object.keys(change.splices).length > 0 ? (await effectsElsewhere(planning.stack, code, change)).length : 0;

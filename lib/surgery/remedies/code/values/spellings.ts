@@ -15,7 +15,12 @@ export class Spellings {
   private readonly leftToCloud: Set<string>;
 
   /** `moved` are the fields that are left to the cloud and have changed there. They are worth writing down. */
-  constructor(config: Json, planned: Json, unknownPaths: ValuePath[], private readonly moved: string[] = []) {
+  constructor(
+    config: Json,
+    planned: Json,
+    unknownPaths: ValuePath[],
+    private readonly moved: string[] = [],
+  ) {
     this.leftToCloud = new Set(unknownPaths.map(fieldName));
     this.learn([], config, planned);
   }
@@ -43,7 +48,9 @@ export class Spellings {
       const own = childOf(planned, index);
       const likeness = (other: Json): number =>
         isObject(item) ? Object.keys(item).filter((key) => fits(item[key], childOf(other, key))).length : 0;
-      const twin = [own, ...items(planned)].find((other) => fits(item, other)) ?? left.toSorted((a, b) => likeness(b) - likeness(a))[0];
+      const twin =
+        [own, ...items(planned)].find((other) => fits(item, other)) ??
+        left.toSorted((a, b) => likeness(b) - likeness(a))[0];
       if (twin !== undefined) this.learn([...path, index], item, twin);
     }
   }

@@ -37,10 +37,14 @@ type Value = Json | undefined;
 
 export function stepsBetween(comparing: Comparing, path: ValuePath, declared: Value, wanted: Value): Steps {
   const { body, schema, blockNames = [], spellings, replacesBlocks } = comparing;
-  const isAttributeAsBlocks = schema ? !!schema.attributes[path[0]!] && !!blockSchemaOf(schema, String(path[0])) : blockNames.includes(String(path[0]));
+  const isAttributeAsBlocks = schema
+    ? !!schema.attributes[path[0]!] && !!blockSchemaOf(schema, String(path[0]))
+    : blockNames.includes(String(path[0]));
   const step = (at: At, value: Json, adds?: Wish["adds"]): Step =>
     stepOf(body, { path: at.path, value, adds, isAttributeAsBlocks }, (references) =>
-      at.block ? writtenBody(at.block, value as JsonObject, references) : (written(value, "", references) as JsonObject),
+      at.block
+        ? writtenBody(at.block, value as JsonObject, references)
+        : (written(value, "", references) as JsonObject),
     );
 
   function isSame(at: At, own: Value, theirs: Value): boolean {
@@ -59,7 +63,10 @@ export function stepsBetween(comparing: Comparing, path: ValuePath, declared: Va
     }
     const isBlocks = !!at.block || (at.path.length === 1 && blockNames.includes(String(at.path[0])));
     if (isObject(theirs) && own == null && isBlocks) return [step(at, pruned(at, theirs), "block")];
-    if (isObject(theirs) && (isObject(own) || (own == null && !at.inDocument && kindOf(at.type ?? "dynamic") === "map")))
+    if (
+      isObject(theirs) &&
+      (isObject(own) || (own == null && !at.inDocument && kindOf(at.type ?? "dynamic") === "map"))
+    )
       return keysOf(own, theirs).flatMap((key) => between(into(at, key), childOf(own, key), childOf(theirs, key)));
     if (isObject(own) && isEmpty(theirs) && !at.inDocument && !isBlocks)
       return Object.keys(own).flatMap((key) => between(into(at, key), own[key], null));
@@ -77,7 +84,9 @@ export function stepsBetween(comparing: Comparing, path: ValuePath, declared: Va
       (!(replacesBlocks && isBlocks && at.path.length === 1) &&
         (isLone || (isObject(own[from]) && 2 * distance <= leavesOf(pruned(into(at, from), theirs[to]!)))));
     const candidates = own.flatMap((item, from) => {
-      const exact = theirs.flatMap((other, to) => (isSame(into(at, from), item, other) ? [{ from, to, distance: 0 }] : []));
+      const exact = theirs.flatMap((other, to) =>
+        isSame(into(at, from), item, other) ? [{ from, to, distance: 0 }] : [],
+      );
       if (exact.length > 0 || !(isLone || isObject(item))) return exact;
       return theirs.map((_, to) => ({ from, to, distance: inner(from, to).length }));
     });
@@ -96,7 +105,9 @@ export function stepsBetween(comparing: Comparing, path: ValuePath, declared: Va
     const paired = new Set(pairs.values());
     return [
       ...[...pairs].flatMap(([from, to]) => inner(from, to)),
-      ...theirs.flatMap((item, to) => (paired.has(to) ? [] : [step(at, pruned(into(at, to), item), isBlocks ? "block" : "item")])),
+      ...theirs.flatMap((item, to) =>
+        paired.has(to) ? [] : [step(at, pruned(into(at, to), item), isBlocks ? "block" : "item")],
+      ),
       ...[...own.keys()].flatMap((from) => (pairs.has(from) ? [] : [step(into(at, from), null)])).reverse(),
     ];
   }
@@ -109,7 +120,9 @@ export function stepsBetween(comparing: Comparing, path: ValuePath, declared: Va
     const entries = Object.entries(value).flatMap(([key, item]) => {
       const inner = into(at, key);
       // A list of objects does not say which of their attributes are required, and a port of 0 often is.
-      const isKept = (inner.isRequired && !isEmpty(item)) || (isAttributeAsBlocks && item === 0 && !spellings.gives(inner.path, null, 0));
+      const isKept =
+        (inner.isRequired && !isEmpty(item)) ||
+        (isAttributeAsBlocks && item === 0 && !spellings.gives(inner.path, null, 0));
       return isKept || !isSame(inner, null, item) ? [[key, pruned(inner, item)] as const] : [];
     });
     return Object.fromEntries(entries);

@@ -15,7 +15,11 @@ export function stuckAt({ options, blockBody }: Step, references: References, er
   const isInModule = body.trace([]).trail[0]?.kind === "module-call";
   const why = error ?? reasonFor(trace, name, isInModule);
   const { source: at } = trace;
-  if (value === null) return { why: `${why}. The cloud no longer has ${typeof path.at(-1) === "number" ? `one item of ${name}` : name}`, at };
+  if (value === null)
+    return {
+      why: `${why}. The cloud no longer has ${typeof path.at(-1) === "number" ? `one item of ${name}` : name}`,
+      at,
+    };
   const printed = printValue(written(value, name, references));
   const write =
     adds === "block" && blockBody

@@ -3,6 +3,7 @@ import type { Rewrite } from "../../../../code/hcl/rewrite";
 import type { Difference } from "../../../../drift/difference";
 import type { ComparedResource } from "../../../../scan/types";
 import type { StackCode } from "../../../../stack/types";
+import { secretsOf } from "../../../../terraform/state-secrets";
 import type { Planning } from "../../../plan/planning";
 import type { CodeChange } from "../change";
 import { withProviderOf } from "../proof/provider-checks";
@@ -31,9 +32,13 @@ export async function writeValues(
   const instance = resource.instance!;
   let version = await versionOf(planning, change);
   const patched = { planning, code, evaluation: version.evaluation };
-  const schema = resource.plan?.own && (await withProviderOf(patched, instance, ({ provider }) => provider.schema(instance.type)));
+  const schema =
+    resource.plan?.own && (await withProviderOf(patched, instance, ({ provider }) => provider.schema(instance.type)));
   const [stuck, moved] = [new Map<string, Failure>(), new Set<string>()];
-  for (const goal of [...goalsFor(resource, chosen, schema), ...[...conflicting].map(unsetGoal)]) {
+  for (const goal of [
+    ...goalsFor(resource, chosen, secretsOf(planning.state), schema),
+    ...[...conflicting].map(unsetGoal),
+  ]) {
     const outcome = await reach({ planning, code, instance }, version, goal);
     for (const field of goal.fields) {
       if (outcome.stuck && !stuck.has(field)) stuck.set(field, outcome.stuck);

@@ -28,7 +28,7 @@ export function referencesAt(evaluation: Evaluation, state: State, { module, fee
     // A bucket's policy and versioning have the bucket's id, and a longer type.
     const [owner] = holders.toSorted((left, right) => left.type.length - right.type.length);
     if (!owner || holders.filter(({ type }) => type === owner.type).length > 1) return undefined;
-    if (feeds && (owner.block === feeds.block || owner.dependencies.includes(feeds.block))) return undefined;
+    if (feeds && mightCycle(owner, feeds, module)) return undefined;
     const declared = declaredIn(evaluation.find(owner.address));
     if (!declared) return undefined;
     if (declared.module === module) {
@@ -45,7 +45,10 @@ export function referencesAt(evaluation: Evaluation, state: State, { module, fee
     return (named ??= evaluation.namedTexts?.(module) ?? [])
       .filter((one) => one.text === text && isOwners(one.expression) && !isFed(one.expression))
       .map(({ expression }) => expression)
-      .sort((left, right) => isMisnamed(left) - isMisnamed(right) || steps(left) - steps(right) || left.length - right.length)[0];
+      .sort(
+        (left, right) =>
+          isMisnamed(left) - isMisnamed(right) || steps(left) - steps(right) || left.length - right.length,
+      )[0];
   };
 }
 
@@ -54,4 +57,11 @@ function attributeHolding({ type, attributes }: StateInstance, text: string, arg
   const noun = argument.replace(/(_name|_id)?s?$/, "");
   if (!text || !(GENERATED.test(text) || (noun && type.endsWith(`_${noun}`)))) return undefined;
   return IDENTIFYING.find((name) => attributes[name] === text);
+}
+
+/** An input of a module may feed any of its resources. A state's dependencies are transitive. */
+function mightCycle(owner: StateInstance, feeds: StateInstance, module: string): boolean {
+  const call = feeds.module === module ? undefined : /^module\.[\w-]+\./.exec(feeds.block)?.[0];
+  const isFed = (block: string): boolean => block === feeds.block || (!!call && block.startsWith(call));
+  return owner.block === feeds.block || owner.dependencies.some(isFed);
 }
