@@ -9,6 +9,8 @@ import type { BranchCode } from "./branch-code";
 import { editedArguments, VALUE_SETTINGS } from "./trusted-providers";
 import type { NotChecked } from "./types";
 
+const NOT_ITS_STATE = "The state holds none of the resources that the base declares. Check its workspace and backend.";
+
 /** A live change may hide in whatever the base's comparison did not read. */
 export function gapsInBase({ resources, diagnostics, evaluation }: Comparison): NotChecked[] {
   const ofResources = resources.flatMap(({ result, instance }): NotChecked[] => {
@@ -23,7 +25,10 @@ export function gapsInBase({ resources, diagnostics, evaluation }: Comparison): 
   });
   const unreadCode = evaluation!.diagnostics.filter(({ severity }) => severity === "error");
   const wanted = resources.some(({ result }) => result.assumed) ? evaluation!.knowledge().wanted : [];
+  const isApplied =
+    resources.length === 0 || resources.some(({ instance, result }) => instance && result.status !== "orphaned");
   return [
+    ...(isApplied ? [] : [{ reason: NOT_ITS_STATE }]),
     ...[...unreadCode, ...diagnostics].map((it) => ({ ...gapOf(it), private: true })),
     ...wanted.map(({ variable, reason }) => ({
       reason: `A change that a refresh has hidden is not seen in what ${variable} decides: ${reason}`,

@@ -65,7 +65,7 @@ async function reviewCode(
   // The state arrives while the reader loads. A failure is met where the comparison asks for it.
   stack.snapshot().catch(() => {});
   const reader = await readerFor(stack, depth);
-  const first = underBase(reader, code);
+  const first = recording(reader);
   const base = await compare(stack, first.reader, undefined, options);
   let head: BranchCode;
   try {
@@ -90,7 +90,7 @@ async function reviewCode(
     if (reason) judged.push({ resource, verdict: { list: "notChecked", reason } });
     return !reason;
   });
-  const second = underBase(reader, code);
+  const second = recording(underBase(reader, code));
   const others = await compareBranch(stack, second.reader, { base, head, suspects }, options.signal);
   const byAddress = new Map(others.map((other) => [other.result.address, other]));
   for (const resource of suspects) {
@@ -108,15 +108,19 @@ async function reviewCode(
   return publishReview(base, head.evaluation, judged, gaps);
 }
 
-/** Whatever code is compared, the base's chooses the providers, and only what it declares is looked for in the cloud. */
-function underBase(reader: Reader, code: StackCode): { reader: Reader; readings: Map<string, InstanceReading> } {
+function recording(reader: Reader): { reader: Reader; readings: Map<string, InstanceReading> } {
   const readings = new Map<string, InstanceReading>();
   const read: Reader["read"] = async (request) => {
-    const result = await reader.read({ ...request, code });
+    const result = await reader.read(request);
     for (const [{ address }, { reading }] of result.reads) readings.set(address, reading);
-    return request.code === code ? result : { ...result, unapplied: [] };
+    return result;
   };
   return { reader: { ...reader, read }, readings };
+}
+
+/** The base's code chooses the providers' versions, and nothing that only the branch declares is looked for. */
+function underBase(reader: Reader, code: StackCode): Reader {
+  return { ...reader, read: async (request) => ({ ...(await reader.read({ ...request, code })), unapplied: [] }) };
 }
 
 /** One that the state lacks too may never have been applied, unless an earlier scan saw it there. */

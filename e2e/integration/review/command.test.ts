@@ -185,6 +185,18 @@ test("a branch that affects no stack, or commits Terraform's notes, makes no req
   }
 });
 
+test("a root with no state and a new root are named, and are no failure", async () => {
+  const files = { "other/more.tf": logs("more"), "added/main.tf": logs("added") };
+  const { code, stdout } = await onBranch("roots", files, () => run(["--base", "main", "--json"]));
+  expect([code, JSON.parse(stdout).stacks]).toMatchObject([
+    0,
+    [
+      { stackName: "other", notChecked: [{ reason: expect.stringContaining("no local state") }] },
+      { stackName: "added", notChecked: [{ reason: expect.stringContaining("adds this root") }] },
+    ],
+  ]);
+});
+
 test("a base that does not exist is a clear error", async () => {
   const { code, stderr } = await run(["--base", "mian"]);
   expect([code, stderr]).toEqual([1, expect.stringContaining("--base mian: the repository has no such branch")]);

@@ -10,7 +10,12 @@ const DAYS = `${A} retention_in_days`;
 const NOTHING = { undoes: [], keeps: [], notChecked: [] };
 const UNRELATED = { "more.tf": logs("fresh") };
 const HOTFIX = { base: { "main.tf": logs("a") }, state: { [A]: days(1) }, live: { a: days(60) } };
-const FORGOTTEN = { head: UNRELATED, state: { "aws_cloudwatch_log_group.b": days(1) }, live: { b: days(1) } };
+const FORGOTTEN = {
+  base: { "main.tf": logs("a") + logs("b") },
+  head: UNRELATED,
+  state: { "aws_cloudwatch_log_group.b": days(1) },
+  live: { b: days(1) },
+};
 const withBody = (body: string) => ({ "main.tf": logs("a", body) });
 
 test("a branch that does not touch a hotfix undoes it, and the item has both values, the line and the person", async () => {
@@ -69,6 +74,11 @@ test.each<[string, object, object]>([
     "a tainted resource is replaced, whatever it ignores",
     { head: IGNORING, state: { [A]: { ...days(1), $object: { status: "tainted" } } } },
     { undoes: [`${DAYS} replaces`] },
+  ],
+  [
+    "an empty state is no all-clear",
+    { head: UNRELATED, state: {} },
+    { notChecked: [expect.stringContaining("holds none")] },
   ],
   ["a deleted resource comes back", { head: UNRELATED, live: {} }, { undoes: [`${A} * recreates`] }],
   ["unless the branch removes it", { head: { "main.tf": logs("other") }, live: {} }, { keeps: [`${A} *`] }],

@@ -1,6 +1,7 @@
 /** Reviews the commit that is checked out, with the caller's own credentials. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { isUserError, UserError } from "../../base/user-error";
 import { isWithin } from "../../code/hcl/eval/expressions/host";
 import type { VariableSource } from "../../code/hcl/types";
@@ -9,9 +10,9 @@ import type { Repository } from "../../git/repository";
 import { gitIfAble } from "../../git/run";
 import { readText } from "../../git/source-tree";
 import { treeAt } from "../../git/submodules";
-import type { InstallerOptions } from "../../providers/install/types";
 import { type LocalOptions, localVariables } from "../../stack/local/code";
 import { openLocalStack } from "../../stack/local/open";
+import { openShared, type Shared, type Sharing } from "../../stack/local/shared";
 import type { Stack } from "../../stack/types";
 import { affectedRoots, type Root } from "../affected";
 import { openBranch } from "../branch";
@@ -20,11 +21,11 @@ import { failedReview, type ReviewOptions, reviewStack, uncheckedReview } from "
 import type { Review, StackReview } from "../types";
 import { baseCode, type Checkout, refuseCommittedNotes, trustedFile } from "./inputs";
 
-interface Options extends ReviewOptions {
+interface Options extends ReviewOptions, Sharing {
   stack: LocalOptions;
-  onDownload?: InstallerOptions["onProgress"];
 }
 
+const [BATCH, AT_ONCE] = [20, 4];
 const NEW_ROOT = "The branch adds this root. A review takes backends from the base, so no state was read for it.";
 const NO_STATE = "It has no backend block and no local state, so it may be an example or a module.";
 
@@ -43,8 +44,7 @@ export async function reviewCheckout(path: string, baseRef: string, options: Opt
     const checkout = { branch, working, head: await repository.tree(commit) };
     const { existing, added } = await affectedRoots(branch, (dir) => rootOf(checkout, dir, options.stack));
     const isWanted = (dir: string): boolean => isWithin(within, dir);
-    const stacks: StackReview[] = [];
-    for (const dir of existing.filter(isWanted)) stacks.push(await reviewRoot(checkout, dir, options));
+    const stacks = await reviewRoots(checkout, existing.filter(isWanted), options);
     for (const dir of added.filter(isWanted)) stacks.push(uncheckedReview(dir, { reason: NEW_ROOT }));
     return { formatVersion: 1, base: branch.base.commit!, head: branch.head, stacks };
   } finally {
@@ -77,37 +77,52 @@ function rootOf(checkout: Checkout, dir: string, options: LocalOptions): Root {
   return { dir, variables, workspace: options.workspace ?? process.env.TF_WORKSPACE };
 }
 
-async function reviewRoot(checkout: Checkout, dir: string, options: Options): Promise<StackReview> {
+async function reviewRoots(checkout: Checkout, dirs: string[], options: Options): Promise<StackReview[]> {
+  const shared = openShared(options.stack, options);
+  const review = async (stack: Stack | StackReview): Promise<StackReview> => {
+    if ("stackName" in stack) return stack;
+    const onProgress = (message: string): void => options.onProgress?.(`${stack.name}: ${message}`);
+    return reviewStack(stack, checkout.branch, { ...options, onProgress });
+  };
+  try {
+    const reviews: StackReview[] = [];
+    for (let from = 0; from < dirs.length; from += BATCH) {
+      // A listing serves only the stacks whose state was read before it began, so the states come first.
+      const opening = dirs.slice(from, from + BATCH).map((dir) => openRoot(checkout, dir, options.stack, shared));
+      reviews.push(...(await pLimit(AT_ONCE).map(await Promise.all(opening), review)));
+    }
+    return reviews;
+  } finally {
+    shared.close();
+  }
+}
+
+/** The stack with its state read, or the review of one that has none to read. */
+async function openRoot(
+  checkout: Checkout,
+  dir: string,
+  options: LocalOptions,
+  shared: Shared,
+): Promise<Stack | StackReview> {
   const { branch, working } = checkout;
   const onBranch = folderOnBranch(branch, dir);
   const [before, after] = [join(working.folder!, dir), join(working.folder!, onBranch ?? dir)];
   // What git ignores, such as a local state, may have moved with the folder.
   const path = existsSync(before) ? before : after;
-  const onProgress = (message: string): void => options.onProgress?.(`${dir}: ${message}`);
+  const readBackendConfig = (name: string): string => {
+    const file = trustedFile(checkout, "--backend-config", name, path);
+    return file.kind === "file" ? readText(branch.base, file.path)! : file.text;
+  };
   try {
     refuseCommittedNotes(checkout, path);
-    const code = await baseCode(checkout, dir, path, options.stack);
-    const readBackendConfig = (name: string): string => {
-      const file = trustedFile(checkout, "--backend-config", name, path);
-      return file.kind === "file" ? readText(branch.base, file.path)! : file.text;
-    };
-    const stack = await openLocalStack(path, { ...options.stack, readBackendConfig }, { ...options, code });
-    try {
-      if (!code.configuration.backend && (await lacksState(stack)))
-        return uncheckedReview(stack.name, { reason: NO_STATE });
-      return await reviewStack(stack, branch, { ...options, onProgress });
-    } finally {
-      stack.close();
-    }
+    const code = await baseCode(checkout, dir, path, options);
+    const stack = await openLocalStack(path, { ...options, readBackendConfig }, { code, shared });
+    // Any other failure is met again where the review asks for the state.
+    const failure: unknown = onBranch && (await stack.snapshot().catch((error: unknown) => error));
+    const isStateless = !code.configuration.backend && isUserError(failure) && failure.code === "not-found";
+    return isStateless ? uncheckedReview(stack.name, { reason: NO_STATE }) : stack;
   } catch (error) {
     if (!isUserError(error)) throw error;
     return failedReview(dir, error.message);
   }
-}
-
-function lacksState(stack: Stack): Promise<boolean> {
-  return stack.snapshot().then(
-    () => false,
-    (error: unknown) => isUserError(error) && error.code === "not-found",
-  );
 }
