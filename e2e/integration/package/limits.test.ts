@@ -39,7 +39,7 @@ test("a configuration file whose aliases multiply is refused in little memory", 
   expect([code, stderr]).toEqual([1, expect.stringMatching(/alias/i)]);
 });
 
-test("a server with little memory refuses a body that never ends, and goes on serving", async () => {
+test("a server with little memory refuses a body that never ends, and goes on serving when its log is not read", async () => {
   const server = await startFirstTime(["--no-worker", "--data-dir", await tempFolder()], CAPPED);
   onTestFinished(async () => void (await server.stop()));
   const cookie = await createFirstAdmin(server);
@@ -59,6 +59,8 @@ test("a server with little memory refuses a body that never ends, and goes on se
     upload.write(Buffer.alloc(3 * 1024 * 1024, " "));
   });
   expect(status).toBe(413);
+  // The next refusal is logged.
+  server.stopReading();
   expect(
     (
       await callServerAction(server.url, "signIn", [{ email: "x".repeat(3_000_000) }]).catch(() => ({
@@ -68,4 +70,5 @@ test("a server with little memory refuses a body that never ends, and goes on se
   ).toBeUndefined();
   // The first try may be given the connection that the server is closing.
   await expect.poll(async () => (await fetch(`${server.url}/api/health`)).status, { timeout: 60_000 }).toBe(200);
+  expect(await server.stop()).toBe(0);
 });

@@ -26,6 +26,7 @@ export async function startSuture(args: string[], env: Record<string, string>, r
     match,
     pid: child.pid!,
     output: () => output,
+    stopReading: () => [child.stdout, child.stderr].forEach((stream) => stream.destroy()),
     /** Resolves to the exit code. */
     stop: (signal: NodeJS.Signals = "SIGTERM") => (child.kill(signal), exited),
   };

@@ -14,7 +14,7 @@ let moto;
 beforeAll(async () => void (moto = await startMoto()));
 afterAll(() => moto?.stop());
 
-onSqlite("approval", (_, database) => {
+onSqlite("approval", () => {
   let repository, ids, setDays, operator: Actor, approver: Actor;
   beforeEach(async () => {
     ({ repository, ids, setDays } = await sharedEstate(moto));
@@ -147,9 +147,6 @@ onSqlite("approval", (_, database) => {
     await scan();
     expect([await stages(own("a")), (await activity(own("a"))).at(-1).kind]).toEqual([["undone"], "surgery-undone"]);
   });
-
-  // The rest ask nothing more of the database.
-  if (database !== "SQLite") return;
 
   test("an approval counts only while its giver has the role, and no further than the token that gave it", async () => {
     const plan = await request("accept", SHARED);
