@@ -137,6 +137,7 @@ describe("AWS", () => {
       AWS_SECRET_ACCESS_KEY: "reader-secret",
       AWS_ENDPOINT_URL: account.config.endpoint,
       HTTP_PROXY: account.config.endpoint,
+      TF_APPEND_USER_AGENT: "app/suture",
       AWS_EC2_METADATA_DISABLED: "true",
       AWS_CONFIG_FILE: devNull,
       AWS_SHARED_CREDENTIALS_FILE: devNull,
@@ -248,7 +249,11 @@ describe("the other connected clouds", () => {
       pubsub_custom_endpoint: `${url}/v1/`,
       cloud_run_v2_custom_endpoint: `${url}/v2/`,
     });
-    expect(result.env).toEqual({ GOOGLE_OAUTH_ACCESS_TOKEN: "planted", HTTPS_PROXY: url });
+    expect(result.env).toEqual({
+      GOOGLE_OAUTH_ACCESS_TOKEN: "planted",
+      HTTPS_PROXY: url,
+      TF_APPEND_USER_AGENT: "app/suture",
+    });
     expect(result.unknownAttributes).toEqual(["terraform_labels", "effective_labels"]);
   });
 

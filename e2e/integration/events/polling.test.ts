@@ -8,7 +8,7 @@ import { POLLING } from "../../../lib/server/events/sources/poller";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { startSilentServer } from "../../support";
-import { everythingStored, onEachDatabase } from "../server/installation";
+import { everythingStored, onEachDatabase, onSqlite } from "../server/installation";
 import { startPubSub, TOKEN } from "./pubsub";
 import { auditEntry, PLANTED, published } from "./records";
 
@@ -37,10 +37,12 @@ const recorded = () => db().seenEvent.count();
 /** A pull that is cut off takes messages with it, until their deadline. Here that passes at every look. */
 const eventually = <T>(look: () => T) => expect.poll(() => ([FIRST, SECOND].forEach(pubsub.redeliver), look()));
 
-onEachDatabase("polling", (_, database) => {
-  const workers: (() => Promise<void>)[] = [];
-  const listen = () => workers[workers.push(listenForEvents()) - 1]!;
-  afterEach(async () => void (await Promise.all(workers.splice(0).map((stop) => stop()))));
+const workers: (() => Promise<void>)[] = [];
+const listen = () => workers[workers.push(listenForEvents()) - 1]!;
+const stopWorkers = async () => void (await Promise.all(workers.splice(0).map((stop) => stop())));
+
+onEachDatabase("several workers", () => {
+  afterEach(stopWorkers);
 
   test("one subscription serves many accounts, and a malformed message is left and counted once", async () => {
     const { id } = await use.saveAccount(SYSTEM, account("shop-prod", FIRST));
@@ -66,8 +68,10 @@ onEachDatabase("polling", (_, database) => {
     expect(await recorded()).toBe(3);
     expect(await everythingStored()).not.toContain(PLANTED);
   });
+});
 
-  if (database !== "SQLite") return;
+onSqlite("polling", () => {
+  afterEach(stopWorkers);
 
   test("a message is acknowledged only once it is recorded", async () => {
     const { id } = await use.saveAccount(SYSTEM, account("shop-prod", FIRST));

@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
-import { onEachDatabase } from "../server/installation";
+import { onEachDatabase, onSqlite } from "../server/installation";
 import { addStack, change, drifted, scanReporting, stateAt } from "../server/reports";
 
 const day = (number: number) => new Date(Date.UTC(2026, 0, number));
 
-onEachDatabase("a stack's timeline", (_, database) => {
+onEachDatabase("a stack's timeline", () => {
   test("merges its kinds newest first, in pages, with each apply once", async () => {
     const [stackId, otherId] = [await addStack("app"), await addStack("other")];
     const addresses = ["a.a", "a.b", "a.c", "a.d"];
@@ -50,17 +50,17 @@ onEachDatabase("a stack's timeline", (_, database) => {
     ]);
     expect((await use.timeline(SYSTEM, { stackId, kind: "commit" })).total).toBe(1);
   });
+});
 
-  if (database !== "SQLite") return;
-
+onSqlite("who made a change", () => {
   test("a finding's exports say who, when and with what", async () => {
     const time = "2026-01-05T10:00:00.000Z";
     const actor = { name: "on-call", event: "CreateTags", eventId: "1", time, via: "tool" as const, tool: "Boto3" };
     const id = await scanReporting(await addStack("app"), [drifted("aws_vpc.main", change("tags", { actor }))], {});
     const exported = async (format: "csv" | "md" | "sarif") => (await use.exportScan(SYSTEM, { id, format })).body;
-    expect(await exported("csv")).toContain(`on-call,${time},,Boto3`);
+    expect(await exported("csv")).toMatch(/"on-call","2026-01-05T10:00:00.000Z",.*"Boto3"/);
     expect(await exported("sarif")).toContain(`by on-call with Boto3: CreateTags at ${time}`);
     expect(await exported("md")).toContain("by on-call with Boto3");
-    expect((await use.exportChanges(SYSTEM, {})).body).toMatch(/cloud_changed_with\r?\n.*,Boto3/);
+    expect((await use.exportChanges(SYSTEM, {})).body).toMatch(/"cloud_changed_with"\r?\n.*,"Boto3"/);
   });
 });

@@ -216,6 +216,7 @@ export const SIGNED_IN_PAGES = [
   "/",
   "/changes",
   "/connections",
+  "/connections/accounts/[id]",
   "/connections/discover",
   "/drift",
   "/findings",
@@ -241,6 +242,7 @@ export const SIGNED_IN_PAGES = [
   "/stacks/[id]",
   "/stacks/[id]/scans",
   "/stacks/[id]/settings",
+  "/stacks/[id]/timeline",
   "/surgeries",
   "/surgeries/[id]",
 ];
