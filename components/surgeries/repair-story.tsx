@@ -29,6 +29,11 @@ const STAGES: Record<Repair["stage"], [title: string, tone: ComponentProps<typeo
     "blue",
     "The first scan after the stack is applied resolves this.",
   ],
+  "not-imported": [
+    "The repair’s branch was merged",
+    "amber",
+    "The latest scans show no import block for this resource.",
+  ],
   "awaiting-scan": ["The repair has run", "blue", "The next scan confirms it."],
   "still-differs": ["The repair ran, but a later scan still found this", "amber", "Something may be changing it back."],
   done: ["The repair is done", "green", ""],

@@ -1,7 +1,9 @@
 /** The import blocks that no apply has carried out yet, and which resources they name. */
-import { type CrnParts, kindOf } from "../clouds";
+import { type CrnParts, kindOf, parseCrn } from "../clouds";
 import type { Evaluation, Range } from "../code/hcl/types";
+import { strings } from "../drift/attributes";
 import { knownText } from "../drift/declared";
+import type { ResourceResult } from "../report/types";
 import { toInstanceAddress } from "../terraform/address";
 import type { State } from "../terraform/state";
 import { declaredProviderKey, providerUses } from "./provider-uses";
@@ -20,6 +22,22 @@ export function pendingImports(
     const region = suffix ?? knownText(declared, "region") ?? knownText(declared.provider, "region") ?? use?.region;
     return [{ address, block, type: declared.type, id, account: use?.account, region }];
   });
+}
+
+/** The import that names an unmanaged resource of a report. */
+export function importOf<T extends PendingImport>({ crn, arn, importAs }: ResourceResult, imports: T[]): T | undefined {
+  if (!crn) return undefined;
+  const parts = parseCrn(crn);
+  const names = Object.entries(importAs?.identity ?? {}).filter(([name]) => !/^(account_id|region)$/.test(name));
+  const ids = [parts.id, arn, importAs?.id].flatMap(strings);
+  // An id of several words holds its identity's, in an order and with separators of the provider's choice.
+  const words = (text: string): string =>
+    text
+      .split(/[,/:|_]/)
+      .sort()
+      .join();
+  const identity = words(names.flatMap(([, value]) => strings(value)).join());
+  return imports.find((one) => importsIt(one, parts, names.length > 1 && words(one.id) === identity ? [one.id] : ids));
 }
 
 /** `ids` are all that the resource is known by. An import that names no account or region holds in all of them. */

@@ -147,10 +147,9 @@ onSqlite("adoption", () => {
       ).id;
     }
     const { stackId: inventory } = await use.watchUnmanaged(SYSTEM, account);
-    await db().stack.updateMany({
-      where: { id: { in: [inventory, ids.other] } },
-      data: { settings: { depth: "quick" } },
-    });
+    // Only the adoption needs a provider.
+    const setDepth = (depth: string) => db().stack.updateMany({ data: { settings: { depth } } });
+    await setDepth("quick");
     await work("scan");
 
     const operator = await addUser("operator");
@@ -180,6 +179,7 @@ onSqlite("adoption", () => {
     }
 
     await new CloudWatchLogs(moto.config()).deleteLogGroup({ logGroupName: "hand-gone" });
+    await setDepth("full");
     const { id, hash, status, message, plan } = await draft(ids.prod);
     expect(status, message).toBe("draft");
     expect(plan.leftOut).toEqual([
@@ -191,6 +191,7 @@ onSqlite("adoption", () => {
     await work("surgery");
     const done = await use.surgery(operator, { id });
     expect(done.status, done.message).toBe("succeeded");
+    await setDepth("quick");
     expect((await draft(ids.other, [bucket])).message).toContain("waits for a merge");
 
     await repository.git("merge", done.branch);
@@ -237,6 +238,7 @@ onSqlite("adoption", () => {
     await repository.git("revert", "--no-edit", "HEAD");
     await scan();
     expect(await summaries()).toEqual(["In no state"]);
+    expect(await use.findingRepairs(operator, bucket)).toMatchObject([{ stage: "not-imported" }]);
 
     await repository.git("revert", "--no-edit", "HEAD");
     await terraform.apply();

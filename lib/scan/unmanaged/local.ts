@@ -5,10 +5,11 @@ import { Links } from "../../stack/connections";
 import { evaluateCode } from "../../stack/evaluate";
 import type { LocalStack } from "../../stack/local/open";
 import { ownershipOf } from "../../stack/ownership";
+import { importOf, pendingImports } from "../../stack/pending-imports";
 import { cloudOfProvider } from "../../stack/provider-access";
 import { providerRequest } from "../../stack/provider-requests";
 import { providerUses } from "../../stack/provider-uses";
-import type { Ownership, ProviderUse } from "../../stack/types";
+import type { ProviderUse } from "../../stack/types";
 import { scanInventory } from "./inventory";
 import type { ListingProviders } from "./lister";
 
@@ -40,13 +41,10 @@ export async function withUnmanaged(report: Report, stack: LocalStack, isQuick =
   }
 
   const { owned, unreadStates } = await stack.otherStates();
-  const beingImported: Ownership = evaluation.imports.flatMap(({ to, id }) => {
-    const type = evaluation.resources.get(to)?.type;
-    return type && id ? [{ type, id, field: "*" }] : [];
-  });
+  const imports = pendingImports(evaluation, snapshot.state);
   const shared = {
     name: report.stackName,
-    owned: [...owned, ...ownershipOf(snapshot.state), ...beingImported],
+    owned: [...owned, ...ownershipOf(snapshot.state)],
     unreadStates,
     locations: [stack.source.location],
     notBefore: Date.now(),
@@ -59,7 +57,8 @@ export async function withUnmanaged(report: Report, stack: LocalStack, isQuick =
   );
   // Two providers may reach one account by different roles.
   const unmanaged = new Map(found.flatMap(({ resources }) => resources).map((resource) => [resource.crn, resource]));
-  const resources = [...report.resources, ...unmanaged.values()];
+  // What this stack imports is in its report already, as adopted.
+  const resources = [...report.resources, ...[...unmanaged.values()].filter((one) => !importOf(one, imports))];
   const diagnostics = [...report.diagnostics, ...refusals, ...found.flatMap((part) => part.diagnostics)];
   const searches = found.flatMap((part) => part.searches ?? []);
   return assembleReport({ ...report, resources, diagnostics, listsUnmanaged: true, searches });

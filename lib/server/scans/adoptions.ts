@@ -1,8 +1,6 @@
 /** What stacks are about to import. The latest scan of each is the record, so a removed import block ends it. */
-import { parseCrn } from "../../clouds";
-import { strings } from "../../drift/attributes";
 import type { Report, ResourceResult } from "../../report/types";
-import { importsIt } from "../../stack/pending-imports";
+import { importOf } from "../../stack/pending-imports";
 import type { PendingImport } from "../../stack/types";
 import type { Scan } from "../db/client";
 import { db } from "../runtime";
@@ -25,10 +23,7 @@ export async function awaitedImports(): Promise<(PendingImport & { stack: { id: 
 export async function withAdoptions(report: Report): Promise<Report> {
   const imports = await awaitedImports();
   const marked = (resource: ResourceResult): ResourceResult => {
-    if (resource.status !== "unmanaged" || !resource.crn) return resource;
-    const parts = parseCrn(resource.crn);
-    const ids = [parts.id, resource.arn, resource.importAs?.id].flatMap(strings);
-    const adoptedBy = imports.find((one) => importsIt(one, parts, ids))?.stack.name;
+    const adoptedBy = resource.status === "unmanaged" && importOf(resource, imports)?.stack.name;
     return adoptedBy ? { ...resource, adoptedBy } : resource;
   };
   return imports.length > 0 ? { ...report, resources: report.resources.map(marked) } : report;

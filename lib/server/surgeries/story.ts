@@ -1,3 +1,4 @@
+import { isAdoptable } from "../../report/observations";
 import type { Outcome } from "../../surgery/execute/journal";
 import { byId, query } from "../access/operation";
 import type { Finding, Surgery } from "../db/client";
@@ -14,6 +15,7 @@ export type RepairStage =
   | "awaiting-merge"
   | "branch-deleted"
   | "awaiting-apply"
+  | "not-imported"
   | "awaiting-scan"
   | "still-differs"
   | "done"
@@ -26,7 +28,7 @@ function afterSuccess({ kind, branchFate, finishedAt }: Omit<Surgery, "plan">, f
   // A branch is open until it is merged, even when something else has fixed the finding.
   if (isAmong(BRANCH_KINDS, kind) && !branchFate) return "awaiting-merge";
   if (finding.resolvedAt) return "done";
-  if (branchFate) return "awaiting-apply";
+  if (branchFate) return kind === "adopt" && isAdoptable(finding) ? "not-imported" : "awaiting-apply";
   if (!finishedAt || finding.lastSeenAt <= finishedAt) return "awaiting-scan";
   return kind === "excise" ? "awaiting-apply" : "still-differs";
 }

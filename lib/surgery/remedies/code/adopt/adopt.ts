@@ -3,11 +3,8 @@ import { isUserError, UserError } from "../../../../base/user-error";
 import { crnOf } from "../../../../clouds";
 import { nameOf } from "../../../../clouds/inventory";
 import { at, lastSegment, strings, text } from "../../../../drift/attributes";
-import { openProvider } from "../../../../readers/provider/open-provider";
 import { readReturnsSecret } from "../../../../readers/provider/special-types";
-import { Links } from "../../../../stack/connections";
 import { evaluateCode } from "../../../../stack/evaluate";
-import { providerUses } from "../../../../stack/provider-uses";
 import { secretsOf } from "../../../../terraform/state-secrets";
 import type { Planning } from "../../../plan/planning";
 import type { Draft, Plan, SurgeryRequest } from "../../../plan/schema";
@@ -15,15 +12,17 @@ import { noneCanBeDrafted } from "../../../plan/what-can";
 import { CodeChange } from "../change";
 import { codeDraft } from "../draft";
 import { type Proof, prove } from "../proof/prove";
-import { instanceAt, type Patched } from "../proof/provider-checks";
+import { instanceAt, openProviderOf, type Patched } from "../proof/provider-checks";
 import { rejectExplained, writeByProvider } from "./by-provider";
 import { writeBySweep } from "./by-sweep";
 import { type AdoptedFile, nameFiles, printFile, referencesAmong } from "./files";
-import { type Located, locate } from "./locate";
+import { locate } from "./locate";
 import { adoptionLine, findRivals, type Rivals } from "./rivals";
 import type { Adopted } from "./types";
 
 type Target = SurgeryRequest["targets"][number];
+
+const QUICK = { reason: "Plan without --quick, or set the stack's depth to full." };
 
 /** One branch for all. With `mayLeaveOut`, what cannot be adopted is left out with its reason. */
 export async function draftAdopt(
@@ -81,12 +80,14 @@ async function read(patched: Patched, rivals: Rivals, wanted: Target): Promise<A
     throw new UserError(`A ${parts.type} is a secret, and Suture never writes a secret into code.`);
   await rivals.refuse(crn, parts, [parts.id]);
   const common = { crn, providerKey: reach.use.key };
-  const open = await openFor(patched, located);
+  const { depth } = patched.planning;
+  const open = depth
+    ? await openProviderOf(patched, instanceAt(`${parts.type}.adopted`, reach.use.key, patched))
+    : QUICK;
   if ("reason" in open) {
     if (!swept?.kind.adopt)
-      throw new UserError(`Only its provider can adopt a ${parts.type}. ${open.reason}`, open.code);
-    if (patched.planning.depth)
-      return read({ ...patched, planning: { ...patched.planning, depth: undefined } }, rivals, wanted);
+      throw new UserError(`Only its provider can adopt a ${parts.type}. ${open.reason}`, depth && "unavailable");
+    if (depth) return read({ ...patched, planning: { ...patched.planning, depth: undefined } }, rivals, wanted);
     const resource = writeBySweep(patched, located, swept);
     return { ...common, name: nameOf(swept.kind, swept.live) ?? parts.id, resource, parts: [] };
   }
@@ -101,19 +102,6 @@ async function read(patched: Patched, rivals: Rivals, wanted: Target): Promise<A
   } finally {
     open.provider.release();
   }
-}
-
-async function openFor(patched: Patched, { parts, reach }: Located) {
-  const { planning, code, evaluation } = patched;
-  const { stack, state, access, depth } = planning;
-  if (depth !== "full") return { reason: "Plan without --quick, or set the stack's depth to full.", code: undefined };
-  const instance = instanceAt(`${parts.type}.adopted`, reach.use.key, patched);
-  const users = [...state.instances.values()].filter(
-    ({ mode, provider }) => mode === "managed" && provider.id === instance.provider.id,
-  );
-  const links = new Links(providerUses(state, evaluation), stack.connect(access));
-  const open = await openProvider(await stack.providers(), [instance, ...users], { state, code, evaluation, links });
-  return "reason" in open ? { ...open, code: "unavailable" as const } : open;
 }
 
 /** They are written twice, because a reference is only made to what the code declares. */

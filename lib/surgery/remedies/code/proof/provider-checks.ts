@@ -39,18 +39,24 @@ export interface Patched {
 
 /** Undefined where the provider cannot run. */
 export async function withProviderOf<T>(
-  { planning, code, evaluation }: Patched,
+  patched: Patched,
   instance: StateInstance,
   use: (open: OpenProvider) => Promise<T>,
 ): Promise<T | undefined> {
-  const { stack, state, access, depth } = planning;
-  if (depth !== "full") return undefined;
+  if (patched.planning.depth !== "full") return undefined;
+  const open = await openProviderOf(patched, instance);
+  return "reason" in open ? undefined : use(open).finally(() => open.provider.release());
+}
+
+export async function openProviderOf(
+  { planning: { stack, state, access }, code, evaluation }: Patched,
+  instance: StateInstance,
+): ReturnType<typeof openProvider> {
   const links = new Links(providerUses(state, evaluation), stack.connect(access));
   const users = [...state.instances.values()].filter(
     ({ mode, provider }) => mode === "managed" && provider.id === instance.provider.id,
   );
-  const open = await openProvider(await stack.providers(), [instance, ...users], { state, code, evaluation, links });
-  return "reason" in open ? undefined : use(open).finally(() => open.provider.release());
+  return openProvider(await stack.providers(), [instance, ...users], { state, code, evaluation, links });
 }
 
 /** A complaint that the provider had of the old code too is not the patch's fault. */
