@@ -3,6 +3,7 @@ import type { EventActor } from "../../clouds/events";
 import type { CloudActor } from "../../report/types";
 import { chunks } from "../db/chunks";
 import { type Finding, type Scan, type StackEvent, toJson, type Tx } from "../db/client";
+import { resourceOf } from "../findings/detail";
 import { identityOf } from "../findings/sightings";
 import { scansBefore } from "../scans/stored-report";
 import type { Answer } from "./answer";
@@ -39,6 +40,12 @@ function actorOf(events: Candidate[], finding: Finding, from: number, to: number
     via: actor.via,
     tool: actor.tool,
   };
+}
+
+/** A report that was made elsewhere may have asked the audit log itself. */
+function isNamedByReport(finding: Finding): boolean {
+  const resource = resourceOf({ ...finding, actor: null });
+  return Boolean((resource.changes[0] ?? resource).actor);
 }
 
 export function isMadeInCloud({ status, cause }: Pick<Finding, "status" | "cause">): boolean {
@@ -82,7 +89,7 @@ export async function attribute(tx: Tx, scan: Scan, { news, pending }: Answer): 
         data: { actor: toJson(actor), actorDueAt: null },
         select: { id: true },
       });
-    } else if ((finding.actor as CloudActor | null)?.via) {
+    } else if ((finding.actor as CloudActor | null)?.via && !isNamedByReport(finding)) {
       // It names whoever made the change before this one.
       await tx.finding.update({ where: { id }, data: { actor: {} }, select: { id: true } });
     }
