@@ -13,6 +13,7 @@ import {
   indexesOf,
   isWhole,
   keyFor,
+  memberAt,
   rewriteAt,
   setTo,
   under,
@@ -39,7 +40,7 @@ export function* waysThrough(expression: Expression, place: Place, aim: Aim): Wa
     case "variable":
     case "attribute":
     case "index": {
-      const ways = [...throughTraversal(expression, place, aim)];
+      const ways = [...throughTraversal(expression, place, aim), ...throughChoice(expression, place, aim)];
       yield* ways;
       return yield* overriding(expression, place, aim, ways.length > 0);
     }
@@ -118,6 +119,19 @@ function throughTraversal(expression: Expression, place: Place, aim: Aim): Ways 
   return throughTraversal(expression.target, place, under([step], aim));
 }
 
+/** In `aws_lb_target_group.this[var.key].arn`, another key may give the value. */
+function* throughChoice(expression: Expression, place: Place, aim: Aim): Ways {
+  if (expression.type !== "attribute" || expression.target.type !== "index" || !isWhole(aim)) return;
+  const { target, key } = expression.target;
+  const root = target.type === "attribute" && target.target.type === "variable" ? target.target.name : "var";
+  const instances = /^(var|local|each)$/.test(root) || isConstant(key) ? undefined : valueOf(target, place);
+  if (!instances || !(isSequence(instances) || isMapping(instances))) return;
+  for (const [name, instance] of pairsOf(instances)) {
+    const held = memberAt(instance, expression.name);
+    if (held && toJson(held) === aim.value) yield* waysThrough(key, place, setTo(toJson(name), aim));
+  }
+}
+
 function* throughConditional(
   { condition, then, otherwise }: ExpressionOf<"conditional">,
   place: Place,
@@ -126,10 +140,11 @@ function* throughConditional(
   const test = toJson(valueOf(condition, place));
   const branches = [[true, then] as const, [false, otherwise] as const];
   if (test === false) branches.reverse();
-  for (const [outcome, branch] of branches) {
-    if (outcome !== test && grants(valueOf(branch, place), aim))
-      yield* waysThrough(condition, place, setTo(outcome, aim));
-  }
+  const flips = branches.flatMap(([outcome, branch]) =>
+    outcome !== test && grants(valueOf(branch, place), aim) ? [...waysThrough(condition, place, setTo(outcome, aim))] : [],
+  );
+  // A switch is how a block comes and goes. For a plain value, it may mean more than this, as `var.is_production` does.
+  if (!isWhole(aim)) yield* flips;
   for (const [outcome, branch] of branches) {
     // The other branch is taken once its value is set, as in `var.x != null ? var.x : []`, or with a switch.
     const ways = outcome !== test && test !== null && isConstant(branch) ? [] : [...waysThrough(branch, place, aim)];
@@ -138,6 +153,7 @@ function* throughConditional(
     const [flip] = waysThrough(condition, place, setTo(outcome, aim));
     if (flip) yield* ways.map((way) => [...flip, ...way]);
   }
+  if (isWhole(aim)) yield* flips;
 }
 
 /** Whether a branch already is what is sought. */

@@ -40,7 +40,7 @@ async function open(files: Record<string, string>, address = "x_thing.it", optio
   const { path } = await tempRepository(files);
   const fetchModule = async () => ({ tree: memoryTree({ "main.tf": files["remote/module.txt"]! }), dir: "." });
   const code = { ...(await openLocalCode(`${path}/app`))!, fetchModule, ...options };
-  const state = stateOf({ [address]: {}, "aws_subnet.b": { id: SUBNET, arn: "arn:aws:ec2:r:1:subnet/b" } });
+  const state = stateOf({ [address]: {}, 'aws_subnet.all["a"]': { id: "first" }, 'aws_subnet.all["b"]': { id: "second" }, "aws_subnet.b": { id: SUBNET, arn: "arn:aws:ec2:r:1:subnet/b" } });
   const planning: any = { state, stack: { name: "app", neighbours: async () => [] } };
   const subject = { planning, code, instance: state.instances.get(address as never)! };
   return async (wanted: object, onto: Record<string, string> = {}) => {
@@ -207,6 +207,13 @@ test("an id becomes a reference, but not in a variable file", async () => {
     "app/terraform.tfvars": 's = "old"\n',
   });
   expect(await accept({ subnet_id: SUBNET })).toEqual({ "app/terraform.tfvars": `s = "${SUBNET}"\n` });
+});
+
+test("a choice among resources takes another key, and a choice between literals keeps its condition", async () => {
+  const subnets = 'resource "aws_subnet" "all" { for_each = toset(["a", "b"]) }\nlocals {\n  key = "a"\n  big = true\n}\n';
+  const code = it("subnet_id = aws_subnet.all[local.key].id\n  size      = local.big ? 30 : 7") + subnets;
+  const wanted = { subnet_id: "second", size: 7 };
+  await expectEdit({ "app/main.tf": code }, "x_thing.it", wanted, 'key = "a"', 'key = "b"', "30", "7");
 });
 
 test("a default is overridden in the stack's own variable file", async () => {
