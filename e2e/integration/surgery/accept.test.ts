@@ -166,7 +166,9 @@ test("a group that lost its last rule still says that it has none, and can gain 
 
 test("no block is added beside rules that other resources own", async () => {
   await ec2.authorizeSecurityGroupIngress(permission("shared", 22, "0.0.0.0/0"));
-  expect((await cli.tryPlan("accept", "aws_security_group.shared")).stderr).toContain("that other resources own");
+  const { patch } = await readPlan((await cli.plan("accept", "aws_security_group.shared")).file);
+  expect(patch).toMatch(/^\+resource "aws_\w*security_group_\w*rule"/m);
+  expect(patch).not.toContain("ingress {");
 });
 
 test("a first route is added", async () => {
@@ -178,7 +180,7 @@ test("a first route is added", async () => {
   });
   await accept("aws_route_table.it");
   expect(await text("main.tf")).toContain(
-    '  route {\n    cidr_block = "0.0.0.0/0"\n    gateway_id = aws_internet_gateway.it.id\n  }',
+    '  destination_cidr_block = "0.0.0.0/0"\n  gateway_id             = aws_internet_gateway.it.id\n}',
   );
 });
 
@@ -236,8 +238,8 @@ test("the nested blocks of a type that only the provider knows are changed and a
   );
 });
 
-test("Terraform then plans no change", async () => {
-  expect(await pending(terraform)).toEqual([]);
+test("Terraform then plans that route's import, and no change", async () => {
+  expect(await pending(terraform)).toEqual(["import no-op aws_route.it_default"]);
 });
 
 test("for a stack deployed from a tag, the branch starts from the development branch", async () => {
