@@ -40,7 +40,11 @@ async function open(files: Record<string, string>, address = "x_thing.it", optio
   const { path } = await tempRepository(files);
   const fetchModule = async () => ({ tree: memoryTree({ "main.tf": files["remote/module.txt"]! }), dir: "." });
   const code = { ...(await openLocalCode(`${path}/app`))!, fetchModule, ...options };
-  const state = stateOf({ [address]: {}, 'aws_subnet.all["a"]': { id: "first" }, 'aws_subnet.all["b"]': { id: "second" }, "aws_subnet.b": { id: SUBNET, arn: "arn:aws:ec2:r:1:subnet/b" } });
+  const state = stateOf({ [address]: {}, "aws_subnet.b": { id: SUBNET, arn: "arn:aws:ec2:r:1:subnet/b" } });
+  for (const [key, id] of Object.entries({ a: "first", b: "second" })) {
+    const keyed: any = { ...state.instances.get("aws_subnet.b" as never), address: `aws_subnet.all["${key}"]` };
+    state.instances.set(keyed.address, { ...keyed, attributes: { id } });
+  }
   const planning: any = { state, stack: { name: "app", neighbours: async () => [] } };
   const subject = { planning, code, instance: state.instances.get(address as never)! };
   return async (wanted: object, onto: Record<string, string> = {}) => {
