@@ -106,6 +106,20 @@ test("a route's old target goes with the new one, although no provider says that
   expect(subjects[0]!.changes.map(({ field }) => field)).toEqual(["gateway_id", "nat_gateway_id"]);
 });
 
+test("a resource that falls back on the edited input keeps its value through an input of its own", async () => {
+  const other = logs("coalesce(var.other, var.days)").replace('"it"', '"other"');
+  const { edited, shared } = await accept(
+    {
+      "app/main.tf": 'module "m" {\n  source = "./m"\n}\n',
+      "app/m/main.tf": `variable "days" { default = 14 }\nvariable "other" { default = null }\n${logs("var.days")}${other}`,
+    },
+    { [`module.m.${LOGS}`]: { retention_in_days: 14 }, "module.m.aws_cloudwatch_log_group.other": {} },
+    { retention_in_days: 90 },
+  );
+  expect(edited).toEqual({ "app/main.tf": 'module "m" {\n  source = "./m"\n  days   = 90\n  other  = 14\n}\n' });
+  expect(shared).toEqual([]);
+});
+
 test("a value that a variable's validation forbids is refused", async () => {
   const rule = '  validation {\n    condition     = var.days < 30\n    error_message = "Too long."\n  }\n';
   const files = {

@@ -141,7 +141,9 @@ function* throughConditional(
   const branches = [[true, then] as const, [false, otherwise] as const];
   if (test === false) branches.reverse();
   const flips = branches.flatMap(([outcome, branch]) =>
-    outcome !== test && grants(valueOf(branch, place), aim) ? [...waysThrough(condition, place, setTo(outcome, aim))] : [],
+    outcome !== test && grants(valueOf(branch, place), aim)
+      ? [...waysThrough(condition, place, setTo(outcome, aim))]
+      : [],
   );
   // A switch is how a block comes and goes. For a plain value, it may mean more than this, as `var.is_production` does.
   if (!isWhole(aim)) yield* flips;

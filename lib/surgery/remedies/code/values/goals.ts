@@ -14,7 +14,7 @@ import { declaredConfig } from "../../../../readers/provider/declared-config";
 import { settableValues } from "../../../../readers/provider/schema-values";
 import type { ComparedResource } from "../../../../scan/types";
 import { secretLooking } from "../../../plan/secret-values";
-import { changesBetween, fieldOf, holding, isMerged, valueAtPath } from "../../../plan/value-changes";
+import { changesBetween, fieldOf, holding, isMerged, valueAtPath, type ValueChange } from "../../../plan/value-changes";
 import type { Failure } from "../proof/refusal";
 import { wantedBlocks } from "./rule-blocks";
 import { Spellings } from "./spellings";
@@ -112,7 +112,7 @@ function fieldGoal({ subject, instance }: ComparedResource, difference: Differen
 
 /** Each argument becomes what the provider plans for it, but with the live values of the chosen fields. */
 function plannedGoals(
-  { plan, subject, result }: ComparedResource,
+  { plan, subject, result, differences }: ComparedResource,
   chosen: Difference[],
   secrets: string[],
   schema: BlockSchema,
@@ -124,24 +124,21 @@ function plannedGoals(
     overlapsAny(path, plan!.sensitivePaths) ||
     secretLooking(result.type, { [fieldName(path)]: value }, secrets).length > 0;
   const changes = changesBetween(schema, planned, live, plan!.unknownPaths).filter((one) => !isMerged(one));
-  const owners = (change: (typeof changes)[number]): Difference[] =>
+  const owners = (change: ValueChange): Difference[] =>
     chosen.filter((difference) => isSameField(subject!.kind, difference, { field: fieldOf(change) }));
   const held = changes.filter((change) => owners(change).length > 0);
-  const wanted = holding(
-    planned,
-    live,
-    held,
-    changes.filter((change) => !held.includes(change)),
-  );
-  // Such as the key beside a bucket's new kind of encryption, which the provider takes from the cloud without a word.
-  const moved = changesBetween(schema, state, live)
-    .filter(
-      ({ path, from, to }) =>
-        !from && typeof to === "string" && valueAtPath(planned, path) === to && !isSecret(path, to),
-    )
-    .map(fieldOf);
-  const spellings = new Spellings(plan!.own!.config as JsonObject, planned, plan!.unknownPaths, moved);
   const names = [...new Set(held.map(({ path }) => path[0]!))];
+  const free = changes.filter((change) => !held.includes(change));
+  const isReported = (change: ValueChange): boolean =>
+    differences.some((difference) => isSameField(subject!.kind, difference, { field: fieldOf(change) }));
+  // Such as the key beside a bucket's new kind of encryption, which the provider takes from the cloud without a word.
+  const moved = changesBetween(schema, state, live).filter((change) => {
+    const { path, from, to } = change;
+    const isLeftAlone = owners(change).length === 0 && isReported(change);
+    return names.includes(path[0]!) && !from && typeof to === "string" && !isLeftAlone && !isSecret(path, to);
+  });
+  const wanted = holding(planned, live, [...held, ...moved], free);
+  const spellings = new Spellings(plan!.own!.config as JsonObject, planned, plan!.unknownPaths, moved.map(fieldOf));
   return names.map((name) => ({
     fields: [
       ...new Set(

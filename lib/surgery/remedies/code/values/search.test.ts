@@ -214,7 +214,8 @@ test("an id becomes a reference, but not in a variable file", async () => {
 });
 
 test("a choice among resources takes another key, and a choice between literals keeps its condition", async () => {
-  const subnets = 'resource "aws_subnet" "all" { for_each = toset(["a", "b"]) }\nlocals {\n  key = "a"\n  big = true\n}\n';
+  const subnets =
+    'resource "aws_subnet" "all" { for_each = toset(["a", "b"]) }\nlocals {\n  key = "a"\n  big = true\n}\n';
   const code = it("subnet_id = aws_subnet.all[local.key].id\n  size      = local.big ? 30 : 7") + subnets;
   const wanted = { subnet_id: "second", size: 7 };
   await expectEdit({ "app/main.tf": code }, "x_thing.it", wanted, 'key = "a"', 'key = "b"', "30", "7");

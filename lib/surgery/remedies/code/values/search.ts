@@ -7,6 +7,7 @@ import type { Rewrite, Way } from "../../../../code/hcl/rewrite";
 import type { DeclaredBody, Evaluation, ValuePath } from "../../../../code/hcl/types";
 import { evaluateCode } from "../../../../stack/evaluate";
 import type { StackCode } from "../../../../stack/types";
+import type { InstanceAddress } from "../../../../terraform/address";
 import type { StateInstance } from "../../../../terraform/state";
 import type { Planning } from "../../../plan/planning";
 import type { CodeChange } from "../change";
@@ -15,9 +16,10 @@ import { effectsElsewhere, instanceEffects } from "../shared-effects";
 import { withReferences, written } from "../write/live-value";
 import { referencesAt } from "../write/references";
 import { stuckAt } from "./stuck";
-import { distanceOf, type Goal, type Step } from "./step";
+import { distanceOf, stepOf, type Goal, type Step } from "./step";
 
 const MAX_WAYS = 40;
+const MAX_SPARED = 3;
 
 export interface Subject {
   planning: Planning;
@@ -97,9 +99,38 @@ async function take(
       error ??= cause.message;
     }
   }
-  return (
-    least?.trial ?? stuckAt(step, referencesAt(from.evaluation, planning.state, { module: "", feeds: instance }), error)
-  );
+  if (least) return (await sparingOthers(subject, from, least.trial)) ?? least.trial;
+  return stuckAt(step, referencesAt(from.evaluation, planning.state, { module: "", feeds: instance }), error);
+}
+
+/** A module may use one input as the fallback of another, as for a queue's dead letters. That other one is then pinned. */
+async function sparingOthers(subject: Subject, from: Version, trial: Version): Promise<Version | undefined> {
+  const { planning, instance } = subject;
+  const changedSince = (before: Version, after: Version) => instanceEffects(before.evaluation, after.evaluation);
+  const { address: own } = declaredIn(from.evaluation.find(instance.address))!;
+  const others = changedSince(from, trial).filter(({ address }) => address !== own);
+  if (others.length > MAX_SPARED || trial.made.slice(from.made.length).some(({ isInModule }) => isInModule))
+    return undefined;
+  let version = trial;
+  for (const { address, fields } of others) {
+    const stored = planning.state.instances.get(address as InstanceAddress);
+    for (const name of fields) {
+      const was = from.evaluation.resources.get(address)!.get([name]);
+      const value = was.status === "known" ? was.value : stored?.attributes[name];
+      if (!stored || was.sensitive || was.status === "unknown" || !["number", "boolean"].includes(typeof value))
+        return undefined;
+      const body = version.evaluation.resources.get(address)!;
+      const step = stepOf(body, { path: [name], value: value! });
+      const way = body.ways!(step.options[0]!.wish).find(([first]) => first!.action === "set" && !first!.isInModule);
+      if (!way || !(way[0]!.range.file in version.change.originals)) return undefined;
+      const pinned = await versionOf(planning, await rewrite(subject, version, step, way), [...version.made, ...way]);
+      const now = pinned.evaluation.resources.get(address)?.get([name]);
+      if (now?.status !== "known" || now.value !== value) return undefined;
+      if (changedSince(version, pinned).some((effect) => effect.address !== address)) return undefined;
+      version = pinned;
+    }
+  }
+  return version;
 }
 
 function filesOf(way: Way): Set<string> {

@@ -21,7 +21,7 @@ export class Spellings {
     unknownPaths: ValuePath[],
     private readonly moved: string[] = [],
   ) {
-    this.leftToCloud = new Set(unknownPaths.map(fieldName));
+    this.leftToCloud = new Set(unknownPaths.map(fieldName).filter((name) => !moved.includes(name)));
     this.learn([], config, planned);
   }
 
