@@ -344,6 +344,9 @@ test("after a revert, two accepts and two adoptions, both binaries plan the impo
     const { file } = await cli.plan("adopt", crn, ...(crn === crns[0] ? ["--quick"] : []));
     if (crn === crns[0]) for (const step of BRANCH_STEPS) await cli.killAt(step, file);
     await cli.apply(file);
+    expect((await cli.tryPlan("adopt", crn, "--quick")).stderr).toMatch(
+      /The branch suture\/adopt-\S+ already adopts it/,
+    );
     await merge(file);
   }
   expect(await text("prod/aws_s3_bucket_hand_made.tf")).not.toContain("typed-into-a-tag");

@@ -98,11 +98,9 @@ test("listing gives what reading by id gives", () => {
   for (const { byId, byListing } of listed) expect.soft(comparable(byListing)).toEqual(comparable(byId));
 });
 
-test("Terraform plans an import and no change for what Adopt writes", async () => {
-  // moto leaves out a NAT gateway's availability mode, without which the provider cannot import it. The other two have
-  // a test of their own.
-  const beyondMoto = ["aws_nat_gateway", "aws_cloudfront_distribution", "aws_ecs_service"];
-  const code = adoptionCode(clean.filter(({ result }) => !beyondMoto.includes(result.type)));
+test("Terraform plans an import and no change for what Adopt writes with no provider", async () => {
+  // moto leaves out a NAT gateway's availability mode, without which the provider cannot import it.
+  const code = adoptionCode(clean.filter(({ result }) => result.type !== "aws_nat_gateway"));
   expect(code).not.toContain("planted");
   const adopting = terraformIn(await tempFolder({ "main.tf": code }), { env: { ...moto.env, ...bridge.env } });
   await adopting.init();

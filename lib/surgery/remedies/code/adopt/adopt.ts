@@ -121,8 +121,11 @@ async function describe(
 ): Promise<Draft> {
   const resources = files.flatMap((file) => file.resources);
   const first = resources[0]!.address;
+  // A stored plan is checked by drafting it again, so the words for a lone resource with no provider must stay.
   const lines = files.map(({ adopted: { crn, live }, file }) =>
-    live ? `${adoptionLine(crn)} It goes in ${file}.` : `${adoptionLine(crn)} Terraform's next apply imports it.`,
+    live || files.length > 1
+      ? `${adoptionLine(crn)} It goes in ${file}.`
+      : `${adoptionLine(crn)} Terraform's next apply imports it.`,
   );
   const draft = await codeDraft(planning, code, {
     change,

@@ -131,6 +131,8 @@ async function write(
   omit: string[] = [],
 ): Promise<NewResource> {
   const { schema, object } = imported;
+  if (secrets.some((secret) => importId.includes(secret)))
+    throw new UserError("The id that imports it holds a secret, and Suture never writes a secret into code.");
   const isRegional = cloudModule(located.parts.cloud).regionVariable && !schema.attributes.region?.required;
   const options = { secrets, omit: isRegional ? [...omit, "region"] : omit, given: region ? { region } : undefined };
   const { config, secret, unkept, standIns, verbatim, gainedTags } = await minimalConfig(provider, imported, options);

@@ -15,8 +15,6 @@ export interface AdoptedFile {
 
 const slug = (text: string): string =>
   text
-    .normalize("NFD")
-    .replace(/\p{M}/gu, "")
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "_")
     .replace(/^_|_$/g, "")

@@ -59,9 +59,10 @@ async function adoptionInGit({ planning, code }: Patched, crn: string): Promise<
     if (await findBranch(repository, await planning.stack.branchTarget(), branch))
       return `The branch ${branch} already adopts it. Merge that branch, or delete it.`;
   }
-  for (const line of await search("--format=%B", tree.commit!)) {
-    const file = line.startsWith(adoptionLine(crn)) && / It goes in (.+)\.$/.exec(line)?.[1];
-    if (file && /^import \{/m.test(readText(tree, file) ?? "")) return `${file} already imports it.`;
+  for (const commit of await search("--format=%H", tree.commit!)) {
+    const line = (await search("--format=%B", "--no-walk", commit)).find((one) => one.startsWith(adoptionLine(crn)));
+    const file = / It goes in (.+)\.$/.exec(line ?? "")?.[1] ?? (await repository.changedFiles(commit))[0]?.after;
+    if (line && file && /^import \{/m.test(readText(tree, file) ?? "")) return `${file} already imports it.`;
   }
   return undefined;
 }
