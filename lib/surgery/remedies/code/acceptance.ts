@@ -3,6 +3,7 @@ import { parentOfType } from "../../../clouds";
 import { printName, printValue } from "../../../code/hcl/edit/print";
 import { isBlank } from "../../../drift/attributes";
 import type { Difference } from "../../../drift/difference";
+import { findField } from "../../../drift/field-values";
 import type { ComparedResource } from "../../../scan/types";
 import type { StackCode } from "../../../stack/types";
 import type { InstanceAddress } from "../../../terraform/address";
@@ -74,7 +75,7 @@ export class Acceptance {
       if (planned !== resource) continue;
       this.stuck = outcome.stuck;
       for (const difference of values.filter(({ field }) => !outcome.moved.has(field)))
-        this.failures.set(difference, outcome.stuck.get(difference.field) ?? unwritable(difference));
+        this.failures.set(difference, outcome.stuck.get(difference.field) ?? unwritable(resource, difference));
     }
     for (const difference of chosen) {
       const stray = strayOf(resource, difference);
@@ -118,7 +119,10 @@ export class Acceptance {
     const { chosen } = this.choose();
     const named = chosen.filter(({ field }) => (left ? left.includes(field) : why.includes(rootOf(field))));
     for (const difference of named.length > 0 ? named : chosen) {
-      const own = this.stuck.get(difference.field) ?? { ...failure, write: unwritable(difference).write };
+      const own = this.stuck.get(difference.field) ?? {
+        ...failure,
+        write: unwritable(this.resource, difference).write,
+      };
       this.failures.set(difference, own);
     }
     this.corrections = [];
@@ -162,11 +166,18 @@ function refusalOf(resource: ComparedResource, difference: Difference): Failure 
   if (watched?.name === field) return { why: watched.instead };
   if (sensitive) return { why: "it is secret, and Suture never writes a secret into code", at: trace?.().source };
   if (!declaredUnknown && trace) return undefined;
-  return { ...unwritable(difference), why: `its declared value is unknown (${declaredUnknown ?? "there is no code"})` };
+  return {
+    ...unwritable(resource, difference),
+    why: `its declared value is unknown (${declaredUnknown ?? "there is no code"})`,
+  };
 }
 
-function unwritable({ field, live, trace }: Difference): Failure {
-  const isPlain = live !== null && (typeof live !== "object" || (Array.isArray(live) && !live.some(isObject)));
+function unwritable({ subject, result }: ComparedResource, { field, live, trace }: Difference): Failure {
+  const advice = parentOfType(result.type)?.parts.find(({ name }) => name === field)?.declare;
+  if (typeof advice === "string") return { why: advice, at: trace?.().source };
+  const isReshaped = subject && findField(subject.kind, field)?.field.reshaped;
+  const isPlain =
+    !isReshaped && live !== null && (typeof live !== "object" || (Array.isArray(live) && !live.some(isObject)));
   const name = /^(tags|labels)\./.test(field) ? field.slice(field.indexOf(".") + 1) : field.split(".").at(-1)!;
   const write = isPlain ? `${printName(name)} = ${printValue(written(live, name))}` : undefined;
   return { why: "no argument in the code gives it", at: trace?.().source, write };
