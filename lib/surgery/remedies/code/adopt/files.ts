@@ -13,7 +13,7 @@ export interface AdoptedFile {
   resources: (NewResource & { address: string })[];
 }
 
-const slug = (text: string): string =>
+export const slug = (text: string): string =>
   text
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, "_")
@@ -49,18 +49,30 @@ export function nameFiles({ planning: { state }, code, evaluation }: Patched, al
   });
 }
 
+interface Printed extends Pick<NewResource, "type" | "importId" | "blocks"> {
+  name: string;
+  body: Arguments;
+  provider?: string;
+  ignoreChanges?: string[];
+}
+
+/** An import block, and the resource that it fills. */
+export function printImported({ type, name, importId, body, blocks, provider, ignoreChanges = [] }: Printed): string {
+  const lines = printBlock("resource", [type, name], body, blocks).trimEnd().replace(/\{\}$/, "{\n}").split("\n");
+  if (provider) lines.splice(1, 0, `  provider = ${provider}`, "");
+  if (ignoreChanges.length > 0)
+    lines.splice(-1, 0, "", "  lifecycle {", `    ignore_changes = [${ignoreChanges.join(", ")}]`, "  }");
+  return `import {\n  to = ${type}.${name}\n  id = ${printValue(importId)}\n}\n\n${lines.join("\n")}\n`;
+}
+
 export function printFile({ adopted, resources }: AdoptedFile, referencesOf: (address: string) => References): string {
   const provider = adopted.providerKey.includes(".") ? adopted.providerKey : undefined;
   const texts = resources.map(({ type, address, importId, body, blocks, ignoreChanges, parent }) => {
     const own = body(referencesOf(address));
     const link: Arguments = parent ? { [parent[0]]: reference(`${resources[0]!.address}.${parent[1]}`) } : {};
     const first = { ...(parent && "region" in own && { region: own.region! }), ...link };
-    const block = printBlock("resource", [type, address.slice(type.length + 1)], { ...first, ...own, ...link }, blocks);
-    const lines = block.trimEnd().replace(/\{\}$/, "{\n}").split("\n");
-    if (provider) lines.splice(1, 0, `  provider = ${provider}`, "");
-    if (ignoreChanges.length > 0)
-      lines.splice(-1, 0, "", "  lifecycle {", `    ignore_changes = [${ignoreChanges.join(", ")}]`, "  }");
-    return `import {\n  to = ${address}\n  id = ${printValue(importId)}\n}\n\n${lines.join("\n")}\n`;
+    const name = address.slice(type.length + 1);
+    return printImported({ type, name, importId, provider, blocks, ignoreChanges, body: { ...first, ...own, ...link } });
   });
   return texts.join("\n");
 }

@@ -1,17 +1,18 @@
 /** Accepts a stray part by writing it as a resource of its own, with the block that imports it. */
-import type { JsonObject } from "../../../../base/json";
 import { isUserError, UserError } from "../../../../base/user-error";
 import type { PartResource } from "../../../../clouds";
-import { printBlock, reference, type Arguments } from "../../../../code/hcl/edit/print";
+import type { Arguments } from "../../../../code/hcl/edit/print";
 import type { Evaluation } from "../../../../code/hcl/types";
 import { type Attributes, text } from "../../../../drift/attributes";
 import type { Difference } from "../../../../drift/difference";
-import { plainValues } from "../../../../readers/provider/schema-values";
 import { evaluateCode } from "../../../../stack/evaluate";
 import type { StackCode } from "../../../../stack/types";
 import { parseAddress } from "../../../../terraform/address";
 import { secretsOf } from "../../../../terraform/state-secrets";
 import type { Planning } from "../../../plan/planning";
+import { rejectExplained } from "../adopt/by-provider";
+import { printImported, slug } from "../adopt/files";
+import { importResource, minimalConfig } from "../adopt/minimal-config";
 import { CodeChange } from "../change";
 import { checkImports, type Patched, withProviderOf } from "../proof/provider-checks";
 import type { Failure } from "../proof/refusal";
@@ -153,13 +154,14 @@ async function readDetails({ resource, instance, part }: Stray, { read }: Style)
 
 async function readArguments(patched: Patched, { instance }: Stray, type: string, id: string): Promise<Arguments> {
   const references = referencesAt(patched.evaluation, patched.planning.state, { module: "" });
+  const secrets = secretsOf(patched.planning.state);
   const body = await withProviderOf(patched, instance, async ({ provider }) => {
-    const stub = await provider.import(type, { id });
-    const object = stub && (await provider.read(stub));
-    if (!object) throw new UserError(`the provider finds no ${type} with the id ${id}`);
-    const schema = (await provider.schema(type))!;
-    const { id: _, region: __, ...values } = plainValues(schema, object.value) as JsonObject;
-    return writtenBody(schema, values, references);
+    const imported = await importResource(provider, type, { id }).catch(rejectExplained(secrets));
+    if (!imported) throw new UserError(`the provider finds no ${type} with the id ${id}`);
+    const least = await minimalConfig(provider, imported, { secrets, omit: ["region"] }).catch(rejectExplained(secrets));
+    if (least.secret.length + least.unkept.length > 0) throw new UserError(SECRET);
+    const verbatim = least.verbatim.map((name) => [name, least.config[name]!] as const);
+    return { ...writtenBody(imported.schema, least.config, references), ...Object.fromEntries(verbatim) };
   });
   if (body) return body;
   throw new UserError(`only the provider can read all of it. Accept it with a full scan, or import ${id} as a ${type}`);
@@ -175,11 +177,7 @@ function printResources(resources: NewResource[], stray: Stray, { imports, resou
       let name = stem;
       for (let count = 2; taken.has(`${type}.${name}`); count++) name = `${stem}_${count}`;
       taken.add(`${type}.${name}`);
-      const resource = printBlock("resource", [type, name], body, blocks);
-      return [
-        printBlock("import", [], { to: reference(`${type}.${name}`), id: importId }),
-        provider ? resource.replace("\n", () => `\n  provider = ${provider}\n\n`) : resource,
-      ].join("\n");
+      return printImported({ type, name, importId, provider, blocks, body });
     })
     .join("\n");
 }
@@ -190,13 +188,6 @@ function nameOf({ declared }: Stray, label = ""): string {
   const own = module.length > 0 && /^(this|main|default)(_|$)/.test(name) ? [] : [name];
   const keys = [...module.flatMap((step) => [step.name, step.key]), ...own, key];
   const words = [...keys.filter((word) => word !== 0).map(text), label.replace(/([a-z])([A-Z])/g, "$1 $2")];
-  const joined = (
-    words
-      .join(" ")
-      .toLowerCase()
-      .match(/[a-z\d]+/g) ?? []
-  )
-    .join("_")
-    .slice(0, 64);
+  const joined = slug(words.join(" "));
   return /^[a-z]/.test(joined) ? joined : `part_${joined}`;
 }
