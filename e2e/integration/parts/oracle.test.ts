@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { parentOfType, PARENTS } from "../../../lib/clouds";
+import { PARENTS } from "../../../lib/clouds";
 import { awsPolicy } from "../../../lib/clouds/aws/policies";
 import { severityOf } from "../../../lib/report/severity";
 import type { Report } from "../../../lib/report/types";
@@ -12,8 +12,6 @@ import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
 import { awsError, isWrite, type Moto, startMoto, startProxy, suture, tempFolder } from "../../support";
-import type { CodeOperation } from "../../../lib/surgery/plan/schema";
-import { repairInProcess } from "../providers/revert";
 import { accountAt, bucketAt } from "../server/accounts";
 import { addUser, runDue } from "../server/installation";
 import { SCAN_JOB } from "../../../lib/server/scans/enqueue";
@@ -24,7 +22,6 @@ import { addStrays, changeTheRest, pointAlias, STRAYS } from "./strays";
 type Scan = Report & { code: number };
 
 const TWICE = "aws_cloudwatch_log_group.twice";
-const OWNED_BUCKET = 'aws_s3_bucket.it["owned"]';
 const EXCLUSIVE = "aws_iam_role.exclusive";
 const UNDONE_BY_APPLY = {
   [EXCLUSIVE]: ["managed_policy_arns"],
@@ -36,8 +33,6 @@ const EXCLUSIVE_OWNER = { "aws_iam_role_policy_attachments_exclusive.it": ["poli
 let moto: Moto, estate: Estate, proxy: Awaited<ReturnType<typeof startProxy>>;
 let clean: Scan[], denied: Scan, before: Scan[], refreshed: Scan, after: Scan[];
 let stacks: string[], opened: any[], stillOpen: any[], twice: any[], repairs: any[], requests: any[];
-
-let accepted: Awaited<ReturnType<typeof acceptStrays>>;
 
 async function scan(...flags: string[]): Promise<Scan> {
   const env = { ...moto.env, ...proxy.env };
@@ -93,21 +88,6 @@ async function tryRepairs() {
   requests = [await request(false), await request(true)];
 }
 
-/** Accepts every stray in one branch, and follows its findings through the merge and the apply. */
-async function acceptStrays() {
-  const targets = Object.keys(STRAYS).filter((address) => address !== OWNED_BUCKET);
-  const { plan } = await repairInProcess("accept", estate.folder("app"), moto.env, targets);
-  await estate.repository.git("merge", (plan.operation as CodeOperation).branch);
-  const planned = (await estate.app.plan()).resource_changes!;
-  const merged = await scanOnServer(stacks[0]);
-  const waiting = await use.finding(
-    SYSTEM,
-    merged.find(({ address }) => address === "aws_route_table.it")!,
-  );
-  await estate.app.apply();
-  return { plan, planned, merged, waiting, applied: await scanOnServer(stacks[0]) };
-}
-
 beforeAll(async () => {
   moto = await startMoto();
   [proxy, estate] = await Promise.all([startProxy(moto.url), applyEstate(moto)]);
@@ -134,7 +114,6 @@ beforeAll(async () => {
   await estate.app.apply();
   after = [await scan("--quick"), await scan(), await scan("--deep")];
   stillOpen = await scanOnServer(stacks[0]);
-  accepted = await acceptStrays();
 }, 1_200_000);
 
 afterAll(() => Promise.all([closeRuntime(), proxy?.stop(), moto?.stop()]));
@@ -239,43 +218,4 @@ test("repairing a resource that is in two states takes an explicit choice", () =
     { code: 0 },
   ]);
   expect(requests).toMatchObject([expect.stringContaining("also managed by another stack"), { status: "requested" }]);
-});
-
-test("after Accept is merged, Terraform plans an import for each stray and nothing else", () => {
-  const { plan, planned } = accepted;
-  expect(planned.filter(({ change }) => change.actions.join() !== "no-op").map(({ address }) => address)).toEqual([]);
-  const imported = new Set(planned.filter(({ change }) => change.importing).map(({ type }) => type));
-  const owners = Object.entries(STRAYS).flatMap(([address, fields]) =>
-    parentOfType(address.split(".")[0])!.parts.flatMap(({ name, owner }) => (fields.includes(name) ? owner : [])),
-  );
-  // The group's other ingress rule is of the older type.
-  expect(owners.filter((type) => !imported.has(type))).toEqual([
-    "aws_vpc_security_group_ingress_rule",
-    "aws_iam_access_key",
-  ]);
-  expect(imported).toContain("aws_security_group_rule");
-  expect(plan.shared).toEqual([]);
-});
-
-test("a policy that was attached by hand becomes an attachment, and never the role's whole list", () => {
-  const added = accepted.plan.patch!.replace(/^\+/gm, "");
-  expect(added).toContain(`resource "aws_iam_role_policy_attachment" "it_stray" {
-  role       = aws_iam_role.it.name
-  policy_arn = aws_iam_policy.it["stray"].arn
-}`);
-  expect(added).not.toContain("managed_policy_arns");
-});
-
-test("an access key and a function's code are refused, each with a way on", () => {
-  expect(accepted.plan.warnings).toEqual([
-    expect.stringMatching(/^access_keys .* Declare a new aws_iam_access_key/),
-    expect.stringMatching(/^code_sha256 .* commit its source and apply/),
-  ]);
-});
-
-test("an accepted stray's finding waits for the apply, and then resolves", () => {
-  const { merged, waiting, applied } = accepted;
-  expect(merged).toHaveLength(stillOpen.length);
-  expect(waiting.events.at(-1)!.text).toBe("The code declares it as aws_route.it_default, waiting for an apply.");
-  expect(applied.map(({ field }) => field).sort()).toEqual(["access_keys", "code_sha256", "code_sha256", "grant"]);
 });

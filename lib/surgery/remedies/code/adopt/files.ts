@@ -72,7 +72,15 @@ export function printFile({ adopted, resources }: AdoptedFile, referencesOf: (ad
     const link: Arguments = parent ? { [parent[0]]: reference(`${resources[0]!.address}.${parent[1]}`) } : {};
     const first = { ...(parent && "region" in own && { region: own.region! }), ...link };
     const name = address.slice(type.length + 1);
-    return printImported({ type, name, importId, provider, blocks, ignoreChanges, body: { ...first, ...own, ...link } });
+    return printImported({
+      type,
+      name,
+      importId,
+      provider,
+      blocks,
+      ignoreChanges,
+      body: { ...first, ...own, ...link },
+    });
   });
   return texts.join("\n");
 }

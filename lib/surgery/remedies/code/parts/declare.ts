@@ -158,7 +158,9 @@ async function readArguments(patched: Patched, { instance }: Stray, type: string
   const body = await withProviderOf(patched, instance, async ({ provider }) => {
     const imported = await importResource(provider, type, { id }).catch(rejectExplained(secrets));
     if (!imported) throw new UserError(`the provider finds no ${type} with the id ${id}`);
-    const least = await minimalConfig(provider, imported, { secrets, omit: ["region"] }).catch(rejectExplained(secrets));
+    const least = await minimalConfig(provider, imported, { secrets, omit: ["region"] }).catch(
+      rejectExplained(secrets),
+    );
     if (least.secret.length + least.unkept.length > 0) throw new UserError(SECRET);
     const verbatim = least.verbatim.map((name) => [name, least.config[name]!] as const);
     return { ...writtenBody(imported.schema, least.config, references), ...Object.fromEntries(verbatim) };

@@ -208,6 +208,8 @@ function sideEffects(
     return !isChosen(field) && !after.result.compared?.includes(root);
   });
   if (fields.length + unseen.length > 0) return [...new Set([...fields, ...unseen])];
+  // A stray's own resource leaves its parent's arguments, and so its plan, as they were.
+  if (!effect && after.plan?.action === before.plan?.action) return undefined;
   const isReplaced = after.plan?.action === "replace" && before.plan?.action !== "replace";
   const earlier = plannedNames(before).filter((name) => !settled.some(({ field }) => field.split(".")[0] === name));
   const isUnexplained = after.differences.length === 0 && plannedNames(after).some((name) => !earlier.includes(name));
