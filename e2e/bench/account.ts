@@ -9,7 +9,7 @@ import type { Call, Reply } from "../support/proxy";
 import { asCopy, asOriginal, suffixIn } from "./copies";
 import { buildEstate } from "./estate";
 
-const FILE = join(packageRoot(), ".bench", "recording.json");
+const fileOf = (name = "recording") => join(packageRoot(), ".bench", `${name}.json`);
 const DELAY_MS = 50;
 
 interface Recording {
@@ -19,24 +19,24 @@ interface Recording {
 
 export type Account = Awaited<ReturnType<typeof serve>>;
 
-export const isRecorded = () => existsSync(FILE);
+export const isRecorded = (name?: string) => existsSync(fileOf(name));
 
 /** Builds the estate on moto, and keeps the reply to every call that `work` makes. */
-export async function record(work: (account: Account) => Promise<void>): Promise<void> {
+export async function record(work: (account: Account) => Promise<void>, name?: string): Promise<void> {
   const moto = await startMoto();
   try {
     const recording = { vpcId: await buildEstate(moto), replies: {} };
     const account = await serve(recording, moto.url);
     await work(account).finally(account.stop);
-    await mkdir(dirname(FILE), { recursive: true });
-    await writeFile(FILE, JSON.stringify(recording));
+    await mkdir(dirname(fileOf(name)), { recursive: true });
+    await writeFile(fileOf(name), JSON.stringify(recording));
   } finally {
     await moto.stop();
   }
 }
 
-export async function replay(): Promise<Account> {
-  return serve(JSON.parse(await readFile(FILE, "utf8")));
+export async function replay(name?: string): Promise<Account> {
+  return serve(JSON.parse(await readFile(fileOf(name), "utf8")));
 }
 
 function keyOf({ service, action, method, path, headers, body }: Call): string {
@@ -64,6 +64,7 @@ export async function serve({ vpcId, replies }: Recording, emulator?: string) {
   };
   return {
     vpcId,
+    proxy,
     url: proxy.url,
     stop: proxy.stop,
     /** Adds the number of calls that `work` made to its result. */

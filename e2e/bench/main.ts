@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { terraformIn } from "../support";
 import { isRecorded, record, replay } from "./account";
 import { measureEvaluation } from "./evaluation";
+import { measureEvents } from "./events";
 import { type Cost, medians } from "./measure";
 import { measureReview } from "./review";
 import { prepareRuns, type Runs } from "./runs";
@@ -62,7 +63,7 @@ const PARTS: Record<string, (runs: Runs) => Promise<string[]>> = {
   },
 };
 
-const NAMES = [...Object.keys(PARTS), "review"];
+const NAMES = [...Object.keys(PARTS), "review", "events"];
 const chosen = positionals.length > 0 ? positionals : NAMES;
 assert.ok(Number.isInteger(times) && times > 0, "--runs takes a whole number above 0.");
 assert.ok(
@@ -100,8 +101,9 @@ async function measureScans(parts: string[]): Promise<string[]> {
   }
 }
 
-const rows = await measureScans(chosen.filter((part) => part !== "review"));
+const rows = await measureScans(chosen.filter((part) => Object.hasOwn(PARTS, part)));
 if (chosen.includes("review")) rows.push(...(await measureReview(times)));
+if (chosen.includes("events")) rows.push(...(await measureEvents(times, values.record)));
 const { terraform_version } = JSON.parse(await terraformIn(".").exec("version", "-json"));
 console.log(
   `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}, Terraform ${terraform_version}.\n`,

@@ -7,7 +7,7 @@ import { emulatorEnvironment, requireProgram, SUTURE_BIN, tempFolder, terraformI
 import type { Account } from "./account";
 import { type Cost, measureProcess } from "./measure";
 import { commitStacks, type Stack } from "./stacks";
-import { startWorker } from "./worker";
+import { startWorker, type Worker, type WorkerOptions } from "./worker";
 
 /** The rig's short cuts are taken back, so that both programs run as their users have them. */
 const DEFAULTS = {
@@ -66,9 +66,9 @@ export async function prepareRuns(account: Account) {
     },
 
     /** `work` gets a run that scans all of `stacks`, from a worker that has scanned them once. */
-    async withWorker<T>(stacks: Stack[], work: (scanAll: () => Promise<Cost>) => Promise<T>): Promise<T> {
+    async withWorker<T>(stacks: Stack[], work: (scanAll: () => Promise<Cost>, worker: Worker) => Promise<T>, options?: WorkerOptions): Promise<T> {
       const names = stacks.map(({ name }) => name);
-      const worker = await startWorker(account.url, repository, names, settings);
+      const worker = await startWorker(account.url, repository, names, settings, options);
       const scanAll = () =>
         account.counting(async () => {
           const { seconds, scans } = await worker.scan();
@@ -79,7 +79,7 @@ export async function prepareRuns(account: Account) {
         });
       try {
         await scanAll();
-        return await work(scanAll);
+        return await work(scanAll, worker);
       } finally {
         await worker.stop();
       }

@@ -31,3 +31,7 @@ export function atMost(limit: number, work: string, key: keyof Cost, few: Cost, 
   const cells = [work, `${UNITS[key](many[key])}, ${ratio.toFixed(1)}x as much`, "", "", "", ""];
   return rowOf(cells, `at most ${limit}x`, ratio <= limit);
 }
+
+export function countAtMost(limit: number, work: string, count: number, unit: string) {
+  return rowOf([work, `${count} ${unit}`, "", "", "", ""], `at most ${limit}`, count <= limit);
+}

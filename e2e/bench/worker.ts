@@ -9,11 +9,20 @@ import { startWorkerProcess } from "../integration/server/processes";
 import { tempFolder } from "../support";
 import { bucketOf } from "./code";
 
+export type Worker = Awaited<ReturnType<typeof startWorker>>;
+
+export interface WorkerOptions {
+  /** Where the account's events come from. */
+  queueUrl?: string;
+  /** Adds to the database before the worker starts. */
+  prepare?(): Promise<void>;
+}
+
 /** A real `suture worker` on SQLite, with these stacks registered. */
-export async function startWorker(endpoint: string, path: string, names: string[], settings: Record<string, string>) {
+export async function startWorker(endpoint: string, path: string, names: string[], settings: Record<string, string>, { queueUrl, prepare }: WorkerOptions = {}) {
   const env = { ...settings, SUTURE_DATA_DIR: await tempFolder() };
   await openRuntime(readConfig({}, env));
-  await use.saveAccount(SYSTEM, accountAt(endpoint));
+  await use.saveAccount(SYSTEM, accountAt(endpoint, queueUrl));
   const bucket = bucketOf(names[0]!);
   const backend = await use.saveBackend(SYSTEM, bucketAt(endpoint, bucket));
   const config = { remote: { kind: "local" as const, path }, branch: "main" };
@@ -26,6 +35,7 @@ export async function startWorker(endpoint: string, path: string, names: string[
     location: { type: "s3" as const, workspace: "default", bucket, key: `${name}.tfstate` },
   }));
   const { ids } = await use.registerStacks(SYSTEM, { stacks, scan: false });
+  await prepare?.();
   const worker = await startWorkerProcess(env);
 
   return {
@@ -41,6 +51,7 @@ export async function startWorker(endpoint: string, path: string, names: string[
         scans: ids.map((id) => scans.find(({ stackId }) => stackId === id)!),
       };
     },
+    scansStored: () => worker.output().split("scan finished").length - 1,
     async stop() {
       await worker.stop();
       await closeRuntime();

@@ -2,9 +2,9 @@ export const KEY = "planted-secret-access-key";
 const auth = { method: "keys" as const, accessKeyId: "test" };
 const secret = { secretAccessKey: KEY };
 
-export const accountAt = (endpoint: string) => ({
+export const accountAt = (endpoint: string, queueUrl?: string) => ({
   name: "production",
-  config: { cloud: "aws" as const, regions: ["us-east-1"], endpoint, read: auth, write: auth },
+  config: { cloud: "aws" as const, regions: ["us-east-1"], endpoint, read: auth, write: auth, ...(queueUrl && { events: { queueUrl } }) },
   secrets: { read: secret, write: secret },
 });
 

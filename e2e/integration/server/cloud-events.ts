@@ -1,12 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { vi } from "vitest";
 import type { ChangeEvent, EventActor, StateWrite } from "../../../lib/clouds/events";
-import { indexState } from "../../../lib/server/events/name-index";
 import type { Job } from "../../../lib/server/jobs/job";
 import { db } from "../../../lib/server/runtime";
-import { parseState } from "../../../lib/terraform/state";
 import { runDue } from "./installation";
-import { reportOf } from "./reports";
 
 export const DANA: EventActor = {
   person: "dana@example.com",
@@ -37,20 +34,6 @@ export function changeIn(account: string) {
 
 export function stateWrite(bucket: string, key: string): StateWrite {
   return { kind: "state", id: randomUUID(), cloud: "aws", time: new Date().toISOString(), bucket, key };
-}
-
-/** A state that has these attributes, by address. */
-export function stateWith(byAddress: Record<string, object>) {
-  const resources = Object.entries(byAddress).map(([address, attributes]) => {
-    const [type, name] = address.split(".") as [string, string];
-    const provider = `provider["registry.terraform.io/hashicorp/${type.split("_")[0]}"]`;
-    return { mode: "managed", type, name, provider, instances: [{ schema_version: 0, attributes }] };
-  });
-  return { version: 4, terraform_version: "1.9.0", serial: 1, lineage: "first", resources };
-}
-
-export function indexResources(stackId: string, byAddress: Record<string, object>) {
-  return indexState(stackId, parseState(Buffer.from(JSON.stringify(stateWith(byAddress)))), reportOf([]));
 }
 
 /** Moves the date on. Timers stay real. */

@@ -1,20 +1,21 @@
 import { CreateBucketCommand, GetObjectCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { CreateTopicCommand, SetTopicAttributesCommand, SNSClient } from "@aws-sdk/client-sns";
+import { CreateQueueCommand, SendMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { readConfig } from "../../../lib/server/config";
 import { sharedLimiter } from "../../../lib/server/connections/account-sessions";
-import { recordEvents } from "../../../lib/server/events/record";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
 import { type Moto, startMoto, startPostgres, startProxy, tempFolder, terraformIn } from "../../support";
 import type { Call } from "../../support/proxy";
 import { accountAt, bucketAt } from "./accounts";
-import { changeIn, stateWith } from "./cloud-events";
 import { addUser } from "./installation";
 import { registerAll, scansToFinish } from "./onboard";
 import { startWorkerProcess } from "./processes";
 import { startReceiver } from "./receiver";
+import { stateWith } from "./reports";
+import { trailMessage } from "./trail-message";
 
 const STACKS = 6;
 const PATIENCE = { timeout: 120_000, interval: 100 };
@@ -178,7 +179,7 @@ test("SIGTERM lets a running scan finish", async () => {
   expect(await db().scan.findUnique({ where: { id } })).toMatchObject({ status: "succeeded", attempts: 1 });
 });
 
-test("an event whose worker is killed while it reads is answered by another, and told once", async () => {
+test("an event outlives the worker that took its message and the one that read its resource, and is told once", async () => {
   const sns = new SNSClient(moto.config());
   const { TopicArn } = await sns.send(new CreateTopicCommand({ Name: "orders" }));
   const Body = JSON.stringify(stateWith({ "aws_sns_topic.orders": { id: TopicArn, arn: TopicArn, display_name: "" } }));
@@ -193,19 +194,29 @@ test("an event whose worker is killed while it reads is answered by another, and
   await scansToFinish();
 
   await sns.send(new SetTopicAttributesCommand({ TopicArn, AttributeName: "DisplayName", AttributeValue: "Renamed" }));
-  const { held } = holdAnswer(({ action }) => action === "GetTopicAttributes");
-  const event = changeIn("123456789012")("sns:SetTopicAttributes", [TopicArn!]);
-  await Promise.all([recordEvents([event]), recordEvents([event])]);
-  await held;
+  const sqs = new SQSClient(moto.config());
+  const { QueueUrl } = await sqs.send(new CreateQueueCommand({ QueueName: "events", Attributes: { VisibilityTimeout: "2" } }));
+  const MessageBody = trailMessage("123456789012", "sns:SetTopicAttributes", { topicArn: TopicArn });
+  for (const _copy of [1, 2]) await sqs.send(new SendMessageCommand({ QueueUrl, MessageBody }));
+
+  const taking = holdAnswer(({ action }) => action === "ReceiveMessage");
+  const listenTo = (url?: string) => db().account.updateMany({ data: { config: accountAt(proxy.url, url).config } });
+  await listenTo(QueueUrl);
+  onTestFinished(async () => void (await listenTo()));
+  await taking.held;
+  const reading = holdAnswer(({ action }) => action === "GetTopicAttributes");
+  const { key } = await db().lease.findFirstOrThrow({ where: { key: { startsWith: "queue:" } } });
+  await (await workerHolding(key)).stop("SIGKILL");
+  await reading.held;
   await (await workerHolding(`scan:${id}`)).stop("SIGKILL");
   await vi.waitUntil(() => db().delivery.count({ where: { status: "sent" } }), PATIENCE);
 
   expect(await db().finding.findMany({ where: { stackId: id } })).toMatchObject([
-    { actor: { name: "dana@example.com" } },
+    { actor: { name: "dana" } },
   ]);
   expect(await db().reread.findMany()).toMatchObject([{ dueAt: null, since: null }]);
-  expect([await db().delivery.count(), receiver.received.length]).toEqual([1, 1]);
-  expect(receiver.received[0]!.body).toContain("dana@example.com");
+  expect([await db().stackEvent.count(), await db().delivery.count(), receiver.received.length]).toEqual([1, 1, 1]);
+  expect(receiver.received[0]!.body).toContain("dana");
 });
 
 test("a limit on calls is shared by every worker's limiter", async () => {

@@ -3,9 +3,9 @@ import type { ChangeEvent } from "../../../lib/clouds/events";
 import { matchEvents } from "../../../lib/server/events/match";
 import { recordEvents } from "../../../lib/server/events/record";
 import { db } from "../../../lib/server/runtime";
-import { changeIn, DANA, indexResources } from "./cloud-events";
+import { changeIn, DANA } from "./cloud-events";
 import { everythingStored, onEachDatabase } from "./installation";
-import { ACCOUNT, addStack } from "./reports";
+import { ACCOUNT, addStack, indexResources } from "./reports";
 
 const change = changeIn(ACCOUNT);
 const arn = (service: string, resource: string, region = "us-east-1") =>

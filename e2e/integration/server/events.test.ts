@@ -2,6 +2,7 @@ import { cpSync, writeFileSync } from "node:fs";
 import { AuthorizeSecurityGroupIngressCommand, EC2Client } from "@aws-sdk/client-ec2";
 import { CreateBucketCommand, DeleteObjectCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { DeleteTopicCommand, SetTopicAttributesCommand, SNSClient } from "@aws-sdk/client-sns";
+import { CreateQueueCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { readConfig } from "../../../lib/server/config";
@@ -61,6 +62,7 @@ let repository: Awaited<ReturnType<typeof tempRepository>>;
 let checkout: string;
 let terraform: ReturnType<typeof terraformIn>;
 let sns: SNSClient;
+let queueUrl: string;
 let release = 1;
 let id: string;
 
@@ -69,7 +71,7 @@ const rename = (topic: string, AttributeValue: string) =>
 const findingsOn = (name: string) => db().finding.findMany({ where: { address: { contains: name } } });
 
 async function register(depth: "quick" | "full" = "quick") {
-  const account = await use.saveAccount(SYSTEM, accountAt(proxy.url));
+  const account = await use.saveAccount(SYSTEM, accountAt(proxy.url, queueUrl));
   const backend = await use.saveBackend(SYSTEM, bucketAt(proxy.url, "states"));
   const config = { remote: { kind: "local" as const, path: repository.path }, branch: "main" };
   const { id: repositoryId } = await use.saveRepository(SYSTEM, { name: "infra", config });
@@ -87,6 +89,7 @@ beforeAll(async () => {
   proxy = await startProxy(moto.url);
   sns = new SNSClient(moto.config());
   await new S3Client(moto.config()).send(new CreateBucketCommand({ Bucket: "states" }));
+  queueUrl = (await new SQSClient(moto.config()).send(new CreateQueueCommand({ QueueName: "events" }))).QueueUrl!;
   repository = await tempRepository({ "main.tf": codeWith(release) });
   checkout = await tempFolder();
   cpSync(repository.path, checkout, { recursive: true });
@@ -113,7 +116,6 @@ afterAll(async () => {
 
 test("an event becomes a finding with its actor from a read of that resource alone, and other findings stay open", async () => {
   await rename("other", "Earlier");
-  await db().eventQueue.create({ data: { address: "queue" } });
   await register("full");
   await use.saveChannel(SYSTEM, { name: "hook", type: "webhook", url: proxy.url, events: ["findings"] });
   // A reread that fetched the code would trip over this.

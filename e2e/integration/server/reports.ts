@@ -1,10 +1,12 @@
 import { UserError } from "../../../lib/base/user-error";
 import { summarize } from "../../../lib/report/summary";
 import type { FieldChange, Report, ResourceResult } from "../../../lib/report/types";
+import { indexState } from "../../../lib/server/events/name-index";
 import { db } from "../../../lib/server/runtime";
 import { enqueueScans } from "../../../lib/server/scans/enqueue";
 import { scanJob } from "../../../lib/server/scans/job";
 import type { ScanRunner } from "../../../lib/server/scans/runner";
+import { parseState } from "../../../lib/terraform/state";
 
 // Made-up scan results, for testing what the server does with them. Real scans are in scanning.test.ts.
 
@@ -93,4 +95,18 @@ export function strayRules(ports: number[], rest: Partial<FieldChange> = {}): Re
   const added = ports.map((port) => ({ from_port: port, cidr_blocks: [port === 22 ? "0.0.0.0/0" : "10.0.0.0/8"] }));
   const values = { declared: [], state: [], live: added, added, removed: [], stray: true };
   return drifted("aws_security_group.web", change("ingress", { ...values, ...rest }));
+}
+
+/** A state that has these attributes, by address. */
+export function stateWith(byAddress: Record<string, object>) {
+  const resources = Object.entries(byAddress).map(([address, attributes]) => {
+    const [type, name] = address.split(".") as [string, string];
+    const provider = `provider["registry.terraform.io/hashicorp/${type.split("_")[0]}"]`;
+    return { mode: "managed", type, name, provider, instances: [{ schema_version: 0, attributes }] };
+  });
+  return { version: 4, terraform_version: "1.9.0", serial: 1, lineage: "first", resources };
+}
+
+export function indexResources(stackId: string, byAddress: Record<string, object>) {
+  return indexState(stackId, parseState(Buffer.from(JSON.stringify(stateWith(byAddress)))), reportOf([]));
 }

@@ -13,8 +13,8 @@ import { enqueueScans } from "../../../lib/server/scans/enqueue";
 import { scanJob } from "../../../lib/server/scans/job";
 import { pruneHistory } from "../../../lib/server/schedule/retention";
 import { tempFolder } from "../../support";
-import { changeIn, indexResources, OMAR, pass, PIPELINE, workFor } from "./cloud-events";
-import { ACCOUNT, addStack, change, drifted, inSync, reportOf } from "./reports";
+import { changeIn, OMAR, pass, PIPELINE, workFor } from "./cloud-events";
+import { ACCOUNT, addStack, change, drifted, indexResources, inSync, reportOf } from "./reports";
 
 const NAMES = Array.from({ length: 50 }, (_, at) => `q${at}`);
 const [A, B] = ["aws_sqs_queue.q0", "aws_sqs_queue.q1"];

@@ -6,8 +6,9 @@ import { resultOf } from "../../scan/scan";
 import type { Stack } from "../../stack/types";
 import { indexState } from "../events/name-index";
 import { isReread } from "../events/rereads";
+import { namedQueues } from "../events/sources/queues";
 import { log } from "../log";
-import { db, unseal } from "../runtime";
+import { unseal } from "../runtime";
 import { openStack } from "../stacks/open-stack";
 import { settingsOf } from "../stacks/settings";
 import { noteCommits } from "../timeline/milestones";
@@ -70,7 +71,7 @@ export const terraformRunner: ScanRunner = async (context) => {
   if (!isAgain)
     await noteCommits(context.stack, stack).catch((err: unknown) => log.warn({ err }, "the timeline lacks commits"));
   // Without events, nothing would use what it keeps.
-  const isWanted = isAgain || (report.mode !== "deep" && (await db().eventQueue.count()) > 0);
+  const isWanted = isAgain || (report.mode !== "deep" && (await namedQueues()).length > 0);
   if (isWanted) await keepWarm(context.stack, stack, comparison);
   return { report, recheck, whyStale, evidence: await evidence(), memory: memory() };
 };
