@@ -37,15 +37,20 @@ async function addOtherStacks() {
 const named = (days: number) =>
   db().finding.findMany({ where: { field: "retention_in_days", summary: { endsWith: `→ ${days}` } } });
 
+/** Resolves to the seconds until the worker has stored its answer. */
+async function announce(cloud: Cloud, worker: Worker, service: number): Promise<number> {
+  const [stored, started] = [worker.scansStored(), performance.now()];
+  cloud.setRetention(groupOf(service), 7);
+  while (worker.scansStored() === stored) await sleep(2);
+  return (performance.now() - started) / 1000;
+}
+
 /** Each run changes another log group. */
 function oneChange(account: Account, cloud: Cloud, worker: Worker): () => Promise<Cost> {
   let changes = 0;
   return () =>
     account.counting(async () => {
-      const [stored, started] = [worker.scansStored(), performance.now()];
-      cloud.setRetention(groupOf(changes++), 7);
-      while (worker.scansStored() === stored) await sleep(2);
-      const seconds = (performance.now() - started) / 1000;
+      const seconds = await announce(cloud, worker, changes++);
       const actors = (await named(7)).map(({ actor }) => (actor as { name?: string }).name);
       assert.deepEqual(actors, Array(changes).fill("dana"));
       return { seconds, megabytes: 0 };
@@ -64,13 +69,15 @@ async function burst(cloud: Cloud): Promise<number> {
 function withListener<T>(
   account: Account,
   runs: Runs,
-  work: (change: () => Promise<Cost>, cloud: Cloud) => Promise<T>,
+  work: (change: () => Promise<Cost>, cloud: Cloud, worker: Worker) => Promise<T>,
   prepare?: () => Promise<void>,
 ): Promise<T> {
   const cloud = announcing(account);
   const listening = async (_: unknown, worker: Worker) => {
     await cloud.isPolled;
-    return work(oneChange(account, cloud, worker), cloud);
+    // The first scan starts an audit of its repository.
+    while ((await db().scan.count({ where: { finishedAt: null } })) > 0) await sleep(100);
+    return work(oneChange(account, cloud, worker), cloud, worker);
   };
   return runs.withWorker([WHOLE], listening, { queueUrl: QUEUE_URL, prepare }).finally(cloud.stop);
 }
@@ -79,19 +86,20 @@ export async function measureEvents(times: number, recordAgain = false): Promise
   if (recordAgain || !isRecorded(RECORDING)) {
     await record(async (account) => {
       const runs = await prepareRuns(account);
-      await withListener(account, runs, (change) => change());
+      await withListener(account, runs, async (_, cloud, worker) => announce(cloud, worker, 0));
       await runs.plan(WHOLE);
     }, RECORDING);
   }
   const account = await replay(RECORDING);
   try {
     const runs = await prepareRuns(account);
-    const plans = await medians(times, () => runs.plan(WHOLE), () => runs.plan(WHOLE, "-parallelism=64"));
     const [alone, reads] = await withListener(account, runs, async (change, cloud) => {
       const [cost] = await medians(times, change);
       return [cost, await burst(cloud)] as const;
     });
+    console.error(`One event took ${alone.seconds.toFixed(2)} s and ${alone.calls} calls. The burst took ${reads} reads.`);
     const [large] = await withListener(account, runs, (change) => medians(times, change), addOtherStacks);
+    const plans = await medians(times, () => runs.plan(WHOLE), () => runs.plan(WHOLE, "-parallelism=64"));
     return [
       besidePlans("From an event to its finding, 501 resources", "seconds", [alone, ...plans], [10]),
       besidePlans("… its API calls", "calls", [alone, ...plans], [50]),

@@ -51,7 +51,8 @@ export async function startWorker(endpoint: string, path: string, names: string[
         scans: ids.map((id) => scans.find(({ stackId }) => stackId === id)!),
       };
     },
-    scansStored: () => worker.output().split("scan finished").length - 1,
+    /** Of the first stack, rereads included. */
+    scansStored: () => worker.output().split("\n").filter((line) => line.includes("scan finished") && line.includes(names[0]!)).length,
     async stop() {
       await worker.stop();
       await closeRuntime();

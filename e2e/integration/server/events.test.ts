@@ -1,7 +1,7 @@
 import { cpSync, writeFileSync } from "node:fs";
 import { AuthorizeSecurityGroupIngressCommand, EC2Client } from "@aws-sdk/client-ec2";
 import { CreateBucketCommand, DeleteObjectCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
-import { DeleteTopicCommand, SetTopicAttributesCommand, SNSClient } from "@aws-sdk/client-sns";
+import { CreateTopicCommand, DeleteTopicCommand, SetTopicAttributesCommand, SNSClient } from "@aws-sdk/client-sns";
 import { CreateQueueCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
@@ -82,6 +82,12 @@ async function register(depth: "quick" | "full" = "quick") {
   pass(2);
   proxy.calls.length = 0;
   return account.id;
+}
+
+/** With no first search, which would list the whole account. */
+async function watchInventory(accountId: string) {
+  const data = { name: "unmanaged", subject: "unmanaged", kind: "inventory", accountId, settings: { depth: "quick" } };
+  await db().stack.create({ data });
 }
 
 beforeAll(async () => {
@@ -202,8 +208,23 @@ test("a write to the state scans the stack once its lock is gone, and an event t
   ).toHaveLength(4);
 });
 
+test("a resource that is made by hand is found by a search of its service alone, and its deletion resolves that", async () => {
+  await watchInventory(await register());
+  await sns.send(new CreateTopicCommand({ Name: "by-hand" }));
+  proxy.calls.length = 0;
+  await recordEvents([change("sns:CreateTopic", ["by-hand", arnOf("by-hand")])]);
+  await work();
+  expect(await findingsOn("by-hand")).toMatchObject([{ status: "unmanaged", state: "open" }]);
+  expect(proxy.calls.filter(({ service }) => service === "ec2" || service === "iam")).toEqual([]);
+
+  await sns.send(new DeleteTopicCommand({ TopicArn: arnOf("by-hand") }));
+  await recordEvents([change("sns:DeleteTopic", [arnOf("by-hand")])]);
+  await work(30);
+  expect(await findingsOn("by-hand")).toMatchObject([{ state: "resolved" }]);
+});
+
 test.each([[[]], [["-lock=false"]]])("a real apply %j, read after each of its calls, raises nothing", async (flags) => {
-  await register();
+  await watchInventory(await register());
   const code = codeWith(++release);
   writeFileSync(`${checkout}/main.tf`, code);
   await repository.commit("Release", { "main.tf": code });

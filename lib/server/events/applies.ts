@@ -1,20 +1,34 @@
 /** Tells whether Terraform, or a surgery, is changing a stack at this moment. */
+import pLimit from "p-limit";
 import { openStore } from "../../backends/backend";
+import { stateLocationSchema } from "../../backends/location";
 import { isUserError } from "../../base/user-error";
+import { backendOf } from "../connections/stored";
+import type { Backend, Stack } from "../db/client";
 import { db } from "../runtime";
 import { ACTIVE_STATUSES } from "../surgeries/status";
-import type { StateSource } from "../../backends/contract";
+
+const LOCKS_AT_ONCE = 8;
 
 export async function isInSurgery(stackId: string): Promise<boolean> {
   return (await db().surgery.count({ where: { stackId, status: { in: [...ACTIVE_STATUSES] } } })) > 0;
 }
 
 /** A store that does not answer is left for the scan to report. */
-export async function isLocked(source: StateSource): Promise<boolean> {
+export async function isLocked({ backend, location }: Stack & { backend: Backend | null }): Promise<boolean> {
+  if (!backend) return false;
   try {
-    return (await (await openStore(source)).status()).locked;
+    const store = await openStore({ backend: backendOf(backend), location: stateLocationSchema.parse(location) });
+    return (await store.status()).locked;
   } catch (error) {
     if (isUserError(error)) return false;
     throw error;
   }
+}
+
+/** What an apply has made so far is in no state yet. */
+export async function isAnyLockedIn(cloudId: string | null | undefined): Promise<boolean> {
+  const where = { backendId: { not: null }, tallies: { some: { account: cloudId ?? "" } } };
+  const stacks = await db().stack.findMany({ where, include: { backend: true } });
+  return (await pLimit(LOCKS_AT_ONCE).map(stacks, isLocked)).includes(true);
 }

@@ -1,12 +1,12 @@
 /** Turns the rereads that are due into a scan, unless an apply must end first. */
 import { hasLocking, stateLocationSchema } from "../../backends/location";
-import { backendOf } from "../connections/stored";
-import type { Scan } from "../db/client";
+import type { Backend, Scan, Stack } from "../db/client";
 import { db, transaction } from "../runtime";
 import { addScan } from "../scans/enqueue";
 import { isInSurgery, isLocked } from "./applies";
-import { afterRead, afterWaiting, mayWait, type Pace } from "./pacing";
+import { afterRead, afterWaiting, claimsApply, mayWait, type Pace } from "./pacing";
 import { changeRereads, EVENT_TRIGGER, lockStack } from "./rereads";
+import { inOneRegion } from "./searches";
 import { WHOLE_STACK } from "./targets";
 
 /** Terraform saves its state every 20 seconds while it applies. Without a lock, only a longer pause shows the end. */
@@ -19,24 +19,28 @@ export async function stacksWithDueRereads(): Promise<string[]> {
 }
 
 /** Gives the rows that must wait. Where nothing hints at an apply, the lock is asked only after a read finds drift. */
-async function waiting(stackId: string, due: Pace[]): Promise<Pace[]> {
+async function waiting(stack: Stack & { backend: Backend | null }, due: Pace[]): Promise<Pace[]> {
   const now = Date.now();
   const patient = due.filter((row) => mayWait(row, now));
-  if (await isInSurgery(stackId)) return patient;
-  if (!patient.some(({ target, applyAt, heldSince }) => target === WHOLE_STACK || applyAt || heldSince)) return [];
-  const stack = await db().stack.findUnique({ where: { id: stackId }, include: { backend: true } });
-  if (!stack?.backend) return [];
+  if (stack.kind === "inventory") return patient.filter((row) => claimsApply(row, now));
+  if (await isInSurgery(stack.id)) return patient;
+  const hintsAtApply = patient.some(({ target, applyAt, heldSince }) => target === WHOLE_STACK || applyAt || heldSince);
+  if (!hintsAtApply || !stack.backend) return [];
+  if (await isLocked(stack)) return patient;
   const location = stateLocationSchema.parse(stack.location);
-  if (hasLocking(location)) return (await isLocked({ backend: backendOf(stack.backend), location })) ? patient : [];
+  // An http backend cannot be asked about its lock.
+  if (hasLocking(location) && location.type !== "http") return [];
   return patient.filter(({ target, until }) => target === WHOLE_STACK && now - until.getTime() < BETWEEN_WRITES_MS);
 }
 
 /** For a stack with no unfinished scan. */
 export async function beginReread(stackId: string): Promise<Scan | undefined> {
-  const due = await db().reread.findMany({ where: { stackId, ...isDue() } });
-  if (due.length === 0) return undefined;
-  const held = new Set((await waiting(stackId, due)).map(({ target }) => target));
-  const targets = due.map(({ target }) => target).filter((target) => !held.has(target));
+  const due = await db().reread.findMany({ where: { stackId, ...isDue() }, orderBy: { dueAt: "asc" } });
+  const stack = due[0] && (await db().stack.findUnique({ where: { id: stackId }, include: { backend: true } }));
+  if (!stack) return undefined;
+  const held = new Set((await waiting(stack, due)).map(({ target }) => target));
+  const ready = due.map(({ target }) => target).filter((target) => !held.has(target));
+  const targets = stack.kind === "inventory" && !ready.includes(WHOLE_STACK) ? inOneRegion(ready) : ready;
   return transaction(async (tx) => {
     if (!(await lockStack(tx, stackId))) return undefined;
     const now = Date.now();

@@ -1,31 +1,35 @@
 import { scanInventory } from "../../scan/unmanaged/inventory";
 import { openAccounts } from "../connections/account-sessions";
+import { isAnyLockedIn } from "../events/applies";
+import { isReread } from "../events/rereads";
+import { searchScope } from "../events/searches";
 import { holdingsOf } from "../stacks/neighbours";
 import { providerHosting } from "../stacks/provider-hosting";
 import { settingsOf } from "../stacks/settings";
 import { withAdoptions } from "./adoptions";
 import type { ScanRunner } from "./runner";
-import { scopeOf } from "./view";
 
-export const inventoryRunner: ScanRunner = async ({ stack, scan, progress }) => {
+export const inventoryRunner: ScanRunner = async ({ stack, scan, rereads, progress }) => {
   progress("Reading every registered state");
   const { owned, locations, unread } = await holdingsOf({});
   const notBefore = Date.now();
   const { accounts, close } = await openAccounts();
   try {
     progress("Listing the account");
-    const session = accounts.find(({ id }) => id === stack.accountId)!.session();
+    const account = accounts.find(({ id }) => id === stack.accountId)!;
+    const targets = rereads.map(({ target }) => target);
     const report = await scanInventory({
       name: stack.name,
-      session,
+      session: account.session(),
       owned,
       locations,
       unreadStates: unread,
       notBefore,
       providers: settingsOf(stack).depth === "quick" ? undefined : { hosting: await providerHosting(false, progress) },
-      scope: scopeOf(scan),
+      scope: isReread(scan) ? searchScope(targets, account) : undefined,
     });
-    return { report: await withAdoptions(report), evidence: { files: {}, diffs: [] } };
+    const whyStale = async () => ((await isAnyLockedIn(account.cloudId)) ? "a state is locked" : undefined);
+    return { report: await withAdoptions(report), whyStale, evidence: { files: {}, diffs: [] } };
   } finally {
     close();
   }
