@@ -26,10 +26,16 @@ async function addOtherStacks() {
   for (let stack = 0; stack < OTHER_STACKS; stack++) {
     const groups = Array.from({ length: RESOURCES_EACH }, (_, at) => {
       const id = `/other/${stack}/${at}`;
-      return [`aws_cloudwatch_log_group.g${at}`, { id, arn: `arn:aws:logs:us-east-1:${ACCOUNT}:log-group:${id}` }] as const;
+      return [
+        `aws_cloudwatch_log_group.g${at}`,
+        { id, arn: `arn:aws:logs:us-east-1:${ACCOUNT}:log-group:${id}` },
+      ] as const;
     });
     const id = await addStack(`other-${stack}`);
-    await scanFinding(id, groups.map(([address]) => inSync(address, { account: ACCOUNT })));
+    await scanFinding(
+      id,
+      groups.map(([address]) => inSync(address, { account: ACCOUNT })),
+    );
     await indexResources(id, Object.fromEntries(groups));
   }
 }
@@ -97,9 +103,15 @@ export async function measureEvents(times: number, recordAgain = false): Promise
       const [cost] = await medians(times, change);
       return [cost, await burst(cloud)] as const;
     });
-    console.error(`One event took ${alone.seconds.toFixed(2)} s and ${alone.calls} calls. The burst took ${reads} reads.`);
+    console.error(
+      `One event took ${alone.seconds.toFixed(2)} s and ${alone.calls} calls. The burst took ${reads} reads.`,
+    );
     const [large] = await withListener(account, runs, (change) => medians(times, change), addOtherStacks);
-    const plans = await medians(times, () => runs.plan(WHOLE), () => runs.plan(WHOLE, "-parallelism=64"));
+    const plans = await medians(
+      times,
+      () => runs.plan(WHOLE),
+      () => runs.plan(WHOLE, "-parallelism=64"),
+    );
     return [
       besidePlans("From an event to its finding, 501 resources", "seconds", [alone, ...plans], [10]),
       besidePlans("… its API calls", "calls", [alone, ...plans], [50]),

@@ -66,7 +66,11 @@ export async function prepareRuns(account: Account) {
     },
 
     /** `work` gets a run that scans all of `stacks`, from a worker that has scanned them once. */
-    async withWorker<T>(stacks: Stack[], work: (scanAll: () => Promise<Cost>, worker: Worker) => Promise<T>, options?: WorkerOptions): Promise<T> {
+    async withWorker<T>(
+      stacks: Stack[],
+      work: (scanAll: () => Promise<Cost>, worker: Worker) => Promise<T>,
+      options?: WorkerOptions,
+    ): Promise<T> {
       const names = stacks.map(({ name }) => name);
       const worker = await startWorker(account.url, repository, names, settings, options);
       const scanAll = () =>

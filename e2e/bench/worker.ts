@@ -19,7 +19,13 @@ export interface WorkerOptions {
 }
 
 /** A real `suture worker` on SQLite, with these stacks registered. */
-export async function startWorker(endpoint: string, path: string, names: string[], settings: Record<string, string>, { queueUrl, prepare }: WorkerOptions = {}) {
+export async function startWorker(
+  endpoint: string,
+  path: string,
+  names: string[],
+  settings: Record<string, string>,
+  { queueUrl, prepare }: WorkerOptions = {},
+) {
   const env = { ...settings, SUTURE_DATA_DIR: await tempFolder() };
   await openRuntime(readConfig({}, env));
   await use.saveAccount(SYSTEM, accountAt(endpoint, queueUrl));
@@ -52,7 +58,11 @@ export async function startWorker(endpoint: string, path: string, names: string[
       };
     },
     /** Of the first stack, rereads included. */
-    scansStored: () => worker.output().split("\n").filter((line) => line.includes("scan finished") && line.includes(names[0]!)).length,
+    scansStored: () =>
+      worker
+        .output()
+        .split("\n")
+        .filter((line) => line.includes("scan finished") && line.includes(names[0]!)).length,
     async stop() {
       await worker.stop();
       await closeRuntime();

@@ -4,7 +4,14 @@ const secret = { secretAccessKey: KEY };
 
 export const accountAt = (endpoint: string, queueUrl?: string) => ({
   name: "production",
-  config: { cloud: "aws" as const, regions: ["us-east-1"], endpoint, read: auth, write: auth, ...(queueUrl && { events: { queueUrl } }) },
+  config: {
+    cloud: "aws" as const,
+    regions: ["us-east-1"],
+    endpoint,
+    read: auth,
+    write: auth,
+    ...(queueUrl && { events: { queueUrl } }),
+  },
   secrets: { read: secret, write: secret },
 });
 

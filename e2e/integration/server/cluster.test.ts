@@ -195,7 +195,9 @@ test("an event outlives the worker that took its message and the one that read i
 
   await sns.send(new SetTopicAttributesCommand({ TopicArn, AttributeName: "DisplayName", AttributeValue: "Renamed" }));
   const sqs = new SQSClient(moto.config());
-  const { QueueUrl } = await sqs.send(new CreateQueueCommand({ QueueName: "events", Attributes: { VisibilityTimeout: "2" } }));
+  const { QueueUrl } = await sqs.send(
+    new CreateQueueCommand({ QueueName: "events", Attributes: { VisibilityTimeout: "2" } }),
+  );
   const MessageBody = trailMessage("123456789012", "sns:SetTopicAttributes", { topicArn: TopicArn });
   for (const _copy of [1, 2]) await sqs.send(new SendMessageCommand({ QueueUrl, MessageBody }));
 
@@ -211,9 +213,7 @@ test("an event outlives the worker that took its message and the one that read i
   await (await workerHolding(`scan:${id}`)).stop("SIGKILL");
   await vi.waitUntil(() => db().delivery.count({ where: { status: "sent" } }), PATIENCE);
 
-  expect(await db().finding.findMany({ where: { stackId: id } })).toMatchObject([
-    { actor: { name: "dana" } },
-  ]);
+  expect(await db().finding.findMany({ where: { stackId: id } })).toMatchObject([{ actor: { name: "dana" } }]);
   expect(await db().reread.findMany()).toMatchObject([{ dueAt: null, since: null }]);
   expect([await db().stackEvent.count(), await db().delivery.count(), receiver.received.length]).toEqual([1, 1, 1]);
   expect(receiver.received[0]!.body).toContain("dana");
