@@ -199,7 +199,7 @@ test("an event outlives the worker that took its message and the one that read i
     new CreateQueueCommand({ QueueName: "events", Attributes: { VisibilityTimeout: "2" } }),
   );
   const MessageBody = trailMessage("123456789012", "sns:SetTopicAttributes", { topicArn: TopicArn });
-  for (const _copy of [1, 2]) await sqs.send(new SendMessageCommand({ QueueUrl, MessageBody }));
+  for (let copy = 0; copy < 2; copy++) await sqs.send(new SendMessageCommand({ QueueUrl, MessageBody }));
 
   const taking = holdAnswer(({ action }) => action === "ReceiveMessage");
   const listenTo = (url?: string) => db().account.updateMany({ data: { config: accountAt(proxy.url, url).config } });
