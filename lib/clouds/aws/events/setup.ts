@@ -81,6 +81,14 @@ resource "aws_cloudwatch_event_bus" "events" {
   name = "${EVENTS_NAME}"
 }
 
+locals {
+  members = (
+    var.organization_id != ""
+    ? { "aws:PrincipalOrgID" = tolist([var.organization_id]) }
+    : { "aws:PrincipalAccount" = var.member_accounts }
+  )
+}
+
 resource "aws_cloudwatch_event_bus_policy" "members" {
   count          = var.organization_id != "" || length(var.member_accounts) > 0 ? 1 : 0
   event_bus_name = aws_cloudwatch_event_bus.events.name
@@ -92,11 +100,7 @@ resource "aws_cloudwatch_event_bus_policy" "members" {
       Principal = "*"
       Action    = "events:PutEvents"
       Resource  = aws_cloudwatch_event_bus.events.arn
-      Condition = var.organization_id != "" ? {
-        StringEquals = { "aws:PrincipalOrgID" = var.organization_id }
-        } : {
-        StringEquals = { "aws:PrincipalAccount" = var.member_accounts }
-      }
+      Condition = { StringEquals = local.members }
     }]
   })
 }
