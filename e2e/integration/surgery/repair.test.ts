@@ -266,7 +266,9 @@ describe("accept", () => {
     });
     await merge(planned.file);
     const untouched = (source) => source.split("\r\n").filter((line) => !/Gone|Owner|retention/.test(line));
-    expect(untouched(await text("prod/group.tf"))).toEqual(untouched(FILES["prod/group.tf"]));
+    // As terraform fmt would, beside the longer Owner.
+    const aligned = FILES["prod/group.tf"].replace("Size =", "Size  =");
+    expect(untouched(await text("prod/group.tf"))).toEqual(untouched(aligned));
   });
 
   test("a shared literal lists the other instances and stacks, and a commit to its file voids the plan", async () => {
