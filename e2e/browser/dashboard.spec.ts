@@ -41,11 +41,11 @@ test("from the overview down to a line", async ({ admin: page }) => {
       await page.getByRole("button", { name: "Make a console change" }).click();
       await expect(arrived).toHaveCount(count);
     }
-    await page.getByRole("button", { name: "Open", exact: true }).click();
-    await expect(page.getByText(/Admin calling CreateTags in the console/)).toBeVisible();
+    await arrived.getByRole("link", { name: /aws_vpc/ }).click();
+    await expect(page.getByText(/calling CreateTags in the console/)).toBeVisible();
     await visit(page, `/stacks/${(await stackNamed(page, "envs/production")).id}/timeline`);
-    await expect(page.getByRole("row", { name: /ModifySubnetAttribute.*Admin in the console/ })).toBeVisible();
-    await expect(page.getByRole("row", { name: /Commit Launch production/ })).toBeVisible();
+    await expect(page.getByRole("row", { name: /ModifySubnetAttribute.*Admin\s*in the console/ })).toBeVisible();
+    await expect(page.getByRole("row", { name: /Launch production/ })).toBeVisible();
     await expectAccessible(page);
     await visit(page, "/connections");
     await page
