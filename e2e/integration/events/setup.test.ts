@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { CloudWatchLogsClient, PutRetentionPolicyCommand } from "@aws-sdk/client-cloudwatch-logs";
 import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { GetQueueAttributesCommand, SendMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { cloudModule, type SetupFile } from "../../../lib/clouds";
 import { post } from "../../../lib/sandbox/console-changes";
 import type { ClientConfig } from "../../../lib/sandbox/moto";
@@ -125,8 +125,11 @@ beforeAll(async () => {
     });
   stopListening = listenForEvents();
   // The state's first write is on the queue. Its scan must not be what finds a test's change.
-  await expect.poll(async () => (await use.timeline(SYSTEM, { stackId: ids.stack, kind: "apply" })).total).toBe(1);
-  await expect.poll(() => db().reread.count({ where: { dueAt: { not: null } } })).toBe(0);
+  const isCalm = async () => {
+    expect((await use.timeline(SYSTEM, { stackId: ids.stack, kind: "apply" })).total).toBe(1);
+    expect(await db().reread.count({ where: { dueAt: { not: null } } })).toBe(0);
+  };
+  await vi.waitFor(isCalm, { timeout: 120_000, interval: 100 });
 });
 
 afterAll(async () => {
