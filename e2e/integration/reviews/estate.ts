@@ -20,14 +20,14 @@ export async function reviewedEstate(
   const setDays = (retentionInDays: number) => logs.putRetentionPolicy({ logGroupName, retentionInDays });
   await logs.createLogGroup({ logGroupName });
   await setDays(7);
-  const arn = (await logs.describeLogGroups({ logGroupNamePrefix: logGroupName })).logGroups![0].arn!;
+  const arn = (await logs.describeLogGroups({ logGroupNamePrefix: logGroupName })).logGroups![0].arn!.replace(/:\*$/, "");
   const resource = {
     mode: "managed",
     type: "aws_cloudwatch_log_group",
     name: "orders",
     provider: 'provider["registry.terraform.io/hashicorp/aws"]',
     instances: [
-      { attributes: { id: logGroupName, name: logGroupName, arn: arn.replace(/:\*$/, ""), retention_in_days: 7 } },
+      { attributes: { id: logGroupName, name: logGroupName, arn, retention_in_days: 7 } },
     ],
   };
   const state = { version: 4, serial: 1, lineage: randomUUID(), outputs: {}, resources: [resource] };
@@ -83,7 +83,7 @@ export async function reviewedEstate(
   }
 
   return {
-    ...{ hosted, faults, repository, config, logs, logGroupName, setDays, push, webhook },
+    ...{ hosted, faults, repository, config, logs, arn, setDays, push, webhook },
     ids: { repository: id as string, backend: backend.id as string, stack: stack.id as string },
     async stop() {
       await hosted.server.stop();

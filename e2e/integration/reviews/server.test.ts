@@ -246,11 +246,11 @@ onSqlite("a pull request on GitHub", () => {
 
   test("a secret variable that turns up in the cloud reaches neither the comment nor the database", async () => {
     await work();
-    const { logs, logGroupName, ids } = estate;
+    const { logs, arn, ids } = estate;
     await use.updateStack(SYSTEM, { id: ids.stack, labels: ["env=other"] });
     expect(await job("request-review").due()).toEqual([]);
     await use.updateStack(SYSTEM, { id: ids.stack, variables: 'password = "planted-Pa55word"' });
-    await logs.tagLogGroup({ logGroupName, tags: { Note: "Log in with planted-Pa55word" } });
+    await logs.tagResource({ resourceArn: arn, tags: { Note: "Log in with planted-Pa55word" } });
     await work();
     expect(hosted.comments[0].body).toMatch(/tags.Note[^]*\(sensitive\)/);
     expect(hosted.comments[0].body + (await everythingStored())).not.toContain("Pa55word");
