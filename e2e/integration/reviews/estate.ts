@@ -20,14 +20,17 @@ export async function reviewedEstate(
   const setDays = (retentionInDays: number) => logs.putRetentionPolicy({ logGroupName, retentionInDays });
   await logs.createLogGroup({ logGroupName });
   await setDays(7);
-  const arn = (await logs.describeLogGroups({ logGroupNamePrefix: logGroupName })).logGroups![0].arn!.replace(/:\*$/, "");
+  const arn = (await logs.describeLogGroups({ logGroupNamePrefix: logGroupName })).logGroups![0].arn!.replace(
+    /:\*$/,
+    "",
+  );
   const resource = {
     mode: "managed",
     type: "aws_cloudwatch_log_group",
     name: "orders",
     provider: 'provider["registry.terraform.io/hashicorp/aws"]',
     instances: [
-      { attributes: { id: logGroupName, name: logGroupName, arn, retention_in_days: 7 } },
+      { attributes: { id: logGroupName, name: logGroupName, arn, retention_in_days: 7, tags: {}, tags_all: {} } },
     ],
   };
   const state = { version: 4, serial: 1, lineage: randomUUID(), outputs: {}, resources: [resource] };

@@ -225,6 +225,8 @@ export const SIGNED_IN_PAGES = [
   "/repositories",
   "/repositories/[id]",
   "/repositories/[id]/pipeline",
+  "/repositories/[id]/reviews",
+  "/reviews/[id]",
   "/scans",
   "/scans/[id]",
   "/scans/compare",
