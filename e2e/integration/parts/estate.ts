@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Moto, tempRepository, terraformIn } from "../../support";
+import type { Interceptor } from "../../support/proxy";
 import { sdkCaller } from "../clouds/aws/changes";
 
 export const STATES = "parts-states";
@@ -93,6 +94,14 @@ resource "aws_cloudwatch_log_group" "twice" {
   retention_in_days = 7
 }
 `;
+
+/** SQS answers with compact JSON. moto adds spaces, which the provider plans to remove at every apply. */
+export const compactRedrivePolicy: Interceptor = async ({ action }, forward) => {
+  if (action !== "GetQueueAttributes") return undefined;
+  const reply = await forward();
+  const compact = (key: string, value: string) => (key === "RedrivePolicy" ? JSON.stringify(JSON.parse(value)) : value);
+  return { ...reply, body: JSON.stringify(JSON.parse(String(reply.body), compact)) };
+};
 
 export async function applyEstate(moto: Moto) {
   const aws = sdkCaller(moto.config());

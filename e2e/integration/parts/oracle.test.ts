@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { PARENTS } from "../../../lib/clouds";
+import { parentOfType, PARENTS } from "../../../lib/clouds";
 import { awsPolicy } from "../../../lib/clouds/aws/policies";
 import { severityOf } from "../../../lib/report/severity";
 import type { Report } from "../../../lib/report/types";
@@ -11,17 +11,20 @@ import { readConfig } from "../../../lib/server/config";
 import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
-import { awsError, isWrite, type Moto, startMoto, startProxy, suture, tempFolder } from "../../support";
+import type { CodeOperation } from "../../../lib/surgery/plan/schema";
+import { awsError, isWrite, type Moto, startMoto, startProxy, suture, tempFolder, terraformIn } from "../../support";
+import { repairInProcess } from "../providers/revert";
 import { accountAt, bucketAt } from "../server/accounts";
 import { addUser, runDue } from "../server/installation";
 import { SCAN_JOB } from "../../../lib/server/scans/enqueue";
 import { PLANNING_JOB } from "../../../lib/server/surgeries/record";
-import { applyEstate, type Estate, STATES } from "./estate";
+import { applyEstate, compactRedrivePolicy, type Estate, STATES } from "./estate";
 import { addStrays, changeTheRest, pointAlias, STRAYS } from "./strays";
 
 type Scan = Report & { code: number };
 
 const TWICE = "aws_cloudwatch_log_group.twice";
+const OWNED_BUCKET = 'aws_s3_bucket.it["owned"]';
 const EXCLUSIVE = "aws_iam_role.exclusive";
 const UNDONE_BY_APPLY = {
   [EXCLUSIVE]: ["managed_policy_arns"],
@@ -30,9 +33,11 @@ const UNDONE_BY_APPLY = {
 };
 const EXCLUSIVE_OWNER = { "aws_iam_role_policy_attachments_exclusive.it": ["policy_arns"] };
 
-let moto: Moto, estate: Estate, proxy: Awaited<ReturnType<typeof startProxy>>;
+let moto: Moto, estate: Estate, terraform: Estate["app"];
+let proxy: Awaited<ReturnType<typeof startProxy>>, likeAws: typeof proxy;
 let clean: Scan[], denied: Scan, before: Scan[], refreshed: Scan, after: Scan[];
 let stacks: string[], opened: any[], stillOpen: any[], twice: any[], repairs: any[], requests: any[];
+let accepted: Awaited<ReturnType<typeof acceptStrays>>;
 
 async function scan(...flags: string[]): Promise<Scan> {
   const env = { ...moto.env, ...proxy.env };
@@ -88,9 +93,28 @@ async function tryRepairs() {
   requests = [await request(false), await request(true)];
 }
 
+/** Accepts every stray in one branch, and follows its findings through the merge and the apply. */
+async function acceptStrays() {
+  const targets = Object.keys(STRAYS).filter((address) => address !== OWNED_BUCKET);
+  const { plan } = await repairInProcess("accept", estate.folder("app"), moto.env, targets);
+  await estate.repository.git("merge", (plan.operation as CodeOperation).branch);
+  const saved = join(await tempFolder(), "merged.tfplan");
+  await terraform.exec("plan", "-parallelism=30", `-out=${saved}`);
+  const planned: any[] = JSON.parse(await terraform.exec("show", "-json", saved)).resource_changes;
+  const merged = await scanOnServer(stacks[0]);
+  const waiting = await use.finding(
+    SYSTEM,
+    merged.find(({ address }) => address === "aws_route_table.it")!,
+  );
+  await terraform.apply(saved);
+  return { plan, planned, merged, waiting, applied: await scanOnServer(stacks[0]) };
+}
+
 beforeAll(async () => {
   moto = await startMoto();
-  [proxy, estate] = await Promise.all([startProxy(moto.url), applyEstate(moto)]);
+  [proxy, likeAws, estate] = await Promise.all([startProxy(moto.url), startProxy(moto.url), applyEstate(moto)]);
+  likeAws.intercept = compactRedrivePolicy;
+  terraform = terraformIn(estate.folder("app"), { env: { ...moto.env, ...likeAws.env } });
   await register();
   clean = [await scan("--quick"), await scan()];
   proxy.intercept = (call) => (call.action === "ListAccessKeys" ? awsError(call, "AccessDenied") : undefined);
@@ -107,16 +131,17 @@ beforeAll(async () => {
   await tryRepairs();
 
   await pointAlias(estate, "dualstack.");
-  await estate.app.apply("-refresh-only");
+  await terraform.apply("-refresh-only");
   refreshed = await scan();
   const lookalikes = readFileSync(join(estate.folder("app"), "lookalikes.tf"), "utf8");
   await estate.repository.commit("Turn blue", { "app/lookalikes.tf": lookalikes.replace("green", "blue") });
-  await estate.app.apply();
+  await terraform.apply();
   after = [await scan("--quick"), await scan(), await scan("--deep")];
   stillOpen = await scanOnServer(stacks[0]);
+  accepted = await acceptStrays();
 }, 1_200_000);
 
-afterAll(() => Promise.all([closeRuntime(), proxy?.stop(), moto?.stop()]));
+afterAll(() => Promise.all([closeRuntime(), proxy?.stop(), likeAws?.stop(), moto?.stop()]));
 
 test("parts that are resources of their own, here or in another stack, scan clean after the first apply", () => {
   for (const report of clean) expect([drift(report), report.diagnostics, report.code]).toEqual([{}, [], 0]);
@@ -218,4 +243,45 @@ test("repairing a resource that is in two states takes an explicit choice", () =
     { code: 0 },
   ]);
   expect(requests).toMatchObject([expect.stringContaining("also managed by another stack"), { status: "requested" }]);
+});
+
+test("after Accept is merged, Terraform plans an import for each stray and nothing else", () => {
+  const { plan, planned } = accepted;
+  expect(planned.filter(({ change }) => change.actions.join() !== "no-op").map(({ address }) => address)).toEqual([]);
+  const imported = new Set(planned.filter(({ change }) => change.importing).map(({ type }) => type));
+  const owners = Object.entries(STRAYS).flatMap(([address, fields]) =>
+    parentOfType(address.split(".")[0])!.parts.flatMap(({ name, owner }) => (fields.includes(name) ? owner : [])),
+  );
+  // The group's other ingress rule is of the older type.
+  expect(owners.filter((type) => !imported.has(type))).toEqual([
+    "aws_vpc_security_group_ingress_rule",
+    "aws_iam_access_key",
+  ]);
+  expect(imported).toContain("aws_security_group_rule");
+  expect(plan.shared).toEqual([]);
+});
+
+test("a policy that was attached by hand becomes an attachment, and never the role's whole list", () => {
+  const added = accepted.plan.patch!.replace(/^\+/gm, "");
+  expect(added).toContain(`resource "aws_iam_role_policy_attachment" "it_stray" {
+  role       = aws_iam_role.it.name
+  policy_arn = aws_iam_policy.it["stray"].arn
+}`);
+  expect(added).not.toContain("managed_policy_arns");
+});
+
+test("an access key and a function's code are refused, each with a way on", () => {
+  expect(accepted.plan.warnings).toEqual([
+    expect.stringMatching(/^access_keys .* Declare a new aws_iam_access_key/),
+    // A queue's URL names moto, and the provider imports only by AWS's.
+    expect.stringMatching(/^An import spells the id of aws_sqs_queue/),
+    expect.stringMatching(/^code_sha256 .* commit its source and apply/),
+  ]);
+});
+
+test("an accepted stray's finding waits for the apply, and then resolves", () => {
+  const { merged, waiting, applied } = accepted;
+  expect(merged).toHaveLength(stillOpen.length);
+  expect(waiting.events.at(-1)!.text).toBe("The code declares it as aws_route.it_default, waiting for an apply.");
+  expect(applied.map(({ field }) => field).sort()).toEqual(["access_keys", "code_sha256", "code_sha256", "grant"]);
 });
