@@ -105,7 +105,7 @@ const HISTORY_REFUSALS: Record<string, string> = {
   undetermined: "the history is too shallow to tell whether the code or the cloud moved. Fetch all of it",
 };
 
-function covers(name: string, { field }: Difference): boolean {
+function covers(name: string, { field }: Pick<Difference, "field">): boolean {
   return field === name || field.startsWith(`${name}.`);
 }
 
@@ -152,11 +152,19 @@ export function chooseDifferences(
   const drifted = resource.differences.map(({ field }) => field).join(", ") || "none";
   const why =
     skipped.reduce((all, one) => all + (/(^|\n)$/.test(all) ? "" : " ") + one, "") ||
+    awaitedApply(resource, unmet) ||
     `${unmet ?? "It"} has not drifted (drifted fields: ${drifted}).`;
   throw new UserError(
     `${skipped.length > 0 ? "This remedy does not fit" : "Nothing to do for"} ${address}. ${why}`,
     "conflict",
   );
+}
+
+/** An accepted part is no longer drift, but its finding stays open until the apply. */
+function awaitedApply({ subject }: ComparedResource, name: string | undefined): string | undefined {
+  const claims = subject?.claims.filter((claim) => name === undefined || covers(name, claim)) ?? [];
+  const owners = [...new Set(claims.flatMap(({ awaitingApply }) => awaitingApply ?? []))];
+  return owners.length > 0 ? `The code already declares ${owners.join(", ")}, waiting for an apply.` : undefined;
 }
 
 export function plannedChange({ field, from, to, sensitive }: PlannedChange): PlannedChange {

@@ -142,6 +142,14 @@ test.each([
   expect(warnings.some((warning) => warning.startsWith("module.app has no output"))).toBe(!outputs);
 });
 
+test("a second Accept after the merge adds nothing, and says that an apply is due", async () => {
+  const [state, live] = [role("aws_iam_role.app"), role("aws_iam_role.app", ADMIN)];
+  const { edited } = await accept({ "main.tf": 'resource "aws_iam_role" "app" {}\n' }, state, live);
+  await expect(accept(edited, state, live)).rejects.toThrow(
+    "The code already declares aws_iam_role_policy_attachment.app_administrator_access, waiting for an apply.",
+  );
+});
+
 test("a root with only JSON gets a file of its own", async () => {
   const files = { "main.tf.json": JSON.stringify({ resource: { aws_iam_role: { app: {} } } }) };
   const { edited } = await accept(files, role("aws_iam_role.app"), role("aws_iam_role.app", ADMIN));
