@@ -14,10 +14,17 @@ const PROGRAMS = {
   conftest: ["conftest"],
   actionlint: ["actionlint"],
   "check-jsonschema": ["check-jsonschema"],
+  "kube-apiserver": ["kubernetes-server=1.34"],
+  etcd: ["etcd"],
 };
 const PROVIDERS = {
   aws: ["terraform-provider-aws=6.46"],
   google: ["terraform-provider-google=7.33"],
+  azurerm: ["terraform-provider-azurerm=4.74"],
+  azuread: ["terraform-provider-azuread=3.8"],
+  kubernetes: ["terraform-provider-kubernetes=3.1"],
+  helm: ["terraform-provider-helm=3.1"],
+  postgresql: ["terraform-provider-postgresql=1.26"],
   external: ["terraform-provider-external=2.4"],
   random: ["terraform-provider-random=3.9"],
   restapi: ["terraform-provider-restapi=3.0"],
