@@ -1,0 +1,14 @@
+import type { ComponentType } from "react";
+import type { Cloud } from "@/lib/clouds/account";
+import { AwsFields } from "./aws";
+import { DigitalOceanFields } from "./digitalocean";
+import { GcpFields } from "./gcp";
+import { ProxmoxFields } from "./proxmox";
+import type { CloudFieldsProps } from "./shared";
+
+export const CLOUD_FIELDS: { [C in Cloud]: ComponentType<CloudFieldsProps<C>> } = {
+  aws: AwsFields,
+  digitalocean: DigitalOceanFields,
+  gcp: GcpFields,
+  proxmox: ProxmoxFields,
+};
