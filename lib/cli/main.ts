@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { isUserError, traceOf } from "../base/user-error";
+import { addCoverageCommand } from "./coverage";
 import { addLocateCommand } from "./locate";
 import { addPipelineCommand } from "./pipeline";
 import { addReviewCommand } from "./review";
@@ -17,6 +18,7 @@ addReviewCommand(program);
 addSurgeryCommands(program);
 addLocateCommand(program);
 addPipelineCommand(program);
+addCoverageCommand(program);
 addServerCommands(program);
 
 try {

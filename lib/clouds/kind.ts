@@ -70,7 +70,7 @@ export interface KindOf<Api> {
   permissions: { read: string[]; write?: string[] };
   /** Audit log events that change it. */
   events?: string[];
-  /** For the coverage page: what Terraform reads and the sweep does not. */
+  /** For `suture coverage`: what Terraform reads and the sweep does not. */
   notCompared?: string;
 }
 

@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { coveragePage } from "../../scripts/coverage-page";
 import { fieldValue, findField, ruleOf, withoutClaimed } from "../drift/field-values";
 import {
   KINDS,
@@ -217,8 +215,4 @@ test("an endpoint may not carry a password", () => {
   const config = { cloud: "digitalocean", read: { method: "token" } };
   expect(accountConfigSchema.safeParse({ ...config, endpoint: "https://me:secret@example.com" }).success).toBe(false);
   expect(accountConfigSchema.safeParse({ ...config, endpoint: "https://example.com" }).success).toBe(true);
-});
-
-test("the coverage page is up to date (npx tsx scripts/write-coverage.ts)", () => {
-  expect(readFileSync("docs/coverage.md", "utf8")).toBe(coveragePage());
 });

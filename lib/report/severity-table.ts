@@ -5,7 +5,7 @@ import type { FieldChange, ResourceResult } from "./types";
 
 interface Rule {
   name: string;
-  /** As the settings screen and docs/dashboard.md say it. */
+  /** As the settings screen says it. */
   when: string;
   severity: Severity;
   applies(resource: ResourceResult, change: FieldChange | undefined): boolean;

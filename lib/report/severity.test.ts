@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { severityOf, type SeverityRule } from "./severity";
-import { BUILT_IN_RULES, DEFAULT_RULE } from "./severity-table";
 import type { FieldChange, ResourceResult } from "./types";
 
 const allow = (rest: object) => ({ Effect: "Allow", Action: "s3:GetObject", ...rest });
@@ -98,11 +96,4 @@ test("the most specific of an admin's rules decides, in any order", () => {
     expect(rate("aws_iam_role", "tags.Team", given)).toBe("medium");
     expect(rate("aws_vpc", "tags.Team", given)).toBe("low");
   }
-});
-
-test("the manual lists the built-in rules, in order", () => {
-  const rows = [...BUILT_IN_RULES, DEFAULT_RULE].map(
-    ({ name, when, severity }) => `| ${name} | ${when} | ${severity} |`,
-  );
-  expect(readFileSync("docs/dashboard.md", "utf8").replace(/ +/g, " ")).toContain(rows.join("\n"));
 });
