@@ -6,6 +6,7 @@ import type { Attributes } from "../drift/attributes";
 import type { Claim } from "../drift/field";
 import type { CloudActor } from "../report/types";
 import type { Access, Account, AccountConfig, Cloud, Identity } from "./account";
+import type { IndexListing, IndexRules } from "./cloud-index";
 import type { EventsModule } from "./events";
 import type { ImportRule } from "./import-rule";
 import type { Kind, AccountRegion } from "./kind";
@@ -33,6 +34,8 @@ export interface CloudModule {
   parents?: Parent[];
   /** Set where its provider can list resources. Its driver then has `survey`. */
   listing?: ListingRules;
+  /** Set where the cloud keeps a list of all that an account holds. Its driver then has `readIndex`. */
+  index?: IndexRules;
   claims?(type: string, attributes: Attributes): Claim[];
   hasClaims?(type: string): boolean;
   /** The resources that hold a state at `location`, if they are this cloud's. */
@@ -88,5 +91,6 @@ export interface Driver {
   /** Why a wait that has read this value will never end. */
   whyHopeless?(wait: CloudCall, value: Json): string | undefined;
   survey?(context: ReadContext): Promise<Survey>;
+  readIndex?(context: ReadContext): Promise<IndexListing>;
   findActor?(query: ActorQuery, context: ReadContext): Promise<CloudActor | undefined>;
 }

@@ -2,6 +2,7 @@
 export * from "./account";
 export { planAdoption, type Adoption } from "./adopt";
 export { ambientAccount } from "./ambient";
+export type * from "./cloud-index";
 export { costsOf, isAmong, type FieldMove } from "./costs";
 export { providerLimitOn, SAVED_PLAN } from "./provider-limits";
 export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
@@ -32,6 +33,7 @@ export {
   hasAuditLog,
   hasClaims,
   importRuleOf,
+  indexNamesOf,
   isCloudVariable,
   kindOf,
   moduleOf,

@@ -35,6 +35,11 @@ export function importRuleOf(type: string): ImportRule {
   return moduleOf(type)?.importRules?.[kindOf(type)?.type ?? type] ?? {};
 }
 
+/** What its cloud's index may know a resource by. */
+export function indexNamesOf(type: string, attributes: Attributes): string[] {
+  return moduleOf(type)?.index?.namesOf(type, attributes) ?? [];
+}
+
 /** Whether a resource of this type can own a part of another. */
 export function hasClaims(type: string): boolean {
   return moduleOf(type)?.hasClaims?.(type) ?? false;

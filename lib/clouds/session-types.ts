@@ -1,6 +1,7 @@
 import type { Json } from "../base/json";
 import type { CloudActor } from "../report/types";
 import type { Access, Account, Cloud, Identity } from "./account";
+import type { IndexListing } from "./cloud-index";
 import type { Crn } from "./crn";
 import type { Failure, Kind, Reading, Target } from "./kind";
 import type { Survey } from "./listing";
@@ -91,6 +92,8 @@ export interface CloudSession {
   inventory(options: InventoryOptions): Promise<Inventory>;
   /** For a cloud that has `listing` rules. A failure is given, not thrown. */
   survey(region: string, options?: ReadOptions): Promise<Survey | Failure>;
+  /** For a cloud that has an `index`. A failure is given, not thrown. */
+  readIndex(options?: ReadOptions): Promise<IndexListing>;
   /** Runs one step of a revert plan to completion. Safe to repeat. Rejects with a `UserError`. */
   run(call: CloudCall, region: string, secrets?: Record<string, Json>): Promise<void>;
   /** The latest matching audit log event. Resolves to `undefined` without evidence, or on any failure. */

@@ -74,6 +74,16 @@ export function openSession(account: Account, options: SessionOptions = {}): Clo
       signal.throwIfAborted();
       return survey;
     }),
+    readIndex: leavable(async ({ notBefore } = {}) => {
+      const listing = await driver.readIndex!((await sweepSince(notBefore)).context("", true)).catch(
+        (error: unknown) => ({
+          resources: [],
+          failure: failureOf(error),
+        }),
+      );
+      signal.throwIfAborted();
+      return listing;
+    }),
     async run(call, region, secrets = {}) {
       if (access !== "write") throw new Error("A read session cannot run a plan.");
       await identity();

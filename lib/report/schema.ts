@@ -72,6 +72,7 @@ const search = z.object({
   regions: labels,
   types: labels,
   taggedIn: labels,
+  index: z.object({ name: label, types: labels }).optional(),
   notSearched: z.array(
     z.object({ cause: z.enum(NOT_SEARCHED_CAUSES), reason: sentence, regions: labels.optional(), types: labels }),
   ),

@@ -14,6 +14,7 @@ const cluster: ResourceResult = {
 const cache = { ...cluster, type: "aws_elasticache_cluster", importAs: { id: "a" }, arn: "arn:a" };
 const regions = ["eu-west-1", "us-east-1"];
 const search = { account: "1", regions, types: [cluster.type], taggedIn: regions, notSearched: [] };
+const indexOf = (type: string) => ({ name: "the index", types: [type] });
 const missing = (cause: NotSearched["cause"], type: string, region: string) => ({
   notSearched: [{ cause, reason: "", types: [type], regions: [region] }],
 });
@@ -28,6 +29,9 @@ test.each([
   ["another account was searched", cluster, { account: "2" }, false],
   ["its tags were searched", cache, {}, true],
   ["the tagging API failed in its region", cache, { taggedIn: ["us-east-1"] }, false],
+  ["an index gave its type in every region", cluster, { types: [], regions: [], index: indexOf("aws_eks_*") }, true],
+  ["an index gave only other types", cluster, { types: [], index: indexOf("aws_vpc") }, false],
+  ["it is global, and its account has no regions", { ...cluster, region: undefined }, { regions: [] }, true],
 ])("whether absence counts when %s", (_, resource, change, expected) => {
   expect(wasSearched([{ ...search, ...change }], resource)).toBe(expected);
 });

@@ -248,6 +248,8 @@ export interface Search {
   types: string[];
   /** The regions where the tagging API gave the other types' resources. It sees only those that have a tag. */
   taggedIn: string[];
+  /** The cloud's own index, where it was read whole, and the types that it gave in every region. A `*` ends a prefix. */
+  index?: { name: string; types: string[] };
   notSearched: NotSearched[];
 }
 

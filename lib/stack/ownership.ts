@@ -1,10 +1,13 @@
 import { isObject, type Json } from "../base/json";
-import { claimsOf, idOf, kindOf, moduleOf, type AccountRegion, accountRegionOf } from "../clouds";
+import { claimsOf, idOf, indexNamesOf, kindOf, moduleOf, type AccountRegion, accountRegionOf } from "../clouds";
 import { type Attributes, text } from "../drift/attributes";
 import type { Claim } from "../drift/field";
 import type { State, StateInstance } from "../terraform/state";
 import { providerKey, providerUses } from "./provider-uses";
 import type { Ownership } from "./types";
+
+/** Stands for the type in a claim on a name in a cloud's index. Such a name holds its account. */
+const INDEX_NAME = "*";
 
 /** All that a state manages, deposed objects included. */
 export function ownershipOf(state: State): Ownership {
@@ -18,7 +21,8 @@ export function ownershipOf(state: State): Ownership {
     const keys =
       kindOf(type)?.inventory || !moduleOf(type)?.listing ? undefined : { keys: keysOf(attributes, identity?.value) };
     const whole = itself ? { ...itself, isManager: true } : keys && { type, id: text(attributes.id), field: "*" };
-    return [...(whole ? [{ ...whole, ...place, ...keys }] : []), ...partsOwnedBy(type, attributes, place)];
+    const names = indexNamesOf(type, attributes).map((id) => ({ type: INDEX_NAME, id, field: "*" }));
+    return [...(whole ? [{ ...whole, ...place, ...keys }] : []), ...partsOwnedBy(type, attributes, place), ...names];
   });
 }
 
@@ -77,6 +81,11 @@ export class ClaimIndex {
       if (!this.byResource.has(key)) this.byResource.set(key, []);
       this.byResource.get(key)!.push(claim);
     }
+  }
+
+  /** Whether a state has a resource that the cloud's index knows by one of these. */
+  hasName(names: string[]): boolean {
+    return names.some((name) => this.byResource.has(`${INDEX_NAME} ${name}`));
   }
 
   on(type: string, id: string, account: string, region: string): Ownership {

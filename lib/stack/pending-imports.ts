@@ -1,5 +1,5 @@
 /** The import blocks that no apply has carried out yet, and which resources they name. */
-import { type CrnParts, kindOf, parseCrn } from "../clouds";
+import { type CrnParts, indexNamesOf, kindOf, parseCrn } from "../clouds";
 import type { Evaluation, Range } from "../code/hcl/types";
 import { strings } from "../drift/attributes";
 import { knownText } from "../drift/declared";
@@ -44,6 +44,8 @@ export function importOf<T extends PendingImport>({ crn, arn, importAs }: Resour
 export function importsIt(pending: PendingImport, { type, account, region }: CrnParts, ids: string[]): boolean {
   const kind = kindOf(type);
   if ((kindOf(pending.type)?.type ?? pending.type) !== (kind?.type ?? type)) return false;
+  const names = indexNamesOf(type, { id: pending.id });
+  if (ids.some((id) => indexNamesOf(type, { id }).some((name) => names.includes(name)))) return true;
   if ((pending.account ?? account) !== account || (region && (pending.region ?? region) !== region)) return false;
   // A queue is imported by its URL, and much that is known by its ARN by the name at the end of that.
   const endsIn = (long: string, short: string): boolean =>

@@ -16,6 +16,7 @@ import { ClaimIndex } from "../../stack/ownership";
 import type { Ownership } from "../../stack/types";
 import { type Candidate, holderOf } from "./candidate";
 import { logFailure, searchFully } from "./full-search";
+import { searchIndex } from "./index-search";
 import type { ListingProviders } from "./lister";
 import { Managed } from "./managed";
 import { SearchLog } from "./search-log";
@@ -51,7 +52,7 @@ export async function scanInventory(request: InventoryRequest): Promise<Report> 
   const { name, session, unreadStates, notBefore, providers, scope } = request;
   const startedAt = new Date().toISOString();
   const { account } = await session.identity();
-  const { listing } = cloudModule(session.cloud);
+  const { listing, index } = cloudModule(session.cloud);
   const owned = [...request.owned, ...request.locations.flatMap(backendClaims)].filter(({ field }) => field === "*");
   const claims = new ClaimIndex();
   claims.add(owned);
@@ -80,7 +81,11 @@ export async function scanInventory(request: InventoryRequest): Promise<Report> 
     return { ...item, standing: isManaged ? "managed" : "unmanaged" } as const;
   });
   let others: Candidate[] = [];
-  if (!listing) log.miss("*", "", "not-listable", "Suture cannot list them in this cloud.");
+  if (index) {
+    // An event's search is too soon for an index, which lags.
+    if (providers && !only) others = await searchIndex({ session, account, claims, notBefore, log });
+    else log.miss("*", "", "quick", `A full search of the whole account also asks ${index.name}.`);
+  } else if (!listing) log.miss("*", "", "not-listable", "Suture cannot list them in this cloud.");
   else if (!providers)
     log.miss("*", "", "quick", "A full search also lists them through the provider, and by their tags.");
   else {

@@ -65,9 +65,9 @@ export async function withUnmanaged(report: Report, stack: LocalStack, isQuick =
 }
 
 /** The stack's own version lists, since it is at hand and is the one that would import. */
-async function listingProviders(stack: LocalStack, session: CloudSession): Promise<ListingProviders | undefined> {
+async function listingProviders(stack: LocalStack, session: CloudSession): Promise<ListingProviders> {
   const { listing } = cloudModule(session.cloud);
-  if (!listing) return undefined;
+  if (!listing) return { hosting: await stack.providers() };
   const [code, { state }, hosting] = await Promise.all([stack.code("deployed"), stack.snapshot(), stack.providers()]);
   const sources = [...state.instances.values()].map(({ provider }) => provider.source);
   const source = sources.find((one) => cloudOfProvider(one) === session.cloud) ?? listing.source;

@@ -6,6 +6,7 @@ type Cause = NotSearched["cause"];
 export class SearchLog {
   readonly types = new Set<string>();
   readonly taggedIn = new Set<string>();
+  index?: Search["index"];
   private readonly gaps = new Map<string, { cause: Cause; reason: string; type: string; regions: Set<string> }>();
 
   /** `region` is "" when it holds for all. A type keeps its first reason of each cause, since most name a region. */
@@ -41,6 +42,7 @@ export class SearchLog {
       regions,
       types: [...this.types].filter((type) => isWanted(type) && !missedEverywhere.has(type)).sort(),
       taggedIn: [...this.taggedIn].sort(),
+      ...(this.index && { index: this.index }),
       notSearched: [...entries.values()].sort((left, right) => rank(left) - rank(right)),
     };
   }

@@ -96,7 +96,7 @@ async function read(patched: Patched, rivals: Rivals, wanted: Target): Promise<A
     const importer = { provider: open.provider, located, claims: rivals.claims, secrets };
     const written = await writeByProvider(importer, wanted).catch(rejectExplained(secrets));
     const { live, resource } = written;
-    await rivals.refuse(crn, parts, [parts.id, resource.importId, live.id, live.arn].flatMap(strings));
+    await rivals.refuse(crn, parts, [parts.id, resource.importId, live.id, live.arn].flatMap(strings), live);
     const name = (swept && nameOf(swept.kind, swept.live)) || text(at(live, "tags.Name") ?? live.name);
     return { ...common, ...written, name: name || lastSegment(parts.id.replace(/^arn:.*:/, "")) };
   } finally {

@@ -1,6 +1,7 @@
 /** One resource gets one manager: a state, an import block that waits for an apply, or a branch that waits for a merge. */
 import { UserError } from "../../../../base/user-error";
-import type { CrnParts } from "../../../../clouds";
+import { type CrnParts, indexNamesOf } from "../../../../clouds";
+import type { Attributes } from "../../../../drift/attributes";
 import { findBranch } from "../../../../git/branch";
 import { git } from "../../../../git/run";
 import { readText } from "../../../../git/source-tree";
@@ -15,7 +16,7 @@ export interface Rivals {
   /** What every state owns. */
   claims: ClaimIndex;
   /** `ids` are all that it is known by. */
-  refuse(crn: string, parts: CrnParts, ids: string[]): Promise<void>;
+  refuse(crn: string, parts: CrnParts, ids: string[], live?: Attributes): Promise<void>;
 }
 
 export async function findRivals(patched: Patched): Promise<Rivals> {
@@ -27,9 +28,11 @@ export async function findRivals(patched: Patched): Promise<Rivals> {
   const imports = pendingImports(patched.evaluation, state);
   return {
     claims,
-    async refuse(crn, parts, ids) {
+    async refuse(crn, parts, ids, live) {
       const { type, account, region } = parts;
+      const names = indexNamesOf(type, live ?? { id: parts.id });
       const isIn = (index: ClaimIndex): boolean =>
+        index.hasName(names) ||
         ids.some((id) => index.on(type, id, account, region).some(({ field }) => field === "*"));
       const pending = imports.find((one) => importsIt(one, parts, ids));
       const other = elsewhere.find((one) => ("crn" in one ? one.crn === crn : importsIt(one, parts, ids)));
