@@ -30,12 +30,23 @@ function Events({ cloud, account }: { cloud: Cloud; account?: Account }): ReactN
   );
 }
 
-export function AccountForm({ account, onDone }: { account?: Account; onDone: () => void }): ReactNode {
-  const [cloud, setCloud] = useState<Cloud>(account?.config.cloud ?? "aws");
+const ONLY_CONFIGURED =
+  "The provider started and took these settings. Many providers connect only when they first read, so the first scan shows whether the address and the credentials work.";
+
+interface Props {
+  account?: Account;
+  /** What a new account is wanted for. */
+  start?: { cloud: Cloud; source?: string };
+  onDone: () => void;
+}
+
+export function AccountForm({ account, start, onDone }: Props): ReactNode {
+  const [cloud, setCloud] = useState<Cloud>(account?.config.cloud ?? start?.cloud ?? "aws");
   const Fields = CLOUD_FIELDS[cloud] as ComponentType<CloudFieldsProps<Cloud>>;
   const onTest = async (values: object, signal: AbortSignal): Promise<string> => {
     const input = { ...values, id: account?.id } as InputOf<"testAccount">;
     const { read, write, readsEvents } = await testConnection("testAccount", input, signal);
+    if (cloud === "other") return ONLY_CONFIGURED;
     return `Reached ${read.account} as ${read.principal}.${write ? ` Writes as ${write.principal}.` : ""}${readsEvents ? " Its events can be read." : ""}`;
   };
   return (
@@ -58,7 +69,7 @@ export function AccountForm({ account, onDone }: { account?: Account; onDone: ()
         />
       </FieldRow>
       <div key={cloud} className="contents">
-        <Fields config={account?.config} storedSecrets={account?.storedSecrets ?? []} />
+        <Fields config={account?.config} storedSecrets={account?.storedSecrets ?? []} source={start?.source} />
         <Events cloud={cloud} account={account} />
       </div>
     </ActionForm>

@@ -6,6 +6,7 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { BACKEND_LABELS, describeBackend } from "@/lib/backends/config";
 import { CLOUD_LABELS } from "@/lib/clouds/account";
+import { placeIn } from "@/lib/clouds/other/account";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
 import { Badge } from "../ui/badge";
@@ -85,6 +86,13 @@ function Unmanaged({ account }: { account: Account }): ReactNode {
   );
 }
 
+function placesOf(config: Account["config"]): string[] {
+  if (config.cloud !== "other") return "regions" in config ? config.regions : [];
+  const { port, ...place } = placeIn(config.read.settings);
+  if (port && place.host) place.host += `:${port}`;
+  return Object.values(place);
+}
+
 function Accounts(): ReactNode {
   const actions = (
     <>
@@ -109,16 +117,19 @@ function Accounts(): ReactNode {
             empty={<Empty icon={<Cloud />} title="No accounts yet" />}
             columns={[
               NAME,
-              { head: "Cloud", cell: ({ config }) => CLOUD_LABELS[config.cloud] },
+              {
+                head: "Cloud",
+                cell: ({ config }) => (config.cloud === "other" ? config.source : CLOUD_LABELS[config.cloud]),
+              },
               {
                 head: "Id",
                 className: "font-mono text-xs",
                 cell: ({ cloudId }) => cloudId ?? <Badge tone="amber">Not reached yet</Badge>,
               },
               {
-                head: "Regions",
-                className: "text-muted",
-                cell: ({ config }) => "regions" in config && config.regions.join(", "),
+                head: "Where",
+                className: "text-muted wrap-anywhere",
+                cell: ({ config }) => placesOf(config).join(", "),
               },
               {
                 head: "Access",
@@ -143,7 +154,7 @@ function Accounts(): ReactNode {
                 actions: true,
                 cell: (row) => (
                   <>
-                    <Unmanaged account={row} />
+                    {row.config.cloud !== "other" && <Unmanaged account={row} />}
                     <EditOrRemove
                       row={row}
                       kind="account"

@@ -11,6 +11,7 @@ import { Form } from "../ui/form";
 import { Card, Page } from "../ui/page";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { PairingTable } from "./pairing-table";
+import { UnconnectedProviders } from "./unconnected-providers";
 
 function Results({ id, backendId, repositoryId }: { id: string; backendId: string; repositoryId?: string }): ReactNode {
   return (
@@ -38,9 +39,12 @@ function Results({ id, backendId, repositoryId }: { id: string; backendId: strin
           );
         if (result.states.every((state) => state.registeredAs))
           return (
-            <Card>
-              <Empty icon={<CircleCheck />} title={`All ${result.states.length} states are registered already`} />
-            </Card>
+            <>
+              <UnconnectedProviders states={result.states} />
+              <Card>
+                <Empty icon={<CircleCheck />} title={`All ${result.states.length} states are registered already`} />
+              </Card>
+            </>
           );
         const broken = result.roots.filter((root) => root.error);
         return (
@@ -52,6 +56,7 @@ function Results({ id, backendId, repositoryId }: { id: string; backendId: strin
                 ))}
               </Notice>
             )}
+            <UnconnectedProviders states={result.states} />
             <PairingTable key={id} discovery={result} backendId={backendId} repositoryId={repositoryId} />
           </>
         );

@@ -3,6 +3,7 @@
 import type { ReactNode } from "react";
 import type { DiscoveredState } from "@/lib/server/stacks/discovery";
 import type { StackSettings } from "@/lib/server/stacks/settings";
+import { isAccountOf } from "../connections/unconnected";
 import { useServerQuery } from "../data/use-server-query";
 import { Badge } from "../ui/badge";
 import { CONTROL, Select } from "../ui/fields";
@@ -26,13 +27,18 @@ export function ProviderChoices({
   const accounts = useServerQuery("accounts", {}).data ?? [];
   return (
     <div className="flex flex-col gap-1.5">
-      {providers.map(({ key, cloud, account, region }) => {
-        const candidates = accounts.filter(({ config }) => config.cloud === cloud);
+      {providers.map(({ key, cloud, source, account, region }) => {
+        const candidates = accounts.filter(({ config }) => isAccountOf({ cloud, source }, config));
         const automatic = account
           ? candidates.find(({ cloudId }) => cloudId === account)
           : candidates.length === 1
             ? candidates[0]
             : undefined;
+        // Only a scan evaluates the block, which picks among another provider's accounts.
+        const byBlock =
+          source &&
+          candidates.length > 0 &&
+          (automatic ? `${automatic.name}, if its block fits` : "The one that its block fits");
         const { [key]: choice, ...others } = value;
         const chosen = candidates.find(({ id }) => id === choice?.accountId);
         const removed = choice?.accountId && removedAccounts[choice.accountId];
@@ -47,13 +53,17 @@ export function ProviderChoices({
               value={choice ? (choice.accountId ?? LEAVE_OUT) : ""}
               onChange={({ target }) => choose(target.value)}
               options={[
-                ["", automatic ? `${automatic.name} (automatic)` : `No account${account ? ` ${account}` : ""}`],
+                [
+                  "",
+                  byBlock ||
+                    (automatic ? `${automatic.name} (automatic)` : `No account${account ? ` ${account}` : ""}`),
+                ],
                 ...(removed ? [[choice.accountId!, `${removed} (removed)`] as const] : []),
                 ...candidates.map(({ id, name }) => [id, name] as const),
                 [LEAVE_OUT, "Leave out"],
               ]}
             />
-            {chosen ? (
+            {chosen && !source ? (
               <input
                 aria-label={`Region for ${key}`}
                 placeholder={region ?? "Region"}
@@ -66,7 +76,7 @@ export function ProviderChoices({
             ) : (
               <span className="text-xs whitespace-nowrap text-muted">{region}</span>
             )}
-            {(removed || (!choice && !automatic)) && <Badge tone="amber">Will be unchecked</Badge>}
+            {(removed || (!choice && !automatic && !byBlock)) && <Badge tone="amber">Will be unchecked</Badge>}
             {chosen?.cloudId && account && chosen.cloudId !== account && (
               <Badge tone="red">The state says {account}</Badge>
             )}

@@ -45,6 +45,7 @@ export function hostingOf(provider: HostedProvider): ProviderHosting {
       acquire: async () => provider,
       schema: (_, type) => provider.schema(type),
       settingNames: async () => [],
+      settingsSchema: async () => ({ attributes: {}, blocks: {} }),
       close: async () => {},
     },
     access: async () => ({ ...granted, credentials: async () => ({ env: {} }) }),

@@ -6,9 +6,10 @@ import { z } from "zod";
 import { AWS_ACCOUNT } from "./aws/account";
 import { DIGITALOCEAN_ACCOUNT } from "./digitalocean/account";
 import { GCP_ACCOUNT } from "./gcp/account";
+import { OTHER_ACCOUNT, secretSettingsSchema } from "./other/account";
 import { PROXMOX_ACCOUNT } from "./proxmox/account";
 
-const ACCOUNTS = [AWS_ACCOUNT, GCP_ACCOUNT, DIGITALOCEAN_ACCOUNT, PROXMOX_ACCOUNT];
+const ACCOUNTS = [AWS_ACCOUNT, GCP_ACCOUNT, DIGITALOCEAN_ACCOUNT, PROXMOX_ACCOUNT, OTHER_ACCOUNT];
 type Definition = (typeof ACCOUNTS)[number];
 type Schemas = [Definition["schema"], ...Definition["schema"][]];
 
@@ -30,7 +31,11 @@ const secret = z.string().trim().max(65_536).optional();
 const secretFields = Object.fromEntries(ACCOUNTS.flatMap(({ secrets }) => secrets.map((name) => [name, secret])));
 
 /** The secrets of every cloud's methods. An account holds those that its own method needs. */
-export const credentialSecretSchema = z.object(secretFields as Record<Definition["secrets"][number], typeof secret>);
+export const credentialSecretSchema = z.object({
+  ...(secretFields as Record<Definition["secrets"][number], typeof secret>),
+  /** Another provider's. */
+  settings: secretSettingsSchema.optional(),
+});
 export type CredentialSecret = z.infer<typeof credentialSecretSchema>;
 
 export const accountSecretsSchema = z.object({

@@ -25,8 +25,8 @@ export interface BlockAccount extends AccountRegion {
 
 export interface CloudModule {
   cloud: Cloud;
-  /** Of its Terraform types. */
-  typePrefix: string;
+  /** Of its Terraform types. Absent where it has none of its own. */
+  typePrefix?: string;
   kinds: Kind[];
   accountRegion(type: string, attributes: Attributes): AccountRegion;
   importRules?: Record<string, ImportRule>;

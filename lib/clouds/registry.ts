@@ -9,10 +9,17 @@ import type { CloudModule } from "./driver";
 import { GCP } from "./gcp";
 import type { ImportRule } from "./import-rule";
 import type { Kind, AccountRegion } from "./kind";
+import { OTHER } from "./other";
 import type { Parent } from "./part";
 import { PROXMOX } from "./proxmox";
 
-const BY_CLOUD: Record<Cloud, CloudModule> = { aws: AWS, gcp: GCP, digitalocean: DIGITALOCEAN, proxmox: PROXMOX };
+const BY_CLOUD: Record<Cloud, CloudModule> = {
+  aws: AWS,
+  gcp: GCP,
+  digitalocean: DIGITALOCEAN,
+  proxmox: PROXMOX,
+  other: OTHER,
+};
 
 const MODULES = Object.values(BY_CLOUD);
 
@@ -47,7 +54,7 @@ export function hasClaims(type: string): boolean {
 
 /** For any Terraform type, with or without a reader. */
 export function moduleOf(type: string): CloudModule | undefined {
-  return MODULES.find((module) => type.startsWith(module.typePrefix));
+  return MODULES.find(({ typePrefix }) => typePrefix && type.startsWith(typePrefix));
 }
 
 export function cloudModule(cloud: Cloud): CloudModule {

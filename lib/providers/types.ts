@@ -30,11 +30,15 @@ export interface AttributeSchema {
   sensitive?: boolean;
   writeOnly?: boolean;
   deprecated?: boolean;
+  /** Kept only for a provider's own block. */
+  description?: string;
 }
 
 export interface BlockSchema {
   attributes: Record<string, AttributeSchema>;
   blocks: Record<string, BlockSchema & { nesting: Nesting; minItems?: number; maxItems?: number }>;
+  /** As for an attribute. */
+  description?: string;
 }
 
 export interface ResourceSchema extends BlockSchema {
@@ -157,6 +161,8 @@ export interface ProviderPool {
   schema(provider: InstalledProvider, type: string): Promise<ResourceSchema | undefined>;
   /** The arguments of its provider block. */
   settingNames(provider: InstalledProvider): Promise<string[]>;
+  /** Of its provider block. */
+  settingsSchema(provider: InstalledProvider): Promise<BlockSchema>;
   /** Ends every process. */
   close(): Promise<void>;
 }

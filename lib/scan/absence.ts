@@ -1,7 +1,9 @@
 /** `missing` takes proof. These take the status back where a part of the proof is lacking. */
 import { moduleOf } from "../clouds";
 import { notFoundBut } from "../readers/types";
+import { providerKey } from "../stack/provider-uses";
 import type { Snapshot } from "../stack/types";
+import type { Memory } from "./causes/memory";
 import type { ReadInstance } from "./judge";
 import type { ComparedResource } from "./types";
 
@@ -9,13 +11,29 @@ function uncheck({ result }: ComparedResource, why: string): void {
   Object.assign(result, { status: "unchecked", ...notFoundBut(why) });
 }
 
+/** An account that nothing can vouch for stays confirmed, once it has found a resource, until it is edited. */
+export function withConfirmed(memory: Memory, read: ReadInstance[]): Memory {
+  const found = read.flatMap(({ link, instance, reading }) =>
+    link?.revision && reading.status === "found" ? [[providerKey(instance.provider), link.revision] as const] : [],
+  );
+  return found.length > 0 ? { ...memory, confirmed: { ...memory.confirmed, ...Object.fromEntries(found) } } : memory;
+}
+
 /** With no ARN and no choice to go by, finding another of the provider's resources is what shows the account is right. */
-export function uncheckUnvouchedAbsences(resources: ComparedResource[], read: ReadInstance[]): void {
+export function uncheckUnvouchedAbsences(
+  resources: ComparedResource[],
+  read: ReadInstance[],
+  { confirmed }: Memory,
+): void {
   const proven = new Set(read.filter(({ reading }) => reading.status === "found").map(({ link }) => link));
   for (const [index, { link, instance }] of read.entries()) {
     if (!link || resources[index]!.result.status !== "missing" || link.isVouched || proven.has(link)) continue;
     if (moduleOf(instance.type)?.globallyNamedTypes?.test(instance.type)) continue;
-    uncheck(resources[index]!, `nothing shows that ${link.account} is its account. Choose the stack's account`);
+    if (link.revision && link.revision === confirmed?.[providerKey(instance.provider)]) continue;
+    const advice = link.revision
+      ? "That account has found none of this provider's resources. Check where its settings lead"
+      : "Choose the stack's account";
+    uncheck(resources[index]!, `nothing shows that ${link.account} is its account. ${advice}`);
   }
 }
 

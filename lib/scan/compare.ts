@@ -7,7 +7,7 @@ import { evaluateBodies, evaluateCode } from "../stack/evaluate";
 import { providerKey, providerUses } from "../stack/provider-uses";
 import type { Connector } from "../stack/types";
 import { secretsOf } from "../terraform/state-secrets";
-import { uncheckAbsencesIfStale, uncheckUnvouchedAbsences } from "./absence";
+import { uncheckAbsencesIfStale, uncheckUnvouchedAbsences, withConfirmed } from "./absence";
 import { addActors } from "./actors";
 import { explainDisputes } from "./causes/explain";
 import { readMemory } from "./causes/memory";
@@ -71,9 +71,10 @@ export async function compare(
     ...judged,
     ...(await judgeUnapplied(unapplied, { state, scope, evaluation, links, claims, notBefore })),
   ];
-  uncheckUnvouchedAbsences(judged, read);
+  const known = withConfirmed(remembered, read);
+  uncheckUnvouchedAbsences(judged, read, known);
   if (snapshot) await uncheckAbsencesIfStale(resources, snapshot);
-  const memory = await explainDisputes(resources, state, { code, memory: remembered, scope, signal, onProgress });
+  const memory = await explainDisputes(resources, state, { code, memory: known, scope, signal, onProgress });
   markSecrets(resources, state, snapshot?.state === state ? secrets : [...secrets, ...secretsOf(snapshot?.state)]);
   if (withActors) await addActors(resources);
   signal?.throwIfAborted();

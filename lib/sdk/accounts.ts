@@ -51,6 +51,8 @@ function givenFor(cloud: Cloud, { aws = {}, gcp = {}, proxmox = {}, digitalocean
       const endpoint = digitalocean.endpoint ?? (process.env.DIGITALOCEAN_API_URL || undefined);
       return { settings: { endpoint, read: secret.token ? { method: "token" } : undefined }, secret };
     }
+    case "other":
+      return { settings: {} };
     case "proxmox": {
       const read = proxmox.tokenSecret ? { method: "token", tokenId: proxmox.tokenId } : undefined;
       return { settings: { endpoint: proxmox.url, ca: proxmox.ca, read }, secret: { token: proxmox.tokenSecret } };

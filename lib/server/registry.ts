@@ -4,6 +4,7 @@ export { auditChoices, auditLog, exportAuditLog } from "./audit/log";
 export * from "./connections/accounts";
 export { addAwsAccounts, awsPolicy } from "./connections/aws-accounts";
 export { backends, removeBackend, saveBackend, testBackend } from "./connections/backends";
+export { describeProvider } from "./connections/other-accounts";
 export { removalEffects } from "./connections/removal-effects";
 export {
   createWebhookSecret,

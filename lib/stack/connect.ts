@@ -10,7 +10,8 @@ import {
   type CloudSession,
   openSession,
 } from "../clouds";
-import type { Connector, ProviderUse } from "./types";
+import { otherAccountFor } from "./other-provider-pairing";
+import type { Connection, Connector, ProviderUse } from "./types";
 
 export interface RegisteredAccount {
   id: string;
@@ -19,6 +20,8 @@ export interface RegisteredAccount {
   /** The cloud's own id for it, where that is known; it saves asking every account who it is. */
   cloudId?: string | null;
   regions: string[];
+  /** For the cloud `other`. `revision` differs after any edit. */
+  other?: { source: string; place: Record<string, string>; revision: string };
   /** The same session on every call. */
   session(): CloudSession;
 }
@@ -31,6 +34,7 @@ export function registeredAccounts(accounts: RegisteredAccount[], choices: Provi
   return async (use) => {
     const choice = Object.hasOwn(choices, use.key) ? choices[use.key] : undefined;
     if (choice?.accountId === null) return { skipped: `The stack's settings leave out the provider ${use.key}.` };
+    if (use.cloud === "other") return otherConnection(use, accounts, choices);
     const account = await accountFor(use, accounts, choices);
     if (!account) {
       const label = CLOUD_LABELS[use.cloud];
@@ -40,6 +44,13 @@ export function registeredAccounts(accounts: RegisteredAccount[], choices: Provi
     const region = choice?.region ?? use.region ?? (account.regions.length === 1 ? account.regions[0] : undefined);
     return { session: account.session(), chosen: choice !== undefined, region };
   };
+}
+
+/** A choice does not vouch for it: nothing has checked where its settings lead. */
+function otherConnection(use: ProviderUse, accounts: RegisteredAccount[], choices: ProviderChoices): Connection {
+  const account = otherAccountFor(use, accounts, choices);
+  if ("why" in account) return { skipped: account.why };
+  return { session: account.session(), revision: JSON.stringify([account.id, account.other!.revision, use.place]) };
 }
 
 export async function accountFor(
@@ -80,6 +91,7 @@ export function ambientAccounts(options: { access?: Access; signal?: AbortSignal
   }
 
   const connect: Connector = async (use) => {
+    if (use.cloud === "other") return { skipped: "It runs with its block and its usual variables." };
     const { config } = ambientAccount(use.cloud, [use]);
     const region = use.region ?? ("regions" in config ? config.regions[0] : undefined);
     const session = open({ config });

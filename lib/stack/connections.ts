@@ -15,6 +15,8 @@ export interface Link {
   region?: string;
   /** The state's ARNs, or a person, say that this is the right account. Absence proves nothing otherwise. */
   isVouched: boolean;
+  /** Set where nothing can vouch for an account. While it stays the same, so do the account and the block's place. */
+  revision?: string;
 }
 
 /** Connects each provider once for each account that its resources are in. */
@@ -37,9 +39,12 @@ export class Links {
 
   open(key: string, cloud: Cloud, own: AccountRegion): Promise<Link | Refusal> {
     const { account } = this.accountRegionOf(key, own);
-    const id = `${key} ${account}`;
-    const use = this.uses.get(key) ?? { key, cloud, resources: 0 };
-    if (!this.links.has(id)) this.links.set(id, this.check({ ...use, account }));
+    return this.openFor({ ...(this.uses.get(key) ?? { key, cloud, resources: 0 }), account });
+  }
+
+  openFor(use: ProviderUse): Promise<Link | Refusal> {
+    const id = `${use.key} ${use.account} ${use.source}`;
+    if (!this.links.has(id)) this.links.set(id, this.check(use));
     return this.links.get(id)!;
   }
 
@@ -47,10 +52,10 @@ export class Links {
     try {
       const connection = await this.connect(use);
       if ("skipped" in connection) return { reason: connection.skipped };
-      const { session, region, chosen = false } = connection;
+      const { session, region, chosen = false, revision } = connection;
       const { account } = await session.identity();
       if (!use.account || use.account === account) {
-        return { session, account, region, isVouched: chosen || use.account === account };
+        return { session, account, region, isVouched: chosen || use.account === account, revision };
       }
       const reason = `It is in account ${use.account}, but the credentials for ${use.key} are those of ${account}.`;
       return { reason: `${reason} Use credentials of ${use.account}.`, failed: true };

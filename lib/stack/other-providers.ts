@@ -11,12 +11,20 @@ import { providerName } from "../terraform/provider-source";
 import type { Refusal } from "./connections";
 import { type OtherProvider, otherProvider } from "./other-provider-table";
 
-const RUNS_PROGRAM = /(^|_)(exec|executable|command|cmd|program|script|interpreter|helper|plugins?|process)(_|$)/;
+export const RUNS_PROGRAM =
+  /(^|_)(exec|executable|command|cmd|program|script|interpreter|helper|plugins?|process)(_|$)/;
 /** A file could be a kubeconfig, which runs programs, or hold any of the user's secrets. */
 const NAMES_FILE = /(^|_)(?<!(base|test)_)(paths?|files?|filename|dir|cache|kubeconfig)$|^ssl(root)?cert$|^clientcert$/;
 /** These sign in as the user's identity in a cloud, which needs no variable on a machine that has a role. */
 const USES_CLOUD_IDENTITY = /^auth_login(_(aws|azure|gcp|oci|kerberos))?$|^(aws|azure|gcp)_|^use_msi$/;
 const SECRET = /secret|password|token|key|auth|header|credential/i;
+
+export const NO_HOME = { HOME: devNull, PATH: devNull };
+export const NO_AWS_IDENTITY = {
+  AWS_CONFIG_FILE: devNull,
+  AWS_SHARED_CREDENTIALS_FILE: devNull,
+  AWS_EC2_METADATA_DISABLED: "true",
+};
 
 interface Request {
   source: string;
@@ -70,11 +78,9 @@ export function configureOtherProvider({ source, version, block, env }: Request)
     settings: Object.fromEntries(entries.filter((entry) => !isSecret(entry))),
     secretSettings: Object.fromEntries(entries.filter(isSecret)),
     env: {
+      ...NO_AWS_IDENTITY,
       // Providers find tokens in the home folder and through programs such as `az` and `gh`.
-      ...(hasUserAccess ? { ...variablesMatching(/^(HOME|PATH)$/, env), ...own } : { HOME: devNull, PATH: devNull }),
-      AWS_CONFIG_FILE: devNull,
-      AWS_SHARED_CREDENTIALS_FILE: devNull,
-      AWS_EC2_METADATA_DISABLED: "true",
+      ...(hasUserAccess ? { ...variablesMatching(/^(HOME|PATH)$/, env), ...own } : NO_HOME),
     },
   };
 }

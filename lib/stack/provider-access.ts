@@ -3,24 +3,27 @@ import { createHmac, randomBytes } from "node:crypto";
 import { type Environment, PROXY_VARIABLES, variablesMatching } from "../base/environment";
 import { isObject, type JsonObject } from "../base/json";
 import { isUserError, UserError } from "../base/user-error";
-import { type Cloud, CLOUD_LABELS, type HarmlessSetting, moduleOfProvider } from "../clouds";
+import { type Access, type Account, type Cloud, CLOUD_LABELS, type HarmlessSetting, moduleOfProvider } from "../clouds";
 import type { DeclaredProvider } from "../code/hcl/types";
-import type { ProviderSetup } from "../providers/types";
+import type { BlockSchema, ProviderSetup } from "../providers/types";
 import { providerName } from "../terraform/provider-source";
 import type { Link, Refusal } from "./connections";
-import { configureOtherProvider } from "./other-providers";
+import { accountSettings } from "./other-account";
+import { configureOtherProvider, NO_AWS_IDENTITY, NO_HOME, type OtherConfiguration } from "./other-providers";
 
 export interface ProviderContext {
   /** `registry.terraform.io/hashicorp/aws` */
   source: string;
   version: string;
   block?: DeclaredProvider;
-  /** For the provider of a cloud that Suture connects to: the session whose identity was checked. */
+  /** Its account's session. The command line has none for another provider. */
   link?: Link;
   /** Where the resources are. Defaults to the link's region. */
   region?: string;
   /** The arguments in the provider's own schema. Needed, and asked, only for a Google account with an endpoint. */
   settingNames?(): Promise<string[]>;
+  /** Needed for an account of another provider. */
+  settingsSchema?(): Promise<BlockSchema>;
 }
 
 export interface GrantedAccess extends Omit<ProviderSetup, "provider"> {
@@ -51,12 +54,19 @@ export function ambientProviderAccess(env: Environment = process.env): ProviderA
 }
 
 /** For the server, where credentials and endpoints come from Connections alone. */
-export const connectedProviderAccess: ProviderAccess = async (context) =>
-  refusalOnServer(context.source) ?? cloudAccess(context, networkVariables(process.env));
+export const connectedProviderAccess: ProviderAccess = async (context) => {
+  const { source, version, link, settingsSchema } = context;
+  if (cloudOfProvider(source)) return cloudAccess(context, networkVariables(process.env));
+  const config = link?.session.account.config;
+  if (!link || !settingsSchema || config?.cloud !== "other" || config.source !== providerName(source))
+    return { reason: `Suture has no account for the provider ${source}.` };
+  return accountAccess(link.session.account, link.session.access, version, await settingsSchema());
+};
 
-export function refusalOnServer(source: string): Refusal | undefined {
-  if (cloudOfProvider(source)) return undefined;
-  return { reason: `Suture has no account for the provider ${source}. The command line can scan its resources.` };
+/** For an account of another provider. Throws a `UserError` for a setting that this version would not take. */
+export function accountAccess(account: Account, access: Access, version: string, schema: BlockSchema): GrantedAccess {
+  const env = { ...NO_HOME, ...NO_AWS_IDENTITY };
+  return grantOther({ ...accountSettings(account, access, version, schema), env }, process.env);
 }
 
 function networkVariables(env: Environment): Environment {
@@ -126,9 +136,11 @@ function harmlessSettings(
 
 function otherAccess({ source, version, block }: ProviderContext, userEnv: Environment): GrantedAccess | Refusal {
   const configured = configureOtherProvider({ source, version, block, env: userEnv });
-  if ("reason" in configured) return configured;
-  const { settings, secretSettings } = configured;
-  const env = { ...networkVariables(userEnv), ...configured.env };
+  return "reason" in configured ? configured : grantOther(configured, userEnv);
+}
+
+function grantOther({ settings, secretSettings, env: own }: OtherConfiguration, inherited: Environment): GrantedAccess {
+  const env = { ...networkVariables(inherited), ...own };
   return {
     settings,
     credentialsKey: fingerprint(env, secretSettings),

@@ -9,7 +9,7 @@ import type { ProviderInstaller } from "../providers/install/types";
 import type { ProviderPool } from "../providers/types";
 import type { Binary } from "../terraform/run-binary";
 import type { State } from "../terraform/state";
-import type { Refusal } from "./connections";
+import type { Link } from "./connections";
 import type { ProviderAccess } from "./provider-access";
 
 /**
@@ -62,8 +62,8 @@ export interface ProviderHosting {
   installer: ProviderInstaller;
   pool: ProviderPool;
   access: ProviderAccess;
-  /** Why this provider could get no credentials here. It is then not even installed. */
-  refusal?(source: string): Refusal | undefined;
+  /** Every provider needs an account here. One that has none is not even installed. */
+  needsAccounts?: boolean;
   /** Also reads the types whose read returns a secret. */
   readSecrets: boolean;
 }
@@ -86,6 +86,16 @@ export interface Runner {
   /** Providers are kept here between runs. */
   cacheDir: string;
   timeoutMs?: number;
+  handed?: HandedSettings;
+}
+
+/** What the providers that take no credentials from the environment get from their accounts. */
+export interface HandedSettings {
+  /** By name in the root module's folder. */
+  files: Record<string, string>;
+  secrets: string[];
+  /** A sentence for each provider that got none. A failed run ends with them. */
+  withheld: string[];
 }
 
 /** A state as it was at one moment. */
@@ -115,11 +125,15 @@ export interface ProviderUse extends BlockAccount {
   key: string;
   cloud: Cloud;
   resources: number;
+  /** For the cloud `other`: `integrations/github`. */
+  source?: string;
+  /** For the cloud `other`: what its block says of where its resources are. Null is unknown. It may hold secrets. */
+  place?: Record<string, string | null>;
 }
 
 export type Connection =
   /** `chosen` says that a person vouches for the account. `region` serves resources that name none. */
-  | { session: CloudSession; chosen?: boolean; region?: string }
+  | { session: CloudSession; chosen?: boolean; region?: string; revision?: Link["revision"] }
   /** Left out on purpose, which is no failure. */
   | { skipped: string };
 

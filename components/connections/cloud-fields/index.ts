@@ -3,6 +3,7 @@ import type { Cloud } from "@/lib/clouds/account";
 import { AwsFields } from "./aws";
 import { DigitalOceanFields } from "./digitalocean";
 import { GcpFields } from "./gcp";
+import { OtherFields } from "./other";
 import { ProxmoxFields } from "./proxmox";
 import type { CloudFieldsProps } from "./shared";
 
@@ -10,5 +11,6 @@ export const CLOUD_FIELDS: { [C in Cloud]: ComponentType<CloudFieldsProps<C>> } 
   aws: AwsFields,
   digitalocean: DigitalOceanFields,
   gcp: GcpFields,
+  other: OtherFields,
   proxmox: ProxmoxFields,
 };

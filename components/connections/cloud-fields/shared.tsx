@@ -10,6 +10,8 @@ export interface CloudFieldsProps<C extends Cloud> {
   config?: ConfigOf<C>;
   /** The names of the stored secrets, such as `read.token`. */
   storedSecrets: string[];
+  /** The provider that a new account is wanted for. */
+  source?: string;
 }
 
 export const NO_WRITE = "None: scan only, never change the cloud";

@@ -126,6 +126,7 @@ export const OPERATIONS: Record<string, Row> = {
   people: "admin",
   registerStacks: "admin",
   removalEffects: "admin",
+  describeProvider: "admin",
   removeAccount: "admin",
   removeBackend: "admin",
   removeChannel: "admin",

@@ -83,6 +83,7 @@ export function openProviderPool(options: PoolOptions): ProviderPool {
     acquire,
     schema: (provider, type) => schemas.schema(provider, type),
     settingNames: async (provider) => Object.keys((await schemas.schema(provider, PROVIDER_BLOCK))!.attributes),
+    settingsSchema: async (provider) => (await schemas.schema(provider, PROVIDER_BLOCK))!,
     async close() {
       for (const [key, entry] of entries) evict(key, entry);
       await Promise.all([unconfigured.close(), ...ending]);

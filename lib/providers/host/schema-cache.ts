@@ -68,7 +68,7 @@ export class SchemaCache {
         await remember(this.indexes, provider.hash, () => this.fill(provider));
         bytes = await readFile(file);
       }
-      return (await import("../wire/schema")).decodeSchema(index.protocol, bytes!);
+      return (await import("../wire/schema")).decodeSchema(index.protocol, bytes!, type === PROVIDER_BLOCK);
     });
   }
 

@@ -33,9 +33,13 @@ export function parseAllowedProvider(text: string): string {
   );
 }
 
-export function checkAllowed(address: ProviderAddress, allowed: string[]): void {
+export function isAllowed(address: ProviderAddress, allowed: string[]): boolean {
   const patterns = [...DEFAULT_PROVIDERS, ...allowed];
-  if (spellingsOf(address).some((spelling) => patterns.some((pattern) => matchesPattern(pattern, spelling)))) return;
+  return spellingsOf(address).some((spelling) => patterns.some((pattern) => matchesPattern(pattern, spelling)));
+}
+
+export function checkAllowed(address: ProviderAddress, allowed: string[]): void {
+  if (isAllowed(address, allowed)) return;
   const name = providerName(addressPath(address));
   throw new UserError(
     `The provider ${name} is not allowed to run. If you trust it with your credentials, pass --allow-provider ${name}, or on a server have an admin allow it.`,

@@ -22,6 +22,7 @@ export interface WireIdentity {
 export interface WireAttribute {
   name: string;
   type?: Uint8Array;
+  description?: string;
   required?: boolean;
   optional?: boolean;
   computed?: boolean;
@@ -31,6 +32,7 @@ export interface WireAttribute {
   nested?: { attributes: WireAttribute[]; nesting: number };
 }
 export interface WireBlock {
+  description?: string;
   attributes: WireAttribute[];
   blocks: { name: string; block?: WireBlock; nesting: number; minItems?: number; maxItems?: number }[];
 }
@@ -74,7 +76,7 @@ const MESSAGES: Record<string, string> = {
   Stored: "json:bytes:1 flatmap:Pair[]:2",
   Imported: "type:string:1 state:Value:2 private:bytes:3 identity:Identity:4",
   Schema: "version:int64:1 block:Block:2",
-  Block: "attributes:Attribute[]:2 blocks:NestedBlock[]:3",
+  Block: "attributes:Attribute[]:2 blocks:NestedBlock[]:3 description:string:4",
   NestedBlock: "name:string:1 block:Block:2 nesting:int32:3 minItems:int64:4 maxItems:int64:5",
   NestedType: "attributes:Attribute[]:1 nesting:int32:3",
   // A schema stays as bytes until its type is asked for: all of AWS's would take hundreds of megabytes as objects.
@@ -85,7 +87,7 @@ const MESSAGES: Record<string, string> = {
 };
 
 const ATTRIBUTE =
-  "name:string:1 type:bytes:2 required:bool:4 optional:bool:5 computed:bool:6 sensitive:bool:7 deprecated:bool:9";
+  "name:string:1 type:bytes:2 description:string:3 required:bool:4 optional:bool:5 computed:bool:6 sensitive:bool:7 deprecated:bool:9";
 const ATTRIBUTES = { 5: `${ATTRIBUTE} writeOnly:bool:10`, 6: `${ATTRIBUTE} nested:NestedType:10 writeOnly:bool:11` };
 
 /** `rpc` is the name in protocol 6, and in protocol 5 unless there is an `rpc5`. */

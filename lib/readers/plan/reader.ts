@@ -1,6 +1,7 @@
 import { cloudOf, accountRegionOf } from "../../clouds";
 import { secretTexts } from "../../secrets/mask";
-import type { Links } from "../../stack/connections";
+import type { Link, Links } from "../../stack/connections";
+import { otherProviderGroups, otherProviderUse } from "../../stack/other-provider-pairing";
 import { providerKey } from "../../stack/provider-uses";
 import { markedPaths, type Plan, type PlannedChange } from "../../terraform/plan-json";
 import type { StateInstance } from "../../terraform/state";
@@ -24,10 +25,17 @@ export function planReader(plan: Plan): Reader {
       }
       return state;
     },
-    async read({ instances, state, links }) {
+    async read({ instances, state, evaluation, links }) {
+      const otherLinks = new Map<string, Link>();
+      for (const group of otherProviderGroups(state)) {
+        const link = await links.openFor(otherProviderUse(group, evaluation));
+        if (!("reason" in link)) otherLinks.set(group[0]!.provider.id, link);
+      }
       const reads = instances.map(async (instance): Promise<[StateInstance, InstanceRead]> => {
         const [planned, drift] = [changes.get(instance.address), refreshed.get(instance.address)];
         const read = readOf(planned, drift?.change.actions[0] === "delete");
+        const link = otherLinks.get(instance.provider.id);
+        if (link) return [instance, { ...read, link }];
         const isQuiet = !drift && planned?.change.actions.join() === "no-op";
         return [instance, isQuiet || read.fate !== "kept" ? read : await withAccount(instance, read, links)];
       });

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import pLimit from "p-limit";
 import type { Json } from "../../base/json";
-import { UserError } from "../../base/user-error";
+import { isUserError, UserError } from "../../base/user-error";
 import { printValue } from "../../code/hcl/edit/print";
 import { git } from "../../git/run";
 import { secretTexts } from "../../secrets/mask";
@@ -75,7 +75,7 @@ export async function withWorkingCopy<T>(
 }
 
 async function prepare(options: WorkingCopyOptions, scratch: string): Promise<WorkingCopy> {
-  const { code, state, signal, onProgress } = options;
+  const { code, state, handed, signal, onProgress } = options;
   const { configuration, workspace = "default" } = code;
   const root = await copyTree(configuration, scratch);
   const cwd = join(root, configuration.dir);
@@ -117,13 +117,19 @@ async function prepare(options: WorkingCopyOptions, scratch: string): Promise<Wo
     ([name, value]) => (/SECRET|TOKEN|PASSWORD|CREDENTIALS/.test(name) && value) || [],
   );
   const settings = "config" in options.backend ? Object.values(options.backend.config) : [];
-  const secrets = [...secretsOf(state), ...secretTexts([...inputs.given, ...credentials, ...settings])];
+  const secrets = [
+    ...secretsOf(state),
+    ...secretTexts([...inputs.given, ...credentials, ...settings]),
+    ...(handed?.secrets ?? []),
+  ];
   const run = (...args: string[]): Promise<Buffer> =>
     runBinary(isUnit ? "terragrunt" : binary, isUnit ? ["run", "--", ...args] : args, { cwd, env, secrets, signal });
 
   // Terragrunt's path functions look for the top of a repository.
   if (isUnit) await git(["init", "--quiet"], { cwd: root });
   const backendFlags = isUnit ? [] : await pointAtState(options, cwd, scratch);
+  for (const [name, text] of Object.entries(handed?.files ?? {}))
+    await writeFile(join(cwd, name), text, { flag: "wx", mode: 0o600 });
   onProgress?.(`Running ${isUnit ? "terragrunt" : binary} init`);
   await oneInitAtATime(() => run("init", "-no-color", ...backendFlags, ...(binary === "tofu" ? inputs.args : [])));
   return {
@@ -139,7 +145,10 @@ async function prepare(options: WorkingCopyOptions, scratch: string): Promise<Wo
     async plan(...flags) {
       onProgress?.(`Running ${isUnit ? "terragrunt" : binary} plan`);
       const file = join(scratch, "saved.tfplan");
-      await run("plan", "-no-color", `-out=${file}`, ...inputs.args, ...flags);
+      await run("plan", "-no-color", `-out=${file}`, ...inputs.args, ...flags).catch((cause: unknown) => {
+        if (!isUserError(cause) || !handed?.withheld.length) throw cause;
+        throw new UserError([cause.message, ...handed.withheld].join("\n"), cause.code, { cause });
+      });
       return {
         file,
         plan: parsePlan(await run("show", "-json", "-no-color", ...(binary === "tofu" ? inputs.args : []), file)),

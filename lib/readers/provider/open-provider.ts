@@ -4,6 +4,7 @@ import type { DeclaredResource } from "../../code/hcl/types";
 import { text } from "../../drift/attributes";
 import type { HostedProvider, InstalledProvider } from "../../providers/types";
 import type { Link, Refusal } from "../../stack/connections";
+import { blockOf, otherProviderUse } from "../../stack/other-provider-pairing";
 import { cloudOfProvider } from "../../stack/provider-access";
 import { providerRequest } from "../../stack/provider-requests";
 import { providerKey } from "../../stack/provider-uses";
@@ -17,7 +18,7 @@ export type ProviderContext = Pick<ReadRequest, "state" | "code" | "evaluation" 
 export interface OpenProvider {
   provider: HostedProvider;
   installed: InstalledProvider;
-  /** Absent for a provider of a cloud that Suture has no accounts for. */
+  /** Absent for a provider that the command line runs with its block and its usual variables. */
   link?: Link;
   /** Equal for providers that draw on the same rate limits. */
   limitKey: string;
@@ -31,21 +32,23 @@ export function declaredOf({ address }: StateInstance, { evaluation }: ProviderC
 
 /** `instances` share one provider configuration. A refusal says why it cannot be had, and what to do. */
 export async function openProvider(
-  { pool, installer, access, refusal }: ProviderHosting,
+  { pool, installer, access, needsAccounts }: ProviderHosting,
   instances: StateInstance[],
   context: ProviderContext,
 ): Promise<OpenProvider | Refusal> {
   const { state, code, evaluation, links, signal } = context;
   const { source } = instances[0]!.provider;
   const key = providerKey(instances[0]!.provider);
-  const refused = refusal?.(source);
-  if (refused) return refused;
   const cloud = cloudOfProvider(source);
-  const link = cloud && (await links.open(key, cloud, {}));
+  const link = cloud
+    ? await links.open(key, cloud, {})
+    : needsAccounts
+      ? await links.openFor(otherProviderUse(instances, evaluation))
+      : undefined;
   if (link && "reason" in link) return link;
 
   const declared = instances.map((instance) => declaredOf(instance, context));
-  const block = declared.find(Boolean)?.provider ?? evaluation?.providers.find((it) => providerKey(it) === key);
+  const block = blockOf(instances, evaluation);
   // A resource that leaves `region` to its provider shows which one that was applied with.
   const follower = instances.find(
     ({ attributes }, at) => attributes.region && declared[at]?.get(["region"]).status === "unset",
@@ -57,7 +60,15 @@ export async function openProvider(
       signal,
     );
     const settingNames = (): Promise<string[]> => pool.settingNames(installed);
-    const granted = await access({ source, version: installed.version, block, link, region, settingNames });
+    const granted = await access({
+      source,
+      version: installed.version,
+      block,
+      link,
+      region,
+      settingNames,
+      settingsSchema: () => pool.settingsSchema(installed),
+    });
     if ("reason" in granted) return granted;
     const { settings, credentialsKey, credentials, unknownAttributes } = granted;
     const provider = await pool.acquire({ provider: installed, settings, credentialsKey, credentials }, signal);

@@ -5,12 +5,9 @@ import type { DeclaredResource } from "../../code/hcl/types";
 import { declaredAttributes } from "../../drift/declared";
 import { fits } from "../../drift/planned-origin";
 import { RULES } from "../../drift/rules";
-import { providerName } from "../../terraform/provider-source";
+import { hasNoCloud } from "../../stack/other-provider-pairing";
 import type { StateInstance } from "../../terraform/state";
 import type { InstanceRead } from "../types";
-
-const NO_CLOUD =
-  /^((hashicorp|opentofu)\/(random|null|time|tls|local|archive|cloudinit|template)|.*builtin\/terraform)$/;
 
 const RETURNS_SECRET = new RegExp(
   `^(${[
@@ -24,7 +21,7 @@ const RETURNS_SECRET = new RegExp(
 );
 
 export function hasNothingInCloud({ provider }: StateInstance): boolean {
-  return NO_CLOUD.test(providerName(provider.source));
+  return hasNoCloud(provider.source);
 }
 
 /** Its provider finds it by its content, and so takes an edited one for a deleted one. The sweep tells them apart. */

@@ -54,7 +54,10 @@ export async function explainDisputes(resources: Judged[], state: State, context
   if (context.scope && commit !== before.commit) return () => writeMemory(before, state.lineage);
   const watched = watchedValues(before, resources, state);
   return () =>
-    writeMemory({ commit, applied: appliedMarks(before, commit, resources, questions), watched }, state.lineage);
+    writeMemory(
+      { ...before, commit, applied: appliedMarks(before, commit, resources, questions), watched },
+      state.lineage,
+    );
 }
 
 /** What this scan did not read is kept for as long as the state has the resource. */

@@ -10,6 +10,8 @@ export interface Memory {
   applied: Set<string>;
   /** By address. */
   watched: Record<string, Remembered>;
+  /** By provider key, the revision of the account that last found one of its resources. */
+  confirmed?: Record<string, string>;
 }
 
 interface Stored {
@@ -18,6 +20,7 @@ interface Stored {
   commit?: string;
   applied: string;
   watched?: Memory["watched"];
+  confirmed?: Memory["confirmed"];
 }
 
 export function markOf(address: string, field: string, value: Json): string {
@@ -29,12 +32,24 @@ export function readMemory(text: string | undefined, lineage: string): Memory {
   try {
     const stored = JSON.parse(text ?? "") as Stored;
     if (stored.version !== 1 || stored.lineage !== lineage) return { applied: new Set(), watched: {} };
-    return { commit: stored.commit, applied: new Set(stored.applied.split(" ")), watched: stored.watched ?? {} };
+    return {
+      commit: stored.commit,
+      applied: new Set(stored.applied.split(" ")),
+      watched: stored.watched ?? {},
+      confirmed: stored.confirmed,
+    };
   } catch {
     return { applied: new Set(), watched: {} };
   }
 }
 
-export function writeMemory({ commit, applied, watched }: Memory, lineage: string): string {
-  return JSON.stringify({ version: 1, lineage, commit, applied: [...applied].join(" "), watched } satisfies Stored);
+export function writeMemory({ commit, applied, watched, confirmed }: Memory, lineage: string): string {
+  return JSON.stringify({
+    version: 1,
+    lineage,
+    commit,
+    applied: [...applied].join(" "),
+    watched,
+    confirmed,
+  } satisfies Stored);
 }

@@ -13,13 +13,24 @@ export type Reference = z.infer<typeof referenceSchema>;
 
 const secrets = z.record(z.string(), referenceSchema);
 
+/** Another provider's are under `settings`, nested as its blocks are. */
+const nestedSecrets: z.ZodType<object> = z.record(
+  z.string(),
+  z.lazy(() => z.union([referenceSchema, nestedSecrets], { error: NOT_A_REFERENCE })),
+);
+const accountSecrets = z.object({ settings: nestedSecrets.optional() }).catchall(referenceSchema);
+
 // The other keys of an account, a backend or a stack are its own settings, checked by their own schemas.
 export const fileSchema = z.object(
   {
     version: z.literal(1, { error: "This release reads version 1. Start the file with version: 1." }),
     accounts: z
       .array(
-        z.looseObject({ name, unmanaged: z.boolean().optional(), secrets: z.record(z.string(), secrets).optional() }),
+        z.looseObject({
+          name,
+          unmanaged: z.boolean().optional(),
+          secrets: z.record(z.string(), accountSecrets).optional(),
+        }),
       )
       .default([]),
     backends: z.array(z.looseObject({ name, secrets: secrets.optional() })).default([]),

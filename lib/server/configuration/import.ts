@@ -16,6 +16,7 @@ import { settingsOf } from "../stacks/settings";
 import { readConnections, type Connections, type SecretReader, type Wanted } from "./connections";
 import { YamlFile } from "./document";
 import { fileSchema } from "./format";
+import { settleOtherAccounts } from "./other-accounts";
 import { readStacks, type WantedStack } from "./stacks";
 
 export interface ImportChange {
@@ -52,6 +53,7 @@ export async function importConfiguration(
   const severityRules = await readSeverityRules(db());
   const reading = { file, readSecret };
   const listed = readConnections(reading, entries, { accounts, backends, repositories });
+  await settleOtherAccounts(file, listed.accounts, entries.allowedProviders);
   const known: Connections = {
     accounts: [...listed.accounts, ...accounts.map((row) => ({ ...row, ...accountOf(row) }))],
     backends: [...listed.backends, ...backends.map((row) => ({ ...row, ...backendOf(row) }))],

@@ -1,6 +1,7 @@
 import { withSignal } from "../../base/cancel";
 import { pause } from "../../base/retry";
 import { type Access, type CloudSession, openSession, type RateLimiter } from "../../clouds";
+import { placeIn } from "../../clouds/other/account";
 import type { RegisteredAccount } from "../../stack/connect";
 import type { Account } from "../db/client";
 import { countInWindow } from "../jobs/rate-window";
@@ -75,6 +76,10 @@ export async function openAccounts(access: Access = "read"): Promise<{ accounts:
         cloud: config.cloud,
         cloudId: row.cloudId,
         regions,
+        other:
+          config.cloud === "other"
+            ? { source: config.source, place: placeIn(config.read.settings), revision: row.updatedAt.toISOString() }
+            : undefined,
         session: () => sessionOf(row),
       };
     }),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isUserError } from "../../base/user-error";
+import { isUserError, UserError } from "../../base/user-error";
 import {
   type Access,
   type Account,
@@ -19,6 +19,7 @@ import { db, seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { deleteStacks } from "../stacks/removal";
 import { accountEditWarnings } from "./dependents";
+import { configureOnce, type LoadedProvider, settleOtherAccount } from "./other-accounts";
 import { restoreChoices } from "./removed-accounts";
 import { refuseOutsideSandbox } from "./sandbox-guard";
 import { mergeSecrets, secretNames } from "./secrets";
@@ -31,16 +32,28 @@ const accountInput = z.object({
   secrets: accountSecretsSchema.optional(),
 });
 
-async function withStoredSecrets({ id, config, secrets }: z.output<typeof accountInput>): Promise<Account> {
+interface Candidate {
+  account: Account;
+  /** For an account of another provider. */
+  provider?: LoadedProvider;
+}
+
+async function withStoredSecrets(
+  { id, config, secrets }: z.output<typeof accountInput>,
+  name = "",
+): Promise<Candidate> {
   refuseOutsideSandbox(config.endpoint);
-  const merged = mergeSecrets(id ? accountOf(await requireAccount(id)).secrets : undefined, secrets);
-  return { config, secrets: { read: merged.read, write: config.write ? merged.write : undefined } };
+  const stored = id ? accountOf(await requireAccount(id)) : undefined;
+  const merged = mergeSecrets(stored?.secrets, secrets);
+  const account = { config, secrets: { read: merged.read, write: config.write ? merged.write : undefined } };
+  return config.cloud === "other" ? settleOtherAccount(account, stored, name) : { account };
 }
 
 const PURPOSES: Record<Access, string> = { read: "scans", write: "reverts" };
 
-async function identityFor(account: Account, access: Access): Promise<Identity> {
+async function identityFor({ account, provider }: Candidate, access: Access): Promise<Identity> {
   try {
+    if (provider) await configureOnce(account, access, provider);
     return await testConnection(account, access);
   } catch (cause) {
     if (!isUserError(cause)) throw cause;
@@ -49,10 +62,10 @@ async function identityFor(account: Account, access: Access): Promise<Identity> 
   }
 }
 
-async function identities(account: Account): Promise<{ read: Identity; write?: Identity }> {
+async function identities(candidate: Candidate): Promise<{ read: Identity; write?: Identity }> {
   const { read, write } = await withinTestLimit("account", async () => ({
-    read: await identityFor(account, "read"),
-    write: account.config.write && (await identityFor(account, "write")),
+    read: await identityFor(candidate, "read"),
+    write: candidate.account.config.write && (await identityFor(candidate, "write")),
   }));
   if (write && write.account !== read.account) {
     throw fieldError(
@@ -77,8 +90,8 @@ async function checkQueue(account: Account): Promise<boolean> {
 }
 
 export const testAccount = action("administer", accountInput, async (_actor, input) => {
-  const account = await withStoredSecrets(input);
-  return { ...(await identities(account)), readsEvents: await checkQueue(account) };
+  const candidate = await withStoredSecrets(input);
+  return { ...(await identities(candidate)), readsEvents: await checkQueue(candidate.account) };
 });
 
 /** `verify: false` stores an account that cannot be reached yet; each scan checks its identity anyway. */
@@ -86,9 +99,11 @@ export const saveAccount = action(
   "administer",
   accountInput.extend({ name, confirmed, verify: z.boolean().default(true) }),
   async (actor, input) => {
-    const { id, name, config } = input;
-    const account = await withStoredSecrets(input);
-    const cloudId = input.verify ? (await identities(account)).read.account : null;
+    const { id, name } = input;
+    const candidate = await withStoredSecrets(input, name);
+    const { account } = candidate;
+    const { config } = account;
+    const cloudId = input.verify ? (await identities(candidate)).read.account : null;
     if (input.verify) await checkQueue(account);
     if (id && cloudId)
       requireConfirmation(input.confirmed, await accountEditWarnings(await requireAccount(id), cloudId));
@@ -119,6 +134,7 @@ const inventoryInput = byId.extend({ depth: z.enum(["quick", "full"]).default("f
  */
 export const watchUnmanaged = action("administer", inventoryInput, async (actor, { id, depth }) => {
   const row = await requireAccount(id);
+  if (row.cloud === "other") throw new UserError("Suture cannot list the resources of another provider.");
   const [subject, name] = [`inventory:${id}`, `unmanaged/${row.name}`];
   const stack = await withUniqueName("stack", name, async (tx) => {
     await audit(tx, actor, "account.inventory-started", row);

@@ -4,7 +4,7 @@ import { dispatch } from "../dispatch";
 import { sessionActor } from "../people/identify";
 import { answering, json, parseJson, readBody } from "./responses";
 
-const TESTS = ["testAccount", "testBackend", "testRepository"] as const;
+const TESTS = ["testAccount", "testBackend", "testRepository", "describeProvider"] as const;
 export type ConnectionTest = (typeof TESTS)[number];
 
 /** Not a server action: those cannot be cancelled, and a page's other actions would queue behind a slow one. */

@@ -5,6 +5,7 @@ import { describeLocation, type StateLocation } from "../../backends/location";
 import type { RootModule } from "../../code/hcl/types";
 import { findRoots } from "../../code/roots";
 import { syncMirror } from "../../git/mirror";
+import { otherProviderGroups, otherProviderUse } from "../../stack/other-provider-pairing";
 import { pairByBackend } from "../../stack/pairing/by-backend";
 import { PairSuggester } from "../../stack/pairing/suggest";
 import { providerUses } from "../../stack/provider-uses";
@@ -31,7 +32,7 @@ export interface DiscoveredState {
   /** The folders whose blocks name it. */
   candidates: string[];
   resources: number;
-  providers: Pick<ProviderUse, "key" | "cloud" | "account" | "region" | "resources">[];
+  providers: Pick<ProviderUse, "key" | "cloud" | "source" | "account" | "region" | "resources">[];
   /** Why it could not be read. It can be registered all the same. */
   error?: string;
   registeredAs?: string;
@@ -59,9 +60,11 @@ function suggestName(location: StateLocation, root: string | undefined, taken: S
 }
 
 export function describeProviders(state: State): DiscoveredState["providers"] {
-  return providerUses(state).map(({ key, cloud, account, region, resources }) => ({
+  const others = otherProviderGroups(state).map((instances) => otherProviderUse(instances));
+  return [...providerUses(state), ...others].map(({ key, cloud, source, account, region, resources }) => ({
     key,
     cloud,
+    source,
     account,
     region,
     resources,

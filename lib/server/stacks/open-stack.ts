@@ -82,7 +82,8 @@ export async function openStack(
     providers: async () => (await import("./provider-hosting")).providerHosting(settings.readSecrets, onProgress),
     isQuick: settings.depth === "quick",
     async terraform(access) {
-      if (settings.depth === "deep") return runnerFor(row, (await readState(source)).state, access);
+      if (settings.depth === "deep")
+        return runnerFor(row, (await readState(source)).state, access, await code("deployed"));
       throw new UserError(
         `A saved plan runs the repository's code, so an admin must set the depth of ${name} to deep first.`,
         "forbidden",

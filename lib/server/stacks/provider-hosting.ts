@@ -1,7 +1,7 @@
 import { openProviderPool } from "../../providers/host/pool";
 import { providerInstaller } from "../../providers/install/installer";
 import { providersFolder } from "../../stack/local/providers-folder";
-import { connectedProviderAccess, refusalOnServer } from "../../stack/provider-access";
+import { connectedProviderAccess } from "../../stack/provider-access";
 import type { ProviderHosting } from "../../stack/types";
 import { providerName } from "../../terraform/provider-source";
 import { cacheDir, runtime } from "../runtime";
@@ -11,6 +11,7 @@ import { readAllowedProviders } from "../settings/store";
 export async function providerHosting(
   readSecrets: boolean,
   onProgress?: (text: string) => void,
+  alsoAllowed: string[] = [],
 ): Promise<ProviderHosting> {
   const folder = providersFolder(cacheDir(""));
   const current = runtime();
@@ -21,12 +22,12 @@ export async function providerHosting(
   const installer = providerInstaller({
     cacheDir: folder,
     env: process.env,
-    allowed: await readAllowedProviders(),
+    allowed: [...(await readAllowedProviders()), ...alsoAllowed],
     schemaOf: pool.schema,
     onProgress({ source, version, receivedBytes, totalBytes, done }) {
       const share = totalBytes ? ` (${Math.floor((100 * receivedBytes) / totalBytes)}%)` : "";
       onProgress?.(done ? "Reading the cloud" : `Downloading ${providerName(source)} ${version}${share}`);
     },
   });
-  return { installer, pool, access: connectedProviderAccess, refusal: refusalOnServer, readSecrets };
+  return { installer, pool, access: connectedProviderAccess, needsAccounts: true, readSecrets };
 }

@@ -10,7 +10,7 @@ import { settingsOf } from "../stacks/settings";
 export async function needingSavedPlan(findings: Finding[]): Promise<Finding[]> {
   const stacks = await db().stack.findMany({ where: { id: { in: findings.map(({ stackId }) => stackId) } } });
   const settings = new Map(stacks.map((stack) => [stack.id, settingsOf(stack)]));
-  return findings.filter(({ stackId, type, field, status, stray, detail }) => {
+  return findings.filter(({ stackId, account, type, field, status, stray, detail }) => {
     if (status === "missing") return true;
     if (stray) return false;
     const { depth, readSecrets } = settings.get(stackId)!;
@@ -18,7 +18,8 @@ export async function needingSavedPlan(findings: Finding[]): Promise<Finding[]> 
       const kind = kindOf(type);
       return !kind || (field !== "" && !findField(kind, field));
     }
-    if (!cloudOf(type) || (!readSecrets && readReturnsSecret({ type, attributes: {} }))) return true;
+    const isHosted = cloudOf(type) || account;
+    if (!isHosted || (!readSecrets && readReturnsSecret({ type, attributes: {} }))) return true;
     // Only a deep stack may make a saved plan. Any other is better served by the revert's own reason.
     const change = (JSON.parse(detail) as ResourceResult).changes.find((it) => it.field === field);
     if (depth !== "deep" || !change) return false;
