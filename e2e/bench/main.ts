@@ -7,6 +7,7 @@ import { isRecorded, record, replay } from "./account";
 import { measureEvaluation } from "./evaluation";
 import { measureEvents } from "./events";
 import { type Cost, medians } from "./measure";
+import { measureBlame, measureHistory } from "./repository";
 import { measureReview } from "./review";
 import { prepareRuns, type Runs } from "./runs";
 import { LARGE, type Stack, TEN, TWENTY, WHOLE } from "./stacks";
@@ -20,6 +21,7 @@ const { values, positionals } = parseArgs({
 });
 const times = Number(values.runs);
 const WIDE = "-parallelism=64";
+const QUICK = { depth: "quick" } as const;
 const say = (message: string) => console.error(`[${Math.round(performance.now() / 1000)} s] ${message}`);
 const plansOf = ({ plan }: Runs, stack: Stack) => [() => plan(stack), () => plan(stack, WIDE)] as const;
 
@@ -53,6 +55,11 @@ const PARTS: Record<string, (runs: Runs) => Promise<string[]>> = {
     return [besidePlans("Full scans of 20 stacks, from a worker", "seconds", costs, [15])];
   },
 
+  async "worker-quick"(runs) {
+    const costs = await runs.withWorker([WHOLE], (scan) => medians(times, scan, ...plansOf(runs, WHOLE)), QUICK);
+    return [besidePlans("Quick scan from a worker, 501 resources", "seconds", costs, [12])];
+  },
+
   async growth({ scan }) {
     const [few, many] = [await scan(WHOLE), await scan(LARGE)];
     return [
@@ -63,7 +70,15 @@ const PARTS: Record<string, (runs: Runs) => Promise<string[]>> = {
   },
 };
 
-const NAMES = [...Object.keys(PARTS), "review", "events"];
+/** Each of these has an account of its own. */
+const OTHER_PARTS: Record<string, () => Promise<string[]>> = {
+  history: () => measureHistory(times),
+  blame: () => measureBlame(times),
+  review: () => measureReview(times),
+  events: () => measureEvents(times, values.record),
+};
+
+const NAMES = Object.keys({ ...PARTS, ...OTHER_PARTS });
 const chosen = positionals.length > 0 ? positionals : NAMES;
 assert.ok(Number.isInteger(times) && times > 0, "--runs takes a whole number above 0.");
 assert.ok(
@@ -80,6 +95,7 @@ async function measureScans(parts: string[]): Promise<string[]> {
       for (const stack of [TEN, WHOLE]) await scan(stack).then(() => scan(stack, "--quick"));
       for (const stack of [TEN, WHOLE, ...TWENTY.slice(0, 2)]) await plan(stack);
       await withWorker(TWENTY, async () => {});
+      await withWorker([WHOLE], async () => {}, QUICK);
       await scan(LARGE);
     });
   }
@@ -102,8 +118,7 @@ async function measureScans(parts: string[]): Promise<string[]> {
 }
 
 const rows = await measureScans(chosen.filter((part) => Object.hasOwn(PARTS, part)));
-if (chosen.includes("review")) rows.push(...(await measureReview(times)));
-if (chosen.includes("events")) rows.push(...(await measureEvents(times, values.record)));
+for (const part of chosen) rows.push(...((await OTHER_PARTS[part]?.()) ?? []));
 const { terraform_version } = JSON.parse(await terraformIn(".").exec("version", "-json"));
 console.log(
   `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}, Terraform ${terraform_version}.\n`,

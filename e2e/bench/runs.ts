@@ -73,11 +73,12 @@ export async function prepareRuns(account: Account) {
     ): Promise<T> {
       const names = stacks.map(({ name }) => name);
       const worker = await startWorker(account.url, repository, names, settings, options);
+      const mode = options?.depth === "quick" ? "sweep" : "full";
       const scanAll = () =>
         account.counting(async () => {
           const { seconds, scans } = await worker.scan();
           stacks.forEach((stack, at) =>
-            check({ ...JSON.parse(scans[at]!.heading ?? "{}"), ...scans[at] }, stack, "full"),
+            check({ ...JSON.parse(scans[at]!.heading ?? "{}"), ...scans[at] }, stack, mode),
           );
           return { seconds, megabytes: 0 };
         });

@@ -12,6 +12,7 @@ import { bucketOf } from "./code";
 export type Worker = Awaited<ReturnType<typeof startWorker>>;
 
 export interface WorkerOptions {
+  depth?: "quick" | "full";
   /** Where the account's events come from. */
   queueUrl?: string;
   /** Adds to the database before the worker starts. */
@@ -24,7 +25,7 @@ export async function startWorker(
   path: string,
   names: string[],
   settings: Record<string, string>,
-  { queueUrl, prepare }: WorkerOptions = {},
+  { depth, queueUrl, prepare }: WorkerOptions = {},
 ) {
   const env = { ...settings, SUTURE_DATA_DIR: await tempFolder() };
   await openRuntime(readConfig({}, env));
@@ -38,6 +39,7 @@ export async function startWorker(
     root: name,
     backendId: backend.id,
     repositoryId: repository.id,
+    settings: { depth },
     location: { type: "s3" as const, workspace: "default", bucket, key: `${name}.tfstate` },
   }));
   const { ids } = await use.registerStacks(SYSTEM, { stacks, scan: false });
