@@ -59,7 +59,8 @@ test("it says when a line is uncommitted, outside git, or older than a shallow c
   await repository.git("clone", "--depth=1", `file://${repository.path}`, clone);
   const { tree: shallow } = await openFolder(clone);
   expect(await blame(shallow, "a.tfvars", "1")).toEqual([head, "shallow"]);
-  expect(await shallow.repository!.firstParents(head)).toEqual({ commits: [head], complete: false });
+  expect(await shallow.repository!.firstParents(head)).toEqual([head]);
+  expect(await shallow.repository!.shallowCommits()).toEqual(new Set([head]));
 });
 
 test("symlinks lead to their targets inside the repository, and nowhere outside it", async () => {

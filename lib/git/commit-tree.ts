@@ -45,22 +45,29 @@ export async function openCommitTree(
   }
   await load([...blobs.values()].filter((blob) => blob.isLink));
 
-  function realPath(path: string): string | undefined {
+  function follow(path: string, steps?: string[]): string | undefined {
     if (posix.isAbsolute(path)) return undefined;
     const pending = path.split("/");
     let current = ".";
     for (let hops = 0; pending.length > 0;) {
+      if (pending[0] === "..") steps?.push(current);
       const next = posix.join(current, pending.shift()!);
       const blob = blobs.get(next);
       if (blob?.isLink) {
+        steps?.push(next);
         const target = readBlob(blob.gitDir, blob.id).toString();
         if (++hops > MAX_LINK_HOPS || posix.isAbsolute(target)) return undefined;
         pending.unshift(...target.split("/"));
       } else if (blob || folders.has(next)) current = next;
-      else return undefined;
+      else {
+        steps?.push(pending.includes("..") ? next : posix.join(next, ...pending));
+        return undefined;
+      }
     }
+    steps?.push(current);
     return current;
   }
+  const realPath = (path: string) => follow(path);
   const blobAt = (path: string) => blobs.get(realPath(path) ?? "");
 
   return {
@@ -68,6 +75,15 @@ export async function openCommitTree(
     commit,
     gitlinks,
     realPath,
+    stepsTo(path) {
+      const steps: string[] = [];
+      const real = follow(path, steps) ?? "";
+      for (const name of folders.get(real) ?? []) {
+        const entry = posix.join(real, name);
+        if (blobs.get(entry)?.isLink) follow(entry, steps);
+      }
+      return steps;
+    },
     list(dir) {
       const real = realPath(dir) ?? "";
       return (folders.get(real) ?? [])

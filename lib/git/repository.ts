@@ -16,7 +16,6 @@ export interface ChangedFile {
 }
 
 const FULL_SHA = /^([\da-f]{40}|[\da-f]{64})$/;
-const HISTORY_LIMIT = 200;
 
 // All keyed by commit, so never stale.
 const trees = new LRUCache<string, SourceTree>({ max: 32 });
@@ -91,22 +90,13 @@ export class Repository {
     return { before: (change.before && readText(await this.tree(`${sha}^`), change.before)) ?? "", after };
   }
 
-  /**
-   * The first-parent commits that touched `paths`, newest first, from `sha` itself. It is not `complete` when the
-   * limit or a shallow clone cut it short.
-   */
+  /** The first-parent commits that touched `paths`, newest first, from `sha` itself. */
   async firstParents(
     sha: string,
-    { paths = [], limit = HISTORY_LIMIT }: { paths?: string[]; limit?: number } = {},
-  ): Promise<{ commits: string[]; complete: boolean }> {
-    const list = async (flag: string, only: string[]) => {
-      const args = ["rev-list", "--first-parent", flag, "--end-of-options", sha, "--", ...only];
-      return (await git(args, { gitDir: this.gitDir })).split("\n").filter(Boolean);
-    };
-    const found = await list(`--max-count=${limit + 1}`, paths);
-    const cuts = await this.shallowCommits();
-    const isCut = cuts.size > 0 && (await list("--max-parents=0", [])).some((root) => cuts.has(root));
-    return { commits: found.slice(0, limit), complete: found.length <= limit && !isCut };
+    { paths = [], limit = -1 }: { paths?: string[]; limit?: number } = {},
+  ): Promise<string[]> {
+    const args = ["rev-list", "--first-parent", `--max-count=${limit}`, "--end-of-options", sha, "--", ...paths];
+    return (await git(args, { gitDir: this.gitDir })).split("\n").filter(Boolean);
   }
 
   /** The commits whose parents this clone lacks. */

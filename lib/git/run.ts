@@ -1,7 +1,8 @@
 import { devNull } from "node:os";
+import { text as textOf } from "node:stream/consumers";
 import { withSignal } from "../base/cancel";
 import { proxySettings } from "../base/proxy-settings";
-import { run } from "../base/spawn";
+import { run, start as startProgram } from "../base/spawn";
 import { withCredentials } from "./credentials";
 import type { Remote } from "./remote";
 
@@ -36,6 +37,7 @@ const SETTINGS = {
   "core.fsmonitor": "false",
   "core.quotePath": "false",
   "gc.autoDetach": "false",
+  "log.diffMerges": "separate",
   "log.showSignature": "false",
   "i18n.logOutputEncoding": "UTF-8",
 };
@@ -85,9 +87,33 @@ export function gitEnvironment(extra: Record<string, string> = {}): NodeJS.Proce
   return { ...env, ...ENVIRONMENT, ...extra };
 }
 
-async function start(args: string[], options: GitOptions, settings: [string, string][]): Promise<Buffer> {
+/** The NUL-ended fields of a local command's output, in groups as they arrive. */
+export async function* gitFields(args: string[], gitDir: string): AsyncGenerator<string[]> {
+  // Git would otherwise write each commit to the pipe by itself.
+  const env = gitEnvironment({ GIT_FLUSH: "0" });
+  const { child, ended, stop } = await startProgram("git", [...flagsFor(gitDir), ...args], { env });
+  const stderr = textOf(child.stderr).catch(() => "");
+  try {
+    let rest = "";
+    for await (const chunk of child.stdout.setEncoding("utf8")) {
+      const fields = (rest + chunk).split("\0");
+      rest = fields.pop()!;
+      yield fields;
+    }
+    const code = await ended;
+    if (code !== 0) throw new GitError(args[0] ?? "", code, (await stderr).slice(-4000).trim());
+  } finally {
+    await stop();
+  }
+}
+
+function flagsFor(gitDir: string | undefined, settings: [string, string][] = []): string[] {
   const flags = [...Object.entries(SETTINGS), ...settings].flatMap(([key, value]) => ["-c", `${key}=${value}`]);
-  if (options.gitDir) flags.push(`--git-dir=${options.gitDir}`);
+  return gitDir ? [...flags, `--git-dir=${gitDir}`] : flags;
+}
+
+async function start(args: string[], options: GitOptions, settings: [string, string][]): Promise<Buffer> {
+  const flags = flagsFor(options.gitDir, settings);
   const { code, stdout, stderr } = await run("git", [...flags, ...args], {
     cwd: options.cwd,
     env: gitEnvironment(options.env),

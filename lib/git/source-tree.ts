@@ -41,6 +41,11 @@ export interface SourceTree {
   pinnedTree?(path: string): SourceTree | undefined;
   /** The path with symlinks resolved; undefined if it is absent or outside. */
   realPath(path: string): string | undefined;
+  /**
+   * The paths that decide where this one leads: the symlinks on the way, and where it ends or would end. For a folder,
+   * those of the symlinks in it too. Only for a commit's tree.
+   */
+  stepsTo?(path: string): string[];
   /** Sorted by name; empty when there is no such folder. */
   list(dir: string): TreeEntry[];
   /** Exact bytes. Throws a `UserError` past `MAX_FILE_BYTES`. */

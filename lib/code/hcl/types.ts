@@ -2,6 +2,7 @@ import type { Json, JsonObject } from "../../base/json";
 import type { SourceTree } from "../../git/source-tree";
 import type { Knowledge, ReportDiagnostic, StepKind } from "../../report/types";
 import type { Way, WayOptions, Wish } from "./rewrite";
+import type { ParsedFile } from "./syntax/parse";
 
 /** Into a resource's attributes, shaped like the state: a nested block is a list, as in `["ingress", 0, "to_port"]`. */
 export type ValuePath = readonly (string | number)[];
@@ -250,6 +251,8 @@ export interface Configuration {
   backend?: BackendBlock;
   /** The tree's folders and files that it is made of, for asking git which commits touched it. */
   paths: string[];
+  /** Every module's files, the folders of those in the tree, and the paths that functions have read so far. */
+  sources: { files: ParsedFile[]; dirs: string[]; data: Set<string> };
   /** The addresses of its managed blocks, with no keys. A module that is not loaded appears as `module.name`. */
   blocks: string[];
   /** The root module's. */

@@ -91,8 +91,9 @@ export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptio
   const files = [...variableFiles(mount), ...generated.variables];
   const early = earlyWorld(mount, (name) => unitInputs(unit, files, options.variables ?? [])(name));
   const root = { ...(await loadModuleTree(mount, module, early, options.fetchModule)), incomplete, unloaded };
-  const used = new PathList(root, [dir, ...read]);
-  const onRead = (path: string) => used.add(path);
+  const used = new PathList(root, [dir]);
+  const onRead = (path: string) => used.read(path);
+  read.forEach(onRead);
   const pinnedFiles = new Set(
     allModules(root).flatMap(({ pinned, module }) => (pinned ? module.files.map(({ file }) => file.path) : [])),
   );
@@ -132,7 +133,16 @@ export async function loadUnit(tree: SourceTree, dir: string, options: LoadOptio
       given,
     );
   }
-  return { tree, dir, kind: "terragrunt", backend, paths: used.paths, ...namesIn(root), evaluate };
+  return {
+    tree,
+    dir,
+    kind: "terragrunt",
+    backend,
+    paths: used.paths,
+    sources: used.sources,
+    ...namesIn(root),
+    evaluate,
+  };
 }
 
 /** Those of the module's folder and the unit's, which end up side by side. */

@@ -3,14 +3,9 @@
  * code would make it seem to have always asked for today's value, and an input that moved would look like a hidden
  * change. So earlier code is evaluated without the answers that may have been different then.
  */
-import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { isUserError } from "../../base/user-error";
 import { COMPUTED_DATA_SOURCES, moduleOf } from "../../clouds";
-import type { Block } from "../../code/hcl/syntax/nodes";
-import { parseFile } from "../../code/hcl/syntax/parse";
 import type { Configuration, DeclaredBody, Evaluation, ValuePath } from "../../code/hcl/types";
-import { readText } from "../../git/source-tree";
 import type { State, StateInstance } from "../../terraform/state";
 
 export function stateFor(earlier: Configuration, now: Configuration, state: State): State {
@@ -45,30 +40,13 @@ function changedDocuments(earlier: Configuration, now: Configuration): Set<strin
 }
 
 /** The text of the policy documents of each name, without spacing. */
-function documentsIn({ tree, paths }: Configuration): Map<string, string> {
+function documentsIn({ sources }: Configuration): Map<string, string> {
   const documents = new Map<string, string>();
-  const filesUnder = (dir: string): string[] =>
-    tree.list(dir).flatMap(({ name, type }) => {
-      const path = posix.join(dir, name);
-      return type === "file" ? [path] : name.startsWith(".") ? [] : filesUnder(path);
-    });
-  for (const path of paths.flatMap(filesUnder).filter((file) => /\.(tf|tofu)$/.test(file))) {
-    const text = readText(tree, path) ?? "";
-    if (!COMPUTED_DATA_SOURCES.some((type) => text.includes(type))) continue;
-    for (const { name, labels, start, end } of blocksOf(path, text)) {
+  for (const { file, blocks } of sources.files) {
+    for (const { name, labels, start, end } of blocks) {
       if (name !== "data" || !COMPUTED_DATA_SOURCES.includes(labels[0]!)) continue;
-      documents.set(labels[1]!, (documents.get(labels[1]!) ?? "") + text.slice(start, end).replace(/\s+/g, ""));
+      documents.set(labels[1]!, (documents.get(labels[1]!) ?? "") + file.text.slice(start, end).replace(/\s+/g, ""));
     }
   }
   return documents;
-}
-
-/** A folder may hold files that are no part of the stack, and those need not be valid. */
-function blocksOf(path: string, text: string): Block[] {
-  try {
-    return parseFile(path, text).blocks;
-  } catch (error) {
-    if (isUserError(error)) return [];
-    throw error;
-  }
 }

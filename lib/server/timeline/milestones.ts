@@ -16,7 +16,7 @@ export async function noteCommits({ id: stackId, reportScanId }: StackRow, stack
   const isSame = await db().scan.count({ where: { id: reportScanId ?? "", commit: tree.commit } });
   if (isSame && (await db().milestone.count({ where }))) return;
 
-  const { commits } = await tree.repository.firstParents(tree.commit, { paths, limit: COMMITS_KEPT });
+  const commits = await tree.repository.firstParents(tree.commit, { paths, limit: COMMITS_KEPT });
   const data = Object.values(await tree.repository.commitInfo(commits)).map(({ sha, date, subject, author }) => ({
     ...where,
     key: sha,

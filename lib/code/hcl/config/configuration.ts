@@ -38,10 +38,11 @@ export async function loadRootModule(tree: SourceTree, dir: string, options: Loa
     kind: "terraform",
     backend: backendOf(root.module, new ModuleInstance(early, root)),
     paths: paths.paths,
+    sources: paths.sources,
     ...namesIn(root),
     evaluate: async (given = {}) =>
       evaluateModules(
-        { tree, root, inputs: () => inputsFrom(given.variables), onRead: (path) => paths.add(path) },
+        { tree, root, inputs: () => inputsFrom(given.variables), onRead: (path) => paths.read(path) },
         given,
       ),
   };
@@ -56,18 +57,30 @@ export function earlyWorld(mount: Mount, inputOf: World["inputOf"]): World {
 /** The repository's folders and files that a configuration reads. It grows as `file()` is called. */
 export class PathList {
   readonly paths: string[] = [];
+  readonly sources: Configuration["sources"];
   private readonly submodules: string[];
 
   constructor(root: LoadedModule, more: string[]) {
     this.submodules = (root.overlay ?? root).tree.submodules?.map(({ path }) => path) ?? [];
-    for (const { dir, outside, module } of allModules(root)) {
+    const modules = allModules(root);
+    this.sources = {
+      files: [...new Set(modules.flatMap(({ module }) => module.files))],
+      dirs: modules.flatMap(({ dir, outside }) => (outside ? [] : [dir])),
+      data: new Set(),
+    };
+    for (const { dir, outside, module } of modules) {
       if (!outside) this.add(dir);
       for (const { file } of module.files) if (!file.outside) this.add(file.path);
     }
     for (const path of more) this.add(path);
   }
 
-  add(given: string): void {
+  read(path: string): void {
+    this.sources.data.add(path);
+    this.add(path);
+  }
+
+  private add(given: string): void {
     // The repository's history knows a submodule only as a whole.
     const path = this.submodules.find((submodule) => isWithin(submodule, given)) ?? given;
     if (!this.paths.some((known) => isWithin(known, path))) this.paths.push(path);
