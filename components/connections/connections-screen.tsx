@@ -154,7 +154,7 @@ function Accounts(): ReactNode {
                 actions: true,
                 cell: (row) => (
                   <>
-                    {row.config.cloud !== "other" && <Unmanaged account={row} />}
+                    {!["other", "kubernetes"].includes(row.config.cloud) && <Unmanaged account={row} />}
                     <EditOrRemove
                       row={row}
                       kind="account"

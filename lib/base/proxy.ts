@@ -3,13 +3,21 @@ import { EnvHttpProxyAgent, type Dispatcher } from "undici";
 import { proxySettings } from "./proxy-settings";
 import { UserError } from "./user-error";
 
-export type Tls = Pick<ConnectionOptions, "ca" | "cert" | "key" | "rejectUnauthorized">;
+export interface Tls extends Pick<
+  ConnectionOptions,
+  "ca" | "cert" | "key" | "rejectUnauthorized" | "servername" | "allowPartialTrustChain"
+> {
+  /** Takes the place of the proxy variables. */
+  proxy?: string;
+}
 
 const dispatchers = new Map<string, Dispatcher>();
 
 /** The pool of connections that obeys `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. */
-export function dispatcherFor(tls: Tls = {}): Dispatcher {
-  const { httpProxy, httpsProxy, noProxy } = proxySettings();
+export function dispatcherFor({ proxy, ...tls }: Tls = {}): Dispatcher {
+  const { httpProxy, httpsProxy, noProxy } = proxy
+    ? { httpProxy: proxy, httpsProxy: proxy, noProxy: "" }
+    : proxySettings();
   const options = {
     httpProxy: checked("HTTP_PROXY", httpProxy),
     httpsProxy: checked("HTTPS_PROXY", httpsProxy),
@@ -17,6 +25,8 @@ export function dispatcherFor(tls: Tls = {}): Dispatcher {
     // Most proxies open a tunnel only to port 443, so plain HTTP is forwarded.
     proxyTunnel: false,
     connect: tls,
+    // What `connect` is for a direct connection, this is inside a tunnel.
+    requestTls: tls,
   };
   const key = JSON.stringify(options);
   if (!dispatchers.has(key)) dispatchers.set(key, new EnvHttpProxyAgent(options));

@@ -6,10 +6,11 @@ import { z } from "zod";
 import { AWS_ACCOUNT } from "./aws/account";
 import { DIGITALOCEAN_ACCOUNT } from "./digitalocean/account";
 import { GCP_ACCOUNT } from "./gcp/account";
+import { KUBERNETES_ACCOUNT } from "./kubernetes/account";
 import { OTHER_ACCOUNT, secretSettingsSchema } from "./other/account";
 import { PROXMOX_ACCOUNT } from "./proxmox/account";
 
-const ACCOUNTS = [AWS_ACCOUNT, GCP_ACCOUNT, DIGITALOCEAN_ACCOUNT, PROXMOX_ACCOUNT, OTHER_ACCOUNT];
+const ACCOUNTS = [AWS_ACCOUNT, GCP_ACCOUNT, KUBERNETES_ACCOUNT, DIGITALOCEAN_ACCOUNT, PROXMOX_ACCOUNT, OTHER_ACCOUNT];
 type Definition = (typeof ACCOUNTS)[number];
 type Schemas = [Definition["schema"], ...Definition["schema"][]];
 
@@ -47,6 +48,10 @@ export type AccountSecrets = z.infer<typeof accountSecretsSchema>;
 export interface Account {
   config: AccountConfig;
   secrets?: AccountSecrets;
+  /** For a cluster that signs in through a cloud: that cloud's account, as it is now. */
+  host?(access: Access): Promise<Account | undefined>;
+  /** Set on the command line alone, for a cloud with `localSettings`: what the provider block says. */
+  local?: object;
 }
 
 export interface Identity {

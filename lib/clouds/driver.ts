@@ -3,6 +3,7 @@ import type { Json } from "../base/json";
 import type { Environment } from "../base/environment";
 import type { DeclaredBody } from "../code/hcl/types";
 import type { Attributes } from "../drift/attributes";
+import type { ControlledValue } from "../drift/controlled";
 import type { Claim } from "../drift/field";
 import type { CloudActor } from "../report/types";
 import type { Access, Account, AccountConfig, Cloud, Identity } from "./account";
@@ -23,12 +24,36 @@ export interface BlockAccount extends AccountRegion {
   signIn?: AccountConfig["read"];
 }
 
+/** One provider configuration of a stack, with its resources and data sources. */
+export interface ProviderUsage {
+  key: string;
+  block?: DeclaredBody;
+  instances: { type: string; attributes: Attributes }[];
+}
+
+/** Whether an account is the one that a state was applied to. `why` is a clause. */
+export type Recognition = { verdict: "same" } | { verdict: "unknown" } | { verdict: "other" | "doubtful"; why: string };
+
+/** What a cloud says of a resource beyond its provider's attributes. */
+export interface Inspection {
+  exists: boolean;
+  uid?: string;
+  /** The places where `live` differs from `planned` because a controller wrote there. */
+  controlled?(planned: Attributes, live: Attributes): ControlledValue[];
+}
+
 export interface CloudModule {
   cloud: Cloud;
   /** Of its Terraform types. Absent where it has none of its own. */
-  typePrefix?: string;
+  typePrefix?: string | string[];
   kinds: Kind[];
   accountRegion(type: string, attributes: Attributes): AccountRegion;
+  /** The id in a CRN, for a type that has neither a kind nor an `id`. */
+  identify?(type: string, attributes: Attributes): string | undefined;
+  /** No state names its accounts. Its driver has `recognize`, and nothing else vouches for one. */
+  isRecognized?: boolean;
+  /** What the command line takes from a provider block to sign in. It may hold secrets. */
+  localSettings?(block: DeclaredBody | undefined): object;
   importRules?: Record<string, ImportRule>;
   /** Its table of parts. */
   parents?: Parent[];
@@ -92,5 +117,8 @@ export interface Driver {
   whyHopeless?(wait: CloudCall, value: Json): string | undefined;
   survey?(context: ReadContext): Promise<Survey>;
   readIndex?(context: ReadContext): Promise<IndexListing>;
+  /** Asked only after `identity`, as is `inspect`. The first usage is the one in question. */
+  recognize?(usages: ProviderUsage[]): Promise<Recognition>;
+  inspect?(type: string, attributes: Attributes): Promise<Inspection | undefined>;
   findActor?(query: ActorQuery, context: ReadContext): Promise<CloudActor | undefined>;
 }

@@ -6,7 +6,7 @@ export type * from "./cloud-index";
 export { costsOf, isAmong, type FieldMove } from "./costs";
 export { providerLimitOn, SAVED_PLAN } from "./provider-limits";
 export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
-export type { BlockAccount } from "./driver";
+export type { BlockAccount, Inspection, ProviderUsage, Recognition } from "./driver";
 export type * from "./events";
 export type { ImportedPart } from "./import-rule";
 export { idOf, type Failure, type Kind, type AccountRegion, type Reading, type Target } from "./kind";
@@ -38,6 +38,7 @@ export {
   kindOf,
   moduleOf,
   moduleOfProvider,
+  ownIdOf,
   parentOfType,
   accountRegionOf,
 } from "./registry";

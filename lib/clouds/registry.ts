@@ -9,6 +9,7 @@ import type { CloudModule } from "./driver";
 import { GCP } from "./gcp";
 import type { ImportRule } from "./import-rule";
 import type { Kind, AccountRegion } from "./kind";
+import { KUBERNETES } from "./kubernetes";
 import { OTHER } from "./other";
 import type { Parent } from "./part";
 import { PROXMOX } from "./proxmox";
@@ -16,6 +17,7 @@ import { PROXMOX } from "./proxmox";
 const BY_CLOUD: Record<Cloud, CloudModule> = {
   aws: AWS,
   gcp: GCP,
+  kubernetes: KUBERNETES,
   digitalocean: DIGITALOCEAN,
   proxmox: PROXMOX,
   other: OTHER,
@@ -54,7 +56,7 @@ export function hasClaims(type: string): boolean {
 
 /** For any Terraform type, with or without a reader. */
 export function moduleOf(type: string): CloudModule | undefined {
-  return MODULES.find(({ typePrefix }) => typePrefix && type.startsWith(typePrefix));
+  return MODULES.find(({ typePrefix = [] }) => [typePrefix].flat().some((prefix) => type.startsWith(prefix)));
 }
 
 export function cloudModule(cloud: Cloud): CloudModule {
@@ -112,4 +114,9 @@ export function crnOf(kind: Kind, account: string, region: string, id: string): 
  */
 export function claimsOf(type: string, attributes: Attributes): Claim[] {
   return moduleOf(type)?.claims?.(type, attributes) ?? [];
+}
+
+/** The id in the CRN of a resource that has no kind. */
+export function ownIdOf(type: string, attributes: Attributes): Attributes[string] {
+  return moduleOf(type)?.identify?.(type, attributes) ?? attributes.id;
 }

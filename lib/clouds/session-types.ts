@@ -1,8 +1,10 @@
 import type { Json } from "../base/json";
+import type { Attributes } from "../drift/attributes";
 import type { CloudActor } from "../report/types";
 import type { Access, Account, Cloud, Identity } from "./account";
 import type { IndexListing } from "./cloud-index";
 import type { Crn } from "./crn";
+import type { Inspection, ProviderUsage, Recognition } from "./driver";
 import type { Failure, Kind, Reading, Target } from "./kind";
 import type { Survey } from "./listing";
 import type { ProviderCredentials } from "./provider-rules";
@@ -94,6 +96,9 @@ export interface CloudSession {
   survey(region: string, options?: ReadOptions): Promise<Survey | Failure>;
   /** For a cloud that has an `index`. A failure is given, not thrown. */
   readIndex(options?: ReadOptions): Promise<IndexListing>;
+  /** For a cloud that `isRecognized`. Both reject with a `UserError` when it cannot be asked. */
+  recognize(usages: ProviderUsage[]): Promise<Recognition>;
+  inspect(type: string, attributes: Attributes): Promise<Inspection | undefined>;
   /** Runs one step of a revert plan to completion. Safe to repeat. Rejects with a `UserError`. */
   run(call: CloudCall, region: string, secrets?: Record<string, Json>): Promise<void>;
   /** The latest matching audit log event. Resolves to `undefined` without evidence, or on any failure. */

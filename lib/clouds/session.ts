@@ -84,6 +84,8 @@ export function openSession(account: Account, options: SessionOptions = {}): Clo
       signal.throwIfAborted();
       return listing;
     }),
+    recognize: leavable((usages) => identity().then(() => driver.recognize!(usages))),
+    inspect: leavable((type, attributes) => identity().then(() => driver.inspect?.(type, attributes))),
     async run(call, region, secrets = {}) {
       if (access !== "write") throw new Error("A read session cannot run a plan.");
       await identity();

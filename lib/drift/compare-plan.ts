@@ -6,6 +6,7 @@ import { isSecretAttribute } from "../secrets/secret-names";
 import type { Attributes } from "./attributes";
 import { causeOf } from "./cause";
 import { type Dispute, type FieldComparison, overlapsAny } from "./compare";
+import type { ControlledValue } from "./controlled";
 import type { Difference } from "./difference";
 import { addOrigin, fits } from "./planned-origin";
 import { ENTRY_RULE, type PlannedRule, ruleFor } from "./planned-rule";
@@ -23,6 +24,10 @@ export interface ResourcePlan {
   startsAfresh?: boolean;
   /** Absent when an apply would leave it alone. */
   action?: "update" | "replace";
+  /** What an apply would undo and `planned` keeps, because a controller wrote it. */
+  controlled?: ControlledValue[];
+  /** The stored attributes, where the plan's are in another form than the state's. */
+  state?: Attributes;
   /** Set when the plan was made from our own evaluation. */
   own?: OwnPlan;
 }

@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import type { DeclaredResource } from "../code/hcl/types";
 import type { SourceTree } from "../git/source-tree";
-import { text } from "./attributes";
+import { type Attributes, text } from "./attributes";
 import type { FieldComparison, Subject } from "./compare";
 import type { Difference } from "./difference";
 import type { Watched, WatchContext } from "./field";
@@ -28,7 +28,8 @@ export function withWatched(outcome: FieldComparison, subject: Subject, watch?: 
   const { watched, remembered } = watch;
   const { name } = watched;
   const { state } = subject;
-  const [stored, live] = [text(state[name]), text(subject.live[name])];
+  const { valueIn = (attributes: Attributes) => text(attributes[name]) } = watched;
+  const [stored, live] = [valueIn(state), valueIn(subject.live)];
   const declared = typeof subject.declared === "string" ? undefined : subject.declared;
   if (!stored || !live || outcome.differences.some(({ field }) => field === name)) return outcome;
 
@@ -52,6 +53,7 @@ export function withWatched(outcome: FieldComparison, subject: Subject, watch?: 
   if (expected === live) return isKnown && !isIgnored ? { ...others, compared } : others;
   const cause = stored !== live ? "cloud" : isFromFile || set?.status === "known" ? "undetermined" : "masked";
   const difference: Difference = { field: name, declared: expected, state: stored, live, cause };
+  if (watched.isSensitive) difference.sensitive = true;
   if (declared) {
     const line = [name, ...watched.inputs].find((input) => declared.get([input]).status !== "unset") ?? name;
     difference.trace = () => declared.trace([line]);

@@ -63,6 +63,9 @@ export interface Part extends Field {
 
 /** A value that the code leaves to the cloud, and that only Terraform is meant to change. */
 export interface Watched extends Pick<Field, "name" | "events"> {
+  /** Its value, where that is no attribute of this name. Empty when it is not known. */
+  valueIn?(attributes: Attributes): string;
+  isSensitive?: boolean;
   /** Why Accept cannot write it and what to do instead, as a clause. */
   instead: string;
   /** The arguments whose change makes Terraform write it again. */

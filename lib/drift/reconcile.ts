@@ -12,7 +12,7 @@ import { isEmpty } from "./rules/canonical";
 export function compareWithPlan(subject: Subject, plan: ResourcePlan, live: Attributes, type: string): FieldComparison {
   const { kind } = subject;
   const { own } = plan;
-  const state = own?.state ?? subject.state;
+  const state = own?.state ?? plan.state ?? subject.state;
   const sensitivePaths = [...subject.sensitivePaths, ...plan.sensitivePaths];
   const declared = typeof subject.declared === "string" ? undefined : subject.declared;
   const planned: PlannedSubject = { ...plan, state, live, sensitivePaths, declared };

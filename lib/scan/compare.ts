@@ -12,6 +12,7 @@ import { addActors } from "./actors";
 import { explainDisputes } from "./causes/explain";
 import { readMemory } from "./causes/memory";
 import { claimsIn, judgeWithClaims } from "./claims";
+import { inspectClusterObjects } from "./cluster-objects";
 import type { ReadInstance } from "./judge";
 import { judgeUnapplied } from "./never-applied";
 import { markSecrets } from "./publish/mark-secrets";
@@ -64,6 +65,7 @@ export async function compare(
     watch: watchOf(one.instance, { state, code, remembered }),
   }));
 
+  await inspectClusterObjects(read, links);
   const claims = claimsIn({ state, evaluation, links }, read);
   diagnostics.push(...(await readParts(read, { ...ahead, claims })));
   const judged = await judgeWithClaims(read, { claims, stack, state, diagnostics });

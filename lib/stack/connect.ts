@@ -11,6 +11,7 @@ import {
   openSession,
 } from "../clouds";
 import { otherAccountFor } from "./other-provider-pairing";
+import { recognizedAmong } from "./recognition";
 import type { Connection, Connector, ProviderUse } from "./types";
 
 export interface RegisteredAccount {
@@ -39,7 +40,9 @@ export function registeredAccounts(accounts: RegisteredAccount[], choices: Provi
     if (!account) {
       const label = CLOUD_LABELS[use.cloud];
       const fix = use.account ? `Add the ${label} account ${use.account}` : `Add a ${label} account`;
-      throw new UserError(`The provider ${use.key} is not mapped to an account. ${fix}, or choose one for this stack.`);
+      const message = `The provider ${use.key} is not mapped to an account. ${fix}, or choose one for this stack.`;
+      if (use.usages && !choice && !accounts.some(({ cloud }) => cloud === use.cloud)) return { skipped: message };
+      throw new UserError(message);
     }
     const region = choice?.region ?? use.region ?? (account.regions.length === 1 ? account.regions[0] : undefined);
     return { session: account.session(), chosen: choice !== undefined, region };
@@ -60,6 +63,7 @@ export async function accountFor(
 ): Promise<RegisteredAccount | undefined> {
   const candidates = accounts.filter(({ cloud }) => cloud === use.cloud);
   if (Object.hasOwn(choices, use.key)) return candidates.find(({ id }) => id === choices[use.key]!.accountId);
+  if (use.usages && candidates.length > 1) return recognizedAmong(candidates, use.usages());
   if (!use.account) return candidates.length === 1 ? candidates[0] : undefined;
   const known = candidates.filter(({ cloudId }) => cloudId === use.account);
   if (known.length > 0) return known.find(({ regions }) => regions.includes(use.region ?? "")) ?? known[0];
@@ -85,7 +89,7 @@ export function ambientAccounts(options: { access?: Access; signal?: AbortSignal
   const sessions = new Map<string, CloudSession>();
   function open(account: Account): CloudSession {
     // One AWS session serves every region, so aliases share it.
-    const key = JSON.stringify({ ...account.config, regions: undefined });
+    const key = JSON.stringify({ ...account.config, regions: undefined, local: account.local });
     if (!sessions.has(key)) sessions.set(key, openSession(account, options));
     return sessions.get(key)!;
   }
@@ -94,7 +98,8 @@ export function ambientAccounts(options: { access?: Access; signal?: AbortSignal
     if (use.cloud === "other") return { skipped: "It runs with its block and its usual variables." };
     const { config } = ambientAccount(use.cloud, [use]);
     const region = use.region ?? ("regions" in config ? config.regions[0] : undefined);
-    const session = open({ config });
+    const local = cloudModule(use.cloud).localSettings?.(use.usages?.()[0]!.block);
+    const session = open({ ...(local && { local }), config });
     if (!cloudModule(use.cloud).ambientNeedsProof) return { session, region, chosen: true };
     const { signIn } = use;
     if (!signIn || (use.account && (await isAccount(session, use.account)))) return { session, region };

@@ -1,5 +1,6 @@
 import { isUserError } from "../base/user-error";
 import { type Cloud, cloudModule, type CloudSession, type Kind, type AccountRegion } from "../clouds";
+import { checkRecognized } from "./recognition";
 import type { Connector, ProviderUse } from "./types";
 
 /** Why a resource was not read. */
@@ -54,6 +55,10 @@ export class Links {
       if ("skipped" in connection) return { reason: connection.skipped };
       const { session, region, chosen = false, revision } = connection;
       const { account } = await session.identity();
+      if (use.usages) {
+        const isVouched = await checkRecognized(session, use.usages(), chosen);
+        return typeof isVouched === "boolean" ? { session, account, isVouched } : isVouched;
+      }
       if (!use.account || use.account === account) {
         return { session, account, region, isVouched: chosen || use.account === account, revision };
       }
@@ -61,7 +66,10 @@ export class Links {
       return { reason: `${reason} Use credentials of ${use.account}.`, failed: true };
     } catch (error) {
       if (!isUserError(error)) throw error;
-      return { reason: error.message, failed: true };
+      // Many stacks have a cluster that the caller has no credentials for.
+      return use.usages && error.code === "not-found"
+        ? { reason: error.message }
+        : { reason: error.message, failed: true };
     }
   }
 }

@@ -1,7 +1,5 @@
 /** What is known of the providers that Suture has no account for. */
-import type { Environment } from "../base/environment";
 import type { JsonObject } from "../base/json";
-import { at } from "../drift/attributes";
 
 export interface OtherProvider {
   /** The user's variables that it reads. */
@@ -12,15 +10,9 @@ export interface OtherProvider {
   harmless: string[];
   /** Settings that a scan does without. */
   ignored?: string[];
-  /** A block or object whose own settings are judged one by one. */
-  nested?: string;
   forced?(version: string, declared: JsonObject): JsonObject;
   /** Forced when the block may choose an endpoint, because the machine's own identity needs no variable. */
   withoutUserAccess?: JsonObject;
-  /** For a provider that would otherwise guess, and take another server's "not found" for a deleted resource. */
-  hasAddress?(declared: JsonObject, env: Environment): boolean;
-  /** What the user can do when its block is refused. */
-  advice?: string;
 }
 
 const words = (list: string): string[] => list.split(/\s+/);
@@ -33,26 +25,6 @@ function prefixed(prefix: string, harmless: string, renamed: Record<string, stri
     harmless: words(harmless),
   };
 }
-
-const KUBERNETES: OtherProvider = {
-  ...prefixed(
-    "KUBE_",
-    `token username password client_certificate client_key cluster_ca_certificate config_context ignore_annotations
-     ignore_labels experiments burst_limit debug helm_driver`,
-    {
-      username: "KUBE_USER",
-      client_certificate: "KUBE_CLIENT_CERT_DATA",
-      client_key: "KUBE_CLIENT_KEY_DATA",
-      cluster_ca_certificate: "KUBE_CLUSTER_CA_CERT_DATA",
-      config_context: "KUBE_CTX",
-    },
-  ),
-  hasAddress(declared, env) {
-    const host = at(declared, "host") ?? at(declared, "kubernetes.host");
-    return Boolean(host || env.KUBE_HOST || env.KUBE_CONFIG_PATH || env.KUBE_CONFIG_PATHS);
-  },
-  advice: "Set KUBE_CONFIG_PATH or KUBE_HOST to what the block says, with KUBE_TOKEN if it needs one, or use --deep.",
-};
 
 const AZURE: OtherProvider = {
   ...prefixed(
@@ -90,8 +62,6 @@ const PROVIDERS = new Map<string, OtherProvider>([
       forced: () => ({ skip_provider_registration: true }),
     },
   ],
-  ["hashicorp/kubernetes", KUBERNETES],
-  ["hashicorp/helm", { ...KUBERNETES, variables: /^(KUBE|HELM)_/, nested: "kubernetes" }],
   [
     "hashicorp/vault",
     {

@@ -54,10 +54,10 @@ export function configureOtherProvider({ source, version, block, env }: Request)
     Object.entries(variablesMatching(rules.variables, env)).filter(([name]) => !isCloudVariable(name)),
   );
   const review: Review = { unknown: [], forbidden: [], redirecting: [] };
-  const declared = block ? reviewSettings(block, [], rules, own, review) : {};
+  const declared = block ? reviewSettings(block, rules, own, review) : {};
   const { unknown, forbidden, redirecting } = review;
 
-  const advice = rules.advice ?? "Use --deep to scan it with Terraform.";
+  const advice = "Use --deep to scan it with Terraform.";
   if (unknown.length > 0)
     return { reason: `The block of ${source} sets ${unknown.join(", ")}, which could not be evaluated. ${advice}` };
   const hasUserAccess = redirecting.length === 0;
@@ -66,9 +66,6 @@ export function configureOtherProvider({ source, version, block, env }: Request)
     const why = "Suture lets no repository choose a program, a file or a cloud identity for a provider";
     return { reason: `The block of ${source} sets ${forbidden.join(", ")}, and ${why}. ${advice}` };
   }
-
-  if (rules.hasAddress?.(declared, hasUserAccess ? own : {}) === false)
-    return { reason: `Nothing that Suture may use says which server ${source} reads. ${advice}` };
 
   const forced = { ...rules.forced?.(version, declared), ...(!hasUserAccess && rules.withoutUserAccess) };
   const entries = Object.entries({ ...declared, ...forced });
@@ -85,26 +82,13 @@ export function configureOtherProvider({ source, version, block, env }: Request)
   };
 }
 
-function reviewSettings(
-  block: DeclaredProvider,
-  parent: (string | number)[],
-  rules: OtherProvider,
-  own: Environment,
-  review: Review,
-): JsonObject {
+function reviewSettings(block: DeclaredProvider, rules: OtherProvider, own: Environment, review: Review): JsonObject {
   const settings: JsonObject = {};
-  const { keys, complete } = block.keys(parent);
-  if (!complete) review.unknown.push(String(parent[0] ?? "arguments"));
+  const { keys, complete } = block.keys([]);
+  if (!complete) review.unknown.push("arguments");
   for (const name of keys.map(String)) {
-    const path = [...parent, name];
-    const found = block.get(path);
+    const found = block.get([name]);
     if (found.status === "unset" || rules.ignored?.includes(name)) continue;
-    if (parent.length === 0 && name === rules.nested) {
-      const isBlock = block.keys(path).keys[0] === 0;
-      const inner = reviewSettings(block, isBlock ? [name, 0] : path, rules, own, review);
-      settings[name] = isBlock ? [inner] : inner;
-      continue;
-    }
     const value = found.status === "known" ? found.value : undefined;
     const usersValue = own[rules.variableOf(name)];
     const isHarmless = rules.harmless.includes(name);

@@ -40,6 +40,8 @@ function keysOf(attributes: Attributes, identity: Json | undefined): Record<stri
 
 /** A type with no kind is known by its ARN or link, where it has one: other ids repeat across accounts and clusters. */
 function resourceClaim(type: string, attributes: Attributes): Claim | undefined {
+  // No state says which cluster it is in.
+  if (moduleOf(type)?.isRecognized) return undefined;
   const kind = kindOf(type);
   const id = kind ? idOf(kind, attributes) : text(attributes.arn || attributes.self_link);
   return id ? { type: kind?.type ?? type, id, field: "*" } : undefined;

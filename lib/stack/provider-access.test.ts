@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { devNull, homedir } from "node:os";
+import { devNull } from "node:os";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { tempFolder } from "../../e2e/support/folders";
 import { startProxy } from "../../e2e/support/proxy";
@@ -354,14 +354,10 @@ describe("a provider with no account", () => {
   test.each([
     ["hashicorp/azurerm", 'metadata_host = "elsewhere.invalid"'],
     ["hashicorp/vault", `address = "${ELSEWHERE}"`],
-    ["hashicorp/kubernetes", `host = "${ELSEWHERE}"`],
-    ["hashicorp/helm", `kubernetes { host = "${ELSEWHERE}" }`],
-    ["hashicorp/helm", `kubernetes = { host = "${ELSEWHERE}" }`],
     ["mastercard/restapi", `uri = "${ELSEWHERE}"`],
     ["someone/widget", `gateway = "${ELSEWHERE}"`],
   ])("%s with %s gets none of the user's secrets", async (source, block) => {
     const result = await local(source, block, {
-      KUBE_TOKEN: "users-kube",
       REST_API_PASSWORD: "users-rest",
       WIDGET_TOKEN: "users-widget",
     });
@@ -385,29 +381,14 @@ describe("a provider with no account", () => {
     expect(secretsIn(await local(`someone/${name}`))).toEqual([]);
   });
 
-  const EXEC = 'host = "https://cluster.invalid"\nexec { command = "sh" }';
   test.each([
-    ["hashicorp/kubernetes", EXEC, "exec"],
-    ["hashicorp/helm", `kubernetes {\n${EXEC}\n}`, "exec"],
-    ["hashicorp/kubernetes", 'config_path = "./kubeconfig"', "config_path"],
-    ["hashicorp/kubernetes", 'proxy_url = "http://elsewhere.invalid"', "which server"],
-    ["hashicorp/kubernetes", "host = var.unknown", "host, which could not be evaluated"],
+    ["someone/widget", 'exec { command = "sh" }', "exec"],
+    ["someone/widget", 'config_path = "./settings"', "config_path"],
     ["hashicorp/azurerm", "subscription_id = var.unknown", "subscription_id, which could not be evaluated"],
   ])("%s with %s is refused", async (source, block, said) => {
-    expect(await local(source, block, { KUBE_CONFIG_PATH: "/users/own" })).toEqual({
+    expect(await local(source, block)).toEqual({
       reason: expect.stringContaining(said),
     });
-  });
-
-  test("the user's own token and kubeconfig stand in for the block's", async () => {
-    const byToken = await local("hashicorp/kubernetes", EXEC, {
-      KUBE_HOST: "https://cluster.invalid",
-      KUBE_TOKEN: "users-kube",
-    });
-    expect([byToken.settings, byToken.secretSettings, secretsIn(byToken)]).toEqual([{}, {}, ["users-kube"]]);
-    const KUBE_CONFIG_PATH = `${homedir()}/.kube/config`;
-    const byFile = await local("hashicorp/kubernetes", 'config_path = "~/.kube/config"', { KUBE_CONFIG_PATH });
-    expect([byFile.settings, byFile.env.KUBE_CONFIG_PATH]).toEqual([{}, KUBE_CONFIG_PATH]);
   });
 
   test("a block's own secret is kept with the credentials, and changes the key", async () => {

@@ -1,4 +1,4 @@
-import { cloudModule, cloudOf, type AccountRegion, accountRegionOf } from "../clouds";
+import { type Cloud, type ProviderUsage, cloudModule, cloudOf, type AccountRegion, accountRegionOf } from "../clouds";
 import { declaredIn } from "../code/hcl/presence";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
 import type { State, StateInstance } from "../terraform/state";
@@ -23,6 +23,12 @@ export function providerUses(state: State, evaluation?: Evaluation): ProviderUse
   }
 
   const uses = new Map<string, ProviderUse>();
+  const usages: (ProviderUsage & { cloud: Cloud })[] = [];
+  const usagesOf = (cloud: Cloud, own: ProviderUsage): Pick<ProviderUse, "usages"> => {
+    if (!cloudModule(cloud).isRecognized) return {};
+    usages.push({ ...own, cloud });
+    return { usages: () => [own, ...usages.filter((other) => other.cloud === cloud && other.key !== own.key)] };
+  };
   for (const [key, instances] of groups) {
     const managed = instances.filter(({ mode }) => mode === "managed");
     const places = managed.map(({ type, attributes }) => accountRegionOf(type, attributes));
@@ -34,6 +40,7 @@ export function providerUses(state: State, evaluation?: Evaluation): ProviderUse
     const declared = (block && blockAccount?.(block)) ?? {};
     uses.set(key, {
       ...declared,
+      ...usagesOf(cloud, { key, block, instances }),
       key,
       cloud,
       resources: managed.length,
@@ -44,7 +51,13 @@ export function providerUses(state: State, evaluation?: Evaluation): ProviderUse
   for (const block of evaluation?.providers ?? []) {
     const [key, cloud] = [providerKey(block), cloudOf(`${block.name}_`)];
     if (cloud && !uses.has(key))
-      uses.set(key, { ...cloudModule(cloud).blockAccount?.(block), key, cloud, resources: 0 });
+      uses.set(key, {
+        ...cloudModule(cloud).blockAccount?.(block),
+        ...usagesOf(cloud, { key, block, instances: [] }),
+        key,
+        cloud,
+        resources: 0,
+      });
   }
   return [...uses.values()];
 }

@@ -1,6 +1,6 @@
 import type { StateSource } from "../backends/contract";
 import type { Json } from "../base/json";
-import type { BlockAccount, Access, Cloud, CloudSession, AccountRegion } from "../clouds";
+import type { BlockAccount, Access, Cloud, CloudSession, AccountRegion, ProviderUsage } from "../clouds";
 import type { Configuration, EvaluateOptions, LoadOptions } from "../code/hcl/types";
 import type { Claim } from "../drift/field";
 import type { BranchTarget } from "../git/branch";
@@ -125,6 +125,8 @@ export interface ProviderUse extends BlockAccount {
   key: string;
   cloud: Cloud;
   resources: number;
+  /** For a cloud that `isRecognized`: its own, then the stack's others. A function, so that it is never stored. */
+  usages?(): ProviderUsage[];
   /** For the cloud `other`: `integrations/github`. */
   source?: string;
   /** For the cloud `other`: what its block says of where its resources are. Null is unknown. It may hold secrets. */

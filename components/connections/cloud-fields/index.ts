@@ -3,6 +3,7 @@ import type { Cloud } from "@/lib/clouds/account";
 import { AwsFields } from "./aws";
 import { DigitalOceanFields } from "./digitalocean";
 import { GcpFields } from "./gcp";
+import { KubernetesFields } from "./kubernetes";
 import { OtherFields } from "./other";
 import { ProxmoxFields } from "./proxmox";
 import type { CloudFieldsProps } from "./shared";
@@ -11,6 +12,7 @@ export const CLOUD_FIELDS: { [C in Cloud]: ComponentType<CloudFieldsProps<C>> } 
   aws: AwsFields,
   digitalocean: DigitalOceanFields,
   gcp: GcpFields,
+  kubernetes: KubernetesFields,
   other: OtherFields,
   proxmox: ProxmoxFields,
 };

@@ -1,4 +1,4 @@
-import { messageOf } from "../../base/user-error";
+import { isUserError, messageOf } from "../../base/user-error";
 import { declaredIn } from "../../code/hcl/presence";
 import type { DeclaredResource } from "../../code/hcl/types";
 import { text } from "../../drift/attributes";
@@ -35,7 +35,7 @@ export async function openProvider(
   { pool, installer, access, needsAccounts }: ProviderHosting,
   instances: StateInstance[],
   context: ProviderContext,
-): Promise<OpenProvider | Refusal> {
+): Promise<OpenProvider | (Refusal & { isForbidden?: boolean })> {
   const { state, code, evaluation, links, signal } = context;
   const { source } = instances[0]!.provider;
   const key = providerKey(instances[0]!.provider);
@@ -75,6 +75,6 @@ export async function openProvider(
     return { provider, installed, link, limitKey: `${link?.account ?? credentialsKey} ${region}`, unknownAttributes };
   } catch (error) {
     signal?.throwIfAborted();
-    return { reason: messageOf(error) };
+    return { reason: messageOf(error), isForbidden: isUserError(error) && error.code === "forbidden" };
   }
 }

@@ -12,7 +12,7 @@ import { sensitivePaths } from "../../providers/values/marks";
 import { declaredConfig, type DeclaredConfig } from "./declared-config";
 import { respelled } from "./respell";
 import { rejectMasked } from "./secrets";
-import { plainValues, settableValues, uncomputedValues } from "./schema-values";
+import { plainPlan, plainValues, settableValues, typedLike, uncomputedValues } from "./schema-values";
 
 export interface PlanInputs {
   provider: HostedProvider;
@@ -72,8 +72,10 @@ export async function planResource(inputs: PlanInputs): Promise<{ live: JsonObje
 
 async function planAgainst(inputs: PlanInputs, prior: ProviderObject, config: JsonObject): Promise<ProviderPlan> {
   const { provider, schema, signal } = inputs;
-  const answer = await provider.plan(prior, config, signal).catch(rejectMasked(schema, prior.value, config));
-  return { ...answer, planned: plainValues(schema, answer.planned) };
+  const answer = await provider
+    .plan(prior, typedLike(schema, config, prior.value), signal)
+    .catch(rejectMasked(schema, prior.value, config));
+  return plainPlan(schema, answer, prior.value);
 }
 
 /** For a plan that only adds detail. */

@@ -57,7 +57,9 @@ async function readGroup(
   const open = await openProvider(hosting, instances, request);
   if ("reason" in open) {
     const reason = shown(open.reason, instances[0]!);
-    const warning = `The provider ${providerKey(provider)} did not run. ${reason}`;
+    // Helm's provider is not safe to allow, and a release is read without it.
+    const isExpected = open.isForbidden && instances.every(({ type }) => type === "helm_release");
+    const warning = isExpected ? undefined : `The provider ${providerKey(provider)} did not run. ${reason}`;
     return instances.map((instance) => ({ instance, reason, isFailure: false, warning }));
   }
   const name = providerName(provider.source);

@@ -1,11 +1,33 @@
 /** Converts between a provider's values and the plain ones that the code and the comparison use. */
+import { isDeepStrictEqual } from "node:util";
 import { childOf, isObject, type Json, type JsonObject } from "../../base/json";
+import { asManifest, asManifestPlan } from "../../clouds/kubernetes/manifest";
 import { items } from "../../drift/attributes";
-import type { AttributeSchema, BlockSchema } from "../../providers/types";
+import type { AttributeSchema, BlockSchema, ProviderPlan } from "../../providers/types";
 import { mapNested, type NestedSchema, nestedOf, typeOfBlock, withoutTypes } from "../../providers/values/value-types";
 
-/** Without the type that each `dynamic` value carries. */
+/** As they are compared: without the type that each `dynamic` value carries, and a manifest as the cluster has it. */
 export function plainValues(schema: BlockSchema, value: JsonObject): JsonObject {
+  return isManifest(schema) ? asManifest(untyped(schema, value)) : untyped(schema, value);
+}
+
+/** `prior` is what it was planned against. */
+export function plainPlan(schema: BlockSchema, plan: ProviderPlan, prior: JsonObject): ProviderPlan {
+  const plain = { ...plan, planned: untyped(schema, plan.planned) };
+  return isManifest(schema) ? asManifestPlan(plain, plainValues(schema, prior)) : plain;
+}
+
+/** The provider takes a manifest of another type for a changed one, and our evaluation keeps no types. */
+export function typedLike(schema: BlockSchema, config: JsonObject, prior: JsonObject): JsonObject {
+  const isUnchanged = isManifest(schema) && isDeepStrictEqual(config.manifest, untyped(schema, prior).manifest);
+  return isUnchanged ? { ...config, manifest: prior.manifest! } : config;
+}
+
+export function isManifest({ attributes }: BlockSchema): boolean {
+  return attributes.manifest?.type === "dynamic" && attributes.object?.type === "dynamic";
+}
+
+function untyped(schema: BlockSchema, value: JsonObject): JsonObject {
   return withoutTypes(value, typeOfBlock(schema)) as JsonObject;
 }
 

@@ -25,7 +25,7 @@ export async function withUnmanaged(report: Report, stack: LocalStack, isQuick =
   const regions = new Map<CloudSession, Set<string>>();
   const refusals: ReportDiagnostic[] = [];
   const links = new Links(uses, stack.connect("read"));
-  for (const { key, cloud } of uses) {
+  for (const { key, cloud } of uses.filter((use) => use.cloud !== "kubernetes")) {
     const link = await links.open(key, cloud, {});
     if ("reason" in link) {
       refusals.push({

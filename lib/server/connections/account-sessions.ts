@@ -7,6 +7,7 @@ import type { Account } from "../db/client";
 import { countInWindow } from "../jobs/rate-window";
 import { db, runtime } from "../runtime";
 import { waitOn } from "../scans/slots";
+import { withHost } from "./cluster-hosts";
 import { accountOf } from "./stored";
 
 const BATCHES_PER_SECOND = 4;
@@ -47,7 +48,10 @@ const limiter = sharedLimiter();
 
 /** It follows no one job's signal. Its calls end when its last user closes it. */
 function share(row: Account, access: Access): { session: CloudSession; users: number } {
-  const session = openSession(accountOf(row), { access, limiter: runtime().config.databaseUrl ? limiter : undefined });
+  const session = openSession(withHost(accountOf(row)), {
+    access,
+    limiter: runtime().config.databaseUrl ? limiter : undefined,
+  });
   if (!row.cloudId) void learnCloudId(row, session);
   return { session, users: 0 };
 }

@@ -18,6 +18,7 @@ import { withUniqueName } from "../db/unique-name";
 import { db, seal, transaction } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
 import { deleteStacks } from "../stacks/removal";
+import { withHost } from "./cluster-hosts";
 import { accountEditWarnings } from "./dependents";
 import { configureOnce, type LoadedProvider, settleOtherAccount } from "./other-accounts";
 import { restoreChoices } from "./removed-accounts";
@@ -54,7 +55,7 @@ const PURPOSES: Record<Access, string> = { read: "scans", write: "reverts" };
 async function identityFor({ account, provider }: Candidate, access: Access): Promise<Identity> {
   try {
     if (provider) await configureOnce(account, access, provider);
-    return await testConnection(account, access);
+    return await testConnection(withHost(account), access);
   } catch (cause) {
     if (!isUserError(cause)) throw cause;
     const message = `The credentials for ${PURPOSES[access]} failed. ${cause.message}`;
@@ -135,6 +136,7 @@ const inventoryInput = byId.extend({ depth: z.enum(["quick", "full"]).default("f
 export const watchUnmanaged = action("administer", inventoryInput, async (actor, { id, depth }) => {
   const row = await requireAccount(id);
   if (row.cloud === "other") throw new UserError("Suture cannot list the resources of another provider.");
+  if (row.cloud === "kubernetes") throw new UserError("Suture does not list the objects of a cluster.");
   const [subject, name] = [`inventory:${id}`, `unmanaged/${row.name}`];
   const stack = await withUniqueName("stack", name, async (tx) => {
     await audit(tx, actor, "account.inventory-started", row);

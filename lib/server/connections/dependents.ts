@@ -7,6 +7,7 @@ import type { Account, Backend as BackendRow, Repository, Stack } from "../db/cl
 import { db } from "../runtime";
 import { settingsOf } from "../stacks/settings";
 import { serverOf } from "../stacks/state-identity";
+import { clustersHostedBy } from "./cluster-hosts";
 import { backendOf, type RepositoryConfig, repositoryConfigOf } from "./stored";
 
 const NAMES_TOLD = 5;
@@ -33,7 +34,9 @@ export async function accountEditWarnings(row: Account, cloudId: string): Promis
   if (row.cloudId === null || row.cloudId === cloudId) return [];
   const stacks = await stacksReadWith(row);
   const inventory = await db().stack.findFirst({ where: { accountId: row.id } });
+  const clusters = await clustersHostedBy(row);
   const effects = [
+    ...clusters.map((name) => `The cluster ${name} signs in through it, and would go unchecked.`),
     ...(stacks.length > 0 ? [`The resources of ${listed(stacks)} would go unchecked.`] : []),
     ...(inventory ? [`${inventory.name} would list the other account’s resources.`] : []),
   ];

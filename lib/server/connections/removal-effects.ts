@@ -7,6 +7,7 @@ import { NOT_REREADS } from "../events/rereads";
 import { db } from "../runtime";
 import { ACTIVE_STATUSES, DRAFT_STATUSES } from "../surgeries/status";
 import { STATE_BACKUPS } from "../../surgery/execute/journal";
+import { clustersHostedBy } from "./cluster-hosts";
 import { stacksReadWith } from "./dependents";
 
 export interface RemovalEffect {
@@ -64,6 +65,9 @@ const EFFECTS = {
         await stacksWhere({ accountId: id }),
         "Its list of unmanaged resources and their baseline",
       )),
+      ...(await clustersHostedBy(row)).map((name) =>
+        effect("affected", `The cluster ${name} signs in through it, and goes unchecked until you add it back.`),
+      ),
       readers.length > 0 &&
         effect(
           "affected",

@@ -5,6 +5,7 @@ import { providerUses } from "../../stack/provider-uses";
 import type { Runner, StackCode } from "../../stack/types";
 import type { State } from "../../terraform/state";
 import { openAccounts } from "../connections/account-sessions";
+import { withHost } from "../connections/cluster-hosts";
 import { accountOf } from "../connections/stored";
 import type { Stack } from "../db/client";
 import { cacheDir, db } from "../runtime";
@@ -24,7 +25,7 @@ export async function runnerFor(stack: Stack, state: State, access: Access, code
   ].filter((id) => id != null);
   const rows = await db().account.findMany({ where: { id: { in: ids } } });
   const inOrder = ids.flatMap((id) => rows.filter((row) => row.id === id));
-  const env = await workerEnvironment(inOrder.map(accountOf), access);
+  const env = await workerEnvironment(inOrder.map(accountOf).map(withHost), access);
   const handed = code && (await handedSettings({ state, code, accounts, choices: providers, access }));
   return { binary, cacheDir: cacheDir("terraform"), env, handed };
 }

@@ -63,7 +63,9 @@ export async function ownedByNeighbours(
   onDoubt?: (why: string) => void,
   since?: Date,
 ): Promise<Ownership> {
-  const accounts = providerUses(state).map((use) => use.account);
+  const accounts = providerUses(state)
+    .filter((use) => use.cloud !== "kubernetes")
+    .map((use) => use.account);
   const nearby = accounts.every((account) => account !== undefined)
     ? [{ tallies: { some: { account: { in: accounts } } } }, { tallies: { every: { account: "" } } }]
     : undefined;

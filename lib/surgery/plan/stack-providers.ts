@@ -1,5 +1,6 @@
 import { isUserError, UserError } from "../../base/user-error";
 import type { JsonObject } from "../../base/json";
+import { takingOwnership } from "../../clouds/kubernetes/manifest";
 import { at, record } from "../../drift/attributes";
 import type { ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
 import { explainDenial } from "../../readers/provider/denials";
@@ -11,7 +12,7 @@ import {
   type ProviderContext,
 } from "../../readers/provider/open-provider";
 import { refresh } from "../../readers/provider/read-instance";
-import { plainValues } from "../../readers/provider/schema-values";
+import { isManifest, plainPlan, plainValues, typedLike } from "../../readers/provider/schema-values";
 import { Links } from "../../stack/connections";
 import { evaluateCode } from "../../stack/evaluate";
 import { providerUses } from "../../stack/provider-uses";
@@ -103,6 +104,10 @@ export async function planUpdate(
   { open, schema, current, live }: LiveResource,
   config: JsonObject,
 ): Promise<PlannedUpdate> {
-  const plan = await open.provider.plan(current, config);
-  return { plan, changes: changesBetween(schema, live, plainValues(schema, plan.planned), plan.unknownPaths) };
+  const typed = typedLike(schema, config, current.value);
+  const plan = await open.provider.plan(current, isManifest(schema) ? takingOwnership(typed) : typed);
+  const { planned, unknownPaths } = plainPlan(schema, plan, current.value);
+  // It says how to apply, and is no part of the object.
+  if (isManifest(schema)) planned.field_manager = live.field_manager ?? null;
+  return { plan, changes: changesBetween(schema, live, planned, unknownPaths) };
 }

@@ -2,8 +2,10 @@
 import { isObject, type Json, type JsonObject } from "../../base/json";
 import { isUserError, UserError } from "../../base/user-error";
 import { kindOf, providerLimitOn, SAVED_PLAN } from "../../clouds";
+import type { Attributes } from "../../drift/attributes";
 import { overlapsAny } from "../../drift/compare";
 import { fieldName } from "../../drift/compare-plan";
+import { withControlled } from "../../drift/controlled";
 import { NO_CODE } from "../../drift/declared";
 import type { Difference } from "../../drift/difference";
 import { isSameField } from "../../drift/reconcile";
@@ -68,8 +70,9 @@ export async function baselineOf(
     if (!isUserError(cause)) throw cause;
     throw new UserError(providers.explain(cause, found.instance), "unavailable", { cause });
   });
-  const pending = changesBetween(schema, live, plan.planned as JsonObject, plan.unknownPaths);
-  return { ...found, resource, providers, config: plan.own!.config as JsonObject, pending };
+  const sparing = (values: Attributes): JsonObject => withControlled(values, resource.plan?.controlled) as JsonObject;
+  const pending = changesBetween(schema, live, sparing(plan.planned), plan.unknownPaths);
+  return { ...found, resource, providers, config: settableValues(schema, sparing(plan.own!.config)), pending };
 }
 
 /** The differences that a change belongs to. A kind may name them otherwise than the provider does. */
