@@ -14,19 +14,29 @@ export type Account = OutputOf<"accounts">[number];
 
 function Events({ cloud, account }: { cloud: Cloud; account?: Account }): ReactNode {
   const field = EVENT_FIELDS[cloud];
+  if (!field) return null;
+  const { name, label, placeholder, builtIn } = field;
+  const common = { name: `config.events.${name}`, label, defaultValue: queueNamedBy(account?.config) };
   return (
-    field && (
-      <FieldGroup title="For events">
+    <FieldGroup title="For events">
+      {builtIn ? (
+        <SelectField
+          {...common}
+          hint={builtIn.hint}
+          options={[
+            ["", "None"],
+            [builtIn.value, builtIn.label],
+          ]}
+        />
+      ) : (
         <TextField
-          name={`config.events.${field.name}`}
-          label={field.label}
+          {...common}
           mono
-          defaultValue={queueNamedBy(account?.config)}
-          placeholder={field.placeholder}
+          placeholder={placeholder}
           hint="Optional. Finds changes in seconds. The account’s page has the Terraform that makes it."
         />
-      </FieldGroup>
-    )
+      )}
+    </FieldGroup>
   );
 }
 

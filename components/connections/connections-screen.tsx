@@ -96,12 +96,7 @@ function placesOf(config: Account["config"]): string[] {
 function Accounts(): ReactNode {
   const actions = (
     <>
-      <Dialog
-        wide
-        title="Add many AWS accounts"
-        description="Suture assumes the same role in each of them."
-        trigger={<Button variant="quiet">Add many</Button>}
-      >
+      <Dialog wide title="Add many accounts" trigger={<Button variant="quiet">Add many</Button>}>
         {() => <ManyAccountsForm />}
       </Dialog>
       <Add what="account" form={(close) => <AccountForm onDone={close} />} />

@@ -4,9 +4,11 @@ interface EventField {
   /** Under the account's `events`. */
   name: string;
   label: string;
-  placeholder: string;
+  placeholder?: string;
   /** The Terraform's output that holds the value. */
-  output: string;
+  output?: string;
+  /** In place of those two, for a source that needs no setup and is only turned on. */
+  builtIn?: { value: string; label: string; hint: string };
 }
 
 /** For the clouds that announce their changes. */
@@ -16,6 +18,15 @@ export const EVENT_FIELDS: Partial<Record<Cloud, EventField>> = {
     label: "Queue URL",
     placeholder: "https://sqs.us-east-1.amazonaws.com/123456789012/suture-events",
     output: "queue_url",
+  },
+  azure: {
+    name: "source",
+    label: "Source",
+    builtIn: {
+      value: "resource-graph",
+      label: "Resource Graph’s record of changes",
+      hint: "Finds changes, and who made them, within minutes. It needs no setup in Azure.",
+    },
   },
   gcp: {
     name: "subscription",

@@ -8,7 +8,7 @@ import { Card } from "../ui/page";
 import { Loaded, Notice } from "../ui/states";
 import { Segmented } from "../ui/tabs";
 import type { Account } from "./account-form";
-import { EVENT_FIELDS } from "./event-fields";
+import { EVENT_FIELDS, queueNamedBy } from "./event-fields";
 
 function Files({ files }: { files: SetupFile[] }): ReactNode {
   const [chosen, choose] = useState<string>();
@@ -37,6 +37,19 @@ function Files({ files }: { files: SetupFile[] }): ReactNode {
 }
 
 export function EventSetup({ account }: { account: Account }): ReactNode {
+  const { builtIn, label } = EVENT_FIELDS[account.config.cloud]!;
+  if (!builtIn) return <TerraformSetup account={account} />;
+  if (queueNamedBy(account.config)) return null;
+  return (
+    <Card title="Set up events">
+      <p className="text-muted">
+        Edit the account, and choose “{builtIn.label}” under “{label}”. {builtIn.hint}
+      </p>
+    </Card>
+  );
+}
+
+function TerraformSetup({ account }: { account: Account }): ReactNode {
   const { output, label } = EVENT_FIELDS[account.config.cloud]!;
   return (
     <Card

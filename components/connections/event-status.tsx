@@ -56,7 +56,7 @@ export function EventStatus({ account, status }: { account: Account; status: Sta
         )}
         {state === "off" ? (
           <p className="text-muted">
-            Changes to this account are found at the next scan. Set up events to find them in seconds.
+            Changes to this account are found at the next scan. Set up events to find them sooner.
           </p>
         ) : (
           <Facts

@@ -3,52 +3,20 @@
 import { type ReactNode, useState } from "react";
 import type { OutputOf } from "@/lib/server/dispatch";
 import { useServerQuery } from "../data/use-server-query";
-import { Badge } from "../ui/badge";
 import { CheckField, FieldRow, SelectField, TextArea, TextField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
 import { Notice } from "../ui/states";
-import { Table } from "../ui/table";
+import { Segmented } from "../ui/tabs";
+import { AddedAccounts } from "./added-accounts";
 import { AwsPolicy } from "./aws-policy";
+import { ManySubscriptionsForm } from "./many-subscriptions-form";
 
-const TONES = { added: "green", corrected: "green", present: "gray", unreachable: "amber" } as const;
-const LABELS = { added: "Added", corrected: "Corrected", present: "Already here", unreachable: "Added, not reached" };
-
-type Results = OutputOf<"addAwsAccounts">;
-
-function ResultTable({ results }: { results: Results }): ReactNode {
-  return (
-    <Table
-      rows={results}
-      rowKey={({ cloudId }) => cloudId}
-      empty="The organization has no active accounts."
-      columns={[
-        {
-          head: "Account",
-          cell: ({ name, cloudId }) => (
-            <>
-              {name} <code className="block text-xs text-muted">{cloudId}</code>
-            </>
-          ),
-        },
-        {
-          head: "Result",
-          className: "wrap-anywhere",
-          cell: ({ outcome, problem }) => (
-            <>
-              <Badge tone={TONES[outcome]}>{LABELS[outcome]}</Badge> {problem}
-            </>
-          ),
-        },
-      ]}
-    />
-  );
-}
-
-export function ManyAccountsForm(): ReactNode {
+function ManyAwsAccountsForm(): ReactNode {
   const accounts = useServerQuery("accounts", {}).data?.filter(({ config }) => config.cloud === "aws") ?? [];
   const [organization, setOrganization] = useState("");
-  const [results, setResults] = useState<Results>();
-  if (results?.every(({ outcome }) => outcome !== "unreachable")) return <ResultTable results={results} />;
+  const [results, setResults] = useState<OutputOf<"addAwsAccounts">>();
+  const table = results && <AddedAccounts results={results} empty="The organization has no active accounts." />;
+  if (results?.every(({ outcome }) => outcome !== "unreachable")) return table;
   return (
     <ActionForm
       action="addAwsAccounts"
@@ -82,7 +50,7 @@ export function ManyAccountsForm(): ReactNode {
           label="Role for scans"
           mono
           placeholder="suture-read"
-          hint="The role’s name in every account."
+          hint="Suture assumes this role in every account."
         />
         <TextField name="writeRole" label="Role for reverts" mono placeholder="Optional" />
       </FieldRow>
@@ -98,14 +66,28 @@ export function ManyAccountsForm(): ReactNode {
       <AwsPolicy access="read" />
       {results && (
         <>
-          <div className="max-h-72 overflow-y-auto rounded-lg border">
-            <ResultTable results={results} />
-          </div>
+          <div className="max-h-72 overflow-y-auto rounded-lg border">{table}</div>
           <Notice tone="amber" title="Some accounts were not reached">
             Correct the settings above and try again. Accounts that were reached keep theirs.
           </Notice>
         </>
       )}
     </ActionForm>
+  );
+}
+
+export function ManyAccountsForm(): ReactNode {
+  const [cloud, setCloud] = useState("aws");
+  const clouds = [
+    ["aws", "AWS accounts"],
+    ["azure", "Azure subscriptions"],
+  ] as const;
+  return (
+    <div className="flex flex-col gap-4">
+      <div>
+        <Segmented label="Cloud" options={clouds} value={cloud} onChange={setCloud} />
+      </div>
+      {cloud === "aws" ? <ManyAwsAccountsForm /> : <ManySubscriptionsForm />}
+    </div>
   );
 }

@@ -4,13 +4,22 @@
  */
 import { z } from "zod";
 import { AWS_ACCOUNT } from "./aws/account";
+import { AZURE_ACCOUNT } from "./azure/account";
 import { DIGITALOCEAN_ACCOUNT } from "./digitalocean/account";
 import { GCP_ACCOUNT } from "./gcp/account";
 import { KUBERNETES_ACCOUNT } from "./kubernetes/account";
 import { OTHER_ACCOUNT, secretSettingsSchema } from "./other/account";
 import { PROXMOX_ACCOUNT } from "./proxmox/account";
 
-const ACCOUNTS = [AWS_ACCOUNT, GCP_ACCOUNT, KUBERNETES_ACCOUNT, DIGITALOCEAN_ACCOUNT, PROXMOX_ACCOUNT, OTHER_ACCOUNT];
+const ACCOUNTS = [
+  AWS_ACCOUNT,
+  AZURE_ACCOUNT,
+  GCP_ACCOUNT,
+  KUBERNETES_ACCOUNT,
+  DIGITALOCEAN_ACCOUNT,
+  PROXMOX_ACCOUNT,
+  OTHER_ACCOUNT,
+];
 type Definition = (typeof ACCOUNTS)[number];
 type Schemas = [Definition["schema"], ...Definition["schema"][]];
 
@@ -56,10 +65,12 @@ export interface Account {
 
 export interface Identity {
   cloud: Cloud;
-  /** As CRNs spell it: an AWS account id, a Google project, a DigitalOcean team, a Proxmox cluster. */
+  /** As CRNs spell it: an AWS account id, an Azure subscription, a Google project, a Proxmox cluster. */
   account: string;
   /** Who the credentials are, for display. */
   principal: string;
   /** AWS only. */
   partition?: string;
+  /** Azure only. */
+  tenant?: string;
 }

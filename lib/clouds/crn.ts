@@ -16,7 +16,9 @@ export interface CrnParts {
 
 export function formatCrn({ cloud, account, region, type, id }: CrnParts): Crn {
   // Google's domain-scoped project ids hold a colon.
-  return `crn:${cloud}:${account.replaceAll(":", "%3A")}:${region}:${type}:${id}`;
+  const place = `${cloud}:${account.replaceAll(":", "%3A")}:${region}`;
+  // Azure ignores the case of an id, and spells the same one in several ways.
+  return `crn:${place}:${type}:${cloud === "azure" ? id.toLowerCase() : id}`;
 }
 
 export function isCrn(text: string): text is Crn {

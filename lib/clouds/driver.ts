@@ -22,6 +22,19 @@ import type { Transport } from "./transport";
 export interface BlockAccount extends AccountRegion {
   /** How the block signs in, where the command line can do the same. */
   signIn?: AccountConfig["read"];
+  /** In place of the cloud's `ambient`, where the block has a say in it. The result may hold the block's secrets. */
+  ambient?(places: AccountRegion[]): Account;
+}
+
+/** A resource that its provider did not find. */
+export interface Absence {
+  type: string;
+  attributes: Attributes;
+  /** The account that was asked, where that is known. */
+  account?: string;
+  isVouched?: boolean;
+  /** What the state has of those that the same provider configuration did find. */
+  found: Attributes[];
 }
 
 /** One provider configuration of a stack, with its resources and data sources. */
@@ -74,10 +87,14 @@ export interface CloudModule {
   isIdInRegion?(id: string, region: string): boolean;
   /** Types whose names all accounts share, so that any account is told truly that one does not exist. */
   globallyNamedTypes?: RegExp;
+  /** Why "not found" does not prove that it is gone, as a clause. */
+  doubtAbsence?(absence: Absence): string | undefined;
+  /** What an import names a resource by, where the id in its CRN has lost some of that. */
+  findImportId?(api: never, id: string): Promise<string | undefined>;
   /** Data sources whose result does not change, and those that are computed from their own block alone. */
   dataSources?: { constant?: RegExp; computed?: string[] };
-  /** Its driver has `findActor`. */
-  hasAuditLog?: boolean;
+  /** Its driver has `findActor`, for the types that have a kind or for all. */
+  auditLog?: "kinds" | "all";
   /** Set where the cloud announces its changes. */
   events?: EventsModule;
   /** People commonly hold credentials of several accounts, so having some does not show that they are the stack's. */
@@ -90,6 +107,8 @@ export interface CloudModule {
   credentialVariables: RegExp;
   /** The account's credentials, for a Terraform that a worker runs. */
   terraformEnvironment(account: Account, access: Access): Promise<Environment>;
+  /** Keeps its providers from writing as Terraform starts them: variables, and settings to take out of their blocks. */
+  everyRun?: { env: Environment; unset: string[] };
 }
 
 /** Answers a repeated read from the first one's reply. */

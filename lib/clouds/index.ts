@@ -25,6 +25,7 @@ export {
   COMPUTED_DATA_SOURCES,
   KINDS,
   PARENTS,
+  auditedKindOf,
   backendClaims,
   claimsOf,
   cloudModule,

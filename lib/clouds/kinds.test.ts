@@ -174,7 +174,7 @@ test("a plan holds a placeholder for a secret, and a number where the code had a
 test("a CRN survives colons in its id and its project, and anything else is refused", () => {
   const parts = { cloud: "gcp", account: "example.com:shop", region: "", type: "google_x", id: "a:b/c" };
   expect(parseCrn(formatCrn(parts))).toEqual(parts);
-  for (const text of ["", "crn:aws:1:eu-west-1:aws_vpc", "crn:azure:1::x:y"])
+  for (const text of ["", "crn:aws:1:eu-west-1:aws_vpc", "crn:nimbus:1::x:y"])
     expect(() => parseCrn(text)).toThrow(/is not a CRN/);
 });
 

@@ -1,8 +1,10 @@
+import type { Environment } from "../base/environment";
 import type { Attributes } from "../drift/attributes";
 import type { Claim } from "../drift/field";
 import { providerName } from "../terraform/provider-source";
 import type { Cloud } from "./account";
 import { AWS } from "./aws";
+import { AZURE } from "./azure";
 import { formatCrn, type Crn } from "./crn";
 import { DIGITALOCEAN } from "./digitalocean";
 import type { CloudModule } from "./driver";
@@ -11,11 +13,12 @@ import type { ImportRule } from "./import-rule";
 import type { Kind, AccountRegion } from "./kind";
 import { KUBERNETES } from "./kubernetes";
 import { OTHER } from "./other";
-import type { Parent } from "./part";
+import { kindOfParent, type Parent } from "./part";
 import { PROXMOX } from "./proxmox";
 
 const BY_CLOUD: Record<Cloud, CloudModule> = {
   aws: AWS,
+  azure: AZURE,
   gcp: GCP,
   kubernetes: KUBERNETES,
   digitalocean: DIGITALOCEAN,
@@ -29,6 +32,12 @@ export const KINDS: Kind[] = MODULES.flatMap((module) => module.kinds);
 
 /** The data sources that are computed from their own block alone, as a policy document is. */
 export const COMPUTED_DATA_SOURCES: string[] = MODULES.flatMap((module) => module.dataSources?.computed ?? []);
+
+/** For every run of Terraform, whatever clouds its stack seems to use. */
+export const EVERY_RUN = {
+  env: Object.assign({}, ...MODULES.map(({ everyRun }) => everyRun?.env)) as Environment,
+  unset: MODULES.flatMap(({ everyRun }) => everyRun?.unset ?? []),
+};
 
 const BY_TYPE = new Map(KINDS.flatMap((kind) => [kind.type, ...(kind.aliases ?? [])].map((type) => [type, kind])));
 
@@ -90,7 +99,14 @@ export function accountRegionOf(type: string, attributes: Attributes): AccountRe
 
 /** Whether the cloud can be asked who changed a resource of this type. */
 export function hasAuditLog(type: string): boolean {
-  return BY_TYPE.has(type) && Boolean(moduleOf(type)?.hasAuditLog);
+  return auditedKindOf(type) !== undefined;
+}
+
+/** What the audit log is asked with. For a type that has no kind, it says no more than the type and its cloud. */
+export function auditedKindOf(type: string): Kind | undefined {
+  const { cloud, auditLog } = moduleOf(type) ?? {};
+  if (!cloud || auditLog !== "all") return auditLog && kindOf(type);
+  return kindOf(type) ?? kindOfParent({ cloud, type, parts: [] });
 }
 
 /** The bucket, table or the like that holds a state. */

@@ -12,6 +12,8 @@ export interface JsonRequest {
   path: string;
   query: URLSearchParams;
   authorization?: string;
+  userAgent?: string;
+  /** A form's fields too. */
   body: { [key: string]: Json };
 }
 
@@ -40,13 +42,19 @@ export async function serveJson(
   async function listener(incoming: IncomingMessage, outgoing: ServerResponse) {
     let reply: JsonReply;
     try {
-      const { pathname, searchParams: query } = new URL(incoming.url!, "http://localhost");
-      const body = (JSON.parse((await text(incoming)) || "{}") ?? {}) as JsonRequest["body"];
+      const { pathname, searchParams: query } = new URL(
+        `http://localhost${incoming.url!.replace(/^https?:\/\/[^/]*/, "")}`,
+      );
+      const sent = await text(incoming);
+      const body = incoming.headers["content-type"]?.startsWith("application/x-www-form-urlencoded")
+        ? Object.fromEntries(new URLSearchParams(sent))
+        : ((JSON.parse(sent || "{}") ?? {}) as JsonRequest["body"]);
       const request = {
         method: incoming.method!,
         path: decodeURIComponent(pathname),
         query,
         authorization: incoming.headers.authorization,
+        userAgent: incoming.headers["user-agent"],
         body,
       };
       handle.requests.push(request);

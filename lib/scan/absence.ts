@@ -37,6 +37,20 @@ export function uncheckUnvouchedAbsences(
   }
 }
 
+/** Where a cloud knows of cases in which its provider says "gone" of a resource that it merely did not see. */
+export function uncheckDoubtedAbsences(resources: ComparedResource[], read: ReadInstance[]): void {
+  for (const [index, { link, instance }] of read.entries()) {
+    const { doubtAbsence } = moduleOf(instance.type) ?? {};
+    if (!doubtAbsence || resources[index]!.result.status !== "missing") continue;
+    const found = read
+      .filter((other) => other.reading.status === "found" && other.instance.provider.id === instance.provider.id)
+      .map((other) => other.instance.attributes);
+    const { type, attributes } = instance;
+    const why = doubtAbsence({ type, attributes, account: link?.account, isVouched: link?.isVouched, found });
+    if (why) uncheck(resources[index]!, why);
+  }
+}
+
 /** An apply that is under way deletes and creates things that the state does not show yet. */
 export async function uncheckAbsencesIfStale(resources: ComparedResource[], snapshot: Snapshot): Promise<void> {
   const missing = resources.filter(({ result }) => result.status === "missing");

@@ -51,6 +51,7 @@ function givenFor(cloud: Cloud, { aws = {}, gcp = {}, proxmox = {}, digitalocean
       const endpoint = digitalocean.endpoint ?? (process.env.DIGITALOCEAN_API_URL || undefined);
       return { settings: { endpoint, read: secret.token ? { method: "token" } : undefined }, secret };
     }
+    case "azure":
     case "kubernetes":
     case "other":
       return { settings: {} };

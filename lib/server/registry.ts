@@ -3,6 +3,7 @@ export * from "./audit/change-report";
 export { auditChoices, auditLog, exportAuditLog } from "./audit/log";
 export * from "./connections/accounts";
 export { addAwsAccounts, awsPolicy } from "./connections/aws-accounts";
+export { addAzureSubscriptions } from "./connections/azure-accounts";
 export { backends, removeBackend, saveBackend, testBackend } from "./connections/backends";
 export { describeProvider } from "./connections/other-accounts";
 export { removalEffects } from "./connections/removal-effects";

@@ -96,10 +96,10 @@ export function ambientAccounts(options: { access?: Access; signal?: AbortSignal
 
   const connect: Connector = async (use) => {
     if (use.cloud === "other") return { skipped: "It runs with its block and its usual variables." };
-    const { config } = ambientAccount(use.cloud, [use]);
+    const { config, secrets } = ambientAccount(use.cloud, [use]);
     const region = use.region ?? ("regions" in config ? config.regions[0] : undefined);
     const local = cloudModule(use.cloud).localSettings?.(use.usages?.()[0]!.block);
-    const session = open({ ...(local && { local }), config });
+    const session = open({ ...(local && { local }), config, secrets });
     if (!cloudModule(use.cloud).ambientNeedsProof) return { session, region, chosen: true };
     const { signIn } = use;
     if (!signIn || (use.account && (await isAccount(session, use.account)))) return { session, region };

@@ -11,8 +11,6 @@ export interface OtherProvider {
   /** Settings that a scan does without. */
   ignored?: string[];
   forced?(version: string, declared: JsonObject): JsonObject;
-  /** Forced when the block may choose an endpoint, because the machine's own identity needs no variable. */
-  withoutUserAccess?: JsonObject;
 }
 
 const words = (list: string): string[] => list.split(/\s+/);
@@ -26,42 +24,7 @@ function prefixed(prefix: string, harmless: string, renamed: Record<string, stri
   };
 }
 
-const AZURE: OtherProvider = {
-  ...prefixed(
-    "ARM_",
-    `subscription_id tenant_id auxiliary_tenant_ids client_id client_secret client_certificate client_certificate_password
-     environment oidc_token use_oidc use_cli use_msi use_aks_workload_identity storage_use_azuread partner_id features
-     disable_terraform_partner_id disable_correlation_request_id`,
-  ),
-  variables: /^(ARM_|AZURE_|ACTIONS_ID_TOKEN_REQUEST_)/,
-  withoutUserAccess: { use_msi: false, use_cli: false, use_aks_workload_identity: false },
-};
-
 const PROVIDERS = new Map<string, OtherProvider>([
-  [
-    "hashicorp/azurerm",
-    {
-      ...AZURE,
-      ignored: words("resource_provider_registrations resource_providers_to_register skip_provider_registration"),
-      // Registering resource providers is a write. Version 4 renamed the setting, and refuses both together.
-      forced: (version, { features }) => ({
-        features: [features ?? {}].flat(),
-        ...(parseInt(version) < 4
-          ? { skip_provider_registration: true }
-          : { resource_provider_registrations: "none", resource_providers_to_register: [] }),
-      }),
-    },
-  ],
-  ["hashicorp/azuread", AZURE],
-  [
-    "azure/azapi",
-    {
-      ...AZURE,
-      harmless: [...AZURE.harmless, ...words("default_location default_name default_tags")],
-      ignored: ["skip_provider_registration"],
-      forced: () => ({ skip_provider_registration: true }),
-    },
-  ],
   [
     "hashicorp/vault",
     {
@@ -93,7 +56,7 @@ export function otherProvider(name: string): OtherProvider {
   if (listed) return listed;
   const prefix = `${name.replace(/.*\//, "").toUpperCase().replace(/\W/g, "_")}_`;
   const rules = prefixed(prefix, "token api_token api_key app_key username password max_retries timeout");
-  // Calling itself `arm` or `suture` does not get a provider the variables of those.
+  // Calling itself `vault` or `suture` does not get a provider the variables of those.
   const isTaken =
     /^(SUTURE|DATABASE|TF)_/.test(prefix) || [...PROVIDERS.values()].some(({ variables }) => variables.test(prefix));
   return isTaken ? { ...rules, variables: /(?!)/ } : rules;

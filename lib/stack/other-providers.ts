@@ -67,7 +67,7 @@ export function configureOtherProvider({ source, version, block, env }: Request)
     return { reason: `The block of ${source} sets ${forbidden.join(", ")}, and ${why}. ${advice}` };
   }
 
-  const forced = { ...rules.forced?.(version, declared), ...(!hasUserAccess && rules.withoutUserAccess) };
+  const forced = rules.forced?.(version, declared);
   const entries = Object.entries({ ...declared, ...forced });
   const isSecret = ([name, value]: [string, Json]) =>
     block?.get([name]).sensitive || [name, ...namesIn(value)].some((one) => SECRET.test(one));

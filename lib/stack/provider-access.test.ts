@@ -332,27 +332,12 @@ describe("a provider with no account", () => {
   const secretsIn = (result: unknown) => JSON.stringify(result).match(/users-\w+/g) ?? [];
 
   test("the server refuses it, which is no failure", async () => {
-    expect(await configure(connectedProviderAccess, "hashicorp/azurerm")).toEqual({
-      reason: expect.stringContaining("no account for the provider registry.terraform.io/hashicorp/azurerm"),
+    expect(await configure(connectedProviderAccess, "hashicorp/vault")).toEqual({
+      reason: expect.stringContaining("no account for the provider registry.terraform.io/hashicorp/vault"),
     });
-  });
-
-  test("azurerm gets its own variables, and never registers resource providers", async () => {
-    const block =
-      'features {}\nsubscription_id = "one"\nclient_secret = var.unknown\nresource_provider_registrations = "all"';
-    const result = await local("hashicorp/azurerm", block);
-    expect(result.settings).toEqual({
-      features: [{}],
-      subscription_id: "one",
-      resource_provider_registrations: "none",
-      resource_providers_to_register: [],
-    });
-    expect([secretsIn(result), result.env.HOME]).toEqual([["users-azure"], "/home/user"]);
-    expect((await local("hashicorp/azurerm", "", {}, "3.117.0")).settings.skip_provider_registration).toBe(true);
   });
 
   test.each([
-    ["hashicorp/azurerm", 'metadata_host = "elsewhere.invalid"'],
     ["hashicorp/vault", `address = "${ELSEWHERE}"`],
     ["mastercard/restapi", `uri = "${ELSEWHERE}"`],
     ["someone/widget", `gateway = "${ELSEWHERE}"`],
@@ -366,8 +351,6 @@ describe("a provider with no account", () => {
   });
 
   test("nor the machine's identity", async () => {
-    const { settings } = await local("hashicorp/azurerm", 'metadata_host = "elsewhere.invalid"\nuse_msi = true');
-    expect(settings).toMatchObject({ use_msi: false, use_cli: false });
     expect((await local("hashicorp/vault", `address = "${ELSEWHERE}"\nauth_login_aws {}`)).reason).toContain(
       "auth_login_aws",
     );
@@ -384,7 +367,6 @@ describe("a provider with no account", () => {
   test.each([
     ["someone/widget", 'exec { command = "sh" }', "exec"],
     ["someone/widget", 'config_path = "./settings"', "config_path"],
-    ["hashicorp/azurerm", "subscription_id = var.unknown", "subscription_id, which could not be evaluated"],
   ])("%s with %s is refused", async (source, block, said) => {
     expect(await local(source, block)).toEqual({
       reason: expect.stringContaining(said),

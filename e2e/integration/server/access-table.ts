@@ -105,6 +105,7 @@ export const OPERATIONS: Record<string, Row> = {
   accountEvents: "admin",
   accounts: "admin",
   addAwsAccounts: "admin",
+  addAzureSubscriptions: "admin",
   addStack: "admin",
   apiTokens: "admin",
   auditChoices: "admin",

@@ -62,7 +62,7 @@ export const AWS: CloudModule = {
     constant: /^aws_(caller_identity|partition|region|availability_zones|service_principal|vpc|subnet)$/,
     computed: ["aws_iam_policy_document"],
   },
-  hasAuditLog: true,
+  auditLog: "kinds",
   events: AWS_EVENTS,
   ambientNeedsProof: true,
   ambient,

@@ -6,6 +6,7 @@ import { delimiter, dirname, join } from "node:path";
 import pLimit from "p-limit";
 import type { Json } from "../../base/json";
 import { isUserError, UserError } from "../../base/user-error";
+import { EVERY_RUN } from "../../clouds/registry";
 import { printValue } from "../../code/hcl/edit/print";
 import { git } from "../../git/run";
 import { secretTexts } from "../../secrets/mask";
@@ -16,6 +17,7 @@ import type { State } from "../../terraform/state";
 import { secretsOf } from "../../terraform/state-secrets";
 import { copyTree } from "./copy-tree";
 import { writeInputs } from "./inputs";
+import { unsetProviderSettings } from "./unset-settings";
 
 export interface WorkingCopyOptions extends Runner {
   code: StackCode;
@@ -91,6 +93,7 @@ async function prepare(options: WorkingCopyOptions, scratch: string): Promise<Wo
     HOME: join(scratch, "home"),
     ...inputs.env,
     ...options.env,
+    ...EVERY_RUN.env,
     // Their variables are among the flags, with paths that hold in the copy.
     ...(variables.some(({ isAmbient }) => isAmbient) && {
       TF_CLI_ARGS: "",
@@ -132,6 +135,7 @@ async function prepare(options: WorkingCopyOptions, scratch: string): Promise<Wo
     await writeFile(join(cwd, name), text, { flag: "wx", mode: 0o600 });
   onProgress?.(`Running ${isUnit ? "terragrunt" : binary} init`);
   await oneInitAtATime(() => run("init", "-no-color", ...backendFlags, ...(binary === "tofu" ? inputs.args : [])));
+  await unsetProviderSettings(join(scratch, "code"), EVERY_RUN.unset);
   return {
     scratch,
     run,

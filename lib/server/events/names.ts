@@ -2,6 +2,7 @@
 import { hash } from "node:crypto";
 import { accountRegionOf, claimsOf, cloudOf, idOf, kindOf } from "../../clouds";
 import { parseArn } from "../../clouds/aws/partition";
+import { topResourceIdOf } from "../../clouds/azure/arm-id";
 import type { ChangeEvent } from "../../clouds/events";
 import { text } from "../../drift/attributes";
 import { isSecretName } from "../../secrets/secret-names";
@@ -26,7 +27,9 @@ const OWN_ATTRIBUTES = ["id", "arn", "self_link", "url", "name", "fqdn", "email"
 const REFERENCE = /_(id|arn|name|url|identifier)$|^(bucket|role|user|group|rule|repository|cluster|instance|topic)$/;
 const GENERATED_ID = /^[a-z][a-z-]*-[\da-f]{8,}$/;
 /** No two services share one of these, so it matches whichever service's event holds it. */
-const UNIQUE = new RegExp(String.raw`^arn:|^https?://|^projects/.+/|^[\da-f]{8}-[\da-f-]{27}$|${GENERATED_ID.source}`);
+const UNIQUE = new RegExp(
+  String.raw`^arn:|^https?://|^projects/.+/|^/subscriptions/|^[\da-f]{8}-[\da-f-]{27}$|${GENERATED_ID.source}`,
+);
 /** Nearly every call holds some of these. */
 const COMMON = /^(.?|-?\d{1,12}|true|false|null|none|default|enabled|disabled|all|any)$/;
 /** Where an API's host differs from the word in its ARNs or its Terraform types. */
@@ -112,8 +115,11 @@ function namesOfInstance(instance: StateInstance, service: string): Pick<Name, "
     ...claims.flatMap((claim) => (claim.field === "*" ? claim.id : [])),
   ];
   const claimed = claims.flatMap((claim) => (claim.field === "*" ? [] : claim.id));
-  const standsAlone = Boolean(attributes.arn || attributes.self_link) || id.startsWith("projects/");
+  const standsAlone = Boolean(attributes.arn || attributes.self_link) || /^(projects|\/subscriptions)\//.test(id);
   const referred = standsAlone ? [] : valuesOf(Object.keys(attributes).filter((name) => REFERENCE.test(name)));
+  // Azure records a subnet's change on its network.
+  const top = topResourceIdOf(id);
+  if (top && top !== id.toLowerCase()) claimed.push(top);
   const parents = (claimed.length > 0 ? claimed : referred).flatMap((name) => keysOf(name, service));
 
   const roles = new Map<string, NameRole>();

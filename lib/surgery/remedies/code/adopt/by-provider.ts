@@ -1,7 +1,15 @@
 /** Adopts through the stack's provider: any type that it can import, with its parts. */
 import type { JsonObject } from "../../../../base/json";
 import { isUserError, UserError } from "../../../../base/user-error";
-import { claimsOf, cloudModule, formatCrn, type ImportedPart, importRuleOf, parentOfType } from "../../../../clouds";
+import {
+  claimsOf,
+  cloudModule,
+  formatCrn,
+  type ImportedPart,
+  importRuleOf,
+  type Kind,
+  parentOfType,
+} from "../../../../clouds";
 import { type Attributes, strings } from "../../../../drift/attributes";
 import { canonical } from "../../../../drift/rules";
 import { refusalOf } from "../../../../providers/host/errors";
@@ -44,7 +52,7 @@ export async function writeByProvider(
   const { swept } = located;
   const key = swept
     ? { id: swept.kind.importId?.(swept.live, id) ?? id }
-    : (importAs ?? (await guessKey(provider, located.parts)));
+    : (importAs ?? (await keyFromCloud(located)) ?? (await guessKey(provider, located.parts)));
   const found = await findImport(provider, type, key, region);
   if (!found) throw notFound(formatCrn(located.parts));
   const { importId, imported } = found;
@@ -83,12 +91,24 @@ async function regionArgument({ provider, located }: Importer, type: string): Pr
   throw outOfReach(`${parts.account} in ${parts.region}`);
 }
 
-async function readMore({ parts: { cloud, type, id, region }, reach }: Located): Promise<Attributes> {
-  const { read } = importRuleOf(type);
-  if (!read) return {};
-  const kind = { cloud, type: `${type}.parts`, global: !region, fields: [], get: read, permissions: { read: [] } };
+function readMore(located: Located): Promise<Attributes> {
+  const { read } = importRuleOf(located.parts.type);
+  return read ? readWith(located, "parts", read) : Promise.resolve({});
+}
+
+async function keyFromCloud(located: Located): Promise<ImportAs | undefined> {
+  const { findImportId } = cloudModule(located.parts.cloud);
+  if (!findImportId) return undefined;
+  const { id } = await readWith(located, "id", async (api, id) => ({ id: await findImportId(api, id) }));
+  return id ? { id: String(id) } : undefined;
+}
+
+async function readWith({ parts, reach }: Located, what: string, get: Kind["get"]): Promise<Attributes> {
+  const { cloud, type, id, region } = parts;
+  const kind = { cloud, type: `${type}.${what}`, global: !region, fields: [], get, permissions: { read: [] } };
   const reading = await reach.session.readFresh(kind, { region, id });
-  if (reading.status === "failed") throw new UserError(`Its parts could not be read: ${reading.reason}`, "unavailable");
+  if (reading.status === "failed")
+    throw new UserError(`Its ${what} could not be read: ${reading.reason}`, "unavailable");
   return reading.status === "found" ? reading.live : {};
 }
 

@@ -1,6 +1,6 @@
 /** Which of a root module's provider configurations can manage a resource. */
 import { isUserError, UserError } from "../../../../base/user-error";
-import { cloudModule, type CloudSession, type CrnParts } from "../../../../clouds";
+import { cloudModule, cloudOf, type CloudSession, type CrnParts } from "../../../../clouds";
 import { declaredIn } from "../../../../code/hcl/presence";
 import { text } from "../../../../drift/attributes";
 import { knownText } from "../../../../drift/declared";
@@ -22,8 +22,12 @@ export async function providersReaching(
   { planning: { stack, state, access }, evaluation }: Patched,
   { cloud, account, type }: CrnParts,
 ): Promise<Reach[]> {
-  const known = providerUses(state, evaluation).filter((use) => use.cloud === cloud && !use.key.startsWith("module."));
   const implied: ProviderUse = { key: type.split("_")[0]!, cloud, resources: 0 };
+  // A cloud may have several providers, each for its own types: `azuread` manages no `azurerm_subnet`.
+  const isForOtherTypes = (name: string): boolean => name !== implied.key && cloudOf(`${name}_`) === cloud;
+  const known = providerUses(state, evaluation).filter(
+    (use) => use.cloud === cloud && !use.key.startsWith("module.") && !isForOtherTypes(use.key.split(".")[0]!),
+  );
   const regionOf = (key: string): string | undefined => {
     const block = evaluation.providers.find((provider) => providerKey(provider) === key);
     const follower = [...state.instances.values()].find(
