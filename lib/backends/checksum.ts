@@ -4,7 +4,3 @@ import { createHash } from "node:crypto";
 export function md5(bytes: Buffer, encoding: "hex" | "base64" = "hex"): string {
   return createHash("md5").update(bytes).digest(encoding);
 }
-
-export function sha256(content: Buffer | string): string {
-  return createHash("sha256").update(content).digest("hex");
-}

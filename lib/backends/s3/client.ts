@@ -2,7 +2,8 @@ import { S3Client, type PutObjectCommandInput, type S3ServiceException } from "@
 import { currentSignal } from "../../base/cancel";
 import { UserError, isUserError } from "../../base/user-error";
 import { awsClientConfig, hasCustomEndpoint, type AwsClientConfig } from "../../clouds/aws/client-config";
-import { md5, sha256 } from "../checksum";
+import { sha256 } from "../../secrets/encryption";
+import { md5 } from "../checksum";
 import type { BackendOf } from "../config";
 import type { LocationOf } from "../location";
 

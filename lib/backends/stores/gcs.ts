@@ -3,7 +3,8 @@ import { jsonOf, refusal, request, type Call, type Reply } from "../../base/http
 import { UserError, userErrorIn } from "../../base/user-error";
 import { clientOptions } from "../../clouds/gcp/auth";
 import { STATE_LIMITS } from "../../terraform/state-error";
-import { md5, sha256 } from "../checksum";
+import { sha256 } from "../../secrets/encryption";
+import { md5 } from "../checksum";
 import type { BackendOf } from "../config";
 import type { BackendDriver, StateStore, StoredState } from "../contract";
 import { describeLocation, type LocationOf } from "../location";

@@ -1,7 +1,8 @@
 import { jsonOf, refusal, request, type Call, type Reply } from "../../base/http";
 import { UserError } from "../../base/user-error";
 import { absentState, STATE_LIMITS } from "../../terraform/state-error";
-import { md5, sha256 } from "../checksum";
+import { sha256 } from "../../secrets/encryption";
+import { md5 } from "../checksum";
 import type { BackendOf } from "../config";
 import type { BackendDriver, StateStore, StoredState } from "../contract";
 import { describeLocation, type LocationOf } from "../location";

@@ -1,4 +1,4 @@
-import { sha256 } from "../../backends/checksum";
+import { sha256 } from "../../secrets/encryption";
 import type { LockedState, StoredState } from "../../backends/contract";
 import { WriteConflict } from "../../backends/lock-info";
 import { poll } from "../../base/retry";

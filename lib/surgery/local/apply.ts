@@ -1,7 +1,7 @@
 import { mkdir, open, rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { sha256 } from "../../backends/checksum";
+import { sha256 } from "../../secrets/encryption";
 import { describeLocation } from "../../backends/location";
 import type { LockInfo } from "../../backends/lock-info";
 import { poll } from "../../base/retry";

@@ -1,6 +1,6 @@
 import { scrypt } from "node:crypto";
 import { promisify } from "node:util";
-import { sha256 } from "../../backends/checksum";
+import { sha256 } from "../../secrets/encryption";
 
 /** Equal for equal JSON values, whatever the order of their keys: a database may reorder them. */
 export function hashOf(value: unknown): string {

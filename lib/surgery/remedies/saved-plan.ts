@@ -3,7 +3,7 @@ import { mkdtemp, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { openStore } from "../../backends/backend";
-import { sha256 } from "../../backends/checksum";
+import { sha256 } from "../../secrets/encryption";
 import { terraformAccess } from "../../backends/terraform-access";
 import type { Json } from "../../base/json";
 import { poll } from "../../base/retry";
