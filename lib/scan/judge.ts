@@ -1,5 +1,5 @@
 /** Gives one instance of the state its status, from what the code and the cloud say of it. */
-import { cloudOf, crnOf, formatCrn, idOf, kindOf, kindOfParent, parentOfType, type AccountRegion } from "../clouds";
+import { idOf, kindOf, kindOfParent, parentOfType, type AccountRegion } from "../clouds";
 import { declaredIn } from "../code/hcl/presence";
 import type { Presence } from "../code/hcl/types";
 import { isBlank } from "../drift/attributes";
@@ -14,6 +14,7 @@ import { compareWithPlan } from "../drift/reconcile";
 import type { InstanceRead } from "../readers/types";
 import type { ClaimIndex } from "../stack/ownership";
 import type { StateInstance } from "../terraform/state";
+import { crnOfInstance } from "./instance-crn";
 import type { PartsRead } from "./read-parts";
 import type { ComparedResource } from "./types";
 
@@ -157,16 +158,6 @@ export function statusOf({ differences, failure, onlyParts, result: { unread } }
   const reason = failure ?? Object.values(unread ?? {})[0];
   if (reason) return { status: "unchecked", reason, failed: true };
   return onlyParts ? { status: "unchecked", reason: onlyParts } : { status: "in-sync" };
-}
-
-function crnOfInstance(
-  { type, attributes }: StateInstance,
-  { account, region = "" }: AccountRegion,
-): string | undefined {
-  const [kind, cloud] = [kindOf(type), cloudOf(type)];
-  const id = kind ? idOf(kind, attributes) : attributes.id;
-  if (!cloud || !account || !id || typeof id !== "string") return undefined;
-  return kind ? crnOf(kind, account, region, id) : formatCrn({ cloud, account, region, type, id });
 }
 
 /** What can be said of an instance before looking at the cloud. */

@@ -1,8 +1,5 @@
 import { UserError } from "../../base/user-error";
 import {
-  cloudOf,
-  crnOf,
-  formatCrn,
   idOf,
   isCrn,
   kindOf,
@@ -16,6 +13,7 @@ import type { Difference } from "../../drift/difference";
 import { readerFor } from "../../readers/for-depth";
 import { MASK } from "../../report/types";
 import { compare } from "../../scan/compare";
+import { crnOfInstance } from "../../scan/instance-crn";
 import type { ComparedResource } from "../../scan/types";
 import { providerKey, providerUses } from "../../stack/provider-uses";
 import type { Stack, StackCode } from "../../stack/types";
@@ -50,17 +48,16 @@ export function resolveTarget(state: State, target: string): InstanceAddress {
 
 /** From the state and the code alone, for policy. Undefined when they do not say where the resource is. */
 export function crnFromState(
-  { type, attributes, provider }: StateInstance,
+  instance: StateInstance,
   state: State,
   evaluation?: Evaluation,
 ): string | undefined {
-  const [cloud, kind, own] = [cloudOf(type), kindOf(type), accountRegionOf(type, attributes)];
+  const { type, attributes, provider } = instance;
+  const own = accountRegionOf(type, attributes);
   const use = providerUses(state, evaluation).find(({ key }) => key === providerKey(provider));
   const account = own.account ?? use?.account;
   const region = own.region ?? (moduleOf(type)?.regionVariable ? use?.region : "");
-  const id = kind ? idOf(kind, attributes) : attributes.id;
-  if (!cloud || !account || region === undefined || typeof id !== "string") return undefined;
-  return kind ? crnOf(kind, account, region, id) : formatCrn({ cloud, account, region, type, id });
+  return region === undefined ? undefined : crnOfInstance(instance, { account, region });
 }
 
 export function notInState(state: State, address: InstanceAddress): UserError {
