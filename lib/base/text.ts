@@ -14,6 +14,7 @@ export function stripBom(text: string): string {
 }
 
 export const IS_UTF16 = "This is UTF-16. Save it as UTF-8.";
+export const NOT_UTF8 = "This is not UTF-8. Save it as UTF-8.";
 
 /** By its byte order mark, or by the zero byte beside each of its first letters. Also for text misread as UTF-8. */
 export function isUtf16(source: Buffer | string): boolean {
@@ -38,7 +39,7 @@ export function decodeText(bytes: Buffer, name: string): string {
   if (isUtf8(bytes)) return stripBom(bytes.toString());
   const lines = bytes.toString("latin1").split("\n");
   const line = lines.findIndex((text) => !isUtf8(Buffer.from(text, "latin1"))) + 1;
-  throw new UserError(`${name}:${line}: This is not UTF-8. Save it as UTF-8.`);
+  throw new UserError(`${name}:${line}: ${NOT_UTF8}`);
 }
 
 /** Fails as `readFileSync` does when the file cannot be opened. */

@@ -1,7 +1,7 @@
 /** Reads the output of `terraform show -json` for a saved plan. Its values are in clear text. */
 import { z } from "zod";
 import type { Json } from "../base/json";
-import { fromPowerShell } from "../base/text";
+import { fromPowerShell, IS_UTF16, isUtf16 } from "../base/text";
 import { UserError } from "../base/user-error";
 import { survey } from "./json-scan";
 import { MAX_OUTPUT_BYTES } from "./run-binary";
@@ -79,6 +79,7 @@ export function checkPlanSize(bytes: number): void {
 export function parsePlan(stored: Buffer): Plan {
   checkPlanSize(stored.length);
   const bytes = fromPowerShell(stored);
+  if (isUtf16(bytes)) throw new UserError(`The plan: ${IS_UTF16}`);
   const { tooDeep, containers } = survey(bytes, STATE_LIMITS.depth);
   if (tooDeep || containers > STATE_LIMITS.containers) {
     throw new UserError(`The plan is nested too deeply, or has too many parts. ${HOW}`, "limit");

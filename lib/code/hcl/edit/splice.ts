@@ -1,5 +1,5 @@
 /** What every edit shares: replacing ranges of a file's text, and proving that nothing else changed. */
-import { bomLength } from "../../../base/text";
+import { bomLength, NOT_UTF8 } from "../../../base/text";
 import { UserError } from "../../../base/user-error";
 import { parseFile } from "../syntax/parse";
 import type { Range } from "../types";
@@ -15,7 +15,8 @@ export interface Splice {
 
 /** `splices` are in order and do not overlap. Only what `names` leads to may change. */
 export async function applyChecked(text: string, range: Place, names: string[], splices: Splice[]): Promise<string> {
-  if (text.includes("\uFFFD")) throw refusal(range, "it is not UTF-8, and an edit would damage its accents");
+  const misread = text.indexOf("\uFFFD");
+  if (misread >= 0) throw new UserError(`${range.file}:${text.slice(0, misread).split("\n").length}: ${NOT_UTF8}`);
   const newline = /\r?\n/.exec(text.slice(Math.max(0, lineStart(text, range.start) - 2)))?.[0] ?? "\n";
   const edited = splices.reduceRight(
     (result, { start, end, insert }) => result.slice(0, start) + insert.replaceAll("\n", newline) + result.slice(end),

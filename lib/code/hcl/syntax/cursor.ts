@@ -1,4 +1,4 @@
-import { bomLength } from "../../../base/text";
+import { bomLength, NOT_UTF8 } from "../../../base/text";
 import { sourceError, type Node, type SourceFile } from "./nodes";
 
 export const MAX_NESTING = 200;
@@ -113,6 +113,7 @@ export class Cursor {
   }
 
   fail(problem: string, at = this.at): never {
-    throw sourceError(this.node(at), problem);
+    // A byte that is not UTF-8 was read as this character.
+    throw sourceError(this.node(at), this.text[at] === "\uFFFD" ? NOT_UTF8 : problem);
   }
 }

@@ -1,3 +1,4 @@
+import { NOT_UTF8 } from "../../../base/text";
 import type { Cursor } from "./cursor";
 import type { Expression } from "./nodes";
 import { parseExpression, parseForHead, type ForHead } from "./parse-expression";
@@ -58,7 +59,7 @@ function scan(cursor: Cursor, quoted: boolean, isDone: () => boolean, keepReturn
       let text = scanText(cursor, quoted);
       if (!quoted && !keepReturns) text = text.replace(/\r\n$/, "\n");
       if (cursor.text.slice(start, cursor.at).includes("\uFFFD"))
-        cursor.fail("This is not UTF-8. Save it as UTF-8.", start);
+        cursor.fail(NOT_UTF8, start);
       tokens.push({ kind: "text", text: stripNext ? text.trimStart() : text, start, end: cursor.at });
       stripNext = false;
       continue;

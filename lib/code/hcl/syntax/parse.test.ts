@@ -55,6 +55,8 @@ test.each(
     ["# note\ra = 1\r", "1: Lines end in CR alone"],
     ["a = 1 b = 2", "1: Expected a new line"],
     ["\uFFFD\uFFFDa\0 \0=\0", "1: This is UTF-16"],
+    ['a = "caf\uFFFD"', "1: This is not UTF-8"],
+    ["\ncaf\uFFFD = 1", "2: This is not UTF-8"],
     [`a = ${"[".repeat(100_000)}`, "1: This is nested deeper than the limit of 200"],
     [`a = ${"!".repeat(100_000)}`, "1: This is nested deeper"],
     [`a = "${"%{if a}".repeat(300)}"`, "1: This is nested deeper"],

@@ -1,3 +1,4 @@
+import { decodeText } from "../../../base/text";
 import { UserError } from "../../../base/user-error";
 import { loadConfiguration } from "../../../code/load";
 import { readText, withFiles, type SourceTree } from "../../../git/source-tree";
@@ -50,8 +51,8 @@ export class CodeChange {
     this.refuseSubmodule(file);
     const bytes = this.committed.read(file);
     if (!bytes) throw new UserError(`${file} is not committed, so a branch cannot change it.`);
-    if (!Buffer.from(bytes.toString()).equals(bytes))
-      throw new UserError(`${file} is not valid UTF-8. Save it as such.`);
+    // Refuses a file whose accents an edit would damage.
+    decodeText(bytes, file);
     return new CodeChange(this.code, this.committed, { ...this.originals, [file]: bytes.toString() }, this.splices);
   }
 
