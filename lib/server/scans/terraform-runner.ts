@@ -42,7 +42,10 @@ async function compareWhole(context: ScanContext): Promise<Compared> {
   if (depth === "quick") return scan(await prepareTogether(() => openWithState(context)));
   if (depth === "full") return scan(await openWithState(context));
   // A repository or a backend that does not answer must fail here, where it holds up no other deep scan.
-  (await openWithState(context)).close();
+  const stack = await openWithState(context);
+  if (deepTurn.activeCount + deepTurn.pendingCount < deepTurn.concurrency) return deepTurn(scan, stack);
+  // The code and the state may change while it waits.
+  stack.close();
   context.progress("Waiting for other deep scans");
   waitOn("the turn of deep scans");
   let hasBegun = false;
