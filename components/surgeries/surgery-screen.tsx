@@ -25,7 +25,7 @@ function saveFile({ fileName, contentType, body }: OutputOf<"downloadStateBackup
   URL.revokeObjectURL(href);
 }
 
-function NextMoves({ surgery: { id, can, status, kind, message } }: { surgery: Surgery }): ReactNode {
+function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): ReactNode {
   const router = useRouter();
   const onDone = (draft: { id: string }): void => router.push(`/surgeries/${draft.id}`);
   const undo = useAction("planUndo", { onDone });
@@ -55,7 +55,7 @@ function NextMoves({ surgery: { id, can, status, kind, message } }: { surgery: S
           Undo
         </Button>
       )}
-      {can.planAgain && kind === "revert" && message?.includes("saved plan (--deep)") && (
+      {can.trySavedPlan && (
         <Button disabled={again.isPending} onClick={() => again.mutate({ id, deep: true })}>
           Try a saved plan
         </Button>

@@ -181,6 +181,7 @@ onPostgres(
       await settle({ deepScan: true });
       const direct = await use.planSurgery(approver, { stackId, kind: "revert", targets: [{ target: item(7) }] });
       await expect(drafted(Promise.resolve(direct))).rejects.toThrow(item(7));
+      expect((await use.surgery(approver, direct)).can.trySavedPlan).toBe(true);
       const plan = await requested(approver, drafted(use.planAgain(approver, { id: direct.id, deep: true })));
       await expect(use.approveSurgery(approver, plan)).rejects.toThrow("Type that address");
       await use.approveSurgery(approver, { ...plan, confirm: [item(7)] });

@@ -1,5 +1,5 @@
 import { STATE_BACKUPS, type JournalEntry, type Outcome } from "../../surgery/execute/journal";
-import { canBeUndone, type Plan } from "../../surgery/plan/schema";
+import { canBeUndone, type Plan, type SurgeryRequest } from "../../surgery/plan/schema";
 import type { Verdict } from "../../surgery/policy/check";
 import type { Actor } from "../access/roles";
 import { canOnStack } from "../access/scope";
@@ -37,7 +37,7 @@ export interface SurgeryDetail extends SurgeryView, Pick<Outcome, "branch" | "ch
   steps: Omit<JournalEntry, "data">[];
   branchFate: string | null;
   can: Record<
-    "downloadBackup" | "request" | "approve" | "reject" | "withdraw" | "retry" | "planAgain" | "undo",
+    "downloadBackup" | "request" | "approve" | "reject" | "withdraw" | "retry" | "planAgain" | "trySavedPlan" | "undo",
     boolean
   >;
 }
@@ -67,6 +67,7 @@ export async function detailOf(actor: Actor, found: Found): Promise<SurgeryDetai
   const isInside = canOnStack(actor, "read", stack);
   const plan = await planFor(actor, found);
   const outcome = surgery.outcome as Outcome | null;
+  const request = surgery.request as SurgeryRequest | null;
   const needs = await needsOf(db(), surgery, [stack, ...reached]);
   const known = needs.filter((need) => canOnStack(actor, "read", need.stack));
   const unknown = needs.filter((need) => !known.includes(need));
@@ -125,6 +126,7 @@ export async function detailOf(actor: Actor, found: Found): Promise<SurgeryDetai
       withdraw: isOwn && (isWaiting || is(...DRAFT_STATUSES)),
       retry: mayRequest && held && !rival,
       planAgain: mayRequest && ((hasEnded && !is("succeeded")) || (is("draft") && isStuck)),
+      trySavedPlan: mayRequest && is("refused") && !plan && request?.kind === "revert" && !request.deep,
       undo:
         mayRequest &&
         !undo &&
