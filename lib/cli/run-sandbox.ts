@@ -7,9 +7,10 @@ import { type Sandbox, startSandbox } from "../sandbox/estate";
 import { SYSTEM } from "../server/access/roles";
 import { offerConsoleChanges } from "../server/events/sources/console-change";
 import * as use from "../server/registry";
+import { stepProgress } from "./step-progress";
 
 const POLL_MS = 250;
-const say = (message: string): void => console.error(`• ${message}`);
+const { say, end: endProgress } = stepProgress();
 
 /** The sandbox's server gets none of the caller's credentials, database or key. */
 function sealOff(sandbox: Sandbox): void {
@@ -115,6 +116,7 @@ export async function prepareSandbox(): Promise<{ dataDir: string; populate(): P
       for (const { id } of await use.repositories(SYSTEM, {}))
         await use.saveReviewSettings(SYSTEM, { id, enabled: true });
       say(`Found ${(await use.findings(SYSTEM, {})).total} things to look at`);
+      endProgress();
     },
     async stop() {
       await sandbox.stop();
