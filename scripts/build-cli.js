@@ -1,17 +1,23 @@
 import { build } from "esbuild";
+import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { slimPackages } from "./slim-packages.js";
 import { slimSdks } from "./slim-sdks.js";
 
-// What every scan loads. Bundled from their ES modules, these start in half the time; other packages stay installed.
-const BUNDLED =
-  /^(@aws-sdk\/.*|@smithy\/.*|undici|execa|p-retry|signal-exit|zod|commander|decimal\.js|@grpc\/grpc-js|@msgpack\/msgpack|protobufjs\/light\.js|lru-cache|p-limit|yaml|semver|picomatch|jsonc-parser|ipaddr\.js|re2js|cli-progress)$/;
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+// Bundled for a quick start, and installed too: for the calls that slim-sdks.js leaves out, and for other packages.
+const ALSO_BUNDLED = /^(@aws-sdk\/.*|zod)$/;
+
+/** A package in `dependencies` is loaded at run time. One in `devDependencies` is bundled, and users never install it. */
+function isInstalled(path) {
+  return /^(@[^/]+\/)?[^/]+/.exec(path)[0] in dependencies && !ALSO_BUNDLED.test(path);
+}
 
 const externalPackages = {
   name: "external-packages",
   setup(bundler) {
     bundler.onResolve({ filter: /^[^./]/ }, ({ path, importer, kind }) => {
-      const isBundled = kind === "entry-point" || BUNDLED.test(path) || /node_modules/.test(relative(".", importer));
+      const isBundled = kind === "entry-point" || !isInstalled(path) || /node_modules/.test(relative(".", importer));
       return isBundled ? undefined : { path, external: true };
     });
   },

@@ -1,14 +1,11 @@
 /** Holds the loopback GitHub, and what Suture sends to it, to GitHub's published OpenAPI description. */
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { Ajv } from "ajv";
 import addFormats from "ajv-formats";
-import { packageRoot } from "../../../lib/base/package-root";
 import type { JsonReply, JsonRequest } from "../../../lib/sandbox/json-server";
+import { GITHUB_OPENAPI } from "../../support/github-openapi";
 
-// The package's own entry point loads every edition, which is 400 MB.
-const FILE = join(packageRoot(), "node_modules/@octokit/openapi/generated/api.github.com.json");
-const description = JSON.parse(readFileSync(FILE, "utf8"));
+const description = JSON.parse(readFileSync(GITHUB_OPENAPI, "utf8"));
 const ajv = addFormats(new Ajv({ strict: false, logger: false, code: { optimize: false } }));
 
 const SAMPLES = { uri: "https://example.com/", "date-time": "2026-01-01T00:00:00Z", email: "someone@example.com" };
