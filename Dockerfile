@@ -12,8 +12,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
 COPY --from=build /app /app
 RUN ln -s /app/bin/suture.js /usr/local/bin/suture && install -d -o node -g node -m 700 /data
 USER node
-ENV SUTURE_DATA_DIR=/data
-# Also holds the downloaded providers.
+# The volume also keeps the downloaded providers, for `suture scan` as for the server.
+ENV SUTURE_DATA_DIR=/data SUTURE_PROVIDERS_DIR=/data/cache/providers
 VOLUME /data
 EXPOSE 3000
 # An init process collects the providers that have ended.
