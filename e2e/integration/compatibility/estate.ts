@@ -136,7 +136,8 @@ export async function applyAndDrift(cloud: RecordedCloud, checkout: string) {
   const [ec2, iam] = [new EC2Client(config), new IAMClient(config)];
   await ec2.send(new CreateTagsCommand({ Resources: [ids.vpc], Tags: [{ Key: "Owner", Value: "dana" }] }));
   const IpPermissions = [{ IpProtocol: "tcp", FromPort: 22, ToPort: 22, IpRanges: [{ CidrIp: "0.0.0.0/0" }] }];
-  for (const GroupId of ids.groups) await ec2.send(new AuthorizeSecurityGroupIngressCommand({ GroupId, IpPermissions }));
+  for (const GroupId of ids.groups)
+    await ec2.send(new AuthorizeSecurityGroupIngressCommand({ GroupId, IpPermissions }));
   const PolicyDocument = '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}';
   const { Policy } = await iam.send(new CreatePolicyCommand({ PolicyName: "everything", PolicyDocument }));
   await iam.send(new AttachRolePolicyCommand({ RoleName: "app", PolicyArn: Policy!.Arn }));

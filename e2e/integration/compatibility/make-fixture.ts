@@ -102,7 +102,7 @@ async function suture(args: string[], env = {}) {
 
 async function work(name: string) {
   const job = JOBS.find((each) => each.name === name);
-  for (let due; (due = await job.due()).length > 0; )
+  for (let due; (due = await job.due()).length > 0;)
     for (const id of due) await job.run(id, new AbortController().signal);
 }
 
@@ -191,7 +191,10 @@ async function reviewAndHearEvents() {
   await use.saveRepository(SYSTEM, { id, name, config, secrets: {}, confirmed: true });
 
   const account = await db().account.findFirstOrThrow();
-  await db().account.update({ where: { id: account.id }, data: { config: { ...account.config, events: { queueUrl } } } });
+  await db().account.update({
+    where: { id: account.id },
+    data: { config: { ...account.config, events: { queueUrl } } },
+  });
   for (const MessageBody of [trailMessage(MOTO_ACCOUNT, "logs:PutRetentionPolicy", { logGroupName: "stale" }), "?"])
     await new SQSClient(cloud.config).send(new SendMessageCommand({ QueueUrl: queueUrl, MessageBody }));
   await work("index");

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { packageRoot } from "../../../lib/base/package-root";
 
 /** The built app's server actions: id by exported name. */
-export function serverActionIds(): Record<string, string> {
-  const { node } = JSON.parse(readFileSync(join(packageRoot(), ".next/server/server-reference-manifest.json"), "utf8"));
+export function serverActionIds(root = packageRoot()): Record<string, string> {
+  const { node } = JSON.parse(readFileSync(join(root, ".next/server/server-reference-manifest.json"), "utf8"));
   return Object.fromEntries(Object.entries<any>(node).map(([id, { exportedName }]) => [exportedName, id]));
 }
 
@@ -14,12 +14,13 @@ export async function callServerAction(
   name: string,
   args: unknown[],
   headers: Record<string, string> = {},
+  root?: string,
 ) {
   // Posted to another page, an action is forwarded, and its cookies are lost.
   const response = await fetch(url + (name === "acceptInvitation" ? "/welcome/none" : "/sign-in"), {
     method: "POST",
     body: JSON.stringify(args),
-    headers: { "next-action": serverActionIds()[name]!, "content-type": "text/plain", origin: url, ...headers },
+    headers: { "next-action": serverActionIds(root)[name]!, "content-type": "text/plain", origin: url, ...headers },
     redirect: "manual",
   });
   const row = /\w+:(\{"ok":.*)/.exec(await response.text())?.[1];
@@ -30,10 +31,10 @@ export function cookieHeader(setCookies: string[]) {
   return setCookies.map((cookie) => cookie.split(";")[0]).join("; ");
 }
 
-/** Uses a new installation's one-time link, and gives the admin's cookie. */
-export async function createFirstAdmin({ url, setupLink }: { url: string; setupLink: string }) {
+/** Uses a new installation's one-time link, and gives the admin's cookie. `root` is its package, if another build. */
+export async function createFirstAdmin({ url, setupLink }: { url: string; setupLink: string }, root?: string) {
   const token = setupLink.split("/").at(-1);
   const account = { token, name: "Admin", email: "admin@example.com", password: "a long test password" };
-  const { response } = await callServerAction(url, "acceptInvitation", [account]);
+  const { response } = await callServerAction(url, "acceptInvitation", [account], {}, root);
   return cookieHeader(response.headers.getSetCookie());
 }

@@ -1,13 +1,5 @@
 import { UserError } from "../../base/user-error";
-import {
-  idOf,
-  isCrn,
-  kindOf,
-  moduleOf,
-  parseCrn,
-  accountRegionOf,
-  type Access,
-} from "../../clouds";
+import { idOf, isCrn, kindOf, moduleOf, parseCrn, accountRegionOf, type Access } from "../../clouds";
 import type { Evaluation } from "../../code/hcl/types";
 import type { Difference } from "../../drift/difference";
 import { readerFor } from "../../readers/for-depth";
@@ -47,11 +39,7 @@ export function resolveTarget(state: State, target: string): InstanceAddress {
 }
 
 /** From the state and the code alone, for policy. Undefined when they do not say where the resource is. */
-export function crnFromState(
-  instance: StateInstance,
-  state: State,
-  evaluation?: Evaluation,
-): string | undefined {
+export function crnFromState(instance: StateInstance, state: State, evaluation?: Evaluation): string | undefined {
   const { type, attributes, provider } = instance;
   const own = accountRegionOf(type, attributes);
   const use = providerUses(state, evaluation).find(({ key }) => key === providerKey(provider));

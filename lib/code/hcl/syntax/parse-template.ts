@@ -58,8 +58,7 @@ function scan(cursor: Cursor, quoted: boolean, isDone: () => boolean, keepReturn
     if (!opensSequence(cursor)) {
       let text = scanText(cursor, quoted);
       if (!quoted && !keepReturns) text = text.replace(/\r\n$/, "\n");
-      if (cursor.text.slice(start, cursor.at).includes("\uFFFD"))
-        cursor.fail(NOT_UTF8, start);
+      if (cursor.text.slice(start, cursor.at).includes("\uFFFD")) cursor.fail(NOT_UTF8, start);
       tokens.push({ kind: "text", text: stripNext ? text.trimStart() : text, start, end: cursor.at });
       stripNext = false;
       continue;
