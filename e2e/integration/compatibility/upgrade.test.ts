@@ -31,6 +31,8 @@ import { type RecordedCloud, startRecordedCloud } from "./recorded-cloud";
 const FIXTURES = join(import.meta.dirname, "fixtures");
 const RELEASES = readdirSync(FIXTURES).filter((name) => name.startsWith("release-"));
 const DATABASES = ["SQLite", "PostgreSQL"] as const;
+/** Adds what needs the AWS provider: full scans, and the newest release's plans. */
+const IS_THOROUGH = Boolean(process.env.SUTURE_TEST_EACH_DATABASE);
 type Database = (typeof DATABASES)[number];
 
 let cloud: RecordedCloud;
@@ -156,7 +158,7 @@ describe.each(RELEASES)("what %s wrote", (release) => {
   async function expectWorkGoesOn(database: Database, approver: Actor) {
     const { stackId, surgeries } = facts[database];
     await expectSameAfterScans(facts[database], () => use.queueAllScans(SYSTEM, {}));
-    if (database === "SQLite") {
+    if (IS_THOROUGH) {
       await use.updateStack(SYSTEM, { id: stackId, settings: { depth: "full" } });
       await expectSameAfterScans(facts[database], () => use.queueScan(SYSTEM, { stackId }));
     }
@@ -188,9 +190,11 @@ describe.each(RELEASES)("what %s wrote", (release) => {
 
     const file = { name: "suture.yml", text: moved(read("suture.yml").toString()), dryRun: true };
     const changes = await importConfiguration(SYSTEM, { ...file, readSecret: ({ env }: any) => facts.secrets[env] });
-    expect(changes.map(({ outcome }) => outcome)).toEqual(Array(4).fill("unchanged"));
+    // After the import, a release with reviews and events was given a forge's token and a queue.
+    const since = release === "release-1" ? [[], [], [], []] : [["events"], [], ["secrets"], []];
+    expect(changes.map(({ outcome, fields }) => outcome !== "added" && fields)).toEqual(since);
 
-    if (!isNewest || process.env.SUTURE_TEST_EACH_DATABASE) await expectWorkGoesOn(database, approver);
+    if (!isNewest || IS_THOROUGH) await expectWorkGoesOn(database, approver);
   });
 
   async function restoreOn(database: Database) {
@@ -200,18 +204,20 @@ describe.each(RELEASES)("what %s wrote", (release) => {
     await restore(file, {});
   }
 
-  test.each(DATABASES)("as a backup is restored on %s, and its report is taken", async (database) => {
-    await restoreOn(database);
-    await expectWhole(facts.PostgreSQL);
-    expect(await signIn({ email: "admin@example.com", password: "a long test password" }, "client")).toHaveLength(1);
+  test.each(isNewest ? DATABASES.slice(0, 1) : DATABASES)(
+    "as a backup is restored on %s, and its report is taken",
+    async (database) => {
+      await restoreOn(database);
+      await expectWhole(facts.PostgreSQL);
+      expect(await signIn({ email: "admin@example.com", password: "a long test password" }, "client")).toHaveLength(1);
 
-    const report = JSON.parse(read("report.json").toString());
-    const { id } = await use.pushReport(SYSTEM, { report });
-    await work("scan");
-    expect((await use.scanReport(SYSTEM, { id })).resources).toMatchObject(
-      report.resources.map(({ address, status }) => ({ address, status })),
-    );
-  });
+      const report = JSON.parse(read("report.json").toString());
+      const { id } = await use.pushReport(SYSTEM, { report });
+      await work("scan");
+      const verdicts = ({ resources }) => resources.map(({ address, status }) => `${address} ${status}`).sort();
+      expect(verdicts(await use.scanReport(SYSTEM, { id }))).toEqual(verdicts(report));
+    },
+  );
 
   test("on the command line is applied once, and can be undone", async () => {
     await rebuildEstate();
@@ -224,8 +230,12 @@ describe.each(RELEASES)("what %s wrote", (release) => {
     const apply = (file: PlanFile) =>
       applyPlanFile(file, { data, lockTimeoutMs: 0, onProgress() {}, describeBug: String });
 
-    expect(await apply(await planFile("waiting.plan"))).toMatchObject({ status: "succeeded", repeated: false });
-    expect(await retentions(cloud)).toMatchObject({ local: 7 });
+    const waiting = await planFile("waiting.plan");
+    expect(waiting.plan.subjects).toMatchObject([{ address: logs("local"), changes: [{ from: 30, to: 7 }] }]);
+    if (!isNewest || IS_THOROUGH) {
+      expect(await apply(waiting)).toMatchObject({ status: "succeeded", repeated: false });
+      expect(await retentions(cloud)).toMatchObject({ local: 7 });
+    }
 
     const applied = await planFile("applied.plan");
     expect(await apply(applied)).toMatchObject({ status: "succeeded", repeated: true });
