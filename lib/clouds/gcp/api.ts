@@ -5,6 +5,8 @@ import type { Access, Account, ConfigOf } from "../account";
 import type { Driver, Memo } from "../driver";
 import { RestClient, orAbsent, path, requestOf, type RestReply, type RestRequest, type Vendor } from "../rest";
 import { CloudError, type Transport } from "../transport";
+import { ASSET_SERVICES, readAssets } from "./assets";
+import { findActor } from "./audit-log";
 import { googleCredentials, type GoogleCredentials } from "./auth";
 
 const SERVICES = [
@@ -77,7 +79,8 @@ export function isDisabled(error: unknown): boolean {
   return error instanceof CloudError && error.reply.code === "disabled";
 }
 
-function explain({ status, body }: RestReply, { service }: RestRequest): CloudError {
+/** `number` is the project's, once it is known. */
+function explain({ status, body }: RestReply, { service }: RestRequest, number?: string): CloudError {
   const said = text(at(body, "error.message")).slice(0, 300);
   const reasons = [...blocks(at(body, "error.errors")), ...blocks(at(body, "error.details"))]
     .map((one) => text(one.reason))
@@ -91,6 +94,13 @@ function explain({ status, body }: RestReply, { service }: RestRequest): CloudEr
     return new CloudError(`Google kept throttling calls to ${service}. Scan again later.`, "throttled", { status });
   }
   if (/SERVICE_DISABLED|accessNotConfigured/.test(reasons)) {
+    const consumers = blocks(at(body, "error.details")).map((one) => lastSegment(at(one, "metadata.consumer")));
+    const other = number && consumers.find((consumer) => /^\d+$/.test(consumer) && consumer !== number);
+    // That says nothing of what the scanned project holds.
+    if (other) {
+      const message = `The API ${service}.googleapis.com is not enabled in the credentials' own project, ${other}. Enable it there.`;
+      return new CloudError(message, "denied", { status, code: "disabled elsewhere" });
+    }
     return new CloudError(`The API ${service}.googleapis.com is not enabled for this project.`, "denied", {
       status,
       code: "disabled",
@@ -141,7 +151,11 @@ export function connectGoogle(account: Account, access: Access, transport: Trans
   const config = account.config as ConfigOf<"gcp">;
   const { project } = config;
   const { credentials, ...vendor } = googleVendor(account, access);
-  const client = new RestClient(vendor, transport);
+  let number: string | undefined;
+  const clientOf = (differences: Partial<Vendor> = {}) =>
+    new RestClient({ ...vendor, explain: (reply, request) => explain(reply, request, number), ...differences }, transport);
+  const reaching = (services: string[]) => ({ baseUrl: googleVendor(account, access, services).baseUrl });
+  const client = clientOf();
 
   return {
     regions: config.regions,
@@ -149,6 +163,7 @@ export function connectGoogle(account: Account, access: Access, transport: Trans
     async identity() {
       await client
         .send({ service: "cloudresourcemanager", method: "GET", path: path`v1/projects/${project}` })
+        .then(({ projectNumber }) => (number = text(projectNumber)))
         .catch((error: unknown) => {
           if (!(error instanceof CloudError)) throw error;
           // The credentials were accepted, and a scan does not need this API.
@@ -167,6 +182,8 @@ export function connectGoogle(account: Account, access: Access, transport: Trans
       const token = (await authorization()).replace(/^Bearer /, "");
       return { env: { GOOGLE_OAUTH_ACCESS_TOKEN: token }, expiresAt: expiresAt?.(token) };
     },
+    readIndex: () => readAssets(clientOf(reaching(ASSET_SERVICES)), project),
+    findActor: (query, { memo }) => findActor(clientOf({ ...reaching(["logging"]), perSecond: 1 }), memo, project, query),
     async send(call) {
       const request = requestOf(call);
       const reply = await client.send(request);

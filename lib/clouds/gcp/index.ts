@@ -1,26 +1,18 @@
 import { UserError } from "../../base/user-error";
-import { text, type Attributes } from "../../drift/attributes";
 import { knownText } from "../../drift/declared";
 import type { AccountConfig } from "../account";
 import type { CloudModule } from "../driver";
 import type { AccountRegion } from "../kind";
 import { connectGoogle } from "./api";
+import { ASSET_INDEX } from "./assets";
 import { computeInstance } from "./compute";
 import { GOOGLE_EVENTS } from "./events";
 import { auth, firestore, firstGeneration, secondGeneration } from "./firebase";
 import { IAM_PARENTS, iamClaims } from "./iam";
+import { accountRegion, CONTAINER } from "./names";
 import { GOOGLE_PROVIDER, terraformEnvironment } from "./provider";
 import { runClaims, runMember, runParent, runService } from "./run";
 import { sqlInstance } from "./sql";
-
-function accountRegion(type: string, attributes: Attributes): AccountRegion {
-  const project = text(attributes.project).replace(/^projects\//, "");
-  return {
-    // A project's number is not the id by which accounts are known.
-    account: /^\d*$/.test(project) ? undefined : project,
-    region: (type.startsWith("google_cloud_run") && text(attributes.location)) || undefined,
-  };
-}
 
 function ambient(places: AccountRegion[]): AccountConfig {
   const { env } = process;
@@ -46,12 +38,18 @@ export const GCP: CloudModule = {
   kinds: [computeInstance, sqlInstance, runService, runMember, firstGeneration, secondGeneration, firestore, auth],
   accountRegion,
   parents: [...IAM_PARENTS, runParent],
+  index: ASSET_INDEX,
+  spansAccounts: { containers: CONTAINER },
+  backendClaims: ({ type, bucket }) =>
+    type === "gcs" && bucket ? [{ type: "google_storage_bucket", id: bucket, field: "*" }] : [],
   claims: (type, attributes) => [...runClaims(type, attributes), ...iamClaims(type, attributes)],
   hasClaims: (type) => /^google_(cloud_run_|project_iam_|storage_bucket_(iam_|acl|access_control))/.test(type),
   blockAccount: (block) => ({ account: knownText(block, "project"), region: knownText(block, "region") }),
   // Ids start with the zone or region, where they have one.
   isIdInRegion: (id, region) => !id.includes("/") || id.startsWith(`${region}/`) || id.startsWith(`${region}-`),
   dataSources: { constant: /^google_project$/ },
+  deniedLooksGone: /^google_(service_account_key|cloud_identity_group_membership)$/,
+  hasAuditLog: () => true,
   events: GOOGLE_EVENTS,
   ambient,
   connect: connectGoogle,

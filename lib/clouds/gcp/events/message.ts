@@ -3,6 +3,7 @@ import type { Json, JsonObject } from "../../../base/json";
 import { at, blocks, lastSegment, record, text } from "../../../drift/attributes";
 import { label, malformed, NOTHING, objectIn, timeOf, meansByAgent, wordsIn } from "../../event-records";
 import type { EventActor, Parsed } from "../../events";
+import { CONTAINER } from "../names";
 import { sha256 } from "../../../secrets/encryption";
 
 /** The logs of changes, by people and by Google. `data_access` holds the reads. */
@@ -16,7 +17,9 @@ export function parseMessage(message: Json | undefined): Parsed {
   const attributes = record(at(message, "attributes"));
   if (attributes.bucketId) return fromBucket(attributes, at(message, "publishTime"));
   const entry = objectIn(Buffer.from(text(at(message, "data")), "base64").toString());
-  return entry ? fromLog(entry) : malformed("It is not a JSON object.");
+  if (!entry) return malformed("It is not a JSON object.");
+  // Only a project is an account that events are received for.
+  return CONTAINER.test(text(entry.logName)) ? NOTHING : parseEntry(entry);
 }
 
 function fromBucket(attributes: Record<string, string>, published: Json | undefined): Parsed {
@@ -28,16 +31,17 @@ function fromBucket(attributes: Record<string, string>, published: Json | undefi
   return { events: [{ kind: "state", cloud: "gcp", id, time, bucket, key }] };
 }
 
-function fromLog(entry: JsonObject): Parsed {
-  const [, parent, owner, log] =
-    /^(\w+)\/([^/]+)\/logs\/cloudaudit\.googleapis\.com(?:%2F|\/)(\w+)$/i.exec(text(entry.logName)) ?? [];
+/** Gives no event for a call that failed, or that has not ended. */
+export function parseEntry(entry: JsonObject): Parsed {
+  const [, owner, log] =
+    /^\w+\/([^/]+)\/logs\/cloudaudit\.googleapis\.com(?:%2F|\/)(\w+)$/i.exec(text(entry.logName)) ?? [];
   if (!log) return malformed("It is not from an audit log or a bucket.");
   const call = entry.protoPayload;
   const host = label(at(call, "serviceName"));
   const hasFailed = Number(at(call, "status.code") ?? 0) !== 0 || entry.severity === "ERROR";
   // A long operation is logged at its start and at its end. Only the end says that it worked.
   const isUnfinished = at(entry, "operation.id") && !at(entry, "operation.last");
-  if (parent !== "projects" || !CHANGE_LOGS.includes(log) || host === KUBERNETES || hasFailed || isUnfinished)
+  if (!CHANGE_LOGS.includes(log) || host === KUBERNETES || hasFailed || isUnfinished)
     return NOTHING;
 
   const [account, action, time] = [label(owner), label(at(call, "methodName")), timeOf(entry.timestamp)];
