@@ -7,6 +7,7 @@ import { printValue } from "../../../../code/hcl/edit/print";
 import { memoryTree } from "../../../../code/hcl/fixtures/memory-tree";
 import { declaredConfig } from "../../../../readers/provider/declared-config";
 import { openLocalCode } from "../../../../stack/local/code";
+import { parseAddress } from "../../../../terraform/address";
 import { CodeChange } from "../change";
 import { byHand } from "../proof/refusal";
 import { reach, versionOf } from "./search";
@@ -28,6 +29,10 @@ const SCHEMA: any = {
   blocks: {
     rule: block({ name: text, days: text }, { filter: block({ prefix: text }) }),
     logging: block({ target: text }),
+    action: block(
+      { type: text, order: text },
+      { fixed: block({ body: text, code: text }), redirect: block({ port: text, code: text }) },
+    ),
   },
 };
 const it = (body: string, name = "it") => `resource "x_thing" "${name}" {\n  ${body}\n}\n`;
@@ -40,7 +45,8 @@ async function open(files: Record<string, string>, address = "x_thing.it", optio
   const { path } = await tempRepository(files);
   const fetchModule = async () => ({ tree: memoryTree({ "main.tf": files["remote/module.txt"]! }), dir: "." });
   const code = { ...(await openLocalCode(`${path}/app`))!, fetchModule, ...options };
-  const state = stateOf({ [address]: {}, "aws_subnet.b": { id: SUBNET, arn: "arn:aws:ec2:r:1:subnet/b" } });
+  const $object = { index_key: parseAddress(address).key };
+  const state = stateOf({ [address]: { $object }, "aws_subnet.b": { id: SUBNET, arn: "arn:aws:ec2:r:1:subnet/b" } });
   for (const [key, id] of Object.entries({ a: "first", b: "second" })) {
     const keyed: any = { ...state.instances.get("aws_subnet.b" as never), address: `aws_subnet.all["${key}"]` };
     state.instances.set(keyed.address, { ...keyed, attributes: { id } });
@@ -149,6 +155,44 @@ ${it(`dynamic "rule" {
   ])("%s is set in the call", async (_, module, given, wanted, written) => {
     const accept = await open({ "app/main.tf": call(given, source), [file]: module }, IN_MODULE);
     expect(await accept(wanted)).toEqual({ "app/main.tf": call(written, source).replace("  \n", "\n") });
+  });
+});
+
+describe("a listener's action gives way to one of another type", () => {
+  const TYPED = `map(object({
+    order    = optional(number)
+    fixed    = optional(object({ body = optional(string), code = optional(string) }))
+    redirect = optional(object({ port = optional(string), code = string }))
+  }))`;
+  const given = (name: string) => `each.value.${name} != null ? [each.value.${name}] : []`;
+  const tried = (name: string) => `try([each.value.${name}], [])`;
+  const dynamic = (name: string, source: string, content: string) =>
+    `dynamic "${name}" {\n for_each = ${source}\n content {\n ${content}\n }\n}\n`;
+  const fields = (from: string, name: string) =>
+    [name === "fixed" ? "body" : "port", "code"].map((one) => `${one} = try(${from}.value.${one}, null)`).join("\n");
+  const both = (write: (name: string) => string) => write("fixed") + write("redirect");
+  const apart = (source: typeof given, order: string) =>
+    both((name) =>
+      dynamic("action", source(name), `${name} {\n${fields("action", name)}\n}\n order = ${order}\n type = "${name}"`),
+    );
+  const chosen = `action {
+    type = each.value.fixed != null ? "fixed" : each.value.redirect != null ? "redirect" : "forward"
+    ${both((name) => dynamic(name, given(name), fields(name, name)))}}`;
+
+  test.each([
+    ["a dynamic block for each type", TYPED, apart(given, "each.value.order"), null],
+    ["an order that the types share", TYPED, apart(given, "each.value.order"), 1],
+    ["an input of any type", "any", apart(tried, "try(action.value.order, null)"), null],
+    ["one block that chooses its type", TYPED, chosen, null],
+  ])("in a module with %s", async (_, type, blocks, order) => {
+    const root = call('all = {\n    web = {\n      fixed = { body = "ok", code = "200" }\n    }\n  }', "acme/thing/aws");
+    const module = `variable "all" {\n type = ${type}\n}\n${it(`for_each = var.all\n${blocks}`)}`;
+    const accept = await open({ "app/main.tf": root, "remote/module.txt": module }, `${IN_MODULE}["web"]`);
+    const redirect = [{ port: "443", code: "HTTP_301" }];
+    const edited = await accept({ action: [{ type: "redirect", ...(order && { order }), redirect }] });
+    expect((edited["app/main.tf"] ?? edited).replace(/\s+/g, " ")).toContain(
+      `web = { redirect = { port = "443" code = "HTTP_301" } ${order ? "order = 1 " : ""}}`,
+    );
   });
 });
 
