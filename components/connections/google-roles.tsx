@@ -4,6 +4,9 @@ const ROLES = [
   ["roles/viewer", "reads most types, and some data too: logs, Firestore and Spanner"],
   ["roles/iam.securityReviewer", "reads IAM policies"],
   ["roles/storage.bucketViewer", "reads buckets’ settings, and no objects"],
+  ["roles/cloudasset.viewer", "finds unmanaged resources, with the Cloud Asset API enabled"],
+  ["roles/serviceusage.serviceUsageConsumer", "is needed for any call to that API"],
+  ["roles/logging.viewer", "shows who made a change. The first role includes it"],
 ];
 
 export function GoogleRoles(): ReactNode {

@@ -28,6 +28,8 @@ export interface ProviderRequest {
   region?: string;
   /** The harmless settings that the block has. */
   declared: JsonObject;
+  /** An argument's value in the state of a resource whose code leaves it to the provider. It is not validated either. */
+  followed?(name: string): string | undefined;
   /** What the child inherits. */
   env: Environment;
   /** The arguments in the provider's own schema. */

@@ -66,7 +66,8 @@ export interface InventoryOptions extends ReadOptions {
 }
 
 export interface ActorQuery {
-  kind: Kind;
+  /** The type's kind, where it has one. */
+  kind: Pick<Kind, "type">;
   target: Target;
   /** As the report names it; absent for a missing resource. */
   field?: string;

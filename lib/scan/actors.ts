@@ -1,18 +1,23 @@
+import { hasAuditLog, parseCrn, cloudOf } from "../clouds";
 import type { CloudActor } from "../report/types";
+import type { Links } from "../stack/connections";
+import { providerKey } from "../stack/provider-uses";
 import type { ComparedResource } from "./types";
 
 /** CloudTrail answers two look-ups a second, so a scan with much new drift names only the first actors. */
 const MAX_LOOKUPS = 60;
 
 /** Asks the audit log who made each change. No evidence, or any failure, leaves the name out. */
-export async function addActors(resources: ComparedResource[]): Promise<void> {
+export async function addActors(resources: ComparedResource[], links: Links): Promise<void> {
   const to = new Date();
   const lookups: (() => Promise<void>)[] = [];
-  for (const { result, differences, read } of resources) {
-    if (!read || !result.address) continue;
+  for (const resource of resources) {
+    const { result, differences, read } = resource;
+    if (!result.address || !(read || hasAuditLog(result.type))) continue;
     const ask = (holder: { actor?: CloudActor }, field?: string): void => {
       lookups.push(async () => {
-        const actor = await read.session.findActor({ kind: read.kind, target: read.target, field, to });
+        const { session, kind, target } = read ?? (await withoutKind(resource, links)) ?? {};
+        const actor = kind && target && (await session?.findActor({ kind, target, field, to }));
         if (actor) holder.actor = actor;
       });
     };
@@ -20,4 +25,14 @@ export async function addActors(resources: ComparedResource[]): Promise<void> {
     for (const difference of differences) if (difference.cause !== "unapplied") ask(difference, difference.field);
   }
   await Promise.all(lookups.slice(0, MAX_LOOKUPS).map((lookup) => lookup()));
+}
+
+/** What to ask about a resource that only its provider read, and with whose credentials. */
+async function withoutKind({ instance, result: { crn, account } }: ComparedResource, links: Links) {
+  if (!instance || !crn) return undefined;
+  const { type, attributes, provider } = instance;
+  const route = await links.route(providerKey(provider), cloudOf(type)!, { account });
+  const { region, id } = parseCrn(crn);
+  if ("reason" in route) return undefined;
+  return { session: route.signer.session, kind: { type }, target: { region, id, state: attributes } };
 }

@@ -1,5 +1,5 @@
 import { isUserError } from "../base/user-error";
-import { type Cloud, cloudModule, type CloudSession, type Kind, type AccountRegion } from "../clouds";
+import { type Cloud, cloudModule, type CloudSession, isContainer, type Kind, type AccountRegion } from "../clouds";
 import { checkRecognized } from "./recognition";
 import type { Connector, ProviderUse } from "./types";
 
@@ -18,6 +18,14 @@ export interface Link {
   isVouched: boolean;
   /** Set where nothing can vouch for an account. While it stays the same, so do the account and the block's place. */
   revision?: string;
+}
+
+/** How a provider reaches a resource. */
+export interface Route {
+  /** Whose credentials the provider gets. */
+  signer: Link;
+  /** The resource's own account, where that is connected. Suture's own calls can ask about no other. */
+  link?: Link;
 }
 
 /** Connects each provider once for each account that its resources are in. */
@@ -39,7 +47,29 @@ export class Links {
   }
 
   open(key: string, cloud: Cloud, own: AccountRegion): Promise<Link | Refusal> {
-    const { account } = this.accountRegionOf(key, own);
+    const { account } = this.accountRegionOf(key, isContainer(cloud, own.account) ? {} : own);
+    return this.openIn(key, cloud, account);
+  }
+
+  /**
+   * Where credentials span accounts, a resource's own account serves if it is connected. Otherwise the stack's chosen
+   * account does, and for reading, the one that most of the provider's resources are in.
+   */
+  async route(key: string, cloud: Cloud, own: AccountRegion): Promise<Route | Refusal> {
+    const usual = await this.open(key, cloud, {});
+    if (!cloudModule(cloud).spansAccounts) return "reason" in usual ? usual : { signer: usual, link: usual };
+    const its = await this.open(key, cloud, own);
+    if (!("reason" in its)) {
+      // With the same signer, many accounts share one process.
+      const signer = !("reason" in usual) && credentialsOf(usual) === credentialsOf(its) ? usual : its;
+      return isContainer(cloud, own.account) ? { signer } : { signer, link: its };
+    }
+    const chosen = await this.openIn(key, cloud, undefined);
+    if (!("reason" in chosen) && chosen.isVouched) return { signer: chosen };
+    return "reason" in usual || usual.session.access === "write" ? its : { signer: usual };
+  }
+
+  private openIn(key: string, cloud: Cloud, account: string | undefined): Promise<Link | Refusal> {
     return this.openFor({ ...(this.uses.get(key) ?? { key, cloud, resources: 0 }), account });
   }
 
@@ -72,6 +102,11 @@ export class Links {
         : { reason: error.message, failed: true };
     }
   }
+}
+
+function credentialsOf({ session: { account, access } }: Link): string {
+  const { config, secrets } = account;
+  return JSON.stringify([config[access], secrets?.[access], "endpoint" in config && config.endpoint]);
 }
 
 /** In most clouds an id is enough to find a resource, and no region is needed. */

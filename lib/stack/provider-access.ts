@@ -4,6 +4,7 @@ import { type Environment, PROXY_VARIABLES, variablesMatching } from "../base/en
 import { isObject, type JsonObject } from "../base/json";
 import { isUserError, UserError } from "../base/user-error";
 import { type Access, type Account, type Cloud, CLOUD_LABELS, type HarmlessSetting, moduleOfProvider } from "../clouds";
+import type { ProviderRequest } from "../clouds/provider-rules";
 import type { DeclaredProvider } from "../code/hcl/types";
 import type { BlockSchema, ProviderSetup } from "../providers/types";
 import { providerName } from "../terraform/provider-source";
@@ -20,6 +21,7 @@ export interface ProviderContext {
   link?: Link;
   /** Where the resources are. Defaults to the link's region. */
   region?: string;
+  followed?: ProviderRequest["followed"];
   /** The arguments in the provider's own schema. Needed, and asked, only for a Google account with an endpoint. */
   settingNames?(): Promise<string[]>;
   /** Needed for an account of another provider. */
@@ -93,6 +95,7 @@ async function cloudAccess(context: ProviderContext, inherited: Environment): Pr
       identity,
       region: context.region || link.region,
       declared,
+      followed: context.followed,
       env: inherited,
       settingNames,
     });

@@ -1,4 +1,4 @@
-import { type Cloud, type ProviderUsage, cloudModule, cloudOf, type AccountRegion, accountRegionOf } from "../clouds";
+import { type Cloud, type ProviderUsage, cloudModule, cloudOf, type AccountRegion, accountRegionOf, isContainer } from "../clouds";
 import { declaredIn } from "../code/hcl/presence";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
 import type { State, StateInstance } from "../terraform/state";
@@ -31,8 +31,10 @@ export function providerUses(state: State, evaluation?: Evaluation): ProviderUse
   };
   for (const [key, instances] of groups) {
     const managed = instances.filter(({ mode }) => mode === "managed");
-    const places = managed.map(({ type, attributes }) => accountRegionOf(type, attributes));
     const { cloud, blockAccount, callerAccount } = cloudModule(cloudOf(instances[0]!.type)!);
+    const places = managed
+      .map(({ type, attributes }) => accountRegionOf(type, attributes))
+      .filter(({ account }) => !isContainer(cloud, account));
     const caller = instances.map(({ type, attributes }) => callerAccount?.(type, attributes)).find(Boolean);
     const presence = managed[0] && evaluation?.find(managed[0].address);
     const block =

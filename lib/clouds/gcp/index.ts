@@ -1,4 +1,5 @@
 import { UserError } from "../../base/user-error";
+import { text, type Attributes } from "../../drift/attributes";
 import { knownText } from "../../drift/declared";
 import type { AccountConfig } from "../account";
 import type { CloudModule } from "../driver";
@@ -13,6 +14,9 @@ import { accountRegion, CONTAINER } from "./names";
 import { GOOGLE_PROVIDER, terraformEnvironment } from "./provider";
 import { runClaims, runMember, runParent, runService } from "./run";
 import { sqlInstance } from "./sql";
+
+/** Their provider takes a 403 for "gone". Finding another in the same list shows that the list can be read. */
+const DENIED_LOOKS_GONE = ["google_service_account_key", "google_cloud_identity_group_membership"];
 
 function ambient(places: AccountRegion[]): AccountConfig {
   const { env } = process;
@@ -48,7 +52,11 @@ export const GCP: CloudModule = {
   // Ids start with the zone or region, where they have one.
   isIdInRegion: (id, region) => !id.includes("/") || id.startsWith(`${region}/`) || id.startsWith(`${region}-`),
   dataSources: { constant: /^google_project$/ },
-  deniedLooksGone: /^google_(service_account_key|cloud_identity_group_membership)$/,
+  doubtAbsence({ type, attributes, found }) {
+    const listOf = ({ id }: Attributes): string => text(id).replace(/[^/]*$/, "");
+    const isProven = !DENIED_LOOKS_GONE.includes(type) || found.some((other) => listOf(other) === listOf(attributes));
+    return isProven ? undefined : "its provider says the same when it is denied access. Look for it in the console";
+  },
   hasAuditLog: () => true,
   events: GOOGLE_EVENTS,
   ambient,

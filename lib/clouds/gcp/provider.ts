@@ -33,12 +33,16 @@ export const GOOGLE_PROVIDER: ProviderRules = {
     const region = declared.region || env.GOOGLE_REGION ? undefined : request.region;
     if (region && !LOCATION.test(region))
       throw new UserError("Its region is not the name of a Google Cloud region, such as europe-west1.");
+    // Another default than the one that was applied with would plan to replace those that follow it.
+    const followed = (name: string, pattern: RegExp) => pattern.exec(request.followed?.(name) ?? "")?.[0];
+    const zone = declared.zone || env.GOOGLE_ZONE ? undefined : followed("zone", LOCATION);
     const emulator = emulatorAt(config.endpoint);
     return {
       // The provider asks Google who it is, at an address that has no setting. It starts without an answer too.
       env: { ...(emulator?.isLoopback && { HTTPS_PROXY: emulator.origin }), TF_APPEND_USER_AGENT: OWN_AGENT },
       settings: {
-        project: declared.project ?? identity.account,
+        project: declared.project ?? followed("project", PROJECT) ?? identity.account,
+        ...(zone && { zone }),
         ...(region && { region }),
         request_timeout: "60s",
         ...(await customEndpoints(request)),

@@ -7,13 +7,15 @@ import { secretsOf } from "../../terraform/state-secrets";
 import { type InstanceRead, type Reader, type ReadRequest, unread } from "../types";
 import { DENIED } from "./denials";
 import { fallBack, type Shortfall } from "./fall-back";
-import { declaredOf, openProvider } from "./open-provider";
+import { declaredOf, groupOf, openProvider } from "./open-provider";
 import { readInstance } from "./read-instance";
 import { declaredSecrets, shownMessage } from "./secrets";
-import { hasNothingInCloud, isFoundByContent, readFromState, readReturnsSecret } from "./special-types";
+import { hasNothingInCloud, isFoundByContent, isNeverRead, readFromState, readReturnsSecret } from "./special-types";
 
 const SECRET_SKIPPED =
   "Reading it would fetch a secret, so it is skipped. To compare it, pass --read-secrets, or allow that in the stack's settings.";
+
+const NEVER_READ = "Its provider reads nothing of it from the cloud, so a change there cannot be seen.";
 
 type Answer = [StateInstance, InstanceRead] | Shortfall;
 
@@ -25,8 +27,9 @@ export function providerReader(hosting: ProviderHosting): Reader {
       const reads = new Map<StateInstance, InstanceRead>();
       const groups = new Map<string, StateInstance[]>();
       for (const instance of request.instances) {
-        const { id } = instance.provider;
+        const id = groupOf(instance);
         if (hasNothingInCloud(instance)) reads.set(instance, readFromState(instance, declaredOf(instance, request)));
+        else if (isNeverRead(instance)) reads.set(instance, unread({ reason: NEVER_READ }));
         else if (readReturnsSecret(instance) && !hosting.readSecrets)
           reads.set(instance, unread({ reason: SECRET_SKIPPED }));
         else (groups.get(id) ?? groups.set(id, []).get(id)!).push(instance);

@@ -2,6 +2,7 @@
 import { childOf, type JsonObject } from "../../base/json";
 import { withPlainValues } from "../../code/hcl/eval/values/state-value";
 import type { DeclaredResource } from "../../code/hcl/types";
+import { isBlank } from "../../drift/attributes";
 import { declaredAttributes } from "../../drift/declared";
 import { fits } from "../../drift/planned-origin";
 import { RULES } from "../../drift/rules";
@@ -19,6 +20,24 @@ const RETURNS_SECRET = new RegExp(
     "vault_(generic_secret|kv_secret(_v2)?)",
   ].join("|")})$`,
 );
+
+const NEVER_READ = new RegExp(
+  `^google_(${[
+    "backup_dr_(restore_workload|service_config)",
+    "dialogflow_encryption_spec",
+    "document_ai_warehouse_location",
+    "project_(default_service_accounts|service_identity)",
+    "public_ca_external_account_key",
+    "sql_provision_script",
+    "vertex_ai_endpoint_with_model_garden_deployment",
+    "workload_identity_service_agent",
+  ].join("|")})$`,
+);
+
+/** Its provider answers with the state, and makes no call. */
+export function isNeverRead({ type, attributes }: StateInstance): boolean {
+  return NEVER_READ.test(type) || (type === "google_storage_bucket_acl" && isBlank(attributes.role_entity));
+}
 
 export function hasNothingInCloud({ provider }: StateInstance): boolean {
   return hasNoCloud(provider.source);

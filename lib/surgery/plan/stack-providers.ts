@@ -7,6 +7,7 @@ import { explainDenial } from "../../readers/provider/denials";
 import { declaredSecrets, shownMessage } from "../../readers/provider/secrets";
 import {
   declaredOf,
+  groupOf,
   type OpenProvider,
   openProvider,
   type ProviderContext,
@@ -53,14 +54,15 @@ export async function withProviders<T>(
   const opened = new Map<string, ReturnType<typeof openProvider>>();
   let context: ProviderContext | undefined;
 
-  async function start({ provider }: StateInstance, tags: string[]): ReturnType<typeof openProvider> {
+  async function start(instance: StateInstance, tags: string[]): ReturnType<typeof openProvider> {
+    const { provider } = instance;
     const [hosting, code] = await Promise.all([stack.providers(), stack.code("deployed")]);
     const evaluation = context?.evaluation ?? (code && (await evaluateCode(code, state)));
     context ??= { state, code, evaluation, links: new Links(providerUses(state, evaluation), stack.connect(access)) };
     const users = [...state.instances.values()].filter((it) => it.mode === "managed" && it.provider.id === provider.id);
     const acquire: typeof hosting.pool.acquire = (setup, signal) =>
       hosting.pool.acquire({ ...setup, settings: withoutTags(setup.settings, tags), writable }, signal);
-    return openProvider({ ...hosting, pool: { ...hosting.pool, acquire } }, users, context);
+    return openProvider({ ...hosting, pool: { ...hosting.pool, acquire } }, [instance, ...users], context);
   }
 
   const explain: StackProviders["explain"] = ({ message }, instance, secrets = []) => {
@@ -71,7 +73,7 @@ export async function withProviders<T>(
 
   async function read(instance: StateInstance, withoutDefaultTags: string[] = []): Promise<LiveResource | undefined> {
     const { source } = instance.provider;
-    const id = JSON.stringify([instance.provider.id, withoutDefaultTags]);
+    const id = JSON.stringify([groupOf(instance), withoutDefaultTags]);
     if (!opened.has(id)) opened.set(id, start(instance, withoutDefaultTags));
     const open = await opened.get(id)!;
     try {

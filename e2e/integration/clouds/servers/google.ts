@@ -3,6 +3,9 @@ import { serveJson, type JsonReply, type JsonRequest } from "../../../../lib/san
 
 export const PROJECT = "shop-prod";
 export const PARENT = `projects/${PROJECT}`;
+export const PROJECT_NUMBER = "42";
+/** A second project that the same credentials reach. */
+export const OTHER_PROJECT = "shop-data";
 const COMPUTE = `https://www.googleapis.com/compute/v1/${PARENT}`;
 
 export function googleError(code: number, message: string, reason = "failed"): JsonReply {
@@ -22,6 +25,10 @@ export async function startGoogle() {
   /** Resources by name: `zones/z/instances/web`, `instances/db`, `locations/r/services/api`, `config`. */
   const data = new Map<string, any>();
   const policies = new Map<string, any>();
+  /** Resources of any other service, by their address: `/v1/projects/shop-prod/topics/orders`. */
+  const objects = new Map<string, any>();
+  /** What Cloud Asset Inventory lists, which need not exist, and the audit log's entries. */
+  const [assets, entries]: any[][] = [[], []];
   // An operation takes effect when it is first asked about, so a client that does not wait sees nothing happen.
   const operations: ((() => void) | undefined)[] = [];
   const start = (effect: () => void) => `operation-${operations.push(effect)}`;
@@ -38,7 +45,11 @@ export async function startGoogle() {
     keep = (_: any) => true,
   ): JsonReply {
     const all = [...data].filter(([name, one]) => pattern.test(name) && keep(one)).map(([, one]) => one);
-    const [from, size] = [Number(query.get("pageToken") ?? 0), server.pageSize];
+    return pageOf(all, query.get("pageToken"), wrap);
+  }
+
+  function pageOf(all: any[], token: unknown, wrap: (found: any[]) => object): JsonReply {
+    const [from, size] = [Number(token ?? 0), server.pageSize];
     return {
       body: {
         ...wrap(all.slice(from, from + size)),
@@ -166,10 +177,45 @@ export async function startGoogle() {
     return Number(version) === 3 ? { body: policies.get(name) } : googleError(400, "The policy has conditions");
   }
 
+  function listAssets({ query }: JsonRequest): JsonReply {
+    const patterns = query.getAll("assetTypes").map((pattern) => new RegExp(`^${pattern}$`));
+    const wanted = assets.filter(({ assetType }) => patterns.some((pattern) => pattern.test(assetType)));
+    const shown = wanted.map((one) => (query.get("contentType") === "RESOURCE" ? one : { ...one, resource: undefined }));
+    return pageOf(shown, query.get("pageToken"), (found) => ({ assets: found }));
+  }
+
+  /** The part of the query language that is used: comparisons, joined by AND, and by OR in brackets. */
+  function listEntries({ body: { resourceNames, filter, orderBy, pageToken } }: any): JsonReply {
+    const holds = (entry: any, comparison: string) => {
+      const [, path, sign, quoted] = /^\(?([\w.]+)(=|:|>=|<=)(".*")\)?$/.exec(comparison);
+      const [own, value] = [path.split(".").reduce((inner, step) => inner?.[step], entry) ?? "", JSON.parse(quoted)];
+      return { "=": own === value, ":": own.includes(value), ">=": own >= value, "<=": own <= value }[sign];
+    };
+    const found = entries
+      .filter(({ logName }) => resourceNames.includes(logName.split("/logs/")[0]))
+      .filter((entry) => filter.split(" AND ").every((any) => any.split(" OR ").some((one) => holds(entry, one))));
+    return pageOf(orderBy === "timestamp desc" ? found.reverse() : found, pageToken, (some) => ({ entries: some }));
+  }
+
+  /** Secret Manager answers with the project's number, whichever it was asked with. */
+  function object({ method, path, query, body }: JsonRequest): JsonReply | undefined {
+    const id = query.get("secretId");
+    const address = path.replace(`/projects/${PROJECT_NUMBER}/`, `/${PARENT}/`) + (id ? `/${id}` : "");
+    const name = address.replace("/v1/", "").replace(`${PARENT}/secrets`, `projects/${PROJECT_NUMBER}/secrets`);
+    if ((method === "POST" && id) || (method === "PUT" && path.includes("/topics/"))) objects.set(address, { ...body, name });
+    if (objects.has(address)) return { body: objects.get(address) };
+    if (path === `/v1/projects/${OTHER_PROJECT}`) return { body: { projectId: OTHER_PROJECT } };
+    return path.includes(`/projects/${OTHER_PROJECT}/`) ? NOT_FOUND : undefined;
+  }
+
   function answer(request: JsonRequest): JsonReply {
     if (!request.authorization?.startsWith("Bearer ") || request.authorization.includes("expired"))
       return googleError(401, "Invalid credentials");
     if (request.path.startsWith("/v1/operations/")) return (finish(request.path), { body: { done: true } });
+    if (request.path === `/v1/${PARENT}/assets`) return listAssets(request);
+    if (request.path === "/v2/entries:list" && request.method === "POST") return listEntries(request);
+    const other = object(request);
+    if (other) return other;
     const holder = /^\/(?:v1\/(projects\/[^/]+):getIamPolicy|storage\/v1\/(b\/[^/]+)\/iam)$/.exec(request.path);
     if (holder) return iamPolicy(holder[1] ?? holder[2], request);
     const [, api, project, name = ""] =
@@ -177,7 +223,7 @@ export async function startGoogle() {
     if (!api) return NOT_FOUND;
     if (project !== PROJECT) return googleError(403, "The caller does not have permission", "forbidden");
     if (api === "compute/v1") return compute(name, request);
-    if (!name) return { body: { projectId: PROJECT } };
+    if (!name) return { body: { projectId: PROJECT, projectNumber: PROJECT_NUMBER } };
     if (/^(instances|operations)/.test(name)) return sql(name, request);
     if (name.startsWith("locations/")) return located(api, name, request);
     if (name === "databases")
@@ -185,8 +231,25 @@ export async function startGoogle() {
     return data.has(name) ? { body: data.get(name) } : NOT_FOUND;
   }
 
-  const server = Object.assign(await serveJson(answer), { data, policies, pageSize: 500 });
+  const server = Object.assign(await serveJson(answer), { data, policies, objects, assets, entries, pageSize: 500 });
   return server;
+}
+
+/** `type` is as `pubsub/Topic`, and `name` follows the host. */
+export function asset(type: string, name: string, data: object = {}) {
+  const [service, word] = type.split("/");
+  return {
+    name: `//${service}.googleapis.com/${name}`,
+    assetType: `${service}.googleapis.com/${word}`,
+    resource: { version: "v1", data },
+    ancestors: [`projects/${PROJECT_NUMBER}`, "folders/7", "organizations/1"],
+  };
+}
+
+/** As Google says that an API is off in the project that a call is charged to. */
+export function disabledIn(project: string): JsonReply {
+  const details = [{ reason: "SERVICE_DISABLED", metadata: { consumer: `projects/${project}` } }];
+  return { status: 403, body: { error: { code: 403, message: "The API has not been used", details } } };
 }
 
 /** What the tests start with, besides what the real provider creates. */

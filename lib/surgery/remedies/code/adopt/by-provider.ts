@@ -21,13 +21,12 @@ import type { ImportAs, ResourceResult } from "../../../../report/types";
 import type { ClaimIndex } from "../../../../stack/ownership";
 import { printKey } from "../../../../terraform/address";
 import { writtenBody } from "../write/live-value";
-import { gainsTags } from "./by-sweep";
 import { findImport, guessKey } from "./import-id";
 import { type Located, notFound } from "./locate";
 import { type Imported, minimalConfig } from "./minimal-config";
 import { outOfReach } from "./place";
 import { STAND_IN } from "./secrets";
-import type { Adopted, NewResource } from "./types";
+import { type Adopted, gainsTags, type NewResource } from "./types";
 
 export interface Importer {
   provider: HostedProvider;
@@ -172,7 +171,7 @@ async function write(
         `The code has "${STAND_IN}" for ${standIns.join(", ")}. Supply the real value before Terraform ever replaces it.`,
       unkept.length > 0 &&
         `These are ignored, because Terraform would change them whatever the code said: ${unkept.join(", ")}.`,
-      gainedTags.length > 0 && gainsTags(gainedTags),
+      gainedTags.length > 0 && gainsTags([...new Set(gainedTags)], "terraform_labels" in object.value ? "labels" : "tags"),
     ].filter((warning) => typeof warning === "string"),
   };
 }

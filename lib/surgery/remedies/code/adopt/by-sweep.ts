@@ -8,7 +8,7 @@ import { withoutSecrets } from "../../../plan/secret-values";
 import type { Patched } from "../proof/provider-checks";
 import type { Located } from "./locate";
 import { outOfReach } from "./place";
-import type { NewResource } from "./types";
+import { gainsTags, type NewResource } from "./types";
 
 export function writeBySweep(
   { planning: { state }, evaluation }: Patched,
@@ -44,8 +44,4 @@ export function writeBySweep(
       ignoreChanges.length > 0 && `Left out of the code, and ignored: ${ignoreChanges.join(", ")}.`,
     ].filter((warning) => typeof warning === "string"),
   };
-}
-
-export function gainsTags(keys: string[]): string {
-  return `Terraform will also add the provider's default tags to it: ${keys.join(", ")}.`;
 }

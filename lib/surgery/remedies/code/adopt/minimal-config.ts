@@ -10,6 +10,7 @@ import type { HostedProvider, ImportKey, ProviderObject, ResourceSchema } from "
 import { equalValues } from "../../../../providers/values/equal";
 import { childType, typeOfBlock } from "../../../../providers/values/value-types";
 import { plainValues, settableValues } from "../../../../readers/provider/schema-values";
+import { MERGED } from "../../../plan/value-changes";
 import { withDefaultTags } from "../proof/default-tags";
 import { parseDocument } from "../write/live-value";
 import { STAND_IN, withoutSecretValues } from "./secrets";
@@ -33,7 +34,7 @@ export interface MinimalConfig {
   standIns: string[];
   /** Documents that `jsonencode` would respell, which the provider takes for a change. */
   verbatim: string[];
-  /** The provider's default tags that it lacks. */
+  /** The provider's default tags or labels that it lacks. */
   gainedTags: string[];
 }
 
@@ -180,7 +181,9 @@ export async function minimalConfig(
     unkept,
     standIns: Object.keys(config).filter((name) => JSON.stringify(config[name]).includes(STAND_IN)),
     verbatim,
-    gainedTags: Object.keys(record(prior.value.tags_all)).filter((key) => !(key in record(live.tags_all))),
+    gainedTags: Object.keys(MERGED).flatMap((name) =>
+      Object.keys(record(prior.value[name])).filter((key) => !(key in record(live[name]))),
+    ),
   };
 }
 

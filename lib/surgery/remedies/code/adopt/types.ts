@@ -26,3 +26,8 @@ export interface Adopted {
   /** What the others can refer to. Absent when no provider read it. */
   live?: JsonObject;
 }
+
+/** The warning for a resource that lacks some of its provider's defaults. */
+export function gainsTags(keys: string[], word = "tags"): string {
+  return `Terraform will also add the provider's default ${word} to it: ${keys.join(", ")}.`;
+}

@@ -2,9 +2,10 @@ import type { JsonObject } from "../../../../base/json";
 import { record } from "../../../../drift/attributes";
 import { unlessRefused } from "../../../../providers/host/errors";
 import type { HostedProvider, ProviderObject } from "../../../../providers/types";
+import { MERGED } from "../../../plan/value-changes";
 
 /**
- * The imported object once its provider has added the default tags that it lacks. No code can prevent that, so a plan
+ * The imported object once its provider has added the default tags or labels that it lacks. No code can prevent that, so a plan
  * against this shows whether anything else changes.
  */
 export async function withDefaultTags(
@@ -12,12 +13,15 @@ export async function withDefaultTags(
   object: ProviderObject,
   config: JsonObject,
 ): Promise<ProviderObject> {
-  if (!("tags_all" in object.value)) return object;
-  const plan = await unlessRefused(provider.plan(object, config));
-  const present = record(object.value.tags_all);
-  const gained = Object.entries(record(plan?.planned.tags_all)).filter(
-    ([key]) => !(key in present) && !(key in record(config.tags)),
-  );
-  if (gained.length === 0) return object;
-  return { ...object, value: { ...object.value, tags_all: { ...present, ...Object.fromEntries(gained) } } };
+  const merged = Object.entries(MERGED).filter(([name]) => name in object.value);
+  const plan = merged.length > 0 ? await unlessRefused(provider.plan(object, config)) : undefined;
+  const value = { ...object.value };
+  for (const [name, own] of merged) {
+    const present = record(value[name]);
+    const gained = Object.entries(record(plan?.planned[name])).filter(
+      ([key]) => !(key in present) && !(key in record(config[own])),
+    );
+    if (gained.length > 0) value[name] = { ...present, ...Object.fromEntries(gained) };
+  }
+  return { ...object, value };
 }
