@@ -85,6 +85,11 @@ export interface CloudModule {
   regionVariable?: string;
   /** Whether an id from a listing of the whole account is in a region. Absent where listings are by region. */
   isIdInRegion?(id: string, region: string): boolean;
+  /**
+   * Set where one set of credentials reaches many accounts, and a resource's name says which it is in. `containers`
+   * matches what stands as the account of a resource that is in none, such as an organisation.
+   */
+  spansAccounts?: { containers: RegExp };
   /** Types whose names all accounts share, so that any account is told truly that one does not exist. */
   globallyNamedTypes?: RegExp;
   /** Why "not found" does not prove that it is gone, as a clause. */

@@ -36,6 +36,7 @@ export {
   importRuleOf,
   indexNamesOf,
   isCloudVariable,
+  isContainer,
   kindOf,
   moduleOf,
   moduleOfProvider,

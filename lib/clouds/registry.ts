@@ -97,6 +97,11 @@ export function accountRegionOf(type: string, attributes: Attributes): AccountRe
   return (kindOf(type) ?? parentOfType(type))?.global ? { ...place, region: "" } : place;
 }
 
+/** Whether it holds resources as an account does, and cannot be connected. */
+export function isContainer(cloud: Cloud, account = ""): boolean {
+  return cloudModule(cloud).spansAccounts?.containers.test(account) ?? false;
+}
+
 /** Whether the cloud can be asked who changed a resource of this type. */
 export function hasAuditLog(type: string): boolean {
   return auditedKindOf(type) !== undefined;

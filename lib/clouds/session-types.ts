@@ -66,8 +66,7 @@ export interface InventoryOptions extends ReadOptions {
 }
 
 export interface ActorQuery {
-  /** The type's kind, where it has one. */
-  kind: Pick<Kind, "type">;
+  kind: Kind;
   target: Target;
   /** As the report names it; absent for a missing resource. */
   field?: string;

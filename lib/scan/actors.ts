@@ -1,4 +1,4 @@
-import { hasAuditLog, parseCrn, cloudOf } from "../clouds";
+import { auditedKindOf, hasAuditLog, parseCrn } from "../clouds";
 import type { CloudActor } from "../report/types";
 import type { Links } from "../stack/connections";
 import { providerKey } from "../stack/provider-uses";
@@ -29,10 +29,10 @@ export async function addActors(resources: ComparedResource[], links: Links): Pr
 
 /** What to ask about a resource that only its provider read, and with whose credentials. */
 async function withoutKind({ instance, result: { crn, account } }: ComparedResource, links: Links) {
-  if (!instance || !crn) return undefined;
-  const { type, attributes, provider } = instance;
-  const route = await links.route(providerKey(provider), cloudOf(type)!, { account });
-  const { region, id } = parseCrn(crn);
+  const kind = instance && auditedKindOf(instance.type);
+  if (!kind || !crn) return undefined;
+  const route = await links.route(providerKey(instance.provider), kind.cloud, { account });
   if ("reason" in route) return undefined;
-  return { session: route.signer.session, kind: { type }, target: { region, id, state: attributes } };
+  const { region, id } = parseCrn(crn);
+  return { session: route.signer.session, kind, target: { region, id, state: instance.attributes } };
 }

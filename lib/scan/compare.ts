@@ -79,7 +79,7 @@ export async function compare(
   if (snapshot) await uncheckAbsencesIfStale(resources, snapshot);
   const memory = await explainDisputes(resources, state, { code, memory: known, scope, signal, onProgress });
   markSecrets(resources, state, snapshot?.state === state ? secrets : [...secrets, ...secretsOf(snapshot?.state)]);
-  if (withActors) await addActors(resources);
+  if (withActors) await addActors(resources, links);
   signal?.throwIfAborted();
   const { name } = stack;
   return { name, mode, scope, startedAt, state: snapshot?.state, evaluation, resources, diagnostics, memory };

@@ -1,4 +1,12 @@
-import { type Cloud, type ProviderUsage, cloudModule, cloudOf, type AccountRegion, accountRegionOf, isContainer } from "../clouds";
+import {
+  type Cloud,
+  type ProviderUsage,
+  cloudModule,
+  cloudOf,
+  type AccountRegion,
+  accountRegionOf,
+  isContainer,
+} from "../clouds";
 import { declaredIn } from "../code/hcl/presence";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
 import type { State, StateInstance } from "../terraform/state";

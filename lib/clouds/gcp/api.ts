@@ -153,7 +153,10 @@ export function connectGoogle(account: Account, access: Access, transport: Trans
   const { credentials, ...vendor } = googleVendor(account, access);
   let number: string | undefined;
   const clientOf = (differences: Partial<Vendor> = {}) =>
-    new RestClient({ ...vendor, explain: (reply, request) => explain(reply, request, number), ...differences }, transport);
+    new RestClient(
+      { ...vendor, explain: (reply, request) => explain(reply, request, number), ...differences },
+      transport,
+    );
   const reaching = (services: string[]) => ({ baseUrl: googleVendor(account, access, services).baseUrl });
   const client = clientOf();
 
@@ -183,7 +186,8 @@ export function connectGoogle(account: Account, access: Access, transport: Trans
       return { env: { GOOGLE_OAUTH_ACCESS_TOKEN: token }, expiresAt: expiresAt?.(token) };
     },
     readIndex: () => readAssets(clientOf(reaching(ASSET_SERVICES)), project),
-    findActor: (query, { memo }) => findActor(clientOf({ ...reaching(["logging"]), perSecond: 1 }), memo, project, query),
+    findActor: (query, { memo }) =>
+      findActor(clientOf({ ...reaching(["logging"]), perSecond: 1 }), memo, project, query),
     async send(call) {
       const request = requestOf(call);
       const reply = await client.send(request);

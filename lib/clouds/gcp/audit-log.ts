@@ -57,14 +57,19 @@ export async function findActor(
     const body = { resourceNames: [holder], filter, orderBy: "timestamp desc", pageSize: 500, pageToken };
     const request = { service: "logging", method: "POST", path: "v2/entries:list", body, isRead: true };
     const page = await memo(JSON.stringify(body), () => client.send(request));
-    changes.push(...blocks(page.entries).flatMap((entry) => (paths.includes(pathOfEntry(entry)) ? changeIn(entry) : [])));
+    changes.push(
+      ...blocks(page.entries).flatMap((entry) => (paths.includes(pathOfEntry(entry)) ? changeIn(entry) : [])),
+    );
     pageToken = text(page.nextPageToken);
     // An apply puts the declared value back, so nothing before it explains a field. It leaves a stray member alone.
     const end = changes.findIndex((one) => isCreation(one) || (!isOfPolicy && !isGrant(one) && isApply(one)));
     const since = changes.slice(0, end < 0 ? undefined : end).filter((one) => isGrant(one) === isOfPolicy);
     const removal = field ? undefined : since.find((one) => removes(one, state, isOfPolicy));
     if (removal) return actorOf(removal);
-    if (end >= 0 || !pageToken) return field ? actorOf(isOfPolicy ? soleAuthor(since.filter((one) => !isApply(one))) : editOf(field, since)) : undefined;
+    if (end >= 0 || !pageToken)
+      return field
+        ? actorOf(isOfPolicy ? soleAuthor(since.filter((one) => !isApply(one))) : editOf(field, since))
+        : undefined;
   }
   return undefined;
 }
@@ -77,8 +82,10 @@ function withinProject(path: string): string {
 /** What the log may call the resource, or the one whose policy it is part of. */
 function loggedPaths(type: string, state: Attributes): string[] {
   if (/^google_project(_iam_(member|binding|policy|audit_config))?$/.test(type)) return [PROJECT_ITSELF];
-  if (type.replace(IAM_TYPE, "") === "google_storage_bucket") return [`buckets/${lastSegment(state.bucket ?? state.name)}`];
-  if (type === "google_service_account") return strings([state.unique_id!, state.email!]).map((one) => `serviceAccounts/${one}`);
+  if (type.replace(IAM_TYPE, "") === "google_storage_bucket")
+    return [`buckets/${lastSegment(state.bucket ?? state.name)}`];
+  if (type === "google_service_account")
+    return strings([state.unique_id!, state.email!]).map((one) => `serviceAccounts/${one}`);
   const paths = pathsOf(state).map((path) => (state.role ? path.split(`/${text(state.role)}`)[0]! : path));
   return [...new Set(paths.map(withinProject))].filter((path) => path !== PROJECT_ITSELF);
 }
@@ -86,13 +93,16 @@ function loggedPaths(type: string, state: Attributes): string[] {
 function pathOfEntry(entry: JsonObject): string {
   const location = text(at(entry, "resource.labels.location"));
   // Cloud Run's first API, which the console uses, has namespaces.
-  const name = text(at(entry, "protoPayload.resourceName")).replace(/^namespaces\/[^/]+/, () => `projects/_/locations/${location}`);
+  const name = text(at(entry, "protoPayload.resourceName")).replace(
+    /^namespaces\/[^/]+/,
+    () => `projects/_/locations/${location}`,
+  );
   return name && withinProject(pathIn(name) || name);
 }
 
 function changeIn(entry: JsonObject): Change[] {
-  const deltas = blocks(at(entry, "protoPayload.serviceData.policyDelta.bindingDeltas")).map(({ action, role, member }) =>
-    [action, role, text(member).toLowerCase()].map(text).join(" "),
+  const deltas = blocks(at(entry, "protoPayload.serviceData.policyDelta.bindingDeltas")).map(
+    ({ action, role, member }) => [action, role, text(member).toLowerCase()].map(text).join(" "),
   );
   return parseEntry(entry).events.flatMap((event) =>
     event.kind === "change"
@@ -109,7 +119,11 @@ function removes({ action, deltas }: Change, { role, member }: Attributes, isOfP
 
 /** A call that names the field, as `setLabels` does, rules out those that name something else. */
 function editOf(field: string, changes: Change[]): Change | undefined {
-  const words = field.split(".")[0]!.replace(/^(effective|terraform)_/, "").split("_").map((word) => word.replace(/s$/, ""));
+  const words = field
+    .split(".")[0]!
+    .replace(/^(effective|terraform)_/, "")
+    .split("_")
+    .map((word) => word.replace(/s$/, ""));
   const namesIt = ({ verb }: Change): boolean => words.every((word) => verb.includes(word));
   const isUpdate = ({ verb }: Change): boolean => /^(update|patch|replace)/.test(verb);
   const fitting = changes.filter((one) => namesIt(one) || isUpdate(one));

@@ -57,7 +57,7 @@ export const GCP: CloudModule = {
     const isProven = !DENIED_LOOKS_GONE.includes(type) || found.some((other) => listOf(other) === listOf(attributes));
     return isProven ? undefined : "its provider says the same when it is denied access. Look for it in the console";
   },
-  hasAuditLog: () => true,
+  auditLog: "all",
   events: GOOGLE_EVENTS,
   ambient,
   connect: connectGoogle,

@@ -13,7 +13,8 @@ const CONTAINER_ARGUMENTS = {
   billingAccounts: ["billing_account", "billing_account_id"],
 };
 /** After a host with its API and version, or a version alone. */
-const PATH = /^(?:(?:https?:)?\/\/[^/]+\/(?:\w+\/){0,2}?|v\d\/)?((?:projects|folders|organizations|billingAccounts)\/.+)$/s;
+const PATH =
+  /^(?:(?:https?:)?\/\/[^/]+\/(?:\w+\/){0,2}?|v\d\/)?((?:projects|folders|organizations|billingAccounts)\/.+)$/s;
 const REGION = /^([a-z]+(?:-[a-z]+)+\d+)(?:-[a-z]+\d?[a-z]?)?$/;
 
 /** From its project, folder or organisation on. Empty for a name that begins with none. */

@@ -60,7 +60,10 @@ export async function openProvider(
   // A resource that leaves `region` to its provider shows which one that was applied with.
   const followed = (name: string): string | undefined =>
     instances
-      .map(({ attributes }, at) => attributes[name] && declared[at]?.get([name]).status === "unset" && text(attributes[name]))
+      .map(
+        ({ attributes }, at) =>
+          attributes[name] && declared[at]?.get([name]).status === "unset" && text(attributes[name]),
+      )
       .find((value): value is string => Boolean(value));
   const region = followed("region") ?? signer?.region;
   try {
@@ -82,7 +85,13 @@ export async function openProvider(
     if ("reason" in granted) return granted;
     const { settings, credentialsKey, credentials, unknownAttributes } = granted;
     const provider = await pool.acquire({ provider: installed, settings, credentialsKey, credentials }, signal);
-    return { provider, installed, link, limitKey: `${(link ?? signer)?.account ?? credentialsKey} ${region}`, unknownAttributes };
+    return {
+      provider,
+      installed,
+      link,
+      limitKey: `${(link ?? signer)?.account ?? credentialsKey} ${region}`,
+      unknownAttributes,
+    };
   } catch (error) {
     signal?.throwIfAborted();
     return { reason: messageOf(error), isForbidden: isUserError(error) && error.code === "forbidden" };

@@ -2,7 +2,7 @@
 import { readState } from "../../backends/backend";
 import { stateLocationSchema } from "../../backends/location";
 import { isUserError } from "../../base/user-error";
-import { cloudOf, kindOf, parseCrn } from "../../clouds";
+import { auditedKindOf, parseCrn } from "../../clouds";
 import type { CloudActor } from "../../report/types";
 import type { RegisteredAccount } from "../../stack/connect";
 import type { InstanceAddress } from "../../terraform/address";
@@ -67,13 +67,13 @@ async function stateOf(stackId: string): Promise<State | undefined> {
 /** From the last clean scan to the first drifted one. */
 async function lookUp(finding: Finding, state: State, accounts: RegisteredAccount[]): Promise<CloudActor | undefined> {
   const { crn } = resourceOf(finding);
-  const { type } = finding;
+  const kind = auditedKindOf(finding.type);
   const instance = state.instances.get(finding.address as InstanceAddress);
-  const account = accounts.find(({ cloud, cloudId }) => cloud === cloudOf(type) && cloudId === finding.account);
-  if (!crn || !instance || !account) return undefined;
+  const account = accounts.find(({ cloud, cloudId }) => cloud === kind?.cloud && cloudId === finding.account);
+  if (!crn || !kind || !instance || !account) return undefined;
   const { region, id } = parseCrn(crn);
   return account.session().findActor({
-    kind: kindOf(type) ?? { type },
+    kind,
     target: { region, id, state: instance.attributes },
     field: finding.field || undefined,
     from: finding.lastCleanAt ?? undefined,

@@ -17,7 +17,11 @@ export interface ValueChange {
 }
 
 /** These hold a resource's own tags or labels together with its provider's. */
-export const MERGED: Record<string, string> = { tags_all: "tags", terraform_labels: "labels", effective_labels: "labels" };
+export const MERGED: Record<string, string> = {
+  tags_all: "tags",
+  terraform_labels: "labels",
+  effective_labels: "labels",
+};
 
 export function isMerged({ path }: ValueChange): boolean {
   return Object.hasOwn(MERGED, path[0]!);

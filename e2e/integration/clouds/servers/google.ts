@@ -180,7 +180,9 @@ export async function startGoogle() {
   function listAssets({ query }: JsonRequest): JsonReply {
     const patterns = query.getAll("assetTypes").map((pattern) => new RegExp(`^${pattern}$`));
     const wanted = assets.filter(({ assetType }) => patterns.some((pattern) => pattern.test(assetType)));
-    const shown = wanted.map((one) => (query.get("contentType") === "RESOURCE" ? one : { ...one, resource: undefined }));
+    const shown = wanted.map((one) =>
+      query.get("contentType") === "RESOURCE" ? one : { ...one, resource: undefined },
+    );
     return pageOf(shown, query.get("pageToken"), (found) => ({ assets: found }));
   }
 
@@ -202,7 +204,8 @@ export async function startGoogle() {
     const id = query.get("secretId");
     const address = path.replace(`/projects/${PROJECT_NUMBER}/`, `/${PARENT}/`) + (id ? `/${id}` : "");
     const name = address.replace("/v1/", "").replace(`${PARENT}/secrets`, `projects/${PROJECT_NUMBER}/secrets`);
-    if ((method === "POST" && id) || (method === "PUT" && path.includes("/topics/"))) objects.set(address, { ...body, name });
+    if ((method === "POST" && id) || (method === "PUT" && path.includes("/topics/")))
+      objects.set(address, { ...body, name });
     if (objects.has(address)) return { body: objects.get(address) };
     if (path === `/v1/projects/${OTHER_PROJECT}`) return { body: { projectId: OTHER_PROJECT } };
     return path.includes(`/projects/${OTHER_PROJECT}/`) ? NOT_FOUND : undefined;

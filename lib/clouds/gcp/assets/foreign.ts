@@ -12,7 +12,8 @@ const KUBERNETES_NAME =
 const KUBERNETES_DESCRIPTION = /"(networking\.gke\.io|kubernetes\.io|storage\.gke\.io)\/|^k8s-node-route$/;
 
 const BUILT_IN_NAMES: Record<string, RegExp> = {
-  google_artifact_registry_repository: /^(gcf-artifacts|cloud-run-source-deploy|gae-(standard|flexible)|firebaseapphosting-images)$/,
+  google_artifact_registry_repository:
+    /^(gcf-artifacts|cloud-run-source-deploy|gae-(standard|flexible)|firebaseapphosting-images)$/,
   // The hidden datasets that hold queries' results.
   google_bigquery_dataset: /^_/,
   google_compute_address: /^(nat-auto-ip-|serverless-ipv[46]-|dns-forwarding-[\da-f]{16}|sca-auto-)/,
@@ -33,7 +34,9 @@ const BUILT_IN_NAMES: Record<string, RegExp> = {
 
 /** It is made with its VM, and is named after it or holds its system. */
 function isDiskOfVm(name: string, { users, sourceImage }: JsonObject): boolean {
-  return strings(users).some((user) => Boolean(sourceImage) || name.replace(/-\d$/, "") === lastSegment(user) || name === lastSegment(user));
+  return strings(users).some(
+    (user) => Boolean(sourceImage) || name.replace(/-\d$/, "") === lastSegment(user) || name === lastSegment(user),
+  );
 }
 
 const IS_BUILT_IN: Record<string, (name: string, data: JsonObject) => boolean> = {

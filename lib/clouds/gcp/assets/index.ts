@@ -29,7 +29,8 @@ function namesOf(type: string, attributes: Attributes): string[] {
 export const ASSET_INDEX: IndexRules = {
   name: "Cloud Asset Inventory",
   types: [...BY_TERRAFORM_TYPE.keys()].sort(),
-  limit: "Suture cannot tell yet whether a person or Google made one of another type, or the inventory lacks that type.",
+  limit:
+    "Suture cannot tell yet whether a person or Google made one of another type, or the inventory lacks that type.",
   namesOf,
 };
 

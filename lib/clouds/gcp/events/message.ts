@@ -41,8 +41,7 @@ export function parseEntry(entry: JsonObject): Parsed {
   const hasFailed = Number(at(call, "status.code") ?? 0) !== 0 || entry.severity === "ERROR";
   // A long operation is logged at its start and at its end. Only the end says that it worked.
   const isUnfinished = at(entry, "operation.id") && !at(entry, "operation.last");
-  if (!CHANGE_LOGS.includes(log) || host === KUBERNETES || hasFailed || isUnfinished)
-    return NOTHING;
+  if (!CHANGE_LOGS.includes(log) || host === KUBERNETES || hasFailed || isUnfinished) return NOTHING;
 
   const [account, action, time] = [label(owner), label(at(call, "methodName")), timeOf(entry.timestamp)];
   if (!entry.insertId || !time || !host || !action)

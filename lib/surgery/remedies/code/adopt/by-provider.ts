@@ -171,7 +171,8 @@ async function write(
         `The code has "${STAND_IN}" for ${standIns.join(", ")}. Supply the real value before Terraform ever replaces it.`,
       unkept.length > 0 &&
         `These are ignored, because Terraform would change them whatever the code said: ${unkept.join(", ")}.`,
-      gainedTags.length > 0 && gainsTags([...new Set(gainedTags)], "terraform_labels" in object.value ? "labels" : "tags"),
+      gainedTags.length > 0 &&
+        gainsTags([...new Set(gainedTags)], "terraform_labels" in object.value ? "labels" : "tags"),
     ].filter((warning) => typeof warning === "string"),
   };
 }

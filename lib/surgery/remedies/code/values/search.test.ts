@@ -185,7 +185,10 @@ describe("a listener's action gives way to one of another type", () => {
     ["an input of any type", "any", apart(tried, "try(action.value.order, null)"), null],
     ["one block that chooses its type", TYPED, chosen, null],
   ])("in a module with %s", async (_, type, blocks, order) => {
-    const root = call('all = {\n    web = {\n      fixed = { body = "ok", code = "200" }\n    }\n  }', "acme/thing/aws");
+    const root = call(
+      'all = {\n    web = {\n      fixed = { body = "ok", code = "200" }\n    }\n  }',
+      "acme/thing/aws",
+    );
     const module = `variable "all" {\n type = ${type}\n}\n${it(`for_each = var.all\n${blocks}`)}`;
     const accept = await open({ "app/main.tf": root, "remote/module.txt": module }, `${IN_MODULE}["web"]`);
     const redirect = [{ port: "443", code: "HTTP_301" }];
