@@ -191,7 +191,7 @@ describe.each(RELEASES)("what %s wrote", (release) => {
     const file = { name: "suture.yml", text: moved(read("suture.yml").toString()), dryRun: true };
     const changes = await importConfiguration(SYSTEM, { ...file, readSecret: ({ env }: any) => facts.secrets[env] });
     // After the import, a release with reviews and events was given a forge's token and a queue.
-    const since = release === "release-1" ? [[], [], [], []] : [["events"], [], ["secrets"], []];
+    const since = release === "release-1" ? [[], [], [], []] : [["events"], [], ["reviews", "secrets"], []];
     expect(changes.map(({ outcome, fields }) => outcome !== "added" && fields)).toEqual(since);
 
     if (!isNewest || IS_THOROUGH) await expectWorkGoesOn(database, approver);
