@@ -12,6 +12,7 @@ type Service = ManagedCluster["service"];
 const SERVICES: Record<Service, { label: string; place: [name: string, label: string, example: string] }> = {
   eks: { label: "Amazon EKS", place: ["region", "Region", "eu-west-1"] },
   gke: { label: "Google GKE", place: ["location", "Region or zone", "europe-west1"] },
+  aks: { label: "Azure AKS", place: ["resourceGroup", "Resource group", "shop-prod"] },
 };
 const OWN_METHODS: Options = [
   ["kubeconfig", "A kubeconfig"],

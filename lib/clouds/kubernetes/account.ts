@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { ambient, endpoint, matching } from "../account-fields";
+import { ambient, endpoint, matching, text } from "../account-fields";
 import { awsRegionSchema } from "../aws/account";
+import { GUID } from "../azure/account";
 
 const kubernetesAuthSchema = z.discriminatedUnion("method", [
   /** The command line's own. A stored account cannot use it. */
@@ -27,10 +28,16 @@ const managedSchema = z.discriminatedUnion("service", [
     location: matching(/^[a-z]+(-[a-z\d]+)+$/, "Enter a region or zone, such as europe-west1."),
     name,
   }),
+  z.object({
+    service: z.literal("aks"),
+    account: matching(GUID, "Name the Azure subscription by its id.").toLowerCase(),
+    resourceGroup: text("Enter the cluster's resource group."),
+    name,
+  }),
 ]);
 export type ManagedCluster = z.infer<typeof managedSchema>;
 
-export const CLOUD_OF_SERVICE = { eks: "aws", gke: "gcp" } as const;
+export const CLOUD_OF_SERVICE = { eks: "aws", gke: "gcp", aks: "azure" } as const;
 
 export const KUBERNETES_ACCOUNT = {
   label: "Kubernetes",

@@ -3,11 +3,12 @@ import { UserError } from "../../../base/user-error";
 import type { Access, Account } from "../../account";
 import type { ManagedCluster } from "../account";
 import type { ClusterAddress, ClusterCredentials } from "../connection";
+import { AKS } from "./aks";
 import { EKS } from "./eks";
 import { GKE } from "./gke";
 import type { ManagedService } from "./service";
 
-const SERVICES: Record<ManagedCluster["service"], ManagedService<ManagedCluster>> = { eks: EKS, gke: GKE };
+const SERVICES: Record<ManagedCluster["service"], ManagedService<ManagedCluster>> = { eks: EKS, gke: GKE, aks: AKS };
 
 export async function managedAddress(account: Account, cluster: ManagedCluster): Promise<ClusterAddress> {
   const address = await SERVICES[cluster.service].address(await hostOf(account, cluster, "read"), cluster);
