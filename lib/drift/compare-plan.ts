@@ -26,6 +26,8 @@ export interface ResourcePlan {
   action?: "update" | "replace";
   /** What an apply would undo and `planned` keeps, because a controller wrote it. */
   controlled?: ControlledValue[];
+  /** Its lists are in the code's order, so a difference inside one is traced to its own line. */
+  isInCodeOrder?: boolean;
   /** The stored attributes, where the plan's are in another form than the state's. */
   state?: Attributes;
   /** Set when the plan was made from our own evaluation. */
@@ -164,7 +166,19 @@ function describe(subject: PlannedSubject, path: ValuePath, values: Values, rule
   if (overlapsAny(path, subject.sensitivePaths)) difference.sensitive = true;
   if (overlapsAny(path, subject.replacePaths)) difference.forcesReplacement = true;
   const dispute = subject.declared && addOrigin(difference, subject.declared, path, rule, !!subject.own);
+  const inner = subject.isInCodeOrder ? firstDifference(path, planned, live) : path;
+  const written = inner.length > path.length ? subject.declared?.get(inner) : undefined;
+  if (written?.status === "known" && fits(written.value, inner.slice(path.length).reduce(childOf, planned as Value)))
+    difference.trace = () => subject.declared!.trace(inner);
   return { difference, dispute };
+}
+
+/** As deep as both sides have the same shape. */
+function firstDifference(path: ValuePath, planned: Value, live: Value): ValuePath {
+  const isAligned = Array.isArray(planned) && Array.isArray(live) && planned.length === live.length;
+  const steps = isAligned ? [...planned.keys()] : isObject(planned) && isObject(live) ? Object.keys(planned) : [];
+  const step = steps.find((one) => !RULES.exact.same(childOf(planned, one), childOf(live, one)));
+  return step === undefined ? path : firstDifference([...path, step], childOf(planned, step), childOf(live, step));
 }
 
 /** The planned values that the state already holds, under the names that a difference would have. */

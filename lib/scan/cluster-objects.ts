@@ -3,7 +3,8 @@ import { isUserError } from "../base/user-error";
 import { cloudOf, type Inspection } from "../clouds";
 import { asManifest, asManifestPath, asManifestPlan, MANIFEST, secretPathsOf } from "../clouds/kubernetes/manifest";
 import { uidOf } from "../clouds/kubernetes/objects";
-import { withControlled } from "../drift/controlled";
+import type { Attributes } from "../drift/attributes";
+import { withControlled, withoutAddedItems } from "../drift/controlled";
 import { RULES } from "../drift/rules";
 import { type InstanceReading, notFoundBut, unread } from "../readers/types";
 import type { Links } from "../stack/connections";
@@ -28,6 +29,7 @@ export async function inspectClusterObjects(read: ReadInstance[], links: Links):
   async function complete(one: ReadInstance): Promise<void> {
     const { instance, reading } = one;
     if (reading.status === "found" && instance.type === MANIFEST) compareAsManifest(reading, one);
+    if (reading.status === "found" && reading.plan) reading.plan.isInCodeOrder = true;
     const isProven = proven.has(instance.provider.id);
     const isInDoubt = !isProven && (reading.status === "absent" || contradicted.has(instance.provider.id));
     if (isProven && one.link) one.link = { ...one.link, isVouched: true };
@@ -46,7 +48,7 @@ export async function inspectClusterObjects(read: ReadInstance[], links: Links):
         one,
         unread(refusal ?? (reading.status === "absent" ? notFoundBut(doubt) : { reason: other, failed: true })),
       );
-    } else if (reading.status === "found" && seen && agrees) leaveToControllers(reading, seen);
+    } else if (reading.status === "found" && seen && agrees) leaveToControllers(reading, seen, instance.attributes);
   }
 
   await Promise.all(
@@ -83,13 +85,17 @@ function compareAsManifest(reading: Found, { instance }: ReadInstance): void {
   reading.plan?.sensitivePaths.push(...secretPathsOf(reading.live));
 }
 
-function leaveToControllers(reading: Found, seen: Inspection): void {
+function leaveToControllers(reading: Found, seen: Inspection, stored: Attributes): void {
   const { plan, live } = reading;
   const controlled = (plan && !plan.startsAfresh && seen.controlled?.(plan.planned, live)) || [];
   if (!plan || controlled.length === 0) return;
   plan.controlled = controlled;
-  plan.planned = withControlled(plan.planned, controlled);
-  const unignored = plan.own?.unignored;
-  if (unignored) unignored.planned = withControlled(unignored.planned, controlled);
+  const values = controlled.filter(({ addedAt }) => !addedAt);
+  const { own } = plan;
+  plan.planned = withControlled(plan.planned, values);
+  if (own?.unignored) own.unignored.planned = withControlled(own.unignored.planned, values);
+  reading.live = withoutAddedItems(live, controlled);
+  plan.state = withoutAddedItems(own?.state ?? plan.state ?? stored, controlled);
+  if (own) Object.assign(own, { live: reading.live, state: plan.state });
   if (!isChanged(reading)) plan.action = undefined;
 }

@@ -1,4 +1,4 @@
-import { type AccountRegion, cloudOf, crnOf, formatCrn, idOf, kindOf } from "../clouds";
+import { type AccountRegion, cloudOf, crnOf, formatCrn, idOf, kindOf, ownIdOf } from "../clouds";
 import type { StateInstance } from "../terraform/state";
 
 /** Undefined without an account or an id. */
@@ -7,7 +7,7 @@ export function crnOfInstance(
   { account, region = "" }: AccountRegion,
 ): string | undefined {
   const [kind, cloud] = [kindOf(type), cloudOf(type)];
-  const id = kind ? idOf(kind, attributes) : attributes.id;
+  const id = kind ? idOf(kind, attributes) : ownIdOf(type, attributes);
   if (!cloud || !account || !id || typeof id !== "string") return undefined;
   return kind ? crnOf(kind, account, region, id) : formatCrn({ cloud, account, region, type, id });
 }

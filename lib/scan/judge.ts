@@ -5,7 +5,7 @@ import type { Presence } from "../code/hcl/types";
 import { isBlank } from "../drift/attributes";
 import { compareResource, type FieldComparison, type Subject } from "../drift/compare";
 import { withParts } from "../drift/compare-parts";
-import type { ResourcePlan } from "../drift/compare-plan";
+import { fieldName, type ResourcePlan } from "../drift/compare-plan";
 import { type Watch, withWatched } from "../drift/compare-watched";
 import { NO_CODE } from "../drift/declared";
 import { TAGS_FIELD } from "../drift/field";
@@ -143,6 +143,10 @@ function notesOn({ stale, unknown, assumed, differences }: FieldComparison, plan
     ...(assumed
       ? [`Without the code, a stray that a refresh has copied into the state is not seen: ${assumed.join(", ")}.`]
       : []),
+    ...(plan?.controlled ?? []).map(
+      ({ path, by }) =>
+        `${by} wrote to ${fieldName(path)}, which is not drift. An apply may undo that, unless ignore_changes covers it.`,
+    ),
     ...(plan?.action && differences.length === 0
       ? [`The next apply ${plan.action}s it, but no known value differs.`]
       : []),

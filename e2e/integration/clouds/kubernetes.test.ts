@@ -1,9 +1,14 @@
 /** One stack is applied to a real API server, changed by hand and by controllers, and repaired. Terraform is the oracle. */
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { type AddressInfo, connect } from "node:net";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { readerFor } from "../../../lib/readers/for-depth";
+import { serveJson } from "../../../lib/sandbox/json-server";
 import { scanStack } from "../../../lib/scan/scan";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { readConfig } from "../../../lib/server/config";
@@ -193,7 +198,8 @@ async function changeByHand() {
   }
   for (const name of ["settings", "flags"])
     await call("PATCH", `${SHOP}/configmaps/${name}`, { data: { mode: "debug", extra: "yes" } });
-  for (const name of ["login", "plain"]) await call("PATCH", `${SHOP}/secrets/${name}`, { data: { word: btoa(ROTATED) } });
+  for (const name of ["login", "plain"])
+    await call("PATCH", `${SHOP}/secrets/${name}`, { data: { word: btoa(ROTATED) } });
   await call("DELETE", `${SHOP}/configmaps/gone`);
 
   // What `helm uninstall` and `helm upgrade` leave of a release.
@@ -256,9 +262,9 @@ test("a scan names what Terraform would change, less what controllers wrote", ()
   expect(problems(drifted)).toEqual(DRIFT);
   expect(oracle).toEqual([...Object.keys(DRIFT), SCALED].sort());
   expect(drifted.of(SCALED).notes).toEqual([
-    expect.stringContaining("kube-controller-manager wrote spec.replicas"),
-    expect.stringContaining("mesh-operator wrote spec.template.metadata.annotations"),
-    expect.stringContaining("mesh-operator wrote spec.template.spec.container"),
+    expect.stringContaining("kube-controller-manager wrote to spec.replicas"),
+    expect.stringContaining("mesh-operator wrote to spec.template.metadata.annotations"),
+    expect.stringContaining("mesh-operator wrote to spec.template.spec.container"),
   ]);
 });
 
@@ -269,7 +275,7 @@ test("each change has its line, and no secret is shown", () => {
   expect(lineOf(WEB, IMAGE)).toBe('image = "web:1"');
   expect(lineOf(SETTINGS, "data.mode")).toBe('mode = "settings-mode"');
   expect(lineOf(WORKER, "manifest.spec.replicas")).toBe("replicas = 2 # worker");
-  expect(lineOf(WORKER, CONTAINERS)).toBe("containers = [");
+  expect(lineOf(WORKER, CONTAINERS)).toContain('image = "worker:1"');
   expect(lineOf("helm_release.cache", "version")).toContain('"1.0.0" # cache');
   for (const secret of [PLANTED, ROTATED, btoa(ROTATED)]) expect(JSON.stringify(drifted.report)).not.toContain(secret);
 });
@@ -288,7 +294,11 @@ test("wrong credentials leave everything unchecked, and a denial what it covers"
 
 test("another cluster gives no finding, even with objects of the same names", async () => {
   const reasons = async () =>
-    new Set((await scan(other.env("admin"))).report.resources.map(({ status, reason }) => `${status}: ${reason?.split(": ")[1].split(".")[0]}`));
+    new Set(
+      (await scan(other.env("admin"))).report.resources.map(
+        ({ status, reason }) => `${status}: ${reason?.split(": ")[1].split(".")[0]}`,
+      ),
+    );
   expect(await reasons()).toEqual(new Set(["unchecked: it has none of the state's objects"]));
   await other.call("POST", "api/v1/namespaces", { metadata: { name: "shop" } });
   await other.call("POST", `${SHOP}/configmaps`, { metadata: { name: "settings" }, data: { mode: "staging" } });
@@ -312,14 +322,33 @@ describe("on a server", () => {
     const file = {
       version: 1,
       accounts: [
-        { name: "staging", endpoint: other.url, ca: other.ca, read: { method: "token" }, secrets: { read: { token: { env: "STAGING" } } } },
+        {
+          name: "staging",
+          endpoint: other.url,
+          ca: other.ca,
+          read: { method: "token" },
+          secrets: { read: { token: { env: "STAGING" } } },
+        },
         { name: "prod", read: { method: "kubeconfig" }, secrets: { read: { kubeconfig: { env: "PROD" } } } },
       ].map((account) => ({ ...account, cloud: "kubernetes" })),
       backends: [{ name: "states", type: "local", folder: repository.path }],
       repositories: [{ name: "code", path: repository.path }],
-      stacks: [{ name: "shop", backend: "states", state: "terraform.tfstate", repository: "code", root: ".", readSecrets: true }],
+      stacks: [
+        {
+          name: "shop",
+          backend: "states",
+          state: "terraform.tfstate",
+          repository: "code",
+          root: ".",
+          readSecrets: true,
+        },
+      ],
     };
-    await importConfiguration(SYSTEM, { name: "suture.yml", text: JSON.stringify(file), readSecret: ({ env }: any) => secrets[env] });
+    await importConfiguration(SYSTEM, {
+      name: "suture.yml",
+      text: JSON.stringify(file),
+      readSecret: ({ env }: any) => secrets[env],
+    });
     stackId = (await db().stack.findFirstOrThrow({ where: { name: "shop" } })).id;
   });
   afterAll(async () => {
@@ -334,7 +363,8 @@ describe("on a server", () => {
     expect(await scanOnServer()).toEqual(expected);
     expect(await use.stack(SYSTEM, { id: stackId })).toMatchObject({ reached: { depth: "deep" } });
     const stored = (await everythingStored()) + (await exportConfiguration());
-    for (const secret of [ROTATED, btoa(ROTATED), tokenOf("admin"), "client-key-data"]) expect(stored).not.toContain(secret);
+    for (const secret of [ROTATED, btoa(ROTATED), tokenOf("admin"), "client-key-data"])
+      expect(stored).not.toContain(secret);
   });
 
   test("a role for reverts may be kept to a namespace, but not be of another cluster", async () => {
@@ -342,7 +372,11 @@ describe("on a server", () => {
     const withWriter = ({ url, ca }: Cluster, user: string) => {
       const clusters = [{ name: "it", cluster: { server: url, "certificate-authority-data": btoa(ca) } }];
       const contexts = [{ name: "it", context: { cluster: "it", user } }];
-      const kubeconfig = JSON.stringify({ clusters, contexts, users: [{ name: user, user: { token: tokenOf(user) } }] });
+      const kubeconfig = JSON.stringify({
+        clusters,
+        contexts,
+        users: [{ name: user, user: { token: tokenOf(user) } }],
+      });
       const config = { cloud: "kubernetes", read: { method: "kubeconfig" }, write: { method: "kubeconfig" } } as const;
       return use.testAccount(SYSTEM, { id, config, secrets: { write: { kubeconfig } } });
     };
@@ -352,6 +386,47 @@ describe("on a server", () => {
     });
     await expect(withWriter(other, "admin")).rejects.toThrow("Use one account for both");
     await expect(withWriter(cluster, "stranger")).rejects.toThrow(/for reverts failed.*rejected the credentials/);
+  });
+
+  test("a GKE cluster signs in through its project's account, for as long as there is one", async () => {
+    const google = await serveJson(() => ({
+      body: { endpoint: new URL(cluster.url).host, masterAuth: { clusterCaCertificate: btoa(cluster.ca) } },
+    }));
+    onTestFinished(google.stop);
+    const project = (id: string) => ({
+      name: "project",
+      config: { cloud: "gcp", project: id, endpoint: google.url, read: { method: "token" } } as const,
+      secrets: { read: { token: tokenOf("reader") } },
+    });
+    const managed = { service: "gke", account: "shop", location: "europe-west1", name: "prod" } as const;
+    const config = { cloud: "kubernetes", managed, read: { method: "cloud" } } as const;
+    const { id } = await use.saveAccount(SYSTEM, { ...project("shop"), verify: false });
+    expect((await use.saveAccount(SYSTEM, { name: "gke", config })).cloudId).toBe(cluster.id);
+
+    await use.saveAccount(SYSTEM, { id, ...project("shop") });
+    const warning = "The cluster gke signs in through it";
+    await expect(use.saveAccount(SYSTEM, { id, ...project("other") })).rejects.toThrow(warning);
+    expect(JSON.stringify(await use.removalEffects(SYSTEM, { kind: "account", id }))).toContain(warning);
+    await use.removeAccount(SYSTEM, { id });
+    await expect(use.testAccount(SYSTEM, { config })).rejects.toThrow("not among the connections");
+    await use.saveAccount(SYSTEM, project("shop"));
+    expect((await use.testAccount(SYSTEM, { config })).read.account).toBe(cluster.id);
+  });
+
+  test("a cluster's own authority and a client certificate hold through a proxy", async () => {
+    let tunnels = 0;
+    const proxy = createServer().on("connect", (_, socket) => {
+      tunnels++;
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      pipeline(socket, connect(Number(new URL(cluster.url).port), "127.0.0.1"), socket, () => {});
+    });
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void proxy.close());
+    const setting = `proxy-url: http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+    const kubeconfig = cluster.readersKubeconfig.replace(/( +)server:/, `$1${setting}\n$&`);
+    const config = { cloud: "kubernetes", read: { method: "kubeconfig" } } as const;
+    const { read } = await use.testAccount(SYSTEM, { config, secrets: { read: { kubeconfig } } });
+    expect([read.account, tunnels]).toEqual([cluster.id, 1]);
   });
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withControlled } from "../../drift/controlled";
+import { withControlled, withoutAddedItems } from "../../drift/controlled";
 import { controlledValues } from "./controllers";
 
 /** What an apply would still change once the controllers' values are kept. */
@@ -47,5 +47,9 @@ test("injected items keep their places, at any depth, and a person's does not", 
   const planned = { container: [{ name: "app", image: "1", volume_mount: volume_mount.slice(1) }] };
   expect(plannedAfter(planned, live, fields)).toEqual({
     container: [{ name: "mesh" }, { name: "app", image: "1", volume_mount }],
+  });
+  const owners = Object.entries(fields).map(([manager, fields]) => ({ manager, fields }));
+  expect(withoutAddedItems(live, controlledValues([], planned, live, owners, false))).toEqual({
+    container: [{ ...planned.container[0], image: "2" }, { name: "shell" }],
   });
 });

@@ -56,6 +56,7 @@ export function controlledValues(
   live: Json | undefined,
   owners: Owner[],
   isScaled: boolean,
+  livePath = path,
 ): ControlledValue[] {
   if (owners.length === 0 || live == null || isDeepStrictEqual(planned, live)) return [];
   const dotted = path.filter((step) => typeof step === "string").join(".");
@@ -64,20 +65,23 @@ export function controlledValues(
   const isAdded = isEmpty(planned) && (!isEmpty(live) || planned === undefined);
   if ((isAdded || isTheirs) && areControllers(owners)) return [{ path, value: live, by: owners[0]!.manager }];
 
-  const into = (step: string | number, found: Json | undefined, inner: Owner[]): ControlledValue[] =>
-    controlledValues([...path, step], childOf(planned, step), found, inner, isScaled);
-  if (isObject(live)) return Object.keys(live).flatMap((key) => into(key, live[key], within(owners, key)));
+  const into = (step: string | number, inner: Owner[], liveStep = step): ControlledValue[] =>
+    controlledValues([...path, step], childOf(planned, step), childOf(live, liveStep), inner, isScaled, [
+      ...livePath,
+      liveStep,
+    ]);
+  if (isObject(live)) return Object.keys(live).flatMap((key) => into(key, within(owners, key)));
   if (!Array.isArray(live)) return [];
   const isBlock = owners.some(({ fields }) => Object.keys(fields).some((key) => key.startsWith("f:")));
-  if (isBlock) return into(0, live[0], owners);
+  if (isBlock) return into(0, owners);
 
   return live.flatMap((item, index): ControlledValue[] => {
     const keys = keysOf(owners).filter((key) => hasKey(item, key));
     const inner = descend(owners, (key) => keys.includes(key));
     const at = items(planned).findIndex((other) => keys.some((key) => hasKey(other, key)));
-    if (at >= 0) return into(at, item, inner);
+    if (at >= 0) return into(at, inner, index);
     return areControllers(inner)
-      ? [{ path: [...path, index], value: item, by: inner[0]!.manager, isNewItem: true }]
+      ? [{ path: [...path, index], value: item, by: inner[0]!.manager, addedAt: [...livePath, index] }]
       : [];
   });
 }

@@ -3,8 +3,15 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { jsonIfAny, request } from "../../../../lib/base/http";
-import { answers, freePort, requireProgram, runOrThrow, startService, tempFolder } from "../../../support";
-import { sealedEnvironment } from "../../../support";
+import {
+  answers,
+  freePort,
+  requireProgram,
+  runOrThrow,
+  sealedEnvironment,
+  startService,
+  tempFolder,
+} from "../../../support";
 
 /** Each user's token is `tokenOf(user)`. Only `admin` may do anything until a role says so. */
 const USERS = ["admin", "reader", "narrow", "writer"];

@@ -33,7 +33,9 @@ const urlIn = (token = "") => new URL(Buffer.from(token.replace(/^k8s-aws-v1\./,
 /** Signature Version 4, as STS checks it once the cluster has added its own name as a header. */
 function signatureOf(url: URL, cluster: string, secret: string): string {
   const { "X-Amz-Signature": _, ...query } = Object.fromEntries(url.searchParams);
-  const pairs = Object.keys(query).sort().map((name) => `${name}=${encodeURIComponent(query[name])}`);
+  const pairs = Object.keys(query)
+    .sort()
+    .map((name) => `${name}=${encodeURIComponent(query[name])}`);
   const headers = [`host:${url.host}`, `x-k8s-aws-id:${cluster}`, "", "host;x-k8s-aws-id"];
   const request = ["GET", "/", pairs.join("&"), ...headers, hash("sha256", "")].join("\n");
   const scope = query["X-Amz-Credential"].split("/").slice(1);
@@ -45,7 +47,10 @@ function signatureOf(url: URL, cluster: string, secret: string): string {
 test("EKS: the address is read with the keys for scans, and a token is a presigned call for that cluster", async () => {
   const cluster = { endpoint: SERVER, certificateAuthority: { data: btoa("CA") } };
   const aws = await cloudAnswering(() => ({ body: { cluster } }));
-  const connection = await signIn(clusterOn(() => awsAccount(aws.url), EKS), "write");
+  const connection = await signIn(
+    clusterOn(() => awsAccount(aws.url), EKS),
+    "write",
+  );
   expect(connection).toMatchObject({ server: SERVER, ca: "CA" });
   expect(aws.requests).toMatchObject([
     { path: "/clusters/prod", authorization: expect.stringMatching(/Credential=READER\/\d{8}\/eu-west-1\/eks\//) },
@@ -74,7 +79,12 @@ test("EKS: each new token takes the cloud account as it is then", async () => {
   const aws = await cloudAnswering(() => ({ status: 403 }));
   let host: any = awsAccount(aws.url, ["cn-north-1"]);
   const managed = { ...EKS, region: "cn-north-1" };
-  await expect(signIn(clusterOn(() => host, managed), "read")).rejects.toThrow(/eks:DescribeCluster.*denied/);
+  await expect(
+    signIn(
+      clusterOn(() => host, managed),
+      "read",
+    ),
+  ).rejects.toThrow(/eks:DescribeCluster.*denied/);
   const account = clusterOn(() => host, managed, { endpoint: SERVER, ca: "BEGIN CERTIFICATE" });
   const { credentials } = await signIn(account, "read");
   const later = async () => (vi.advanceTimersByTime(9 * 60_000), urlIn((await credentials()).token));
