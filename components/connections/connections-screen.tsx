@@ -24,7 +24,7 @@ import { RemoveDialog } from "./remove-dialog";
 import { RepositoryForm, WebhookForm } from "./repository-form";
 
 type FormOf = (close: () => void) => ReactNode;
-const NAME = { head: "Name", className: "w-56 font-medium", cell: ({ name }: { name: string }) => name };
+const NAME = { head: "Name", className: "font-medium sm:w-44", cell: ({ name }: { name: string }) => name };
 
 function Add({ what, form }: { what: string; form: FormOf }): ReactNode {
   return (
@@ -107,6 +107,7 @@ function Accounts(): ReactNode {
       <Loaded query={useServerQuery("accounts", {})}>
         {(rows) => (
           <Table
+            stacked
             rows={rows}
             rowKey={({ id }) => id}
             empty={<Empty icon={<Cloud />} title="No accounts yet" />}
@@ -123,7 +124,7 @@ function Accounts(): ReactNode {
               },
               {
                 head: "Where",
-                className: "text-muted wrap-anywhere",
+                className: "min-w-28 text-muted wrap-anywhere",
                 cell: ({ config }) => placesOf(config).join(", "),
               },
               {
@@ -177,6 +178,7 @@ function Backends(): ReactNode {
       <Loaded query={useServerQuery("backends", {})}>
         {(rows) => (
           <Table
+            stacked
             rows={rows}
             rowKey={({ id }) => id}
             empty={<Empty icon={<Database />} title="No backends yet" />}
@@ -219,6 +221,7 @@ function Repositories(): ReactNode {
       <Loaded query={useServerQuery("repositories", {})}>
         {(rows) => (
           <Table
+            stacked
             rows={rows}
             rowKey={({ id }) => id}
             empty={<Empty icon={<GitBranch />} title="No repositories yet" />}

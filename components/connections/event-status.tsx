@@ -40,7 +40,7 @@ export function EventStatus({ account, status }: { account: Account; status: Sta
   return (
     <Card
       title="Events"
-      description="The cloud announces each change, and Suture reads what it names. Schedules go on."
+      description="Suture checks each resource as soon as the cloud announces a change to it. Scheduled scans still run."
       actions={<Badge tone={tone}>{label}</Badge>}
     >
       <div className="flex flex-col gap-4">

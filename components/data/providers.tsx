@@ -18,7 +18,16 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
   return (
     <QueryClientProvider client={client}>
       {children}
-      <Toaster position="bottom-right" toastOptions={{ className: "border-line! bg-surface! font-sans! text-ink!" }} />
+      <Toaster
+        position="bottom-right"
+        toastOptions={{
+          classNames: {
+            toast: "border-line! bg-surface! font-sans! text-ink!",
+            description: "text-muted!",
+            actionButton: "bg-ink! text-surface!",
+          },
+        }}
+      />
     </QueryClientProvider>
   );
 }

@@ -46,7 +46,10 @@ export function Baseline({ subject }: { subject: InputOf<"baseline"> }): ReactNo
   );
   return (
     <Notice tone="blue" action={action}>
-      No code declares {what}.{strays > 0 && " A part is a rule, route or attachment."}
+      {strays > 0 &&
+        `${plural(strays, "finding has", "findings have")} stray parts: rules, routes or attachments that no code declares. `}
+      {unmanaged > 0 && `${plural(unmanaged, "resource is", "resources are")} in no state. `}A baseline ignores these,
+      and reports only new ones.
     </Notice>
   );
 }

@@ -88,14 +88,14 @@ export function FindingsTable({
           },
           {
             head: "Finding",
-            className: "w-full max-w-0 min-w-64",
+            className: "w-full max-w-0 sm:min-w-64",
             cell: (finding) => <FindingTitle finding={finding} search={listSearchOf(search)} />,
           },
           { head: "Severity", cell: ({ severity }) => <SeverityBadge severity={severity} /> },
-          { head: "State", cell: (finding) => <LifecycleBadge finding={finding} /> },
+          { head: "State", className: "max-sm:hidden", cell: (finding) => <LifecycleBadge finding={finding} /> },
           {
             head: "Stack",
-            className: "max-w-56",
+            className: "max-w-56 max-sm:hidden",
             cell: ({ stackName, stackKind, account, region }) => (
               <>
                 <span className="block truncate">{stackTitle({ name: stackName, kind: stackKind })}</span>
@@ -107,12 +107,12 @@ export function FindingsTable({
           },
           {
             head: "Assignee",
-            className: "max-w-36 truncate text-muted",
+            className: "max-w-36 truncate text-muted max-sm:hidden",
             cell: ({ assignee }) => assignee?.name ?? "–",
           },
           {
             head: "First seen",
-            className: "max-w-48 text-muted",
+            className: "max-w-48 text-muted max-sm:hidden",
             cell: ({ firstSeenAt, changedBy }) => (
               <>
                 <Time at={firstSeenAt} />

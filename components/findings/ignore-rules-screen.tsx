@@ -63,6 +63,7 @@ export function IgnoreRulesScreen(): ReactNode {
     >
       <Card flush>
         <PagedTable
+          stacked
           query="ignoreRules"
           empty={
             <Empty icon={<BellOff />} title="Nothing is ignored">
@@ -72,10 +73,10 @@ export function IgnoreRulesScreen(): ReactNode {
           columns={[
             {
               head: "Matches",
-              className: "font-mono text-xs wrap-anywhere",
+              className: "min-w-72 font-mono text-xs wrap-anywhere",
               cell: ({ address, field }) => (
                 <>
-                  {address} <span className="text-muted">{field}</span>
+                  {address} <span className="block text-muted">{field}</span>
                 </>
               ),
             },

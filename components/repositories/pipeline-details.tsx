@@ -19,6 +19,7 @@ export function VersionsCard({ versions }: { versions: VersionRow[] }): ReactNod
   return (
     <Card flush title="Versions" description="Every place that decides which Terraform runs.">
       <Table
+        stacked
         rows={versions}
         rowKey={(row) => JSON.stringify(row)}
         empty={<p className="p-4 text-muted">The repository names no version.</p>}

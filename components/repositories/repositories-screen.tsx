@@ -24,6 +24,7 @@ export function RepositoriesScreen(): ReactNode {
         <Loaded query={useServerQuery("repositoryList", {})}>
           {(rows) => (
             <Table
+              stacked
               rows={rows}
               rowKey={({ id }) => id}
               empty={

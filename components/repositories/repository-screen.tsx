@@ -16,6 +16,7 @@ export function RepositoryScreen({ id }: { id: string }): ReactNode {
       {({ stacks }) => (
         <Card flush>
           <Table
+            stacked
             rows={stacks}
             rowKey={(stack) => stack.id}
             empty={

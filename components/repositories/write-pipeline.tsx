@@ -39,7 +39,7 @@ function Files({ files, notes }: GeneratedPipeline): ReactNode {
           />
           <div className="flex gap-2">
             <CopyButton text={text} />
-            <Button small icon={<Download />} onClick={() => download(files)}>
+            <Button icon={<Download />} onClick={() => download(files)}>
               Download all
             </Button>
           </div>

@@ -63,7 +63,7 @@ function Requests({ id, settings }: { id: string; settings: Settings }): ReactNo
       description={
         polledAt && (
           <>
-            Last looked for <Time at={polledAt} />.{!hasWebhook && " With a webhook, a review starts at once."}
+            Last checked <Time at={polledAt} />.{!hasWebhook && " With a webhook, a review starts at once."}
           </>
         )
       }

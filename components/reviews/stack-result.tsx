@@ -42,7 +42,12 @@ function Subject({ item }: { item: Row }): ReactNode {
 /** Of a set, only the entries that the other side lacks. */
 function Value({ item, value, only }: { item: Row; value: Json; only?: Json[] }): ReactNode {
   if (!item.added?.length && !item.removed?.length) return <span className={VALUE}>{shortValue(value, 200)}</span>;
-  if (!only?.length) return <span className="text-muted">Absent</span>;
+  if (!only?.length)
+    return (
+      <span className="text-muted">
+        {(item.added?.length ?? 0) + (item.removed?.length ?? 0) > 1 ? "Without them" : "Without it"}
+      </span>
+    );
   return only.map((entry, at) => (
     <p key={at} className={VALUE}>
       {shortValue(describeEntry(entry), 200)}

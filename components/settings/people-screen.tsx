@@ -130,6 +130,7 @@ export function PeopleScreen(): ReactNode {
         <>
           <Card flush title="People" actions={<Invite />}>
             <Table
+              stacked
               rows={users}
               rowKey={({ id }) => id}
               columns={[
@@ -159,6 +160,7 @@ export function PeopleScreen(): ReactNode {
               description="Each ends when its maker is removed or is no longer an admin."
             >
               <Table
+                stacked
                 rows={invitations}
                 rowKey={({ id }) => id}
                 columns={[

@@ -69,6 +69,7 @@ export function TokensScreen(): ReactNode {
       <Loaded query={useServerQuery("apiTokens", {})}>
         {(tokens) => (
           <Table
+            stacked
             rows={tokens}
             rowKey={({ id }) => id}
             empty={<Empty icon={<KeyRound />} title="No tokens yet" />}

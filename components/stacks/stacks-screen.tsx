@@ -67,6 +67,7 @@ export function StacksScreen(): ReactNode {
       </div>
       <Card flush>
         <PagedTable
+          stacked
           query="stacks"
           input={filter}
           empty={

@@ -26,6 +26,7 @@ import { Conditions, Reach, reachesOthers } from "./conditions";
 import { LeftOut } from "./left-out";
 import { type Surgery, SurgeryStatusBadge } from "./surgery-status";
 import { useSeen } from "./use-seen";
+import { Warnings } from "./warnings";
 import { WithCode } from "./with-code";
 
 type Tally = OutputOf<"approveSurgeries">;
@@ -91,15 +92,7 @@ function Entry({ surgery, checkbox }: { surgery: Surgery; checkbox: ReactNode })
           <div className="grid items-start gap-3 lg:grid-cols-[minmax(0,1fr)_20rem] lg:gap-5">
             <div className="flex min-w-0 flex-col gap-3">
               <Reach surgery={surgery} />
-              {warnings.length > 0 && (
-                <Notice tone="amber">
-                  {warnings.map((warning, index) => (
-                    <p key={index}>
-                      <WithCode text={warning} />
-                    </p>
-                  ))}
-                </Notice>
-              )}
+              <Warnings warnings={warnings} subjects={plan.subjects} />
               <ul className="divide-y rounded-md border bg-canvas">
                 {plan.subjects.map((subject, index) => (
                   <Changes key={index} subject={subject} />

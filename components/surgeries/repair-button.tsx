@@ -58,12 +58,12 @@ const REMEDIES: Remedy[] = [
   },
 ];
 
-function StackChoice(): ReactNode {
+function StackChoice({ isMany }: { isMany: boolean }): ReactNode {
   const stacks = useServerQuery("stackNames", {}).data?.filter(({ kind }) => kind === "terraform") ?? [];
   return (
     <SelectField
       name="stackId"
-      label="Stack that is to manage it"
+      label={`Stack that is to manage ${isMany ? "them" : "it"}`}
       required
       options={[["", "Choose…"], ...stacks.map(({ id, name }) => [id, name] as const)]}
     />
@@ -102,7 +102,7 @@ function RemedyForm({ findings, remedies }: { findings: Finding[]; remedies: Rem
           );
         })}
       </fieldset>
-      {remedy.kind === "adopt" && <StackChoice />}
+      {remedy.kind === "adopt" && <StackChoice isMany={findings.filter(isAdoptable).length > 1} />}
     </ActionForm>
   );
 }

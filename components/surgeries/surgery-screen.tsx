@@ -17,6 +17,7 @@ import { PlanView } from "./plan-view";
 import { Steps } from "./steps";
 import { isWithWorker, type Surgery, SurgeryStatusBadge } from "./surgery-status";
 import { useSeen } from "./use-seen";
+import { Warnings } from "./warnings";
 import { WithCode } from "./with-code";
 
 function saveFile({ fileName, contentType, body }: OutputOf<"downloadStateBackup">): void {
@@ -151,22 +152,12 @@ function Body({ surgery }: { surgery: Surgery }): ReactNode {
       </Card>
     );
   }
-  if (!plan) return null;
+  if (!plan) return <About surgery={surgery} />;
   const warnings = surgery.finishedAt && !surgery.isWaiting ? [] : [...plan.warnings, ...verdict.warnings];
   return (
     <div className="grid grid-cols-1 items-start gap-5 lg:grid-cols-[minmax(0,1fr)_22rem]">
       <div className="flex min-w-0 flex-col gap-5">
-        {warnings.length > 0 && (
-          <Notice tone="amber" title="Before you go on">
-            <ul>
-              {warnings.map((warning, index) => (
-                <li key={index}>
-                  <WithCode text={warning} />
-                </li>
-              ))}
-            </ul>
-          </Notice>
-        )}
+        <Warnings warnings={warnings} subjects={plan.subjects} />
         <LeftOut leftOut={plan.leftOut} />
         <PlanView plan={plan} />
       </div>

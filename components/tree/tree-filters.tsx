@@ -17,7 +17,7 @@ export function TreeFilters(tree: { stackId?: string; scanId?: string }): ReactN
   return (
     <div className="flex flex-col gap-2">
       <div className="flex flex-wrap items-center gap-2">
-        <SearchFilter label="Search addresses, ids and fields" />
+        <SearchFilter label="Search resources and fields" />
         <div role="group" aria-label="Filter by status" className="flex flex-wrap gap-1.5">
           {RESOURCE_STATUSES.map((option) => (
             <button

@@ -55,7 +55,7 @@ export function Card({ title, description, actions, flush, className, children }
             <h2 className="font-semibold">{title}</h2>
             {description && <p className="text-xs text-muted">{description}</p>}
           </div>
-          {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+          {actions && <div className="flex max-w-full flex-wrap items-center gap-2">{actions}</div>}
         </header>
       )}
       {flush ? children : <div className="p-4">{children}</div>}

@@ -24,11 +24,13 @@ export function Notice({
       className={clsx("tinted flex items-start gap-2.5 rounded-md border border-current/20 px-3 py-2.5", TONES[tone])}
     >
       <span className="mt-0.5">{NOTICE_ICONS[tone]}</span>
-      <div className="min-w-0 flex-1 text-ink wrap-anywhere">
-        {title && <div className="font-medium">{title}</div>}
-        {children}
+      <div className="flex min-w-0 flex-1 items-start gap-2.5 text-ink max-sm:flex-col">
+        <div className="min-w-0 flex-1 wrap-anywhere max-sm:w-full">
+          {title && <div className="font-medium">{title}</div>}
+          {children}
+        </div>
+        {action && <span>{action}</span>}
       </div>
-      {action && <span className="text-ink">{action}</span>}
     </div>
   );
 }

@@ -6,6 +6,12 @@ import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import type { Options } from "./fields";
 
+/** On a phone the current tab may lie beyond the edge. */
+function bringIntoView(tab: HTMLAnchorElement | null): void {
+  const bar = tab?.parentElement;
+  if (bar) bar.scrollLeft += Math.max(0, tab.getBoundingClientRect().right - bar.getBoundingClientRect().right);
+}
+
 /** Tabs that are pages. */
 export function LinkTabs({ label, tabs }: { label: string; tabs: Options }): ReactNode {
   const path = usePathname();
@@ -15,6 +21,7 @@ export function LinkTabs({ label, tabs }: { label: string; tabs: Options }): Rea
         <Link
           key={href}
           href={href}
+          ref={path === href ? bringIntoView : undefined}
           aria-current={path === href ? "page" : undefined}
           className={clsx(
             "border-b-2 pb-2 font-medium whitespace-nowrap -outline-offset-2",

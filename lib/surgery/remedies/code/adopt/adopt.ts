@@ -17,6 +17,7 @@ import { rejectExplained, writeByProvider } from "./by-provider";
 import { writeBySweep } from "./by-sweep";
 import { type AdoptedFile, nameFiles, printFile, referencesAmong } from "./files";
 import { locate } from "./locate";
+import { outOfReach } from "./place";
 import { adoptionLine, findRivals, type Rivals } from "./rivals";
 import type { Adopted } from "./types";
 
@@ -85,8 +86,10 @@ async function read(patched: Patched, rivals: Rivals, wanted: Target): Promise<A
     ? await openProviderOf(patched, instanceAt(`${parts.type}.adopted`, reach.use.key, patched))
     : QUICK;
   if ("reason" in open) {
-    if (!swept?.kind.adopt)
+    if (!swept?.kind.adopt) {
+      if (depth && reach.isImplied) throw outOfReach(parts.account);
       throw new UserError(`Only its provider can adopt a ${parts.type}. ${open.reason}`, depth && "unavailable");
+    }
     if (depth) return read({ ...patched, planning: { ...patched.planning, depth: undefined } }, rivals, wanted);
     const resource = writeBySweep(patched, located, swept);
     return { ...common, name: nameOf(swept.kind, swept.live) ?? parts.id, resource, parts: [] };

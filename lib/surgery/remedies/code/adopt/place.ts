@@ -15,6 +15,8 @@ export interface Reach {
   region?: string;
   /** Otherwise, the one that most of its resources are in. */
   likelyRegion?: string;
+  /** The stack does not use this cloud yet, so the provider is only guessed from the type's name. */
+  isImplied: boolean;
 }
 
 /** Those that sign in to the resource's account, the default one first. */
@@ -45,7 +47,8 @@ export async function providersReaching(
       const connection = await stack.connect(access)(use);
       if ("skipped" in connection || (await connection.session.identity()).account !== account) continue;
       const region = regionOf(use.key);
-      found.push({ use, session: connection.session, region, likelyRegion: region ?? use.region ?? connection.region });
+      const likelyRegion = region ?? use.region ?? connection.region;
+      found.push({ use, session: connection.session, region, likelyRegion, isImplied: use === implied });
     } catch (error) {
       if (!isUserError(error)) throw error;
       failure ??= new UserError(error.message, "unavailable", { cause: error });
