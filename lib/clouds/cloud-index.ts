@@ -2,6 +2,9 @@
 import type { Attributes } from "../drift/attributes";
 import type { Failure } from "./kind";
 
+/** Stands for the type in a claim on a name in a cloud's index. Such a name holds its account. */
+export const INDEX_NAME = "*";
+
 /** A resource in the index that neither the cloud nor another tool made. */
 export interface IndexedResource {
   /** Without `importId`, it may be the cloud's own word for the type. It holds no colon. */

@@ -77,7 +77,7 @@ export interface CloudModule {
   claims?(type: string, attributes: Attributes): Claim[];
   hasClaims?(type: string): boolean;
   /** The resources that hold a state at `location`, if they are this cloud's. */
-  backendClaims?(location: { type: string; bucket?: string; dynamodbTable?: string }): Claim[];
+  backendClaims?(location: { type: string; bucket?: string; dynamodbTable?: string; storageAccount?: string }): Claim[];
   blockAccount?(block: DeclaredBody): BlockAccount;
   /** The account that a data source's instance says the provider signed in to. */
   callerAccount?(type: string, attributes: Attributes): string | undefined;

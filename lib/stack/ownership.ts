@@ -1,13 +1,11 @@
 import { isObject, type Json } from "../base/json";
 import { claimsOf, idOf, indexNamesOf, kindOf, moduleOf, type AccountRegion, accountRegionOf } from "../clouds";
+import { INDEX_NAME } from "../clouds/cloud-index";
 import { type Attributes, text } from "../drift/attributes";
 import type { Claim } from "../drift/field";
 import type { State, StateInstance } from "../terraform/state";
 import { providerKey, providerUses } from "./provider-uses";
 import type { Ownership } from "./types";
-
-/** Stands for the type in a claim on a name in a cloud's index. Such a name holds its account. */
-const INDEX_NAME = "*";
 
 /** All that a state manages, deposed objects included. */
 export function ownershipOf(state: State): Ownership {

@@ -8,7 +8,7 @@ import { connectAzure } from "./driver";
 import { AZURE_EVENTS } from "./events";
 import { AZURE_PARENTS, claims, hasClaims } from "./parts";
 import { AZURE_PROVIDER, NO_REGISTRATION, terraformEnvironment } from "./provider";
-import { findImportId, RESOURCE_GRAPH } from "./resource-graph";
+import { backendClaims, findImportId, RESOURCE_GRAPH } from "./resource-graph";
 
 export const AZURE: CloudModule = {
   cloud: "azure",
@@ -27,6 +27,7 @@ export const AZURE: CloudModule = {
   claims,
   hasClaims,
   index: RESOURCE_GRAPH,
+  backendClaims,
   findImportId,
   auditLog: "all",
   events: AZURE_EVENTS,

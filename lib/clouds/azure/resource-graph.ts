@@ -1,7 +1,8 @@
 /** Resource Graph as the index of a subscription. */
 import type { JsonObject } from "../../base/json";
 import { record, text } from "../../drift/attributes";
-import type { IndexedResource, IndexListing, IndexRules } from "../cloud-index";
+import type { Claim } from "../../drift/field";
+import { INDEX_NAME, type IndexedResource, type IndexListing, type IndexRules } from "../cloud-index";
 import { path } from "../rest";
 import type { Arm } from "./arm";
 import { groupIdOf, subscriptionOf } from "./arm-id";
@@ -52,6 +53,13 @@ export const RESOURCE_GRAPH: IndexRules = {
   namesOf: (_, { id }) => (subscriptionOf(text(id)) ? [text(id).toLowerCase()] : []),
 };
 
+/** No two storage accounts share a name, and a backend knows its own by nothing else. */
+const storageName = (name: string): string => `azure storage account ${name}`;
+
+export function backendClaims({ storageAccount }: { storageAccount?: string }): Claim[] {
+  return storageAccount ? [{ type: INDEX_NAME, id: storageName(storageAccount), field: "*" }] : [];
+}
+
 /** Resource Manager's own lists, which do not lag as the graph does. Each id as they spell it, by its lower case. */
 async function currentIds(arm: Arm): Promise<Map<string, string>> {
   const lists = ["resourcegroups", "resources"].map((what) =>
@@ -85,7 +93,7 @@ export async function readIndex(arm: Arm): Promise<IndexListing> {
         region: "",
         name: text(row.name),
         importId: type && importIdOf(spelt, text((group ?? row).id)),
-        names: [id],
+        names: type === "azurerm_storage_account" ? [id, storageName(text(row.name))] : [id],
         exists: async () => (await (current ??= currentIds(arm))).has(id),
       },
     ];

@@ -1,5 +1,5 @@
 import { UserError } from "../../base/user-error";
-import { idOf, isCrn, kindOf, moduleOf, parseCrn, accountRegionOf, type Access } from "../../clouds";
+import { formatCrn, idOf, isCrn, kindOf, moduleOf, parseCrn, accountRegionOf, type Access } from "../../clouds";
 import type { Evaluation } from "../../code/hcl/types";
 import type { Difference } from "../../drift/difference";
 import { readerFor } from "../../readers/for-depth";
@@ -27,10 +27,13 @@ export interface Planning {
 
 export function resolveTarget(state: State, target: string): InstanceAddress {
   if (!isCrn(target)) return toInstanceAddress(target);
-  const { type, id } = parseCrn(target);
+  const parts = parseCrn(target);
+  const { type, id } = parts;
   const found = [...state.instances.values()].filter((instance) => {
-    const kind = instance.mode === "managed" ? kindOf(instance.type) : undefined;
-    return kind && (kind.crnType ?? kind.type) === type && idOf(kind, instance.attributes) === id;
+    if (instance.mode !== "managed") return false;
+    const kind = kindOf(instance.type);
+    if (!kind) return instance.type === type && crnOfInstance(instance, parts) === formatCrn(parts);
+    return (kind.crnType ?? kind.type) === type && idOf(kind, instance.attributes) === id;
   });
   if (found.length === 1) return found[0]!.address;
   throw new UserError(

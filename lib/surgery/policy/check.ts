@@ -139,7 +139,11 @@ export async function enforcePolicy(run: Run): Promise<void> {
 function brokenRules(subjects: PolicyReading["subjects"], rules: PolicyRules, file: string, now: Date): string[] {
   const protections = subjects.flatMap(({ address, type, crn }) => {
     const names = [address, blockAddress(parseAddress(address)), ...(crn ? [crn] : [])];
-    const pattern = rules.protected?.find((candidate) => names.some((name) => covers(candidate, name)));
+    // An Azure CRN is in lower case, and a pattern may be copied from the portal.
+    const coversAzure = (candidate: string) => crn?.startsWith("crn:azure:") && covers(candidate.toLowerCase(), crn);
+    const pattern = rules.protected?.find(
+      (candidate) => names.some((name) => covers(candidate, name)) || coversAzure(candidate),
+    );
     if (pattern) return [`${address} is protected by "${pattern}" in ${file}.`];
     const cloud = crn ? undefined : cloudOf(type);
     const unsure =
