@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../base/user-error";
+import { CAN_RUN_AZURERM } from "../sandbox/analytics";
 import { type Sandbox, startSandbox } from "../sandbox/estate";
 import { SYSTEM } from "../server/access/roles";
 import { offerConsoleChanges } from "../server/events/sources/console-change";
@@ -15,12 +16,26 @@ const { say, end: endProgress } = stepProgress();
 /** The sandbox's server gets none of the caller's credentials, database or key. */
 function sealOff(sandbox: Sandbox): void {
   for (const name of Object.keys(process.env)) {
-    if (/^(AWS_|GOOGLE_|CLOUDSDK_|DIGITALOCEAN_|PROXMOX_|PM_|ARM_|TF_|DATABASE_URL$|SUTURE_ENCRYPTION_KEY$)/.test(name))
+    if (
+      /^(AWS_|GOOGLE_|CLOUDSDK_|DIGITALOCEAN_|PROXMOX_|PM_|ARM_|AZURE_|TF_|DATABASE_URL$|SUTURE_ENCRYPTION_KEY$)/.test(
+        name,
+      )
+    )
       delete process.env[name];
   }
   Object.assign(process.env, sandbox.env, { SUTURE_SANDBOX_ENDPOINT: sandbox.endpoint });
   process.env.SUTURE_LOG_LEVEL ??= "warn";
 }
+
+async function registerAzure({ azure: { url: endpoint, clientId, secret, ...place } }: Sandbox): Promise<string> {
+  const auth = { method: "secret", clientId } as const;
+  const config = { cloud: "azure", endpoint, ...place, read: auth, write: auth } as const;
+  const secrets = { read: { clientSecret: secret }, write: { clientSecret: secret } };
+  return (await use.saveAccount(SYSTEM, { name: "analytics", config, secrets })).id;
+}
+
+/** DigitalOcean's provider is not among the sandbox's tools. */
+const QUICK_ROOTS = CAN_RUN_AZURERM ? ["edge"] : ["edge", "analytics"];
 
 /** The same steps as a person takes on the Connections page. */
 async function register(sandbox: Sandbox): Promise<string[]> {
@@ -41,6 +56,7 @@ async function register(sandbox: Sandbox): Promise<string[]> {
   accountIds.push(
     (await use.saveAccount(SYSTEM, { name: "edge", config, secrets: { read: secret, write: secret } })).id,
   );
+  accountIds.push(await registerAzure(sandbox));
   const { accessKeyId, ...secrets } = backend.keys;
   const { id: backendId } = await use.saveBackend(SYSTEM, {
     name: "terraform-state",
@@ -75,8 +91,7 @@ async function register(sandbox: Sandbox): Promise<string[]> {
       backendId,
       repositoryId: root === undefined ? undefined : repositoryId,
       labels: [name.includes("staging") ? "env=staging" : "env=production"],
-      // DigitalOcean's provider is not among the sandbox's tools.
-      settings: { inputsComplete: true, depth: root === "edge" ? "quick" : "full" },
+      settings: { inputsComplete: true, depth: QUICK_ROOTS.includes(root ?? "") ? "quick" : "full" },
     })),
   });
   return accountIds;

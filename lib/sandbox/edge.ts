@@ -2,6 +2,7 @@
 import { PutObjectCommand, S3Client, type S3ClientConfig } from "@aws-sdk/client-s3";
 import { randomUUID } from "node:crypto";
 import { type DigitalOceanServer, EXAMPLES } from "./digitalocean-server";
+import { writtenState } from "./written-state";
 
 const region = "ams3";
 
@@ -19,17 +20,9 @@ export async function applyEdge({ data }: DigitalOceanServer, s3: S3ClientConfig
   data.droplets.push(EXAMPLES.droplet(Number(droplet.id), droplet.name, droplet.size, region));
   data.databases.push(EXAMPLES.database(database.id, database.name, database.size, region, randomUUID()));
 
-  const resources = Object.entries({ digitalocean_database_cluster: database, digitalocean_droplet: droplet }).map(
-    ([type, attributes]) => ({
-      mode: "managed",
-      type,
-      name: attributes.name,
-      provider: 'provider["registry.opentofu.org/digitalocean/digitalocean"]',
-      instances: [{ schema_version: 0, attributes }],
-    }),
-  );
-  const state = { version: 4, terraform_version: "1.11.5", serial: 1, lineage: randomUUID(), outputs: {}, resources };
-  await new S3Client(s3).send(new PutObjectCommand({ Bucket, Key: "edge.tfstate", Body: JSON.stringify(state) }));
+  const state = { digitalocean_database_cluster: database, digitalocean_droplet: droplet };
+  const Body = writtenState("digitalocean/digitalocean", state);
+  await new S3Client(s3).send(new PutObjectCommand({ Bucket, Key: "edge.tfstate", Body }));
 }
 
 export function changeEdge({ data }: DigitalOceanServer): void {

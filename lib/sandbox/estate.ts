@@ -2,7 +2,10 @@ import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { applyAnalytics, CAN_RUN_AZURERM, changeAnalytics } from "./analytics";
 import { type Announcer, startAnnouncer } from "./announced-changes";
+import { TENANT } from "./azure/entra";
+import { type AzureServer, startAzure, SUBSCRIPTION } from "./azure/server";
 import { changeProduction, changeStaging, shortenAuditRetention } from "./console-changes";
 import { type DigitalOceanServer, startDigitalOcean } from "./digitalocean-server";
 import { applyEdge, changeEdge } from "./edge";
@@ -31,6 +34,8 @@ export interface Sandbox {
   announcer: Announcer;
   /** A stand-in for DigitalOcean, which holds the resources of the folder `edge`. */
   digitalOcean: { url: string; token: string };
+  /** A stand-in for Azure, which holds the resources of the folder `analytics`. */
+  azure: { url: string; ca: string; tenantId: string; subscriptionId: string; clientId: string; secret: string };
   backend: { bucket: string; region: string; keys: AccessKeys };
   repository: { path: string; branch: string };
   /** A stand-in for GitHub. After `drift`, it has one open pull request. */
@@ -52,19 +57,23 @@ const TERRAGRUNT_UNIT = "live/audit";
 
 /** Starts an emulated AWS and applies the example repository to it with real OpenTofu. All of it is temporary. */
 export async function startSandbox(onProgress: Progress = () => {}): Promise<Sandbox> {
-  await ensureTools({ programs: ["tofu", "terragrunt", "moto_server"], providers: ["aws"] }, onProgress);
+  await ensureTools(
+    { programs: ["tofu", "terragrunt", "moto_server"], providers: CAN_RUN_AZURERM ? ["aws", "azurerm"] : ["aws"] },
+    onProgress,
+  );
   onProgress("Starting moto, an AWS emulator");
   const moto = await startMoto();
   const digitalOcean = await startDigitalOcean();
+  const azure = await startAzure();
   const folder = await mkdtemp(join(tmpdir(), "suture-sandbox-"));
   const repository = await initRepository(join(folder, "infrastructure"));
   const forge = await startForge("github", repository);
   const stop = async (): Promise<void> => {
-    await Promise.all([moto.stop(), digitalOcean.stop(), forge.server.stop()]);
+    await Promise.all([moto.stop(), digitalOcean.stop(), azure.stop(), forge.server.stop()]);
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   };
   try {
-    return { ...(await buildEstate(moto, digitalOcean, { repository, forge }, folder, onProgress)), stop };
+    return { ...(await buildEstate({ moto, digitalOcean, azure }, { repository, forge }, folder, onProgress)), stop };
   } catch (error) {
     await stop();
     throw error;
@@ -72,8 +81,7 @@ export async function startSandbox(onProgress: Progress = () => {}): Promise<San
 }
 
 async function buildEstate(
-  moto: Moto,
-  digitalOcean: DigitalOceanServer,
+  { moto, digitalOcean, azure }: { moto: Moto; digitalOcean: DigitalOceanServer; azure: AzureServer },
   { repository, forge }: { repository: Repository; forge: LoopbackForge },
   folder: string,
   onProgress: Progress,
@@ -89,6 +97,8 @@ async function buildEstate(
   const configOf = ({ regions, keys }: SandboxAccount) => moto.config(regions[0], keys);
   await new S3Client(configOf(production)).send(new CreateBucketCommand({ Bucket: STATE_BUCKET }));
   await applyEdge(digitalOcean, configOf(production), STATE_BUCKET);
+  await applyAnalytics(azure, configOf(production), STATE_BUCKET);
+  const { clientId, secret } = azure.entra.add("Owner");
 
   onProgress("Writing the example repository and its history");
   await commitHistory(repository, APPLIED_HISTORY);
@@ -123,6 +133,7 @@ async function buildEstate(
     accounts: [production, staging],
     announcer: await startAnnouncer(configOf(production), production.id),
     digitalOcean: { url: digitalOcean.url, token: digitalOcean.token },
+    azure: { url: azure.url, ca: azure.ca, tenantId: TENANT, subscriptionId: SUBSCRIPTION, clientId, secret },
     backend: { bucket: STATE_BUCKET, region: "us-east-1", keys: production.keys },
     repository: { path: repository.path, branch: "main" },
     forge: { url: forge.url, token: forge.token },
@@ -131,6 +142,7 @@ async function buildEstate(
     async drift() {
       onProgress("Changing things behind OpenTofu's back, as a person in the console would");
       changeEdge(digitalOcean);
+      changeAnalytics(azure);
       await shortenAuditRetention(configOf(production));
       await Promise.all([
         terragrunt("-refresh-only"),

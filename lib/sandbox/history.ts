@@ -22,6 +22,7 @@ export const APPLIED_HISTORY: Change[] = [
   { subject: "Launch production", author: PLATFORM, daysAgo: 81, add: ["envs/production"] },
   { subject: "Add invoices, images and order events", author: DATA, daysAgo: 54, add: ["data"] },
   { subject: "Run the edge proxy on DigitalOcean", author: PLATFORM, daysAgo: 45, add: ["edge"] },
+  { subject: "Open the warehouse on Azure to the office", author: DATA, daysAgo: 40, add: ["analytics"] },
   { subject: "Archive audit logs with Terragrunt", author: PLATFORM, daysAgo: 33, add: ["live"] },
   { subject: "Apply production from CI", author: PLATFORM, daysAgo: 20, add: [".github"] },
   {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Sandbox, startSandbox } from "../../../lib/sandbox/estate";
+import { tempFolder } from "../../support";
 import { scanJson } from "./reports";
 
 let sandbox: Sandbox;
@@ -45,6 +46,23 @@ describe("after changes in the console", () => {
     ]);
     expect(production.withStatus("unmanaged")).toEqual([expect.stringContaining("example-customer-export")]);
     expect(scans.map(({ stdout }) => stdout).join()).not.toMatch(/sandbox-only-password|rotated-by-hand/);
+  });
+
+  test("the stack on Azure has an edited rule and a stray one", async () => {
+    const { url, ca, tenantId, subscriptionId, clientId, secret } = sandbox.azure;
+    const { causes, withStatus } = await scanJson(join(sandbox.repository.path, "analytics"), {
+      ...sandbox.env,
+      ...{ ARM_METADATA_HOSTNAME: new URL(url).host, SSL_CERT_FILE: join(await tempFolder({ ca }), "ca") },
+      ...{ ARM_TENANT_ID: tenantId, ARM_SUBSCRIPTION_ID: subscriptionId, ARM_CLIENT_ID: clientId },
+      ARM_CLIENT_SECRET: secret,
+    });
+    expect([causes, withStatus("in-sync")]).toEqual([
+      {
+        "azurerm_network_security_group.warehouse security_rule": "cloud",
+        "azurerm_network_security_rule.reports source_address_prefix": "cloud",
+      },
+      ["azurerm_resource_group.analytics"],
+    ]);
   });
 
   test("a deep scan of the Terragrunt unit finds the same hidden change", async () => {
