@@ -11,10 +11,18 @@ function uncheck({ result }: ComparedResource, why: string): void {
   Object.assign(result, { status: "unchecked", ...notFoundBut(why) });
 }
 
+/** Only Terraform's own plan gives a fate. It may have read with the block's settings, so it confirms only for plans. */
+function confirmationKeys({ instance, fate }: ReadInstance): string[] {
+  const key = providerKey(instance.provider);
+  return fate ? [`${key} planned`, key] : [key];
+}
+
 /** An account that nothing can vouch for stays confirmed, once it has found a resource, until it is edited. */
 export function withConfirmed(memory: Memory, read: ReadInstance[]): Memory {
-  const found = read.flatMap(({ link, instance, reading }) =>
-    link?.revision && reading.status === "found" ? [[providerKey(instance.provider), link.revision] as const] : [],
+  const found = read.flatMap((one) =>
+    one.link?.revision && one.reading.status === "found"
+      ? [[confirmationKeys(one)[0]!, one.link.revision] as const]
+      : [],
   );
   return found.length > 0 ? { ...memory, confirmed: { ...memory.confirmed, ...Object.fromEntries(found) } } : memory;
 }
@@ -29,7 +37,7 @@ export function uncheckUnvouchedAbsences(
   for (const [index, { link, instance }] of read.entries()) {
     if (!link || resources[index]!.result.status !== "missing" || link.isVouched || proven.has(link)) continue;
     if (moduleOf(instance.type)?.globallyNamedTypes?.test(instance.type)) continue;
-    if (link.revision && link.revision === confirmed?.[providerKey(instance.provider)]) continue;
+    if (link.revision && confirmationKeys(read[index]!).some((key) => confirmed?.[key] === link.revision)) continue;
     const advice = link.revision
       ? "That account has found none of this provider's resources. Check where its settings lead"
       : "Choose the stack's account";

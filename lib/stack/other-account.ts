@@ -2,7 +2,7 @@
 import { childOf, isObject, type Json, type JsonObject } from "../base/json";
 import { isUserError, UserError } from "../base/user-error";
 import type { Access, Account, ConfigOf } from "../clouds";
-import { placeIn, type SecretSettings } from "../clouds/other/account";
+import { isPlaceSetting, placeIn, type SecretSettings } from "../clouds/other/account";
 import type { BlockSchema } from "../providers/types";
 import { convertConfig } from "../providers/values/convert";
 import { type SettingField, settingFields } from "./other-account-fields";
@@ -43,7 +43,7 @@ export function accountSettings(
   const given = access === "read" ? config.read.settings : writeSettings(config, fields);
   const label = `${config.source} ${version}`;
   const plain = readBlock(fields, given, { label, isSecret: false, path: [] });
-  const secretSettings = readBlock(fields, account.secrets?.[access]?.settings ?? {}, {
+  const secretSettings = readBlock(fields, secretsFor(account, access), {
     label,
     isSecret: true,
     path: [],
@@ -58,14 +58,26 @@ export function accountSettings(
   }
 }
 
-/** Reverts take the scans' plain arguments unless they set their own. Secrets and blocks sign in, so they are not shared. */
+/** Reverts take the scans' plain arguments unless they set their own. Most blocks sign in, so they are not shared. */
 function writeSettings({ read, write }: ConfigOf<"other">, fields: SettingField[]): JsonObject {
   const own = write?.settings ?? {};
   const place = placeIn(read.settings);
   const moved = Object.entries(placeIn(own)).find(([name, value]) => place[name] !== value)?.[0];
   if (moved) throw new SettingError([moved], false, `Reverts use the ${moved} of scans. Set it only there.`);
-  const isShared = (name: string): boolean => fields.find((field) => field.name === name)?.kind !== "block";
+  const isShared = (name: string): boolean =>
+    saysWhere(name) || fields.find((field) => field.name === name)?.kind !== "block";
   return { ...Object.fromEntries(Object.entries(read.settings).filter(([name]) => isShared(name))), ...own };
+}
+
+/** Reverts share only a secret address. Without it, their credentials would go to the provider's default one. */
+function secretsFor({ secrets }: Account, access: Access): SecretSettings {
+  const shared = Object.entries(secrets?.read?.settings ?? {}).filter(([name]) => saysWhere(name));
+  return { ...Object.fromEntries(shared), ...secrets?.[access]?.settings };
+}
+
+/** A block is often named in the plural, as `endpoints` is. */
+function saysWhere(name: string): boolean {
+  return isPlaceSetting(name.replace(/(?<!s)s$/, ""));
 }
 
 interface Reading {
