@@ -139,7 +139,7 @@ async function repair(kind: "revert" | "accept", address: string, field: string)
   const finding = items.find((it) => it.state === "open" && it.address === address && it.field === field)!;
   const [{ id }] = (await use.planRepairs(admin, { kind, findingIds: [finding.id] })).items;
   const { hash, status, message } = await settled(id, "planning");
-  expect.soft(status, message!).toBe("draft");
+  expect(status, message!).toBe("draft");
   await use.requestSurgery(admin, { id, hash: hash! });
   await use.approveSurgery(admin, { id, hash: hash! });
   const done = await settled(id, "requested", "approved", "running");
@@ -149,24 +149,24 @@ async function repair(kind: "revert" | "accept", address: string, field: string)
 
 function expectUnchecked(resources: Scanned, reason: RegExp, addresses = [APP, BATCH, SALES]) {
   for (const address of addresses)
-    expect.soft(resources[address]).toMatchObject({ status: "unchecked", reason: expect.stringMatching(reason) });
+    expect(resources[address]).toMatchObject({ status: "unchecked", reason: expect.stringMatching(reason) });
 }
 
 test("from discovery to removal", { timeout: 400_000 }, async () => {
   // With no account, Discovery names the provider, and a scan says what is lacking.
   const [{ id: stackId, providers }] = Object.values(await registerAll(backendId, repositoryId, false));
-  expect.soft(providers).toEqual([{ key: "postgresql", cloud: "other", source: SOURCE, resources: 3 }]);
+  expect(providers).toEqual([{ key: "postgresql", cloud: "other", source: SOURCE, resources: 3 }]);
   expectUnchecked(await scanned(stackId), /no account for the provider hashicorp\/postgresql/);
 
   // The allowed list holds.
-  expect.soft(await use.describeProvider(SYSTEM, { source: SOURCE })).toEqual({ source: SOURCE });
+  expect(await use.describeProvider(SYSTEM, { source: SOURCE })).toEqual({ source: SOURCE });
   await expect(use.testAccount(SYSTEM, accountAt(ports.right))).rejects.toThrow("not allowed to run");
   await use.saveAllowedProviders(SYSTEM, { allowed: [SOURCE] });
   const { provider } = await use.describeProvider(SYSTEM, { source: `registry.terraform.io/${SOURCE}` });
   const field = (name: string) => provider!.fields.find((it) => it.name === name);
-  expect.soft(field("host")).toMatchObject({ isPlace: true, description: expect.stringContaining("server address") });
-  expect.soft(field("password")).toMatchObject({ isSecret: true });
-  expect.soft(field("clientcert")).toMatchObject({
+  expect(field("host")).toMatchObject({ isPlace: true, description: expect.stringContaining("server address") });
+  expect(field("password")).toMatchObject({ isSecret: true });
+  expect(field("clientcert")).toMatchObject({
     kind: "block",
     fields: expect.arrayContaining([expect.objectContaining({ name: "key", isSecret: true, isRequired: true })]),
   });
@@ -174,7 +174,7 @@ test("from discovery to removal", { timeout: 400_000 }, async () => {
   // The provider connects lazily, so only a scan shows that a password is wrong.
   const save = (account: object, id?: string) => use.saveAccount(SYSTEM, { id, name: "Orders", ...account } as any);
   const { id, cloudId } = await save(accountAt(ports.right, "reader", "planted-wrong"));
-  expect.soft(cloudId).toBe("postgresql.orders");
+  expect(cloudId).toBe("postgresql.orders");
   expectUnchecked(await scanned(stackId), /password authentication failed/);
   await save(accountAt(ports.right, "narrow"), id);
   expectUnchecked(await scanned(stackId), /permission denied/, [APP, BATCH]);
@@ -185,7 +185,7 @@ test("from discovery to removal", { timeout: 400_000 }, async () => {
   const choose = (providers: object) => use.updateStack(SYSTEM, { id: stackId, settings: { providers } });
   await choose({ postgresql: { accountId: id } });
   expectUnchecked(await scanned(stackId), /not found, but nothing shows that postgresql.orders is its account/);
-  expect.soft((await use.findings(SYSTEM, {})).items).toEqual([]);
+  expect((await use.findings(SYSTEM, { stack: stackId })).items).toEqual([]);
   await choose({});
 
   // Of two accounts, the block picks one. A password given among the plain settings is stored as a secret.
@@ -193,56 +193,56 @@ test("from discovery to removal", { timeout: 400_000 }, async () => {
   Object.assign(config.read.settings, secrets.read.settings);
   await save({ config }, id);
   await use.saveAccount(SYSTEM, { name: "Other", ...accountAt(ports.wrong) });
-  expect.soft(problemsIn(await scanned(stackId))).toEqual({});
+  expect(problemsIn(await scanned(stackId))).toEqual({});
 
   await right.query("alter role app connection limit 99 createdb; drop role batch");
   const drifted = await scanned(stackId);
-  expect.soft(problemsIn(drifted)).toEqual({ [APP]: ["connection_limit", "create_database"], [BATCH]: "missing" });
-  expect.soft(problemsIn(drifted)).toEqual(await planned());
-  expect.soft(drifted[APP].changes[0]).toMatchObject({ declared: 10, live: 99 });
-  expect.soft((await use.tree(SYSTEM, {})).items).toMatchObject([{ label: "Orders", counts: { drift: 1, missing: 1 } }]);
-  expect.soft((await use.findings(SYSTEM, { account: [cloudId!] })).total).toBe(3);
+  expect(problemsIn(drifted)).toEqual({ [APP]: ["connection_limit", "create_database"], [BATCH]: "missing" });
+  expect(problemsIn(drifted)).toEqual(await planned());
+  expect(drifted[APP].changes[0]).toMatchObject({ declared: 10, live: 99 });
+  expect((await use.tree(SYSTEM, {})).items).toMatchObject([{ label: "Orders", counts: { drift: 1, missing: 1 } }]);
+  expect((await use.findings(SYSTEM, { account: [cloudId!] })).total).toBe(3);
 
   // The reader's sessions cannot write, so these ran as the writer.
   const stateBefore = readFileSync(statePath, "utf8");
-  expect.soft(await repair("revert", APP, "connection_limit")).toMatchObject({ status: "succeeded" });
-  expect.soft(await planned()).toEqual({ [APP]: ["create_database"], [BATCH]: "missing" });
-  expect.soft(readFileSync(statePath, "utf8")).toBe(stateBefore);
+  expect(await repair("revert", APP, "connection_limit")).toMatchObject({ status: "succeeded" });
+  expect(await planned()).toEqual({ [APP]: ["create_database"], [BATCH]: "missing" });
+  expect(readFileSync(statePath, "utf8")).toBe(stateBefore);
   const accepted = await repair("accept", APP, "create_database");
-  expect.soft(accepted).toMatchObject({ status: "succeeded" });
+  expect(accepted).toMatchObject({ status: "succeeded" });
   await repository.git("merge", "--ff-only", accepted.branch!);
-  expect.soft(await planned()).toEqual({ [BATCH]: "missing" });
+  expect(await planned()).toEqual({ [BATCH]: "missing" });
 
   // A deep scan and a saved plan get the account's settings in place of the block's, whose user can no longer sign in.
   const text = readFileSync(join(repository.path, "main.tf"), "utf8");
   const blocked = 'username = "nobody"\n  clientcert {\n    cert = "absent"\n    key  = "absent"\n  }';
   await repository.commit("Change the user", { "main.tf": text.replace('username = "postgres"', blocked) });
   await use.updateStack(SYSTEM, { id: stackId, settings: { depth: "deep" } });
-  expect.soft(problemsIn(await scanned(stackId))).toEqual({ [BATCH]: "missing" });
+  expect(problemsIn(await scanned(stackId))).toEqual({ [BATCH]: "missing" });
   const recreated = await repair("revert", BATCH, "");
-  expect.soft(recreated.status, recreated.message!).toBe("succeeded");
+  expect(recreated.status, recreated.message!).toBe("succeeded");
   await use.updateStack(SYSTEM, { id: stackId, settings: { depth: "full" } });
   await repository.commit("Change the user back", { "main.tf": text });
-  expect.soft(await planned()).toEqual({});
+  expect(await planned()).toEqual({});
 
   // The account has found these before, so it is believed when it finds none.
   await right.query("drop schema sales; drop role app; drop role batch");
-  expect.soft(problemsIn(await scanned(stackId))).toEqual({ [APP]: "missing", [BATCH]: "missing", [SALES]: "missing" });
+  expect(problemsIn(await scanned(stackId))).toEqual({ [APP]: "missing", [BATCH]: "missing", [SALES]: "missing" });
 
   const exported = await exportConfiguration();
   const load = (text: string, secret = "") =>
     importConfiguration(SYSTEM, { name: "suture.yml", text, readSecret: () => secret });
-  expect.soft((await load(exported)).filter(({ outcome }) => outcome !== "unchanged")).toEqual([]);
+  expect((await load(exported)).filter(({ outcome }) => outcome !== "unchanged")).toEqual([]);
   const shown = JSON.stringify(await use.accounts(SYSTEM, {}));
-  expect.soft(shown).toContain('"storedSecrets":["read.settings.password","write.settings.password"]');
-  expect.soft((await everythingStored()) + worker.output() + exported + shown).not.toContain("planted");
+  expect(shown).toContain('"storedSecrets":["read.settings.password","write.settings.password"]');
+  expect((await everythingStored()) + worker.output() + exported + shown).not.toContain("planted");
 
-  expect.soft(await use.removalEffects(SYSTEM, { kind: "account", id })).toContainEqual(
+  expect(await use.removalEffects(SYSTEM, { kind: "account", id })).toContainEqual(
     expect.objectContaining({ outcome: "affected", stacks: [expect.objectContaining({ id: stackId })] }),
   );
   await use.removeAccount(SYSTEM, { id });
   expectUnchecked(await scanned(stackId), /No account of hashicorp\/postgresql has the port/);
-  expect.soft((await use.findings(SYSTEM, { state: ["open"] })).total).toBe(3);
+  expect((await use.findings(SYSTEM, { stack: stackId })).total).toBe(3);
 
   // A file brings it back, but not with a secret in clear text or a setting that the provider lacks.
   const fileWith = (more: string) => `version: 1
@@ -256,7 +256,7 @@ accounts:
 `;
   await expect(load(fileWith("password: x"), "x")).rejects.toThrow("suture.yml:7: password is a secret");
   await expect(load(fileWith("hots: x"), "x")).rejects.toThrow("suture.yml:7: hots is not a setting");
-  expect.soft(await load(fileWith(""), PASSWORDS.reader)).toMatchObject([{ name: "Orders", outcome: "added" }]);
+  expect(await load(fileWith(""), PASSWORDS.reader)).toMatchObject([{ name: "Orders", outcome: "added" }]);
   await right.query("create schema sales");
-  expect.soft((await scanned(stackId))[SALES]).toMatchObject({ status: "in-sync", account: cloudId });
+  expect((await scanned(stackId))[SALES]).toMatchObject({ status: "in-sync", account: cloudId });
 });
