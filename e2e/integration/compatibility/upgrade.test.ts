@@ -142,7 +142,11 @@ describe.each(RELEASES)("what %s wrote", (release) => {
       const status = { repaired: "succeeded", approved: "approved" }[name] ?? "requested";
       expect(await use.surgery(approver, { id }), name).toMatchObject({ status, hash });
     }
-    for (const { id } of findings) expect(await use.finding(approver, { id })).toMatchObject({ id });
+    const { id } = findings.find(({ address }) => address === "aws_iam_role.app");
+    expect(await use.finding(approver, { id })).toMatchObject({
+      assignee: { name: "admin" },
+      events: expect.arrayContaining([expect.objectContaining({ text: "Who attached this?" })]),
+    });
     return approver;
   }
 
@@ -157,28 +161,32 @@ describe.each(RELEASES)("what %s wrote", (release) => {
 
   async function expectWorkGoesOn(database: Database, approver: Actor) {
     const { stackId, surgeries } = facts[database];
-    await expectSameAfterScans(facts[database], () => use.queueAllScans(SYSTEM, {}));
+    const scanStack = () => use.queueScan(SYSTEM, { stackId });
+    // The search for unmanaged resources, and the kinds of repair, do not depend on the database.
+    const isWhole = IS_THOROUGH || database === "SQLite";
+    await expectSameAfterScans(facts[database], isWhole ? () => use.queueAllScans(SYSTEM, {}) : scanStack);
     if (IS_THOROUGH) {
       await use.updateStack(SYSTEM, { id: stackId, settings: { depth: "full" } });
-      await expectSameAfterScans(facts[database], () => use.queueScan(SYSTEM, { stackId }));
+      await expectSameAfterScans(facts[database], scanStack);
     }
 
     await setRetention(cloud, "stale", 90);
-    await work("surgery-review");
-    const { repaired, approved: _, ...requested } = surgeries;
-    for (const surgery of Object.values<any>(requested)) await use.approveSurgery(approver, surgery);
+    if (isWhole) await work("surgery-review");
+    const requested = ["revert", "stale", ...(isWhole ? ["rule", "accept", "adopt", "excise"] : [])];
+    for (const name of requested) await use.approveSurgery(approver, surgeries[name]);
     await work("surgery");
-    for (const [name, { id }] of Object.entries<any>(surgeries)) {
-      const { status, message } = await use.surgery(approver, { id });
+    for (const name of ["approved", ...requested]) {
+      const { status, message } = await use.surgery(approver, surgeries[name]);
       expect(`${status}: ${message}`, name).toMatch(
         name === "stale" ? /^stale: .*values of aws_cloudwatch_log_group.stale are no longer/ : /^succeeded/,
       );
     }
     expect(await retentions(cloud)).toMatchObject({ reverted: 7, stale: 90, ignored: 30 });
+    if (!isWhole) return;
+
     const { branch } = await use.surgery(approver, surgeries.accept);
     expect(await repository.git("diff", "main", branch!)).toContain("+  retention_in_days = 30");
-
-    const undo = await use.planUndo(SYSTEM, repaired);
+    const undo = await use.planUndo(SYSTEM, surgeries.repaired);
     await work("surgery-plan");
     expect(await use.surgery(SYSTEM, undo)).toMatchObject({ status: "draft" });
   }
