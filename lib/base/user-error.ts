@@ -32,7 +32,7 @@ export function messageOf(error: unknown): string {
 }
 
 /** The error itself, then its cause, and so on. */
-export function causesOf(error: unknown): Error[] {
+function causesOf(error: unknown): Error[] {
   const chain: Error[] = [];
   for (let link = error; link instanceof Error && !chain.includes(link); link = link.cause) chain.push(link);
   return chain;

@@ -59,7 +59,7 @@ export async function runToTheEnd(
 }
 
 /** The first errors' words, without the quoted source lines and the values of their expressions. */
-export function explainFailure(stderr: string): string {
+function explainFailure(stderr: string): string {
   const problems = stderr.split(/^(?=(?:Error|Warning): )/m).filter((part) => part.startsWith("Error: "));
   const words = (part: string): string =>
     part

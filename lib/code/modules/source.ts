@@ -6,7 +6,7 @@ export type ModuleSource =
   | { kind: "registry"; host: string; name: string; version?: string; subdir: string }
   | { kind: "other" };
 
-export const PUBLIC_REGISTRY = "registry.terraform.io";
+const PUBLIC_REGISTRY = "registry.terraform.io";
 
 const REGISTRY_ADDRESS = /^(?:([\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost:\d+)\/)?([\w-]+\/[\w-]+\/\w+)$/;
 

@@ -43,7 +43,7 @@ export interface WorkingCopy {
   apply(...args: string[]): Promise<void>;
 }
 
-export const DEFAULT_TIMEOUT_MS = 30 * 60_000;
+const DEFAULT_TIMEOUT_MS = 30 * 60_000;
 /** Terraform's provider cache is not safe to fill from two runs at once. */
 const oneInitAtATime = pLimit(1);
 

@@ -35,7 +35,7 @@ export const awsPolicy = query(
 );
 
 /** As pasted from the console or a spreadsheet: an id, perhaps in groups of four, and perhaps a name. */
-export function parseAccountList(text: string): Member[] {
+function parseAccountList(text: string): Member[] {
   return text.split(/\r\n?|\n/).flatMap((line, index) => {
     if (/^\s*(#|$)/.test(line)) return [];
     const match = /^\s*(\d{4})-?(\d{4})-?(\d{4})(?:[\s,;]+(.*))?$/.exec(line);

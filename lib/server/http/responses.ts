@@ -3,7 +3,7 @@ import { UserError } from "../../base/user-error";
 import type { Download } from "../../report/export";
 import { describeFailure, type Failure } from "../failure";
 
-export const MAX_BODY_BYTES = 2 * 1024 * 1024;
+const MAX_BODY_BYTES = 2 * 1024 * 1024;
 
 const STATUSES: Record<Failure["code"], number> = {
   invalid: 400,

@@ -75,7 +75,7 @@ export class Undecidable extends Error {}
 /** Like `Undecidable`, and reported as a diagnostic. */
 export class LimitError extends Error {}
 
-export const MAX_VALUE_SIZE = 2_000_000;
+const MAX_VALUE_SIZE = 2_000_000;
 const MAX_STRING_LENGTH = 16 * 1024 * 1024;
 
 export function checkSize(elements: number): void {
