@@ -1,6 +1,7 @@
 import { UserError } from "../../base/user-error";
-import { costsOf } from "../../clouds";
+import { cloudOf, costsOf } from "../../clouds";
 import { isBlank } from "../../drift/attributes";
+import { fieldName } from "../../drift/compare-plan";
 import type { Difference } from "../../drift/difference";
 import type { Comparison } from "../../scan/types";
 import { looksSecret } from "../../secrets/mask";
@@ -41,6 +42,9 @@ export function subjectsOf(plan: Plan, { resources, evaluation }: Comparison, st
         "conflict",
       );
     }
+    // Another cluster may have an object of the same name, which Terraform would overwrite.
+    if (result?.status === "unchecked" && cloudOf(type) === "kubernetes")
+      throw new UserError(`${address} will not be changed, since it could not be checked. ${result.reason}`, "conflict");
     const changes = (action === "create" ? createdValues(type, change, secrets) : differences).map(
       ({ field, live, declared, sensitive }) => plannedChange({ field, from: live, to: declared, sensitive }),
     );
@@ -52,10 +56,13 @@ export function subjectsOf(plan: Plan, { resources, evaluation }: Comparison, st
 /** What the updates cost, as a revert through the provider would say it. */
 export function costsIn(subjects: Subject[], { resources }: Comparison): string[] {
   return subjects.flatMap(({ address, type, action }) => {
-    const { differences = [], subject } = resources.find(({ result }) => result.address === address) ?? {};
+    const { differences = [], subject, plan } = resources.find(({ result }) => result.address === address) ?? {};
     const moves = differences.map(({ field, live: from, declared: to, sensitive }) => ({ field, from, to, sensitive }));
     const costs = action === "update" ? costsOf(type, moves, subject?.live ?? {}) : [];
-    return costs.map((sentence) => (subjects.length > 1 ? `${address}: ${sentence}` : sentence));
+    const undone = (plan?.controlled ?? []).map(
+      ({ path, by }) => `It also undoes what ${by} wrote to ${fieldName(path)}. A revert without a saved plan keeps that.`,
+    );
+    return [...costs, ...undone].map((sentence) => (subjects.length > 1 ? `${address}: ${sentence}` : sentence));
   });
 }
 
