@@ -15,6 +15,7 @@ const LIMITS: Row[] = [
   ["s3_object s3_bucket_object google_storage_bucket_object azurerm_storage_blob", "*", ({ field }) => field !== "acl" && UPLOADS],
   ["synthetics_canary", "handler zip_file s3_bucket s3_key s3_version runtime_version", UPLOADS],
   ["ecs_service", "task_definition network_configuration", (_, live) => !["", "ECS"].includes(text(at(live, "deployment_controller.type"))) && "Its deployments belong to another controller. Deploy it there."],
+  ["kubernetes_manifest", "manifest", ({ field, to }) => to === null && `An apply cannot remove ${field}, which another writer added. Remove it with kubectl, or accept it.`],
   ["helm_release", "*", `The provider would upgrade the whole release. ${SAVED_PLAN}`],
   ["cloudformation_stack", "*", (_, live) => !isBlank(live.template_url) && `The provider would deploy whatever is at template_url now. ${SAVED_PLAN}`],
   ["route_table_association main_route_table_association", "route_table_id", NEW_ID],

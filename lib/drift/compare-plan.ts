@@ -7,6 +7,7 @@ import type { Attributes } from "./attributes";
 import { causeOf } from "./cause";
 import { type Dispute, type FieldComparison, overlapsAny } from "./compare";
 import type { ControlledValue } from "./controlled";
+import { knownText } from "./declared";
 import type { Difference } from "./difference";
 import { addOrigin, fits } from "./planned-origin";
 import { ENTRY_RULE, type PlannedRule, ruleFor } from "./planned-rule";
@@ -91,6 +92,7 @@ export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
       for (const step of steps) walk([...path, step], values.map((value) => childOf(value, step)) as Values);
       return;
     }
+    if (subject.isInCodeOrder && walkSoleItem(path, values)) return;
     const unknownNames = new Set(unknown.map((mark) => fieldName(mark.slice(path.length))));
     if (unknownNames.has("")) return;
     const rule = isEntry ? ENTRY_RULE : ruleFor(planned, live, unknownNames);
@@ -100,9 +102,34 @@ export function comparePlanned(subject: PlannedSubject): PlannedDifference[] {
     (isFaint ? weak : found).push(describe(subject, path, values, rule));
   }
 
+  /** One changed value in a list of named items, such as one container's image, is a field of its own. */
+  function walkSoleItem(path: ValuePath, values: Values): boolean {
+    const index = soleChangedItem(subject, path, values);
+    if (index === undefined) return false;
+    const [hadFound, hadWeak] = [found.length, weak.length];
+    walk([...path, index], values.map((value) => childOf(value, index)) as Values);
+    if (found.length === hadFound + 1) return true;
+    // A repair changes such a list as a whole, so it must not be able to choose among several.
+    [found.length, weak.length] = [hadFound, hadWeak];
+    return false;
+  }
+
   walk([], valuesOf(subject));
   const all = found.length > 0 ? found : weak;
   return all.filter((one) => !isRepeat(one, all));
+}
+
+function soleChangedItem(
+  { declared }: PlannedSubject,
+  path: ValuePath,
+  [planned, state, live]: Values,
+): number | undefined {
+  if (!Array.isArray(planned) || !Array.isArray(live) || planned.length !== live.length) return undefined;
+  const [index, ...others] = [...planned.keys()].filter((at) => !RULES.exact.same(planned[at], live[at]));
+  if (index === undefined || others.length > 0) return undefined;
+  const names = [planned, state, live].map((list) => childOf(childOf(list, index), "name"));
+  if (declared) names.push(knownText(declared, ...path, index, "name"));
+  return names[0] && names.every((name) => name === names[0]) ? index : undefined;
 }
 
 /** A map's entry whose value is empty, such as a tag, and which only one side has. */

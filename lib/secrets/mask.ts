@@ -1,5 +1,5 @@
 /** The one place where values are masked. Nothing reaches a report but through `maskChange`. */
-import type { Json } from "../base/json";
+import { childOf, type Json } from "../base/json";
 import { SEVERITIES, severityOf } from "../report/severity";
 import { type FieldChange, MASK, type ResourceResult } from "../report/types";
 import { isSecretAttribute, isSecretName } from "./secret-names";
@@ -46,6 +46,7 @@ export function looksSecret(type: string, difference: FieldChange, secrets: stri
   if (texts.length > 0 && isSecretName(path.at(-1) ?? "")) return true;
   return (
     values.some(hasSecretKey) ||
+    (type.startsWith("kubernetes_") && values.some((value) => hasVariables(value, path.at(-1)))) ||
     texts.some((text) => URL_WITH_PASSWORD.test(text) || secrets.some((secret) => text.includes(secret)))
   );
 }
@@ -61,6 +62,13 @@ function hasSecretKey(value: Json): boolean {
   return Object.entries(value).some(
     ([key, item]) => (typeof item === "string" && item !== "" && isSecretName(key)) || hasSecretKey(item),
   );
+}
+
+/** A container's variable is masked as a field of its own, so it must be inside a longer list too. */
+function hasVariables(value: Json, name?: string): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (name === "env" && Array.isArray(value)) return value.some((item) => childOf(item, "value"));
+  return Object.entries(value).some(([key, item]) => hasVariables(item, key));
 }
 
 function leaves(value: Json | undefined): string[] {

@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { type AddressInfo, connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
+import { isDeepStrictEqual } from "node:util";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { readerFor } from "../../../lib/readers/for-depth";
@@ -26,7 +27,7 @@ import { repairInProcess } from "../providers/revert";
 import { everythingStored } from "../server/installation";
 import { type Cluster, startApiServer, startEtcd, tokenOf } from "./servers/kubernetes";
 
-const [PLANTED, ROTATED] = ["planted-Pa55word", "rotated-Pa55word"];
+const [PLANTED, ROTATED, IN_VARIABLE] = ["planted-Pa55word", "rotated-Pa55word", "variable-Pa55word"];
 
 const deployment = (name: string) => `resource "kubernetes_deployment_v1" "${name}" {
   wait_for_rollout = false
@@ -73,7 +74,7 @@ const manifest = (name: string) => `resource "kubernetes_manifest" "${name}" {
         metadata = { labels = { app = "${name}" } }
         spec = {
           containers = [
-            { name = "proxy", image = "proxy:1" },
+            { name = "proxy", image = "proxy:1", env = [{ name = "WORD", value = "${IN_VARIABLE}" }] },
             { name = "app", image = "${name}:1" },
           ]
         }
@@ -140,15 +141,15 @@ const [WEB, API, SCALED] = ["web", "api", "scaled"].map((name) => `kubernetes_de
 const [SETTINGS, FLAGS, GONE] = ["settings", "flags", "gone"].map((name) => `kubernetes_config_map_v1.${name}`);
 const [WORKER, MAILER] = ["worker", "mailer"].map((name) => `kubernetes_manifest.${name}`);
 const IMAGE = "spec.template.spec.container.image";
-const CONTAINERS = "manifest.spec.template.spec.containers";
+const SECOND_IMAGE = "manifest.spec.template.spec.containers.image";
 const DRIFT = {
   [WEB]: ["spec.replicas", IMAGE],
   [API]: ["spec.replicas", IMAGE],
   [SETTINGS]: ["data.extra", "data.mode"],
   [FLAGS]: ["data.extra", "data.mode"],
   [GONE]: ["missing"],
-  [WORKER]: ["manifest.spec.replicas", CONTAINERS],
-  [MAILER]: ["manifest.spec.replicas", CONTAINERS],
+  [WORKER]: ["manifest.spec.replicas", SECOND_IMAGE],
+  [MAILER]: ["manifest.spec.replicas", SECOND_IMAGE],
   "kubernetes_secret_v1.login": ["data.word"],
   "kubernetes_manifest.login": ["manifest.data.word"],
   "helm_release.cache": ["metadata.values", "version"],
@@ -275,9 +276,10 @@ test("each change has its line, and no secret is shown", () => {
   expect(lineOf(WEB, IMAGE)).toBe('image = "web:1"');
   expect(lineOf(SETTINGS, "data.mode")).toBe('mode = "settings-mode"');
   expect(lineOf(WORKER, "manifest.spec.replicas")).toBe("replicas = 2 # worker");
-  expect(lineOf(WORKER, CONTAINERS)).toContain('image = "worker:1"');
+  expect(lineOf(WORKER, SECOND_IMAGE)).toContain('image = "worker:1"');
   expect(lineOf("helm_release.cache", "version")).toContain('"1.0.0" # cache');
-  for (const secret of [PLANTED, ROTATED, btoa(ROTATED)]) expect(JSON.stringify(drifted.report)).not.toContain(secret);
+  for (const secret of [PLANTED, ROTATED, btoa(ROTATED), IN_VARIABLE])
+    expect(JSON.stringify(drifted.report)).not.toContain(secret);
 });
 
 test("wrong credentials leave everything unchecked, and a denial what it covers", async () => {
@@ -433,19 +435,26 @@ describe("on a server", () => {
 describe("repairs", () => {
   const repair = (kind: "revert" | "accept", user: string, addresses: string[]) =>
     repairInProcess(kind, repository.path, { ...sealedEnvironment(), ...cluster.env(user) }, addresses);
-  let outcomes: unknown[], code: string, left: string[];
+  let outcomes: unknown[], shown: string, code: string, left: string[];
 
   beforeAll(async () => {
     const reverted = await repair("revert", "admin", [WEB, SETTINGS, WORKER]);
     const accepted = await repair("accept", "reader", [API, FLAGS, MAILER]);
+    shown = JSON.stringify([reverted.plan, reverted.entries]);
     outcomes = [reverted.outcome, accepted.outcome];
     await repository.git("merge", (accepted.plan.operation as CodeOperation).branch);
     code = readFileSync(join(repository.path, "main.tf"), "utf8");
-    left = await planned();
+    const targets = [SETTINGS, WORKER, API, FLAGS, MAILER].map((address) => `-target=${address}`);
+    const { resource_changes }: any = await terraform().plan(...targets);
+    // An accepted manifest is still written to the state, so it is the object that must stay as it is.
+    left = resource_changes
+      .filter(({ change: { before, after } }) => !isDeepStrictEqual(before.object ?? before, after.object ?? after))
+      .map(({ address }) => address);
   }, 400_000);
 
   test("Revert restores the declared values, and keeps what a controller injected", async () => {
     expect(outcomes[0]).toMatchObject({ status: "succeeded" });
+    expect(shown).not.toContain(IN_VARIABLE);
     const shape = async (name: string) => {
       const { replicas, template } = (await cluster.call("GET", `${DEPLOYMENTS}/${name}`)).spec;
       return [replicas, ...template.spec.containers.map(({ image }) => image), template.metadata.annotations];
@@ -466,10 +475,14 @@ describe("repairs", () => {
       "replicas = 5 # mailer",
       '{ name = "app", image = "mailer:2" },',
     ]);
-    expect(left.filter((address) => [API, FLAGS].includes(address))).toEqual([]);
+    expect(left.filter((address) => [API, FLAGS, MAILER].includes(address))).toEqual([]);
   });
 
-  test("a release is not reverted without a saved plan", async () => {
+  test("what a revert cannot do is refused before it begins", async () => {
+    await cluster.call("PATCH", `${DEPLOYMENTS}/worker`, {
+      spec: { template: { metadata: { labels: { by: "hand" } } } },
+    });
+    await expect(repair("revert", "admin", [WORKER])).rejects.toThrow("Remove it with kubectl");
     await expect(repair("revert", "admin", ["helm_release.cache"])).rejects.toThrow("saved plan");
   });
 });

@@ -44,7 +44,10 @@ export function subjectsOf(plan: Plan, { resources, evaluation }: Comparison, st
     }
     // Another cluster may have an object of the same name, which Terraform would overwrite.
     if (result?.status === "unchecked" && cloudOf(type) === "kubernetes")
-      throw new UserError(`${address} will not be changed, since it could not be checked. ${result.reason}`, "conflict");
+      throw new UserError(
+        `${address} will not be changed, since it could not be checked. ${result.reason}`,
+        "conflict",
+      );
     const changes = (action === "create" ? createdValues(type, change, secrets) : differences).map(
       ({ field, live, declared, sensitive }) => plannedChange({ field, from: live, to: declared, sensitive }),
     );
@@ -60,7 +63,8 @@ export function costsIn(subjects: Subject[], { resources }: Comparison): string[
     const moves = differences.map(({ field, live: from, declared: to, sensitive }) => ({ field, from, to, sensitive }));
     const costs = action === "update" ? costsOf(type, moves, subject?.live ?? {}) : [];
     const undone = (plan?.controlled ?? []).map(
-      ({ path, by }) => `It also undoes what ${by} wrote to ${fieldName(path)}. A revert without a saved plan keeps that.`,
+      ({ path, by }) =>
+        `It also undoes what ${by} wrote to ${fieldName(path)}. A revert without a saved plan keeps that.`,
     );
     return [...costs, ...undone].map((sentence) => (subjects.length > 1 ? `${address}: ${sentence}` : sentence));
   });
