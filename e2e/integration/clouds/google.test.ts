@@ -569,9 +569,13 @@ resource "google_secret_manager_secret" "managed" {
     const link = { session, account: PROJECT, isVouched: true };
     const granted: any = await access({ ...installed, link, settingNames: () => pool.settingNames(installed) });
     const provider = await pool.acquire({ ...granted, provider: installed });
-    onTestFinished(provider.release);
+    onTestFinished(() => provider.release());
 
-    server.intercept = () => googleError(404, "The resource was not found", "notFound");
+    // A cluster's import waits for it to be at rest.
+    server.intercept = ({ path }) =>
+      path.includes("/clusters/") && server.requests.length === 1
+        ? { body: { status: "RUNNING" } }
+        : googleError(404, "The resource was not found", "notFound");
     const askedBy = async (work: () => Promise<unknown>) => {
       server.requests.length = 0;
       await work().catch(() => {});
@@ -591,7 +595,7 @@ resource "google_secret_manager_secret" "managed" {
       if (!isAtSameAddress || !known?.some((name) => names.includes(name))) wrong[type] = { ours, theirs, known };
     }
     expect(wrong).toEqual({});
-    const covered = [...resources.map(({ type }) => type), "google_service_account_key"];
+    const covered = [...resources.map(({ type }) => type), "google_service_account_key", "google_workflows_workflow"];
     expect(covered.sort()).toEqual(cloudModule("gcp").index.types);
   });
 });

@@ -106,7 +106,7 @@ const ROWS: Record<string, Row[]> = {
   spanner: [["Instance", "spanner_instance"]],
   storage: [["Bucket", "storage_bucket", { isGloballyNamed: true }]],
   vpcaccess: [["Connector", "vpc_access_connector"]],
-  workflows: [["Workflow", "workflows_workflow"]],
+  workflows: [["Workflow", "workflows_workflow", { isNotImportable: true }]],
 };
 
 export const ASSET_TYPES: AssetType[] = Object.entries(ROWS).flatMap(([service, rows]) =>

@@ -100,7 +100,9 @@ async function read(patched: Patched, rivals: Rivals, wanted: Target): Promise<A
     const written = await writeByProvider(importer, wanted).catch(rejectExplained(secrets));
     const { live, resource } = written;
     await rivals.refuse(crn, parts, [parts.id, resource.importId, live.id, live.arn].flatMap(strings), live);
-    const name = (swept && nameOf(swept.kind, swept.live)) || text(at(live, "tags.Name") ?? live.name);
+    // Many of Google's names are whole paths.
+    const own = text(at(live, "tags.Name") ?? live.name).replace(/^projects\/.+\//, "");
+    const name = (swept && nameOf(swept.kind, swept.live)) || own;
     return { ...common, ...written, name: name || lastSegment(parts.id.replace(/^arn:.*:/, "")) };
   } finally {
     open.provider.release();
