@@ -2,6 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { EC2 } from "@aws-sdk/client-ec2";
+import { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { IAM } from "@aws-sdk/client-iam";
 import { SQS } from "@aws-sdk/client-sqs";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -21,6 +22,17 @@ const rule = (port: number, ranges: string) =>
   `  ingress {\n    from_port   = ${port}\n    to_port     = ${port}\n    protocol    = "tcp"\n    cidr_blocks = ${ranges}\n  }\n`;
 const group = (name: string, rules: string) =>
   `resource "aws_security_group" "${name}" {\n  name   = "${name}"\n  vpc_id = aws_vpc.it.id\n${rules}}\n`;
+
+const REDIRECT = ["host", "path", "port", "protocol", "query", "status_code"];
+const action = (name: string, ...fields: string[]) => `dynamic "default_action" {
+    for_each = var.listener.${name} != null ? [var.listener.${name}] : []
+    content {
+      type = "${name.replace("_", "-")}"
+      ${name} {
+        ${fields.map((field) => `${field} = default_action.value.${field}`).join("\n")}
+      }
+    }
+  }`;
 
 const FILES = {
   ".gitignore": ".terraform*\n*.tfstate*\n",
@@ -47,6 +59,29 @@ variable "delay" { default = 0 }
 resource "aws_sqs_queue" "this" {
   name          = var.name
   delay_seconds = var.delay
+}
+`,
+  "listener.tf": `module "lb" {
+  source = "./lb"
+  arn    = local.balancer
+  listener = {
+    fixed_response = { content_type = "text/plain", status_code = "200" }
+  }
+}
+`,
+  "lb/main.tf": `variable "arn" {}
+variable "listener" {
+  type = object({
+    fixed_response = optional(object({ content_type = string, status_code = string }))
+    redirect       = optional(object({ ${REDIRECT.map((name) => `${name} = optional(string)`).join(", ")} }))
+  })
+}
+resource "aws_lb_listener" "this" {
+  load_balancer_arn = var.arn
+  port              = 80
+  protocol          = "HTTP"
+  ${action("fixed_response", "content_type", "status_code")}
+  ${action("redirect", ...REDIRECT)}
 }
 `,
   "route.tf": `resource "aws_subnet" "it" {
@@ -113,16 +148,19 @@ resource "aws_glue_catalog_table" "it" {
 `,
 };
 
-let moto, repository, terraform, cli, ec2, iam, state;
+let moto, repository, terraform, cli, ec2, elb, iam, state;
 
 beforeAll(async () => {
   moto = await startMoto();
-  repository = await tempRepository(FILES);
+  [ec2, elb, iam] = [new EC2(moto.config()), new ElasticLoadBalancingV2(moto.config()), new IAM(moto.config())];
+  // The provider would wait half a minute for a load balancer of its own.
+  const Subnets = (await ec2.describeSubnets()).Subnets.slice(0, 2).map(({ SubnetId }) => SubnetId);
+  const [{ LoadBalancerArn }] = (await elb.createLoadBalancer({ Name: "it", Subnets })).LoadBalancers;
+  repository = await tempRepository({ ...FILES, "balancer.tf": `locals { balancer = "${LoadBalancerArn}" }\n` });
   terraform = terraformIn(repository.path, { env: moto.env });
   await terraform.init();
   await terraform.apply();
   cli = await surgeon(repository.path, moto.env);
-  [ec2, iam] = [new EC2(moto.config()), new IAM(moto.config())];
   state = JSON.parse(await text("terraform.tfstate"));
 });
 afterAll(() => moto?.stop());
@@ -219,6 +257,20 @@ test("a route's new target is a reference, and takes the place of the one that i
   expect(await text("route.tf")).toBe(
     FILES["route.tf"].replace(/nat_gateway_id .*/, "gateway_id             = aws_internet_gateway.it.id"),
   );
+});
+
+test("a listener's action of another type takes the place of the old one in the module's input", async () => {
+  const RedirectConfig = { Port: "443", Protocol: "HTTPS", StatusCode: "HTTP_301" };
+  const kept = { Host: "#{host}", Path: "/#{path}", Query: "#{query}" };
+  await elb.modifyListener({
+    ListenerArn: applied("aws_lb_listener.this").arn,
+    DefaultActions: [{ Type: "redirect", Order: 1, RedirectConfig: { ...RedirectConfig, ...kept } }],
+  });
+  await accept("module.lb.aws_lb_listener.this");
+  expect((await text("listener.tf")).replace(/\s+/g, " ")).toMatch(
+    /listener = { redirect = { [^=]+=.* port = "443" protocol = "HTTPS" .*status_code = "HTTP_301" } } } $/,
+  );
+  expect(await text("lb/main.tf")).toBe(FILES["lb/main.tf"]);
 });
 
 test("the nested blocks of a type that only the provider knows are changed and added", async () => {

@@ -36,9 +36,12 @@ export class Spellings {
   }
 
   private learn(path: ValuePath, written: Value, planned: Value): void {
-    if (written == null && this.moved.includes(fieldName(path))) return;
+    const name = fieldName(path);
+    if (written == null && this.moved.includes(name)) return;
+    // A plan may keep a whole block that the cloud gained, as it keeps a redirect beside an action of another type.
+    if (isEmpty(written) && Array.isArray(planned) && this.moved.some((field) => field.startsWith(`${name}.`))) return;
     this.pairs.add(keyOf(path, written, planned));
-    if (written == null && !isEmpty(planned) && planned) this.defaulted.add(fieldName(path));
+    if (written == null && !isEmpty(planned) && planned) this.defaulted.add(name);
     if (isObject(written) && isObject(planned))
       for (const key of Object.keys({ ...written, ...planned })) this.learn([...path, key], written[key], planned[key]);
     if (!Array.isArray(written)) return;
