@@ -66,10 +66,9 @@ export async function findActor(
     const since = changes.slice(0, end < 0 ? undefined : end).filter((one) => isGrant(one) === isOfPolicy);
     const removal = field ? undefined : since.find((one) => removes(one, state, isOfPolicy));
     if (removal) return actorOf(removal);
-    if (end >= 0 || !pageToken)
-      return field
-        ? actorOf(isOfPolicy ? soleAuthor(since.filter((one) => !isApply(one))) : editOf(field, since))
-        : undefined;
+    if (end < 0 && pageToken) continue;
+    if (!field) return undefined;
+    return actorOf(isOfPolicy ? soleAuthor(since.filter((one) => !isApply(one))) : editOf(field, since));
   }
   return undefined;
 }

@@ -34,9 +34,8 @@ const BUILT_IN_NAMES: Record<string, RegExp> = {
 
 /** It is made with its VM, and is named after it or holds its system. */
 function isDiskOfVm(name: string, { users, sourceImage }: JsonObject): boolean {
-  return strings(users).some(
-    (user) => Boolean(sourceImage) || name.replace(/-\d$/, "") === lastSegment(user) || name === lastSegment(user),
-  );
+  const vms = strings(users).map(lastSegment);
+  return vms.some((vm) => Boolean(sourceImage) || [name, name.replace(/-\d$/, "")].includes(vm));
 }
 
 const IS_BUILT_IN: Record<string, (name: string, data: JsonObject) => boolean> = {
