@@ -101,13 +101,14 @@ async function acceptStrays() {
   const saved = join(await tempFolder(), "merged.tfplan");
   await terraform.exec("plan", "-parallelism=30", `-out=${saved}`);
   const planned: any[] = JSON.parse(await terraform.exec("show", "-json", saved)).resource_changes;
-  const merged = await scanOnServer(stacks[0]);
-  const waiting = await use.finding(
-    SYSTEM,
-    merged.find(({ address }) => address === "aws_route_table.it")!,
-  );
+  const follow = async (): Promise<any[]> => {
+    await scanOnServer(stacks[0]);
+    return Promise.all(stillOpen.map(({ id }) => use.finding(SYSTEM, { id })));
+  };
+  const merged = await follow();
   await terraform.apply(saved);
-  return { plan, planned, merged, waiting, applied: await scanOnServer(stacks[0]) };
+  const applied = await follow();
+  return { plan, planned, merged, applied, left: (await use.findings(SYSTEM, { stack: stacks[0] })).items };
 }
 
 beforeAll(async () => {
@@ -280,8 +281,14 @@ test("an access key and a function's code are refused, each with a way on", () =
 });
 
 test("an accepted stray's finding waits for the apply, and then resolves", () => {
-  const { merged, waiting, applied } = accepted;
-  expect(merged).toHaveLength(stillOpen.length);
-  expect(waiting.events.at(-1)!.text).toBe("The code declares it as aws_route.it_default, waiting for an apply.");
-  expect(applied.map(({ field }) => field).sort()).toEqual(["access_keys", "code_sha256", "code_sha256", "grant"]);
+  const { merged, applied, left } = accepted;
+  expect(left.map(({ field }) => field).sort()).toEqual(["access_keys", "code_sha256", "code_sha256", "grant"]);
+  const told = (findings: any[]) =>
+    findings
+      .filter(({ id }) => !left.some((one) => one.id === id))
+      .map(({ state, events }) => `${state}: ${events.at(-1).text}`);
+  const each = (pattern: RegExp) => Array(stillOpen.length - left.length).fill(expect.stringMatching(pattern));
+  expect(told(merged)).toContain("open: The code declares it as aws_route.it_default, waiting for an apply.");
+  expect(told(merged)).toEqual(each(/^open: The code declares it as aws_\S+, waiting for an apply\.$/));
+  expect(told(applied)).toEqual(each(/^resolved: A resource of its own declares it\./));
 });
