@@ -183,6 +183,8 @@ test("a trail's log file becomes a finding, past a malformed message, and its no
 
 test("a write to the state starts a scan", async () => {
   await shorten("cron");
+  // A write soon after the last one would wait its turn.
+  await db().reread.updateMany({ data: { readAt: new Date(0) } });
   await put(moto.config(), "states", "app.tfstate", JSON.stringify({ ...state, serial: state.serial + 1 }));
   await expect.poll(() => findingOn("cron")).toMatchObject({ state: "open" });
   expect((await use.timeline(SYSTEM, { stackId: ids.stack, kind: "apply" })).total).toBe(2);

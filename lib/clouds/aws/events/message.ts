@@ -66,6 +66,8 @@ function objectWritten(detail: Json | undefined, key: string, when: Json | undef
   const [bucket, time] = [text(at(detail, "bucket.name")), timeOf(when)];
   if (AWS_LOG.test(key)) return logFile(bucket, key);
   if (!BUCKET.test(bucket) || !key || !time) return malformed("A notice from S3 lacks its bucket, key or time.");
-  const id = sha256([bucket, key, text(at(detail, "object.sequencer")) || text(when)].join("\n"));
+  // EventBridge and S3 spell the ETag's name differently. It tells writes apart where a store repeats its sequencer.
+  const etag = text(at(detail, "object.etag") ?? at(detail, "object.eTag"));
+  const id = sha256([bucket, key, etag, text(at(detail, "object.sequencer")) || text(when)].join("\n"));
   return { events: [{ kind: "state", cloud: "aws", id, time, bucket, key } satisfies StateWrite] };
 }
