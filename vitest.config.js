@@ -15,6 +15,25 @@ const env = {
 // moto together can take 3 GB.
 const integrationWorkers = Math.max(2, Math.min(availableParallelism() * 2, Math.floor(totalmem() / 3e9), 8));
 
+const NETWORK = "e2e/integration/network/*.test.ts";
+
+const integration = (name, files) => ({
+  extends: true,
+  test: {
+    name,
+    env,
+    ...files,
+    globalSetup: ["e2e/support/shared-postgres.ts"],
+    setupFiles: ["e2e/support/cleanup.ts"],
+    execArgv: ["--max-semi-space-size=64"],
+    maxWorkers: integrationWorkers,
+    testTimeout: 600_000,
+    hookTimeout: 900_000,
+    expect: { poll: { timeout: 120_000 } },
+    sequence: { groupOrder: 1 },
+  },
+});
+
 export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
@@ -34,21 +53,10 @@ export default defineConfig({
           testTimeout: 30_000,
         },
       },
-      {
-        extends: true,
-        test: {
-          name: "integration",
-          env,
-          include: ["e2e/integration/**/*.test.ts"],
-          globalSetup: ["e2e/support/shared-postgres.ts"],
-          setupFiles: ["e2e/support/cleanup.ts"],
-          maxWorkers: integrationWorkers,
-          testTimeout: 600_000,
-          hookTimeout: 900_000,
-          expect: { poll: { timeout: 120_000 } },
-          sequence: { groupOrder: 1 },
-        },
-      },
+      // Loading the server again for each file would take a sixth of the run. e2e/support/cleanup.ts resets a worker.
+      integration("integration", { include: ["e2e/integration/**/*.test.ts"], exclude: [NETWORK], isolate: false }),
+      // These replace the timers and the proxy settings that HTTP clients keep for the life of a process.
+      integration("integration-network", { include: [NETWORK] }),
     ],
   },
 });

@@ -17,6 +17,8 @@ export default defineConfig({
   use: {
     launchOptions: chromiumLaunchOptions(),
     viewport: { width: 1440, height: 900 },
+    // Drawing spinners without a graphics card takes a good part of the processor.
+    contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",
     actionTimeout: 90_000,
   },

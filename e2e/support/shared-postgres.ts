@@ -29,6 +29,8 @@ async function startWithTemplate() {
 export default async function setup(project: TestProject) {
   let starting: ReturnType<typeof startWithTemplate> | undefined;
   const server = createServer((_, response) => {
+    // A busy client could otherwise ask again just as its idle connection is closed.
+    response.setHeader("connection", "close");
     (starting ??= startWithTemplate()).then(
       ({ template }) => response.end(template),
       (error) => response.writeHead(500).end(String(error)),

@@ -43,6 +43,7 @@ function writeLaunchers(installed: string, target: string): void {
 }
 
 export function removeSealedHome(): void {
+  process.off("exit", removeSealedHome);
   if (home) rmSync(home, { recursive: true, force: true });
   home = undefined;
 }
