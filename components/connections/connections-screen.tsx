@@ -86,11 +86,16 @@ function Unmanaged({ account }: { account: Account }): ReactNode {
   );
 }
 
-function placesOf(config: Account["config"]): string[] {
-  if (config.cloud !== "other") return "regions" in config ? config.regions : [];
+function CloudOf({ config }: Pick<Account, "config">): ReactNode {
+  if (config.cloud !== "other") return CLOUD_LABELS[config.cloud];
   const { port, ...place } = placeIn(config.read.settings);
   if (port && place.host) place.host += `:${port}`;
-  return Object.values(place);
+  return (
+    <>
+      {config.source}
+      <p className="text-xs text-muted wrap-anywhere">{Object.values(place).join(", ")}</p>
+    </>
+  );
 }
 
 function Accounts(): ReactNode {
@@ -115,7 +120,7 @@ function Accounts(): ReactNode {
               NAME,
               {
                 head: "Cloud",
-                cell: ({ config }) => (config.cloud === "other" ? config.source : CLOUD_LABELS[config.cloud]),
+                cell: ({ config }) => <CloudOf config={config} />,
               },
               {
                 head: "Id",
@@ -123,9 +128,9 @@ function Accounts(): ReactNode {
                 cell: ({ cloudId }) => cloudId ?? <Badge tone="amber">Not reached yet</Badge>,
               },
               {
-                head: "Where",
-                className: "min-w-28 text-muted wrap-anywhere",
-                cell: ({ config }) => placesOf(config).join(", "),
+                head: "Regions",
+                className: "text-muted",
+                cell: ({ config }) => "regions" in config && config.regions.join(", "),
               },
               {
                 head: "Access",

@@ -27,7 +27,7 @@ export function UnconnectedProviders({ states }: { states: DiscoveredState[] }):
     <Card
       flush
       title="Not connected yet"
-      description={`No account reaches ${total.toLocaleString("en")} of the ${plural(all, "resource")} in these states. They stay unchecked until one does.`}
+      description={`Without these accounts, ${total.toLocaleString("en")} of the ${plural(all, "resource")} in these states would go unchecked.`}
     >
       <Table
         rows={rows}

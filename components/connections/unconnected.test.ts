@@ -13,7 +13,7 @@ test("each account and provider that nothing reaches is listed once, with what i
   const config = accountConfigSchema.parse({ cloud: "aws", regions: ["eu-west-1"], read: { method: "ambient" } });
   const accounts = [
     { config, cloudId: "1" },
-    { config: accountConfigSchema.parse({ cloud: "other", source: "Acme/B" }), cloudId: "b.main" },
+    { config: accountConfigSchema.parse({ cloud: "other", source: "Acme/B", read: {} }), cloudId: "b.main" },
   ];
   expect(unconnectedIn(STATES, accounts)).toEqual([
     { cloud: "other", source: "acme/a", resources: 6, states: 2 },

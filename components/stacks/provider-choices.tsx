@@ -35,10 +35,8 @@ export function ProviderChoices({
             ? candidates[0]
             : undefined;
         // Only a scan evaluates the block, which picks among another provider's accounts.
-        const byBlock =
-          source &&
-          candidates.length > 0 &&
-          (automatic ? `${automatic.name}, if its block fits` : "The one that its block fits");
+        const isByBlock = source !== undefined && candidates.length > 0;
+        const otherwise = isByBlock ? "Automatic" : `No account${account ? ` ${account}` : ""}`;
         const { [key]: choice, ...others } = value;
         const chosen = candidates.find(({ id }) => id === choice?.accountId);
         const removed = choice?.accountId && removedAccounts[choice.accountId];
@@ -53,11 +51,7 @@ export function ProviderChoices({
               value={choice ? (choice.accountId ?? LEAVE_OUT) : ""}
               onChange={({ target }) => choose(target.value)}
               options={[
-                [
-                  "",
-                  byBlock ||
-                    (automatic ? `${automatic.name} (automatic)` : `No account${account ? ` ${account}` : ""}`),
-                ],
+                ["", automatic ? `${automatic.name} (automatic)` : otherwise],
                 ...(removed ? [[choice.accountId!, `${removed} (removed)`] as const] : []),
                 ...candidates.map(({ id, name }) => [id, name] as const),
                 [LEAVE_OUT, "Leave out"],
@@ -74,9 +68,11 @@ export function ProviderChoices({
                 className={`${CONTROL} h-8 max-w-32`}
               />
             ) : (
-              <span className="text-xs whitespace-nowrap text-muted">{region}</span>
+              <span className="text-xs whitespace-nowrap text-muted">
+                {isByBlock && !choice ? "If it fits the provider block" : region}
+              </span>
             )}
-            {(removed || (!choice && !automatic && !byBlock)) && <Badge tone="amber">Will be unchecked</Badge>}
+            {(removed || (!choice && !automatic && !isByBlock)) && <Badge tone="amber">Will be unchecked</Badge>}
             {chosen?.cloudId && account && chosen.cloudId !== account && (
               <Badge tone="red">The state says {account}</Badge>
             )}

@@ -23,7 +23,7 @@ export interface SettingField {
 }
 
 /** Older providers mark nothing as sensitive. */
-const HOLDS_SECRET = /(^|_)(key|pem|jwt|auth|headers?|cookies?)(_(data|base64|content))?$|^pem_file$/;
+const HOLDS_SECRET = /(^|_)(key|pem|jwt|auth|headers?|cookies?)(_(data|base64|content|string))?$|^pem_file$/;
 
 /** Leaves out the settings that Suture forces, and those that would run a program on this machine. */
 export function settingFields(source: string, schema: BlockSchema): SettingField[] {

@@ -84,6 +84,10 @@ describe("settings", () => {
     expect(() => accountSettings(accountWith(read), "read", "1.0.0", SCHEMA)).toThrow(message);
   });
 
+  test("an edit that leaves the settings out does not erase them", () => {
+    expect(() => accountConfigSchema.parse({ cloud: "other", source: SOURCE })).toThrow("settings are lacking");
+  });
+
   test("a form's texts get their types, and a secret joins its block", () => {
     const read = { port: "8080", iam_auth: "false", labels: '{"team":"é"}', app: { id: "1" } };
     const account = accountWith(read, { read: { settings: { app: { pem_file: "pem" } } } });

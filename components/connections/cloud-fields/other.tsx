@@ -7,6 +7,7 @@ import { useServerQuery } from "../../data/use-server-query";
 import { Button, Spinner } from "../../ui/button";
 import { FieldRow, SelectField, TextField } from "../../ui/fields";
 import { Notice } from "../../ui/states";
+import { useField } from "../../ui/use-field";
 import { testConnection } from "../test-connection";
 import { ProviderSettings } from "./provider-settings";
 import { AccessGroups, type CloudFieldsProps, NO_WRITE } from "./shared";
@@ -32,6 +33,12 @@ function NotAllowed({ source, onAllowed }: { source: string; onAllowed: () => vo
       A provider is a program. It runs on this server with these credentials, so allow only one that you trust.
     </Notice>
   );
+}
+
+/** Tells the server that blank settings are meant. */
+function SettingsShown(): ReactNode {
+  const { control } = useField<HTMLInputElement>({ name: "config.read.method" }, "text", []);
+  return <input type="hidden" value="settings" {...control} />;
 }
 
 export function OtherFields({ config, storedSecrets, source: suggested }: CloudFieldsProps<"other">): ReactNode {
@@ -97,6 +104,7 @@ export function OtherFields({ config, storedSecrets, source: suggested }: CloudF
         <AccessGroups key={asked.source}>
           {(access) => (
             <>
+              {access === "read" && <SettingsShown />}
               {access === "write" && (
                 <SelectField
                   name="config.write.method"

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { childOf, type Json } from "@/lib/base/json";
 import type { Access } from "@/lib/clouds/account";
+import { isAddressSetting } from "@/lib/clouds/other/account";
 import type { SettingField } from "@/lib/stack/other-account-fields";
 import { SecretField, SelectField, TextArea, TextField } from "../../ui/fields";
 
@@ -14,8 +15,22 @@ interface Props {
 }
 
 const HAS_LINES =
-  /(^|_)(pem|cert|certificate|cacert|ca|private_key|client_key|credentials)(_(data|string))?$|^pem_file$/;
+  /(^|_)(pem|cert|certificate|cacert|ca|private_key|client_key|credentials)(_(data|string))?$|^(pem_file|key_string)$/;
 const SIGNS_IN = /^(user|username|user_name|email|client_id)$/;
+
+const FOLDED = 5;
+
+/** Where it is, then who signs in, then the rest. */
+function rankOf({ name, kind, isPlace, isSecret }: SettingField): number {
+  if (isPlace) return name === "port" ? 1 : isAddressSetting(name) ? 0 : 2;
+  if (SIGNS_IN.test(name)) return 3;
+  return isSecret ? 4 : kind === "block" ? FOLDED + 1 : FOLDED;
+}
+
+/** Providers write names between backticks. */
+function Description({ text }: { text: string }): ReactNode {
+  return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part));
+}
 
 /** A control for each of a provider's settings. Those that few people need are folded away. */
 export function ProviderSettings(props: Props): ReactNode {
@@ -24,12 +39,10 @@ export function ProviderSettings(props: Props): ReactNode {
     const secret = [access, "settings", ...path, name].join(".");
     return childOf(values, name) != null || storedSecrets.some((it) => it === secret || it.startsWith(`${secret}.`));
   };
-  const rankOf = (field: SettingField): number =>
-    field.isPlace ? 0 : SIGNS_IN.test(field.name) ? 1 : field.isSecret ? 2 : field.kind === "block" ? 4 : 3;
   const offered = fields
     .filter((field) => (access === "read" || !field.isPlace) && (!field.isDeprecated || isSet(field)))
     .toSorted((left, right) => rankOf(left) - rankOf(right) || left.name.localeCompare(right.name));
-  const main = offered.filter((field) => path.length > 0 || field.isRequired || rankOf(field) < 3 || isSet(field));
+  const main = offered.filter((field) => path.length > 0 || field.isRequired || rankOf(field) < FOLDED || isSet(field));
   const rest = offered.filter((field) => !main.includes(field));
   const grid = (shown: SettingField[]): ReactNode => (
     <div className="grid gap-4 sm:grid-cols-2">
@@ -65,15 +78,20 @@ function Setting({ field, isSet, ...props }: Props & { field: SettingField; isSe
       <details open={isSet || isRequired} className="rounded-md border px-3 py-2 sm:col-span-2">
         <summary className="font-medium">{label}</summary>
         <div className="mt-2 mb-1 flex flex-col gap-3">
-          {description && <p className="text-xs text-muted">{description}</p>}
+          {description && (
+            <p className="text-xs text-muted">
+              <Description text={description} />
+            </p>
+          )}
           <ProviderSettings {...props} fields={field.fields} values={value} path={path} />
         </div>
       </details>
     );
   }
   const at = [access, "settings", ...path].join(".");
-  const hint = [description, kind === "json" && "As JSON."].filter(Boolean).join(" ") || undefined;
-  const multiline = kind === "json" || (kind === "string" && HAS_LINES.test(name));
+  const about = [description, kind === "json" && "As JSON."].filter(Boolean).join(" ");
+  const hint = about && <Description text={about} />;
+  const multiline = kind === "json" || (kind === "string" && (HAS_LINES.test(name) || /\bPEM\b/.test(about)));
   const stored = storedSecrets.includes(at);
   if (field.isSecret || stored)
     return (

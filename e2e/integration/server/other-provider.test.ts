@@ -221,6 +221,11 @@ test("from discovery to removal", { timeout: 400_000 }, async () => {
   expect(problemsIn(await scanned(stackId))).toEqual({ [BATCH]: "missing" });
   const recreated = await repair("revert", BATCH, "");
   expect(recreated.status, recreated.message!).toBe("succeeded");
+  await use.saveAllowedProviders(SYSTEM, { allowed: [] });
+  const withheld = await use.queueScan(SYSTEM, { stackId });
+  await scansToFinish();
+  expect((await use.scan(SYSTEM, withheld)).error).toMatch(/got no settings from Suture.*not allowed to run/);
+  await use.saveAllowedProviders(SYSTEM, { allowed: [SOURCE] });
   await use.updateStack(SYSTEM, { id: stackId, settings: { depth: "full" } });
   await repository.commit("Change the user back", { "main.tf": text });
   expect(await planned()).toEqual({});

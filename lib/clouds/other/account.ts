@@ -13,10 +13,12 @@ export const providerSource = matching(
 export const providerVersion = matching(/^\d+\.\d+\.\d+(-[\da-z.-]+)?$/i, "Give one version, such as 6.2.0, or none.");
 
 /** A nested block is an object. */
-const settingsSchema = z.object({
-  method: z.literal("settings").default("settings"),
-  settings: z.record(z.string(), z.json()).default({}),
-});
+const settingsSchema = z.object(
+  { method: z.literal("settings").default("settings"), settings: z.record(z.string(), z.json()).default({}) },
+  {
+    error: "The provider's settings are lacking. In the form, show them first. In a file, give read: { settings: … }.",
+  },
+);
 
 export type SecretSettings = { [name: string]: string | SecretSettings | undefined };
 
@@ -37,7 +39,8 @@ export const OTHER_ACCOUNT = {
     /** No provider can be asked who it is, so Suture gives the account an id when it is added. */
     id: matching(/^[\w-]+\.[a-z\d-]+$/, "Leave the id out, or write it as github.production.").optional(),
     endpoint: z.never("Give the address under read.settings, by the name that the provider has for it.").optional(),
-    read: settingsSchema.prefault({}),
+    // Required, or a form that is sent before it shows them would erase them.
+    read: settingsSchema,
     write: settingsSchema.optional(),
   }),
 } as const;
@@ -47,7 +50,11 @@ const AREA = /^(site|region|owner|namespace|database|realm|(organization|org|acc
 
 /** Whether a provider's argument says where its resources are, rather than how to sign in. */
 export function isPlaceSetting(name: string): boolean {
-  return AREA.test(name) || (ADDRESS.test(name) && !/proxy|token|auth|oidc/.test(name));
+  return AREA.test(name) || isAddressSetting(name);
+}
+
+export function isAddressSetting(name: string): boolean {
+  return ADDRESS.test(name) && !/proxy|token|auth|oidc/.test(name);
 }
 
 export function placeIn(settings: Settings): Record<string, string> {
