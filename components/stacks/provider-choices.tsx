@@ -34,9 +34,11 @@ export function ProviderChoices({
           : candidates.length === 1
             ? candidates[0]
             : undefined;
-        // Only a scan evaluates the block, which picks among another provider's accounts.
-        const isByBlock = source !== undefined && candidates.length > 0;
-        const otherwise = isByBlock ? "Automatic" : `No account${account ? ` ${account}` : ""}`;
+        // Only a scan evaluates the block, which picks among another provider's accounts, or recognizes a cluster.
+        const isCluster = cloud === "kubernetes";
+        const isByScan = (source !== undefined || isCluster) && candidates.length > 0;
+        const condition = isCluster ? "If it has the state’s objects" : "If it fits the provider block";
+        const otherwise = isByScan ? "Automatic" : `No account${account ? ` ${account}` : ""}`;
         const { [key]: choice, ...others } = value;
         const chosen = candidates.find(({ id }) => id === choice?.accountId);
         const removed = choice?.accountId && removedAccounts[choice.accountId];
@@ -57,7 +59,7 @@ export function ProviderChoices({
                 [LEAVE_OUT, "Leave out"],
               ]}
             />
-            {chosen && !source ? (
+            {chosen && !source && !isCluster ? (
               <input
                 aria-label={`Region for ${key}`}
                 placeholder={region ?? "Region"}
@@ -68,11 +70,9 @@ export function ProviderChoices({
                 className={`${CONTROL} h-8 max-w-32`}
               />
             ) : (
-              <span className="text-xs whitespace-nowrap text-muted">
-                {isByBlock && !choice ? "If it fits the provider block" : region}
-              </span>
+              <span className="text-xs whitespace-nowrap text-muted">{isByScan && !choice ? condition : region}</span>
             )}
-            {(removed || (!choice && !automatic && !isByBlock)) && <Badge tone="amber">Will be unchecked</Badge>}
+            {(removed || (!choice && !automatic && !isByScan)) && <Badge tone="amber">Will be unchecked</Badge>}
             {chosen?.cloudId && account && chosen.cloudId !== account && (
               <Badge tone="red">The state says {account}</Badge>
             )}

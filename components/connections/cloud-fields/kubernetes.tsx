@@ -89,7 +89,11 @@ export function KubernetesFields({ config, storedSecrets }: CloudFieldsProps<"ku
           defaultValue={config?.ca}
           hint={`In PEM form, if ${service ? "the cloud" : "a kubeconfig"} does not give it and it is not publicly trusted.`}
         />
-        <Methods methods={service ? MANAGED_METHODS : OWN_METHODS} config={config} storedSecrets={storedSecrets}>
+        <Methods
+          methods={service ? MANAGED_METHODS : OWN_METHODS}
+          config={!service && config?.managed ? undefined : config}
+          storedSecrets={storedSecrets}
+        >
           {({ access, method, before }) => {
             const secret = {
               name: `secrets.${access}.${method}`,

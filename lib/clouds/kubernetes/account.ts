@@ -18,19 +18,19 @@ const name = matching(/^[A-Za-z0-9][\w-]{0,99}$/, "Enter the cluster's name.");
 const managedSchema = z.discriminatedUnion("service", [
   z.object({
     service: z.literal("eks"),
-    account: matching(/^\d{12}$/, "Name the AWS account by its id, as a text of 12 digits."),
+    account: matching(/^\d{12}$/, "Choose its AWS account. In a file, give the 12-digit id in quotes."),
     region: awsRegionSchema,
     name,
   }),
   z.object({
     service: z.literal("gke"),
-    account: matching(/^[a-z][a-z0-9.:-]*[a-z0-9]$/, "Name the Google Cloud project by its id."),
+    account: matching(/^[a-z][a-z0-9.:-]*[a-z0-9]$/, "Choose its Google Cloud project. In a file, give the id."),
     location: matching(/^[a-z]+(-[a-z\d]+)+$/, "Enter a region or zone, such as europe-west1."),
     name,
   }),
   z.object({
     service: z.literal("aks"),
-    account: matching(GUID, "Name the Azure subscription by its id.").toLowerCase(),
+    account: matching(GUID, "Choose its Azure subscription. In a file, give the id.").toLowerCase(),
     resourceGroup: text("Enter the cluster's resource group."),
     name,
   }),
