@@ -25,7 +25,7 @@ export const EVENT_FIELDS: Partial<Record<Cloud, EventField>> = {
     builtIn: {
       value: "resource-graph",
       label: "Resource Graph’s record of changes",
-      hint: "Finds changes, and who made them, within minutes. It needs no setup in Azure.",
+      hint: "It shows changes, and who made them, within minutes, and needs no setup in Azure.",
     },
   },
   gcp: {

@@ -56,7 +56,6 @@ async function register(sandbox: Sandbox): Promise<string[]> {
   accountIds.push(
     (await use.saveAccount(SYSTEM, { name: "edge", config, secrets: { read: secret, write: secret } })).id,
   );
-  accountIds.push(await registerAzure(sandbox));
   const { accessKeyId, ...secrets } = backend.keys;
   const { id: backendId } = await use.saveBackend(SYSTEM, {
     name: "terraform-state",
@@ -121,11 +120,14 @@ export async function prepareSandbox(): Promise<{ dataDir: string; populate(): P
     dataDir,
     async populate() {
       say("Registering the accounts, the state bucket and the repository");
+      const azureId = await registerAzure(sandbox);
       const accountIds = await register(sandbox);
       await scansToFinish();
       await sandbox.drift();
       await use.queueAllScans(SYSTEM, {});
       for (const id of accountIds) await use.watchUnmanaged(SYSTEM, { id, depth: "quick" });
+      // Only a full search asks Resource Graph. It starts no provider.
+      await use.watchUnmanaged(SYSTEM, { id: azureId, depth: "full" });
       await scansToFinish();
       // Last, so that the review has findings to link to. The start does not wait for it.
       for (const { id } of await use.repositories(SYSTEM, {}))

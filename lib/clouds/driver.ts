@@ -92,6 +92,8 @@ export interface CloudModule {
   spansAccounts?: { containers: RegExp };
   /** Types whose names all accounts share, so that any account is told truly that one does not exist. */
   globallyNamedTypes?: RegExp;
+  /** A provider that works in no one account. Accounts with the same `placeOf` serve it alike. */
+  aboveAccounts?: { provider: string; placeOf(config: AccountConfig): string | undefined };
   /** Why "not found" does not prove that it is gone, as a clause. */
   doubtAbsence?(absence: Absence): string | undefined;
   /** What an import names a resource by, where the id in its CRN has lost some of that. */

@@ -10,4 +10,12 @@ test.each<[Json, string]>([
     'Allow a, b for * · Condition {"Bool":{"x":"true"}}',
   ],
   [{ cidr_block: "10.0.0.0/8", gateway_id: null }, "cidr_block 10.0.0.0/8"],
+  [
+    {
+      ...{ name: "ssh", access: "Allow", direction: "Inbound", protocol: "Tcp", source_port_range: "*" },
+      ...{ source_address_prefixes: ["10.0.0.1", "10.0.0.2"], destination_port_range: "22" },
+      destination_address_prefix: "10.0.1.0/24",
+    },
+    "Allow Inbound Tcp 22 from 10.0.0.1, 10.0.0.2 · name ssh · destination_address_prefix 10.0.1.0/24",
+  ],
 ])("%j reads as %s", (entry, text) => expect(describeEntry(entry)).toBe(text));

@@ -31,6 +31,19 @@ function firewallRule({
   return [ports, peers, ...labelled(rest)].filter(Boolean).join(" · ");
 }
 
+/** `Allow Inbound Tcp 22 from * · name ssh · priority 200`. A source port or a destination of "any" goes unsaid. */
+function azureRule({ access, direction, protocol, ...rest }: Entry): string {
+  const take = (name: string): string => {
+    const values = [rest[name], rest[`${name}s`], rest[`${name}es`]].flatMap(leaves);
+    for (const ending of ["", "s", "es"]) delete rest[name + ending];
+    return values.join(", ");
+  };
+  const [ports, sources] = [take("destination_port_range"), take("source_address_prefix")];
+  for (const name of ["source_port_range", "destination_address_prefix"]) if (rest[name] === "*") delete rest[name];
+  const head = [access, direction, protocol, ports, sources && `from ${sources}`].filter(Boolean).join(" ");
+  return [head, ...labelled(rest)].join(" · ");
+}
+
 function policyStatement({ Effect, Action, Principal, Resource, ...rest }: Entry): string {
   const part = (word: string, value: Json | undefined): string | false =>
     leaves(value).length > 0 && `${word} ${leaves(value).join(", ")}`;
@@ -45,5 +58,6 @@ export function describeEntry(entry: Json): string {
   if (typeof entry === "string") return entry;
   if (entry === null || typeof entry !== "object" || Array.isArray(entry)) return JSON.stringify(entry);
   if ("protocol" in entry && "from_port" in entry) return firewallRule(entry);
+  if ("protocol" in entry && "access" in entry && "direction" in entry) return azureRule(entry);
   return "Effect" in entry ? policyStatement(entry) : labelled(entry).join(" · ");
 }

@@ -36,6 +36,8 @@ test.each<[string, string, Partial<FieldChange>, string]>([
   ["aws_route", "egress_only_gateway_id", { declared: null, live: "eigw-1" }, "medium"],
   ["aws_route_table", "route", { added: [{ cidr_block: "0.0.0.0/0", gateway_id: "igw-1" }] }, "critical"],
   ["aws_route_table", "route", { added: [{ cidr_block: "0.0.0.0/0", nat_gateway_id: "nat-1" }] }, "medium"],
+  ["azurerm_resource_group", "role_assignments", { added: [{ role: "Owner" }] }, "high"],
+  ["azurerm_network_security_group", "security_rule", { added: [{ source_address_prefix: "*" }] }, "critical"],
   ["azurerm_route", "next_hop_type", { declared: "VirtualAppliance", live: "Internet" }, "critical"],
   ["aws_network_acl", "ingress", { added: [{ action: "allow", cidr_block: "0.0.0.0/0" }] }, "critical"],
   ["aws_network_acl", "ingress", { declared: [], live: [blocked], added: [blocked] }, "medium"],

@@ -39,6 +39,7 @@ export async function applyAnalytics({ resources }: AzureServer, s3: S3ClientCon
 }
 
 export function changeAnalytics({ resources }: AzureServer): void {
+  resources.put(`${GROUP}/providers/Microsoft.Network/routeTables/migration`, { location });
   resources.patch(REPORTS, { properties: { sourceAddressPrefix: "*" } });
   resources.put(`${WAREHOUSE}/securityRules/remote-desktop`, {
     properties: {

@@ -64,7 +64,7 @@ export async function accountFor(
   const candidates = accounts.filter(({ cloud }) => cloud === use.cloud);
   if (Object.hasOwn(choices, use.key)) return candidates.find(({ id }) => id === choices[use.key]!.accountId);
   if (use.usages && candidates.length > 1) return recognizedAmong(candidates, use.usages());
-  if (!use.account) return candidates.length === 1 ? candidates[0] : undefined;
+  if (!use.account) return candidates.length === 1 || serveAlike(candidates, use) ? candidates[0] : undefined;
   const known = candidates.filter(({ cloudId }) => cloudId === use.account);
   if (known.length > 0) return known.find(({ regions }) => regions.includes(use.region ?? "")) ?? known[0];
   const unasked = candidates.filter(({ cloudId }) => !cloudId);
@@ -72,6 +72,17 @@ export async function accountFor(
   if (unasked.length === 1 && candidates.length === 1) return unasked[0];
   for (const account of unasked) if (await isAccount(account.session(), use.account)) return account;
   return undefined;
+}
+
+export function isAboveAccounts({ cloud, key }: ProviderUse): boolean {
+  return key.replace(/^(module\.[^.]+\.)+/, "").split(".")[0] === cloudModule(cloud).aboveAccounts?.provider;
+}
+
+function serveAlike(accounts: RegisteredAccount[], use: ProviderUse): boolean {
+  if (!isAboveAccounts(use)) return false;
+  const { placeOf } = cloudModule(use.cloud).aboveAccounts!;
+  const places = new Set(accounts.map((one) => placeOf(one.session().account.config)));
+  return places.size === 1 && !places.has(undefined);
 }
 
 function isAccount(session: CloudSession, account: string): Promise<boolean> {

@@ -15,7 +15,7 @@ const ENVIRONMENTS: Options = Object.entries(AZURE_ENVIRONMENTS).map(([name, { l
 
 const ROLES = {
   read: "Give it the Reader role on the subscription.",
-  write: "Give it a role that can change what you want reverted, such as Contributor.",
+  write: "Give it a role such as Contributor. Removing a role assignment needs User Access Administrator too.",
 };
 
 function Credentials({ access, method, before, stored }: ChosenMethod): ReactNode {

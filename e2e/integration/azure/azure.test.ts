@@ -8,12 +8,16 @@ import { isAzureWrite, SUBSCRIPTION } from "../../../lib/sandbox/azure/server";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { importConfiguration } from "../../../lib/server/configuration/import";
 import { POLL } from "../../../lib/clouds/azure/events";
+import { openAccounts } from "../../../lib/server/connections/account-sessions";
 import { listenForEvents } from "../../../lib/server/events/sources/listener";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
+import { inventoryRunner } from "../../../lib/server/scans/inventory-runner";
 import { scanJob } from "../../../lib/server/scans/job";
 import { storedReport } from "../../../lib/server/scans/stored-report";
 import { terraformRunner } from "../../../lib/server/scans/terraform-runner";
+import { accountFor } from "../../../lib/stack/connect";
+import { providerUses } from "../../../lib/stack/provider-uses";
 import { type LocalStack, openLocalStack } from "../../../lib/stack/local/open";
 import { openShared } from "../../../lib/stack/local/shared";
 import { planSurgery } from "../../../lib/surgery/plan/planner";
@@ -111,8 +115,14 @@ test("no scan writes, though the same code makes Terraform register a resource p
 
 test("a change names its author", () => {
   const actorOf = (address: string) => (resultOf(drifted, address).changes[0] ?? resultOf(drifted, address)).actor;
-  expect(actorOf("azurerm_public_ip.front")).toMatchObject({ name: "lee@example.com", via: "cli" });
-  for (const address of ["subnet.web", "virtual_network.main", "user_assigned_identity.deploy"])
+  for (const address of ["public_ip.front", "network_security_group.web"])
+    expect(actorOf(`azurerm_${address}`), address).toMatchObject({ name: "lee@example.com", via: "cli" });
+  for (const address of [
+    "subnet.web",
+    "network_security_rule.https",
+    "virtual_network.main",
+    "user_assigned_identity.deploy",
+  ])
     expect(actorOf(`azurerm_${address}`), address).toMatchObject({ name: "dana@example.com", via: "console" });
   expect(actorOf("azurerm_resource_group.audit")).toBeUndefined();
 });
@@ -122,7 +132,7 @@ test("Resource Graph gives what no state manages, less what Azure made", () => {
     crnOf("azure.maps.accounts", `${groupId("Shop")}/providers/Microsoft.Maps/accounts/atlas`),
     crnOf("azurerm_network_security_group", network("networkSecurityGroups/By-Hand")),
   ]);
-  expect(drifted.diagnostics).toEqual([]);
+  expect(drifted.searches).toMatchObject([{ account: SUBSCRIPTION, notSearched: [{ cause: "not-listable" }] }]);
 });
 
 test("with wrong credentials, or none for the subscription, nothing is in sync or missing", async () => {
@@ -158,7 +168,7 @@ onSqlite(
     let narrow: Principal;
     const lastReport = async () =>
       storedReport(await db().scan.findFirstOrThrow({ where: { stackId }, orderBy: { queuedAt: "desc" } }));
-    const scanDue = () => runDue(scanJob({ terraform: terraformRunner }));
+    const scanDue = () => runDue(scanJob({ terraform: terraformRunner, inventory: inventoryRunner }));
     const findings = () => db().finding.findMany({ where: { stackId, resolvedAt: null } });
 
     beforeAll(async () => {
@@ -222,13 +232,11 @@ onSqlite(
       });
     });
 
-    test("a worker's deep scan has the account's credentials, and registers nothing", async () => {
-      narrow.denied = undefined;
-      await use.updateStack(SYSTEM, { id: stackId, settings: { depth: "deep" } });
-      await use.queueAllScans(SYSTEM, {});
-      expect(await writesDuring(scanDue)).toEqual([]);
-      const report = await lastReport();
-      expect([report.mode, byArgument(problems({ report }))]).toEqual(["deep", { ...oracle, ...STRAYS }]);
+    test("the account's inventory has the same unmanaged resources", async () => {
+      await use.watchUnmanaged(SYSTEM, { id: accountId, depth: "full" });
+      await scanDue();
+      const found = await db().finding.findMany({ where: { status: "unmanaged" }, orderBy: { type: "asc" } });
+      expect(found.map(({ type }) => type)).toEqual(["azure.maps.accounts", "azurerm_network_security_group"]);
     });
 
     test("the tenant's other subscriptions are added once", async () => {
@@ -242,6 +250,20 @@ onSqlite(
       ]);
       const again = await use.addAzureSubscriptions(SYSTEM, { accountId });
       expect(again.map(({ outcome }) => outcome)).toEqual(["present", "present"]);
+    });
+
+    // With two accounts now, either of which serves `azuread`.
+    test("a worker's deep scan has the account's credentials, and registers nothing", async () => {
+      narrow.denied = undefined;
+      await use.updateStack(SYSTEM, { id: stackId, settings: { depth: "deep" } });
+      await use.queueAllScans(SYSTEM, {});
+      expect(await writesDuring(scanDue)).toEqual([]);
+      const report = await lastReport();
+      const uses = providerUses((await (await open()).snapshot()).state);
+      const { accounts, close } = await openAccounts();
+      const paired = await Promise.all(uses.map((use) => accountFor(use, accounts, {}))).finally(close);
+      expect(paired.map((account) => account?.name)).toEqual(["shop", "shop"]);
+      expect([report.mode, byArgument(problems({ report }))]).toEqual(["deep", { ...oracle, ...STRAYS }]);
     });
   },
   { shared: true },

@@ -67,23 +67,20 @@ export async function applyEstate() {
 export function changeInPortal(azure: AzureServer) {
   const { resources } = azure;
   const edit = (path: string, properties: object) => resources.patch(network(path), { properties } as never);
+  const lee = { changedBy: "lee@example.com", clientType: "CLI" };
   resources.patch(network("virtualNetworks/Shop-Net"), { tags: { team: "growth" } });
   edit("virtualNetworks/Shop-Net/subnets/web", { addressPrefix: "10.0.9.0/24", addressPrefixes: ["10.0.9.0/24"] });
   edit("networkSecurityGroups/web/securityRules/https", { sourceAddressPrefix: "*" });
   edit("routeTables/egress", { disableBgpRoutePropagation: true });
   edit("routeTables/egress/routes/default", { nextHopIpAddress: "10.0.0.99" });
-  resources.patch(
-    network("publicIPAddresses/front"),
-    { properties: { idleTimeoutInMinutes: 30 } },
-    { changedBy: "lee@example.com", clientType: "CLI" },
-  );
+  resources.patch(network("publicIPAddresses/front"), { properties: { idleTimeoutInMinutes: 30 } }, lee);
   resources.patch(network("applicationSecurityGroups/web"), { tags: { tier: "edge" } });
   resources.put(network("networkSecurityGroups/inline/securityRules/anyone"), allow("5432", 110));
   resources.delete(`${groupId("Shop")}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/deploy`);
   azure.directory.get(APPLICATION)!.notes = "Edited by hand";
 
   // Terraform sees none of the rest.
-  resources.put(network("networkSecurityGroups/web/securityRules/ssh"), allow("22", 200));
+  resources.put(network("networkSecurityGroups/web/securityRules/ssh"), allow("22", 200), lee);
   resources.put(network("networkSecurityGroups/data/securityRules/Reports"), allow("1433", 200, "10.0.2.0/24"));
   resources.put(
     network("networkSecurityGroups/data/securityRules/Microsoft.Sql-managedInstances_UseOnly_mi-probe"),

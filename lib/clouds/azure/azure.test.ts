@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { tempFolder } from "../../../e2e/support/folders";
@@ -6,7 +7,16 @@ import { selfSignedCertificate } from "../../sandbox/azure/certificate";
 import { TENANT } from "../../sandbox/azure/entra";
 import { type AzureServer, startAzure, SUBSCRIPTION } from "../../sandbox/azure/server";
 import { serveJson } from "../../sandbox/json-server";
-import { type Account, accountConfigSchema, kindOfParent, openSession, parentOfType, planRevert } from "..";
+import { ambientAccounts } from "../../stack/connect";
+import {
+  type Account,
+  accountConfigSchema,
+  cloudModule,
+  kindOfParent,
+  openSession,
+  parentOfType,
+  planRevert,
+} from "..";
 import { withRemovals } from "../part";
 import { doubtAbsence } from "./absence";
 import { ambientAccount } from "./ambient";
@@ -83,6 +93,18 @@ describe("signing in", () => {
     ]);
   });
 
+  test("with az login, which the providers are then let use", async () => {
+    const { clientId: client_id, secret: client_secret } = azure.entra.add("Reader");
+    const { body } = azure.entra.grant({ path: `/${TENANT}/`, body: { client_id, client_secret } } as never) as any;
+    const folder = await tempFolder();
+    const reply = JSON.stringify({ accessToken: body.access_token, expires_on: Math.floor(Date.now() / 1000) + 3600 });
+    await writeFile(join(folder, "az"), `#!/bin/sh\necho '${reply}'\n`, { mode: 0o755 });
+    vi.stubEnv("PATH", folder);
+    vi.stubEnv("ARM_USE_CLI", undefined);
+    const { env } = await openSession(accountWith({ method: "ambient" })).providerCredentials();
+    expect(env).toMatchObject({ PATH: folder, ARM_USE_CLI: "true", ARM_USE_MSI: "false" });
+  });
+
   test("a principal with no role is told to get one", async () => {
     await expect(openSession(accountOf("none")).identity()).rejects.toThrow("have no role in it. Grant them Reader.");
   });
@@ -103,6 +125,15 @@ describe("a provider block", () => {
       { method: "secret", clientId: "its-id" },
       "its-own",
     ]);
+  });
+
+  test("may hold all its own settings", async () => {
+    const { clientId: client_id, secret: client_secret } = azure.entra.add("Reader");
+    vi.stubEnv("SSL_CERT_FILE", join(await tempFolder({ ca: azure.ca }), "ca"));
+    const place = { metadata_host: new URL(azure.url).host, subscription_id: SUBSCRIPTION, tenant_id: TENANT };
+    const declared = cloudModule("azure").blockAccount!(blockOf({ ...place, client_id, client_secret }));
+    const { session } = (await ambientAccounts().connect({ ...declared, cloud: "azure" } as never)) as any;
+    expect((await session.identity()).account).toBe(SUBSCRIPTION);
   });
 
   test("is refused when it is for another tenant", async () => {

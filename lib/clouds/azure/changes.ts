@@ -16,6 +16,7 @@ export interface Change {
 }
 
 export const TABLES = { resources: "resourcechanges", groups: "resourcecontainerchanges" };
+const PARTS = ["security_rule", "role_assignments"];
 const KEPT_MS = 14 * 86_400_000;
 
 export function changesQuery(table: string, since: Date, target?: string): string {
@@ -100,9 +101,12 @@ function culpritAmong(changes: Change[], { target, field, from }: ActorQuery): C
       .replace(/_enabled$/, ""),
   );
   const edits = changes.filter((change) => pathsOf(change).some((path) => !/^tags\b/.test(path)));
-  const naming = edits.filter((change) => pathsOf(change).some((path) => squeezed(path).includes(word)));
+  // A stray rule is the work of whoever added one, and not of whoever edited another.
+  const names = (path: string): boolean =>
+    squeezed(path).includes(word) && (field !== "security_rule" || /\]\.(id|name)$/.test(path));
+  const naming = edits.filter((change) => pathsOf(change).some(names));
   // Terraform names many fields differently from Azure. Then only the time since a clean scan ties an edit to one.
-  const fitting = naming.length > 0 ? naming : from && field !== "role_assignments" ? edits : [];
+  const fitting = naming.length > 0 ? naming : from && !PARTS.includes(field) ? edits : [];
   const since = fitting.slice(fitting.findLastIndex(({ event }) => /terraform|suture/.test(event.actor.via)) + 1);
   return new Set(since.map(({ event }) => event.actor.person)).size === 1 ? since.at(-1) : undefined;
 }

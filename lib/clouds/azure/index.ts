@@ -9,6 +9,7 @@ import { AZURE_EVENTS } from "./events";
 import { AZURE_PARENTS, claims, hasClaims } from "./parts";
 import { AZURE_PROVIDER, NO_REGISTRATION, terraformEnvironment } from "./provider";
 import { backendClaims, findImportId, RESOURCE_GRAPH } from "./resource-graph";
+import type { AzureConfig } from "./tokens";
 
 export const AZURE: CloudModule = {
   cloud: "azure",
@@ -22,6 +23,13 @@ export const AZURE: CloudModule = {
   }),
   callerAccount: (type, { subscription_id }) =>
     type === "azurerm_client_config" ? text(subscription_id).toLowerCase() || undefined : undefined,
+  aboveAccounts: {
+    provider: "azuread",
+    placeOf(config) {
+      const { tenantId, read } = config as AzureConfig;
+      return tenantId && `${tenantId} ${read.clientId}`;
+    },
+  },
   doubtAbsence,
   parents: AZURE_PARENTS,
   claims,

@@ -1,6 +1,7 @@
 import { CLOUDS, cloudModule, type CloudSession } from "../../clouds";
 import { assembleReport } from "../../report/assemble";
 import type { Report, ReportDiagnostic } from "../../report/types";
+import { isAboveAccounts } from "../../stack/connect";
 import { Links } from "../../stack/connections";
 import { evaluateCode } from "../../stack/evaluate";
 import type { LocalStack } from "../../stack/local/open";
@@ -25,7 +26,7 @@ export async function withUnmanaged(report: Report, stack: LocalStack, isQuick =
   const regions = new Map<CloudSession, Set<string>>();
   const refusals: ReportDiagnostic[] = [];
   const links = new Links(uses, stack.connect("read"));
-  for (const { key, cloud } of uses.filter((use) => use.cloud !== "kubernetes")) {
+  for (const { key, cloud } of uses.filter((use) => use.cloud !== "kubernetes" && !isAboveAccounts(use))) {
     const link = await links.open(key, cloud, {});
     if ("reason" in link) {
       refusals.push({
