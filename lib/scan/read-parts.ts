@@ -1,4 +1,5 @@
 /** Reads the parts that a reader's answer does not show, and only where a stray could be. */
+import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   accountRegionOf,
   type CloudPart,
@@ -64,6 +65,8 @@ export async function askAhead(one: Omit<ReadInstance, "reading">, reader: Reade
   if ("reason" in link) return;
   const region = regionFor(parent, own, link);
   if (typeof region !== "string") return;
+  // The reader's listings go first, since further calls wait for their answers.
+  await nextTurn();
   const subject = subjectOf({ ...one, link, reading: { status: "absent" } }, context.claims);
   const target = { id, region, state: attributes };
   await Promise.all(openParts(hidden, subject).map((part) => ask(parent, part, link, target, context)));
