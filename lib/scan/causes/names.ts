@@ -34,6 +34,8 @@ export function argumentName(resource: string, argument: string | number = "*"):
 
 export class Names {
   private readonly names: Set<string>;
+  // The older side of one edit is often the newer side of the next.
+  private readonly texts = new WeakMap<Body, string>();
 
   /** Adds to `names` all that they depend on in `files`. */
   constructor(files: ParsedFile[], names: Iterable<string>) {
@@ -58,8 +60,11 @@ export class Names {
 
   /** All that a piece of code, or of a variable file, says about these names. */
   textIn(body: Body): string {
-    const relevant = declarationsIn(body).filter(({ matters }) => matters(this.has));
-    return JSON.stringify(relevant.map(({ text }) => text()));
+    if (!this.texts.has(body)) {
+      const relevant = declarationsIn(body).filter(({ matters }) => matters(this.has));
+      this.texts.set(body, JSON.stringify(relevant.map(({ text }) => text())));
+    }
+    return this.texts.get(body)!;
   }
 
   private readonly has = (name: string): boolean =>
