@@ -113,12 +113,12 @@ export function FindingsTable({
           {
             head: "First seen",
             className: "max-w-48 text-muted max-sm:hidden",
-            cell: ({ firstSeenAt, changedBy }) => (
+            cell: ({ firstSeenAt, changedBy, status }) => (
               <>
                 <Time at={firstSeenAt} />
                 {changedBy && (
                   <span title={changedBy.name} className="block truncate text-xs">
-                    Changed by {changedBy.name}
+                    {status === "unmanaged" ? "Made" : "Changed"} by {changedBy.name}
                   </span>
                 )}
               </>

@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { ProviderPool } from "../providers/types";
@@ -63,6 +64,11 @@ export function unseal<T>(sealed: string): T;
 export function unseal<T>(sealed: string | null | undefined): T | undefined;
 export function unseal<T>(sealed: string | null | undefined): T | undefined {
   return sealed ? (JSON.parse(decrypt(runtime().dataKey, sealed).toString()) as T) : undefined;
+}
+
+/** Short, and the same for the same text, which cannot be guessed from it without the installation's key. */
+export function keyedDigest(text: string): string {
+  return createHmac("sha256", runtime().dataKey).update(text).digest("base64url").slice(0, 16);
 }
 
 /** A folder on this machine whose content can be rebuilt. */

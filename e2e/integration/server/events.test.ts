@@ -16,8 +16,8 @@ import { terraformRunner } from "../../../lib/server/scans/terraform-runner";
 import { type Moto, startMoto, startProxy, tempFolder, tempRepository, terraformIn } from "../../support";
 import { isWrite } from "../../support/proxy";
 import { accountAt, bucketAt } from "./accounts";
-import { changeIn, pass, PIPELINE, stateWrite, workFor } from "./cloud-events";
-import { runDue } from "./installation";
+import { changeIn, OMAR, pass, PIPELINE, stateWrite, workFor } from "./cloud-events";
+import { everythingStored, runDue } from "./installation";
 
 const ACCOUNT = "123456789012";
 const change = changeIn(ACCOUNT);
@@ -208,13 +208,35 @@ test("a write to the state scans the stack once its lock is gone, and an event t
   ).toHaveLength(4);
 });
 
+test("a rule in .suture.yml covers what an event finds, until a commit takes it out", async () => {
+  const rule = 'ignore: [{ address: "aws_sns_topic.this*", field: display_name, reason: Renamed by the portal }]';
+  await repository.commit("Ignore names", { ".suture.yml": rule });
+  await register().finally(() => repository.commit("Watch names", { ".suture.yml": "{}" }));
+  await rename("orders", "By the portal");
+  await recordEvents([change("sns:SetTopicAttributes", [arnOf("orders")])]);
+  await work();
+  expect(await findingsOn("orders")).toMatchObject([{ state: "ignored" }]);
+
+  await use.queueScan(SYSTEM, { stackId: id });
+  await work();
+  expect(await findingsOn("orders")).toMatchObject([{ state: "open" }]);
+  await rename("orders", "orders");
+});
+
 test("a resource that is made by hand is found by a search of its service alone, and its deletion resolves that", async () => {
   await watchInventory(await register());
   await sns.send(new CreateTopicCommand({ Name: "by-hand" }));
   proxy.calls.length = 0;
-  await recordEvents([change("sns:CreateTopic", ["by-hand", arnOf("by-hand")])]);
+  await recordEvents([
+    change("sns:CreateTopic", ["by-hand", arnOf("by-hand"), "planted-secret"]),
+    change("sns:CreateTopic", ["another", arnOf("another")], { actor: OMAR }),
+    change("sns:CreatePlatformApplication", [arnOf("by-hand")], { actor: OMAR }),
+  ]);
   await work();
-  expect(await findingsOn("by-hand")).toMatchObject([{ status: "unmanaged", state: "open" }]);
+  expect(await findingsOn("by-hand")).toMatchObject([
+    { status: "unmanaged", state: "open", actor: { name: "dana@example.com", event: "CreateTopic", via: "console" } },
+  ]);
+  expect(await everythingStored()).not.toContain("planted-secret");
   expect(proxy.calls.filter(({ service }) => service === "ec2" || service === "iam")).toEqual([]);
 
   await sns.send(new DeleteTopicCommand({ TopicArn: arnOf("by-hand") }));

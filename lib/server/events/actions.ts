@@ -16,3 +16,12 @@ const isMaking = hasWord(/^(create|insert|run|allocate|register|import|restore|c
 export function isCreation(action: string): boolean {
   return isMaking(action) && !isTagging(action);
 }
+
+/** A copy or a restore names its source too, so it does not count. */
+const MAKES_NEW = /^(create|insert|run|allocate|register)$/;
+
+/** The word for what an action makes: `group` for `CreateLogGroup`. */
+export function createdBy(action: string): string | undefined {
+  const words = wordsOf(action);
+  return words.some((word) => MAKES_NEW.test(word)) ? words.findLast((word) => !MAKES_NEW.test(word)) : undefined;
+}

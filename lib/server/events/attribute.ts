@@ -7,7 +7,8 @@ import { resourceOf } from "../findings/detail";
 import { identityOf } from "../findings/sightings";
 import { scansBefore } from "../scans/stored-report";
 import type { Answer } from "./answer";
-import { type Candidate, culpritAmong } from "./fit";
+import { creatorsIn } from "./creators";
+import { type Candidate, type Culprit, culpritAmong } from "./fit";
 import { isAddress } from "./targets";
 
 /** A read can miss a change that was made this long before it. */
@@ -26,20 +27,9 @@ function byAddress(events: StackEvent[]): Map<string, Candidate[]> {
   return found;
 }
 
-function actorOf(events: Candidate[], finding: Finding, from: number, to: number): CloudActor | undefined {
-  const within = events.filter(({ at }) => at.getTime() >= from && at.getTime() <= to);
-  const culprit = culpritAmong(within, finding);
-  if (!culprit) return undefined;
-  const { name, action, eventId, at, actor } = culprit;
-  return {
-    name,
-    arn: actor.principal,
-    event: action,
-    eventId,
-    time: at.toISOString(),
-    via: actor.via,
-    tool: actor.tool,
-  };
+function actorOf({ name, action, eventId, at, actor }: Culprit): CloudActor {
+  const { principal: arn, via, tool } = actor;
+  return { name, arn, event: action, eventId, time: at.toISOString(), via, tool };
 }
 
 /** A report that was made elsewhere may have asked the audit log itself. */
@@ -61,6 +51,19 @@ export async function attribute(tx: Tx, scan: Scan, { news, pending }: Answer): 
   const findings: Finding[] = [];
   for (const some of chunks([...addresses]))
     findings.push(...(await tx.finding.findMany({ where: { stackId, address: { in: some }, resolvedAt: null } })));
+  const name = async ({ id }: Finding, culprit: Culprit): Promise<void> => {
+    named.set(id, actorOf(culprit));
+    const data = { actor: toJson(named.get(id)), actorDueAt: null };
+    await tx.finding.update({ where: { id }, data, select: { id: true } });
+  };
+
+  const unmanaged = findings.filter(({ status }) => status === "unmanaged");
+  const creatorOf = unmanaged.length > 0 ? await creatorsIn(tx, stackId) : undefined;
+  for (const finding of unmanaged) {
+    const creator = creatorOf!(finding);
+    if (creator) await name(finding, creator);
+  }
+
   const wanted = findings.filter(
     (finding) =>
       isMadeInCloud(finding) && (news.has(identityOf(finding)) || !(finding.actor as CloudActor | null)?.name),
@@ -81,14 +84,11 @@ export async function attribute(tx: Tx, scan: Scan, { news, pending }: Answer): 
     if (!isNews && !clean) continue;
     const from = clean ? toSecond(clean) : 0;
     const hasLater = own.some(({ at }) => at.getTime() >= from);
-    const actor = actorOf(own, finding, hasLater ? from : from - SLOWEST_CLOUD_MS, seen.getTime());
-    if (actor) {
-      named.set(id, actor);
-      await tx.finding.update({
-        where: { id },
-        data: { actor: toJson(actor), actorDueAt: null },
-        select: { id: true },
-      });
+    const start = hasLater ? from : from - SLOWEST_CLOUD_MS;
+    const within = own.filter(({ at }) => at.getTime() >= start && at <= seen);
+    const culprit = culpritAmong(within, finding);
+    if (culprit) {
+      await name(finding, culprit);
     } else if ((finding.actor as CloudActor | null)?.via && !isNamedByReport(finding)) {
       // It names whoever made the change before this one.
       await tx.finding.update({ where: { id }, data: { actor: {} }, select: { id: true } });

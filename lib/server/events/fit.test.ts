@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { EventVia } from "../../clouds/events";
-import { culpritAmong, fits } from "./fit";
+import { creatorAmong, culpritAmong, fits } from "./fit";
 
 test.each([
   ["aws_security_group", "ingress", "AuthorizeSecurityGroupIngress", true],
@@ -35,4 +35,20 @@ test.each([
     return { eventId: one, action: "UpdateClusterVersion", at: new Date(), actor: { person, via } };
   });
   expect(culpritAmong(events, { type: "aws_eks_cluster", field: "version", status: "drift" })?.name).toBe(name);
+});
+
+test.each([
+  ["aws_instance", "RunInstances", true],
+  ["aws_vpc", "CreateSubnet", false],
+  ["aws_cloudwatch_log_group", "CreateLogStream", false],
+  ["aws_iam_policy", "CreatePolicyVersion", false],
+  ["aws_lambda_function", "CreateFunction20150331v2", true],
+  ["aws_db_instance", "CreateDBInstanceReadReplica", false],
+  ["aws_ebs_snapshot", "CopySnapshot", false],
+  ["google_compute_instance", "v1.compute.instances.insert", true],
+  ["azurerm_virtual_network", "Microsoft.Network/virtualNetworks/create", true],
+])("whether a new %s was made by %s", (type, action, isMaker) => {
+  const by = (person: string) => ({ eventId: person, action, at: new Date(0), actor: { person, via: "cli" as const } });
+  expect(creatorAmong([by("dana")], type)?.name).toBe(isMaker ? "dana" : undefined);
+  expect(creatorAmong([by("dana"), by("omar")], type)).toBeUndefined();
 });

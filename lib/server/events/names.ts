@@ -75,6 +75,11 @@ export function keysOfEvent({ candidates, service }: ChangeEvent): string[] {
   return [...new Set(candidates.flatMap((word) => keysOf(word, canonical).map(({ key }) => key)))];
 }
 
+/** For a resource that is in no state. */
+export function keysOfId(type: string, id: string): string[] {
+  return keysOf(id, servicesIn([])(type)).map(({ key }) => key);
+}
+
 export function cloudInstances(state: State): StateInstance[] {
   return [...state.instances.values()].filter(({ mode, type }) => mode === "managed" && cloudOf(type));
 }

@@ -7,6 +7,7 @@ import { isUniqueViolation, type Prisma, toJson, type Tx } from "../db/client";
 import { db, runtime, transaction } from "../runtime";
 import { SCAN_JOB } from "../scans/enqueue";
 import { isCreation } from "./actions";
+import { CREATION, creationMarks } from "./creators";
 import { matchEvents } from "./match";
 import type { Asking } from "./pacing";
 import { askForRereads, lockStack } from "./rereads";
@@ -29,6 +30,8 @@ interface Effect {
   targets: string[];
   /** Set when it belongs on the stack's timeline. */
   addresses?: string[];
+  /** Set when it may have made a resource that the stack's search will find. */
+  marks?: string[];
 }
 
 /** PostgreSQL cannot store a NUL or half a character, nor index a long text. */
@@ -96,7 +99,8 @@ async function effectsOfChanges(given: ChangeEvent[]): Promise<Effect[]> {
     const targets = [storable(serviceTarget(event))];
     return [
       ...[...named].map(([stackId, addresses]) => ({ event, stackId, targets: addresses, addresses })),
-      ...[...searchers.map(({ id }) => id), ...readers].map((stackId) => ({ event, stackId, targets })),
+      ...searchers.map(({ id }) => ({ event, stackId: id, targets, marks: isNew ? creationMarks(event) : undefined })),
+      ...readers.map((stackId) => ({ event, stackId, targets })),
     ];
   });
 }
@@ -122,8 +126,9 @@ function timeOf({ time }: CloudEvent): number {
   return Math.min(Date.parse(time) || Infinity, Date.now());
 }
 
-function rowOf({ event, stackId, addresses = [] }: Effect): Prisma.StackEventCreateManyInput {
-  const row = { stackId, eventId: storable(event.id), kind: event.kind, at: new Date(timeOf(event)), addresses };
+function rowOf({ event, stackId, marks, addresses = marks ?? [] }: Effect): Prisma.StackEventCreateManyInput {
+  const kind = marks ? CREATION : event.kind;
+  const row = { stackId, eventId: storable(event.id), kind, at: new Date(timeOf(event)), addresses };
   if (event.kind === "state") return row;
   const { account, region, service, action } = event;
   const cleaned = (texts: object): Record<string, string> =>
@@ -132,7 +137,7 @@ function rowOf({ event, stackId, addresses = [] }: Effect): Prisma.StackEventCre
 }
 
 async function storeEffects(tx: Tx, stackId: string, effects: Effect[]): Promise<void> {
-  const rows = effects.filter(({ addresses }) => addresses).map(rowOf);
+  const rows = effects.filter(({ addresses, marks }) => addresses ?? marks).map(rowOf);
   // The timeline outlasts the record of what was seen, so a very late copy can already be on it.
   await tx.stackEvent.deleteMany({ where: { stackId, eventId: { in: rows.map(({ eventId }) => eventId) } } });
   await tx.stackEvent.createMany({ data: rows });

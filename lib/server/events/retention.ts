@@ -1,6 +1,7 @@
 import { chunks } from "../db/chunks";
 import { db } from "../runtime";
 import { lastWholeScan } from "../scans/stored-report";
+import { CREATION, CREATION_KEPT_MS } from "./creators";
 import { EVENT_TRIGGER } from "./rereads";
 
 const DAY_MS = 86_400_000;
@@ -31,6 +32,7 @@ async function pruneRereadScans(before: Date): Promise<void> {
 export async function pruneEvents(cutoff: Date, now: Date): Promise<void> {
   const ago = (ms: number) => ({ lt: new Date(now.getTime() - ms) });
   await db().stackEvent.deleteMany({ where: { at: { lt: cutoff } } });
+  await db().stackEvent.deleteMany({ where: { kind: CREATION, at: ago(CREATION_KEPT_MS) } });
   await db().seenEvent.deleteMany({ where: { receivedAt: ago(SEEN_FOR_MS) } });
   await db().reread.deleteMany({ where: { dueAt: null, since: null, readAt: ago(DAY_MS) } });
   await pruneRereadScans(ago(DAY_MS).lt);
