@@ -233,7 +233,7 @@ async function changeByControllers() {
 
 beforeAll(async () => {
   etcd = await startEtcd();
-  [cluster, other] = await Promise.all(["prod", "staging"].map((name) => startApiServer(etcd.url, name)));
+  cluster = await startApiServer(etcd.url, "prod");
   repository = await tempRepository(FILES);
   await terraform().init();
   await terraform().apply();
@@ -244,6 +244,8 @@ beforeAll(async () => {
   await changeByHand();
   await changeByControllers();
   [drifted, oracle] = [await scan(cluster.env("reader")), await planned()];
+  // Even an idle API server takes CPU time, so this one runs only while it is needed.
+  other = await startApiServer(etcd.url, "staging");
 }, 400_000);
 afterAll(() => Promise.all([cluster?.stop(), other?.stop(), etcd?.stop()]));
 
@@ -355,6 +357,7 @@ describe("on a server", () => {
   });
   afterAll(async () => {
     await closeRuntime();
+    await other.stop();
     vi.unstubAllEnvs();
   });
 
