@@ -123,7 +123,7 @@ test("a change names its author", () => {
     "virtual_network.main",
     "user_assigned_identity.deploy",
   ])
-    expect(actorOf(`azurerm_${address}`), address).toMatchObject({ name: "dana@example.com", via: "console" });
+    expect(actorOf(`azurerm_${address}`), address).toMatchObject({ name: "on-call@example.com", via: "console" });
   expect(actorOf("azurerm_resource_group.audit")).toBeUndefined();
 });
 

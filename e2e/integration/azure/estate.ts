@@ -88,7 +88,7 @@ export function changeInPortal(azure: AzureServer) {
   );
   assign(azure, "Audit", 2, "Owner");
   assign(azure, "Shop", 3, "Contributor");
-  resources.put(network("networkSecurityGroups/By-Hand"), { location, tags: { owner: "dana" } });
+  resources.put(network("networkSecurityGroups/By-Hand"), { location, tags: { owner: "data" } });
   resources.put(`${groupId("Shop")}/providers/Microsoft.Maps/accounts/atlas`, { location });
   resources.put(groupId("NetworkWatcherRG"), { location });
   resources.put(groupId("MC_shop"), {

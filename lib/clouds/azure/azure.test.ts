@@ -217,7 +217,7 @@ test("changes come again until they are acknowledged, and a late one is not skip
   const second = await source.receive(first.cursor);
   expect([first, second].map(({ deliveries }) => deliveries.flatMap(({ events }) => events))).toMatchObject([
     [{ action: "Microsoft.Resources/resourceGroups/create", account: SUBSCRIPTION, candidates: [GROUP] }],
-    [{ action: "Microsoft.Resources/tags/write", actor: { person: "dana@example.com", via: "console" } }],
+    [{ action: "Microsoft.Resources/tags/write", actor: { person: "on-call@example.com", via: "console" } }],
   ]);
   expect(JSON.stringify(second)).not.toContain("planted");
 });

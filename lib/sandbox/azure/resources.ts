@@ -24,7 +24,7 @@ const EMBEDDED: Record<string, string> = {
   "microsoft.network/virtualnetworks": "subnets",
 };
 
-const PORTAL: Author = { changedBy: "dana@example.com", clientType: "Azure Portal" };
+const PORTAL: Author = { changedBy: "on-call@example.com", clientType: "Azure Portal" };
 
 function typeOf(id: string): string {
   const [namespace, ...rest] = /.*\/providers\/(.*)/i.exec(id)?.[1]!.split("/") ?? [];
