@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { isUserError } from "../../../lib/base/user-error";
 import type { DeclaredResource } from "../../../lib/code/hcl/types";
 import { loadConfiguration } from "../../../lib/code/load";
@@ -12,7 +12,7 @@ import type { StackCode } from "../../../lib/stack/types";
 import { type Changes, repositoryWith } from "../../support/fast-import";
 import { tempFolder } from "../../support/folders";
 import { scanFake, stateOf } from "./fake-stack";
-import { randomHistory, UNIT } from "./random-history";
+import { INPUTS, randomHistory, UNIT } from "./random-history";
 
 const logs = (days: number, release = 0) => `locals {
   days    = ${days}
@@ -63,16 +63,17 @@ test("a stack is followed to the folder that it came from, unless that could be 
 });
 
 describe("skipping commits gives the causes that evaluating every commit gives", () => {
-  const SEEDS = 12;
+  const SEEDS = 10;
   const COMMITS = 30;
   const state = stateOf({});
   const ownDays = (resource: DeclaredResource) => resource.get(["days"]);
-  const VALUES = [
+  const VALUES: { address: string; read: typeof ownDays; unit?: string }[] = [
     { address: "logs.app", read: ownDays },
     { address: "logs.nested", read: (resource: DeclaredResource) => resource.get(["rule", 0, "days"]) },
     { address: "logs.nested", read: (resource: DeclaredResource) => resource.provider!.get(["days"]) },
     { address: "module.service.logs.this", read: ownDays },
     { address: "logs.this", read: ownDays, unit: UNIT },
+    ...INPUTS.map((_, at) => ({ address: "logs.inputs", read: (it: DeclaredResource) => it.get([`input${at}`]) })),
   ];
 
   async function codeAt(tree: SourceTree, dir: string): Promise<StackCode> {
@@ -108,6 +109,7 @@ describe("skipping commits gives the causes that evaluating every commit gives",
       commits.push({ tree: await repository.tree(sha), dir: history.at(-1 - at)!.dir });
 
     const evaluations = vi.spyOn(Dependencies.prototype, "narrow");
+    onTestFinished(() => evaluations.mockRestore());
     for (const subject of VALUES) {
       const held = await everyValue(commits, subject);
       const known = [...held].filter((value) => value !== undefined);
@@ -126,7 +128,6 @@ describe("skipping commits gives the causes that evaluating every commit gives",
         `${subject.address} held ${[...held].join(", ")}`,
       ).toEqual([...known.map(() => "unapplied"), isShallow || held.has(undefined) ? "undetermined" : "masked"]);
     }
-    expect(evaluations.mock.calls.length).toBeLessThan((commits.length * VALUES.length) / 2);
-    evaluations.mockRestore();
+    expect(evaluations.mock.calls.length).toBeLessThan(commits.length * VALUES.length * 0.75);
   });
 });

@@ -5,6 +5,18 @@ import type { Changes, Commit } from "../../support/fast-import";
 
 export const UNIT = "live/eu/app";
 
+/** In every commit, `logs.inputs` has each of these as its argument `input0`, `input1`… */
+export const INPUTS = [
+  "var.plain",
+  "var.defaulted",
+  "var.chosen",
+  'tonumber(file("days.txt"))',
+  'tonumber(file("${path.module}/../../current/days.txt"))',
+  'length(fileset(path.module, "*.csv"))',
+  'length(file("first.tf"))',
+  'tonumber(templatefile("days.tpl", { base = var.plain }))',
+];
+
 /** Also gives the root module's folder at each commit. It takes `chosen.tfvars` as a `-var-file`. */
 export function randomHistory(seed: number, length: number): (Commit & { dir: string })[] {
   const [draws] = fc.sample(fc.noBias(fc.infiniteStream(fc.nat(999_999))), { seed, numRuns: 1 });
@@ -14,18 +26,7 @@ export function randomHistory(seed: number, length: number): (Commit & { dir: st
   // Each number is written once, so a commit that is skipped wrongly takes its value with it.
   let last = 100;
   const fresh = () => ++last;
-  const leaf = () =>
-    pick([
-      fresh(),
-      "var.plain",
-      "var.defaulted",
-      "var.chosen",
-      'tonumber(file("days.txt"))',
-      'tonumber(file("${path.module}/../../current/days.txt"))',
-      'length(fileset(path.module, "extra/**"))',
-      'length(file("first.tf"))',
-      'tonumber(templatefile("days.tpl", { base = var.plain }))',
-    ]);
+  const leaf = () => pick([fresh(), ...INPUTS]);
   const value = () =>
     pick([
       leaf(),
@@ -46,6 +47,7 @@ export function randomHistory(seed: number, length: number): (Commit & { dir: st
       `resource "logs" "NAME" {\n  note = ${fresh()}\n  days = ${value()}\n${maybe(`  count = ${pick([0, 1])}\n`)}}`,
     "root/nested": () =>
       `resource "logs" "nested" {\n  dynamic "rule" {\n    for_each = [${value()}]\n    content { days = rule.value }\n  }\n}`,
+    "root/inputs": () => `resource "logs" "inputs" {\n${INPUTS.map((it, at) => `  input${at} = ${it}\n`).join("")}}`,
     "root/many": () => `resource "aws_sqs_queue" "many" {\n  count = ${fresh() % 7}\n}`,
     "root/outer": () => `locals {\n  outer = ${pick([leaf(), "local.inner"])}\n  spare = ${fresh()}\n}`,
     "root/inner": () => `locals { inner = ${leaf()} }`,
@@ -65,13 +67,13 @@ export function randomHistory(seed: number, length: number): (Commit & { dir: st
   /** Whole files. Empty text stands for none. */
   const files: Record<string, () => Changes[string]> = {
     "ROOT/terraform.tfvars": () => `plain = ${fresh()}\n${maybe(`defaulted = ${fresh()}\n`)}`,
-    "ROOT/late.auto.tfvars": () => maybe(`${pick(["plain", "defaulted", "unused"])} = ${fresh()}\n`),
+    "ROOT/late.auto.tfvars": () => pick([`plain = ${fresh()}\n`, `defaulted = ${fresh()}\n`, ""]),
     "ROOT/later.auto.tfvars.json": () => pick([maybe(`{"plain": ${fresh()}}`), ""]),
     "ROOT/chosen.tfvars": () => `chosen = ${fresh()}\n`,
     "ROOT/days.txt": () => `${fresh()}`,
     "ROOT/days.tpl": () => `\${base + ${fresh() * 1000}}`,
-    "ROOT/extra/a/one": () => maybe("1"),
-    "ROOT/extra/two": () => maybe("2"),
+    "ROOT/one.csv": () => maybe("1"),
+    "ROOT/two.csv": () => maybe("2"),
     "ROOT/first.tf": () => `#${"-".repeat(fresh())}\n`,
     "ROOT/x_override.tf": () => pick([override(), { link: "../../shared/override.tf" }, "", ""]),
     "ROOT/x_override.tofu": () => pick([override(), "", ""]),
@@ -96,17 +98,25 @@ export function randomHistory(seed: number, length: number): (Commit & { dir: st
   const written = new Map(Object.entries(files).map(([path, write]) => [path, write()]));
   const edit = (id: string, change: { file?: string; text?: string }) =>
     placed.set(id, { ...placed.get(id)!, ...change });
-  const rewriteBlock = (id = pick(Object.keys(blocks))) => edit(id, { text: blocks[id]!() });
-  const rewriteFile = (path = pick(Object.keys(files))) => written.set(path, files[path]!());
   const renameResource = () => {
     const text = `moved {\n  from = logs.${name}\n  to = logs.${(name = `app${fresh()}`)}\n}`;
     placed.set(`root/${name}`, { file: someFile(), text });
   };
   const steps = [
-    ...Array<() => unknown>(8).fill(rewriteBlock),
-    ...Array<() => unknown>(10).fill(rewriteFile),
+    ...Object.entries(blocks).map(
+      ([id, write]) =>
+        () =>
+          edit(id, { text: write() }),
+    ),
+    ...Object.entries(files).map(
+      ([path, write]) =>
+        () =>
+          written.set(path, write()),
+    ),
     () => edit(pick([...placed.keys()]), { file: someFile() }),
-    () => pick([() => (dir = `envs/prod${fresh()}`), () => (modules = `modules${fresh()}`), renameResource])(),
+    () => (dir = `envs/prod${fresh()}`),
+    () => (modules = `modules${fresh()}`),
+    renameResource,
   ];
 
   function render(): Changes {
@@ -125,8 +135,9 @@ export function randomHistory(seed: number, length: number): (Commit & { dir: st
   let before: Changes = {};
   return Array.from({ length }, (_, at) => {
     const dirBefore = dir;
-    do pick(steps)();
-    while (random() < 0.3);
+    // A step comes three times running, so that some values last for one commit and no other evaluation sees them.
+    steps[(seed * Math.ceil(length / 3) + Math.floor(at / 3)) % steps.length]!();
+    while (random() < 0.25) pick(steps)();
     const tree = render();
     const isInside = at > 0 && at < length - 1;
     if (isInside && random() < 0.04) tree[pick(Object.keys(tree).filter((path) => path.endsWith(".tf")))] = "locals {";
