@@ -7,7 +7,13 @@ import { evaluateBodies, evaluateCode } from "../stack/evaluate";
 import { providerKey, providerUses } from "../stack/provider-uses";
 import type { Connector } from "../stack/types";
 import { secretsOf } from "../terraform/state-secrets";
-import { uncheckAbsencesIfStale, uncheckDoubtedAbsences, uncheckUnvouchedAbsences, withConfirmed } from "./absence";
+import {
+  uncheckAbsencesIfStale,
+  uncheckAbsencesWithoutAccount,
+  uncheckDoubtedAbsences,
+  uncheckUnvouchedAbsences,
+  withConfirmed,
+} from "./absence";
 import { addActors } from "./actors";
 import { explainDisputes } from "./causes/explain";
 import { readMemory } from "./causes/memory";
@@ -75,6 +81,7 @@ export async function compare(
   ];
   const known = withConfirmed(remembered, read);
   uncheckUnvouchedAbsences(judged, read, known);
+  if (!scope) uncheckAbsencesWithoutAccount(judged, read);
   uncheckDoubtedAbsences(judged, read);
   if (snapshot) await uncheckAbsencesIfStale(resources, snapshot);
   const memory = await explainDisputes(resources, state, { code, memory: known, scope, signal, onProgress });

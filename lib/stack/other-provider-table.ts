@@ -1,5 +1,6 @@
 /** What is known of the providers that Suture has no account for. */
 import type { JsonObject } from "../base/json";
+import type { StateInstance } from "../terraform/state";
 
 export interface OtherProvider {
   /** The user's variables that it reads. */
@@ -60,4 +61,12 @@ export function otherProvider(name: string): OtherProvider {
   const isTaken =
     /^(SUTURE|DATABASE|TF)_/.test(prefix) || [...PROVIDERS.values()].some(({ variables }) => variables.test(prefix));
   return isTaken ? { ...rules, variables: /(?!)/ } : rules;
+}
+
+const POSTGRESQL_BUILT_IN = /^(public|postgres|template[01]|plpgsql)?$/;
+
+/** Such as the schema `public`. Finding it does not show which server was asked. */
+export function isOnEveryServer({ type, attributes }: Pick<StateInstance, "type" | "attributes">): boolean {
+  const names = [attributes.name, attributes.role, attributes.database, attributes.schema];
+  return type.startsWith("postgresql_") && names.every((name) => POSTGRESQL_BUILT_IN.test(String(name ?? "")));
 }

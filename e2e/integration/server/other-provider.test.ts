@@ -8,7 +8,7 @@ import { exportConfiguration } from "../../../lib/server/configuration/export";
 import { importConfiguration } from "../../../lib/server/configuration/import";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
-import { sealedEnvironment, startPostgres, tempFolder, tempRepository, terraformIn } from "../../support";
+import { sealedEnvironment, startPostgres, suture, tempFolder, tempRepository, terraformIn } from "../../support";
 import { addUser, everythingStored } from "./installation";
 import { registerAll, scansToFinish } from "./onboard";
 import { startWorkerProcess } from "./processes";
@@ -34,6 +34,10 @@ resource "postgresql_role" "app" {
 
 resource "postgresql_role" "batch" {
   name = "batch"
+}
+
+resource "postgresql_schema" "public" {
+  name = "public"
 }
 
 resource "postgresql_schema" "sales" {
@@ -152,10 +156,24 @@ function expectUnchecked(resources: Scanned, reason: RegExp, addresses = [APP, B
     expect(resources[address]).toMatchObject({ status: "unchecked", reason: expect.stringMatching(reason) });
 }
 
+test("on the command line, a server that has only what every server has is not believed", async () => {
+  async function scannedAt(port: number) {
+    const backend = readFileSync(join(repository.path, "backend.tf"), "utf8");
+    const folder = await tempFolder({ "main.tf": codeFor(port), "backend.tf": backend });
+    const { stdout } = await suture(["scan", folder, "--json", "--allow-provider", SOURCE]);
+    return Object.fromEntries(JSON.parse(stdout).resources.map((resource) => [resource.address, resource]));
+  }
+  expectUnchecked(await scannedAt(ports.wrong), /nothing shows that the provider postgresql looked in the right/);
+
+  await right.query("alter role batch rename to away");
+  const scanned = await scannedAt(ports.right).finally(() => right.query("alter role away rename to batch"));
+  expect(problemsIn(scanned)).toEqual({ [BATCH]: "missing" });
+});
+
 test("from discovery to removal", { timeout: 400_000 }, async () => {
   // With no account, Discovery names the provider, and a scan says what is lacking.
   const [{ id: stackId, providers }] = Object.values(await registerAll(backendId, repositoryId, false));
-  expect(providers).toEqual([{ key: "postgresql", cloud: "other", source: SOURCE, resources: 3 }]);
+  expect(providers).toEqual([{ key: "postgresql", cloud: "other", source: SOURCE, resources: 4 }]);
   expectUnchecked(await scanned(stackId), /no account for the provider hashicorp\/postgresql/);
 
   // The allowed list holds.
