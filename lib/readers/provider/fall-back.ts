@@ -9,7 +9,7 @@ import { type InstanceRead, type ReadRequest, type ReadResult, unread } from "..
 export interface Shortfall {
   instance: StateInstance;
   reason: string;
-  /** The provider ran and failed. One that could not be had, or was denied, leaves the sweep's result as it is. */
+  /** The provider or its account failed. One that could not be had, or was denied, leaves the sweep's result as it is. */
   isFailure: boolean;
   /** Shared by the shortfalls that one warning covers. */
   warning?: string;

@@ -277,6 +277,16 @@ describe("when the provider does not read a resource", () => {
     },
   );
 
+  test("an account that cannot be reached fails the scan, even of types that the sweep does not know", async () => {
+    const scanWith = async (connect: () => Promise<object>) => {
+      const reader = providerReader(hostingOf(fakeProvider(SCHEMA)));
+      const { first, report } = await scanFake(undefined, { [THING]: {} }, {}, { reader, connect });
+      return [first.status, exitCodeOf(report)];
+    };
+    expect(await scanWith(() => Promise.reject(new UserError("The token has expired.")))).toEqual(["unchecked", 1]);
+    expect(await scanWith(async () => ({ skipped: "The settings leave it out." }))).toEqual(["unchecked", 0]);
+  });
+
   test("a denial leaves them too, and says which policy is needed", async () => {
     expect(await scanThree(failing(new UserError("api error AccessDeniedException")))).toMatchObject({
       statuses: { logs: "in-sync", it: "unchecked", other: "in-sync" },

@@ -1,4 +1,5 @@
 import { UserError } from "../../base/user-error";
+import { kindOf } from "../../clouds";
 import { providerKey } from "../../stack/provider-uses";
 import type { ProviderHosting } from "../../stack/types";
 import { providerName } from "../../terraform/provider-source";
@@ -63,7 +64,9 @@ async function readGroup(
     // Helm's provider is not safe to allow, and a release is read without it.
     const isExpected = open.isForbidden && instances.every(({ type }) => type === "helm_release");
     const warning = isExpected ? undefined : `The provider ${providerKey(provider)} did not run. ${reason}`;
-    return instances.map((instance) => ({ instance, reason, isFailure: false, warning }));
+    // Where the sweep reads the type, its own result says whether the account could be reached.
+    const isFailure = ({ type }: StateInstance): boolean => open.failed === true && !kindOf(type);
+    return instances.map((instance) => ({ instance, reason, isFailure: isFailure(instance), warning }));
   }
   const name = providerName(provider.source);
   const answerFor = async (instance: StateInstance): Promise<Answer> => {
