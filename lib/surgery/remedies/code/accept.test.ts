@@ -140,6 +140,18 @@ test("a secret stays out of the code and the preview, and the plan says that it 
   expect(JSON.stringify({ ...draft, planning: null })).not.toContain("hunter2");
 });
 
+test("a secret that is left is pointed out at the caller's line, not in the module", async () => {
+  const { warnings } = await accept(
+    {
+      "app/main.tf": 'module "m" {\n  source = "./m"\n  tags   = { Password = "planted-old" }\n}\n',
+      "app/m/main.tf": `variable "tags" {}\n${logs("14\n  tags = var.tags")}`,
+    },
+    { [`module.m.${LOGS}`]: { retention_in_days: 14, tags: { Password: "planted-old" } } },
+    { retention_in_days: 90, tags: { Password: "planted-new" } },
+  );
+  expect(warnings).toContainEqual(expect.stringMatching(/^tags.Password must be edited.* See app\/main.tf:3\.$/));
+});
+
 test("a plan from before the proof keeps its own edit, as long as that settles the drift", async () => {
   const module = `variable "days" { default = 14 }\n${logs("var.days")}`;
   const target = `module.m.${LOGS}`;

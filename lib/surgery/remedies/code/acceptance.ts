@@ -164,7 +164,11 @@ function refusalOf(resource: ComparedResource, difference: Difference): Failure 
   if (strayOf(resource, difference)) return undefined;
   const { watched } = parentOfType(resource.result.type) ?? {};
   if (watched?.name === field) return { why: watched.instead };
-  if (sensitive) return { why: "it is secret, and Suture never writes a secret into code", at: trace?.().source };
+  if (sensitive) {
+    const { origins, source } = trace?.() ?? {};
+    const at = origins?.find(({ range }) => range)?.range ?? source;
+    return { why: "it is secret, and Suture never writes a secret into code", at };
+  }
   if (!declaredUnknown && trace) return undefined;
   return {
     ...unwritable(resource, difference),
