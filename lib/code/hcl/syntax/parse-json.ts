@@ -1,5 +1,5 @@
 import { createScanner, parseTree, printParseErrorCode, type Node as JsonNode, type ParseError } from "jsonc-parser";
-import { stripBom } from "../../../base/text";
+import { NOT_UTF8, stripBom } from "../../../base/text";
 import { Cursor, MAX_NESTING } from "./cursor";
 import { sourceError, staticString, type Block, type Body, type Expression, type SourceFile } from "./nodes";
 import { parseNumber } from "./number";
@@ -36,6 +36,8 @@ const NESTED_BLOCKS: Record<string, Record<string, number>> = {
 };
 
 export function parseJsonBody(file: SourceFile, isModule: boolean): Body {
+  const misread = file.text.indexOf("\uFFFD");
+  if (misread >= 0) throw sourceError({ file, start: misread }, NOT_UTF8);
   const root = parseJson(file);
   if (root.type !== "object") throw sourceError(root, "Expected a JSON object.");
   return bodyOf(root, isModule ? "" : undefined);

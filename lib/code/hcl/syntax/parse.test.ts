@@ -67,6 +67,11 @@ test.each(
   expect(() => parseFile("a.tf", text)).toThrow(`a.tf:${message}`);
 });
 
+test.each(["a.tf.json", "a.tfvars.json"])("%s in Latin-1 is refused at its line", (path) => {
+  const text = Buffer.from('{\n"locals": { "a": "café" } }', "latin1").toString();
+  expect(() => parseFile(path, text)).toThrow(`${path}:2: This is not UTF-8`);
+});
+
 test("oversized files and deep JSON are refused", () => {
   expect(() => parseFile("a.tf", " ".repeat(17 * 2 ** 20))).toThrow("limit of 16 MB");
   expect(() => parseFile("a.tf.json", "[".repeat(100_000))).toThrow("limit of 200");
