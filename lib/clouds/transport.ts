@@ -120,12 +120,12 @@ export function createTransport(options: SessionOptions): Transport {
   };
 }
 
-/** When each key's bucket will be full again. */
+/** When each key's bucket will be full again. Not by the date, which can be set back. */
 const fullAt = new Map<string, number>();
 
 /** A token bucket that holds one second's worth of calls. */
 const localLimiter: RateLimiter = async (key, perSecond, signal) => {
-  const now = Date.now();
+  const now = performance.now();
   const next = Math.max(fullAt.get(key) ?? 0, now) + 1000 / perSecond;
   fullAt.set(key, next);
   if (next - now > 1000) await pause(next - now - 1000, signal);

@@ -102,7 +102,6 @@ beforeAll(async () => {
   terraform = terraformIn(checkout, { env: { ...moto.env, ...proxy.env } });
   await terraform.init();
   await terraform.apply();
-  // Once for all tests: the limits on calls would wait for a date that went back.
   vi.useFakeTimers({ toFake: ["Date"], shouldAdvanceTime: true });
 });
 
