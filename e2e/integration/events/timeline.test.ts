@@ -1,7 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
+import { recordEvents } from "../../../lib/server/events/record";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
+import { stateWrite } from "../server/cloud-events";
 import { onEachDatabase, onSqlite } from "../server/installation";
 import { addStack, change, drifted, scanReporting, stateAt } from "../server/reports";
 
@@ -49,6 +51,35 @@ onEachDatabase("a stack's timeline", () => {
       { kind: "change", id: "call-1" },
     ]);
     expect((await use.timeline(SYSTEM, { stackId, kind: "commit" })).total).toBe(1);
+  });
+});
+
+onSqlite("an apply that both a scan and an event tell of", () => {
+  test("is listed once, whichever comes first, although events give whole seconds", async () => {
+    const stackId = await addStack("app");
+    const backend = { create: { name: "states", type: "s3", config: {} } };
+    const location = { type: "s3", workspace: "default", bucket: "states", key: "app.tfstate" };
+    await db().stack.update({ where: { id: stackId }, data: { backend, location } });
+    onTestFinished(() => void vi.useRealTimers());
+    const at = (second: string) => vi.setSystemTime(`2026-01-05T10:00:${second}Z`);
+    const announce = (second: string) =>
+      recordEvents([{ ...stateWrite("states", "app.tfstate"), time: `2026-01-05T10:00:${second}Z` }]);
+    const scan = (serial: number) => scanReporting(stackId, [], { ...stateAt(serial), startedAt: new Date().toJSON() });
+    const applies = async () => (await use.timeline(SYSTEM, { stackId, kind: "apply" })).total;
+
+    at("10.300");
+    await scan(1);
+    at("12.000");
+    await announce("10");
+    await db().reread.deleteMany();
+    await scan(2);
+    expect(await applies()).toBe(1);
+
+    at("30.000");
+    await scan(3);
+    expect(await applies()).toBe(2);
+    await announce("29");
+    expect(await applies()).toBe(2);
   });
 });
 

@@ -141,6 +141,9 @@ async function storeEffects(tx: Tx, stackId: string, effects: Effect[]): Promise
   // The timeline outlasts the record of what was seen, so a very late copy can already be on it.
   await tx.stackEvent.deleteMany({ where: { stackId, eventId: { in: rows.map(({ eventId }) => eventId) } } });
   await tx.stackEvent.createMany({ data: rows });
+  // A scan that saw the new state before this event came has put the same apply on the timeline.
+  for (const { at } of rows.filter(({ kind }) => kind === "state"))
+    await tx.milestone.deleteMany({ where: { stackId, kind: "apply", at: { gte: at } } });
   const askings = effects.flatMap(({ event, targets }) => {
     const time = timeOf(event);
     const isApply = event.kind === "change" && ["terraform", "suture"].includes(event.actor.via);

@@ -37,8 +37,9 @@ export async function noteApply(tx: Tx, { id, stackId, number }: Scan, { state, 
     where: { stackId, status: "succeeded", number: { lt: number } },
     _max: { startedAt: true },
   });
-  if (await tx.stackEvent.count({ where: { stackId, kind: "state", at: { gte: last.startedAt ?? undefined } } }))
-    return;
+  // Events give their time in whole seconds.
+  const since = new Date(Number(last.startedAt)).setMilliseconds(0);
+  if (await tx.stackEvent.count({ where: { stackId, kind: "state", at: { gte: new Date(since) } } })) return;
   await tx.milestone.create({
     data: { stackId, kind: "apply", key: id, at: new Date(startedAt), text: String(state.serial) },
   });
