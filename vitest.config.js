@@ -15,7 +15,8 @@ const env = {
 // moto together can take 3 GB.
 const integrationWorkers = Math.max(2, Math.min(availableParallelism() * 2, Math.floor(totalmem() / 3e9), 8));
 
-const NETWORK = "e2e/integration/network/*.test.ts";
+// These replace the timers and proxy settings that HTTP clients keep, or set the date back by months.
+const ISOLATED = "e2e/integration/{network,compatibility}/*.test.ts";
 
 const integration = (name, files) => ({
   extends: true,
@@ -54,9 +55,8 @@ export default defineConfig({
         },
       },
       // Loading the server again for each file would take a sixth of the run. e2e/support/cleanup.ts resets a worker.
-      integration("integration", { include: ["e2e/integration/**/*.test.ts"], exclude: [NETWORK], isolate: false }),
-      // These replace the timers and the proxy settings that HTTP clients keep for the life of a process.
-      integration("integration-network", { include: [NETWORK] }),
+      integration("integration", { include: ["e2e/integration/**/*.test.ts"], exclude: [ISOLATED], isolate: false }),
+      integration("integration-isolated", { include: [ISOLATED] }),
     ],
   },
 });

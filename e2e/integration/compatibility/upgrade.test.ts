@@ -24,6 +24,7 @@ import { planUndo } from "../../../lib/surgery/plan/planner";
 import { type Repository, runOrThrow, tempFolder } from "../../support";
 import { newDatabase } from "../../support/databases";
 import { queryAt } from "../../support/postgres";
+import { IS_THOROUGH } from "../../support/thorough";
 import { runDue } from "../server/installation";
 import { logs, retentions, setRetention } from "./estate";
 import { type RecordedCloud, startRecordedCloud } from "./recorded-cloud";
@@ -31,8 +32,6 @@ import { type RecordedCloud, startRecordedCloud } from "./recorded-cloud";
 const FIXTURES = join(import.meta.dirname, "fixtures");
 const RELEASES = readdirSync(FIXTURES).filter((name) => name.startsWith("release-"));
 const DATABASES = ["SQLite", "PostgreSQL"] as const;
-/** Adds what needs the AWS provider: full scans, and the newest release's plans. */
-const IS_THOROUGH = Boolean(process.env.SUTURE_TEST_EACH_DATABASE);
 type Database = (typeof DATABASES)[number];
 
 let cloud: RecordedCloud;

@@ -11,6 +11,7 @@ import { evaluateCode } from "../../../lib/stack/evaluate";
 import type { StackCode } from "../../../lib/stack/types";
 import { type Changes, repositoryWith } from "../../support/fast-import";
 import { tempFolder } from "../../support/folders";
+import { IS_THOROUGH } from "../../support/thorough";
 import { scanFake, stateOf } from "./fake-stack";
 import { INPUTS, randomHistory, UNIT } from "./random-history";
 
@@ -63,7 +64,7 @@ test("a stack is followed to the folder that it came from, unless that could be 
 });
 
 describe("skipping commits gives the causes that evaluating every commit gives", () => {
-  const SEEDS = 10;
+  const SEEDS = IS_THOROUGH ? 10 : 4;
   const COMMITS = 30;
   const state = stateOf({});
   const ownDays = (resource: DeclaredResource) => resource.get(["days"]);

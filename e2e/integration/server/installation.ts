@@ -5,6 +5,7 @@ import type { Job } from "../../../lib/server/jobs/job";
 import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
 import { tempFolder } from "../../support";
 import { newDatabase } from "../../support/databases";
+import { IS_THOROUGH } from "../../support/thorough";
 
 export interface Installation {
   /** What a `suture` process needs to join it. */
@@ -23,10 +24,9 @@ export function onEachDatabase(...suite: Suite) {
   onDatabases(["SQLite", "PostgreSQL"], ...suite);
 }
 
-/** For slow tests whose subject is not their SQL. `SUTURE_TEST_EACH_DATABASE=1` runs these on both too. */
+/** For slow tests whose subject is not their SQL. A thorough run does these on both too. */
 function onOne(database: Database) {
-  return (...suite: Suite) =>
-    process.env.SUTURE_TEST_EACH_DATABASE ? onEachDatabase(...suite) : onDatabases([database], ...suite);
+  return (...suite: Suite) => (IS_THOROUGH ? onEachDatabase(...suite) : onDatabases([database], ...suite));
 }
 export const onSqlite = onOne("SQLite");
 export const onPostgres = onOne("PostgreSQL");

@@ -5,6 +5,7 @@ import { openStore } from "../../../lib/backends/backend";
 import { sourceFromBlock } from "../../../lib/backends/block/state-source";
 import { removeInstance } from "../../../lib/terraform/state-edit";
 import { requireProgram, tempFolder, terraformIn, writeFiles } from "../../support";
+import { IS_THOROUGH } from "../../support/thorough";
 import { pending, readPlan, surgeon } from "./surgeon";
 
 const PASSWORD = "planted-hunter2";
@@ -152,7 +153,7 @@ describe("a plan changes nothing when", () => {
   });
 });
 
-test("a 100 MB state is excised, and one past the limit is refused in little memory", async () => {
+test.runIf(IS_THOROUGH)("a 100 MB state is excised, and one past the limit is refused in little memory", async () => {
   const { plan, apply, run, edit, path, dir, home } = await stack();
   await edit((state, named) => {
     const [instance] = named("app").instances;

@@ -8,6 +8,7 @@ import { executePlan } from "../../../lib/surgery/execute/execute";
 import { hashOf } from "../../../lib/surgery/plan/fingerprint";
 import { planSurgery } from "../../../lib/surgery/plan/planner";
 import { awsError, startMinio, startMoto, startProxy, tempFolder, terraformIn } from "../../support";
+import { IS_THOROUGH } from "../../support/thorough";
 import { S3_EMULATOR_SETTINGS, createBucket, createLockTable, registeredS3 } from "../backends/s3-setup";
 import { pending, surgeon } from "./surgeon";
 
@@ -281,7 +282,7 @@ describe("with a lock file and a DynamoDB table", () => {
   });
 });
 
-test("on MinIO, 20 concurrent excisions and racing applies lose no update", async () => {
+test.runIf(IS_THOROUGH)("on MinIO, 20 concurrent excisions and racing applies lose no update", async () => {
   const minio = await startMinio();
   try {
     await createBucket(minio.config(), "states");

@@ -21,6 +21,7 @@ import {
   terraformIn,
   writeFiles,
 } from "../../support";
+import { IS_THOROUGH } from "../../support/thorough";
 import { serve } from "../backends/servers/serve";
 import { pending, readPlan, surgeon } from "./surgeon";
 
@@ -180,7 +181,7 @@ describe("revert", () => {
     expect(await power()).toBe("t3.large running");
   });
 
-  test("kill -9 at each step in turn still ends with the instance resized and running", async () => {
+  test.runIf(IS_THOROUGH)("kill -9 at each step in turn still ends with the instance resized and running", async () => {
     const { file } = await cli.plan("revert", "aws_instance.web", "--quick");
     const [{ steps, always }] = (await readPlan(file)).operation.resources;
     const calls = [...steps, ...always].map(({ summary }) => summary);
@@ -370,7 +371,7 @@ test("after a revert, two accepts and two adoptions, both binaries plan the impo
 describe("a saved plan", () => {
   const address = "aws_glue_catalog_database.sales";
 
-  test("reverts a type that has no reader", async () => {
+  test.runIf(IS_THOROUGH)("reverts a type that has no reader", async () => {
     await glue("UpdateDatabase", { Name: "sales", DatabaseInput: { Name: "sales", Description: "Edited" } });
     expect((await cli.tryPlan("revert", address, "--quick")).stderr).toContain("--deep");
     const planned = await cli.plan("revert", address, "--deep");
@@ -392,7 +393,7 @@ describe("a saved plan", () => {
     expect(stderr).toMatch(/will not be created.*those of 222222222222/);
   });
 
-  test("that would recreate a resource goes stale once the resource is back", async () => {
+  test.runIf(IS_THOROUGH)("that would recreate a resource goes stale once the resource is back", async () => {
     await glue("DeleteDatabase", { Name: "sales" });
     const { file, stdout } = await cli.plan("revert", address, "--deep");
     expect(stdout).toContain(`Recreate ${address}`);
@@ -403,7 +404,9 @@ describe("a saved plan", () => {
 
   test("recreates what is missing", async () => {
     await glue("DeleteDatabase", { Name: "sales" });
-    await cli.apply((await cli.plan("revert", address, "--deep")).file);
+    const planned = await cli.plan("revert", address, "--deep");
+    await secretFree(planned);
+    await cli.apply(planned.file);
     expect(await glue("GetDatabase", { Name: "sales" })).toContain("Orders");
     expect(await pending(terraform, `-target=${address}`)).toEqual([]);
   });

@@ -5,6 +5,7 @@ import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { planningJob, surgeryJob } from "../../../lib/server/surgeries/jobs";
 import { sealedEnvironment, startMinio, startProxy, tempFolder, tempRepository, terraformIn } from "../../support";
+import { IS_THOROUGH } from "../../support/thorough";
 import { S3_EMULATOR_SETTINGS, createBucket, registeredS3 } from "../backends/s3-setup";
 import { addUser, everythingStored, onPostgres, runDue } from "../server/installation";
 import { startWorkerProcess } from "../server/processes";
@@ -191,32 +192,35 @@ onPostgres(
       await settle({ deepScan: false });
     });
 
-    test("a worker killed in mid-write is succeeded by another, which writes nothing twice", async () => {
-      await db().scan.deleteMany();
-      const [before, plan] = [await serial(), await requested(operator)];
-      const env = { ...installation.env, SUTURE_LEASE_SECONDS: "5" };
-      const first = await startWorkerProcess(env);
-      let writes = 0;
-      const killed = new Promise((resolve) => {
-        proxy.intercept = async (call, forward) => {
-          if (call.method !== "PUT" || !/\.tfstate(\?|$)/.test(call.path) || writes++ > 0) return undefined;
-          await forward();
-          resolve(await first.stop("SIGKILL"));
-          return "drop";
-        };
-      });
-      onTestFinished(() => void (proxy.intercept = undefined));
-      await use.approveSurgery(approver, plan);
-      await killed;
-      const successor = await startWorkerProcess(env);
-      onTestFinished(async () => void (await successor.stop()));
-      await vi.waitFor(async () => expect((await read(plan.id)).status).toBe("succeeded"), {
-        timeout: 120_000,
-        interval: 200,
-      });
-      expect([writes, await serial()]).toEqual([1, before + 1]);
-      await terraform.exec("plan");
-    });
+    test.runIf(IS_THOROUGH)(
+      "a worker killed in mid-write is succeeded by another, which writes nothing twice",
+      async () => {
+        await db().scan.deleteMany();
+        const [before, plan] = [await serial(), await requested(operator)];
+        const env = { ...installation.env, SUTURE_LEASE_SECONDS: "5" };
+        const first = await startWorkerProcess(env);
+        let writes = 0;
+        const killed = new Promise((resolve) => {
+          proxy.intercept = async (call, forward) => {
+            if (call.method !== "PUT" || !/\.tfstate(\?|$)/.test(call.path) || writes++ > 0) return undefined;
+            await forward();
+            resolve(await first.stop("SIGKILL"));
+            return "drop";
+          };
+        });
+        onTestFinished(() => void (proxy.intercept = undefined));
+        await use.approveSurgery(approver, plan);
+        await killed;
+        const successor = await startWorkerProcess(env);
+        onTestFinished(async () => void (await successor.stop()));
+        await vi.waitFor(async () => expect((await read(plan.id)).status).toBe("succeeded"), {
+          timeout: 120_000,
+          interval: 200,
+        });
+        expect([writes, await serial()]).toEqual([1, before + 1]);
+        await terraform.exec("plan");
+      },
+    );
   },
   { shared: true },
 );

@@ -5,6 +5,7 @@ import { awsPolicy } from "../../../../lib/clouds/aws/policies";
 import { permissionFor } from "../../../../lib/clouds/aws/services";
 import { findField } from "../../../../lib/drift/field-values";
 import { isWrite, startMoto, startProxy, tempFolder, terraformIn } from "../../../support";
+import { IS_THOROUGH } from "../../../support/thorough";
 import { compare, findings, revertAll } from "../harness";
 import { awsAccount } from "./account";
 import { adoptionCode } from "./adoption";
@@ -98,7 +99,7 @@ test("listing gives what reading by id gives", () => {
   for (const { byId, byListing } of listed) expect.soft(comparable(byListing)).toEqual(comparable(byId));
 });
 
-test("Terraform plans an import and no change for what Adopt writes with no provider", async () => {
+test.runIf(IS_THOROUGH)("Terraform plans an import and no change for what Adopt writes with no provider", async () => {
   // moto leaves out a NAT gateway's availability mode, without which the provider cannot import it.
   const code = adoptionCode(clean.filter(({ result }) => result.type !== "aws_nat_gateway"));
   expect(code).not.toContain("planted");
