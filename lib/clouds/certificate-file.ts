@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onExit } from "signal-exit";
+import { sha256 } from "../secrets/encryption";
 
 let folder: string | undefined;
 const written = new Set<string>();
@@ -13,7 +13,7 @@ export function certificateFile(pem: string): string {
     const made = (folder = mkdtempSync(join(tmpdir(), "suture-ca-")));
     onExit(() => rmSync(made, { recursive: true, force: true }));
   }
-  const file = join(folder, `${createHash("sha256").update(pem).digest("hex")}.pem`);
+  const file = join(folder, `${sha256(pem)}.pem`);
   if (!written.has(file)) writeFileSync(file, pem);
   written.add(file);
   return file;

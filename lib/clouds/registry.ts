@@ -28,6 +28,10 @@ const BY_CLOUD: Record<Cloud, CloudModule> = {
 
 const MODULES = Object.values(BY_CLOUD);
 
+const TYPE_PREFIXES = MODULES.flatMap((module) =>
+  [module.typePrefix ?? []].flat().map((prefix) => ({ prefix, module })),
+);
+
 export const KINDS: Kind[] = MODULES.flatMap((module) => module.kinds);
 
 /** The data sources that are computed from their own block alone, as a policy document is. */
@@ -65,7 +69,7 @@ export function hasClaims(type: string): boolean {
 
 /** For any Terraform type, with or without a reader. */
 export function moduleOf(type: string): CloudModule | undefined {
-  return MODULES.find(({ typePrefix = [] }) => [typePrefix].flat().some((prefix) => type.startsWith(prefix)));
+  return TYPE_PREFIXES.find(({ prefix }) => type.startsWith(prefix))?.module;
 }
 
 export function cloudModule(cloud: Cloud): CloudModule {

@@ -1,10 +1,11 @@
 /** Reads of one subscription, for parts, the index and changes. */
 import type { JsonObject } from "../../base/json";
 import { blocks, text } from "../../drift/attributes";
+import type { Account } from "../account";
 import type { Memo } from "../driver";
 import { orAbsent } from "../rest";
-import { CloudError } from "../transport";
-import type { AzureClient } from "./client";
+import { CloudError, createTransport } from "../transport";
+import { type AzureClient, azureClient } from "./client";
 
 export const MANAGEMENT = "management";
 
@@ -63,4 +64,9 @@ export class Arm {
     }
     return rows;
   }
+}
+
+/** For reads outside a scan, which share no reply. */
+export function openArm(account: Account, subscriptionId?: string): Arm {
+  return new Arm(azureClient(account, "read", createTransport({})), (_, load) => load(), subscriptionId);
 }

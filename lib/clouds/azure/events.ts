@@ -2,9 +2,7 @@
 import { pause } from "../../base/retry";
 import type { Account } from "../account";
 import type { EventsModule, EventSource } from "../events";
-import { createTransport } from "../transport";
-import { azureClient } from "./client";
-import { Arm } from "./arm";
+import { openArm } from "./arm";
 import { changeOf, changesQuery, TABLES } from "./changes";
 import type { AzureConfig } from "./tokens";
 
@@ -19,7 +17,7 @@ export const POLL = {
 
 function open(account: Account): EventSource {
   const { subscriptionId, write } = account.config as AzureConfig;
-  const arm = new Arm(azureClient(account, "read", createTransport({})), (_, load) => load(), subscriptionId);
+  const arm = openArm(account, subscriptionId);
   let recorded = new Set<string>();
   let polledAt = 0;
   return {

@@ -1,14 +1,12 @@
 import { UserError } from "../../base/user-error";
 import { text } from "../../drift/attributes";
 import type { Account } from "../account";
-import { createTransport } from "../transport";
-import { azureClient } from "./client";
-import { Arm } from "./arm";
+import { openArm } from "./arm";
 
 /** The subscriptions in use that the account's read credentials have a role in. */
 export async function listSubscriptions(account: Account): Promise<{ id: string; name: string }[]> {
   if (account.config.cloud !== "azure") throw new UserError("Choose an Azure account to list subscriptions from.");
-  const arm = new Arm(azureClient(account, "read", createTransport({})), (_, load) => load(), undefined);
+  const arm = openArm(account);
   return (await arm.list("subscriptions?api-version=2022-12-01"))
     .filter(({ state }) => state !== "Disabled" && state !== "Deleted")
     .map(({ subscriptionId, displayName }) => ({

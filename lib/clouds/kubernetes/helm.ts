@@ -2,12 +2,12 @@
  * Reads a release from the record that Helm keeps in the cluster. Helm's provider downloads the chart, reads files and
  * may run a program to plan one, and takes a denial for a deleted release.
  */
-import { hash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import { childOf, isObject, type Json, type JsonObject } from "../../base/json";
 import { at, type Attributes, blocks, text } from "../../drift/attributes";
 import type { Watched } from "../../drift/field";
 import { canonical } from "../../drift/rules";
+import { sha256 } from "../../secrets/encryption";
 import { objectIn } from "../event-records";
 import type { KindOf } from "../kind";
 import { SAVED_PLAN } from "../provider-limits";
@@ -112,7 +112,7 @@ export const RELEASE_VALUES: Watched = {
   // With write-only values, the state keeps none at all.
   valueIn: (attributes) =>
     at(attributes, "metadata.values") && !Number(attributes.set_wo_revision)
-      ? hash("sha256", canonical(valuesIn(attributes)))
+      ? sha256(canonical(valuesIn(attributes)))
       : "",
   statedValue: () => undefined,
   valueOfFile: () => undefined,

@@ -1,11 +1,12 @@
 /** A kubeconfig of the caller's own, whose files are read and whose credential plugin is run, as kubectl would. */
 import { dirname, resolve } from "node:path";
 import type { Environment } from "../../base/environment";
-import { isObject, type Json, type JsonObject } from "../../base/json";
+import { isObject, type JsonObject } from "../../base/json";
 import { run } from "../../base/spawn";
 import { readTextFile } from "../../base/text";
 import { isUserError, UserError } from "../../base/user-error";
 import { at, blocks, items, text } from "../../drift/attributes";
+import { objectIn } from "../event-records";
 import { type ClusterCredentials, renewing } from "./connection";
 import type { Machine } from "./kubeconfig";
 
@@ -55,18 +56,10 @@ async function runPlugin(
       timeoutMs: 120_000,
     },
   );
-  const reply = code === 0 ? jsonIn(stdout) : null;
+  const reply = code === 0 ? objectIn(stdout.toString()) : undefined;
   const [token, certificate, key, end] = ["token", "clientCertificateData", "clientKeyData", "expirationTimestamp"].map(
     (name) => text(at(reply, `status.${name}`)) || undefined,
   );
   if (token || key) return { token, certificate, key, expiresAt: end ? new Date(end) : undefined };
   throw new UserError(`${command}, which your kubeconfig runs, gave no credentials. Sign in until kubectl works.`);
-}
-
-function jsonIn(output: Buffer): Json {
-  try {
-    return JSON.parse(output.toString()) as Json;
-  } catch {
-    return null;
-  }
 }
