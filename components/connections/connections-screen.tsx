@@ -155,7 +155,7 @@ function Accounts(): ReactNode {
                 actions: true,
                 cell: (row) => (
                   <>
-                    {!["other", "kubernetes"].includes(row.config.cloud) && <Unmanaged account={row} />}
+                    {row.canListUnmanaged && <Unmanaged account={row} />}
                     <EditOrRemove
                       row={row}
                       kind="account"

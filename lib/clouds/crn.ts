@@ -1,5 +1,7 @@
 import { UserError } from "../base/user-error";
 import { CLOUDS, type Cloud } from "./account";
+import type { Kind } from "./kind";
+import { cloudModule } from "./registry";
 
 export type Crn = `crn:${string}`;
 
@@ -17,8 +19,11 @@ export interface CrnParts {
 export function formatCrn({ cloud, account, region, type, id }: CrnParts): Crn {
   // Google's domain-scoped project ids hold a colon.
   const place = `${cloud}:${account.replaceAll(":", "%3A")}:${region}`;
-  // Azure ignores the case of an id, and spells the same one in several ways.
-  return `crn:${place}:${type}:${cloud === "azure" ? id.toLowerCase() : id}`;
+  return `crn:${place}:${type}:${cloudModule(cloud).hasCaselessIds ? id.toLowerCase() : id}`;
+}
+
+export function crnOf({ cloud, global, crnType, type }: Kind, account: string, region: string, id: string): Crn {
+  return formatCrn({ cloud, account, region: global ? "" : region, type: crnType ?? type, id });
 }
 
 export function isCrn(text: string): text is Crn {

@@ -63,8 +63,14 @@ export interface CloudModule {
   accountRegion(type: string, attributes: Attributes): AccountRegion;
   /** The id in a CRN, for a type that has neither a kind nor an `id`. */
   identify?(type: string, attributes: Attributes): string | undefined;
+  /** It ignores the case of an id, and spells the same one in several ways. Its CRNs are in lower case. */
+  hasCaselessIds?: boolean;
   /** No state names its accounts. Its driver has `recognize`, and nothing else vouches for one. */
   isRecognized?: boolean;
+  /** Types whose provider is not safe to allow. Their kinds read them, so a full scan gives no warning without it. */
+  readWithoutProvider?: string[];
+  /** Set where unmanaged resources are not looked for: the sentence that says so. */
+  whyUnlisted?: string;
   /** What the command line takes from a provider block to sign in. It may hold secrets. */
   localSettings?(block: DeclaredBody | undefined): object;
   importRules?: Record<string, ImportRule>;

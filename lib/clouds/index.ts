@@ -5,7 +5,7 @@ export { ambientAccount } from "./ambient";
 export type * from "./cloud-index";
 export { costsOf, isAmong, type FieldMove } from "./costs";
 export { providerLimitOn, SAVED_PLAN } from "./provider-limits";
-export { formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
+export { crnOf, formatCrn, isCrn, parseCrn, type Crn, type CrnParts } from "./crn";
 export type { BlockAccount, Inspection, ProviderUsage, Recognition } from "./driver";
 export type * from "./events";
 export type { ImportedPart } from "./import-rule";
@@ -30,7 +30,6 @@ export {
   claimsOf,
   cloudModule,
   cloudOf,
-  crnOf,
   hasAuditLog,
   hasClaims,
   importRuleOf,

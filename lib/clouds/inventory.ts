@@ -1,7 +1,8 @@
 import { at, text, type Attributes } from "../drift/attributes";
 import type { Identity } from "./account";
+import { crnOf } from "./crn";
 import { idOf, type Kind } from "./kind";
-import { KINDS, crnOf, kindOf } from "./registry";
+import { KINDS, kindOf } from "./registry";
 import type { Inventory, InventoryOptions } from "./session-types";
 import type { Sweep } from "./sweep";
 import { failureOf } from "./transport";

@@ -5,7 +5,6 @@ import { providerName } from "../terraform/provider-source";
 import type { Cloud } from "./account";
 import { AWS } from "./aws";
 import { AZURE } from "./azure";
-import { formatCrn, type Crn } from "./crn";
 import { DIGITALOCEAN } from "./digitalocean";
 import type { CloudModule } from "./driver";
 import { GCP } from "./gcp";
@@ -121,16 +120,6 @@ export function auditedKindOf(type: string): Kind | undefined {
 /** The bucket, table or the like that holds a state. */
 export function backendClaims(location: { type: string }): (Claim & AccountRegion)[] {
   return MODULES.flatMap((module) => module.backendClaims?.(location) ?? []);
-}
-
-export function crnOf(kind: Kind, account: string, region: string, id: string): Crn {
-  return formatCrn({
-    cloud: kind.cloud,
-    account,
-    region: kind.global ? "" : region,
-    type: kind.crnType ?? kind.type,
-    id,
-  });
 }
 
 /**

@@ -15,6 +15,7 @@ export const AZURE: CloudModule = {
   cloud: "azure",
   typePrefix: ["azurerm_", "azuread_", "azapi_"],
   kinds: [],
+  hasCaselessIds: true,
   // An id is enough to find a resource, so no location is part of its place.
   accountRegion: (_, { id }) => ({ account: subscriptionOf(text(id)), region: "" }),
   blockAccount: (block) => ({

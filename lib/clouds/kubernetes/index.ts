@@ -30,6 +30,8 @@ export const KUBERNETES: CloudModule = {
     return [group ? `${object.kind}.${group}` : object.kind, object.namespace, object.name].filter(Boolean).join("/");
   },
   isRecognized: true,
+  readWithoutProvider: [HELM_RELEASE],
+  whyUnlisted: "Suture does not list the objects of a cluster.",
   ambient: () => ({ cloud: "kubernetes", read: { method: "ambient" }, write: { method: "ambient" } }),
   localSettings: blockConnection,
   connect: connectKubernetes,

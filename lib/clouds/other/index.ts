@@ -10,6 +10,7 @@ export const OTHER: CloudModule = {
   cloud: "other",
   kinds: [],
   accountRegion: () => ({}),
+  whyUnlisted: "Suture cannot list the resources of another provider.",
   ambient() {
     throw new UserError("Here, another provider takes its settings from its block and its usual variables.");
   },

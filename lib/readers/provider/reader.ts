@@ -1,5 +1,5 @@
 import { UserError } from "../../base/user-error";
-import { kindOf } from "../../clouds";
+import { kindOf, moduleOf } from "../../clouds";
 import { providerKey } from "../../stack/provider-uses";
 import type { ProviderHosting } from "../../stack/types";
 import { providerName } from "../../terraform/provider-source";
@@ -61,8 +61,7 @@ async function readGroup(
   const open = await openProvider(hosting, instances, request);
   if ("reason" in open) {
     const reason = shown(open.reason, instances[0]!);
-    // Helm's provider is not safe to allow, and a release is read without it.
-    const isExpected = open.isForbidden && instances.every(({ type }) => type === "helm_release");
+    const isExpected = open.isForbidden && instances.every(({ type }) => moduleOf(type)?.readWithoutProvider?.includes(type));
     const warning = isExpected ? undefined : `The provider ${providerKey(provider)} did not run. ${reason}`;
     // Where the sweep reads the type, its own result says whether the account could be reached.
     const isFailure = ({ type }: StateInstance): boolean => open.failed === true && !kindOf(type);

@@ -26,7 +26,7 @@ export async function withUnmanaged(report: Report, stack: LocalStack, isQuick =
   const regions = new Map<CloudSession, Set<string>>();
   const refusals: ReportDiagnostic[] = [];
   const links = new Links(uses, stack.connect("read"));
-  for (const { key, cloud } of uses.filter((use) => use.cloud !== "kubernetes" && !isAboveAccounts(use))) {
+  for (const { key, cloud } of uses.filter((use) => !cloudModule(use.cloud).whyUnlisted && !isAboveAccounts(use))) {
     const link = await links.open(key, cloud, {});
     if ("reason" in link) {
       refusals.push({

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { backendConfigSchema, backendSecretsSchema, type Backend } from "../../backends/config";
-import { accountConfigSchema, accountSecretsSchema, type Account } from "../../clouds/account";
+import { accountConfigSchema, accountSecretsSchema, type Account, cloudModule } from "../../clouds";
 import { remoteConfigSchema, remoteSecretsSchema, type RemoteSecrets } from "../../git/remote";
 import { repositoryConfigSchema, type RepositoryConfig } from "../connections/stored";
 import { unseal } from "../runtime";
@@ -48,11 +48,12 @@ export function readConnections(reading: Reading, entries: ConfigurationFile, st
   };
 
   return {
-    accounts: entries.accounts.map(({ name: _name, secrets: _secrets, unmanaged, ...config }, index) => ({
-      config: file.parse(accountConfigSchema, config, ["accounts", index]),
-      unmanaged,
-      ...identify("accounts", index, accountSecretsSchema),
-    })),
+    accounts: entries.accounts.map(({ name: _name, secrets: _secrets, unmanaged, ...given }, index) => {
+      const config = file.parse(accountConfigSchema, given, ["accounts", index]);
+      const { whyUnlisted } = cloudModule(config.cloud);
+      if (unmanaged && whyUnlisted) throw file.error(["accounts", index, "unmanaged"], whyUnlisted);
+      return { config, unmanaged, ...identify("accounts", index, accountSecretsSchema) };
+    }),
     backends: entries.backends.map(({ name: _name, secrets: _secrets, ...config }, index) => ({
       config: file.parse(backendConfigSchema, config, ["backends", index]),
       ...identify("backends", index, backendSecretsSchema),

@@ -15,12 +15,11 @@ export async function settleOtherAccounts(
   allowed: string[],
 ): Promise<void> {
   const taken = await takenAccountIds();
-  for (const [index, { name, row, config, secrets, unmanaged }] of accounts.entries()) {
+  for (const [index, { name, row, config, secrets }] of accounts.entries()) {
     if (config.cloud !== "other") continue;
     // An entry has its configuration at its top.
     const refusal = ([first, ...rest]: string[], message: string): Error =>
       file.error(["accounts", index, ...(first === "config" ? rest : [first!, ...rest])], message);
-    if (unmanaged) throw refusal(["unmanaged"], `Suture cannot list the resources of ${config.source}.`);
 
     const stored = row && accountOf(row);
     const storedId = (stored?.config as ConfigOf<"other"> | undefined)?.id;

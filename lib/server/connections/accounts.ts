@@ -5,6 +5,7 @@ import {
   type Account,
   accountConfigSchema,
   accountSecretsSchema,
+  type Cloud,
   cloudModule,
   type Identity,
   testConnection,
@@ -135,8 +136,8 @@ const inventoryInput = byId.extend({ depth: z.enum(["quick", "full"]).default("f
  */
 export const watchUnmanaged = action("administer", inventoryInput, async (actor, { id, depth }) => {
   const row = await requireAccount(id);
-  if (row.cloud === "other") throw new UserError("Suture cannot list the resources of another provider.");
-  if (row.cloud === "kubernetes") throw new UserError("Suture does not list the objects of a cluster.");
+  const { whyUnlisted } = cloudModule(row.cloud as Cloud);
+  if (whyUnlisted) throw new UserError(whyUnlisted);
   const [subject, name] = [`inventory:${id}`, `unmanaged/${row.name}`];
   const stack = await withUniqueName("stack", name, async (tx) => {
     await audit(tx, actor, "account.inventory-started", row);
@@ -164,6 +165,7 @@ export const accounts = query("administer", nothing, async () => {
       config,
       lastEventAt: row.lastEvent?.receivedAt,
       storedSecrets: secretNames(secrets),
+      canListUnmanaged: !cloudModule(config.cloud).whyUnlisted,
       inventoryStackId: row.stacks[0]?.id,
     };
   });

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { readState } from "../../backends/backend";
 import { type StateLocation, stateLocationSchema } from "../../backends/location";
 import { Unreachable } from "../../base/unreachable";
+import { cloudModule } from "../../clouds";
 import { ownershipOf } from "../../stack/ownership";
 import { providerUses } from "../../stack/provider-uses";
 import type { Ownership } from "../../stack/types";
@@ -64,7 +65,7 @@ export async function ownedByNeighbours(
   since?: Date,
 ): Promise<Ownership> {
   const accounts = providerUses(state)
-    .filter((use) => use.cloud !== "kubernetes")
+    .filter((use) => !cloudModule(use.cloud).isRecognized)
     .map((use) => use.account);
   const nearby = accounts.every((account) => account !== undefined)
     ? [{ tallies: { some: { account: { in: accounts } } } }, { tallies: { every: { account: "" } } }]

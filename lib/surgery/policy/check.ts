@@ -1,7 +1,7 @@
 import { declaredIn } from "../../code/hcl/presence";
 import { describeLocation, hasLocking } from "../../backends/location";
 import { UserError, isUserError } from "../../base/user-error";
-import { cloudOf } from "../../clouds";
+import { moduleOf } from "../../clouds";
 import type { Stack, StackCode } from "../../stack/types";
 import { blockAddress, parseAddress } from "../../terraform/address";
 import { Halt, type Run } from "../execute/run";
@@ -139,14 +139,15 @@ export async function enforcePolicy(run: Run): Promise<void> {
 function brokenRules(subjects: PolicyReading["subjects"], rules: PolicyRules, file: string, now: Date): string[] {
   const protections = subjects.flatMap(({ address, type, crn }) => {
     const names = [address, blockAddress(parseAddress(address)), ...(crn ? [crn] : [])];
-    // An Azure CRN is in lower case, and a pattern may be copied from the portal.
-    const coversAzure = (candidate: string) => crn?.startsWith("crn:azure:") && covers(candidate.toLowerCase(), crn);
+    const { cloud, hasCaselessIds } = moduleOf(type) ?? {};
+    // Such a CRN is in lower case, and a pattern may be copied from the cloud's console.
+    const coversCaseless = (candidate: string) => crn && hasCaselessIds && covers(candidate.toLowerCase(), crn);
     const pattern = rules.protected?.find(
-      (candidate) => names.some((name) => covers(candidate, name)) || coversAzure(candidate),
+      (candidate) => names.some((name) => covers(candidate, name)) || coversCaseless(candidate),
     );
     if (pattern) return [`${address} is protected by "${pattern}" in ${file}.`];
-    const cloud = crn ? undefined : cloudOf(type);
     const unsure =
+      !crn &&
       cloud &&
       rules.protected?.find((candidate) => candidate.startsWith(`crn:${cloud}`) || candidate.startsWith("crn:*"));
     return unsure ? [`The CRN of ${address} is not known, so "${unsure}" in ${file} may protect it.`] : [];

@@ -1,5 +1,5 @@
 import { UserError } from "../../base/user-error";
-import { cloudOf, costsOf } from "../../clouds";
+import { costsOf, moduleOf } from "../../clouds";
 import { isBlank } from "../../drift/attributes";
 import { fieldName } from "../../drift/compare-plan";
 import type { Difference } from "../../drift/difference";
@@ -42,8 +42,8 @@ export function subjectsOf(plan: Plan, { resources, evaluation }: Comparison, st
         "conflict",
       );
     }
-    // Another cluster may have an object of the same name, which Terraform would overwrite.
-    if (result?.status === "unchecked" && cloudOf(type) === "kubernetes")
+    // Nothing shows that Terraform is in the right account, and it would overwrite an object of the same name there.
+    if (result?.status === "unchecked" && moduleOf(type)?.isRecognized)
       throw new UserError(
         `${address} will not be changed, since it could not be checked. ${result.reason}`,
         "conflict",
