@@ -6,7 +6,7 @@ import type { EventActor, Parsed } from "./events";
 
 /** Added to the user agent of the providers that Suture runs. Its AWS clients send the same. */
 export const OWN_AGENT = "app/suture";
-export const TERRAFORM_AGENT = /Terraform|OpenTofu|terraform-provider-/;
+const TERRAFORM_AGENT = /Terraform|OpenTofu|terraform-provider-/;
 
 const LONGEST_LABEL = 256;
 const LONGEST_CANDIDATE = 2048;

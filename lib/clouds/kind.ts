@@ -70,6 +70,8 @@ export interface KindOf<Api> {
   permissions: { read: string[]; write?: string[] };
   /** Audit log events that change it. */
   events?: string[];
+  /** Those that remove it. */
+  deletedBy?: string[];
   /** For `suture coverage`: what Terraform reads and the sweep does not. */
   notCompared?: string;
 }

@@ -4,7 +4,7 @@ import { text } from "../../drift/attributes";
 import type { Field } from "../../drift/field";
 import { findField } from "../../drift/field-values";
 import type { CloudActor } from "../../report/types";
-import { TERRAFORM_AGENT } from "../event-records";
+import { isApply, type LoggedCall, sinceLastApply, soleAuthor } from "../authorship";
 import type { ActorQuery } from "../session-types";
 import type { Aws } from "./api";
 import type { AwsKind } from "./define";
@@ -30,13 +30,17 @@ export async function findActor(regional: Aws, query: ActorQuery): Promise<Cloud
   for (const name of [...names].filter(Boolean)) {
     const LookupAttributes = [{ AttributeKey: "ResourceName" as const, AttributeValue: name }];
     const input = { LookupAttributes, StartTime, EndTime: query.to, MaxResults: 50 };
+    const calls: LoggedCall[] = [];
     let pages = 0;
     for await (const events of api.pages("cloudtrail", "LookupEvents", input, (page) => page.Events)) {
       const within = events.filter(({ EventTime }) => EventTime && EventTime >= StartTime && EventTime <= query.to);
-      const event = within.sort((a, b) => +b.EventTime! - +a.EventTime!).find((one) => explains(one, kind, query));
-      if (event) return actorOf(event);
-      if (++pages === MOST_PAGES) break;
+      calls.push(...within.filter((one) => explains(one, kind, query)).map(asCall));
+      // The latest come first, and a resource is removed only once.
+      if (++pages === MOST_PAGES || (query.field ? calls.some(isApply) : calls.length > 0)) break;
     }
+    // Calls of the same second stay in the order that they happened.
+    calls.reverse().sort((left, right) => left.time.localeCompare(right.time));
+    if (calls.length > 0) return soleAuthor(sinceLastApply(query.field ? calls : calls.slice(-1)));
   }
   return undefined;
 }
@@ -69,12 +73,7 @@ function explains(event: Event, kind: AwsKind, query: ActorQuery): boolean {
   return !field?.api || mentions(field.api);
 }
 
-/** An apply is how the declared value got there, so what came before it explains nothing. */
-function actorOf(event: Event): CloudActor | undefined {
-  const record = recordOf(event);
-  const { person, principal, via, tool } = callerOf(record);
-  const name = person ?? event.Username ?? principal;
-  if (!name || TERRAFORM_AGENT.test(text(record.userAgent))) return undefined;
-  const call = { event: event.EventName!, eventId: event.EventId ?? "", time: event.EventTime!.toISOString() };
-  return { name, ...(principal && { arn: principal }), ...call, via, ...(tool && { tool }) };
+function asCall(event: Event): LoggedCall {
+  const actor = { person: event.Username, ...callerOf(recordOf(event)) };
+  return { id: event.EventId ?? "", action: event.EventName!, time: event.EventTime!.toISOString(), actor };
 }

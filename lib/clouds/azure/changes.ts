@@ -2,13 +2,14 @@
 import { isObject, type JsonObject } from "../../base/json";
 import { at, text } from "../../drift/attributes";
 import type { CloudActor } from "../../report/types";
+import { sinceLastApply, soleAuthor } from "../authorship";
 import { label, timeOf } from "../event-records";
 import type { ChangeEvent, EventActor } from "../events";
 import type { ActorQuery } from "../session-types";
 import type { Arm } from "./arm";
 import { groupIdOf, subscriptionOf, topResourceIdOf } from "./arm-id";
 
-export interface Change {
+interface Change {
   event: ChangeEvent;
   type: string;
   /** Of the properties that changed, in lower case. Their values may be secrets, and are not kept. */
@@ -78,8 +79,8 @@ export function changeOf({ id, properties }: JsonObject, ownClientId?: string): 
 
 const squeezed = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, "");
 
-/** Of `changes` in the order that they happened. A wrong name is far worse than none. */
-function culpritAmong(changes: Change[], { target, field, from }: ActorQuery): Change | undefined {
+/** Those that could have made the finding, of `changes` in the order that they happened. */
+function fitting(changes: Change[], { target, field, from }: ActorQuery): Change[] {
   const id = target.id.toLowerCase();
   const top = topResourceIdOf(id) ?? groupIdOf(id);
   // A child's changes are recorded on the resource that holds it.
@@ -88,11 +89,11 @@ function culpritAmong(changes: Change[], { target, field, from }: ActorQuery): C
   if (!field) {
     const isRemoval = (change: Change): boolean =>
       change.event.action.endsWith("/delete") && pathsOf(change).length > 0;
-    return changes.findLast((change) => change.type === "Delete" || (child && isRemoval(change)));
+    return changes.filter((change) => change.type === "Delete" || (child && isRemoval(change))).slice(-1);
   }
   if (/^tags\b/.test(field)) {
     const tag = field.toLowerCase();
-    return changes.findLast(({ paths }) => paths.some((path) => `${path}.`.startsWith(`${tag}.`)));
+    return changes.filter(({ paths }) => paths.some((path) => `${path}.`.startsWith(`${tag}.`))).slice(-1);
   }
   const word = squeezed(
     field
@@ -106,9 +107,7 @@ function culpritAmong(changes: Change[], { target, field, from }: ActorQuery): C
     squeezed(path).includes(word) && (field !== "security_rule" || /\]\.(id|name)$/.test(path));
   const naming = edits.filter((change) => pathsOf(change).some(names));
   // Terraform names many fields differently from Azure. Then only the time since a clean scan ties an edit to one.
-  const fitting = naming.length > 0 ? naming : from && !PARTS.includes(field) ? edits : [];
-  const since = fitting.slice(fitting.findLastIndex(({ event }) => /terraform|suture/.test(event.actor.via)) + 1);
-  return new Set(since.map(({ event }) => event.actor.person)).size === 1 ? since.at(-1) : undefined;
+  return naming.length > 0 ? naming : from && !PARTS.includes(field) ? edits : [];
 }
 
 export async function findActor(arm: Arm, query: ActorQuery, ownClientId?: string): Promise<CloudActor | undefined> {
@@ -119,13 +118,8 @@ export async function findActor(arm: Arm, query: ActorQuery, ownClientId?: strin
   // What is attached to a resource, such as a role assignment, is not recorded with it.
   if (!top || /\/providers\/|\|/.test(id.slice(top.length))) return undefined;
   const rows = await arm.query(changesQuery(isGroup ? TABLES.groups : TABLES.resources, from, top));
-  const changes = rows.flatMap((row) => changeOf(row, ownClientId) ?? []);
-  const { event } =
-    culpritAmong(
-      changes.filter(({ event }) => event.time <= to.toISOString()),
-      query,
-    ) ?? {};
-  if (!event?.actor.person || event.actor.via === "suture") return undefined;
-  const { person: name, via, tool } = event.actor;
-  return { name, event: event.action, eventId: event.id, time: event.time, via, tool };
+  const changes = rows
+    .flatMap((row) => changeOf(row, ownClientId) ?? [])
+    .filter(({ event }) => event.time <= to.toISOString());
+  return soleAuthor(sinceLastApply(fitting(changes, query).map(({ event }) => event)));
 }

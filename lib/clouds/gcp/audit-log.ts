@@ -1,9 +1,9 @@
-/** Who made a change, from the Admin Activity log. A wrong name is far worse than none. */
+/** Who made a change, from the Admin Activity log. */
 import type { JsonObject } from "../../base/json";
 import { at, blocks, lastSegment, strings, text, type Attributes } from "../../drift/attributes";
 import type { CloudActor } from "../../report/types";
+import { isApply, type LoggedCall, soleAuthor } from "../authorship";
 import type { Memo } from "../driver";
-import type { ChangeEvent } from "../events";
 import type { RestClient } from "../rest";
 import type { ActorQuery } from "../session-types";
 import { parseEntry } from "./events/message";
@@ -15,8 +15,7 @@ const MOST_PAGES = 4;
 const IAM_FIELDS = ["iam_members", "public"];
 const PROJECT_ITSELF = ".";
 
-interface Change extends Pick<ChangeEvent, "action" | "time" | "actor"> {
-  id: string;
+interface Change extends LoggedCall {
   /** The last word of its action, in lower case: `setmachinetype`, `updatetopic`. */
   verb: string;
   /** What it did to an IAM policy, as `REMOVE role member`. */
@@ -25,8 +24,6 @@ interface Change extends Pick<ChangeEvent, "action" | "time" | "actor"> {
 
 const isGrant = ({ verb }: Change): boolean => verb.startsWith("setiam");
 const isCreation = ({ verb }: Change): boolean => /^(create|insert)/.test(verb);
-const isApply = ({ actor }: Change): boolean => actor.via === "terraform" || actor.via === "suture";
-const whoOf = ({ actor }: Change): string | undefined => actor.person ?? actor.principal;
 
 export async function findActor(
   client: RestClient,
@@ -61,14 +58,15 @@ export async function findActor(
       ...blocks(page.entries).flatMap((entry) => (paths.includes(pathOfEntry(entry)) ? changeIn(entry) : [])),
     );
     pageToken = text(page.nextPageToken);
-    // An apply puts the declared value back, so nothing before it explains a field. It leaves a stray member alone.
+    // The latest come first. An apply leaves a stray member alone, so only a field's search ends at one.
     const end = changes.findIndex((one) => isCreation(one) || (!isOfPolicy && !isGrant(one) && isApply(one)));
     const since = changes.slice(0, end < 0 ? undefined : end).filter((one) => isGrant(one) === isOfPolicy);
     const removal = field ? undefined : since.find((one) => removes(one, state, isOfPolicy));
-    if (removal) return actorOf(removal);
+    if (removal) return soleAuthor([removal]);
     if (end < 0 && pageToken) continue;
     if (!field) return undefined;
-    return actorOf(isOfPolicy ? soleAuthor(since.filter((one) => !isApply(one))) : editOf(field, since));
+    since.reverse();
+    return isOfPolicy ? soleAuthor(since.filter((one) => !isApply(one))) : editorOf(field, since);
   }
   return undefined;
 }
@@ -117,7 +115,7 @@ function removes({ action, deltas }: Change, { role, member }: Attributes, isOfP
 }
 
 /** A call that names the field, as `setLabels` does, rules out those that name something else. */
-function editOf(field: string, changes: Change[]): Change | undefined {
+function editorOf(field: string, changes: Change[]): CloudActor | undefined {
   const words = field
     .split(".")[0]!
     .replace(/^(effective|terraform)_/, "")
@@ -127,17 +125,4 @@ function editOf(field: string, changes: Change[]): Change | undefined {
   const isUpdate = ({ verb }: Change): boolean => /^(update|patch|replace)/.test(verb);
   const fitting = changes.filter((one) => namesIt(one) || isUpdate(one));
   return changes.some(namesIt) || soleAuthor(changes) ? soleAuthor(fitting) : undefined;
-}
-
-/** The latest, unless two people could have done it. */
-function soleAuthor(changes: Change[]): Change | undefined {
-  return new Set(changes.map(whoOf)).size === 1 ? changes[0] : undefined;
-}
-
-function actorOf(change: Change | undefined): CloudActor | undefined {
-  const name = change && whoOf(change);
-  if (!name) return undefined;
-  const { principal, via, tool } = change.actor;
-  const call = { event: change.action, eventId: change.id, time: change.time };
-  return { name, ...(principal && { arn: principal }), ...call, via, ...(tool && { tool }) };
 }

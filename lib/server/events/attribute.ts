@@ -8,7 +8,7 @@ import { identityOf } from "../findings/sightings";
 import { scansBefore } from "../scans/stored-report";
 import type { Answer } from "./answer";
 import { creatorsIn } from "./creators";
-import { type Candidate, type Culprit, culpritAmong } from "./fit";
+import { type Candidate, culpritAmong } from "./fit";
 import { isAddress } from "./targets";
 
 /** A read can miss a change that was made this long before it. */
@@ -25,11 +25,6 @@ function byAddress(events: StackEvent[]): Map<string, Candidate[]> {
     }
   }
   return found;
-}
-
-function actorOf({ name, action, eventId, at, actor }: Culprit): CloudActor {
-  const { principal: arn, via, tool } = actor;
-  return { name, arn, event: action, eventId, time: at.toISOString(), via, tool };
 }
 
 /** A report that was made elsewhere may have asked the audit log itself. */
@@ -51,9 +46,9 @@ export async function attribute(tx: Tx, scan: Scan, { news, pending }: Answer): 
   const findings: Finding[] = [];
   for (const some of chunks([...addresses]))
     findings.push(...(await tx.finding.findMany({ where: { stackId, address: { in: some }, resolvedAt: null } })));
-  const name = async ({ id }: Finding, culprit: Culprit): Promise<void> => {
-    named.set(id, actorOf(culprit));
-    const data = { actor: toJson(named.get(id)), actorDueAt: null };
+  const name = async ({ id }: Finding, culprit: CloudActor): Promise<void> => {
+    named.set(id, culprit);
+    const data = { actor: toJson(culprit), actorDueAt: null };
     await tx.finding.update({ where: { id }, data, select: { id: true } });
   };
 

@@ -1,9 +1,10 @@
 /** Names who made an unmanaged resource. No index knows it when its event arrives, so that event is kept for a day. */
 import { isCrn, parseCrn } from "../../clouds/crn";
 import type { ChangeEvent, EventActor } from "../../clouds/events";
+import type { CloudActor } from "../../report/types";
 import type { Finding, Tx } from "../db/client";
 import { keyedDigest } from "../runtime";
-import { type Candidate, creatorAmong, type Culprit } from "./fit";
+import { type Candidate, creatorAmong } from "./fit";
 import { keysOfEvent, keysOfId } from "./names";
 
 /** The kind of these `StackEvent` rows. They are on no timeline. */
@@ -16,7 +17,7 @@ export function creationMarks(event: ChangeEvent): string[] {
 }
 
 /** Gives the event that made a finding's resource, if just one person's fits. */
-export async function creatorsIn(tx: Tx, stackId: string): Promise<(finding: Finding) => Culprit | undefined> {
+export async function creatorsIn(tx: Tx, stackId: string): Promise<(finding: Finding) => CloudActor | undefined> {
   const rows = await tx.stackEvent.findMany({ where: { stackId, kind: CREATION }, orderBy: { at: "asc" } });
   return ({ address }) => {
     if (!isCrn(address)) return undefined;

@@ -42,7 +42,7 @@ test.each([
   ["aws_vpc", "CreateSubnet", false],
   ["aws_cloudwatch_log_group", "CreateLogStream", false],
   ["aws_iam_policy", "CreatePolicyVersion", false],
-  ["aws_lambda_function", "CreateFunction20150331v2", true],
+  ["aws_lambda_function", "CreateFunction", true],
   ["aws_db_instance", "CreateDBInstanceReadReplica", false],
   ["aws_ebs_snapshot", "CopySnapshot", false],
   ["google_compute_instance", "v1.compute.instances.insert", true],

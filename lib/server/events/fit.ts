@@ -1,7 +1,9 @@
-/** Whether an event can be what made a finding. A wrong name is far worse than none. */
+/** Whether an event can be what made a finding. */
 import { kindOf, parentOfType } from "../../clouds";
+import { type LoggedCall, sinceLastApply, soleAuthor } from "../../clouds/authorship";
 import type { EventActor } from "../../clouds/events";
 import { findField } from "../../drift/field-values";
+import type { CloudActor } from "../../report/types";
 import type { Finding } from "../db/client";
 import { createdBy, isCreation, isDeletion, isTagging, wordsOf } from "./actions";
 
@@ -12,8 +14,6 @@ export interface Candidate {
   actor: EventActor;
 }
 
-export type Culprit = Candidate & { name: string };
-
 type Subject = Pick<Finding, "type" | "field" | "status">;
 
 /** They are in the names of too many actions and fields to tie one to the other. */
@@ -21,15 +21,12 @@ const VAGUE = new Set(["aws", "google", "id", "arn", "name", "type", "in", "set"
 
 function listedActions({ type, field: name, status }: Subject): string[] | undefined {
   const kind = kindOf(type);
-  if (status === "missing") return (kind as { deletedBy?: string[] } | undefined)?.deletedBy;
+  if (status === "missing") return kind?.deletedBy;
   const { parts = [], watched } = parentOfType(type) ?? {};
   const { field } =
     findField({ fields: [...(kind?.fields ?? []), ...parts, ...(watched ? [watched] : [])] }, name) ?? {};
   return field && (field.events ?? kind?.events);
 }
-
-/** Lambda and CloudFront add their API's date to an action's name. */
-const undated = (action: string): string => action.replace(/\d{4}_?\d\d_?\d\d(v\d)?$/, "");
 
 /** The type's last word says what it is: `DeleteBucketPolicy` removes no `aws_s3_bucket_versioning`. */
 const nounOf = (type: string): string[] =>
@@ -39,7 +36,7 @@ const nounOf = (type: string): string[] =>
 
 export function fits(subject: Subject, action: string): boolean {
   const listed = listedActions(subject);
-  if (listed?.length) return listed.includes(undated(action));
+  if (listed?.length) return listed.includes(action);
   const { type, field, status } = subject;
   const isTag = /^(tags|(effective_|user_)?labels)(_all)?(\.|$)/.test(field);
   if (isTagging(action)) return isTag;
@@ -51,26 +48,20 @@ export function fits(subject: Subject, action: string): boolean {
   return shares(wordsOf(field)) || (shares(noun) && !isCreation(action) && !isDeletion(action));
 }
 
-const whoOf = ({ actor }: Candidate): string | undefined => actor.person ?? actor.principal ?? actor.tool;
-
-/** The last of `events`, if they are all one person's. */
-function onePersons(events: Candidate[]): Culprit | undefined {
-  const last = events.at(-1);
-  const name = last && whoOf(last);
-  return name && events.every((event) => whoOf(event) === name) ? { ...last, name } : undefined;
+function asCall({ eventId, action, at, actor }: Candidate): LoggedCall {
+  return { id: eventId, action, time: at.toISOString(), actor };
 }
 
 /** The one who made the change, of `events` in the order that they happened. None where two people could have. */
-export function culpritAmong(events: Candidate[], subject: Subject): Culprit | undefined {
-  const fitting = events.filter(({ action }) => fits(subject, action));
-  // An apply or a revert puts the declared value back, so what came before it explains nothing.
-  const reset = fitting.findLastIndex(({ actor }) => actor.via === "terraform" || actor.via === "suture");
-  const since = fitting.slice(reset === fitting.length - 1 ? reset : reset + 1);
-  return since.at(-1)?.actor.via === "suture" ? undefined : onePersons(since);
+export function culpritAmong(events: Candidate[], subject: Subject): CloudActor | undefined {
+  const fitting = events.filter(({ action }) => fits(subject, action)).map(asCall);
+  const since = sinceLastApply(fitting);
+  // An apply that was followed by drift came from other code than this stack's.
+  return soleAuthor(since.length > 0 ? since : fitting.slice(-1));
 }
 
 /** The one who made a resource, of `events` that name it. `CreateSubnet` names a VPC too, and makes none. */
-export function creatorAmong(events: Candidate[], type: string): Culprit | undefined {
+export function creatorAmong(events: Candidate[], type: string): CloudActor | undefined {
   const [noun] = nounOf(type);
-  return onePersons(events.filter(({ action }) => noun && createdBy(undated(action)) === noun));
+  return soleAuthor(events.filter(({ action }) => noun && createdBy(action) === noun).map(asCall));
 }

@@ -308,6 +308,15 @@ describe("who changed it", () => {
     ]).toEqual([undefined, "cleaner"]);
   });
 
+  test("is nobody when two people's events fit since the last apply, or when a revert came last", async () => {
+    const by = (minute: number, name: string, userAgent = "aws-cli/2") =>
+      event(minute, name, "ModifyInstanceAttribute", { ...resize, userAgent });
+    expect(await find("instance_type", by(20, "dana"), by(10, "omar"))).toBeUndefined();
+    expect(await find("instance_type", by(20, "suture", "aws-sdk-js app/suture"), by(10, "omar"))).toBeUndefined();
+    const afterApply = await find("instance_type", by(20, "dana"), by(15, "ci", "Terraform/1.11"), by(10, "omar"));
+    expect(afterApply?.name).toBe("dana");
+  });
+
   test("is nobody when Terraform made the change, or when CloudTrail fails", async () => {
     expect(
       await find(
