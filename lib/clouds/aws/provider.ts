@@ -1,12 +1,13 @@
 /** What the AWS provider is given, whether Suture hosts it or Terraform runs it. */
 import { devNull } from "node:os";
+import type { STSClient } from "@aws-sdk/client-sts";
 import { type Environment, variablesMatching } from "../../base/environment";
 import { UserError, userErrorIn } from "../../base/user-error";
 import { text } from "../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../account";
 import { emulatorAt } from "../emulator";
 import { OWN_AGENT } from "../event-records";
-import type { ProviderRules } from "../provider-rules";
+import type { ProviderCredentials, ProviderRules } from "../provider-rules";
 import { awsRegionSchema } from "./account";
 import { awsClientConfig, type AwsKeys, hasCustomEndpoint } from "./client-config";
 import { partitionOf } from "./partition";
@@ -70,7 +71,7 @@ function proxyForPrefixedHosts(address: string | undefined, env: Environment): E
     : {};
 }
 
-export async function keyVariables(resolve: () => Promise<AwsKeys>): Promise<{ env: Environment; expiresAt?: Date }> {
+export async function keyVariables(resolve: () => Promise<AwsKeys>): Promise<ProviderCredentials> {
   try {
     const keys = await resolve();
     const env = {
@@ -85,14 +86,18 @@ export async function keyVariables(resolve: () => Promise<AwsKeys>): Promise<{ e
   }
 }
 
+/** A client that resolves the account's credentials and signs with them. */
+export async function stsClientOf({ config, secrets }: Account, access: Access, region: string): Promise<STSClient> {
+  const { endpoint, fips, [access]: auth } = config as ConfigOf<"aws">;
+  const sdk = await import("@aws-sdk/client-sts");
+  return new sdk.STSClient(await awsClientConfig({ auth: auth!, secret: secrets?.[access], region, endpoint, fips }));
+}
+
 /** Profiles and roles are resolved here, so the child gets keys and never the means to get others. */
-export async function terraformEnvironment({ config, secrets }: Account, access: Access): Promise<Environment> {
-  const { endpoint, fips, regions, [access]: auth } = config as ConfigOf<"aws">;
+export async function terraformEnvironment(account: Account, access: Access): Promise<Environment> {
+  const { endpoint, fips, regions } = account.config as ConfigOf<"aws">;
   const region = regions[0]!;
-  const { STSClient } = await import("@aws-sdk/client-sts");
-  const client = new STSClient(
-    await awsClientConfig({ auth: auth!, secret: secrets?.[access], region, endpoint, fips }),
-  );
+  const client = await stsClientOf(account, access, region);
   const { env } = await keyVariables(() => client.config.credentials()).finally(() => client.destroy());
   return {
     ...env,

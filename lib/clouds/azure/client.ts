@@ -2,11 +2,10 @@
 import { at, text } from "../../drift/attributes";
 import type { Access, Account } from "../account";
 import { RestClient, type RestReply } from "../rest";
+import { renewing } from "../tokens";
 import { CloudError, type Transport } from "../transport";
 import { type SignIn, signInOf } from "./sign-in";
-import { authorityOf, type AzureConfig, managerOf, type Token } from "./tokens";
-
-const RENEW_BEFORE_MS = 120_000;
+import { authorityOf, type AzureConfig, managerOf } from "./tokens";
 
 function explain({ status, body, headers }: RestReply): CloudError {
   const code = text(at(body, "error.code"));
@@ -38,16 +37,9 @@ export interface AzureClient {
 export function azureClient(account: Account, access: Access, transport: Transport): AzureClient {
   const config = account.config as AzureConfig;
   let found: Promise<SignIn> | undefined;
-  let current: Token | undefined;
-  let asked: Promise<Token> | undefined;
   const signIn = (): Promise<SignIn> => (found ??= signInOf(account, access));
-  const ask = async (): Promise<Token> => (await signIn()).token(await authorityOf(config));
-
-  async function token(): Promise<string> {
-    if (!current || current.expiresOnTimestamp - Date.now() < RENEW_BEFORE_MS)
-      current = await (asked ??= ask().finally(() => (asked = undefined)));
-    return current.token;
-  }
+  const current = renewing(async () => (await signIn()).token(await authorityOf(config)));
+  const token = async (): Promise<string> => (await current()).token;
   const vendor = {
     name: "Azure Resource Manager",
     key: `azure:${config.subscriptionId ?? config.tenantId}`,

@@ -3,12 +3,13 @@ import { text } from "../../drift/attributes";
 import type { Access, Account, Identity } from "../account";
 import type { Driver, ReadContext } from "../driver";
 import { path, requestOf, type RestClient } from "../rest";
+import { jwtClaims } from "../tokens";
 import { CloudError, type Transport } from "../transport";
 import { Arm, MANAGEMENT } from "./arm";
 import { findActor } from "./changes";
 import { azureClient } from "./client";
 import { readIndex } from "./resource-graph";
-import { type AzureConfig, claimsOf } from "./tokens";
+import type { AzureConfig } from "./tokens";
 
 /** Azure answers 404 for everything in a subscription that it does not know, which a provider takes for "deleted". */
 async function checkSubscription(rest: RestClient, { subscriptionId, endpoint }: AzureConfig): Promise<void> {
@@ -36,7 +37,7 @@ export function connectAzure(account: Account, access: Access, transport: Transp
     regions: [],
     api,
     async identity(): Promise<Identity> {
-      const claims = claimsOf(await transport.send({ key: "azure:sign-in" }, token));
+      const claims = jwtClaims(await transport.send({ key: "azure:sign-in" }, token));
       if (config.subscriptionId) await checkSubscription(rest, config);
       const tenant = (text(claims.tid) || config.tenantId)?.toLowerCase();
       const id = config.subscriptionId ?? tenant;

@@ -8,10 +8,11 @@ import { userErrorIn } from "../../base/user-error";
 import { text } from "../../drift/attributes";
 import type { Access, Account, CredentialSecret } from "../account";
 import type { ProviderCredentials } from "../provider-rules";
+import { jwtExpiry, type Token } from "../tokens";
 import { CloudError } from "../transport";
 import type { AzureAuth } from "./account";
 import { readCertificate } from "./certificate";
-import { type Authority, type AzureConfig, claimsOf, clientToken, type Token } from "./tokens";
+import { type Authority, type AzureConfig, clientToken } from "./tokens";
 
 export interface SignIn {
   token(authority: Authority): Promise<Token>;
@@ -137,9 +138,7 @@ async function withCertificate(client: Client, given: string, givenPassword?: st
 function withFederatedToken(client: Client, read: () => Promise<string>): SignIn {
   return asApplication(client, read, async () => {
     const token = await read();
-    const { exp } = claimsOf(token);
-    const expiresAt = typeof exp === "number" ? new Date(exp * 1000) : undefined;
-    return { env: { ARM_USE_OIDC: "true", ARM_OIDC_TOKEN: token }, expiresAt };
+    return { env: { ARM_USE_OIDC: "true", ARM_OIDC_TOKEN: token }, expiresAt: jwtExpiry(token) };
   });
 }
 
@@ -184,10 +183,12 @@ function withPipelineToken(client: Client): SignIn | undefined {
 
 function fromLibrary(credential: TokenCredential, advice: string, env: Environment): SignIn {
   return {
-    token: async ({ scope }) =>
-      (await credential.getToken(scope).catch((cause: unknown) => {
+    async token({ scope }) {
+      const { token, expiresOnTimestamp } = (await credential.getToken(scope).catch((cause: unknown) => {
         throw userErrorIn(cause) ?? new CloudError(advice, "credentials", { cause });
-      }))!,
+      }))!;
+      return { token, expiresAt: new Date(expiresOnTimestamp) };
+    },
     forProviders: async () => ({ env }),
   };
 }

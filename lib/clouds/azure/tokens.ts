@@ -3,16 +3,11 @@ import { jsonIfAny, jsonOf, request } from "../../base/http";
 import type { JsonObject } from "../../base/json";
 import { at, text } from "../../drift/attributes";
 import type { ConfigOf } from "../account";
-import { objectIn } from "../event-records";
+import type { Token } from "../tokens";
 import { CloudError } from "../transport";
 import { AZURE_ENVIRONMENTS } from "./account";
 
 export type AzureConfig = ConfigOf<"azure">;
-
-export interface Token {
-  token: string;
-  expiresOnTimestamp: number;
-}
 
 /** Who gives tokens, and what they must be for. */
 export interface Authority {
@@ -67,15 +62,10 @@ export async function clientToken(
   const body = jsonIfAny<JsonObject>(reply);
   const token = text(at(body, "access_token"));
   if (reply.status < 300 && token)
-    return { token, expiresOnTimestamp: Date.now() + (Number(at(body, "expires_in")) || 600) * 1000 };
+    return { token, expiresAt: new Date(Date.now() + (Number(at(body, "expires_in")) || 600) * 1000) };
   if (reply.status >= 500)
     throw new CloudError(`Azure's sign-in answered ${reply.status}. Try again later.`, "error", { transient: true });
   const code = /AADSTS(\d+)/.exec(text(at(body, "error_description")))?.[1];
   const why = REFUSALS[code ?? ""] ?? "check the tenant, the client id and its secret or certificate";
   throw new CloudError(`Azure rejected the credentials${code ? ` (AADSTS${code})` : ""}: ${why}.`, "credentials");
-}
-
-/** Not verified, and empty for a token that is no JWT. */
-export function claimsOf(token: string): JsonObject {
-  return objectIn(Buffer.from(token.split(".")[1] ?? "", "base64url").toString()) ?? {};
 }

@@ -142,7 +142,7 @@ export function googleVendor(
       return endpoint ?? `https://${service}.googleapis.com`;
     },
     credentials,
-    authorization: async () => (await credentials()).authorization(),
+    authorization: async () => `Bearer ${(await (await credentials()).token()).token}`,
     explain,
   };
 }
@@ -181,9 +181,8 @@ export function connectGoogle(account: Account, access: Access, transport: Trans
       return { cloud: "gcp", account: project, principal: (await credentials()).principal };
     },
     async providerCredentials() {
-      const { authorization, expiresAt } = await credentials();
-      const token = (await authorization()).replace(/^Bearer /, "");
-      return { env: { GOOGLE_OAUTH_ACCESS_TOKEN: token }, expiresAt: expiresAt?.(token) };
+      const { token, expiresAt } = await (await credentials()).token();
+      return { env: { GOOGLE_OAUTH_ACCESS_TOKEN: token }, expiresAt };
     },
     readIndex: () => readAssets(clientOf(reaching(ASSET_SERVICES)), project),
     findActor: (query, { memo }) =>

@@ -2,6 +2,7 @@ import { libraryFetch } from "../../base/fetch";
 import { readTextFile } from "../../base/text";
 import { isUserError, userErrorIn } from "../../base/user-error";
 import type { CredentialSecret } from "../account";
+import { jwtExpiry, type Token } from "../tokens";
 import { CloudError } from "../transport";
 import type { GcpAuth } from "./account";
 
@@ -12,9 +13,7 @@ export const clientOptions = { transporterOptions: { fetchImplementation: librar
 
 export interface GoogleCredentials {
   principal: string;
-  authorization(): Promise<string>;
-  /** Of the token that `authorization` just gave. Unknown for one that the user supplied. */
-  expiresAt?(token: string): Date;
+  token(): Promise<Token>;
 }
 
 interface Signer {
@@ -30,7 +29,7 @@ export async function googleCredentials(
 ): Promise<GoogleCredentials> {
   const { GOOGLE_OAUTH_ACCESS_TOKEN, GOOGLE_CREDENTIALS } = process.env;
   const token = auth.method === "token" ? secret?.token : auth.method === "ambient" && GOOGLE_OAUTH_ACCESS_TOKEN;
-  if (token) return { principal: "an access token", authorization: async () => `Bearer ${token.trim()}` };
+  if (token) return { principal: "an access token", token: async () => ({ token: token.trim() }) };
   if (auth.method === "token") throw new CloudError("Enter the access token.", "credentials");
 
   const { GoogleAuth, Impersonated, JWT } = await import("google-auth-library");
@@ -75,10 +74,12 @@ function parseKey(json: string): { client_email: string; private_key: string } {
 function signing(principal: string, signer: Signer): GoogleCredentials {
   return {
     principal,
-    expiresAt: (token) => new Date(selfSignedEnd(token) ?? signer.credentials.expiry_date ?? Date.now() + 15 * 60_000),
-    async authorization() {
+    async token() {
       try {
-        return (await signer.getRequestHeaders()).get("authorization") ?? "";
+        const token = ((await signer.getRequestHeaders()).get("authorization") ?? "").replace(/^Bearer /, "");
+        // The library records no end for a token that a key signed itself, but the token holds one.
+        const expiresAt = jwtExpiry(token) ?? new Date(signer.credentials.expiry_date ?? Date.now() + 15 * 60_000);
+        return { token, expiresAt };
       } catch (cause) {
         const advice = "Check that its key is whole and still valid, and that it may be used from here.";
         throw (
@@ -88,11 +89,4 @@ function signing(principal: string, signer: Signer): GoogleCredentials {
       }
     },
   };
-}
-
-/** The library records no end for a token that a key signed itself, but the token holds one. */
-function selfSignedEnd(token: string): number | undefined {
-  if (!token.startsWith("eyJ")) return undefined;
-  const { exp } = JSON.parse(Buffer.from(token.split(".")[1]!, "base64url").toString()) as { exp: number };
-  return exp * 1000;
 }

@@ -1,6 +1,8 @@
 /** Where a cluster is and how to sign in to it, with every file, program and cloud already consulted. */
 import { X509Certificate } from "node:crypto";
-import type { Environment } from "../../base/environment";
+import { text } from "../../drift/attributes";
+import type { ProviderCredentials } from "../provider-rules";
+import { jwtClaims } from "../tokens";
 
 export interface ClusterAddress {
   server: string;
@@ -25,28 +27,6 @@ export interface ClusterConnection extends ClusterAddress {
   principal?: string;
 }
 
-/** A provider is restarted five minutes before its credentials end, and must then get new ones. */
-const RENEW_BEFORE_MS = 6 * 60_000;
-
-/** Keeps what `make` gave until it nears its end, or half of a short life. A failure is not kept. */
-export function renewing(make: () => Promise<ClusterCredentials>): ClusterConnection["credentials"] {
-  let kept: Promise<ClusterCredentials> | undefined;
-  let renewAt = Infinity;
-  return () => {
-    if (kept && Date.now() < renewAt) return kept;
-    renewAt = Infinity;
-    kept = make();
-    kept.then(
-      ({ expiresAt }) => {
-        const left = (expiresAt?.getTime() ?? Infinity) - Date.now();
-        renewAt = Date.now() + Math.max(left - RENEW_BEFORE_MS, left / 2);
-      },
-      () => (kept = undefined),
-    );
-    return kept;
-  };
-}
-
 /** As Kubernetes' own clients do, it takes a bare host for HTTPS. */
 export function serverUrl(server: string): URL | undefined {
   const url = URL.parse(server.includes("://") ? server : `https://${server}`);
@@ -61,19 +41,18 @@ export function placeOf(server: string): string {
 
 /** For display alone: only the cluster can check a token. */
 export function principalOf({ token, certificate }: ClusterCredentials): string {
+  if (!certificate) return text(jwtClaims(token).sub) || (token ? "a token" : "whoever the address signs in");
   try {
-    if (certificate) return /^CN=(.*)/m.exec(new X509Certificate(certificate).subject)![1]!;
-    const { sub } = JSON.parse(Buffer.from(token!.split(".")[1]!, "base64url").toString()) as { sub: string };
-    return sub.toString();
+    return /^CN=(.*)/m.exec(new X509Certificate(certificate).subject)![1]!;
   } catch {
-    return certificate ? "a client certificate" : token ? "a token" : "whoever the address signs in";
+    return "a client certificate";
   }
 }
 
 /** Both the Kubernetes and the Helm provider read these. */
 export async function providerVariables(
   connection: ClusterConnection,
-): Promise<{ env: Environment; expiresAt?: Date }> {
+): Promise<ProviderCredentials> {
   const { token, certificate, key, expiresAt } = await connection.credentials();
   const env = {
     KUBE_HOST: serverUrl(connection.server)?.href.replace(/\/+$/, ""),

@@ -7,7 +7,8 @@ import { readTextFile } from "../../base/text";
 import { isUserError, UserError } from "../../base/user-error";
 import { at, blocks, items, text } from "../../drift/attributes";
 import { objectIn } from "../event-records";
-import { type ClusterCredentials, renewing } from "./connection";
+import { renewing } from "../tokens";
+import type { ClusterCredentials } from "./connection";
 import type { Machine } from "./kubeconfig";
 
 export function localKubeconfig(path: string, env: Environment): { text: string; name: string; machine: Machine } {

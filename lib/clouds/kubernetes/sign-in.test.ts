@@ -4,8 +4,9 @@ import { stringify } from "yaml";
 import { tempFolder } from "../../../e2e/support/folders";
 import { openLocalCode } from "../../stack/local/code";
 import { accountConfigSchema } from "../account";
+import { renewing } from "../tokens";
 import { blockConnection } from "./block";
-import { providerVariables, renewing } from "./connection";
+import { providerVariables } from "./connection";
 import { localConnection } from "./local";
 import { signIn } from "./sign-in";
 

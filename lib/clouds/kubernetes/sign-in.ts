@@ -1,7 +1,8 @@
 import { UserError } from "../../base/user-error";
 import type { Access, Account, ConfigOf } from "../account";
+import { renewing } from "../tokens";
 import type { BlockConnection } from "./block";
-import { type ClusterConnection, renewing } from "./connection";
+import type { ClusterConnection } from "./connection";
 import { managedAddress, managedToken } from "./managed";
 
 /** Rejects with a `UserError` that says what is missing. */

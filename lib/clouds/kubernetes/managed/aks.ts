@@ -1,4 +1,5 @@
 import { at, text } from "../../../drift/attributes";
+import { MANAGEMENT } from "../../azure/arm";
 import { azureClient } from "../../azure/client";
 import { signInOf } from "../../azure/sign-in";
 import { authorityOf, type AzureConfig } from "../../azure/tokens";
@@ -15,7 +16,7 @@ export const AKS: ManagedService<Extract<ManagedCluster, { service: "aks" }>> = 
   async address(host, { account, resourceGroup, name }) {
     const cluster = path`subscriptions/${account}/resourceGroups/${resourceGroup}/providers/Microsoft.ContainerService/managedClusters/${name}`;
     const reply = await azureClient(host, "read", createTransport({})).rest.send({
-      service: "management",
+      service: MANAGEMENT,
       method: "POST",
       path: `${cluster}/listClusterUserCredential?api-version=2024-09-01`,
       isRead: true,
@@ -28,7 +29,6 @@ export const AKS: ManagedService<Extract<ManagedCluster, { service: "aks" }>> = 
   },
   async token(host, _cluster, access) {
     const { login } = await authorityOf(host.config as AzureConfig);
-    const { token, expiresOnTimestamp } = await (await signInOf(host, access)).token({ login, scope: SCOPE });
-    return { token, expiresAt: new Date(expiresOnTimestamp) };
+    return (await signInOf(host, access)).token({ login, scope: SCOPE });
   },
 };

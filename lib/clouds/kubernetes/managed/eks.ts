@@ -2,8 +2,7 @@ import { jsonOf, request } from "../../../base/http";
 import type { JsonObject } from "../../../base/json";
 import { at, text } from "../../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../../account";
-import { awsClientConfig } from "../../aws/client-config";
-import { keyVariables } from "../../aws/provider";
+import { keyVariables, stsClientOf } from "../../aws/provider";
 import type { ManagedCluster } from "../account";
 import type { ManagedService } from "./service";
 
@@ -55,12 +54,8 @@ function requestTo({ protocol, hostname, host, pathname }: URL, headers = {}, qu
   return { method: "GET", protocol, hostname, path: pathname, query, headers: { host, ...headers } };
 }
 
-async function signerOf({ config, secrets }: Account, access: Access, region: string) {
-  const { endpoint, fips, [access]: auth } = config as ConfigOf<"aws">;
-  const { STSClient } = await import("@aws-sdk/client-sts");
-  const client = new STSClient(
-    await awsClientConfig({ auth: auth!, secret: secrets?.[access], region, endpoint, fips }),
-  );
+async function signerOf(host: Account, access: Access, region: string) {
+  const client = await stsClientOf(host, access, region);
   const { expiresAt } = await keyVariables(() => client.config.credentials());
   // The cluster calls only AWS's own hosts, so an account's endpoint has no place in a token.
   const { url } = client.config.endpointProvider({ Region: region, UseFIPS: false, UseDualStack: false });

@@ -20,9 +20,5 @@ export const GKE: ManagedService<Extract<ManagedCluster, { service: "gke" }>> = 
     const ca = Buffer.from(text(at(cluster, "masterAuth.clusterCaCertificate")), "base64").toString();
     return { server: text(endpoint), ca: (!isName && ca) || undefined };
   },
-  async token(host, _cluster, access) {
-    const { authorization, expiresAt } = await googleVendor(host, access).credentials();
-    const token = (await authorization()).replace(/^Bearer /, "");
-    return { token, expiresAt: expiresAt?.(token) };
-  },
+  token: async (host, _cluster, access) => (await googleVendor(host, access).credentials()).token(),
 };
