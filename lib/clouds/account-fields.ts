@@ -7,4 +7,6 @@ export const matching = (pattern: RegExp, advice: string): z.ZodString =>
 export const endpoint = z
   .url({ protocol: /^https?$/, error: "Enter an address that starts with http:// or https://." })
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "Leave the user name and password out of the address.");
+export const pem = (most = 65_536): z.ZodString =>
+  z.string().max(most).includes("BEGIN CERTIFICATE", "Paste the certificate in PEM form.");
 export const ambient = z.object({ method: z.literal("ambient") });

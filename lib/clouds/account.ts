@@ -41,7 +41,7 @@ const secret = z.string().trim().max(65_536).optional();
 const secretFields = Object.fromEntries(ACCOUNTS.flatMap(({ secrets }) => secrets.map((name) => [name, secret])));
 
 /** The secrets of every cloud's methods. An account holds those that its own method needs. */
-export const credentialSecretSchema = z.object({
+const credentialSecretSchema = z.object({
   ...(secretFields as Record<Definition["secrets"][number], typeof secret>),
   /** Another provider's. */
   settings: secretSettingsSchema.optional(),

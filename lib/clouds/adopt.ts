@@ -26,11 +26,7 @@ export function planAdoption(
   defaultTags: Record<string, string> = {},
 ): Adoption {
   const { adopt } = kind;
-  if (!adopt) {
-    throw new UserError(
-      `Suture cannot write the code for a ${kind.type}. Add an import block and run "terraform plan -generate-config-out".`,
-    );
-  }
+  if (!adopt) throw cannotWrite(`the code for a ${kind.type}`);
   const rootOf = (name: string) => name.split(".")[0]!;
   const secret = kind.fields.filter((field) => field.sensitive && !isBlank(at(live, field.name)));
   const ignoreChanges = [...new Set(secret.map((field) => rootOf(field.name)))];
@@ -58,6 +54,10 @@ export function planAdoption(
     blocks: adopt.blocks ?? [],
     ignoreChanges: [...new Set([...ignoreChanges, ...(($ignore as string[] | undefined) ?? [])])],
   };
+}
+
+export function cannotWrite(what: string): UserError {
+  return new UserError(`Suture cannot write ${what}. Add an import block and run "terraform plan -generate-config-out".`);
 }
 
 function pruned(body: Attributes, nested: string[]): JsonObject {

@@ -1,6 +1,6 @@
 /** What a change costs, by type and field, whoever makes it: our calls, a provider or a saved plan. */
 import type { Json } from "../base/json";
-import { isBlank, isTrue, items, text, type Attributes } from "../drift/attributes";
+import { at, isBlank, isTrue, items, text, type Attributes } from "../drift/attributes";
 import { canonical } from "../drift/rules";
 import { maskText } from "../secrets/mask";
 
@@ -40,6 +40,8 @@ const isOff = (live: Attributes): boolean =>
 const isOn = (_: FieldMove, live: Attributes): boolean => !isOff(live);
 
 const DATABASES = "db_instance rds_cluster rds_cluster_instance docdb_cluster neptune_cluster";
+const WORKLOADS =
+  "kubernetes_deployment kubernetes_deployment_v1 kubernetes_stateful_set kubernetes_stateful_set_v1 kubernetes_daemonset kubernetes_daemon_set_v1";
 const ROUTE_TARGETS =
   "gateway_id nat_gateway_id transit_gateway_id vpc_peering_connection_id network_interface_id vpc_endpoint_id egress_only_gateway_id carrier_gateway_id local_gateway_id core_network_arn";
 
@@ -64,7 +66,8 @@ const COSTS: Row[] = [
   ["lambda_function", "*", when((_, live) => isTrue(live.publish), "Publishes a new version of the function.")],
   ["google_cloud_run_v2_service google_cloud_run_service", "template", "Deploys a new revision."],
   ["google_cloudfunctions_function google_cloudfunctions2_function", "*", "Builds and deploys the function again."],
-  ["kubernetes_deployment kubernetes_deployment_v1 kubernetes_stateful_set_v1", "spec.template", "Replaces the running pods."],
+  [WORKLOADS, "spec.template", "Replaces the running pods."],
+  ["kubernetes_manifest", "manifest.spec.template", when((_, live) => /^(Deployment|StatefulSet|DaemonSet)$/.test(text(at(live, "manifest.kind"))), "Replaces the running pods.")],
 
   [DATABASES, "instance_class engine_version port storage_type multi_az", "May restart the database: connections drop for some minutes."],
   [DATABASES, "backup_retention_period", (move) => isLowered(move) && (Number(move.to) === 0

@@ -1,6 +1,6 @@
 /** Resources that own a part of another, whether or not Suture can read them. */
 import type { Json } from "../../base/json";
-import { at, blocks, isTrue, strings, text, type Attributes } from "../../drift/attributes";
+import { at, blocks, isTrue, lastSegment, strings, text, type Attributes } from "../../drift/attributes";
 import type { Claim } from "../../drift/field";
 import { recordId } from "./kinds/route53";
 import { routeOfResource } from "./kinds/routes";
@@ -23,7 +23,7 @@ const item =
   (own) => [claim(type, own[by], field, [text(own[from])])];
 const queue =
   (field: string): Claimer =>
-  (own) => [claim("aws_sqs_queue", text(own.queue_url).split("/").at(-1), field)];
+  (own) => [claim("aws_sqs_queue", lastSegment(own.queue_url), field)];
 const rule =
   (direction?: string): Claimer =>
   (own) => [claim("aws_security_group", own.security_group_id, direction ?? text(own.type), permissionsOfRule(own))];
@@ -175,14 +175,14 @@ const CLAIMERS: Record<string, Claimer> = {
   aws_sqs_queue_policy: queue("policy"),
   aws_sqs_queue_redrive_policy: queue("redrive_policy"),
   aws_sns_topic_policy: whole("aws_sns_topic", "arn", "policy"),
-  aws_kms_key_policy: (own) => [claim("aws_kms_key", text(own.key_id).split("/").at(-1), "policy")],
+  aws_kms_key_policy: (own) => [claim("aws_kms_key", lastSegment(own.key_id), "policy")],
   aws_kms_replica_key: whole("aws_kms_key", "key_id", "*"),
   aws_kms_external_key: whole("aws_kms_key", "id", "*"),
   aws_dynamodb_global_secondary_index: item("aws_dynamodb_table", "table_name", "global_secondary_index", "index_name"),
   aws_dynamodb_tag: (own) => [
-    claim("aws_dynamodb_table", text(own.resource_arn).split("/").at(-1), "tags", [text(own.key)]),
+    claim("aws_dynamodb_table", lastSegment(own.resource_arn), "tags", [text(own.key)]),
   ],
-  aws_dynamodb_table_replica: (own) => [claim("aws_dynamodb_table", text(own.arn).split("/").at(-1), "*")],
+  aws_dynamodb_table_replica: (own) => [claim("aws_dynamodb_table", lastSegment(own.arn), "*")],
   aws_route53_records_exclusive: (own) =>
     blocks(own.resource_record_set).map(({ name, type, set_identifier }) =>
       claim("aws_route53_record", recordId(own.zone_id, name, type, set_identifier), "*"),

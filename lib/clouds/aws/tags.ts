@@ -23,7 +23,7 @@ export function fromPairs(pairs: Pair[] | undefined): Tags {
   return Object.fromEntries((pairs ?? []).map(({ Key = "", Value = "" }) => [Key, Value]));
 }
 
-export function toPairs(tags: Tags): Pair[] {
+export function toPairs(tags: Tags): Required<Pair>[] {
   return Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { endpoint, matching } from "../account-fields";
+import { endpoint, matching, pem } from "../account-fields";
 
 export const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
@@ -47,7 +47,7 @@ export const AZURE_ACCOUNT = {
       .startsWith("https://", "Azure's providers need an address that starts with https://.")
       .optional(),
     /** PEM text of the authority that signed the endpoint's certificate. */
-    ca: z.string().max(1_048_576).includes("BEGIN CERTIFICATE", "Paste the certificate in PEM form.").optional(),
+    ca: pem(1_048_576).optional(),
     read: azureAuthSchema,
     write: azureAuthSchema.optional(),
     events: z.object({ source: z.literal("resource-graph", "The only source is resource-graph.") }).optional(),

@@ -6,7 +6,7 @@ export function subscriptionOf(id: string): string | undefined {
   return /^\/subscriptions\/([^/|]+)/i.exec(id)?.[1]!.toLowerCase();
 }
 
-/** In lower case, as are the two below. */
+/** In lower case, as is the one below. */
 export function groupIdOf(id: string): string | undefined {
   return /^\/subscriptions\/[^/]+\/resourcegroups\/[^/|]+/i.exec(id)?.[0].toLowerCase();
 }

@@ -1,6 +1,6 @@
 /** Resource Graph's record of changes: what changed in the last 14 days, and who changed it. */
 import { isObject, type JsonObject } from "../../base/json";
-import { at, text } from "../../drift/attributes";
+import { at, lastSegment, text } from "../../drift/attributes";
 import type { CloudActor } from "../../report/types";
 import { sinceLastApply, soleAuthor } from "../authorship";
 import { label, timeOf } from "../event-records";
@@ -68,7 +68,7 @@ export function changeOf({ id, properties }: JsonObject, ownClientId?: string): 
         : operation
       : operation.replace(/[^/]*$/, type.toLowerCase());
   const event: ChangeEvent = {
-    ...{ kind: "change", cloud: "azure", id: text(id).split("/").at(-1)!, time, account, region: "" },
+    ...{ kind: "change", cloud: "azure", id: lastSegment(id), time, account, region: "" },
     service: resourceType.split("/")[0]!,
     action,
     actor: actorOf(attributes, ownClientId),
@@ -84,7 +84,7 @@ function fitting(changes: Change[], { target, field, from }: ActorQuery): Change
   const id = target.id.toLowerCase();
   const top = topResourceIdOf(id) ?? groupIdOf(id);
   // A child's changes are recorded on the resource that holds it.
-  const child = id === top ? "" : `"${id.split("/").at(-1)}"`;
+  const child = id === top ? "" : `"${lastSegment(id)}"`;
   const pathsOf = ({ paths }: Change): string[] => paths.filter((path) => path.includes(child));
   if (!field) {
     const isRemoval = (change: Change): boolean =>

@@ -35,12 +35,12 @@ function comparable(rule: Attributes): JsonObject {
 function fromApi({ name, properties }: JsonObject): JsonObject {
   const own = (setting: string): Json | undefined => at(properties, apiName(setting));
   // Azure keeps the case in which a protocol was given.
-  const protocol = text(own("protocol")).replace(/(?<=.).*/, (rest) => rest.toLowerCase());
+  const protocol = text(own("protocol"));
   return comparable({
     name,
     ...Object.fromEntries(SETTINGS.map((setting) => [setting, own(setting)])),
     ...Object.fromEntries(GROUP_IDS.map((setting) => [setting, blocks(own(setting)).map(({ id }) => text(id))])),
-    protocol: protocol.charAt(0).toUpperCase() + protocol.slice(1),
+    protocol: protocol.charAt(0).toUpperCase() + protocol.slice(1).toLowerCase(),
   });
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ambient, endpoint, matching, text } from "../account-fields";
+import { ambient, endpoint, matching, pem, text } from "../account-fields";
 import { awsRegionSchema } from "../aws/account";
 import { GUID } from "../azure/account";
 
@@ -47,7 +47,7 @@ export const KUBERNETES_ACCOUNT = {
       cloud: z.literal("kubernetes"),
       /** The API server. It takes the place of the address that a kubeconfig or a cloud gives. */
       endpoint: endpoint.optional(),
-      ca: z.string().max(65_536).includes("BEGIN CERTIFICATE", "Paste the certificate in PEM form.").optional(),
+      ca: pem().optional(),
       managed: managedSchema.optional(),
       read: kubernetesAuthSchema,
       write: kubernetesAuthSchema.optional(),

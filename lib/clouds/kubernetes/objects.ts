@@ -71,17 +71,14 @@ export function isNotServed(error: unknown): boolean {
 }
 
 export class Objects {
-  private readonly apis = new Map<string, JsonObject[]>();
+  private readonly underWay = new Map<string, Promise<JsonObject | undefined>>();
 
   constructor(private readonly cluster: Cluster) {}
 
   /** Undefined when the cluster has no such object. */
   async metadata({ apiVersion, kind, namespace, name }: ObjectName): Promise<JsonObject | undefined> {
     const root = apiVersion.includes("/") ? `apis/${apiVersion}` : `api/${apiVersion}`;
-    if (!this.apis.has(root)) this.apis.set(root, blocks((await this.cluster.find(root))?.resources));
-    const resource = this.apis
-      .get(root)!
-      .find((it) => text(it.kind).toLowerCase() === kind && !text(it.name).includes("/"));
+    const resource = blocks((await this.findShared(root))?.resources).find((it) => text(it.kind).toLowerCase() === kind && !text(it.name).includes("/"));
     if (!resource)
       throw new CloudError(`The cluster does not serve ${kind} in ${apiVersion}.`, "error", { code: NOT_SERVED });
     const scope = resource.namespaced ? path`namespaces/${namespace || "default"}/` : "";
@@ -90,10 +87,17 @@ export class Objects {
   }
 
   async hasAutoscaler({ kind, namespace, name }: ObjectName): Promise<boolean> {
-    const list = await this.cluster.find(
+    const list = await this.findShared(
       path`apis/autoscaling/v1/namespaces/${namespace || "default"}/horizontalpodautoscalers`,
     );
     const targets = blocks(list?.items).flatMap((item) => blocks(at(item, "spec.scaleTargetRef")));
     return targets.some((target) => text(target.kind).toLowerCase() === kind && target.name === name);
+  }
+
+  /** A scan inspects its objects together, and each would otherwise fetch the same list. */
+  private findShared(target: string): Promise<JsonObject | undefined> {
+    const reply = this.underWay.get(target) ?? this.cluster.find(target).finally(() => this.underWay.delete(target));
+    this.underWay.set(target, reply);
+    return reply;
   }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ambient, endpoint, matching } from "../account-fields";
+import { ambient, endpoint, matching, pem } from "../account-fields";
 
 const proxmoxAuthSchema = z.discriminatedUnion("method", [
   ambient,
@@ -16,7 +16,7 @@ export const PROXMOX_ACCOUNT = {
     cloud: z.literal("proxmox"),
     endpoint,
     /** PEM text of the authority that signed the cluster's certificate. */
-    ca: z.string().max(65_536).includes("BEGIN CERTIFICATE", "Paste the certificate in PEM form.").optional(),
+    ca: pem().optional(),
     read: proxmoxAuthSchema,
     write: proxmoxAuthSchema.optional(),
   }),

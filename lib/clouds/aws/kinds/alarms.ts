@@ -1,7 +1,7 @@
 import type { MetricAlarm } from "@aws-sdk/client-cloudwatch";
 import type { JsonObject } from "../../../base/json";
-import { UserError } from "../../../base/user-error";
 import { compact, isBlank, record, text, type Attributes } from "../../../drift/attributes";
+import { cannotWrite } from "../../adopt";
 import { awsKind } from "../define";
 import { mapped, plain, type MappedField } from "../mapping";
 import { allParameters, setting, step } from "../steps";
@@ -93,10 +93,7 @@ export const metricAlarm = awsKind({
   adopt: {
     arguments: ["alarm_name", "datapoints_to_alarm", "extended_statistic", "unit"],
     finish(body, live) {
-      if (isBlank(live.metric_name))
-        throw new UserError(
-          'Suture cannot write an alarm\'s metric queries. Add an import block and run "terraform plan -generate-config-out".',
-        );
+      if (isBlank(live.metric_name)) throw cannotWrite("an alarm's metric queries");
       return body;
     },
   },

@@ -1,5 +1,5 @@
-import { UserError } from "../../../base/user-error";
 import { at, blocks, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { cannotWrite } from "../../adopt";
 import { awsKind } from "../define";
 import { unlessDefault, unsetIfEmpty } from "../mapping";
 import { step, until } from "../steps";
@@ -165,10 +165,7 @@ export const table = awsKind({
     arguments: ["name", "hash_key", "range_key", "attribute", "stream_view_type"],
     blocks: ["attribute", "point_in_time_recovery", "ttl"],
     finish(body, live) {
-      if (live.intricate)
-        throw new UserError(
-          'Suture cannot write a table\'s indexes and replicas. Add an import block and run "terraform plan -generate-config-out".',
-        );
+      if (live.intricate) throw cannotWrite("a table's indexes and replicas");
       return body;
     },
   },

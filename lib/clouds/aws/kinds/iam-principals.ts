@@ -3,7 +3,6 @@ import type { GroupDetail, RoleDetail, UserDetail } from "@aws-sdk/client-iam";
 import { isBlank } from "../../../drift/attributes";
 import type { CloudCall, RevertRequest } from "../../revert";
 import { orAbsent, type Aws } from "../api";
-import { step } from "../steps";
 import { tagCalls, toPairs, type Tagging } from "../tags";
 
 export type Principal = "Role" | "User";
@@ -56,10 +55,7 @@ export function principalTagging(principal: Principal, read: Tagging["read"]): T
   return {
     read,
     write: tagCalls(
-      ({ id }, tags, summary) => ({
-        ...step("iam", "TagRole", { ...named(id), Tags: toPairs(tags) }, summary),
-        action: `Tag${principal}`,
-      }),
+      ({ id }, tags, summary) => iamCall(`Tag${principal}`, { ...named(id), Tags: toPairs(tags) }, summary),
       ({ id }, TagKeys, summary) => iamCall(`Untag${principal}`, { ...named(id), TagKeys }, summary),
     ),
     permissions: { write: [`Tag${principal}`, `Untag${principal}`] },

@@ -77,7 +77,7 @@ export function fromApi(permissions: IpPermission[] = [], groupId: string): Json
   return [...grouped.values()];
 }
 
-export function toApi(permission: Attributes, groupId: string): Attributes {
+export function toApi(permission: Attributes, groupId: string): JsonObject {
   const Description = text(permission.description) || undefined;
   const each = (name: string, member: string) =>
     strings(permission[name]).map((source) => compact({ [member]: source, Description }));

@@ -1,7 +1,7 @@
 import type { HostedZone, ResourceRecordSet } from "@aws-sdk/client-route-53";
 import type { Json, JsonObject } from "../../../base/json";
-import { UserError } from "../../../base/user-error";
 import { block, compact, isBlank, lastSegment, strings, text, type Attributes } from "../../../drift/attributes";
+import { cannotWrite } from "../../adopt";
 import { awsKind } from "../define";
 import { plain } from "../mapping";
 import { setting, step } from "../steps";
@@ -57,10 +57,7 @@ export const zone = awsKind({
   adopt: {
     arguments: ["name"],
     finish(body, live) {
-      if (live.private)
-        throw new UserError(
-          'Suture cannot write the VPCs of a private zone. Add an import block and run "terraform plan -generate-config-out".',
-        );
+      if (live.private) throw cannotWrite("the VPCs of a private zone");
       return { ...body, $ignore: isBlank(live.comment) ? ["force_destroy", "comment"] : ["force_destroy"] };
     },
   },

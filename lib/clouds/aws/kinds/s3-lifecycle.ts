@@ -3,6 +3,7 @@ import type { Json, JsonObject } from "../../../base/json";
 import { at, blocks, compact, isBlank, isTrue, record, text, type Attributes } from "../../../drift/attributes";
 import { canonical } from "../../../drift/rules";
 import { awsKind } from "../define";
+import { plain } from "../mapping";
 import { step } from "../steps";
 import { fromPairs, toPairs } from "../tags";
 import { BUCKET_PART } from "./s3";
@@ -61,7 +62,7 @@ function normalise(rule: JsonObject): JsonObject {
 }
 
 function fromApi(rule: LifecycleRule): JsonObject {
-  const raw = JSON.parse(JSON.stringify(rule)) as JsonObject;
+  const raw = plain(rule);
   const { And, Tag, ...single } = rule.Filter ?? {};
   const filter = And ?? single;
   const and = compact({
@@ -80,7 +81,7 @@ function fromApi(rule: LifecycleRule): JsonObject {
 }
 
 function toApi(rule: JsonObject): Attributes {
-  const Tags = toPairs(record(rule.tags)) as JsonObject[];
+  const Tags = toPairs(record(rule.tags));
   const rest = compact({
     Prefix: rule.prefix,
     ObjectSizeGreaterThan: rule.object_size_greater_than,

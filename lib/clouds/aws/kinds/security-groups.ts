@@ -5,7 +5,6 @@ import type { Field } from "../../../drift/field";
 import type { CloudCall } from "../../revert";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
-import { step } from "../steps";
 import { EC2_TAGGING, fromPairs } from "../tags";
 import { describePermission, fromApi, joinPermissions, permissionKey, splitPermissions, toApi } from "./permissions";
 
@@ -21,14 +20,11 @@ export function ruleSteps(GroupId: string, direction: string, extra: Json[], lac
   const [authorize, revoke, describe] = ruleCalls(direction);
   const among = (rules: Json[], rule: Json) => rules.some((other) => permissionKey(other) === permissionKey(rule));
   const call = (action: string, verb: string, rule: Attributes, tolerate?: string[]): CloudCall => ({
-    ...step(
-      "ec2",
-      "AuthorizeSecurityGroupIngress",
-      { GroupId, IpPermissions: [toApi(rule, GroupId)] },
-      `${verb} ${direction} ${describePermission(rule)}`,
-      tolerate,
-    ),
+    service: "ec2",
     action,
+    input: { GroupId, IpPermissions: [toApi(rule, GroupId)] },
+    summary: `${verb} ${direction} ${describePermission(rule)}`,
+    tolerate,
   });
   return [
     ...blocks(lacking).map((rule) =>
