@@ -7,6 +7,8 @@ export interface OtherProvider {
   variables: RegExp;
   /** The variable that it reads when its block leaves a setting out. */
   variableOf(setting: string): string;
+  /** The reverse. */
+  settingOf(variable: string): string;
   /** Settings that cannot choose where requests go. */
   harmless: string[];
   /** Settings that a scan does without. */
@@ -21,6 +23,8 @@ function prefixed(prefix: string, harmless: string, renamed: Record<string, stri
   return {
     variables: new RegExp(`^${prefix}`),
     variableOf: (setting) => variables.get(setting) ?? prefix + setting.toUpperCase(),
+    settingOf: (variable) =>
+      [...variables].find(([, name]) => name === variable)?.[0] ?? variable.slice(prefix.length).toLowerCase(),
     harmless: words(harmless),
   };
 }

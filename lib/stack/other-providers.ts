@@ -6,6 +6,7 @@ import { devNull, homedir } from "node:os";
 import { type Environment, variablesMatching } from "../base/environment";
 import { isObject, type Json, type JsonObject } from "../base/json";
 import { isCloudVariable } from "../clouds";
+import { isPlaceSetting } from "../clouds/other/account";
 import type { DeclaredProvider } from "../code/hcl/types";
 import { providerName } from "../terraform/provider-source";
 import type { Refusal } from "./connections";
@@ -18,6 +19,8 @@ const NAMES_FILE = /(^|_)(?<!(base|test)_)(paths?|files?|filename|dir|cache|kube
 /** These sign in as the user's identity in a cloud, which needs no variable on a machine that has a role. */
 const USES_CLOUD_IDENTITY = /^auth_login(_(aws|azure|gcp|oci|kerberos))?$|^(aws|azure|gcp)_|^use_msi$/;
 const SECRET = /secret|password|token|key|auth|header|credential/i;
+/** A name, port or address with no user, path or query, which is where an address holds a secret. */
+const BARE_PLACE = /^(https?:\/\/)?[\w.:[\]-]+\/?$/;
 
 export const NO_HOME = { HOME: devNull, PATH: devNull };
 export const NO_AWS_IDENTITY = {
@@ -67,6 +70,17 @@ export function configureOtherProvider({ source, version, block, env }: Request)
     return { reason: `The block of ${source} sets ${forbidden.join(", ")}, and ${why}. ${advice}` };
   }
 
+  // Without these the provider would use its default host or port, which nobody meant.
+  const places = Object.entries(hasUserAccess ? {} : own).filter(([name]) => {
+    const setting = rules.settingOf(name);
+    return isPlaceSetting(setting) && !Object.hasOwn(declared, setting);
+  });
+  const [withheld] = places.find(([, value]) => !BARE_PLACE.test(value!)) ?? [];
+  if (withheld) {
+    const why = `so it is not given ${withheld}, which may hold a secret. Without that it would connect elsewhere`;
+    return { reason: `The block of ${source} sets ${redirecting.join(", ")}, ${why}. ${advice}` };
+  }
+
   const forced = rules.forced?.(version, declared);
   const entries = Object.entries({ ...declared, ...forced });
   const isSecret = ([name, value]: [string, Json]) =>
@@ -78,6 +92,7 @@ export function configureOtherProvider({ source, version, block, env }: Request)
       ...NO_AWS_IDENTITY,
       // Providers find tokens in the home folder and through programs such as `az` and `gh`.
       ...(hasUserAccess ? { ...variablesMatching(/^(HOME|PATH)$/, env), ...own } : NO_HOME),
+      ...Object.fromEntries(places),
     },
   };
 }

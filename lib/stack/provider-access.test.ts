@@ -360,6 +360,18 @@ describe("a provider with no account", () => {
     expect(secretsIn(await local("hashicorp/vault", 'address = "https://vault.invalid/"'))).toEqual(["users-vault"]);
   });
 
+  test("withheld variables still say where it connects, unless they may hold a secret", async () => {
+    const env = { PGHOST: "db.invalid", PGPORT: "6432", PGPASSWORD: "users-pg" };
+    const given = async (block: string) =>
+      Object.keys((await local("cyrilgdn/postgresql", block, env)).env).filter((name) => name in env);
+    expect(await given('host = "elsewhere.invalid"')).toEqual(["PGPORT"]);
+    expect(await given('sslmode = "disable"')).toEqual(["PGHOST", "PGPORT"]);
+    expect((await local("hashicorp/vault", "skip_tls_verify = true")).env.VAULT_ADDR).toBe(USER.VAULT_ADDR);
+    expect(await local("someone/widget", "insecure = true", { WIDGET_URL: "https://me:users-url@a.invalid" })).toEqual({
+      reason: expect.stringContaining("sets insecure, so it is not given WIDGET_URL"),
+    });
+  });
+
   test.each(["aws", "suture", "arm", "vault"])("calling itself %s gets it nothing", async (name) => {
     expect(secretsIn(await local(`someone/${name}`))).toEqual([]);
   });
