@@ -57,7 +57,9 @@ export function planAdoption(
 }
 
 export function cannotWrite(what: string): UserError {
-  return new UserError(`Suture cannot write ${what}. Add an import block and run "terraform plan -generate-config-out".`);
+  return new UserError(
+    `Suture cannot write ${what}. Add an import block and run "terraform plan -generate-config-out".`,
+  );
 }
 
 function pruned(body: Attributes, nested: string[]): JsonObject {

@@ -22,5 +22,13 @@ export function soleAuthor(calls: LoggedCall[]): CloudActor | undefined {
   const name = last && nameOf(last);
   if (!name || last.actor.via === "suture" || calls.some((call) => nameOf(call) !== name)) return undefined;
   const { principal: arn, via, tool } = last.actor;
-  return { name, ...(arn && { arn }), event: last.action, eventId: last.id, time: last.time, via, ...(tool && { tool }) };
+  return {
+    name,
+    ...(arn && { arn }),
+    event: last.action,
+    eventId: last.id,
+    time: last.time,
+    via,
+    ...(tool && { tool }),
+  };
 }

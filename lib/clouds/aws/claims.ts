@@ -179,9 +179,7 @@ const CLAIMERS: Record<string, Claimer> = {
   aws_kms_replica_key: whole("aws_kms_key", "key_id", "*"),
   aws_kms_external_key: whole("aws_kms_key", "id", "*"),
   aws_dynamodb_global_secondary_index: item("aws_dynamodb_table", "table_name", "global_secondary_index", "index_name"),
-  aws_dynamodb_tag: (own) => [
-    claim("aws_dynamodb_table", lastSegment(own.resource_arn), "tags", [text(own.key)]),
-  ],
+  aws_dynamodb_tag: (own) => [claim("aws_dynamodb_table", lastSegment(own.resource_arn), "tags", [text(own.key)])],
   aws_dynamodb_table_replica: (own) => [claim("aws_dynamodb_table", lastSegment(own.arn), "*")],
   aws_route53_records_exclusive: (own) =>
     blocks(own.resource_record_set).map(({ name, type, set_identifier }) =>

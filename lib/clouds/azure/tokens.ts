@@ -44,7 +44,10 @@ const REFUSALS: Record<string, string> = {
   90002: "there is no such tenant. Check the tenant and the environment",
 };
 
-/** The client credentials grant. A function gives an assertion for the token endpoint, in place of a secret. */
+/**
+ * The client credentials grant. A function gives an assertion for the token endpoint, in place of a secret.
+ * `@azure/identity` would need OpenID discovery, which the providers do without and a custom endpoint may lack.
+ */
 export async function clientToken(
   { login, scope }: Authority,
   { tenantId, clientId, ca }: { tenantId: string; clientId: string; ca?: string },

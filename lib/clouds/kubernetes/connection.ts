@@ -50,9 +50,7 @@ export function principalOf({ token, certificate }: ClusterCredentials): string 
 }
 
 /** Both the Kubernetes and the Helm provider read these. */
-export async function providerVariables(
-  connection: ClusterConnection,
-): Promise<ProviderCredentials> {
+export async function providerVariables(connection: ClusterConnection): Promise<ProviderCredentials> {
   const { token, certificate, key, expiresAt } = await connection.credentials();
   const env = {
     KUBE_HOST: serverUrl(connection.server)?.href.replace(/\/+$/, ""),

@@ -78,7 +78,9 @@ export class Objects {
   /** Undefined when the cluster has no such object. */
   async metadata({ apiVersion, kind, namespace, name }: ObjectName): Promise<JsonObject | undefined> {
     const root = apiVersion.includes("/") ? `apis/${apiVersion}` : `api/${apiVersion}`;
-    const resource = blocks((await this.findShared(root))?.resources).find((it) => text(it.kind).toLowerCase() === kind && !text(it.name).includes("/"));
+    const resource = blocks((await this.findShared(root))?.resources).find(
+      (it) => text(it.kind).toLowerCase() === kind && !text(it.name).includes("/"),
+    );
     if (!resource)
       throw new CloudError(`The cluster does not serve ${kind} in ${apiVersion}.`, "error", { code: NOT_SERVED });
     const scope = resource.namespaced ? path`namespaces/${namespace || "default"}/` : "";

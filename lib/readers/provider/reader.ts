@@ -61,7 +61,8 @@ async function readGroup(
   const open = await openProvider(hosting, instances, request);
   if ("reason" in open) {
     const reason = shown(open.reason, instances[0]!);
-    const isExpected = open.isForbidden && instances.every(({ type }) => moduleOf(type)?.readWithoutProvider?.includes(type));
+    const isExpected =
+      open.isForbidden && instances.every(({ type }) => moduleOf(type)?.readWithoutProvider?.includes(type));
     const warning = isExpected ? undefined : `The provider ${providerKey(provider)} did not run. ${reason}`;
     // Where the sweep reads the type, its own result says whether the account could be reached.
     const isFailure = ({ type }: StateInstance): boolean => open.failed === true && !kindOf(type);
