@@ -3,7 +3,7 @@ import type { Stack } from "../db/client";
 import { db } from "../runtime";
 import { type Actor, canEverywhere, grantsFor, leastRole, type Permission, PERMISSIONS } from "./roles";
 
-interface Scoped {
+export interface Scoped {
   labels: string;
   tallies: { account: string }[];
 }
@@ -21,6 +21,12 @@ export function canOnStack(actor: Pick<Actor, "grants">, permission: Permission,
       (grant.accounts.length === 0 ||
         (accounts.length > 0 && accounts.every((account) => grant.accounts.includes(account)))),
   );
+}
+
+/** The stack as if it had resources in these accounts too. One in no account stays beyond every account's roles. */
+export function alsoIn<T extends Scoped>(stack: T, accounts: string[]): T {
+  if (!stack.tallies.some(({ account }) => account)) return stack;
+  return { ...stack, tallies: [...stack.tallies, ...accounts.map((account) => ({ account }))] };
 }
 
 /** A Prisma filter for a stack id column; undefined when every stack is allowed. */

@@ -1,16 +1,21 @@
+type Importer = Pick<Stack, "id" | "name"> & Scoped;
+
 /** What stacks are about to import. The latest scan of each is the record, so a removed import block ends it. */
 import type { Report, ResourceResult } from "../../report/types";
+import { UNNAMED_STACK } from "../../stack/ownership";
 import { importOf } from "../../stack/pending-imports";
 import type { PendingImport } from "../../stack/types";
-import type { Scan } from "../db/client";
+import type { Grant } from "../access/roles";
+import { canOnStack, labelsOf, type Scoped } from "../access/scope";
+import type { Scan, Stack } from "../db/client";
 import { db } from "../runtime";
 import { enqueueScans } from "./enqueue";
 import { resultOf } from "./resource-versions";
 
-export async function awaitedImports(): Promise<(PendingImport & { stack: { id: string; name: string } })[]> {
+export async function awaitedImports(): Promise<(PendingImport & { stack: Importer })[]> {
   const versions = await db().resourceVersion.findMany({
     where: { toScan: null, status: "adopted" },
-    include: { stack: { select: { id: true, name: true } } },
+    include: { stack: { select: { id: true, name: true, labels: true, tallies: { select: { account: true } } } } },
     orderBy: { stack: { name: "asc" } },
   });
   return versions.flatMap((version) => {
@@ -19,12 +24,17 @@ export async function awaitedImports(): Promise<(PendingImport & { stack: { id: 
   });
 }
 
-/** An unmanaged resource stays so until the apply, and names the stack that will import it. */
-export async function withAdoptions(report: Report): Promise<Report> {
+/**
+ * An unmanaged resource stays so until the apply. It names the stack that will import it, if every role that covers the
+ * inventory covers that stack too.
+ */
+export async function withAdoptions(report: Report, inventory: Pick<Stack, "labels">): Promise<Report> {
   const imports = await awaitedImports();
   const marked = (resource: ResourceResult): ResourceResult => {
-    const adoptedBy = resource.status === "unmanaged" && importOf(resource, imports)?.stack.name;
-    return adoptedBy ? { ...resource, adoptedBy } : resource;
+    const stack = resource.status === "unmanaged" && importOf(resource, imports)?.stack;
+    if (!stack) return resource;
+    const narrowest: Grant = { role: "viewer", accounts: [resource.account ?? ""], labels: labelsOf(inventory) };
+    return { ...resource, adoptedBy: canOnStack({ grants: [narrowest] }, "read", stack) ? stack.name : UNNAMED_STACK };
   };
   return imports.length > 0 ? { ...report, resources: report.resources.map(marked) } : report;
 }

@@ -1,3 +1,4 @@
+import { count } from "../../report/text";
 import { scanInventory } from "../../scan/unmanaged/inventory";
 import { openAccounts } from "../connections/account-sessions";
 import { isAnyLockedIn } from "../events/applies";
@@ -23,13 +24,14 @@ export const inventoryRunner: ScanRunner = async ({ stack, scan, rereads, progre
       session: account.session(),
       owned,
       locations,
-      unreadStates: unread,
+      // No names: whoever reads this inventory may not be allowed to know those stacks.
+      unreadStates: unread.length > 0 ? [`the state of ${count(unread.length, "stack")}`] : [],
       notBefore,
       providers: settingsOf(stack).depth === "quick" ? undefined : { hosting: await providerHosting(false, progress) },
       scope: isReread(scan) ? searchScope(targets, account) : undefined,
     });
     const whyStale = async () => ((await isAnyLockedIn(account.cloudId)) ? "a state is locked" : undefined);
-    return { report: await withAdoptions(report), whyStale, evidence: { files: {}, diffs: [] } };
+    return { report: await withAdoptions(report, stack), whyStale, evidence: { files: {}, diffs: [] } };
   } finally {
     close();
   }

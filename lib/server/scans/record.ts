@@ -17,7 +17,7 @@ import { db, seal, transaction } from "../runtime";
 import { warnOfReplacedState } from "../stacks/warnings";
 import { noteApply } from "../timeline/milestones";
 import { prepareEvidence, storeEvidence } from "./evidence";
-import { keyOf, prepareVersions, resultOf, storeVersions, withKnownAccounts } from "./resource-versions";
+import { keyOf, prepareVersions, resultOf, storeVersions, tallySearchedAccounts, withKnownAccounts } from "./resource-versions";
 import type { ScanResult } from "./runner";
 import { lastWholeScan } from "./stored-report";
 import { type Heading, headingOf } from "./view";
@@ -125,6 +125,7 @@ export async function recordResult(scan: Scan, result: ScanResult, asked: Pace[]
     });
     if (!stack) return;
     await storeVersions(tx, scan, versions, speaksFor);
+    if (stack.kind === "inventory") await tallySearchedAccounts(tx, stack.id, report);
     await storeEvidence(tx, scan, evidence);
     if (newer.length === 0) await storeFileRules(tx, stack.id, report.ignoreRules);
     const opened = await recordFindings(tx, { scan, report, speaksFor, recheck: result.recheck });

@@ -14,21 +14,20 @@ export function keyOf(resource: ResourceResult): string {
   return resource.address ?? resource.crn ?? resource.type;
 }
 
-/** A failed read may not learn a resource's account. Access goes by account, so it keeps the one it had. */
+/**
+ * Access goes by account, so a resource keeps the one it had when a scan does not learn it: after a failed read, in a
+ * quick scan of a cluster, or in a plan or report that was made elsewhere.
+ */
 export async function withKnownAccounts(stackId: string, report: Report): Promise<Report> {
-  if (!report.resources.some(({ failed, account }) => failed && !account)) return report;
-  const rows = await db().resourceVersion.findMany({
-    where: { stackId, toScan: null, account: { not: "" } },
-    select: { key: true, account: true },
-  });
-  const known = new Map(rows.map(({ key, account }) => [key, account]));
-  return {
-    ...report,
-    resources: report.resources.map((resource) => ({
-      ...resource,
-      account: resource.account ?? known.get(keyOf(resource)),
-    })),
-  };
+  const known = new Map<string, string>();
+  for (const keys of chunks(report.resources.filter(({ account }) => !account).map(keyOf))) {
+    const where = { stackId, key: { in: keys }, toScan: null, account: { not: "" } };
+    for (const { key, account } of await db().resourceVersion.findMany({ where, select: { key: true, account: true } }))
+      known.set(key, account);
+  }
+  const placed = (resource: ResourceResult): ResourceResult =>
+    known.has(keyOf(resource)) ? { ...resource, account: known.get(keyOf(resource)) } : resource;
+  return { ...report, resources: report.resources.map(placed) };
 }
 
 /** Done before the transaction, which on SQLite holds every other writer up. */
@@ -159,4 +158,13 @@ async function storeTallies(
   await tx.tally.createMany({
     data: [...byAccount].map(([account, { "in-sync": inSync, ...rest }]) => ({ stackId, account, inSync, ...rest })),
   });
+}
+
+/** An inventory that lists nothing is still in its account, so a role that is limited to that account still sees it. */
+export async function tallySearchedAccounts(tx: Tx, stackId: string, { searches = [] }: Report): Promise<void> {
+  const { "in-sync": inSync, ...counts } = noCounts();
+  for (const { account } of searches) {
+    const key = { stackId, account };
+    await tx.tally.upsert({ where: { stackId_account: key }, create: { ...key, ...counts, inSync }, update: {} });
+  }
 }

@@ -13,6 +13,7 @@ import { openStack } from "../stacks/open-stack";
 import { settingsOf } from "../stacks/settings";
 import { noteCommits } from "../timeline/milestones";
 import { prepareTogether } from "./cohort";
+import { addProviderAccounts } from "./deep-accounts";
 import { type PostedPlan, scanPostedPlan } from "./posted-plan";
 import { compareAgain, type Compared } from "./reread";
 import type { ScanContext, ScanResult, ScanRunner } from "./runner";
@@ -35,10 +36,15 @@ async function openWithState({ stack: row, scan, progress }: ScanContext): Promi
 async function compareWhole(context: ScanContext): Promise<Compared> {
   const options = { signal: context.signal, onProgress: context.progress };
   const { depth } = settingsOf(context.stack);
-  const scan = (stack: Stack): Promise<Compared> =>
-    readerFor(stack, depth, options)
-      .then(async (reader) => ({ stack, comparison: await compare(stack, reader, undefined, options) }))
-      .finally(stack.close);
+  const scan = async (stack: Stack): Promise<Compared> => {
+    try {
+      const comparison = await compare(stack, await readerFor(stack, depth, options), undefined, options);
+      if (depth === "deep") await addProviderAccounts(comparison, stack.connect("read"));
+      return { stack, comparison };
+    } finally {
+      stack.close();
+    }
+  };
   if (depth === "quick") return scan(await prepareTogether(() => openWithState(context)));
   if (depth === "full") return scan(await openWithState(context));
   // A repository or a backend that does not answer must fail here, where it holds up no other deep scan.

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
+import { parseCrn } from "../../clouds/crn";
 import type { ResourceResult } from "../../report/types";
 import {
   MAX_TARGETS,
@@ -11,8 +12,8 @@ import {
   type SurgeryRequest,
 } from "../../surgery/plan/schema";
 import { action, byId, id, parseInput } from "../access/operation";
-import type { Actor } from "../access/roles";
-import { requireStack } from "../access/scope";
+import { type Actor, canEverywhere } from "../access/roles";
+import { alsoIn, canOnStack, requireStack, type Scoped } from "../access/scope";
 import { toJson, type Finding } from "../db/client";
 import { requireFindings } from "../findings/access";
 import { requireBranchForCommit } from "../reviews/branch-commit";
@@ -34,12 +35,22 @@ interface Order {
   reviewId?: string | null;
 }
 
+/** An adoption's plan shows a resource that is in no stack, and the stack's providers may reach beyond its accounts. */
+function requireAdoptedAccounts(actor: Actor, stack: Scoped, { request }: Order): void {
+  if (request?.kind !== "adopt" || canEverywhere(actor, "surgery:request")) return;
+  const accounts = request.targets.map(({ target }) => parseCrn(target).account);
+  if (!canOnStack(actor, "surgery:request", alsoIn(stack, accounts)))
+    throw new UserError("That resource is in an account that your role does not cover. Ask an admin.", "forbidden");
+}
+
 /** A worker makes each plan; until it is requested, it is a draft that changes nothing. */
 async function startDrafts(actor: Actor, orders: Order[]): Promise<SurgeryView[]> {
   const names = new Map<string, string>();
   const refusals = new Map<string, string>();
   for (const stackId of new Set(orders.map((order) => order.stackId))) {
-    const { name, kind } = await requireStack(actor, "surgery:request", stackId);
+    const stack = await requireStack(actor, "surgery:request", stackId);
+    for (const order of orders) if (order.stackId === stackId) requireAdoptedAccounts(actor, stack, order);
+    const { name, kind } = stack;
     if (kind !== "terraform") refusals.set(stackId, `Suture cannot reach a state for ${name}, so it cannot repair it.`);
     names.set(stackId, name);
   }

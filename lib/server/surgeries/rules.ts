@@ -1,12 +1,14 @@
+import { parseCrn } from "../../clouds/crn";
 import type { Outcome } from "../../surgery/execute/journal";
 import { SYSTEM, type Actor, type Grant } from "../access/roles";
-import { canOnStack } from "../access/scope";
+import { alsoIn, canOnStack } from "../access/scope";
 import type { Surgery, SurgeryApproval, Tx } from "../db/client";
 import { settingsOf } from "../stacks/settings";
 import type { Party } from "./reach";
 import { HELD_STATUSES, isAmong } from "./status";
+import { planOf } from "./stored-plan";
 
-type Approved = Pick<Surgery, "hash" | "requesterId"> & { approvals: SurgeryApproval[] };
+type Approved = Pick<Surgery, "hash" | "requesterId" | "plan"> & { approvals: SurgeryApproval[] };
 
 /** What one stack still asks of a surgery. */
 export interface Need {
@@ -19,13 +21,15 @@ export interface Need {
 
 /**
  * By settings and roles as they are now. An approval counts for a stack if it was given with the role on that stack,
- * and its giver still has that role.
+ * and its giver still has that role. `stacks` starts with its own, where the role must also cover each account that the
+ * plan changes: the last scan may not have met one.
  */
-export async function needsOf(tx: Tx, surgery: Approved, stacks: Party[]): Promise<Need[]> {
+export async function needsOf(tx: Tx, surgery: Approved, [own, ...reached]: Party[]): Promise<Need[]> {
   const given: { personId: string; roles: Grant[][] }[] = [];
   for (const approval of surgery.approvals.filter(({ hash }) => hash === surgery.hash))
     given.push({ personId: approval.personId, roles: await rolesBehind(tx, approval) });
-  return stacks.map((stack) => {
+  const accounts = (planOf(surgery)?.subjects ?? []).flatMap(({ crn }) => (crn ? parseCrn(crn).account : []));
+  return [alsoIn(own!, accounts), ...reached].map((stack) => {
     const settings = settingsOf(stack);
     const approvedBy = given
       .filter(({ roles }) => roles.every((grants) => canOnStack({ grants }, "surgery:approve", stack)))
@@ -59,7 +63,7 @@ export function whyCannotApprove(actor: Actor, { requesterId }: Approved, needs:
   const theirs = needs.filter(({ stack }) => canOnStack(actor, "surgery:approve", stack));
   if (theirs.length === 0) {
     const known = needs.find(({ stack }) => canOnStack(actor, "read", stack));
-    return `Approving needs the approver role on ${known?.stack.name ?? "its stack"}.`;
+    return `Approving needs the approver role on ${known?.stack.name ?? "its stack, and on each account that it changes"}.`;
   }
   // Settings or roles have changed so that it has enough, and any approver may start it.
   if (approvalsLacking(needs) === 0) return undefined;
