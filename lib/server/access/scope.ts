@@ -29,8 +29,10 @@ export function alsoIn<T extends Scoped>(stack: T, accounts: string[]): T {
   return { ...stack, tallies: [...stack.tallies, ...accounts.map((account) => ({ account }))] };
 }
 
-/** A Prisma filter for a stack id column; undefined when every stack is allowed. */
-export async function allowedStacks(actor: Actor, permission: Permission): Promise<{ in: string[] } | undefined> {
+/** A Prisma filter for a stack id column; undefined for every stack. */
+export type StackIds = { in: string[] } | undefined;
+
+export async function allowedStacks(actor: Actor, permission: Permission): Promise<StackIds> {
   if (canEverywhere(actor, permission)) return undefined;
   const stacks = await db().stack.findMany({
     select: { id: true, labels: true, tallies: { select: { account: true } } },

@@ -1,12 +1,12 @@
 /** Which stacks rely on a connection, and what an edit would do to them. */
 import { holds } from "../../backends/backend";
 import { type Backend, describeBackend } from "../../backends/config";
-import { stateLocationSchema } from "../../backends/location";
 import { remoteUrl } from "../../git/remote";
 import type { Account, Backend as BackendRow, Repository, Stack } from "../db/client";
 import { db } from "../runtime";
 import { settingsOf } from "../stacks/settings";
 import { serverOf } from "../stacks/state-identity";
+import { locationOf } from "../stacks/state-source";
 import { clustersHostedBy } from "./cluster-hosts";
 import { backendOf, type RepositoryConfig, repositoryConfigOf } from "./stored";
 
@@ -51,7 +51,7 @@ export async function backendEditWarnings(
   const before = backendOf(row);
   const stacks = await db().stack.findMany({ where: { backendId: row.id }, orderBy });
   const isHeld = ({ config }: Backend, stack: Stack): boolean =>
-    holds(config, stateLocationSchema.parse(stack.location));
+    holds(config, locationOf(stack));
   const held = stacks.filter((stack) => isHeld(before, stack));
   const lost = held.filter((stack) => !isHeld(edited, stack));
   if (lost.length > 0) {

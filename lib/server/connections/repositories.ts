@@ -6,7 +6,7 @@ import { newToken } from "../../secrets/encryption";
 import { action, byId, confirmed, id, name, nothing, query } from "../access/operation";
 import { checkField, requireConfirmation } from "../access/refusal";
 import type { Actor } from "../access/roles";
-import { allowedStacks, notFound } from "../access/scope";
+import { allowedStacks, notFound, type StackIds } from "../access/scope";
 import { audit } from "../audit/record";
 import { type Prisma, type Repository, toJson } from "../db/client";
 import { withUniqueName } from "../db/unique-name";
@@ -30,17 +30,15 @@ export async function requireRepository(id: string): Promise<Repository> {
   return row;
 }
 
-type Allowed = { in: string[] } | undefined;
-
 /** A repository is seen by whoever sees one of its stacks. */
-export function repositoriesVisibleWith(allowed: Allowed): Prisma.RepositoryWhereInput {
+export function repositoriesVisibleWith(allowed: StackIds): Prisma.RepositoryWhereInput {
   return allowed ? { stacks: { some: { id: allowed } } } : {};
 }
 
 export async function requireVisibleRepository(
   actor: Actor,
   id: string,
-): Promise<{ repository: Repository; allowed: Allowed }> {
+): Promise<{ repository: Repository; allowed: StackIds }> {
   const allowed = await allowedStacks(actor, "read");
   const repository = await db().repository.findFirst({ where: { id, ...repositoriesVisibleWith(allowed) } });
   if (!repository) throw notFound("repository");

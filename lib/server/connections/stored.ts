@@ -6,6 +6,7 @@ import { type Forge, forgeOf } from "../../git/web-url";
 import { notFound } from "../access/scope";
 import type { Account as AccountRow } from "../db/client";
 import { db, unseal } from "../runtime";
+import { settingsOf } from "../stacks/settings";
 
 interface Row {
   config: unknown;
@@ -31,6 +32,11 @@ export type RepositoryConfig = z.output<typeof repositoryConfigSchema>;
 
 export function repositoryConfigOf(row: Pick<Row, "config">): RepositoryConfig {
   return repositoryConfigSchema.parse(row.config);
+}
+
+/** The branch, tag or commit that a stack is compared with. */
+export function deployedRef(stack: { settings: unknown }, repository: Pick<Row, "config">): string {
+  return settingsOf(stack).ref || repositoryConfigOf(repository).branch;
 }
 
 export async function requireAccount(id: string): Promise<AccountRow> {

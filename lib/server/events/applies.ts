@@ -1,11 +1,9 @@
 /** Tells whether Terraform, or a surgery, is changing a stack at this moment. */
 import pLimit from "p-limit";
 import { openStore } from "../../backends/backend";
-import { stateLocationSchema } from "../../backends/location";
 import { isUserError } from "../../base/user-error";
-import { backendOf } from "../connections/stored";
-import type { Backend, Stack } from "../db/client";
 import { db } from "../runtime";
+import { sourceOf, type StackWithBackend } from "../stacks/state-source";
 import { ACTIVE_STATUSES } from "../surgeries/status";
 
 const LOCKS_AT_ONCE = 8;
@@ -15,10 +13,10 @@ export async function isInSurgery(stackId: string): Promise<boolean> {
 }
 
 /** A store that does not answer is left for the scan to report. */
-export async function isLocked({ backend, location }: Stack & { backend: Backend | null }): Promise<boolean> {
-  if (!backend) return false;
+export async function isLocked(stack: StackWithBackend): Promise<boolean> {
+  if (!stack.backend) return false;
   try {
-    const store = await openStore({ backend: backendOf(backend), location: stateLocationSchema.parse(location) });
+    const store = await openStore(sourceOf(stack));
     return (await store.status()).locked;
   } catch (error) {
     if (isUserError(error)) return false;

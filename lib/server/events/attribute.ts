@@ -3,6 +3,7 @@ import type { EventActor } from "../../clouds/events";
 import type { CloudActor } from "../../report/types";
 import { chunks } from "../db/chunks";
 import { type Finding, type Scan, type StackEvent, toJson, type Tx } from "../db/client";
+import { isMadeInCloud } from "../findings/describe";
 import { resourceOf } from "../findings/detail";
 import { identityOf } from "../findings/sightings";
 import { scansBefore } from "../scans/stored-report";
@@ -31,10 +32,6 @@ function byAddress(events: StackEvent[]): Map<string, Candidate[]> {
 function isNamedByReport(finding: Finding): boolean {
   const resource = resourceOf({ ...finding, actor: null });
   return Boolean((resource.changes[0] ?? resource).actor);
-}
-
-export function isMadeInCloud({ status, cause }: Pick<Finding, "status" | "cause">): boolean {
-  return status === "missing" || (status === "drift" && cause !== "unapplied");
 }
 
 /** For the findings as this scan leaves them. Returns the actors that it named, by finding. */

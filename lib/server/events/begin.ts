@@ -1,8 +1,9 @@
 /** Turns the rereads that are due into a scan, unless an apply must end first. */
-import { hasLocking, stateLocationSchema } from "../../backends/location";
-import type { Backend, Scan, Stack } from "../db/client";
+import { hasLocking } from "../../backends/location";
+import type { Scan } from "../db/client";
 import { db, transaction } from "../runtime";
 import { addScan } from "../scans/enqueue";
+import { locationOf, type StackWithBackend } from "../stacks/state-source";
 import { isInSurgery, isLocked } from "./applies";
 import { afterRead, afterWaiting, claimsApply, mayWait, type Pace } from "./pacing";
 import { changeRereads, EVENT_TRIGGER, lockStack } from "./rereads";
@@ -19,7 +20,7 @@ export async function stacksWithDueRereads(): Promise<string[]> {
 }
 
 /** Gives the rows that must wait. Where nothing hints at an apply, the lock is asked only after a read finds drift. */
-async function waiting(stack: Stack & { backend: Backend | null }, due: Pace[]): Promise<Pace[]> {
+async function waiting(stack: StackWithBackend, due: Pace[]): Promise<Pace[]> {
   const now = Date.now();
   const patient = due.filter((row) => mayWait(row, now));
   if (stack.kind === "inventory") return patient.filter((row) => claimsApply(row, now));
@@ -27,7 +28,7 @@ async function waiting(stack: Stack & { backend: Backend | null }, due: Pace[]):
   const hintsAtApply = patient.some(({ target, applyAt, heldSince }) => target === WHOLE_STACK || applyAt || heldSince);
   if (!hintsAtApply || !stack.backend) return [];
   if (await isLocked(stack)) return patient;
-  const location = stateLocationSchema.parse(stack.location);
+  const location = locationOf(stack);
   // An http backend cannot be asked about its lock.
   if (hasLocking(location) && location.type !== "http") return [];
   return patient.filter(({ target, until }) => target === WHOLE_STACK && now - until.getTime() < BETWEEN_WRITES_MS);

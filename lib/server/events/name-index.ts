@@ -1,15 +1,12 @@
 /** Keeps the index that events are matched against. Each scan that reads a state brings it up to date. */
-import { readState } from "../../backends/backend";
-import { stateLocationSchema } from "../../backends/location";
-import { isUserError } from "../../base/user-error";
 import type { Report } from "../../report/types";
 import { sha256 } from "../../secrets/encryption";
 import type { State } from "../../terraform/state";
-import { backendOf } from "../connections/stored";
 import { chunks } from "../db/chunks";
 import type { Prisma } from "../db/client";
 import type { Job } from "../jobs/job";
 import { db, transaction } from "../runtime";
+import { stateIfReadable } from "../stacks/state-source";
 import { type Name, namesIn } from "./names";
 import { lockStack } from "./rereads";
 
@@ -76,14 +73,10 @@ export const indexJob: Job = {
   async run(id) {
     const stack = await db().stack.findFirst({ where: { id, ...unindexed() }, include: { backend: true } });
     if (!stack) return;
-    try {
-      const source = { backend: backendOf(stack.backend!), location: stateLocationSchema.parse(stack.location) };
-      await indexState(id, (await readState(source)).state);
-    } catch (error) {
-      if (!isUserError(error)) throw error;
-      const retryAt = new Date(Date.now() + RETRY_MS);
-      const create = { stackId: id, version: "", digest: "", retryAt };
-      await db().indexedState.upsert({ where: { stackId: id }, create, update: { retryAt } });
-    }
+    const state = await stateIfReadable(stack);
+    if (state) return indexState(id, state);
+    const retryAt = new Date(Date.now() + RETRY_MS);
+    const create = { stackId: id, version: "", digest: "", retryAt };
+    await db().indexedState.upsert({ where: { stackId: id }, create, update: { retryAt } });
   },
 };

@@ -1,11 +1,12 @@
 /** Takes events in. What they ask for is in the database when this returns, so their messages can then be deleted. */
 import { retry } from "../../base/retry";
-import { describeLocation, stateLocationSchema } from "../../backends/location";
+import { describeLocation } from "../../backends/location";
 import type { ChangeEvent, CloudEvent, StateWrite } from "../../clouds/events";
 import { chunks } from "../db/chunks";
 import { isUniqueViolation, type Prisma, toJson, type Tx } from "../db/client";
 import { db, runtime, transaction } from "../runtime";
 import { SCAN_JOB } from "../scans/enqueue";
+import { locationOf } from "../stacks/state-source";
 import { isCreation } from "./actions";
 import { CREATION, creationMarks } from "./creators";
 import { matchEvents } from "./match";
@@ -112,7 +113,7 @@ async function effectsOfWrites(writes: StateWrite[]): Promise<Effect[]> {
     where: { backend: { type: { in: ["s3", "gcs"] } } },
     select: { id: true, location: true },
   });
-  const places = stacks.map(({ id, location }) => ({ id, url: describeLocation(stateLocationSchema.parse(location)) }));
+  const places = stacks.map((stack) => ({ id: stack.id, url: describeLocation(locationOf(stack)) }));
   return writes.flatMap((event) => {
     const written = `${event.cloud === "gcp" ? "gs" : "s3"}://${event.bucket}/${event.key}`;
     return places

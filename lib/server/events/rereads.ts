@@ -30,7 +30,7 @@ export async function rereadSince(stackId: string, time: Date): Promise<string[]
   return rows.map(({ target }) => target).filter(isAddress);
 }
 
-/** Makes the writers of one stack's rereads take turns. False when the stack has been removed. */
+/** Makes the transactions that write about one stack take turns. False when the stack has been removed. */
 export async function lockStack(tx: Tx, id: string): Promise<boolean> {
   return (await tx.stack.updateMany({ where: { id }, data: { scanCount: { increment: 0 } } })).count === 1;
 }

@@ -2,9 +2,9 @@
 import { count } from "../../report/text";
 import { chunks } from "../db/chunks";
 import type { Finding, Scan, Tx } from "../db/client";
+import { isMadeInCloud } from "../findings/describe";
 import { identityOf } from "../findings/sightings";
 import type { Answer } from "./answer";
-import { isMadeInCloud } from "./attribute";
 
 const KIND = "unannounced";
 const ADDRESSES_SHOWN = 3;

@@ -1,17 +1,14 @@
 /** Asks the audit log who made each change, after the scan: at two look-ups a second, it would hold the result up. */
-import { readState } from "../../backends/backend";
-import { stateLocationSchema } from "../../backends/location";
-import { isUserError } from "../../base/user-error";
 import { auditedKindOf, parseCrn } from "../../clouds";
 import type { CloudActor } from "../../report/types";
 import type { RegisteredAccount } from "../../stack/connect";
 import type { InstanceAddress } from "../../terraform/address";
 import type { State } from "../../terraform/state";
 import { openAccounts } from "../connections/account-sessions";
-import { backendOf } from "../connections/stored";
 import { type Finding, toJson } from "../db/client";
 import type { Job } from "../jobs/job";
 import { db } from "../runtime";
+import { stateIfReadable } from "../stacks/state-source";
 import { resourceOf } from "./detail";
 
 /** Events take up to a quarter of an hour to appear, so a look that finds none is repeated at these ages. */
@@ -32,7 +29,8 @@ export const actorJob: Job = {
       take: FINDINGS_A_RUN,
     });
     if (findings.length === 0) return;
-    const state = await stateOf(stackId);
+    // The state's attributes tell a rule's own events from those of its neighbours.
+    const state = await stateIfReadable(await db().stack.findUnique({ where: { id: stackId }, include: { backend: true } }));
     const { accounts, close } = await openAccounts();
     try {
       for (const finding of findings) {
@@ -50,19 +48,6 @@ export const actorJob: Job = {
     }
   },
 };
-
-/** The state's attributes tell a rule's own events from those of its neighbours. */
-async function stateOf(stackId: string): Promise<State | undefined> {
-  const stack = await db().stack.findUnique({ where: { id: stackId }, include: { backend: true } });
-  if (!stack?.backend) return undefined;
-  try {
-    const source = { backend: backendOf(stack.backend), location: stateLocationSchema.parse(stack.location) };
-    return (await readState(source)).state;
-  } catch (error) {
-    if (isUserError(error)) return undefined;
-    throw error;
-  }
-}
 
 /** From the last clean scan to the first drifted one. */
 async function lookUp(finding: Finding, state: State, accounts: RegisteredAccount[]): Promise<CloudActor | undefined> {

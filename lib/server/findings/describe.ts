@@ -46,3 +46,7 @@ export function describe(observation: Observation, report: Report, rules: Severi
     detail: JSON.stringify(resource),
   };
 }
+
+export function isMadeInCloud({ status, cause }: Pick<Finding, "status" | "cause">): boolean {
+  return status === "missing" || (status === "drift" && cause !== "unapplied");
+}

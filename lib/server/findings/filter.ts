@@ -2,6 +2,7 @@ import { z } from "zod";
 import { FINDING_STATES, type FindingState } from "../../report/digest";
 import { SEVERITIES } from "../../report/severity";
 import { CAUSES } from "../../report/types";
+import type { StackIds } from "../access/scope";
 import type { Prisma } from "../db/client";
 import { matchingAll } from "../db/search";
 import { openOn } from "../overview/trend";
@@ -39,7 +40,7 @@ export type FindingFilter = z.output<typeof findingFilterSchema>;
 
 const among = <T>(values: T[] | undefined): { in: T[] } | undefined => (values?.length ? { in: values } : undefined);
 
-export function findingsWhere(filter: FindingFilter, allowed: { in: string[] } | undefined): Prisma.FindingWhereInput {
+export function findingsWhere(filter: FindingFilter, allowed: StackIds): Prisma.FindingWhereInput {
   return {
     state: filter.state === "all" ? undefined : filter.state,
     stackId: allowed,

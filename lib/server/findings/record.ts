@@ -8,7 +8,7 @@ import { chunks } from "../db/chunks";
 import { type Finding, type Prisma, type Scan, toJson, type Tx } from "../db/client";
 import { keyOf } from "../scans/resource-versions";
 import { damp, hasCalmed, type Notified } from "./damping";
-import { describe, type Described, rate } from "./describe";
+import { describe, type Described, isMadeInCloud, rate } from "./describe";
 import { resourceOf } from "./detail";
 import { pinEarlierIgnores, ruleFinder, type RuleFinder } from "./ignore-rules";
 import { FindingChanges, type OpenedFinding, type Recording, REOPENED } from "./recording";
@@ -104,10 +104,6 @@ function wasAbsorbed({ finding, change, described }: Sighting): boolean {
   return isInState && sharesAChange(seenIn(finding), seenIn(described));
 }
 
-function mayHaveActor({ type, status, cause }: Described): boolean {
-  return hasAuditLog(type) && (status === "missing" || (status === "drift" && cause !== "unapplied"));
-}
-
 /** Whether an open finding has changed in a way that is worth a notice. */
 function hasWorsened(finding: Finding, described: Described): boolean {
   const isGrave = described.severity > finding.severity || described.severity === CRITICAL;
@@ -135,7 +131,7 @@ function recordSighting(
   };
   const appearance = {
     actor: data.actor ?? {},
-    actorDueAt: !actor && mayHaveActor(described) ? now : null,
+    actorDueAt: !actor && hasAuditLog(described.type) && isMadeInCloud(described) ? now : null,
     openedAt: now,
     lastCleanScanId: clean?.id ?? null,
     lastCleanAt: clean?.startedAt ?? null,

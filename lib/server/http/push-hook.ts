@@ -1,12 +1,11 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { UserError } from "../../base/user-error";
 import { sha256 } from "../../secrets/encryption";
-import { repositoryConfigOf } from "../connections/stored";
+import { deployedRef } from "../connections/stored";
 import { isRepeat } from "../jobs/rate-window";
 import { pollSoon } from "../reviews/queue";
 import { db, unseal } from "../runtime";
 import { enqueueScans } from "../scans/enqueue";
-import { settingsOf } from "../stacks/settings";
 import { answering, json, parseJson, readBody } from "./responses";
 
 /** GitHub's own cap on a payload. */
@@ -67,7 +66,7 @@ export function handlePush(request: Request, repositoryId: string): Promise<Resp
       select: { id: true, settings: true },
     });
     const following = stacks.filter(
-      (stack) => (settingsOf(stack).ref || repositoryConfigOf(repository).branch) === ref,
+      (stack) => deployedRef(stack, repository) === ref,
     );
     await enqueueScans(
       following.map(({ id }) => id),

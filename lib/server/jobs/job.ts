@@ -1,6 +1,6 @@
 /**
- * The database's rows say what work there is; a queue only hurries a worker to it. So `run` may be called for work
- * that is finished or was interrupted, and must look at its rows to decide. It never runs twice at once for one id.
+ * The database is the record of pending work, and the queue only wakes a worker. So `run` may be called for work that
+ * is finished or was interrupted, and must read its rows to decide. It never runs twice at once for one id.
  */
 export interface Job {
   name: string;

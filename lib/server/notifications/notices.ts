@@ -1,5 +1,6 @@
 import { SEVERITIES } from "../../report/severity";
 import { toolOf } from "../../report/actor";
+import { count } from "../../report/text";
 import type { CloudActor } from "../../report/types";
 import type { OpenedFinding } from "../findings/recording";
 
@@ -48,7 +49,7 @@ export function findingsNotice(stack: StackName, opened: (OpenedFinding & { acto
     );
   return {
     event: "findings",
-    title: `${findings.length} new finding${findings.length === 1 ? "" : "s"} in ${stack.name}`,
+    title: `${count(findings.length, "new finding")} in ${stack.name}`,
     lines: findings.length > LINES_SHOWN ? [...lines, `and ${findings.length - LINES_SHOWN} more`] : lines,
     path: `/findings?stack=${stack.id}`,
     data: { total: findings.length, findings: findings.slice(0, FINDINGS_SENT) },

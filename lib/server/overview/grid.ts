@@ -1,4 +1,5 @@
 import { SEVERITIES, type Severity } from "../../report/severity";
+import type { StackIds } from "../access/scope";
 import { db } from "../runtime";
 import type { Health, StackKind } from "../stacks/settings";
 
@@ -36,10 +37,8 @@ export interface Grid {
   openElsewhere: number;
 }
 
-type Allowed = { in: string[] } | undefined;
-
 /** A cell for each stack that has resources or open findings in an account. A finding can outlast its resource. */
-async function rowsOf(stackId: Allowed, accounts: string[]): Promise<GridRow[]> {
+async function rowsOf(stackId: StackIds, accounts: string[]): Promise<GridRow[]> {
   const where = { stackId, account: { in: accounts } };
   const [tallies, groups] = await Promise.all([
     db().tally.findMany({ where }),
@@ -85,7 +84,7 @@ async function rowsOf(stackId: Allowed, accounts: string[]): Promise<GridRow[]> 
  * The accounts with most open findings, and in each the stacks that most need a look. Then what is in no account. Every
  * open finding is in one row, or in `openElsewhere`.
  */
-export async function grid(stackId: Allowed): Promise<Grid> {
+export async function grid(stackId: StackIds): Promise<Grid> {
   const [tallied, open] = await Promise.all([
     db().tally.groupBy({ by: ["account"], where: { stackId } }),
     db().finding.groupBy({ by: ["account"], where: { stackId, state: "open" }, _count: true }),

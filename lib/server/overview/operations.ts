@@ -1,6 +1,6 @@
 import { SEVERITIES } from "../../report/severity";
 import { nothing, query } from "../access/operation";
-import { allowedStacks } from "../access/scope";
+import { allowedStacks, type StackIds } from "../access/scope";
 import { findingsWhere, WORST_FIRST } from "../findings/filter";
 import { FOR_VIEW, viewOf } from "../findings/view";
 import { db } from "../runtime";
@@ -9,12 +9,11 @@ import { countResources } from "../tree/account-nodes";
 import { grid } from "./grid";
 import { dayOf, trend, TREND_DAYS } from "./trend";
 
-type Allowed = { in: string[] } | undefined;
 const SHOWN = 6;
 const TROUBLES_SHOWN = 3;
 
 async function timeToResolve(
-  stackId: Allowed,
+  stackId: StackIds,
 ): Promise<{ since: string; resolved: number; medianSeconds: number | null }> {
   const since = dayOf(TREND_DAYS);
   const where = findingsWhere({ state: "resolved", resolvedSince: since }, stackId);
@@ -32,7 +31,7 @@ async function timeToResolve(
 }
 
 /** Counted by the tree that the figures link to. `inPart` are among the `checked`. */
-async function coverage(stackId: Allowed): Promise<{ checked: number; inPart: number; total: number }> {
+async function coverage(stackId: StackIds): Promise<{ checked: number; inPart: number; total: number }> {
   const total = await countResources(stackId, { managed: true });
   const unchecked = await countResources(stackId, { managed: true, status: ["unchecked"] });
   return { checked: total - unchecked, inPart: await countResources(stackId, { managed: true, inPart: true }), total };

@@ -1,3 +1,4 @@
+import type { StackIds } from "../access/scope";
 import { chunks } from "../db/chunks";
 import type { Prisma } from "../db/client";
 import { db, transaction } from "../runtime";
@@ -36,7 +37,7 @@ export function openOn(day: string): Prisma.FindingWhereInput {
 
 /** How many findings `openOn` gives for each day, oldest first. */
 export async function trend(
-  stackId: { in: string[] } | undefined,
+  stackId: StackIds,
   openNow: number,
 ): Promise<{ day: string; open: number }[]> {
   const past = Array.from({ length: TREND_DAYS - 1 }, (_, index) => dayOf(TREND_DAYS - 1 - index));

@@ -1,6 +1,7 @@
 import { hashPassword, verifyPassword } from "better-auth/crypto";
 import { z } from "zod";
 import { UserError } from "../../base/user-error";
+import { count } from "../../report/text";
 import { sha256 } from "../../secrets/encryption";
 import { parseInput } from "../access/operation";
 import { clearWindow, countInWindow } from "../jobs/rate-window";
@@ -20,7 +21,7 @@ async function spendTry(name: string, limit: number): Promise<number> {
   const { used, resetsAt } = await countInWindow(name, WINDOW_MS);
   if (used <= limit) return resetsAt;
   const minutes = Math.ceil((resetsAt - Date.now()) / 60_000);
-  throw new UserError(`Too many sign-in attempts. Try again in ${minutes} minute${minutes === 1 ? "" : "s"}.`, "limit");
+  throw new UserError(`Too many sign-in attempts. Try again in ${count(minutes, "minute")}.`, "limit");
 }
 
 /** Returns `Set-Cookie` values. `client` is the caller's network address. */

@@ -5,7 +5,7 @@ import type { VersionRow } from "../../pipeline/types";
 import { sutureSourceSchema } from "../../pipeline/init/suture-source";
 import { action, byId, id, nothing, query } from "../access/operation";
 import { type Actor, canEverywhere } from "../access/roles";
-import { allowedStacks, permissionsOn, requireStack } from "../access/scope";
+import { allowedStacks, permissionsOn, requireStack, type StackIds } from "../access/scope";
 import { repositoriesVisibleWith, requireVisibleRepository } from "../connections/repositories";
 import { repositoryConfigOf } from "../connections/stored";
 import { readTask, startTask } from "../jobs/tasks";
@@ -27,7 +27,7 @@ async function requireWhole(actor: Actor, id: string): Promise<void> {
 }
 
 /** The version that last wrote each of the repository's states, as its last scan saw it. */
-async function stateVersions(repositoryId: string, allowed?: { in: string[] }): Promise<VersionRow[]> {
+async function stateVersions(repositoryId: string, allowed?: StackIds): Promise<VersionRow[]> {
   const stacks = await db().stack.findMany({
     where: { id: allowed, repositoryId, kind: "terraform" },
     select: { name: true, reportScanId: true },

@@ -2,6 +2,7 @@
 import type { CloudActor } from "../../report/types";
 import { type ReviewItem, type StackReview, WHOLE_RESOURCE } from "../../review/types";
 import { sha256 } from "../../secrets/encryption";
+import type { StackIds } from "../access/scope";
 import type { Finding, Review, Tx } from "../db/client";
 import { overlaps } from "../findings/sightings";
 import { transaction } from "../runtime";
@@ -34,7 +35,7 @@ export function parseResult({ result }: { result: string }): StackReview & { bas
   return JSON.parse(result) as StackReview & { baseCommit: string };
 }
 
-export async function resultsOf(tx: Tx, reviewId: string, stackId?: { in: string[] }): Promise<LinkedResult[]> {
+export async function resultsOf(tx: Tx, reviewId: string, stackId?: StackIds): Promise<LinkedResult[]> {
   const open = { where: { state: { not: "resolved" } }, select: { id: true, address: true, field: true, actor: true } };
   const rows = await tx.reviewedStack.findMany({
     where: { reviewId, stackId },

@@ -5,14 +5,13 @@ import { affectedAmong } from "../../review/affected";
 import { type Branch, openBranch } from "../../review/branch";
 import { failedReview, reviewStack } from "../../review/review-stack";
 import type { ReviewItem, StackReview } from "../../review/types";
-import { remoteOf, repositoryConfigOf } from "../connections/stored";
+import { deployedRef, remoteOf } from "../connections/stored";
 import type { Repository, Review, Stack } from "../db/client";
 import { describeFailure } from "../failure";
 import { cacheDir, db } from "../runtime";
 import { openTree, variablesOf } from "../stacks/open-code";
 import { openStack } from "../stacks/open-stack";
 import { secretsOfStack } from "../stacks/secret-variables";
-import { settingsOf } from "../stacks/settings";
 import type { Connection } from "./connection";
 import { hashOfDrift } from "./queue";
 import type { Result } from "./results";
@@ -22,7 +21,7 @@ const STACKS_AT_ONCE = 2;
 export async function stacksDeployedFrom(repository: Repository, branch: string): Promise<Stack[]> {
   const where = { repositoryId: repository.id, kind: "terraform" };
   const stacks = await db().stack.findMany({ where, orderBy: { name: "asc" } });
-  return stacks.filter((stack) => (settingsOf(stack).ref || repositoryConfigOf(repository).branch) === branch);
+  return stacks.filter((stack) => deployedRef(stack, repository) === branch);
 }
 
 /** Reviews those of `stacks` that the request affects. */

@@ -8,13 +8,9 @@ import { db } from "../runtime";
 import { compareReports } from "./compare";
 import { enqueueScans } from "./enqueue";
 import { stackAsOf, storedReport } from "./stored-report";
-import { depthReached, FOR_VIEW, headingOf, requireScan, type ScanView, viewOf } from "./view";
+import { depthReached, FOR_VIEW, headingOf, readView, requireScan, type ScanView, viewOf } from "./view";
 
 const MAX_DIFFERENCES = 1000;
-
-async function readView(id: string): Promise<ScanView> {
-  return viewOf(await db().scan.findUniqueOrThrow({ where: { id }, ...FOR_VIEW }));
-}
 
 export const queueScan = action("scan:run", z.object({ stackId: id }), async (actor, { stackId }) => {
   const stack = await requireStack(actor, "scan:run", stackId);

@@ -11,7 +11,7 @@ import { db } from "../runtime";
 import { openCode } from "../stacks/open-code";
 import { enqueueScans } from "./enqueue";
 import type { ScanContext } from "./runner";
-import { FOR_VIEW, viewOf } from "./view";
+import { readView } from "./view";
 
 export const MAX_POSTED_PLAN_BYTES = 64 * 1024 * 1024;
 
@@ -30,7 +30,7 @@ export const postPlan = action(
     if (stack.kind !== "terraform") throw new UserError(`${stack.name} is not a Terraform stack, so it takes no plan.`);
     const input: PostedPlan = { plan: checkPlan(body), commit };
     const [scan] = await enqueueScans([stackId], { trigger: "upload", requestedBy: actor.name, input });
-    return viewOf(await db().scan.findUniqueOrThrow({ where: { id: scan!.id }, ...FOR_VIEW }));
+    return readView(scan!.id);
   },
 );
 

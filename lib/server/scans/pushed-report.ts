@@ -15,7 +15,7 @@ import { db, unseal } from "../runtime";
 import { lastKnownState } from "../stacks/warnings";
 import { enqueueScans } from "./enqueue";
 import type { ScanResult, ScanRunner } from "./runner";
-import { FOR_VIEW, viewOf } from "./view";
+import { readView } from "./view";
 
 export const MAX_PUSHED_REPORT_BYTES = 64 * 1024 * 1024;
 
@@ -29,7 +29,7 @@ export const pushReport = action(
     const masked = { ...report, startedAt, resources: report.resources.map(maskAgain) };
     const input: ScanResult = { report: stack.kind === "pushed" ? masked : await fitTo(stack, masked), evidence };
     const [scan] = await enqueueScans([stack.id], { trigger: "upload", requestedBy: actor.name, input });
-    return viewOf(await db().scan.findUniqueOrThrow({ where: { id: scan!.id }, ...FOR_VIEW }));
+    return readView(scan!.id);
   },
 );
 

@@ -47,6 +47,10 @@ export function viewOf({ stack, ...row }: Prisma.ScanGetPayload<typeof FOR_VIEW>
   };
 }
 
+export async function readView(id: string): Promise<ScanView> {
+  return viewOf(await db().scan.findUniqueOrThrow({ where: { id }, ...FOR_VIEW }));
+}
+
 export function scopeOf({ scope }: Pick<Scan, "scope">): Scope | undefined {
   return scope === null ? undefined : (JSON.parse(scope) as Scope);
 }

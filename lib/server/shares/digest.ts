@@ -6,7 +6,7 @@ import { excerptsAt, locationsOf } from "../../report/inspection";
 import { observationsOf } from "../../report/observations";
 import { id } from "../access/operation";
 import type { Actor, Permission } from "../access/roles";
-import { allowedStacks } from "../access/scope";
+import { allowedStacks, type StackIds } from "../access/scope";
 import type { Finding, Scan, Stack } from "../db/client";
 import { requireFinding } from "../findings/access";
 import { openedBy, resourceOf, withActors } from "../findings/detail";
@@ -69,7 +69,7 @@ function notCheckedIn(scan: Scan | null): string[] | undefined {
 async function withCaveats(
   listed: DigestStack[],
   { stack, account, kind }: FindingFilter,
-  id: { in: string[] } | undefined,
+  id: StackIds,
 ): Promise<DigestStack[]> {
   const unplaced = account?.includes("") ? [{ tallies: { none: {} } }] : [];
   const covered = await db().stack.findMany({

@@ -1,3 +1,5 @@
+import { count } from "../../report/text";
+import type { StackIds } from "../access/scope";
 import type { FindingFilter } from "../findings/filter";
 import { db } from "../runtime";
 
@@ -12,9 +14,9 @@ function phrase(lead: string, values: (string | undefined)[] = []): string[] {
 
 /** Such as `3 open findings: critical, in stack app`. It names no stack or account that is outside `allowed`. */
 export async function titleOfList(
-  count: number,
+  total: number,
   filter: FindingFilter,
-  allowed: { in: string[] } | undefined,
+  allowed: StackIds,
 ): Promise<string> {
   const select = { name: true };
   const where = { id: allowed, AND: { id: { in: filter.stack ?? [] } } };
@@ -50,6 +52,6 @@ export async function titleOfList(
     phrase("open on", [filter.openOn]),
     phrase("resolved since", [filter.resolvedSince]),
   ].flat();
-  const head = `${count} ${filter.state === "all" ? "" : `${filter.state} `}finding${count === 1 ? "" : "s"}`;
+  const head = count(total, filter.state === "all" ? "finding" : `${filter.state} finding`);
   return phrases.length > 0 ? `${head}: ${phrases.join(", ")}` : head;
 }

@@ -1,11 +1,8 @@
-import { readState } from "../../backends/backend";
-import { stateLocationSchema } from "../../backends/location";
-import { isUserError } from "../../base/user-error";
 import type { StackCode } from "../../stack/types";
 import type { State } from "../../terraform/state";
-import { backendOf } from "../connections/stored";
 import type { Stack } from "../db/client";
 import { db } from "../runtime";
+import { stateIfReadable } from "./state-source";
 
 /** A Terragrunt dependency's outputs, from the state of the stack that is registered for its folder. */
 export function registeredOutputs({ repositoryId, workspace }: Stack): StackCode["dependencyOutputs"] {
@@ -15,14 +12,7 @@ export function registeredOutputs({ repositoryId, workspace }: Stack): StackCode
       where: { repositoryId, workspace, kind: "terraform", root: dir === "." ? "" : dir },
       include: { backend: true },
     });
-    if (!stack?.backend || rival) return undefined;
-    try {
-      const location = stateLocationSchema.parse(stack.location);
-      return (await readState({ backend: backendOf(stack.backend), location })).state.outputs;
-    } catch (error) {
-      if (isUserError(error)) return undefined;
-      throw error;
-    }
+    return rival ? undefined : (await stateIfReadable(stack))?.outputs;
   }
   return (dir) => outputs.get(dir) ?? outputs.set(dir, read(dir)).get(dir)!;
 }

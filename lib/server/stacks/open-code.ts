@@ -1,6 +1,5 @@
 import { join, posix } from "node:path";
 import { hcpVariables } from "../../backends/hcp/variables";
-import { stateLocationSchema } from "../../backends/location";
 import { ambientSources } from "../../code/hcl/eval/variables/flags";
 import type { VariableSource } from "../../code/hcl/types";
 import { loadConfiguration } from "../../code/load";
@@ -10,11 +9,12 @@ import { syncMirror } from "../../git/mirror";
 import type { Repository as Mirror } from "../../git/repository";
 import type { SourceTree } from "../../git/source-tree";
 import type { StackCode } from "../../stack/types";
-import { backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
+import { deployedRef, remoteOf, repositoryConfigOf } from "../connections/stored";
 import type { Repository, Stack } from "../db/client";
 import { cacheDir, db, unseal } from "../runtime";
 import { registeredOutputs } from "./dependency-outputs";
 import { settingsOf } from "./settings";
+import { sourceOf } from "./state-source";
 
 /** Where a root's relative paths, such as a local state's, would be on this machine. */
 export function rootFolder(repository: Repository, root: string): string {
@@ -47,10 +47,9 @@ export async function openTree(repository: Repository, mirror: Mirror, ref: stri
 export async function openCode(stack: Stack, repository: Repository, ref?: string): Promise<StackCode> {
   const settings = settingsOf(stack);
   const mirror = await syncMirror(remoteOf(repository), cacheDir("git"));
-  const tree = await openTree(repository, mirror, ref ?? (settings.ref || repositoryConfigOf(repository).branch));
-  const backend = stack.backendId && (await db().backend.findUnique({ where: { id: stack.backendId } }));
-  const source = backend && { backend: backendOf(backend), location: stateLocationSchema.parse(stack.location) };
-  const variables = variablesOf(stack, source ? await hcpVariables(source) : []);
+  const tree = await openTree(repository, mirror, ref ?? deployedRef(stack, repository));
+  const backend = await db().backend.findUnique({ where: { id: stack.backendId ?? "" } });
+  const variables = variablesOf(stack, backend ? await hcpVariables(sourceOf({ ...stack, backend })) : []);
   const remotes = (await db().repository.findMany()).map(remoteOf);
   const fetchModule = moduleFetcher({ cacheDir: cacheDir("modules"), remotes });
   const configuration = await loadConfiguration(tree, stack.root, { fetchModule, variables });

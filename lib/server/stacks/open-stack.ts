@@ -1,12 +1,12 @@
 import { readState } from "../../backends/backend";
 import { matchBlock } from "../../backends/block/state-source";
-import { type StateLocation, stateLocationSchema } from "../../backends/location";
+import { type StateLocation } from "../../backends/location";
 import { isUserError, UserError } from "../../base/user-error";
 import { registeredAccounts } from "../../stack/connect";
 import { takeSnapshot } from "../../stack/snapshot";
 import type { Neighbour, Snapshot, Stack, StackCode } from "../../stack/types";
 import { openAccounts } from "../connections/account-sessions";
-import { backendOf, repositoryConfigOf } from "../connections/stored";
+import { repositoryConfigOf } from "../connections/stored";
 import type { Stack as StackRow } from "../db/client";
 import { codeOfRequest } from "../reviews/branch-commit";
 import { db, unseal } from "../runtime";
@@ -17,6 +17,7 @@ import { ownedByNeighbours } from "./neighbours";
 import { openCode, rootFolder, variablesOf } from "./open-code";
 import { policiesOf } from "./policies";
 import { settingsOf } from "./settings";
+import { sourceOf } from "./state-source";
 
 interface Options {
   /** Of the surgery that the stack is opened for. */
@@ -59,14 +60,14 @@ export async function openStack(
     return codes.get(ref);
   };
 
-  const stored = stateLocationSchema.parse(row.location);
+  const stored = sourceOf(row);
   // How a state is locked is written in the code, and may have changed since the stack was registered.
   const declared = await code("deployed").then(
     (deployed) =>
-      deployed && matchBlock(deployed.configuration.backend, stored, { dir: rootFolder(repository!, row.root) }),
+      deployed && matchBlock(deployed.configuration.backend, stored.location, { dir: rootFolder(repository!, row.root) }),
     (error: unknown) => (plannedLocation && isUserError(error) ? plannedLocation : Promise.reject(error)),
   );
-  const source = { backend: backendOf(backend), location: declared ?? stored };
+  const source = { ...stored, location: declared ?? stored.location };
   const accounts = { read: await openAccounts("read"), write: await openAccounts("write") };
   let snapshot: Promise<Snapshot> | undefined;
 

@@ -1,23 +1,16 @@
 import { readState } from "../../backends/backend";
-import { stateLocationSchema } from "../../backends/location";
 import { action, byId, query } from "../access/operation";
 import { requireStack } from "../access/scope";
-import { requireBackend } from "../connections/backends";
-import { backendOf } from "../connections/stored";
 import { readTask, startTask, type TaskKind } from "../jobs/tasks";
 import { db } from "../runtime";
 import { type DiscoveredState, describeProviders } from "./discovery";
+import { sourceOf } from "./state-source";
 
 export const providersTask: TaskKind<{ id: string }, DiscoveredState["providers"]> = {
   name: "providers",
   async run({ id }) {
-    const { backendId, location } = await db().stack.findUniqueOrThrow({ where: { id } });
-    if (!backendId) return [];
-    const { state } = await readState({
-      backend: backendOf(await requireBackend(backendId)),
-      location: stateLocationSchema.parse(location),
-    });
-    return describeProviders(state);
+    const stack = await db().stack.findUniqueOrThrow({ where: { id }, include: { backend: true } });
+    return stack.backend ? describeProviders((await readState(sourceOf(stack))).state) : [];
   },
 };
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { describeLocation, stateLocationSchema } from "../../backends/location";
+import { describeLocation } from "../../backends/location";
 import { byId, nothing, type Page, paging, query } from "../access/operation";
 import { can } from "../access/roles";
 import { allowedStacks, labelsOf, permissionsOn, requireStack } from "../access/scope";
@@ -12,6 +12,7 @@ import { addCounts, countsOf, noCounts, trusted } from "../scans/resource-versio
 import { countsSchema, depthReached, headingOf } from "../scans/view";
 import { storedVariables } from "./secret-variables";
 import { type Health, settingsOf, STACK_KINDS, type StackKind } from "./settings";
+import { locationOf } from "./state-source";
 import { stackWarningSchema } from "./warnings";
 
 const OVERDUE_AFTER_MS = 15 * 60_000;
@@ -133,7 +134,7 @@ export const stack = query("read", byId, async (actor, { id }) => {
     ...viewOf(view),
     root: row.root,
     workspace: row.workspace,
-    state: row.location ? describeLocation(stateLocationSchema.parse(row.location)) : null,
+    state: row.location ? describeLocation(locationOf(row)) : null,
     backendName: backend?.name ?? null,
     repository: repository && {
       id: repository.id,

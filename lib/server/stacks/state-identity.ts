@@ -1,9 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Backend } from "../../backends/config";
-import { describeLocation, type StateLocation, stateLocationSchema } from "../../backends/location";
+import { describeLocation, type StateLocation } from "../../backends/location";
 import { backendOf } from "../connections/stored";
 import type { Stack } from "../db/client";
 import { db } from "../runtime";
+import { locationOf } from "./state-source";
 
 /** The clouds' own endpoints, which reach the same objects as no endpoint does. */
 const PUBLIC_ENDPOINT = /\.(amazonaws\.com|googleapis\.com|core\.windows\.net)$/;
@@ -34,7 +35,7 @@ export async function stacksByState(): Promise<Map<string, Stack>> {
     backends.flatMap((row) => {
       const backend = backendOf(row);
       return row.stacks.map(
-        (stack) => [stateIdentity(backend, stateLocationSchema.parse(stack.location)), stack] as const,
+        (stack) => [stateIdentity(backend, locationOf(stack)), stack] as const,
       );
     }),
   );

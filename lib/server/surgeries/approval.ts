@@ -5,6 +5,7 @@ import { destroyedBy } from "../../surgery/plan/schema";
 import { action, byId, id } from "../access/operation";
 import { can, type Actor, type Permission } from "../access/roles";
 import { toJson, type Prisma, type Surgery, type Tx } from "../db/client";
+import { lockStack } from "../events/rereads";
 import { db, runtime, transaction } from "../runtime";
 import { DEFAULT_APPROVAL_HOURS, readSetting } from "../settings/store";
 import { recordEvent } from "./events";
@@ -44,7 +45,7 @@ async function change(actor: Actor, permission: Permission, id: string, decide: 
 
 async function expectNoRival(tx: Tx, surgery: Surgery): Promise<void> {
   // With the stack's row locked, two rivals that are approved at one moment take turns.
-  await tx.stack.updateMany({ where: { id: surgery.stackId }, data: { scanCount: { increment: 0 } } });
+  await lockStack(tx, surgery.stackId);
   const rival = await rivalOf(tx, surgery);
   if (rival) throw new UserError(rival.why, "conflict");
 }

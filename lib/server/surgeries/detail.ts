@@ -10,7 +10,7 @@ import { approvalsLacking, hasApproved, isHeld, needsOf, whyCannotApprove } from
 import { ACTIVE_STATUSES, DRAFT_STATUSES, isAmong } from "./status";
 import { entriesOf } from "./storage";
 import { planOf, wholePlanOf } from "./stored-plan";
-import { storedVerdictOf, verdictNow } from "./verdict";
+import { NO_OBJECTION, storedVerdictOf, verdictNow } from "./verdict";
 import { viewFor, type SurgeryView } from "./view";
 
 /** Whoever sees a surgery only because it reaches their stack is not shown where it came from. */
@@ -41,8 +41,6 @@ export interface SurgeryDetail extends SurgeryView, Pick<Outcome, "branch" | "ch
     boolean
   >;
 }
-
-const NO_VERDICT: Verdict = { blockers: [], warnings: [] };
 
 async function planFor(actor: Actor, { surgery, stack, reached }: Found): Promise<ShownPlan | undefined> {
   const plan = planOf(surgery);
@@ -77,7 +75,7 @@ export async function detailOf(actor: Actor, found: Found): Promise<SurgeryDetai
   const cannotApprove = whyCannotApprove(actor, surgery, needs);
   const held = isHeld(surgery);
   const isWaiting = !stack.isRemoved && (is("draft", "requested", "approved") || held);
-  const verdict = isWaiting ? await verdictNow(actor, found) : NO_VERDICT;
+  const verdict = isWaiting ? await verdictNow(actor, found) : NO_OBJECTION;
   const rival = isWaiting ? await rivalOf(db(), surgery) : undefined;
   const kept = (await db().surgerySecret.findMany({ where: { surgeryId: id }, select: { item: true } })).map(
     ({ item }) => item,

@@ -15,7 +15,7 @@ export interface StoredVerdict extends Partial<Verdict> {
   problem?: string;
 }
 
-const NO_OBJECTION: Verdict = { blockers: [], warnings: [] };
+export const NO_OBJECTION: Verdict = { blockers: [], warnings: [] };
 
 export function storedVerdictOf({ verdict }: Pick<Surgery, "verdict">): StoredVerdict {
   return (verdict ?? {}) as StoredVerdict;

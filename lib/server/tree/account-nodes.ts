@@ -1,10 +1,11 @@
 import type { GroupNode } from "../../report/tree";
+import type { StackIds } from "../access/scope";
 import { chunks } from "../db/chunks";
 import { matchingAll } from "../db/search";
 import { db } from "../runtime";
 import { noCounts } from "../scans/resource-versions";
 import { addCounted, fitsTallies, shownCounts, totalOf, type TreeFilter } from "./filter";
-import { inTree, nodesOfStacks, type StackIds, UNREAD, withWorst } from "./stack-nodes";
+import { inTree, nodesOfStacks, UNREAD, withWorst } from "./stack-nodes";
 
 /** Counting a search's matches reads every resource of a stack, so a very broad one stops after this many. */
 const STACKS_SEARCHED = 20;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { id, paging, query } from "../access/operation";
 import type { Actor } from "../access/roles";
-import { allowedStacks, notFound, permissionsOn, requireStack } from "../access/scope";
+import { allowedStacks, notFound, permissionsOn, requireStack, type StackIds } from "../access/scope";
 import type { Scan } from "../db/client";
 import { openedBy, withActors } from "../findings/detail";
 import { FOR_VIEW, viewOf } from "../findings/view";
@@ -12,7 +12,7 @@ import { scansBefore } from "../scans/stored-report";
 import { requireScan } from "../scans/view";
 import { accountNodes } from "./account-nodes";
 import { treeFilterSchema } from "./filter";
-import { type StackIds, stackNodes } from "./stack-nodes";
+import { stackNodes } from "./stack-nodes";
 import { nodesInStack, withKeysOfScan } from "./within-stack";
 
 const part = z.string().max(2000).optional();

@@ -1,13 +1,12 @@
 import { SEVERITIES } from "../../report/severity";
 import { type GroupNode, worstFirst, worstOf } from "../../report/tree";
 import { RESOURCE_STATUSES, type StatusCounts } from "../../report/types";
+import type { StackIds } from "../access/scope";
 import type { Prisma } from "../db/client";
 import { db } from "../runtime";
 import { countsOf, noCounts } from "../scans/resource-versions";
 import { addCounted, type Counted, fitsTallies, shownCounts, shownStatus, totalOf, type TreeFilter } from "./filter";
 import { countVersions, worstBy } from "./versions";
-
-export type StackIds = { in: string[] } | undefined;
 
 /** The healths of a stack that has no current results. */
 export const UNREAD = ["failed", "never"];
