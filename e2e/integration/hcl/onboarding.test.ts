@@ -124,6 +124,7 @@ describe("a mistake in an imported file", () => {
     ["{ env: KEY }", "{ env: UNSET }", "9: Set the environment variable UNSET"],
     ["eu-west-1", "Ireland", "5: regions: Enter a region"],
     ["    schedule:", "    shedule:", "22: There is no setting named shedule"],
+    ["    schedule:", "    policy: 'surgery: { freeze: always }'\n    schedule:", "22: Policy"],
     ["backend: states", "backend: sates", "16: There is no backend named sates"],
     ["variables/{env}", "values/{env}", "20: values/{env}/{stack}.tfvars matches nothing"],
     ["env={env}", "env={stage}", "21: {stage} has no value"],

@@ -7,7 +7,7 @@ import { restoreChoices } from "../connections/removed-accounts";
 import { accountOf, backendOf, remoteOf, repositoryConfigOf } from "../connections/stored";
 import { toJson, type Tx } from "../db/client";
 import { isSameTarget, putSeverityRule, readSeverityRules } from "../findings/severity-rules";
-import { followSettings } from "../reviews/queue";
+import { followSettings, reviewAgainAfterEdit } from "../reviews/queue";
 import { db, seal, transaction, unseal } from "../runtime";
 import { addScan } from "../scans/enqueue";
 import { nextRun } from "../schedule/cron";
@@ -160,8 +160,10 @@ function stackStep(actor: Actor, { row, settings, location, variables, ...own }:
   return {
     change: compare("stack", own.name, before, { ...own, ...settings, location, variables }),
     async write(tx) {
-      const { id } = await (row ? tx.stack.update({ where: { id: row.id }, data }) : tx.stack.create({ data }));
-      if (!row) await addScan(tx, id, { trigger: "onboarding", requestedBy: actor.name });
+      const saved = await (row ? tx.stack.update({ where: { id: row.id }, data }) : tx.stack.create({ data }));
+      const { id } = saved;
+      if (row) await reviewAgainAfterEdit(tx, row, saved);
+      else await addScan(tx, id, { trigger: "onboarding", requestedBy: actor.name });
       return tx.stack.update({ where: { id }, data: { nextScanAt: own.schedule ? nextRun(own.schedule, id) : null } });
     },
   };

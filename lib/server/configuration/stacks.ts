@@ -8,6 +8,7 @@ import { variableNames } from "../../code/hcl/eval/variables/variable-text";
 import type { RootModule } from "../../code/hcl/types";
 import { findRoots } from "../../code/roots";
 import { syncMirror } from "../../git/mirror";
+import { parsePolicy } from "../../surgery/policy/file";
 import { name } from "../access/operation";
 import type { Stack } from "../db/client";
 import { cacheDir, unseal } from "../runtime";
@@ -167,6 +168,7 @@ export async function readStacks(
       return [key, { accountId, region }];
     });
     const given = file.parse(stackSettingsSchema, { ...rest, providers: Object.fromEntries(choices) }, path);
+    await atLine(() => parsePolicy("Policy", given.policy ?? ""), [...path, "policy"]);
     const { id: backendId, config, secrets } = named(connections.backends, backend, [...path, "backend"]);
     const repositoryId = repository ? named(connections.repositories, repository, [...path, "repository"]).id : null;
     const location = await locationOf(entry, own.root, config, path);

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { withDeadline } from "../../../base/cancel";
-import { type CloudEvent, openSession } from "../../../clouds";
+import { type Cloud, type CloudEvent, cloudModule, openSession } from "../../../clouds";
 import { learnCloudId } from "../../connections/account-sessions";
 import { accountOf } from "../../connections/stored";
 import { db } from "../../runtime";
@@ -14,11 +14,13 @@ const asked = new Map<string, number>();
 /** An account that was just imported has no id yet, and its events would be taken for a stranger's. */
 async function learnMissingIds(): Promise<void> {
   const rows = await db().account.findMany({ where: { cloudId: null } });
-  await pLimit(8).map(rows, async (row) => {
+  const announced = rows.filter(({ cloud }) => cloudModule(cloud as Cloud).events);
+  await pLimit(8).map(announced, async (row) => {
     const key = `${row.id} ${row.updatedAt.getTime()}`;
     if (Date.now() - (asked.get(key) ?? 0) < ASK_AGAIN_MS) return;
     asked.set(key, Date.now());
-    await learnCloudId(row, openSession(accountOf(row)));
+    const session = openSession(accountOf(row));
+    await learnCloudId(row, session).finally(() => session.close());
   });
 }
 
