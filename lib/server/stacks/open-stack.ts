@@ -1,6 +1,6 @@
 import { readState } from "../../backends/backend";
 import { matchBlock } from "../../backends/block/state-source";
-import { type StateLocation } from "../../backends/location";
+import type { StateLocation } from "../../backends/location";
 import { isUserError, UserError } from "../../base/user-error";
 import { registeredAccounts } from "../../stack/connect";
 import { takeSnapshot } from "../../stack/snapshot";
