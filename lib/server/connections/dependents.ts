@@ -50,8 +50,7 @@ export async function backendEditWarnings(
 ): Promise<string[]> {
   const before = backendOf(row);
   const stacks = await db().stack.findMany({ where: { backendId: row.id }, orderBy });
-  const isHeld = ({ config }: Backend, stack: Stack): boolean =>
-    holds(config, locationOf(stack));
+  const isHeld = ({ config }: Backend, stack: Stack): boolean => holds(config, locationOf(stack));
   const held = stacks.filter((stack) => isHeld(before, stack));
   const lost = held.filter((stack) => !isHeld(edited, stack));
   if (lost.length > 0) {

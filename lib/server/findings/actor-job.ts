@@ -30,7 +30,9 @@ export const actorJob: Job = {
     });
     if (findings.length === 0) return;
     // The state's attributes tell a rule's own events from those of its neighbours.
-    const state = await stateIfReadable(await db().stack.findUnique({ where: { id: stackId }, include: { backend: true } }));
+    const state = await stateIfReadable(
+      await db().stack.findUnique({ where: { id: stackId }, include: { backend: true } }),
+    );
     const { accounts, close } = await openAccounts();
     try {
       for (const finding of findings) {

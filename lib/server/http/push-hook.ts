@@ -65,9 +65,7 @@ export function handlePush(request: Request, repositoryId: string): Promise<Resp
       where: { repositoryId, kind: { not: "pushed" } },
       select: { id: true, settings: true },
     });
-    const following = stacks.filter(
-      (stack) => deployedRef(stack, repository) === ref,
-    );
+    const following = stacks.filter((stack) => deployedRef(stack, repository) === ref);
     await enqueueScans(
       following.map(({ id }) => id),
       { trigger: "push" },

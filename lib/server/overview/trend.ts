@@ -36,10 +36,7 @@ export function openOn(day: string): Prisma.FindingWhereInput {
 }
 
 /** How many findings `openOn` gives for each day, oldest first. */
-export async function trend(
-  stackId: StackIds,
-  openNow: number,
-): Promise<{ day: string; open: number }[]> {
+export async function trend(stackId: StackIds, openNow: number): Promise<{ day: string; open: number }[]> {
   const past = Array.from({ length: TREND_DAYS - 1 }, (_, index) => dayOf(TREND_DAYS - 1 - index));
   const spans = await db().openSpan.groupBy({
     by: ["toDay", "fromDay"],

@@ -17,7 +17,14 @@ import { db, seal, transaction } from "../runtime";
 import { warnOfReplacedState } from "../stacks/warnings";
 import { noteApply } from "../timeline/milestones";
 import { prepareEvidence, storeEvidence } from "./evidence";
-import { keyOf, prepareVersions, resultOf, storeVersions, tallySearchedAccounts, withKnownAccounts } from "./resource-versions";
+import {
+  keyOf,
+  prepareVersions,
+  resultOf,
+  storeVersions,
+  tallySearchedAccounts,
+  withKnownAccounts,
+} from "./resource-versions";
 import type { ScanResult } from "./runner";
 import { lastWholeScan } from "./stored-report";
 import { type Heading, headingOf } from "./view";

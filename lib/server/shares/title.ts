@@ -13,11 +13,7 @@ function phrase(lead: string, values: (string | undefined)[] = []): string[] {
 }
 
 /** Such as `3 open findings: critical, in stack app`. It names no stack or account that is outside `allowed`. */
-export async function titleOfList(
-  total: number,
-  filter: FindingFilter,
-  allowed: StackIds,
-): Promise<string> {
+export async function titleOfList(total: number, filter: FindingFilter, allowed: StackIds): Promise<string> {
   const select = { name: true };
   const where = { id: allowed, AND: { id: { in: filter.stack ?? [] } } };
   const stacks = await db().stack.findMany({ where, select, orderBy: { name: "asc" } });

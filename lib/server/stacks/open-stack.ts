@@ -64,7 +64,8 @@ export async function openStack(
   // How a state is locked is written in the code, and may have changed since the stack was registered.
   const declared = await code("deployed").then(
     (deployed) =>
-      deployed && matchBlock(deployed.configuration.backend, stored.location, { dir: rootFolder(repository!, row.root) }),
+      deployed &&
+      matchBlock(deployed.configuration.backend, stored.location, { dir: rootFolder(repository!, row.root) }),
     (error: unknown) => (plannedLocation && isUserError(error) ? plannedLocation : Promise.reject(error)),
   );
   const source = { ...stored, location: declared ?? stored.location };

@@ -34,9 +34,7 @@ export async function stacksByState(): Promise<Map<string, Stack>> {
   return new Map(
     backends.flatMap((row) => {
       const backend = backendOf(row);
-      return row.stacks.map(
-        (stack) => [stateIdentity(backend, locationOf(stack)), stack] as const,
-      );
+      return row.stacks.map((stack) => [stateIdentity(backend, locationOf(stack)), stack] as const);
     }),
   );
 }
