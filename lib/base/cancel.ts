@@ -20,12 +20,29 @@ export function currentSignal(...others: (AbortSignal | undefined)[]): AbortSign
   return signal;
 }
 
+type Reject = (reason: unknown) => void;
+
+// One listener serves all who wait on a signal. Node searches a signal's listeners for each one that it adds.
+const waiters = new WeakMap<AbortSignal, { rejects: Set<Reject>; listener: Disposable }>();
+
 /** Stops waiting when the signal aborts, and rejects with its reason. The work itself goes on. */
 export function unlessAborted<T>(work: Promise<T>, signal = currentSignal()): Promise<T> {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
-    const listener = addAbortListener(signal, () => reject(signal.reason));
-    void work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
+    if (signal.aborted) reject(signal.reason);
+    if (!waiters.has(signal)) {
+      const rejects = new Set<Reject>();
+      const listener = addAbortListener(signal, () => rejects.forEach((each) => each(signal.reason)));
+      waiters.set(signal, { rejects, listener });
+    }
+    const { rejects, listener } = waiters.get(signal)!;
+    rejects.add(reject);
+    void work.then(resolve, reject).then(() => {
+      rejects.delete(reject);
+      if (rejects.size > 0) return;
+      listener[Symbol.dispose]();
+      waiters.delete(signal);
+    });
   });
 }
 

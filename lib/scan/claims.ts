@@ -21,7 +21,7 @@ interface Sources {
 }
 
 /** The resources, and the parts of resources, that the stack itself owns. */
-export function claimsIn({ state, evaluation, links }: Sources, read: ReadInstance[]): ClaimIndex {
+export function claimsIn({ state, evaluation, links }: Sources): ClaimIndex {
   const claims = new ClaimIndex();
   const applied = new Set<string>();
   // What an exclusive resource's state lists is whatever the cloud had at the last refresh.
@@ -42,13 +42,16 @@ export function claimsIn({ state, evaluation, links }: Sources, read: ReadInstan
     const parts = partsOwnedBy(declared.type, attributes, place).filter(({ field }) => field !== "*");
     claims.add(parts.map((claim) => ({ ...claim, awaitingApply: declared.address })));
   }
+  return claims;
+}
+
+/** A rule that was edited in place is its own resource's drift, and not its group's as well. */
+export function addLiveClaims(claims: ClaimIndex, read: ReadInstance[]): void {
   for (const { instance, reading, place } of read) {
-    // A rule that was edited in place is its own resource's drift, and not its group's as well.
     if (reading.status !== "found") continue;
     const live = partsOwnedBy(instance.type, { ...instance.attributes, ...reading.live }, place);
     claims.add(live.filter(({ isExclusive }) => !isExclusive));
   }
-  return claims;
 }
 
 function declaredAt(evaluation: Evaluation | undefined, { address }: StateInstance): DeclaredResource | undefined {

@@ -17,7 +17,7 @@ import {
 import { addActors } from "./actors";
 import { explainDisputes } from "./causes/explain";
 import { readMemory } from "./causes/memory";
-import { claimsIn, judgeWithClaims } from "./claims";
+import { addLiveClaims, claimsIn, judgeWithClaims } from "./claims";
 import { inspectClusterObjects } from "./cluster-objects";
 import type { ReadInstance } from "./judge";
 import { judgeUnapplied } from "./never-applied";
@@ -58,7 +58,8 @@ export async function compare(
     presence: evaluation?.find(instance.address),
     place: links.accountRegionOf(providerKey(instance.provider), accountRegionOf(instance.type, instance.attributes)),
   }));
-  const ahead = { claims: claimsIn({ state, evaluation, links }, []), links, notBefore, asked: new Map() };
+  const claims = claimsIn({ state, evaluation, links });
+  const ahead = { claims, links, notBefore, asked: new Map() };
   const [{ mode, reads, unapplied, secrets = [], diagnostics = [] }] = await Promise.all([
     reader.read({ instances, state, code, evaluation, links, notBefore, signal, onProgress }),
     !scope && evaluateBodies(evaluation),
@@ -72,8 +73,8 @@ export async function compare(
   }));
 
   await inspectClusterObjects(read, links);
-  const claims = claimsIn({ state, evaluation, links }, read);
-  diagnostics.push(...(await readParts(read, { ...ahead, claims })));
+  addLiveClaims(claims, read);
+  diagnostics.push(...(await readParts(read, ahead)));
   const judged = await judgeWithClaims(read, { claims, stack, state, diagnostics });
   const resources = [
     ...judged,

@@ -14,6 +14,8 @@ interface SdkClient {
 type SdkModule = Record<string, new (input: object) => SdkClient> & { whole?(): Promise<SdkModule> };
 
 const RENEW_KEYS_MS = 10 * 60_000;
+/** The transport retries, so that every attempt is counted and rate limited. This costs less than `maxAttempts: 1`. */
+const ONE_TRY = { retry: (next: (call: unknown) => unknown, call: unknown) => next(call) };
 
 export function isReadAction(action: string): boolean {
   return /^(Describe|Get|List|Lookup)/.test(action);
@@ -81,8 +83,7 @@ export class AwsClients {
     return new Client({
       ...config,
       ...(first && { credentials: (await first).config.credentials }),
-      // The transport retries, so that every attempt is counted and rate limited.
-      maxAttempts: 1,
+      retryStrategy: ONE_TRY,
       cacheMiddleware: true,
       ...(service === "s3" && { forcePathStyle: hasCustomEndpoint(endpoint), followRegionRedirects: true }),
       // A queue's URL comes from the state, which must not choose where signed requests go.

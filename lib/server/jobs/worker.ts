@@ -1,4 +1,5 @@
 import { AsyncResource } from "node:async_hooks";
+import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../base/user-error";
 import { log } from "../log";
@@ -7,6 +8,10 @@ import type { Job } from "./job";
 import { heldLeases, withLease } from "./lease";
 
 const PAUSE_AFTER_ERROR_MS = 2000;
+const SOONEST_LOOK_MS = 400;
+const LATEST_LOOK_MS = 2000;
+/** The share of its time in which the process runs code. */
+const BUSY = 0.6;
 const leaseKey = (job: Job, id: string): string => `${job.name}:${id}`;
 
 export interface Worker {
@@ -16,8 +21,20 @@ export interface Worker {
   interrupt(): void;
 }
 
+/**
+ * With SQLite no message crosses from the web process, so looking is how work is found, and an idle worker looks often.
+ * A look makes a query for each job, so a busy worker spends that time on the work that it has.
+ */
+async function untilNextLook(signal: AbortSignal): Promise<void> {
+  for (let waited = 0; waited < LATEST_LOOK_MS; waited += SOONEST_LOOK_MS) {
+    const before = performance.eventLoopUtilization();
+    await sleep(SOONEST_LOOK_MS, undefined, { signal });
+    if (!runtime().config.databaseUrl && performance.eventLoopUtilization(before).utilization < BUSY) return;
+  }
+}
+
 export async function startWorker(jobs: Job[]): Promise<Worker> {
-  const { queue, config } = runtime();
+  const { queue } = runtime();
   const interrupted = new AbortController();
   for (const job of jobs) {
     const turnedAway = new Set<string>();
@@ -48,13 +65,11 @@ export async function startWorker(jobs: Job[]): Promise<Worker> {
     }
   }
 
-  // With SQLite no message crosses from the web process, so looking is how work is found.
-  const pollMs = config.databaseUrl ? 2000 : 400;
   const stopping = new AbortController();
   const polling = (async () => {
     while (!stopping.signal.aborted) {
       await sendDueWork().catch((err: unknown) => log.warn({ err }, "could not look for due work"));
-      await sleep(pollMs, undefined, { signal: stopping.signal }).catch(() => {});
+      await untilNextLook(stopping.signal).catch(() => {});
     }
   })();
 
