@@ -11,7 +11,8 @@ import { plannedChange, type Planning } from "../plan/planning";
 import type { PlannedChange } from "../plan/schema";
 import type { LiveResource } from "../plan/stack-providers";
 import { fieldOf, isFaint, isMerged } from "../plan/value-changes";
-import type { Baseline, ProviderRepair } from "./revert-provider";
+import type { Baseline } from "./revert-baseline";
+import type { ProviderRepair } from "./revert-holding";
 import type { ProviderMove, Work } from "./revert-records";
 
 export const DEFERRED =

@@ -16,9 +16,10 @@ import {
 } from "../plan/planning";
 import type { CloudOperation, Draft, Plan, Subject, SurgeryRequest } from "../plan/schema";
 import { type StackProviders, withProviders } from "../plan/stack-providers";
+import { type Baseline, baselineOf, isPlanned } from "./revert-baseline";
 import { callRefusals, movesBack, movesOf, withParts, workByCalls } from "./revert-calls";
 import { workByProvider } from "./revert-preview";
-import { type Baseline, baselineOf, isPlanned, planRevertWith, planUndoWith } from "./revert-provider";
+import { planRevertWith, planUndoWith } from "./revert-provider";
 import { type CloudRecord, readRecords, type Work } from "./revert-records";
 
 export interface CloudDraft extends Draft {
@@ -213,7 +214,7 @@ function draftOf(verb: string, works: Work[]): CloudDraft {
       ...(works.some(({ planned }) => planned.provider)
         ? ["Every other field keeps the value that it has in the cloud."]
         : []),
-      "The code and the state are not touched, and no resource is deleted.",
+      "The code and the state are not touched, and no resource in the state is deleted.",
     ],
     warnings: [...new Set(warnings)],
     records: works.map(({ record }) => record),
