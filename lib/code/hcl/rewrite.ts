@@ -24,6 +24,8 @@ export type Action =
   | { action: "remove" }
   /** `range` is the parent, or one of its blocks of that name. */
   | { action: "add-block" | "remove-block"; name: string }
+  /** `range` is a text, number or boolean in a YAML file. */
+  | { action: "replace-yaml" }
   /** `range` is a string, or a whole file, that holds JSON. */
   | { action: "document"; wish: Wish; isFile: boolean; isTemplate: boolean };
 

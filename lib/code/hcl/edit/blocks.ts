@@ -5,9 +5,9 @@ import { printBlock, type Arguments } from "./print";
 import { applyChecked, indentAt, isJson, lineAfter, lineStart, refusal, startsLine, type Place } from "./splice";
 
 /** `range` is the block that lacks any of that name, or where it declares them: a block, or `name = []`. */
-export async function addBlocks(text: string, range: Place, name: string, bodies: Arguments[]): Promise<string> {
+export async function addBlock(text: string, range: Place, name: string, body: Arguments): Promise<string> {
   const { entry, siblings } = entryAround(text, range, name);
-  const print = (indent: string) => bodies.map((body) => printBlock(name, [], body, [], indent)).join("\n");
+  const print = (indent: string) => printBlock(name, [], body, [], indent);
   if (siblings.length === 0) {
     const members = outlineOf(range.file, text).filter(({ start, end }) => start > entry.start && end < entry.end);
     const splices = insertion(text, range, members, true, (indent) => print(indent).trim());
@@ -25,12 +25,12 @@ export async function addBlocks(text: string, range: Place, name: string, bodies
   return applyChecked(text, range, names, [{ start: last.start, end: last.end, insert: printed.trim() }]);
 }
 
-/** The last rule leaves `name = []`: with no mention at all, the provider would stop managing them. */
+/** With `leavesEmptyList`, the last rule leaves `name = []`: with no mention, the provider would stop managing them. */
 export async function removeBlock(
   text: string,
   range: Place,
   name: string,
-  { leavesEmptyList = true } = {},
+  leavesEmptyList: boolean,
 ): Promise<string> {
   const { entry, siblings } = entryAround(text, range, name);
   if (entry.names.includes("dynamic")) throw refusal(range, `that ${name} comes from a dynamic block`);

@@ -1,4 +1,5 @@
-/** Edits JSON that is written as text: in a heredoc, a quoted string or a file of its own. */
+/** Edits JSON that is written as text (in a heredoc, a quoted string or a file of its own), and values in YAML files. */
+import { stringify } from "yaml";
 import type { Json } from "../../../base/json";
 import { stripBom } from "../../../base/text";
 import { withWish } from "../apply-wish";
@@ -25,6 +26,15 @@ export function editDocumentString(text: string, range: Place, wish: Wish): Prom
     const body = lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line)).join("\n");
     return [opening, reprint(body, range, wish, true).replace(/^/gm, margin), closing].join("\n");
   });
+}
+
+/** Keeps the value's quotes, and adds them where Terraform, which reads YAML 1.1, would take a text for something else. */
+export function replaceYamlScalar(text: string, range: Place, value: Json): string {
+  const old = text.slice(range.start, range.end);
+  if (old.includes("\n") || String(value).includes("\n")) throw refusal(range, "the value has several lines");
+  const defaultStringType = old.startsWith('"') ? "QUOTE_DOUBLE" : old.startsWith("'") ? "QUOTE_SINGLE" : "PLAIN";
+  const printed = stringify(value, { version: "1.1", lineWidth: 0, defaultStringType }).trimEnd();
+  return text.slice(0, range.start) + printed + text.slice(range.end);
 }
 
 function reprint(source: string, range: Place, wish: Wish, isTemplate: boolean): string {

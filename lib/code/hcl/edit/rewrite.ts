@@ -3,8 +3,8 @@ import type { Rewrite } from "../rewrite";
 import { isConstant } from "../syntax/nodes";
 import { realigned } from "./align";
 import { addAttribute, findExpression, removeAttribute, replaceExpression, replaceLiteral } from "./attributes";
-import { addBlocks, removeBlock } from "./blocks";
-import { editDocumentFile, editDocumentString } from "./documents";
+import { addBlock, removeBlock } from "./blocks";
+import { editDocumentFile, editDocumentString, replaceYamlScalar } from "./documents";
 import { appendItem, removeItem } from "./lists";
 import { Computed, printValue, type Arguments, type Printable } from "./print";
 
@@ -26,8 +26,9 @@ export async function rewritten(text: string, rewrites: Rewrite[], writing: Writ
     growths.push({ at: start, by: next.length - edited.length });
     edited = next;
   }
-  const [first] = rewrites;
-  return first!.action === "document" && first!.isFile ? edited : realigned(first!.range.file, text, edited);
+  const first = rewrites[0]!;
+  const isData = first.action === "replace-yaml" || (first.action === "document" && first.isFile);
+  return isData ? edited : realigned(first.range.file, text, edited);
 }
 
 async function make(text: string, rewrite: Rewrite, { spell, leavesEmptyList = false }: Writing): Promise<string> {
@@ -58,9 +59,11 @@ async function make(text: string, rewrite: Rewrite, { spell, leavesEmptyList = f
     case "remove":
       return removeItem(text, range) ?? removeAttribute(text, range);
     case "add-block":
-      return addBlocks(text, range, rewrite.name, [spell(rewrite) as Arguments]);
+      return addBlock(text, range, rewrite.name, spell(rewrite) as Arguments);
     case "remove-block":
-      return removeBlock(text, range, rewrite.name, { leavesEmptyList });
+      return removeBlock(text, range, rewrite.name, leavesEmptyList);
+    case "replace-yaml":
+      return replaceYamlScalar(text, range, rewrite.value);
     case "document":
       return rewrite.isFile
         ? editDocumentFile(text, range, rewrite.wish, rewrite.isTemplate)

@@ -8,6 +8,8 @@ export interface SourceFile {
   /** Not in the repository: part of a remote module, or pasted. Nothing may point into it. */
   outside: boolean;
   isJson: boolean;
+  /** Read by `yamldecode`. */
+  isYaml?: boolean;
   /** The Terragrunt block that generates this file. */
   generator?: Node;
   lineStarts?: number[];

@@ -1,5 +1,5 @@
 import { UserError } from "../../../base/user-error";
-import type { Evaluation, Range } from "../../../code/hcl/types";
+import type { DeclaredBody, Evaluation, Range, ValuePath } from "../../../code/hcl/types";
 import type { StackCode } from "../../../stack/types";
 import { compareTargets, resolveTarget, titleOf, type Planning } from "../../plan/planning";
 import type { Draft, Subject, SurgeryRequest } from "../../plan/schema";
@@ -65,14 +65,18 @@ function literalsOf(evaluation: Evaluation, { address, changes }: Subject): Rang
   if (!resource) return [];
   return changes.flatMap(({ field }) => {
     const [name = "", ...rest] = field.split(".");
-    const key = rest.join(".");
-    const traces = key
-      ? [
-          resource.trace([name, key]),
-          resource.trace([name, 0, key]),
-          resource.provider?.trace(["default_tags", 0, name, key]),
-        ]
-      : [resource.trace([name])];
-    return traces.flatMap((trace) => trace?.origins.flatMap(({ range }) => (range ? [range] : [])) ?? []);
+    const traces = pathsNamed(resource, field).map((path) => resource.trace(path));
+    if (rest.length > 0 && resource.provider)
+      traces.push(resource.provider.trace(["default_tags", 0, name, rest.join(".")]));
+    return traces.flatMap(({ origins }) => origins.flatMap(({ range }) => range ?? []));
+  });
+}
+
+/** A field's name leaves out the index of a lone block, and a key may have dots of its own. */
+function pathsNamed(body: DeclaredBody, field: string, path: ValuePath = []): ValuePath[] {
+  return body.keys(path).keys.flatMap((key) => {
+    if (key === field) return [[...path, key]];
+    if (key === 0) return pathsNamed(body, field, [...path, key]);
+    return field.startsWith(`${key}.`) ? pathsNamed(body, field.slice(`${key}.`.length), [...path, key]) : [];
   });
 }

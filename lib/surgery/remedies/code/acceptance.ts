@@ -7,13 +7,14 @@ import { findField } from "../../../drift/field-values";
 import type { ComparedResource } from "../../../scan/types";
 import type { StackCode } from "../../../stack/types";
 import type { InstanceAddress } from "../../../terraform/address";
-import { chooseDifferences, isAskedFor, isRepairable, type Planning } from "../../plan/planning";
+import { chooseDifferences, isAskedFor, isRepairable, plannedChange, type Planning } from "../../plan/planning";
 import type { Subject } from "../../plan/schema";
 import type { CodeChange } from "./change";
 import { declareStray } from "./parts/declare";
 import { strayOf } from "./parts/style";
 import type { Proof, Settled, Unproved } from "./proof/prove";
-import { byHand, type Failure } from "./proof/refusal";
+import { byHand, type Failure, SECRET } from "./proof/refusal";
+import { hintAt } from "./values/stuck";
 import { writeValues } from "./values/write-values";
 import { written } from "./write/live-value";
 
@@ -118,13 +119,8 @@ export class Acceptance {
       return void this.corrections.push(planned);
     const { chosen } = this.choose();
     const named = chosen.filter(({ field }) => (left ? left.includes(field) : why.includes(rootOf(field))));
-    for (const difference of named.length > 0 ? named : chosen) {
-      const own = this.stuck.get(difference.field) ?? {
-        ...failure,
-        write: unwritable(this.resource, difference).write,
-      };
-      this.failures.set(difference, own);
-    }
+    for (const difference of named.length > 0 ? named : chosen)
+      this.failures.set(difference, this.stuck.get(difference.field) ?? failure);
     this.corrections = [];
     if (this.resource.plan) this.conflicting.clear();
   }
@@ -143,7 +139,8 @@ export class Acceptance {
 
   subject(): Subject {
     const { address = "", type, crn } = this.resource.result;
-    const changes = this.chosen().map(({ field, declared, live }) => ({ field, from: declared, to: live }));
+    // An argument that goes because it conflicts with a new one may be a secret.
+    const changes = this.chosen().map((one) => plannedChange({ ...one, from: one.declared, to: one.live }));
     return { address, type, crn, action: "update", changes };
   }
 
@@ -167,7 +164,7 @@ function refusalOf(resource: ComparedResource, difference: Difference): Failure 
   if (sensitive) {
     const { origins, source } = trace?.() ?? {};
     const at = origins?.find(({ range }) => range)?.range ?? source;
-    return { why: "it is secret, and Suture never writes a secret into code", at };
+    return { why: SECRET, at };
   }
   if (!declaredUnknown && trace) return undefined;
   return {
@@ -176,15 +173,18 @@ function refusalOf(resource: ComparedResource, difference: Difference): Failure 
   };
 }
 
-function unwritable({ subject, result }: ComparedResource, { field, live, trace }: Difference): Failure {
+function unwritable({ subject, result, declared }: ComparedResource, { field, live, trace }: Difference): Failure {
   const advice = parentOfType(result.type)?.parts.find(({ name }) => name === field)?.declare;
   if (typeof advice === "string") return { why: advice, at: trace?.().source };
   const isReshaped = subject && findField(subject.kind, field)?.field.reshaped;
   const isPlain =
     !isReshaped && live !== null && (typeof live !== "object" || (Array.isArray(live) && !live.some(isObject)));
-  const name = /^(tags|labels)\./.test(field) ? field.slice(field.indexOf(".") + 1) : field.split(".").at(-1)!;
-  const write = isPlain ? `${printName(name)} = ${printValue(written(live, name))}` : undefined;
-  return { why: "no argument in the code gives it", at: trace?.().source, write };
+  const why = "no argument in the code gives it";
+  // Deeper down, a field's name does not tell a dot inside a key from a step.
+  const [, map, name] = /^(?:(tags|labels)\.|(?=[^.]+$))(.+)$/.exec(field) ?? [];
+  if (!isPlain || !name || !declared) return { why, at: trace?.().source };
+  const write = `${printName(name)} = ${printValue(written(live, name))}`;
+  return { why, ...hintAt(declared, map ? [map, name] : [name], write) };
 }
 
 /** No provider says which arguments exclude each other, so a target that has given way to another goes with it. */

@@ -130,7 +130,7 @@ function unusualText(): Error {
 }
 
 export const yamlFunctions: FunctionTable = {
-  yamldecode: decodes(decode),
+  yamldecode: decodes((file) => decode({ ...file, isYaml: true })),
   yamlencode: computes(1, ([value]) => {
     const isPlain = ["null", "bool", "number"].includes(value.kind);
     return `${encode(value, "", "").join("\n")}\n${isPlain ? "...\n" : ""}`;

@@ -25,7 +25,10 @@ export function* throughLiterals(given: Value, around: Place, aim: Aim): Ways {
     return;
   }
   if (!node) return;
-  if (isWhole(aim) || value.kind === "null") {
+  if (node.file.isYaml) {
+    if (isWhole(aim) && "value" in value && typeof aim.value !== "object")
+      yield* rewriteAt(node, place, aim, { action: "replace-yaml" }, aim.value);
+  } else if (isWhole(aim) || value.kind === "null") {
     if (aim.value === null) yield* rewriteAt(node, place, aim, { action: "remove" });
     if (isConstant(node)) yield* rewriteAt(node, place, aim, { action: "replace" }, granted(aim));
   } else if (value.kind === "string") {

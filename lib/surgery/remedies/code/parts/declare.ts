@@ -15,7 +15,7 @@ import { printImported, slug } from "../adopt/files";
 import { importResource, minimalConfig } from "../adopt/minimal-config";
 import { CodeChange } from "../change";
 import { checkImports, type Patched, withProviderOf } from "../proof/provider-checks";
-import type { Failure } from "../proof/refusal";
+import { type Failure, SECRET } from "../proof/refusal";
 import { written, writtenBody } from "../write/live-value";
 import { referencesAt } from "../write/references";
 import { linkToParent } from "./parent-link";
@@ -96,8 +96,6 @@ async function firstProved(planning: Planning, code: StackCode, stray: Stray): P
   return first!;
 }
 
-const SECRET = "it holds a secret, and Suture never writes a secret into code";
-
 async function declareAs(patched: Patched, stray: Stray, style: Style): Promise<Proved | Failure> {
   const { planning, code, evaluation } = patched;
   const { instance, declared, part, difference } = stray;
@@ -138,7 +136,7 @@ async function declareAs(patched: Patched, stray: Stray, style: Style): Promise<
   const after = await evaluateCode(edited, planning.state);
   const added = [...after.resources.keys()].filter((address) => !before.resources.has(address));
   const imported = await checkImports({ planning, code: edited, evaluation: after }, added);
-  if ("why" in imported) return { why: imported.why, write: alone.blocks };
+  if ("why" in imported) return { why: imported.why, at: declared.block };
   return { addTo: async (change) => (await add(change)).change, warnings: link.warning ? [link.warning] : [] };
 }
 

@@ -161,7 +161,7 @@ function storedAddresses(state: State, after: Evaluation, changed: InstanceEffec
 
 function alsoChanges(evaluation: Evaluation, { address, fields }: InstanceEffect): Failure {
   const what = fields.length > 0 ? `${fields.join(", ")} of ${address}` : address;
-  return { ...failureAt(evaluation, address, `it would also change ${what}`), isShared: true };
+  return failureAt(evaluation, address, `it would also change ${what}`);
 }
 
 function driftLeft(planned: ComparedResource, settled: Settled[]): Unproved | undefined {

@@ -6,15 +6,15 @@ export interface Failure {
   /** A clause, with no capital and no full stop. */
   why: string;
   at?: Pick<Range, "file" | "line">;
-  /** The HCL that a person would write there. */
+  /** The HCL that a person would write there. Absent unless that is surely the place for it. */
   write?: string;
   /** `write` belongs inside the module that is called at `at`. */
   isInModule?: boolean;
   /** The instance at fault. */
   address?: string;
-  /** It settles the drift, and changes something else too. */
-  isShared?: boolean;
 }
+
+export const SECRET = "it holds a secret, and Suture never writes a secret into code";
 
 export function failureAt(evaluation: Evaluation, address: string, why: string): Failure {
   return { why, address, at: declaredIn(evaluation.find(address))?.block };
@@ -22,13 +22,13 @@ export function failureAt(evaluation: Evaluation, address: string, why: string):
 
 /** `subject` is a field or an address. The code to write comes last, indented, on lines of its own. */
 export function byHand(subject: string, { why, at, write, isInModule }: Failure): string {
-  const reason = `${subject} must be edited by hand: ${why.replace(/\.$/, "")}.`;
-  if (!write) return at && !why.includes(`${at.file}:${at.line}`) ? `${reason} See ${at.file}:${at.line}.` : reason;
-  const place = at && `${at.file}:${at.line}`;
-  const lead = !place
-    ? "Write"
-    : isInModule
-      ? `The module that ${place} calls would have to say`
-      : `At ${place}, write`;
+  const reason =
+    why === SECRET
+      ? `Suture never writes a secret into code, and ${subject} holds one. Revert it, or update the secret yourself.`
+      : `${subject} must be edited by hand: ${why.replace(/\.$/, "")}.`;
+  if (!at) return reason;
+  const place = `${at.file}:${at.line}`;
+  if (!write) return why.includes(place) ? reason : `${reason} See ${place}.`;
+  const lead = isInModule ? `The module that ${place} calls would have to say` : `At ${place}, write`;
   return `${reason} ${lead}:\n${write.trimEnd().replace(/^(?=.)/gm, "    ")}\n`;
 }

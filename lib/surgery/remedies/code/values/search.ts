@@ -100,7 +100,9 @@ async function take(
     }
   }
   if (least) return (await sparingOthers(subject, from, least.trial)) ?? least.trial;
-  return stuckAt(step, referencesAt(from.evaluation, planning.state, { module: "", feeds: instance }), error);
+  // The line to edit may be in a module or in its caller, and a reference holds in only one of them.
+  const site = { module: "", feeds: instance };
+  return stuckAt(step, instance.module ? undefined : referencesAt(from.evaluation, planning.state, site), error);
 }
 
 /** A module may use one input as the fallback of another, as for a queue's dead letters. That other one is then pinned. */
