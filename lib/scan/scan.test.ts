@@ -239,6 +239,19 @@ describe("statuses", () => {
     expect((await scanFake(undefined, withSibling, { other: {} })).first.status).toBe("missing");
   });
 
+  test("what is missing from a module is shown at the root's call", async () => {
+    const folder = await tempFolder({
+      "main.tf": '\nmodule "outer" { source = "./outer" }',
+      "outer/main.tf": 'module "inner" { source = "../inner" }',
+      "inner/main.tf": logs("")["main.tf"],
+    });
+    for (const state of [{}, { [`module.outer.module.inner.${LOGS}`]: {} }])
+      expect((await scanFake(folder, state, {})).first).toMatchObject({
+        status: "missing",
+        source: { file: "main.tf", line: 2 },
+      });
+  });
+
   test("a resource that is not in the state is missing only if nothing has its name", async () => {
     const folder = await tempFolder(logs(""));
     expect((await scanFake(folder, {}, {})).first).toMatchObject({ status: "missing", source: { line: 1 } });

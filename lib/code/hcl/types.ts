@@ -97,6 +97,8 @@ export interface DeclaredResource extends DeclaredBody {
   module: string;
   /** The resource's block, or the call of the remote module that holds it. */
   block: Range;
+  /** The root module's call that leads to it. */
+  call?: Range;
   preventDestroy: boolean;
   /** Whether `ignore_changes` covers the path or a prefix of it. */
   ignores(path: ValuePath): boolean;

@@ -16,7 +16,8 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
   const traces = new Map<Difference, Trail>();
   const ranges: Range[] = [];
   for (const resource of comparison.resources) {
-    if (resource.block && isLocated(resource)) ranges.push(resource.block);
+    const source = sourceOf(resource);
+    if (source) ranges.push(source);
     for (const difference of [...resource.differences, ...resource.ignored]) {
       const trace = traceOf(difference);
       if (!trace) continue;
@@ -37,7 +38,7 @@ export async function publish(comparison: Comparison): Promise<ScanResult> {
     changes: resource.differences.map((difference) => changeOf(resource, difference)),
     ignored:
       resource.ignored.length > 0 ? resource.ignored.map((difference) => changeOf(resource, difference)) : undefined,
-    source: resource.block && isLocated(resource) ? locations.get(resource.block) : undefined,
+    source: locations.get(sourceOf(resource)!),
   }));
 
   const { commit } = evaluation?.tree ?? {};
@@ -68,8 +69,10 @@ function diagnosticsOfCode({ evaluation, mode }: Comparison): ReportDiagnostic[]
   return mode === "deep" ? all.map((diagnostic) => ({ ...diagnostic, severity: "warning" })) : all;
 }
 
-function isLocated({ result: { status } }: ComparedResource): boolean {
-  return status === "drift" || status === "missing" || status === "adopted";
+/** A module's block serves all its callers, so what is missing is shown at the call that asks for it. */
+function sourceOf({ result: { status }, block, declared }: ComparedResource): Range | undefined {
+  if (status === "missing") return declared?.call ?? block;
+  return status === "drift" || status === "adopted" ? block : undefined;
 }
 
 export function placesOf(

@@ -72,6 +72,7 @@ export class Resource extends EvaluatedBody implements DeclaredResource {
   readonly name: string;
   readonly module: string;
   readonly block: Range;
+  readonly call?: Range;
   private ignored?: string[][];
 
   constructor(
@@ -83,9 +84,10 @@ export class Resource extends EvaluatedBody implements DeclaredResource {
     const label = code.labels.join(".");
     const address = owner.qualify(label + printKey(key));
     const home = homeFor(owner, code, { kind: "block", label });
+    const caller = owner.outermostCaller;
     super(
       () => evaluateBody(code, scope, RESOURCE_META),
-      { ...home, caller: owner.outermostCaller },
+      { ...home, caller },
       owner.world.tree,
       owner.world.stateOf(address)?.attributes,
     );
@@ -93,6 +95,7 @@ export class Resource extends EvaluatedBody implements DeclaredResource {
     this.address = address;
     this.module = owner.address;
     this.block = rangeOf(home.node);
+    if (caller?.node && !caller.node.file.outside) this.call = rangeOf(caller.node);
   }
 
   ways(wish: Wish, options?: WayOptions): Way[] {
