@@ -1,5 +1,5 @@
 import { UserError } from "../../base/user-error";
-import { formatCrn, idOf, isCrn, kindOf, moduleOf, parseCrn, accountRegionOf, type Access } from "../../clouds";
+import { formatCrn, isCrn, kindOf, moduleOf, parseCrn, accountRegionOf, type Access } from "../../clouds";
 import type { Evaluation } from "../../code/hcl/types";
 import type { Difference } from "../../drift/difference";
 import { readerFor } from "../../readers/for-depth";
@@ -28,12 +28,12 @@ export interface Planning {
 export function resolveTarget(state: State, target: string): InstanceAddress {
   if (!isCrn(target)) return toInstanceAddress(target);
   const parts = parseCrn(target);
-  const { type, id } = parts;
   const found = [...state.instances.values()].filter((instance) => {
     if (instance.mode !== "managed") return false;
     const kind = kindOf(instance.type);
-    if (!kind) return instance.type === type && crnOfInstance(instance, parts) === formatCrn(parts);
-    return (kind.crnType ?? kind.type) === type && idOf(kind, instance.attributes) === id;
+    // Another account or region may have a resource of the same name.
+    const { account = parts.account, region = parts.region } = accountRegionOf(instance.type, instance.attributes);
+    return crnOfInstance(instance, { account, region }) === formatCrn(kind?.global ? { ...parts, region: "" } : parts);
   });
   if (found.length === 1) return found[0]!.address;
   throw new UserError(

@@ -11,6 +11,9 @@ import { crnFromState, notInState, resolveTarget, type Planning } from "../plan/
 import type { Draft, Excerpt, Plan, StateOperation } from "../plan/schema";
 import type { Stack } from "../../stack/types";
 
+/** Azure's and Google's ids say where a resource is, as an ARN does. A bare name may be used in two places. */
+const FULL_PATH = /^(\/subscriptions|projects)\//;
+
 export async function draftExcise({ id, stack, state }: Planning, target: string): Promise<Draft> {
   const address = resolveTarget(state, target);
   const objects = objectsAt(state, address);
@@ -88,8 +91,8 @@ export function obstacleToRestoring(state: State, objects: StateInstance[]): str
         return `${other.address} now uses another provider configuration`;
       if (typeof other.key !== typeof key) return `${other.address} is now keyed in another way`;
     }
-    const isSame = other.type === type && attributes.arn && other.attributes.arn === attributes.arn;
-    if (isSame && other.mode === "managed" && other.attributes.id === attributes.id) {
+    const isSame = other.type === type && other.attributes.id === attributes.id && other.attributes.arn === attributes.arn;
+    if (isSame && other.mode === "managed" && (attributes.arn || FULL_PATH.test(String(attributes.id)))) {
       return `the same resource is now managed as ${other.address}`;
     }
   }
