@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { SharedWork } from "../base/cancel";
 import { retry } from "../base/retry";
 import { UserError } from "../base/user-error";
+import { sha256 } from "../secrets/encryption";
 import { remoteUrl, type Remote } from "./remote";
 import { explainRemoteError } from "./remote-error";
 import { Repository } from "./repository";
@@ -51,7 +51,7 @@ export async function requireRef(remote: Remote, refs: RemoteRefs, ref: string, 
  * sees all that was pushed before they asked.
  */
 export function syncMirror(remote: Remote, cacheDir: string, options: MirrorOptions = {}): Promise<Repository> {
-  const name = createHash("sha256").update(remoteUrl(remote.config)).digest("hex").slice(0, 24);
+  const name = sha256(remoteUrl(remote.config)).slice(0, 24);
   const gitDir = resolve(cacheDir, `${name}.git`);
   const request = JSON.stringify([gitDir, remote, options]);
   const shared = waiting.get(request);

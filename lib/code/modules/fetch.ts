@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, realpath, writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
@@ -6,6 +5,7 @@ import { UserError } from "../../base/user-error";
 import { folderTree } from "../../git/folder-tree";
 import { syncMirror } from "../../git/mirror";
 import { whyUnread } from "../../git/submodules";
+import { sha256 } from "../../secrets/encryption";
 import { isWithin } from "../hcl/eval/expressions/host";
 import type { ModuleFetcher } from "../hcl/types";
 import { unpackArchive } from "./archive";
@@ -41,7 +41,7 @@ export function moduleFetcher({ cacheDir, remotes = [], ambient, env = process.e
     const { host, name, subdir } = source;
     const registry = { host, token: env[tokenVariable(host)] };
     const version = EXACT_VERSION.exec(constraint ?? "")?.[1] ?? (await newestVersion(registry, name, constraint));
-    const folder = join(cacheDir, createHash("sha256").update(`${host}/${name}@${version}`).digest("hex").slice(0, 24));
+    const folder = join(cacheDir, sha256(`${host}/${name}@${version}`).slice(0, 24));
     const note = `${folder}.source`;
     if (!existsSync(folder)) {
       const address =

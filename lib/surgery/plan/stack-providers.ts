@@ -45,6 +45,11 @@ export interface StackProviders {
   explain(error: UserError, instance: StateInstance, secrets?: string[]): string;
 }
 
+/** A provider's message as sentences, led by the permission that it lacked, and with none of `secrets`. */
+export function explainMessage(message: string, secrets: string[]): string {
+  return [explainDenial(message), shownMessage(message, secrets).replace(/[^.…]$/, "$&.")].filter(Boolean).join(" ");
+}
+
 /** Starts each of the stack's providers when it is first needed. */
 export async function withProviders<T>(
   { stack, state, access }: Planning,
@@ -67,8 +72,7 @@ export async function withProviders<T>(
 
   const explain: StackProviders["explain"] = ({ message }, instance, secrets = []) => {
     const known = [...secrets, ...secretsOf(state), ...declaredSecrets(context && declaredOf(instance, context))];
-    const said = shownMessage(message, known);
-    return [explainDenial(message), said.replace(/[^.…]$/, "$&.")].filter(Boolean).join(" ");
+    return explainMessage(message, known);
   };
 
   async function read(instance: StateInstance, withoutDefaultTags: string[] = []): Promise<LiveResource | undefined> {

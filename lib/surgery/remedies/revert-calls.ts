@@ -21,6 +21,7 @@ import { fingerprintOf } from "../plan/fingerprint";
 import { holds, liveValue, reversed } from "../plan/live-values";
 import { plannedChange, type Planning } from "../plan/planning";
 import { secretLooking } from "../plan/secret-values";
+import { valueAtPath } from "../plan/value-changes";
 import { changedAgain, type Move, type Work } from "./revert-records";
 
 /** Why our calls cannot revert a field. Those that were asked for are first tried together, as some must move. */
@@ -134,8 +135,6 @@ function secretTexts(
 ): string[] {
   const leaves = (value: unknown): string[] =>
     typeof value === "object" ? Object.values(value ?? {}).flatMap(leaves) : value === undefined ? [] : [String(value)];
-  const follow = (root: unknown, path: (string | number)[]) =>
-    path.reduce((value, step) => (value as Record<string | number, unknown> | undefined)?.[step], root);
   const marked = (instance?.sensitivePaths ?? []).filter(
     ([name]) => !findField(read!.kind, String(name))?.field.sensitive,
   );
@@ -149,7 +148,7 @@ function secretTexts(
     ...secretLooking(read!.kind.type, read!.live!, known)
       .filter(({ value }) => typeof value === "string")
       .map(({ value }) => value),
-    ...[...marked, ...secretTags].map((path) => follow(read!.live, path)),
+    ...[...marked, ...secretTags].map((path) => valueAtPath(read!.live as Json, path)),
   ];
   return [...new Set(leaves(values))].filter((text) => text !== "" && text !== "true" && text !== "false");
 }

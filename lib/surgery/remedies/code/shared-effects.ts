@@ -2,7 +2,7 @@
 import { isUserError } from "../../../base/user-error";
 import { kindOf } from "../../../clouds";
 import { declaredIn } from "../../../code/hcl/presence";
-import type { Configuration, DeclaredBody, DeclaredResource, Evaluation, ValuePath } from "../../../code/hcl/types";
+import type { Configuration, DeclaredBody, Evaluation, ValuePath } from "../../../code/hcl/types";
 import { loadConfiguration } from "../../../code/load";
 import { findRoots } from "../../../code/roots";
 import { findField } from "../../../drift/field-values";
@@ -21,13 +21,9 @@ export interface InstanceEffect {
 }
 
 export function instanceEffects(before: Evaluation, after: Evaluation, known: Iterable<string> = []): InstanceEffect[] {
-  const resourceAt = (evaluation: Evaluation, address: string): DeclaredResource | undefined => {
-    const presence = evaluation.find(address);
-    return declaredIn(presence);
-  };
   const seen = new Set<string>();
   return [...new Set([...before.resources.keys(), ...after.resources.keys(), ...known])].flatMap((address) => {
-    const [was, is] = [resourceAt(before, address), resourceAt(after, address)];
+    const [was, is] = [declaredIn(before.find(address)), declaredIn(after.find(address))];
     const current = (is ?? was)?.address ?? address;
     if (seen.has(current) || (!was && !is)) return [];
     seen.add(current);

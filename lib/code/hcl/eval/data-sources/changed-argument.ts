@@ -78,7 +78,7 @@ function isSameScalar(declared: string, stored: Json): boolean {
   );
 }
 
-function isSameJson(left: string, right: string): boolean {
+export function isSameJson(left: string, right: string): boolean {
   try {
     return isDeepStrictEqual(JSON.parse(left), JSON.parse(right));
   } catch {

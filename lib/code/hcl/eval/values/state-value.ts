@@ -1,4 +1,4 @@
-import type { Json } from "../../../../base/json";
+import { childOf, type Json } from "../../../../base/json";
 import type { StateObject, ValuePath } from "../../types";
 import { marked } from "./provenance";
 import { fromJson, isMapping, isSequence, mapping, sequence, unknown, type Value } from "./value";
@@ -49,11 +49,5 @@ function markPath(value: Value, [step, ...rest]: ValuePath): Value {
 }
 
 export function jsonAt(json: Json | undefined, path: ValuePath): Json | undefined {
-  return path.reduce<Json | undefined>(
-    (value, step) =>
-      value && typeof value === "object" && Object.hasOwn(value, step)
-        ? (value as Record<string, Json>)[step]
-        : undefined,
-    json,
-  );
+  return path.reduce(childOf, json);
 }

@@ -1,9 +1,8 @@
 /** Finds the root variables whose defaults the state contradicts, since a pipeline may set them where we cannot see. */
-import { isDeepStrictEqual } from "node:util";
 import type { Json } from "../../../../base/json";
 import { parseNumber } from "../../syntax/number";
 import type { ValuePath } from "../../types";
-import { changedArgument } from "../data-sources/changed-argument";
+import { changedArgument, isSameJson } from "../data-sources/changed-argument";
 import { POLICY_DOCUMENT } from "../data-sources/policy-document";
 import type { ModuleInstance } from "../module-instance";
 import type { Pass } from "../pass";
@@ -105,12 +104,7 @@ function differences(
 function agrees(value: Value, actual: Json): boolean {
   if (value.kind === "number") return !!parseNumber(String(actual))?.eq(value.value);
   if (!("value" in value) || value.value === "") return isBlank(actual);
-  if (String(value.value) === String(actual)) return true;
-  try {
-    return isDeepStrictEqual(JSON.parse(String(value.value)), JSON.parse(String(actual)));
-  } catch {
-    return false;
-  }
+  return String(value.value) === String(actual) || isSameJson(String(value.value), String(actual));
 }
 
 function isBlank(json: Json): boolean {

@@ -14,12 +14,11 @@ import { type Attributes, strings } from "../../../../drift/attributes";
 import { canonical } from "../../../../drift/rules";
 import { refusalOf } from "../../../../providers/host/errors";
 import type { HostedProvider } from "../../../../providers/types";
-import { explainDenial } from "../../../../readers/provider/denials";
-import { shownMessage } from "../../../../readers/provider/secrets";
 import { readReturnsSecret } from "../../../../readers/provider/special-types";
 import type { ImportAs, ResourceResult } from "../../../../report/types";
 import type { ClaimIndex } from "../../../../stack/ownership";
 import { printKey } from "../../../../terraform/address";
+import { explainMessage } from "../../../plan/stack-providers";
 import { writtenBody } from "../write/live-value";
 import { findImport, guessKey } from "./import-id";
 import { type Located, notFound } from "./locate";
@@ -138,7 +137,7 @@ async function writePart(
     return { ...(await write(importer, importId, imported, region)), parent, label };
   } catch (error) {
     const message = refusalOf(error);
-    return isSet && NOT_THERE.test(message) ? undefined : explained(message, secrets);
+    return isSet && NOT_THERE.test(message) ? undefined : explainMessage(message, secrets);
   }
 }
 
@@ -184,13 +183,9 @@ function inOrder(config: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(config).sort(([a], [b]) => rank(a) - rank(b) || (a < b ? -1 : 1)));
 }
 
-function explained(message: string, secrets: string[]): string {
-  return [explainDenial(message), shownMessage(message, secrets).replace(/[^.…]$/, "$&.")].filter(Boolean).join(" ");
-}
-
 /** As its cause, the provider's error could keep a secret. */
 export function rejectExplained(secrets: string[]): (error: unknown) => never {
   return (error) => {
-    throw isUserError(error) ? new UserError(explained(error.message, secrets), error.code) : error;
+    throw isUserError(error) ? new UserError(explainMessage(error.message, secrets), error.code) : error;
   };
 }

@@ -2,6 +2,8 @@
 import { isObject, type Json, type JsonObject } from "../../../../base/json";
 import { UserError } from "../../../../base/user-error";
 import { importRuleOf } from "../../../../clouds";
+import { encodeJson } from "../../../../code/hcl/eval/functions/json";
+import { fromJson } from "../../../../code/hcl/eval/values/value";
 import type { ValuePath } from "../../../../code/hcl/types";
 import { at, isBlank, record } from "../../../../drift/attributes";
 import { canonical } from "../../../../drift/rules";
@@ -173,7 +175,7 @@ export async function minimalConfig(
   const verbatim: string[] = [];
   for (const [name, value] of Object.entries(config)) {
     const document = parseDocument(value);
-    if (document && !(await changesNoMore({ ...config, [name]: asJsonencode(document) }, []))) verbatim.push(name);
+    if (document && !(await changesNoMore({ ...config, [name]: encodeJson(fromJson(document)) }, []))) verbatim.push(name);
   }
   return {
     config,
@@ -192,13 +194,6 @@ function isUnkept({ attributes }: ResourceSchema, name: string, live: JsonObject
   const { optional, computed } = attributes[name] ?? {};
   if (parseDocument(live[name] ?? null)) return true;
   return Boolean(optional && !computed) && (live[name] === null || live[name] === "") && name !== "tags";
-}
-
-/** Terraform sorts the keys, and escapes what HTML would read. */
-function asJsonencode(document: Json): string {
-  const sorted = (_: string, value: Json): Json =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return JSON.stringify(document, sorted).replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
 }
 
 function isHollow(value: Json | undefined): boolean {

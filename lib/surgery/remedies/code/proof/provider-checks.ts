@@ -110,7 +110,7 @@ export async function checkImports(patched: Patched, addresses: string[]): Promi
     const declared = patched.evaluation.resources.get(address)!;
     const { id, block: at } = patched.evaluation.imports.find(({ to }) => to === address)!;
     if (id === undefined) return { why: `the id that ${address} is imported by is not known`, at };
-    const instance = instanceFor(declared, patched);
+    const instance = instanceAt(declared.address, declaredProviderKey(declared), patched);
     const found = await withProviderOf(patched, instance, async ({ provider }) => {
       const stub = await provider.import(declared.type, { id });
       const object = stub && (await provider.read(stub));
@@ -159,12 +159,7 @@ async function changeOf(
   return { why: `after importing ${declared.address}, Terraform would ${what}`, at: declared.block };
 }
 
-/** A resource that no state has yet, for opening its provider. */
-export function instanceFor(declared: DeclaredResource, patched: Patched): StateInstance {
-  return instanceAt(declared.address, declaredProviderKey(declared), patched);
-}
-
-/** `key` names its provider configuration. */
+/** A resource that no state has yet, for opening the provider configuration that `key` names. */
 export function instanceAt(address: string, key: string, patched: Patched): StateInstance {
   const parts = parseAddress(address);
   return {

@@ -4,6 +4,7 @@ import { isObject, type Json, type JsonObject } from "../../../../base/json";
 import { Blocks, type Arguments } from "../../../../code/hcl/edit/print";
 import { LIST_ELEMENTS, PRINCIPAL_ELEMENTS } from "../../../../code/hcl/eval/data-sources/policy-json";
 import type { DeclaredBody, DeclaredPolicy, DeclaredStatement, ValuePath } from "../../../../code/hcl/types";
+import { items } from "../../../../drift/attributes";
 import { pairStatements, sameStatement } from "../../../../drift/rules/policy";
 import { changedElements, STATEMENT_ARGUMENTS } from "../../../../drift/trace";
 import type { Failure } from "../proof/refusal";
@@ -36,7 +37,7 @@ function statementSteps({ json, body, path, isBlock }: DeclaredStatement, live?:
     const wanted = argumentsOf(live)[name] ?? null;
     if (!(element in LIST_ELEMENTS)) return [stepOf(body, { path: [...path, name], value: wanted })];
     const own = listAt(body, [...path, name]);
-    const list = withSpelling(own, own, listOf(wanted), (entry) => ({ [element]: entry }));
+    const list = withSpelling(own, own, items(wanted), (entry) => ({ [element]: entry }));
     return listSteps(body, [...path, name], list);
   });
 }
@@ -50,12 +51,12 @@ function blockSteps(body: DeclaredBody, statement: ValuePath, element: string, l
   });
   const isAlike = (a: JsonObject) => (b: JsonObject) => sameStatement(jsonOf(a, "x"), jsonOf(b, "x"));
   const own = listAt(body, [...statement, name]).filter(isObject);
-  const wanted = listOf(argumentsOf(live)[name]).filter(isObject);
+  const wanted = items(argumentsOf(live)[name]).filter(isObject);
 
   const changes = own.flatMap((block, index): Step[] => {
     const alike = own.filter(isAlike(block));
-    const [entries, all] = [listOf(block[listName]), alike.flatMap((other) => listOf(other[listName]))];
-    const sought = listOf(wanted.find(isAlike(block))?.[listName]);
+    const [entries, all] = [items(block[listName]), alike.flatMap((other) => items(other[listName]))];
+    const sought = items(wanted.find(isAlike(block))?.[listName]);
     const list = withSpelling(entries, alike[0] === block ? all : sought, sought, (entry) => jsonOf(block, entry));
     const path = [...statement, name, index];
     if (isDeepStrictEqual(list, entries)) return [];
@@ -78,7 +79,7 @@ function withSpelling(own: Json[], present: Json[], wanted: Json[], jsonOf: (ent
 /** `statement` is in the comparison's form, in which principals are a map and every entry is in a list. */
 function argumentsOf(statement: JsonObject): JsonObject {
   const members = (value: Json) => Object.entries(isObject(value) ? value : {});
-  const spelt = (entries: Json) => listOf(entries).map((entry) => String(entry).replaceAll("${", "&{"));
+  const spelt = (entries: Json) => items(entries).map((entry) => String(entry).replaceAll("${", "&{"));
   const valueOf = (element: string, value: Json): Json => {
     if (element in LIST_ELEMENTS) return element.endsWith("Action") ? value : spelt(value);
     if (element in PRINCIPAL_ELEMENTS) return members(value).map(([type, all]) => ({ type, identifiers: spelt(all) }));
@@ -114,7 +115,7 @@ function adding(body: DeclaredBody, parent: ValuePath, name: string, value: Json
 function bodyOf(block: JsonObject, references?: References): Arguments {
   const spelt = ([name, value]: [string, Json]) =>
     NESTED_BLOCKS.includes(name)
-      ? new Blocks(listOf(value).map((inner) => bodyOf(inner as JsonObject, references)))
+      ? new Blocks(items(value).map((inner) => bodyOf(inner as JsonObject, references)))
       : withReferences(value, "", references);
   return Object.fromEntries(Object.entries(block).map((entry) => [entry[0], spelt(entry)]));
 }
@@ -125,11 +126,7 @@ function removing(body: DeclaredBody, path: ValuePath): Step {
 
 function listAt(body: DeclaredBody, path: ValuePath): Json[] {
   const declared = body.get(path);
-  return listOf(declared.status === "known" ? declared.value : null);
-}
-
-function listOf(value: Json | undefined): Json[] {
-  return value == null ? [] : Array.isArray(value) ? value : [value];
+  return items(declared.status === "known" ? declared.value : null);
 }
 
 function placeOf(body: DeclaredBody, path: ValuePath): string {
