@@ -30,10 +30,10 @@ export function resolveTarget(state: State, target: string): InstanceAddress {
   const parts = parseCrn(target);
   const found = [...state.instances.values()].filter((instance) => {
     if (instance.mode !== "managed") return false;
-    const kind = kindOf(instance.type);
     // Another account or region may have a resource of the same name.
     const { account = parts.account, region = parts.region } = accountRegionOf(instance.type, instance.attributes);
-    return crnOfInstance(instance, { account, region }) === formatCrn(kind?.global ? { ...parts, region: "" } : parts);
+    const wanted = kindOf(instance.type)?.global ? { ...parts, region: "" } : parts;
+    return crnOfInstance(instance, { account, region: wanted.region && region }) === formatCrn(wanted);
   });
   if (found.length === 1) return found[0]!.address;
   throw new UserError(

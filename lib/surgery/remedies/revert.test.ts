@@ -1,7 +1,7 @@
 /** What a revert asks of a provider, and what it refuses. The real provider is in e2e/integration. */
 import { fileURLToPath } from "node:url";
 import { afterAll, describe, expect, test, vi } from "vitest";
-import { fakeSession, stateFile } from "../../../e2e/integration/scan/fake-stack";
+import { ACCOUNT, fakeSession, stateFile, stateOf } from "../../../e2e/integration/scan/fake-stack";
 import { fakeProvider, hostingOf } from "../../../e2e/support/fake-provider";
 import { removeTempFolders, tempFolder } from "../../../e2e/support/folders";
 import { executeInMemory, memoryVault } from "../../../e2e/support/surgery";
@@ -12,6 +12,7 @@ import { parseState } from "../../terraform/state";
 import { readPlanFile } from "../local/plan-file";
 import { explainDenial } from "../../readers/provider/denials";
 import { planSurgery, planUndo } from "../plan/planner";
+import { resolveTarget } from "../plan/planning";
 import { withoutKeptItems } from "../plan/preview";
 import { obstacleToRestoring } from "./excise";
 
@@ -227,6 +228,24 @@ test("an excised instance goes back beside one that has another key of the same 
   const excised = [...stateWith('site["east"]', 'site["west"]').instances.values()].slice(1);
   expect(obstacleToRestoring(stateWith('site["east"]'), excised)).toBeUndefined();
   expect(obstacleToRestoring(stateWith('other["east"]'), excised)).toContain("another provider configuration");
+});
+
+test("an excised instance does not go back while another address manages the same resource", () => {
+  const obstacle = (id: string) => {
+    const [excised, imported] = ["old", "new"].map((name) => stateOf({ [`x_thing.${name}`]: { id, arn: undefined } }));
+    return obstacleToRestoring(imported!, [...excised!.instances.values()]);
+  };
+  expect(obstacle("/subscriptions/1/resourceGroups/a")).toContain("now managed as x_thing.new");
+  expect(obstacle("projects/a/topics/b")).toContain("now managed as x_thing.new");
+  expect(obstacle("a-bare-name")).toBeUndefined();
+});
+
+test("a CRN names the instance in its own account and region", () => {
+  const type = "aws_cloudwatch_log_group";
+  const inRegion = (region: string) => ({ id: "app", name: "app", arn: `arn:aws:logs:${region}:${ACCOUNT}:app` });
+  const state = stateOf({ [`${type}.east`]: inRegion("us-east-1"), [`${type}.west`]: inRegion("us-west-2") });
+  expect(resolveTarget(state, `crn:aws:${ACCOUNT}:us-west-2:${type}:app`)).toBe(`${type}.west`);
+  expect(() => resolveTarget(state, `crn:aws:222222222222:us-west-2:${type}:app`)).toThrow("0 instances");
 });
 
 test.each([

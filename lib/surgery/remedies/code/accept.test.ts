@@ -71,6 +71,17 @@ test("another root that reads the edited data file is listed", async () => {
   expect(shared).toEqual([{ stack: "other", address: LOGS, fields: ["retention_in_days"] }]);
 });
 
+test("a value in a YAML file is edited in place, and the preview shows only its line", async () => {
+  const settings = (days: number) => `\uFEFFowner: planted-é\r\nlogs:\r\n  days: ${days} # Audit\r\n`;
+  const { edited, excerpts } = await acceptDays({
+    "app/main.tf": logs('yamldecode(file("it.yaml")).logs.days'),
+    "app/it.yaml": settings(14),
+  });
+  expect(edited).toEqual({ "app/it.yaml": settings(90) });
+  expect(excerpts).toMatchObject([{ after: expect.stringContaining("days: 90") }]);
+  expect(JSON.stringify(excerpts)).not.toContain("planted");
+});
+
 test("a default tag is changed in the provider only if it reaches nothing else", async () => {
   const code = `provider "aws" {\n  default_tags { tags = { team = "a" } }\n}\n${logs("1")}
 resource "aws_route" "a" {}\nresource "aws_vpc" "a" {}\n`;
@@ -106,6 +117,20 @@ test("a route's old target goes with the new one, although no provider says that
   expect(subjects[0]!.changes.map(({ field }) => field)).toEqual(["gateway_id", "nat_gateway_id"]);
 });
 
+test("a secret that goes because it conflicts with the new value is masked", async () => {
+  const { planning: _, edited, ...draft } = await accept(
+    {
+      "app/main.tf": 'variable "nat" { sensitive = true }\nresource "aws_route" "it" {\n  route_table_id = "t"\n  nat_gateway_id = var.nat\n}\n',
+      "app/terraform.tfvars": 'nat = "planted-nat"\n',
+    },
+    { "aws_route.it": { route_table_id: "t", nat_gateway_id: "planted-nat", gateway_id: "" } },
+    { gateway_id: "igw" },
+    { fields: ["gateway_id"], id: "t_" },
+  );
+  expect(Object.values(edited).join()).toContain('"igw"');
+  expect(JSON.stringify(draft)).not.toContain("planted");
+});
+
 test("a resource that falls back on the edited input keeps its value through an input of its own", async () => {
   const other = logs("coalesce(var.other, var.days)").replace('"it"', '"other"');
   const { edited, shared } = await accept(
@@ -126,7 +151,7 @@ test("a value that a variable's validation forbids is refused", async () => {
     "app/main.tf": `variable "days" {\n${rule}}\n${logs("var.days")}`,
     "app/terraform.tfvars": "days = 14",
   };
-  await expect(acceptDays(files)).rejects.toThrow("breaks a validation of var.days");
+  await expect(acceptDays(files)).rejects.toThrow(/breaks a validation of var.days\. See app\/main.tf:2\.$/);
 });
 
 test("a secret stays out of the code and the preview, and the plan says that it is left", async () => {
@@ -149,7 +174,9 @@ test("a secret that is left is pointed out at the caller's line, not in the modu
     { [`module.m.${LOGS}`]: { retention_in_days: 14, tags: { Password: "planted-old" } } },
     { retention_in_days: 90, tags: { Password: "planted-new" } },
   );
-  expect(warnings).toContainEqual(expect.stringMatching(/^tags.Password must be edited.* See app\/main.tf:3\.$/));
+  expect(warnings).toContain(
+    "Suture never writes a secret into code, and tags.Password holds one. Revert it, or update the secret yourself. See app/main.tf:3.",
+  );
 });
 
 test("a plan from before the proof keeps its own edit, as long as that settles the drift", async () => {

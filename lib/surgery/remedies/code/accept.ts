@@ -63,7 +63,8 @@ async function provedChange(
 function literalsOf(evaluation: Evaluation, { address, changes }: Subject): Range[] {
   const resource = evaluation.resources.get(address);
   if (!resource) return [];
-  return changes.flatMap(({ field }) => {
+  return changes.flatMap(({ field, sensitive }) => {
+    if (sensitive) return [];
     const [name = "", ...rest] = field.split(".");
     const traces = pathsNamed(resource, field).map((path) => resource.trace(path));
     if (rest.length > 0 && resource.provider)

@@ -314,6 +314,29 @@ test("a refusal gives the line and what to write", async () => {
   );
 });
 
+test("a hint is left out where the key has no place at that line", async () => {
+  const refusal = async (body: string, wanted: object, files = {}) =>
+    (await open({ "app/main.tf": it(body), ...files }))(wanted);
+  const computed = "It must be edited by hand: it is computed at app/main.tf:2.";
+  const tags = { tags: { a: "2" } };
+  expect(await refusal('tags = { a = "${1}!" }', tags)).toBe(`${computed} At app/main.tf:2, write:\n    a = "2"\n`);
+  expect(await refusal('tags = zipmap(["a"], ["${1}!"])', tags)).toBe(computed);
+  expect(await refusal("policy = jsonencode({ a = { b = 1 + 1 } })", { policy: '{"a":{"b":3}}' })).toBe(computed);
+  expect(await refusal('tags = yamldecode(file("t.yml")).tags', tags, { "app/t.yml": "tags:\n  b: x\n" })).toBe(
+    `${computed} See app/t.yml:2.`,
+  );
+});
+
+test("a value in YAML keeps its quotes, and gains them where it would be misread", async () => {
+  const accept = await open({
+    "app/main.tf": it('tags = yamldecode(file("t.yml"))'),
+    "app/t.yml": "a: x\nb: 'x'\nc: x\nd: \"x\"\ne: x\n",
+  });
+  expect(await accept({ tags: { a: "nginx:1.27", b: "it's", c: "no", d: "é", e: "a: #b" } })).toEqual({
+    "app/t.yml": `a: nginx:1.27\nb: 'it''s'\nc: "no"\nd: "é"\ne: "a: #b"\n`,
+  });
+});
+
 describe("a document", () => {
   const policy = (value: object) => ({ policy: JSON.stringify(value) });
 
