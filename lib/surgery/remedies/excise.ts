@@ -91,7 +91,8 @@ export function obstacleToRestoring(state: State, objects: StateInstance[]): str
         return `${other.address} now uses another provider configuration`;
       if (typeof other.key !== typeof key) return `${other.address} is now keyed in another way`;
     }
-    const isSame = other.type === type && other.attributes.id === attributes.id && other.attributes.arn === attributes.arn;
+    const isSame =
+      other.type === type && other.attributes.id === attributes.id && other.attributes.arn === attributes.arn;
     if (isSame && other.mode === "managed" && (attributes.arn || FULL_PATH.test(String(attributes.id)))) {
       return `the same resource is now managed as ${other.address}`;
     }

@@ -11,7 +11,15 @@ import { typeOfBlock } from "../../providers/values/value-types";
 import { plainValues, settableValues } from "../../readers/provider/schema-values";
 import { secretTexts } from "../../secrets/mask";
 import { type LiveResource, type PlannedUpdate, planUpdate } from "../plan/stack-providers";
-import { fieldOf, holding, isFaint, isMerged, valueAtPath, type ValueChange, withoutBlanks } from "../plan/value-changes";
+import {
+  fieldOf,
+  holding,
+  isFaint,
+  isMerged,
+  valueAtPath,
+  type ValueChange,
+  withoutBlanks,
+} from "../plan/value-changes";
 import type { Baseline } from "./revert-baseline";
 import type { Update } from "./revert-records";
 

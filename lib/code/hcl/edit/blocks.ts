@@ -26,12 +26,7 @@ export async function addBlock(text: string, range: Place, name: string, body: A
 }
 
 /** With `leavesEmptyList`, the last rule leaves `name = []`: with no mention, the provider would stop managing them. */
-export async function removeBlock(
-  text: string,
-  range: Place,
-  name: string,
-  leavesEmptyList: boolean,
-): Promise<string> {
+export async function removeBlock(text: string, range: Place, name: string, leavesEmptyList: boolean): Promise<string> {
   const { entry, siblings } = entryAround(text, range, name);
   if (entry.names.includes("dynamic")) throw refusal(range, `that ${name} comes from a dynamic block`);
   if (!entry.isBlock || entry.names.at(-1) !== name) throw refusal(range, `that ${name} is not a block of its own`);

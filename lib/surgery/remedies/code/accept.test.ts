@@ -118,9 +118,14 @@ test("a route's old target goes with the new one, although no provider says that
 });
 
 test("a secret that goes because it conflicts with the new value is masked", async () => {
-  const { planning: _, edited, ...draft } = await accept(
+  const {
+    planning: _,
+    edited,
+    ...draft
+  } = await accept(
     {
-      "app/main.tf": 'variable "nat" { sensitive = true }\nresource "aws_route" "it" {\n  route_table_id = "t"\n  nat_gateway_id = var.nat\n}\n',
+      "app/main.tf":
+        'variable "nat" { sensitive = true }\nresource "aws_route" "it" {\n  route_table_id = "t"\n  nat_gateway_id = var.nat\n}\n',
       "app/terraform.tfvars": 'nat = "planted-nat"\n',
     },
     { "aws_route.it": { route_table_id: "t", nat_gateway_id: "planted-nat", gateway_id: "" } },

@@ -175,7 +175,8 @@ export async function minimalConfig(
   const verbatim: string[] = [];
   for (const [name, value] of Object.entries(config)) {
     const document = parseDocument(value);
-    if (document && !(await changesNoMore({ ...config, [name]: encodeJson(fromJson(document)) }, []))) verbatim.push(name);
+    if (document && !(await changesNoMore({ ...config, [name]: encodeJson(fromJson(document)) }, [])))
+      verbatim.push(name);
   }
   return {
     config,
