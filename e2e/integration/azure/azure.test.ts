@@ -281,16 +281,25 @@ describe("after Revert, Accept and Adopt", () => {
         "azuread_application_registration.shop",
       ]);
       await repair("revert", azurerm("user_assigned_identity.deploy"), true);
+      const { directory } = estate.azure;
+      const id = "c0000000-0000-4000-8000-000000000002";
+      directory.set(`applications/${id}`, { ...directory.get(APPLICATION), id, displayName: "till" });
+      directory.get(APPLICATION)!.description = "Added by hand";
       await repair("accept", [
+        "azuread_application_registration.shop",
         ...azurerm("public_ip.front route_table.main application_security_group.web"),
         ...azurerm("network_security_group.data resource_group.main"),
       ]);
-      await repair("adopt", [crnOf("azurerm_network_security_group", network("networkSecurityGroups/By-Hand"))]);
+      await repair("adopt", [
+        crnOf("azurerm_network_security_group", network("networkSecurityGroups/By-Hand")),
+        `crn:azure:${TENANT}::azuread_application_registration:/applications/${id}`,
+      ]);
     });
   });
 
   test("Terraform plans only the imports", async () => {
     expect(await pending(estate.terraform)).toEqual([
+      "import no-op azuread_application_registration.till",
       "import no-op azurerm_network_security_group.by_hand",
       "import no-op azurerm_network_security_rule.data_reports",
       "import no-op azurerm_role_assignment.main_contributor",

@@ -70,6 +70,8 @@ async function currentIds(arm: Arm): Promise<Map<string, string>> {
 
 /** For a CRN's id, which has lost its case. */
 export async function findImportId(arm: Arm, id: string): Promise<string | undefined> {
+  // Such as a directory's object, whose credentials need no subscription.
+  if (!subscriptionOf(id)) return undefined;
   const ids = await currentIds(arm);
   const [own, group] = [ids.get(id.toLowerCase()), ids.get(groupIdOf(id) ?? "")];
   return own && group && importIdOf(own, group);

@@ -156,7 +156,7 @@ async function change(run: Run, mender: Mender, { planned, record, at }: Turn, r
   if (problems.length === 0) return;
   await giveUp(run, planned);
   const advice = mender.isRepeatable
-    ? "A part of the change may have been made. Run the plan again to finish it."
+    ? "A part of the change may have been made. Once the cause is gone, run the plan again to finish it."
     : "Scan to see where it stands.";
   throw new Halt("failed", `${planned.address}: ${problems.join(" ")} ${advice}`, mender.isRepeatable);
 }

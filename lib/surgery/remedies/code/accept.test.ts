@@ -133,6 +133,7 @@ test("a secret that goes because it conflicts with the new value is masked", asy
     { fields: ["gateway_id"], id: "t_" },
   );
   expect(Object.values(edited).join()).toContain('"igw"');
+  expect(draft.subjects[0]!.changes).toMatchObject([{ to: "igw" }, { field: "nat_gateway_id", sensitive: true }]);
   expect(JSON.stringify(draft)).not.toContain("planted");
 });
 

@@ -101,7 +101,7 @@ async function read(patched: Patched, rivals: Rivals, wanted: Target): Promise<A
     const { live, resource } = written;
     await rivals.refuse(crn, parts, [parts.id, resource.importId, live.id, live.arn].flatMap(strings), live);
     // Many of Google's names are whole paths.
-    const own = text(at(live, "tags.Name") ?? live.name).replace(/^projects\/.+\//, "");
+    const own = text(at(live, "tags.Name") ?? live.name ?? live.display_name).replace(/^projects\/.+\//, "");
     const name = (swept && nameOf(swept.kind, swept.live)) || own;
     return { ...common, ...written, name: name || lastSegment(parts.id.replace(/^arn:.*:/, "")) };
   } finally {

@@ -322,9 +322,13 @@ test("a hint is left out where the key has no place at that line", async () => {
   expect(await refusal('tags = { a = "${1}!" }', tags)).toBe(`${computed} At app/main.tf:2, write:\n    a = "2"\n`);
   expect(await refusal('tags = zipmap(["a"], ["${1}!"])', tags)).toBe(computed);
   expect(await refusal("policy = jsonencode({ a = { b = 1 + 1 } })", { policy: '{"a":{"b":3}}' })).toBe(computed);
-  expect(await refusal('tags = yamldecode(file("t.yml")).tags', tags, { "app/t.yml": "tags:\n  b: x\n" })).toBe(
-    `${computed} See app/t.yml:2.`,
-  );
+  expect(
+    await refusal(
+      'tags = yamldecode(file("t.yml")).tags',
+      { tags: { a: "2", b: "x" } },
+      { "app/t.yml": "tags:\n  b: x\n" },
+    ),
+  ).toBe(`${computed} See app/t.yml:2.`);
 });
 
 test("a value in YAML keeps its quotes, and gains them where it would be misread", async () => {
