@@ -1,3 +1,4 @@
+import { getOrAdd } from "../base/maps";
 import { addressOf, type Digest, type DigestResource, excerptsOf, marksOf } from "./digest";
 import { isInSyncInPart } from "./in-part";
 import { locationsOf } from "./inspection";
@@ -27,8 +28,7 @@ export function pageOfDigest(digest: Digest, asked: number): DigestPage {
   const totals = { resources: 0, unchecked: 0, inPart: 0, open: 0, ignored: 0, resolved: 0 };
   for (const [index, { resources }] of digest.stacks.entries()) {
     for (const resource of resources) {
-      const key = `${index} ${addressOf(resource)}`;
-      byAddress.set(key, [...(byAddress.get(key) ?? []), resource]);
+      getOrAdd(byAddress, `${index} ${addressOf(resource)}`, () => []).push(resource);
       for (const { state } of marksOf(resource)) totals[state] += 1;
       if (resource.status === "unchecked") totals.unchecked += 1;
       if (isInSyncInPart(resource)) totals.inPart += 1;

@@ -1,3 +1,4 @@
+import { groupBy } from "../base/maps";
 import { addressOf, type Digest, type DigestResource, type DigestStack, marksOf } from "./digest";
 import { isInSyncInPart } from "./in-part";
 import { summarize } from "./summary";
@@ -36,9 +37,8 @@ export function placeResources(digest: Digest): Placed[] {
 }
 
 function groups(placed: Placed[], level: GroupNode["level"], part: keyof TreePath, parent: TreePath): GroupNode[] {
-  const values = new Set(placed.flatMap(({ path }) => path[part] ?? []));
-  const nodes = [...values].map((value): GroupNode => {
-    const members = placed.filter(({ path }) => path[part] === value);
+  const nodes = [...groupBy(placed, ({ path }) => path[part])].flatMap(([value, members]): GroupNode | [] => {
+    if (value === undefined) return [];
     return {
       level,
       path: { ...parent, [part]: value },

@@ -1,3 +1,4 @@
+import { groupBy } from "../base/maps";
 import { gapsOf } from "./in-part";
 import { type Excerpt, excerptFor, locationsOf } from "./inspection";
 import { type Observation, observationsOf, primaryLocation, summarize } from "./observations";
@@ -93,9 +94,7 @@ export function entriesOf(digest: Digest): DigestEntry[] {
 
 /** Joins the parts of one stack that come from different scans. The latest scan is the stack's own. */
 export function joinStacks(parts: DigestStack[]): DigestStack[] {
-  const byName = new Map<string, DigestStack[]>();
-  for (const part of parts) byName.set(part.name, [...(byName.get(part.name) ?? []), part]);
-  return [...byName.values()].map((same) => {
+  return [...groupBy(parts, ({ name }) => name).values()].map((same) => {
     const latest = same.reduce((a, b) => ((b.scannedAt ?? "") > (a.scannedAt ?? "") ? b : a));
     const earlier = same
       .filter((part) => part !== latest)

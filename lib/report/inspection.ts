@@ -59,6 +59,6 @@ export function excerptFor(
 ): Excerpt | undefined {
   return files
     .filter((excerpt) => excerpt.file === file && excerpt.firstLine <= Math.max(1, line - CONTEXT_LINES))
-    .filter((excerpt) => line < excerpt.firstLine + excerpt.text.split("\n").length)
-    .sort((a, b) => b.firstLine - a.firstLine)[0];
+    .sort((a, b) => b.firstLine - a.firstLine)
+    .find((excerpt) => line < excerpt.firstLine + excerpt.text.split("\n").length);
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../base/maps";
 import type { Scope } from "./types";
 
 /** An instance key. A quoted one may hold dots, brackets and escaped quotes. */
@@ -18,19 +19,15 @@ function covers(entry: string, address: string): boolean {
 
 const namesIn = (address: string): string[] => (address.match(STEP) ?? [address]).map((step) => step.split("[")[0]!);
 
-const grouped = new WeakMap<string[], Map<string, string[]>>();
+const indexes = new WeakMap<string[], { exact: Set<string>; byName: Map<string, string[]> }>();
 
 /** By their names without keys, so that an address is not held against every entry of a large scope. */
-function entriesOf({ addresses }: Scope): Map<string, string[]> {
-  const known = grouped.get(addresses);
-  if (known) return known;
-  const entries = new Map<string, string[]>();
-  for (const entry of addresses) {
-    const name = namesIn(entry).join(".");
-    (entries.get(name) ?? entries.set(name, []).get(name)!).push(entry);
+function entriesOf({ addresses }: Scope) {
+  if (!indexes.has(addresses)) {
+    const byName = groupBy(addresses, (entry) => namesIn(entry).join("."));
+    indexes.set(addresses, { exact: new Set(addresses), byName });
   }
-  grouped.set(addresses, entries);
-  return entries;
+  return indexes.get(addresses)!;
 }
 
 /** Whether a type is among `patterns`, where a `*` ends a prefix. */
@@ -50,10 +47,10 @@ function coversCrn({ region, types }: NonNullable<Scope["unmanaged"]>, crn: stri
 export function inScope(scope: Scope | undefined, address: string): boolean {
   if (!scope) return true;
   if (scope.unmanaged && coversCrn(scope.unmanaged, address)) return true;
-  if (scope.addresses.includes(address)) return true;
-  const entries = entriesOf(scope);
+  const { exact, byName } = entriesOf(scope);
+  if (exact.has(address)) return true;
   const names = namesIn(address);
   return names.some((_, last) =>
-    entries.get(names.slice(0, last + 1).join("."))?.some((entry) => covers(entry, address)),
+    byName.get(names.slice(0, last + 1).join("."))?.some((entry) => covers(entry, address)),
   );
 }

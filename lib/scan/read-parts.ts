@@ -1,5 +1,6 @@
 /** Reads the parts that a reader's answer does not show, and only where a stray could be. */
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { getOrAdd } from "../base/maps";
 import {
   accountRegionOf,
   type CloudPart,
@@ -46,9 +47,8 @@ const kinds = new Map<CloudPart, Kind>();
 function ask(parent: Parent, part: CloudPart, link: Link, target: Target, context: Context): Promise<Reading[]> {
   const { asked, notBefore } = context;
   const key = JSON.stringify([parent.type, part.name, link.account, target.region, target.id]);
-  if (!kinds.has(part)) kinds.set(part, kindOfPart(parent, part));
-  if (!asked.has(key)) asked.set(key, link.session.read(kinds.get(part)!, [target], { notBefore }));
-  return asked.get(key)!;
+  const kind = getOrAdd(kinds, part, () => kindOfPart(parent, part));
+  return getOrAdd(asked, key, () => link.session.read(kind, [target], { notBefore }));
 }
 
 /** While the reader works, asks for the parts that it will not show. `readParts` decides which answers count. */

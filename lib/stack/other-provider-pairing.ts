@@ -1,4 +1,5 @@
 /** Which account a configuration of another provider is read with. Its block can pick an account, and never alter one. */
+import { groupBy } from "../base/maps";
 import { cloudOf, moduleOfProvider } from "../clouds";
 import { isPlaceSetting } from "../clouds/other/account";
 import { declaredIn } from "../code/hcl/presence";
@@ -30,13 +31,8 @@ export function blockOf(instances: StateInstance[], evaluation?: Evaluation): De
 
 /** A state's instances by their provider configuration, for the providers that have no cloud of their own. */
 export function otherProviderGroups(state: State): StateInstance[][] {
-  const groups = new Map<string, StateInstance[]>();
-  for (const instance of state.instances.values()) {
-    const { id, source } = instance.provider;
-    if (cloudOf(instance.type) || !isOtherProvider(source)) continue;
-    (groups.get(id) ?? groups.set(id, []).get(id)!).push(instance);
-  }
-  return [...groups.values()];
+  const isOther = ({ type, provider }: StateInstance): boolean => !cloudOf(type) && isOtherProvider(provider.source);
+  return [...groupBy([...state.instances.values()].filter(isOther), ({ provider }) => provider.id).values()];
 }
 
 export function otherProviderUse(instances: StateInstance[], evaluation?: Evaluation): ProviderUse {

@@ -1,4 +1,5 @@
 import { isObject, type Json } from "../base/json";
+import { getOrAdd } from "../base/maps";
 import { claimsOf, idOf, indexNamesOf, kindOf, moduleOf, type AccountRegion, accountRegionOf } from "../clouds";
 import { INDEX_NAME } from "../clouds/cloud-index";
 import { type Attributes, text } from "../drift/attributes";
@@ -76,11 +77,7 @@ export class ClaimIndex {
   private readonly byResource = new Map<string, Ownership>();
 
   add(ownership: Ownership): void {
-    for (const claim of ownership) {
-      const key = `${claim.type} ${claim.id}`;
-      if (!this.byResource.has(key)) this.byResource.set(key, []);
-      this.byResource.get(key)!.push(claim);
-    }
+    for (const claim of ownership) getOrAdd(this.byResource, `${claim.type} ${claim.id}`, () => []).push(claim);
   }
 
   /** Whether a state has a resource that the cloud's index knows by one of these. */

@@ -1,3 +1,4 @@
+import { groupBy } from "../base/maps";
 import {
   type Cloud,
   type ProviderUsage,
@@ -9,7 +10,7 @@ import {
 } from "../clouds";
 import { declaredIn } from "../code/hcl/presence";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
-import type { State, StateInstance } from "../terraform/state";
+import type { State } from "../terraform/state";
 import type { ProviderUse } from "./types";
 
 export function providerKey({ module, name, alias }: { module?: string; name: string; alias?: string }): string {
@@ -22,13 +23,8 @@ export function declaredProviderKey({ provider, type }: DeclaredResource): strin
 
 /** The provider configurations that a state, and the code if given, use in the clouds that Suture reads. */
 export function providerUses(state: State, evaluation?: Evaluation): ProviderUse[] {
-  const groups = new Map<string, StateInstance[]>();
-  for (const instance of state.instances.values()) {
-    if (!cloudOf(instance.type)) continue;
-    const key = providerKey(instance.provider);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(instance);
-  }
+  const inClouds = [...state.instances.values()].filter(({ type }) => cloudOf(type));
+  const groups = groupBy(inClouds, ({ provider }) => providerKey(provider));
 
   const uses = new Map<string, ProviderUse>();
   const usages: (ProviderUsage & { cloud: Cloud })[] = [];

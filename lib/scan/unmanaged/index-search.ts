@@ -1,5 +1,6 @@
 /** Finds the resources that no kind lists in the cloud's own index. */
 import { currentSignal } from "../../base/cancel";
+import { getOrAdd } from "../../base/maps";
 import { cloudModule, type CloudSession, type IndexedResource } from "../../clouds";
 import { failureOf } from "../../clouds/transport";
 import type { ClaimIndex } from "../../stack/ownership";
@@ -26,7 +27,7 @@ export async function searchIndex({ session, account, claims, notBefore, log }: 
 
   const judged = new Map<IndexedResource, Promise<Candidate>>();
   const judgeOnce = (resource: IndexedResource): Promise<Candidate> =>
-    judged.get(resource) ?? judged.set(resource, judge(resource)).get(resource)!;
+    getOrAdd(judged, resource, () => judge(resource));
 
   async function judge(resource: IndexedResource): Promise<Candidate> {
     const { type, region, id, importId, names } = resource;

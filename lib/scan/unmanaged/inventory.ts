@@ -1,4 +1,5 @@
 import type { StateLocation } from "../../backends/location";
+import { getOrAdd } from "../../base/maps";
 import {
   backendClaims,
   type Cloud,
@@ -155,7 +156,7 @@ function partsByHolder(unmanaged: Candidate[]): Map<Candidate, UnmanagedPart[]> 
   for (const part of unmanaged.toSorted((left, right) => key(left).localeCompare(key(right), "en"))) {
     const holder = holderOf(part);
     const { type, id, name = id, importAs = {} } = part;
-    if (holder) (parts.get(holder) ?? parts.set(holder, []).get(holder)!).push({ type, name, importAs });
+    if (holder) getOrAdd(parts, holder, () => []).push({ type, name, importAs });
   }
   return parts;
 }

@@ -1,5 +1,6 @@
 /** Tells whether a state manages a resource that has no kind. In doubt it does: a false alarm costs more than a miss. */
 import type { JsonObject } from "../../base/json";
+import { getOrAdd } from "../../base/maps";
 import { kindOf } from "../../clouds";
 import { text } from "../../drift/attributes";
 import type { ListedResource } from "../../providers/types";
@@ -27,7 +28,7 @@ export function namesIn(identity: JsonObject): [name: string, value: string][] {
 }
 
 /** `job-definition/build:3` and `job-definition/build:4` are revisions of one thing, as are `3` and `4`. */
-export function withoutRevision(value: string): string {
+function withoutRevision(value: string): string {
   return value.replace(/(^|:)\d+$/, "");
 }
 
@@ -49,7 +50,7 @@ export class Managed {
     for (const claim of owned) {
       const names = [claim.id, ...Object.values(claim.keys ?? {})].flatMap((name) => [name, withoutRevision(name)]);
       for (const name of new Set(names.map(lastPart))) {
-        if (name) (this.byName.get(name) ?? this.byName.set(name, []).get(name)!).push(claim);
+        if (name) getOrAdd(this.byName, name, () => []).push(claim);
       }
     }
   }

@@ -1,5 +1,6 @@
 /** Finds, in one region, the resources of the types that no kind lists: through the provider, and by their tags. */
 import type { JsonObject } from "../../base/json";
+import { getOrAdd, groupBy } from "../../base/maps";
 import { type ChildType, kindOf, type TaggedResource } from "../../clouds";
 import { text } from "../../drift/attributes";
 import type { ListedResource } from "../../providers/types";
@@ -26,13 +27,14 @@ const ONLY_AS_PARTS = "They are looked for only under unmanaged resources, as a 
 
 export class RegionSearch {
   private readonly byType = new Map<string, Promise<Candidate[]>>();
-  private readonly tagged = new Map<string, TaggedResource[]>();
+  private readonly tagged: Map<string, TaggedResource[]>;
+  /** By type and id. */
+  private readonly tags: Map<string, TaggedResource["tags"]>;
 
   constructor(private readonly request: RegionRequest) {
-    const { tagged } = request.survey;
-    for (const resource of Array.isArray(tagged) ? tagged : []) {
-      (this.tagged.get(resource.type) ?? this.tagged.set(resource.type, []).get(resource.type)!).push(resource);
-    }
+    const tagged = Array.isArray(request.survey.tagged) ? request.survey.tagged : [];
+    this.tagged = groupBy(tagged, ({ type }) => type);
+    this.tags = new Map(tagged.map(({ type, id, tags }) => [`${type} ${id}`, tags]));
   }
 
   /** All but those of `swept`. A part's `parent` may be one of them. */
@@ -45,8 +47,7 @@ export class RegionSearch {
   }
 
   private all(type: string): Promise<Candidate[]> {
-    if (!this.byType.has(type)) this.byType.set(type, this.find(type));
-    return this.byType.get(type)!;
+    return getOrAdd(this.byType, type, () => this.find(type));
   }
 
   private async find(type: string): Promise<Candidate[]> {
@@ -134,7 +135,7 @@ export class RegionSearch {
   private judged(type: string, region: string, item: ListedResource, parent?: Candidate): Promise<Candidate> {
     const id = listedId(item, this.request.rules.types[type]?.revision);
     const identity = Object.fromEntries(Object.entries(item.identity).filter(([, value]) => value !== null));
-    const tags = this.tagged.get(type)?.find((one) => one.id === id)?.tags;
+    const tags = this.tags.get(`${type} ${id}`);
     return judge(
       { type, region, id, name: item.displayName || id, identity, importAs: { identity }, tags, parent },
       this.request,

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { readState } from "../../backends/backend";
 import { sourceFromBlock } from "../../backends/block/state-source";
+import { getOrAdd } from "../../base/maps";
 import { isUserError } from "../../base/user-error";
 import { loadConfiguration } from "../../code/load";
 import type { State } from "../../terraform/state";
@@ -19,5 +20,5 @@ export function unitOutputs(code: StackCode): StackCode["dependencyOutputs"] {
       throw error;
     }
   }
-  return (dir) => outputs.get(dir) ?? outputs.set(dir, read(dir)).get(dir)!;
+  return (dir) => getOrAdd(outputs, dir, () => read(dir));
 }

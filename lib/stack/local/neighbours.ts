@@ -6,6 +6,7 @@ import type { BackendSettings } from "../../backends/block/settings";
 import { matchBlock } from "../../backends/block/state-source";
 import type { StateSource } from "../../backends/contract";
 import { describeLocation, type StateLocation } from "../../backends/location";
+import { getOrAdd } from "../../base/maps";
 import { isUserError } from "../../base/user-error";
 import { isStateError } from "../../terraform/state-error";
 import { ownershipOf } from "../ownership";
@@ -22,11 +23,8 @@ export function otherStatesReader(): (source: StateSource) => Promise<OtherState
   const listings = new Map<string, Promise<StateLocation[]>>();
   const claims = new Map<string, Promise<Ownership>>();
   return async ({ backend, location: own }) => {
-    const once = <T>(known: Map<string, T>, name: string, load: () => T): T => {
-      const key = JSON.stringify([backend, name]);
-      if (!known.has(key)) known.set(key, load());
-      return known.get(key)!;
-    };
+    const once = <T>(known: Map<string, T>, name: string, load: () => T): T =>
+      getOrAdd(known, JSON.stringify([backend, name]), load);
     const unreadStates: string[] = [];
     const noteFailure = (label: string) => (error: unknown) => {
       if (!isUserError(error)) throw error;
