@@ -1,16 +1,18 @@
-/** `missing` takes proof. These take the status back where a part of the proof is lacking. */
-import { cloudOf, moduleOf } from "../clouds";
-import { notFoundBut } from "../readers/types";
+/** `missing` takes proof: a provider that looks in the wrong account, or on the wrong server, finds nothing. */
+import { groupBy } from "../base/maps";
+import { moduleOf } from "../clouds";
+import { notFoundBut, unread } from "../readers/types";
 import { isOtherProvider } from "../stack/other-provider-pairing";
 import { isOnEveryServer } from "../stack/other-provider-table";
 import { providerKey } from "../stack/provider-uses";
 import type { Snapshot } from "../stack/types";
 import type { Memory } from "./causes/memory";
 import type { ReadInstance } from "./judge";
-import type { ComparedResource } from "./types";
+import type { ComparedResource, ScanOptions } from "./types";
 
-function uncheck({ result }: ComparedResource, why: string): void {
-  Object.assign(result, { status: "unchecked", ...notFoundBut(why) });
+interface Context extends Pick<ScanOptions, "isPlanTargeted"> {
+  confirmed: Memory["confirmed"];
+  isScoped: boolean;
 }
 
 function showsRightPlace({ instance, reading }: ReadInstance): boolean {
@@ -31,59 +33,51 @@ export function withConfirmed(memory: Memory, read: ReadInstance[]): Memory {
   return found.length > 0 ? { ...memory, confirmed: { ...memory.confirmed, ...Object.fromEntries(found) } } : memory;
 }
 
-/** With no ARN and no choice to go by, finding another of the provider's resources is what shows the account is right. */
-export function uncheckUnvouchedAbsences(
-  resources: ComparedResource[],
-  read: ReadInstance[],
-  { confirmed }: Memory,
-): void {
-  const proven = new Set(read.filter(showsRightPlace).map(({ link }) => link));
-  for (const [index, { link, instance }] of read.entries()) {
-    if (!link || resources[index]!.result.status !== "missing" || link.isVouched || proven.has(link)) continue;
-    if (moduleOf(instance.type)?.globallyNamedTypes?.test(instance.type)) continue;
-    if (link.revision && confirmationKeys(read[index]!).some((key) => confirmed?.[key] === link.revision)) continue;
-    const advice = link.revision
-      ? "That account has found none of this provider's resources. Check where its settings lead"
-      : "Choose the stack's account";
-    uncheck(resources[index]!, `nothing shows that ${link.account} is its account. ${advice}`);
+/** Turns each absence that lacks its proof into a failed read. */
+export function takeBackUnprovenAbsences(read: ReadInstance[], context: Context): void {
+  const provenPlaces = new Set(read.filter(showsRightPlace).map(placeOf));
+  const found = read.filter(({ reading }) => reading.status === "found");
+  const groups = groupBy(found, ({ instance }) => instance.provider.id);
+  const foundBy = new Map([...groups].map(([id, group]) => [id, group.map(({ instance }) => instance.attributes)]));
+  for (const one of read.filter(({ reading }) => reading.status === "absent")) {
+    const { type, attributes, provider } = one.instance;
+    const { account, isVouched } = one.link ?? {};
+    const why =
+      (provenPlaces.has(placeOf(one)) ? undefined : doubtPlace(one, context)) ??
+      moduleOf(type)?.doubtAbsence?.({ type, attributes, account, isVouched, found: foundBy.get(provider.id) ?? [] });
+    if (why) Object.assign(one, unread(notFoundBut(why)));
   }
 }
 
-/**
- * The same for another provider that ran with its block and no account, as on the command line. Nothing is remembered
- * there, so `read` must be the whole stack.
- */
-export function uncheckAbsencesWithoutAccount(resources: ComparedResource[], read: ReadInstance[]): void {
-  const proven = new Set(read.filter(showsRightPlace).map(({ instance }) => instance.provider.id));
-  for (const [index, { link, fate, instance }] of read.entries()) {
-    const { type, provider } = instance;
-    if (link || fate || cloudOf(type) || !isOtherProvider(provider.source)) continue;
-    if (resources[index]!.result.status !== "missing" || proven.has(provider.id)) continue;
-    const advice = "Check where its settings lead. If they are right, --deep takes Terraform's word for it";
-    uncheck(
-      resources[index]!,
-      `nothing shows that the provider ${providerKey(provider)} looked in the right place. ${advice}`,
-    );
-  }
+/** The same for resources that were looked for with the same settings and credentials. */
+function placeOf({ link, fate, instance }: ReadInstance): unknown {
+  return link && !fate ? link : instance.provider.id;
 }
 
-/** Where a cloud knows of cases in which its provider says "gone" of a resource that it merely did not see. */
-export function uncheckDoubtedAbsences(resources: ComparedResource[], read: ReadInstance[]): void {
-  for (const [index, { link, instance }] of read.entries()) {
-    const { doubtAbsence } = moduleOf(instance.type) ?? {};
-    if (!doubtAbsence || resources[index]!.result.status !== "missing") continue;
-    const found = read
-      .filter((other) => other.reading.status === "found" && other.instance.provider.id === instance.provider.id)
-      .map((other) => other.instance.attributes);
-    const { type, attributes } = instance;
-    const why = doubtAbsence({ type, attributes, account: link?.account, isVouched: link?.isVouched, found });
-    if (why) uncheck(resources[index]!, why);
+/** Why it may have been looked for in the wrong place, given that nothing else was found there. */
+function doubtPlace(one: ReadInstance, { confirmed, isScoped, isPlanTargeted }: Context): string | undefined {
+  const { link, fate, instance } = one;
+  const module = moduleOf(instance.type);
+  if (link?.isVouched || module?.globallyNamedTypes?.test(instance.type)) return undefined;
+  if (link?.revision) {
+    if (confirmationKeys(one).some((key) => confirmed?.[key] === link.revision)) return undefined;
+    const advice = "That account has found none of this provider's resources. Check where its settings lead";
+    return `nothing shows that ${link.account} is its account. ${advice}`;
   }
+  if (isPlanTargeted) return undefined;
+  if (link) return `nothing shows that ${link.account} is its account. Choose the stack's account`;
+  const mayBeElsewhere = module ? fate && module.ambientNeedsProof : isOtherProvider(instance.provider.source);
+  if (!mayBeElsewhere) return undefined;
+  const advice = isScoped
+    ? "A scan of the whole stack may show that"
+    : "It found no other resource. Check where its settings lead";
+  return `nothing shows that the provider ${providerKey(instance.provider)} looked in the right place. ${advice}`;
 }
 
 /** An apply that is under way deletes and creates things that the state does not show yet. */
 export async function uncheckAbsencesIfStale(resources: ComparedResource[], snapshot: Snapshot): Promise<void> {
   const missing = resources.filter(({ result }) => result.status === "missing");
   const why = missing.length > 0 && (await snapshot.whyStale());
-  if (why) for (const resource of missing) uncheck(resource, `${why}. Scan again`);
+  if (!why) return;
+  for (const { result } of missing) Object.assign(result, { status: "unchecked" }, notFoundBut(`${why}. Scan again`));
 }

@@ -1,19 +1,14 @@
 import { accountRegionOf } from "../clouds";
 import type { Reader } from "../readers/types";
 import { inScope } from "../report/scope";
+import { count } from "../report/text";
 import type { Scope } from "../report/types";
 import { Links } from "../stack/connections";
 import { evaluateBodies, evaluateCode } from "../stack/evaluate";
 import { providerKey, providerUses } from "../stack/provider-uses";
 import type { Connector } from "../stack/types";
 import { secretsOf } from "../terraform/state-secrets";
-import {
-  uncheckAbsencesIfStale,
-  uncheckAbsencesWithoutAccount,
-  uncheckDoubtedAbsences,
-  uncheckUnvouchedAbsences,
-  withConfirmed,
-} from "./absence";
+import { takeBackUnprovenAbsences, uncheckAbsencesIfStale, withConfirmed } from "./absence";
 import { addActors } from "./actors";
 import { explainDisputes } from "./causes/explain";
 import { readMemory } from "./causes/memory";
@@ -36,7 +31,7 @@ export async function compare(
   stack: ScannedStack,
   reader: Reader,
   scope?: Scope,
-  { access = "read", withActors, onProgress, signal, evaluation: earlier }: ScanOptions = {},
+  { access = "read", withActors, onProgress, signal, evaluation: earlier, isPlanTargeted }: ScanOptions = {},
 ): Promise<Comparison> {
   const code = await stack.code("deployed");
   const snapshot = await stack.snapshot?.();
@@ -52,7 +47,7 @@ export async function compare(
   );
 
   signal?.throwIfAborted();
-  onProgress?.(`Reading ${instances.length} ${instances.length === 1 ? "resource" : "resources"} from the cloud`);
+  onProgress?.(`Reading ${count(instances.length, "resource")} from the cloud`);
   const placed = instances.map((instance) => ({
     instance,
     presence: evaluation?.find(instance.address),
@@ -73,6 +68,8 @@ export async function compare(
   }));
 
   await inspectClusterObjects(read, links);
+  const known = withConfirmed(remembered, read);
+  takeBackUnprovenAbsences(read, { confirmed: known.confirmed, isScoped: !!scope, isPlanTargeted });
   addLiveClaims(claims, read);
   diagnostics.push(...(await readParts(read, ahead)));
   const judged = await judgeWithClaims(read, { claims, stack, state, diagnostics });
@@ -80,10 +77,6 @@ export async function compare(
     ...judged,
     ...(await judgeUnapplied(unapplied, { state, scope, evaluation, links, claims, notBefore })),
   ];
-  const known = withConfirmed(remembered, read);
-  uncheckUnvouchedAbsences(judged, read, known);
-  if (!scope) uncheckAbsencesWithoutAccount(judged, read);
-  uncheckDoubtedAbsences(judged, read);
   if (snapshot) await uncheckAbsencesIfStale(resources, snapshot);
   const memory = await explainDisputes(resources, state, { code, memory: known, scope, signal, onProgress });
   markSecrets(resources, state, snapshot?.state === state ? secrets : [...secrets, ...secretsOf(snapshot?.state)]);

@@ -20,6 +20,11 @@ export interface ScanOptions {
   withActors?: boolean;
   /** An earlier comparison's, of the same code and state. */
   evaluation?: Evaluation;
+  /**
+   * The reader's plan covers only what a person chose to repair, so no other resource can show where it looked. Its
+   * word that one is gone is then taken, unless the stack's account is in doubt.
+   */
+  isPlanTargeted?: boolean;
   onProgress?: (message: string) => void;
   signal?: AbortSignal;
 }

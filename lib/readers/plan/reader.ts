@@ -31,18 +31,22 @@ export function planReader(plan: Plan): Reader {
         const link = await links.openFor(otherProviderUse(group, evaluation));
         if (!("reason" in link)) otherLinks.set(group[0]!.provider.id, link);
       }
-      const reads = instances.map(async (instance): Promise<[StateInstance, InstanceRead]> => {
+      const doubted = new Set<string>();
+      const reading = instances.map(async (instance): Promise<[StateInstance, InstanceRead]> => {
         const [planned, drift] = [changes.get(instance.address), refreshed.get(instance.address)];
         const read = readOf(planned, drift?.change.actions[0] === "delete");
         const link = otherLinks.get(instance.provider.id);
         if (link) return [instance, { ...read, link }];
         const isQuiet = !drift && planned?.change.actions.join() === "no-op";
-        return [instance, isQuiet || read.fate !== "kept" ? read : await withAccount(instance, read, links)];
+        return [instance, isQuiet || read.fate !== "kept" ? read : await withAccount(instance, read, links, doubted)];
       });
+      const reads = new Map(await Promise.all(reading));
+      // Once Terraform has missed what the account has, the account says nothing of where Terraform looked.
+      for (const [{ provider }, read] of reads) if (doubted.has(provider.id) && !read.located) delete read.link;
       const inState = new Set<string>(state.instances.keys());
       return {
         mode: "deep",
-        reads: new Map(await Promise.all(reads)),
+        reads,
         unapplied: [...changes]
           .filter(([address]) => !inState.has(address))
           .map(([, { address, type, change }]) => ({ address, type, isImported: Boolean(change.importing) })),
@@ -75,8 +79,16 @@ function readOf(planned: PlannedChange | undefined, isGone: boolean): InstanceRe
   return { fate, reading: { status: "found", live: change.before ?? {}, unread: {}, plan } };
 }
 
-/** With another account's credentials, Terraform takes everything for deleted. So we look for ourselves. */
-async function withAccount(instance: StateInstance, read: InstanceRead, links: Links): Promise<InstanceRead> {
+/**
+ * With another account's credentials, Terraform takes everything for deleted. So we look for ourselves, and add to
+ * `doubted` each provider that missed what is there.
+ */
+async function withAccount(
+  instance: StateInstance,
+  read: InstanceRead,
+  links: Links,
+  doubted: Set<string>,
+): Promise<InstanceRead> {
   const { type, attributes, provider } = instance;
   const cloud = cloudOf(type);
   if (!cloud) return read;
@@ -87,11 +99,12 @@ async function withAccount(instance: StateInstance, read: InstanceRead, links: L
     return isAbsent && link.failed ? { ...read, ...unread(notFoundBut(why)) } : read;
   }
   const lookup = await lookupOf(instance, links);
-  if ("reason" in lookup) return read;
+  if ("reason" in lookup) return isAbsent ? { ...read, link } : read;
   const { kind, target } = lookup;
   if (isAbsent && (await link.session.readFresh(kind, target)).status === "found") {
+    doubted.add(provider.id);
     const why = "only by Terraform: the account has it. Check which credentials the provider uses";
     return { ...read, ...unread(notFoundBut(why)) };
   }
-  return { ...read, link: { ...link, isVouched: true }, located: { kind, target } };
+  return { ...read, link, located: { kind, target } };
 }

@@ -121,7 +121,8 @@ async function examine(
   plan: TerraformPlan,
 ): Promise<{ subjects: Subject[]; costs: string[]; resources: ComparedResource[] }> {
   const { state, access } = planning;
-  const comparison = await compare(stackAsPlanned(planning, code), planReader(plan), undefined, { access });
+  const options = { access, isPlanTargeted: true };
+  const comparison = await compare(stackAsPlanned(planning, code), planReader(plan), undefined, options);
   const subjects = subjectsOf(plan, comparison, state);
   return { subjects, costs: costsIn(subjects, comparison), resources: comparison.resources };
 }
