@@ -1,6 +1,7 @@
 import { getEventListeners } from "node:events";
-import { expect, test } from "vitest";
-import { unlessAborted } from "./cancel";
+import pLimit from "p-limit";
+import { expect, test, vi } from "vitest";
+import { inTurn, unlessAborted } from "./cancel";
 
 const never = new Promise(() => {});
 
@@ -23,4 +24,18 @@ test("an abort ends the waits that are left, and those that begin after it", asy
   controller.abort("cancelled");
   expect(await Promise.all(early)).toEqual(["cancelled", "cancelled"]);
   expect(await wait()).toBe("cancelled");
+});
+
+test("cancelled work leaves a queue at once and never runs, but work that has begun is waited for", async () => {
+  const [limit, cancel, queued] = [pLimit(1), new AbortController(), vi.fn(async () => {})];
+  let finish: ((value: string) => void) | undefined;
+  const first = inTurn(limit, () => new Promise<string>((resolve) => (finish = resolve)), cancel.signal);
+  const second = inTurn(limit, queued, cancel.signal);
+  await expect.poll(() => finish, { interval: 1 }).toBeDefined();
+  cancel.abort(new Error("Cancelled."));
+  await expect(second).rejects.toThrow("Cancelled.");
+  finish!("cleaned up");
+  expect(await first).toBe("cleaned up");
+  await limit(() => {});
+  expect(queued).not.toHaveBeenCalled();
 });

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { addAbortListener, setMaxListeners } from "node:events";
+import type { LimitFunction } from "p-limit";
 
 const ambient = new AsyncLocalStorage<AbortSignal | undefined>();
 
@@ -77,4 +78,15 @@ export class SharedWork<T> {
     this.waiting++;
     return unlessAborted(this.result).finally(() => --this.waiting === 0 && this.abandoned.abort());
   }
+}
+
+/** Runs `work` when `limit` lets it. Cancelled in the queue, it leaves at once; later, it waits for `work` to stop. */
+export function inTurn<T>(limit: LimitFunction, work: () => Promise<T>, signal = currentSignal()): Promise<T> {
+  let hasBegun = false;
+  const turn = limit(() => {
+    signal?.throwIfAborted();
+    hasBegun = true;
+    return work();
+  });
+  return unlessAborted(turn, signal).catch((error: unknown) => (hasBegun ? turn : Promise.reject(error)));
 }

@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import pLimit from "p-limit";
+import { inTurn } from "../../base/cancel";
 import type { Json } from "../../base/json";
 import { isUserError, UserError } from "../../base/user-error";
 import { EVERY_RUN } from "../../clouds/registry";
@@ -44,6 +45,7 @@ export interface WorkingCopy {
 }
 
 const DEFAULT_TIMEOUT_MS = 30 * 60_000;
+const SECRET_VARIABLE = /SECRET|TOKEN|PASSWORD|PASSPHRASE|CREDENTIALS|_KEY$|_CONN_STR$/;
 /** Terraform's provider cache is not safe to fill from two runs at once. */
 const oneInitAtATime = pLimit(1);
 
@@ -116,47 +118,41 @@ async function prepare(options: WorkingCopyOptions, scratch: string): Promise<Wo
       TG_NO_COLOR: "true",
     }),
   };
-  const credentials = Object.entries(env).flatMap(
-    ([name, value]) => (/SECRET|TOKEN|PASSWORD|CREDENTIALS/.test(name) && value) || [],
-  );
+  const credentials = Object.entries(env).flatMap(([name, value]) => (SECRET_VARIABLE.test(name) && value) || []);
   const settings = "config" in options.backend ? Object.values(options.backend.config) : [];
   const secrets = [
     ...secretsOf(state),
     ...secretTexts([...inputs.given, ...credentials, ...settings]),
     ...(handed?.secrets ?? []),
   ];
+  const program = isUnit ? "terragrunt" : binary;
+  const lead = isUnit ? ["run", "--"] : [];
   const run = (...args: string[]): Promise<Buffer> =>
-    runBinary(isUnit ? "terragrunt" : binary, isUnit ? ["run", "--", ...args] : args, { cwd, env, secrets, signal });
+    runBinary(program, [...lead, ...args], { cwd, env, secrets, signal });
+  // OpenTofu evaluates variables in backends and module sources, which `init` and `show` read too.
+  const earlyInputs = binary === "tofu" ? inputs.args : [];
 
   // Terragrunt's path functions look for the top of a repository.
   if (isUnit) await git(["init", "--quiet"], { cwd: root });
   const backendFlags = isUnit ? [] : await pointAtState(options, cwd, scratch);
   for (const [name, text] of Object.entries(handed?.files ?? {}))
     await writeFile(join(cwd, name), text, { flag: "wx", mode: 0o600 });
-  onProgress?.(`Running ${isUnit ? "terragrunt" : binary} init`);
-  await oneInitAtATime(() => run("init", "-no-color", ...backendFlags, ...(binary === "tofu" ? inputs.args : [])));
+  onProgress?.(`Running ${program} init`);
+  await inTurn(oneInitAtATime, () => run("init", "-no-color", ...backendFlags, ...earlyInputs), signal);
   await unsetProviderSettings(join(scratch, "code"), EVERY_RUN.unset);
   return {
     scratch,
     run,
     apply: (...args) =>
-      runToTheEnd(
-        isUnit ? "terragrunt" : binary,
-        [...(isUnit ? ["run", "--"] : []), "apply", ...args],
-        { cwd, env, secrets },
-        join(scratch, "apply.log"),
-      ),
+      runToTheEnd(program, [...lead, "apply", ...args], { cwd, env, secrets }, join(scratch, "apply.log")),
     async plan(...flags) {
-      onProgress?.(`Running ${isUnit ? "terragrunt" : binary} plan`);
+      onProgress?.(`Running ${program} plan`);
       const file = join(scratch, "saved.tfplan");
       await run("plan", "-no-color", `-out=${file}`, ...inputs.args, ...flags).catch((cause: unknown) => {
         if (!isUserError(cause) || !handed?.withheld.length) throw cause;
         throw new UserError([cause.message, ...handed.withheld].join("\n"), cause.code, { cause });
       });
-      return {
-        file,
-        plan: parsePlan(await run("show", "-json", "-no-color", ...(binary === "tofu" ? inputs.args : []), file)),
-      };
+      return { file, plan: parsePlan(await run("show", "-json", "-no-color", ...earlyInputs, file)) };
     },
   };
 }

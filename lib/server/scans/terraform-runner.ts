@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { unlessAborted } from "../../base/cancel";
+import { inTurn } from "../../base/cancel";
 import { readerFor } from "../../readers/for-depth";
 import { compare } from "../../scan/compare";
 import { resultOf } from "../../scan/scan";
@@ -54,14 +54,7 @@ async function compareWhole(context: ScanContext): Promise<Compared> {
   stack.close();
   context.progress("Waiting for other deep scans");
   waitOn("the turn of deep scans");
-  let hasBegun = false;
-  const turn = deepTurn(async () => {
-    context.signal.throwIfAborted();
-    hasBegun = true;
-    return scan(await openWithState(context));
-  });
-  // Cancelled in the queue, it leaves at once. Later, it must first stop Terraform and remove its files.
-  return unlessAborted(turn).catch((error: unknown) => (hasBegun ? turn : Promise.reject(error)));
+  return inTurn(deepTurn, async () => scan(await openWithState(context)), context.signal);
 }
 
 export const terraformRunner: ScanRunner = async (context) => {
