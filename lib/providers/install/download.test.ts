@@ -128,7 +128,9 @@ test("finds a private registry, and gives its token to no download", async () =>
 
 test("says where it looked for a version that no one has", async () => {
   const { install, registry } = await machine();
-  await expect(install(locked("9.9.9"))).rejects.toThrow(/aws 9.9.9 was not found for .*registry.terraform.io/);
+  await expect(install(locked("9.9.9"))).rejects.toThrow(
+    /aws 9.9.9 was not found for \w+ on this machine or at registry.terraform.io\. /,
+  );
   registry.alter = () => 404;
   await expect(install()).rejects.toMatchObject({ code: "not-found" });
 });

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { mkdir, open } from "node:fs/promises";
 import { join } from "node:path";
 import { pause } from "../../base/retry";
+import { sha256 } from "../../secrets/encryption";
 
 const POLL_MS = 50;
 
@@ -16,7 +16,7 @@ export async function exclusively<T>(
   work: (name: string) => Promise<T>,
 ): Promise<T> {
   const { tryLock } = await import("fs-native-extensions");
-  const name = createHash("sha256").update(key).digest("hex");
+  const name = sha256(key);
   await mkdir(join(cacheDir, "locks"), { recursive: true, mode: 0o700 });
   const file = await open(join(cacheDir, "locks", name), "a");
   try {

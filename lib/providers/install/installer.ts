@@ -71,7 +71,7 @@ class Search {
   }
 
   async bestVersion(): Promise<InstalledProvider> {
-    const local = this.sources.filter(({ isRemote }) => !isRemote);
+    const local = this.sources.filter(({ host }) => !host);
     const provider = (await this.closest(local)) ?? (await this.downloaded());
     if (provider) return provider;
     const { constraints } = this.request;
@@ -79,7 +79,7 @@ class Search {
   }
 
   private async downloaded(): Promise<InstalledProvider | undefined> {
-    const versions = await this.versionsIn(this.sources.filter(({ isRemote }) => isRemote));
+    const versions = await this.versionsIn(this.sources.filter(({ host }) => host));
     const majors = versions.map((version) => semver.major(version, { loose: true }));
     const newestOfEach = versions.filter((_, at) => majors[at] !== majors[at - 1]).slice(0, MAX_DOWNLOADS);
     for (const version of newestOfEach) {
@@ -154,9 +154,11 @@ class Search {
       const reasons = new Set(this.problems.map(({ message }) => message));
       return new UserError(`${subject} cannot be used. ${[...reasons].join(" ")}`, cause.code, { cause });
     }
-    const places = [...new Set(this.sources.map(({ label }) => label))].join(", ");
+    // On a server everyone who sees the stack reads this, so it names no folder.
+    const hosts = [...new Set(this.sources.flatMap(({ host }) => host ?? []))];
+    const places = ["on this machine", ...hosts.map((host) => `at ${host}`)].join(" or ");
     return new UserError(
-      `${subject} was not found for ${PLATFORM} in ${places}. Check its name and version, or add it to a mirror that Terraform's CLI configuration names.`,
+      `${subject} was not found for ${PLATFORM} ${places}. Check its name and version, or add it to a mirror that Terraform's CLI configuration names.`,
       "not-found",
     );
   }

@@ -14,8 +14,6 @@ export function folderSource(root: string, address: ProviderAddress): PackageSou
       { kind: "zip" as const, path: join(folder, prefix + version + suffix) },
     ].filter(({ path }) => existsSync(path));
   return {
-    label: root,
-    isRemote: false,
     versions: async () =>
       (await namesIn(folder))
         .map((name) => (name.endsWith(suffix) ? name.slice(prefix.length, -suffix.length) : name))
@@ -34,8 +32,6 @@ export function cacheSource(cacheDir: string, address: ProviderAddress): CacheSo
   const folder = resolve(cacheDir, "packages", addressPath(address).replace(":", "_"), PLATFORM);
   const versionFolder = (version: string): string => join(folder, version);
   return {
-    label: cacheDir,
-    isRemote: false,
     versionFolder,
     folderFor: (version, { zh, h1 }) =>
       join(folder, version, `${zh.slice(3)}-${Buffer.from(h1.slice(3), "base64").toString("hex")}`),

@@ -60,8 +60,7 @@ export function registrySource(address: ProviderAddress, context: RemoteContext)
   }
 
   return {
-    label: host,
-    isRemote: true,
+    host,
     async versions() {
       const server = await (base ??= discover());
       const listed = await server.json(new URL(`${namespace}/${type}/versions`, server.base), versionsSchema);
@@ -91,15 +90,8 @@ export function registrySource(address: ProviderAddress, context: RemoteContext)
       }
       const shasum = found.shasum.toLowerCase();
       const lines = checksums.toString().split("\n");
-      if (
-        !lines.some(
-          (line) =>
-            line
-              .trim()
-              .split(/\s+\*?/)
-              .join(" ") === `${shasum} ${found.filename}`,
-        )
-      ) {
+      const signed = lines.map((line) => line.trim().replace(/\s+\*?/g, " "));
+      if (!signed.includes(`${shasum} ${found.filename}`)) {
         throw refuse("names a checksum that is not in the signed list, so it was refused. Tell its publisher.");
       }
       // As in Terraform, a registry's downloads get no token: their links carry their own.
@@ -114,8 +106,7 @@ export function networkMirrorSource(mirror: string, address: ProviderAddress, co
   // The dot keeps a host with a port from being read as a scheme.
   const fileUrl = (name: string): URL => new URL(`./${addressPath(address)}/${name}.json`, base);
   return {
-    label: base.host,
-    isRemote: true,
+    host: base.host,
     versions: async () => Object.keys((await open().json(fileUrl("index"), mirrorIndexSchema))?.versions ?? {}),
     async find(version) {
       const [server, at] = [open(), fileUrl(version)];

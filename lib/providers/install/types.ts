@@ -49,9 +49,8 @@ export type PackageLocation =
 
 /** Our cache, a mirror, the plugin cache or a registry, as it serves one provider. */
 export interface PackageSource {
-  /** For messages. */
-  label: string;
-  isRemote: boolean;
+  /** Absent for a folder on this machine. */
+  host?: string;
   versions(): Promise<string[]>;
   find(version: string): Promise<PackageLocation[]>;
 }
