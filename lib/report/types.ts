@@ -185,7 +185,7 @@ export interface ResourceResult {
   unread?: Record<string, string>;
   /** Parts that the scan had no permission or access to read, each with its reason. This is no failure. */
   notChecked?: Record<string, string>;
-  /** The other states that manage the same resource. A server does not name them in a report. */
+  /** Of one that is drifted, missing or orphaned: the other states that manage it. A server does not name them here. */
   alsoManagedBy?: string[];
   /** Fields for which the state stood in for the code's value; `*` when the resource's code could not be evaluated. */
   assumed?: string[];

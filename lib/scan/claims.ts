@@ -117,7 +117,7 @@ export async function judgeWithClaims(
   return judged.map((first, index) => {
     const again = first.result.status === "drift" ? judge(read[index]!, claims) : first;
     const managers = otherManagers(read[index]!.instance, again.result, theirs);
-    if (managers.length > 0) again.result.alsoManagedBy = managers;
+    if (managers.length > 0 && isWrong(again)) again.result.alsoManagedBy = managers;
     return again;
   });
 }

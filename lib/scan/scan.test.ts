@@ -296,6 +296,13 @@ describe("a rule that another stack owns", () => {
     expect((await scanFake(undefined, group, { db: { ingress: [rule] } }, { others })).first.status).toBe("in-sync");
   });
 
+  test("a second manager is named only where something is wrong", async () => {
+    const state = { ...group, [LOGS]: { retention_in_days: 7 } };
+    const live = { db: { ingress: [] }, app: { retention_in_days: 1 } };
+    const { resources } = await scanFake(undefined, state, live, { others: async () => ownershipOf(stateOf(state)) });
+    expect(resources.map(({ alsoManagedBy }) => alsoManagedBy)).toEqual([undefined, ["another stack"]]);
+  });
+
   test("is drift with a warning when they cannot be read", async () => {
     const others = () => Promise.reject(new UserError("Denied."));
     const { first, report } = await scanFake(undefined, group, { db: { ingress: [rule] } }, { others });
