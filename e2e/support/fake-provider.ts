@@ -38,7 +38,7 @@ export function fakeProvider(
 }
 
 export function hostingOf(provider: HostedProvider): ProviderHosting {
-  const granted = { settings: {}, credentialsKey: "fake", unknownSettings: [], unknownAttributes: [] };
+  const granted = { settings: {}, credentialsKey: "fake", unknownAttributes: [] };
   return {
     installer: { install: async ({ source }) => ({ source, version: "1.0.0", binary: "", hash: "fake" }) },
     pool: {

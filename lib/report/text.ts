@@ -146,7 +146,7 @@ export function valueText(value: Json, limit = MAX_VALUE_LENGTH): string {
   if (value === null) return "(none)";
   const text = typeof value === "string" && value !== "" ? value.replace(/\s*\n\s*/g, " ") : JSON.stringify(value);
   if (text.length <= limit) return text;
-  return Array.isArray(value) ? count(value.length, "item") : `${text.slice(0, limit - 1)}…`;
+  return Array.isArray(value) ? count(value.length, "item") : `${text.slice(0, limit - 1).toWellFormed()}…`;
 }
 
 function placeText({ file, line, commit, blame }: SourceLocation, report: Report, withSubject = true): string {

@@ -118,7 +118,7 @@ describe("AWS", () => {
         keys = ["a"]
         key_prefixes = ["b"]
       }`;
-    const { settings, env, unknownSettings } = await configure(connectedProviderAccess, "hashicorp/aws", block, {
+    const { settings, env, unknownAttributes } = await configure(connectedProviderAccess, "hashicorp/aws", block, {
       link: await linkTo(account),
     });
     expect(settings).toEqual({
@@ -142,7 +142,7 @@ describe("AWS", () => {
       AWS_CONFIG_FILE: devNull,
       AWS_SHARED_CREDENTIALS_FILE: devNull,
     });
-    expect(unknownSettings).toEqual([]);
+    expect(unknownAttributes).toEqual([]);
   });
 
   test("on the command line the user's own variables pass, but no other credentials", async () => {
@@ -207,10 +207,7 @@ describe("AWS", () => {
       link: await linkTo(await awsAccount()),
     });
     expect(result.settings.default_tags).toBeUndefined();
-    expect(result).toMatchObject({
-      unknownSettings: ["default_tags"],
-      unknownAttributes: ["tags", "tags_all", "volume_tags"],
-    });
+    expect(result).toMatchObject({ unknownAttributes: ["tags", "tags_all", "volume_tags"] });
   });
 });
 

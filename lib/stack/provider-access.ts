@@ -29,9 +29,7 @@ export interface ProviderContext {
 }
 
 export interface GrantedAccess extends Omit<ProviderSetup, "provider"> {
-  /** Settings that change a plan and could not be evaluated, such as `default_tags`. They are left out. */
-  unknownSettings: string[];
-  /** The names of the attributes that those feed, at any depth of a resource. They must not be compared. */
+  /** Attributes, at any depth, that depend on a setting that is unknown, such as `default_tags`. They are not compared. */
   unknownAttributes: string[];
 }
 
@@ -109,7 +107,6 @@ async function cloudAccess(context: ProviderContext, inherited: Environment): Pr
         const current = await session.providerCredentials();
         return { env: { ...fixed, ...current.env }, expiresAt: current.expiresAt };
       },
-      unknownSettings: [...new Set(unknown.map(({ path }) => path[0]))],
       unknownAttributes: [...new Set(unknown.flatMap(({ feeds }) => feeds ?? []))],
     };
   } catch (error) {
@@ -148,7 +145,6 @@ function grantOther({ settings, secretSettings, env: own }: OtherConfiguration, 
     settings,
     credentialsKey: fingerprint(env, secretSettings),
     credentials: async () => ({ env, settings: secretSettings }),
-    unknownSettings: [],
     unknownAttributes: [],
   };
 }

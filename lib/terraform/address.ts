@@ -71,7 +71,8 @@ export function toInstanceAddress(text: string): InstanceAddress {
 }
 
 const NEEDS_ESCAPE = /["\\]|[$%](?=\{)|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
-const ESCAPES: Record<string, string> = {
+/** Inside HCL's quotes. `$` and `%` are doubled only before a brace. */
+export const HCL_ESCAPES: Record<string, string> = {
   "\n": "\\n",
   "\r": "\\r",
   "\t": "\\t",
@@ -85,7 +86,7 @@ const UNESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", '"': '"',
 function escape(character: string): string {
   const code = character.codePointAt(0)!;
   const hex = code.toString(16);
-  return ESCAPES[character] ?? (code > 0xffff ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`);
+  return HCL_ESCAPES[character] ?? (code > 0xffff ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`);
 }
 
 function unescape(quoted: string, address: string): string {

@@ -3,8 +3,7 @@ import { run, start } from "../base/spawn";
 import { UserError } from "../base/user-error";
 import { maskText } from "../secrets/mask";
 
-export const BINARIES = ["terraform", "tofu", "terragrunt"] as const;
-export type Binary = (typeof BINARIES)[number];
+export type Binary = "terraform" | "tofu" | "terragrunt";
 
 export interface RunOptions {
   cwd: string;

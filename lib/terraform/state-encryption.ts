@@ -1,6 +1,7 @@
-import { createCipheriv, createDecipheriv, pbkdf2, randomBytes, type CipherGCMTypes } from "node:crypto";
+import { pbkdf2 } from "node:crypto";
 import { promisify } from "node:util";
 import { z } from "zod";
+import { decryptBytes, encryptBytes } from "../secrets/encryption";
 import { parseStateJson } from "./state";
 import { StateError } from "./state-error";
 
@@ -9,9 +10,6 @@ export interface OpenedState {
   /** Stores another state in the same way: under the same key, or in clear. */
   seal(plain: Buffer, serial: number): Buffer;
 }
-
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
 
 const keySchema = z.object({
   salt: z.base64(),
@@ -41,7 +39,9 @@ export async function openEncryption(
     return {
       plain,
       seal: (next, serial) =>
-        Buffer.from(JSON.stringify({ ...envelope, serial, encrypted_data: encrypt(next, key).toString("base64") })),
+        Buffer.from(
+          JSON.stringify({ ...envelope, serial, encrypted_data: encryptBytes(key, next).toString("base64") }),
+        ),
     };
   }
   throw new StateError("encrypted", `${label} is encrypted, not checked: the passphrase does not open it. Correct it.`);
@@ -55,24 +55,10 @@ function readKeySettings(encoded: unknown): z.infer<typeof keySchema>[] {
   }
 }
 
-function cipherFor(key: Buffer): CipherGCMTypes {
-  return `aes-${key.length * 8}-gcm` as CipherGCMTypes;
-}
-
 function decrypt(sealed: Buffer, key: Buffer): Buffer | undefined {
   try {
-    const decipher = createDecipheriv(cipherFor(key), key, sealed.subarray(0, NONCE_BYTES), {
-      authTagLength: TAG_BYTES,
-    });
-    decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
-    return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
+    return decryptBytes(key, sealed);
   } catch {
     return undefined;
   }
-}
-
-function encrypt(plain: Buffer, key: Buffer): Buffer {
-  const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv(cipherFor(key), key, nonce);
-  return Buffer.concat([nonce, cipher.update(plain), cipher.final(), cipher.getAuthTag()]);
 }

@@ -1,6 +1,7 @@
 import type { Environment } from "../../base/environment";
 import type { Json } from "../../base/json";
 import { UserError } from "../../base/user-error";
+import { at } from "../../drift/attributes";
 
 /** A `backend` or `cloud` block's known settings, with any `-backend-config` merged in. */
 export interface BackendSettings {
@@ -17,10 +18,7 @@ export class BlockSettings {
 
   /** `path` is dotted for a nested block. */
   value(path: string): Json | undefined {
-    return path.split(".").reduce<Json | undefined>((outer, name) => {
-      const parent = Array.isArray(outer) ? outer[0] : outer;
-      return typeof parent === "object" && parent !== null ? (parent as Record<string, Json>)[name] : undefined;
-    }, this.block.config);
+    return at(this.block.config, path);
   }
 
   text(path: string, ...variables: string[]): string | undefined {

@@ -1,5 +1,6 @@
 /** IAM policy documents, compared by what they grant: order, a lone string for a list, and spacing do not count. */
 import { isObject, type Json } from "../../base/json";
+import { items } from "../attributes";
 import { canonical, isEmpty } from "./canonical";
 import { setDelta } from "./set";
 
@@ -9,7 +10,6 @@ const LISTS = ["Action", "NotAction", "Resource", "NotResource"];
 const PRINCIPALS = ["Principal", "NotPrincipal"];
 const ELEMENTS = ["Sid", "Effect", ...LISTS, ...PRINCIPALS, "Condition"];
 
-const list = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
 const sorted = (values: string[]) => [...new Set(values)].sort();
 const mapValues = (object: Json, change: (value: Json, key: string) => Json): Statement =>
   Object.fromEntries(Object.entries(isObject(object) ? object : {}).map(([key, value]) => [key, change(value, key)]));
@@ -53,7 +53,7 @@ function statements(value: Json | undefined): Statement[] | undefined {
     if (!isObject(document)) return undefined;
     // Before 2012-10-17, `${…}` is plain text; otherwise the version changes nothing.
     const old = document.Version !== "2012-10-17" && JSON.stringify(document).includes("${");
-    const all = list(document.Statement).filter(isObject).map(normalise);
+    const all = items(document.Statement).filter(isObject).map(normalise);
     return old ? all.map((statement) => ({ ...statement, Version: "2008-10-17" })) : all;
   } catch {
     return undefined;
@@ -66,13 +66,13 @@ function normalise(statement: Statement): Statement {
     value,
   ]);
   const normal = mapValues(Object.fromEntries(named), (value, key) => {
-    if (LISTS.includes(key)) return sorted(list(value).map(String));
+    if (LISTS.includes(key)) return sorted(items(value).map(String));
     if (PRINCIPALS.includes(key)) {
       const byType = typeof value === "string" ? { AWS: value } : value;
-      return withoutEmpty(mapValues(byType, (names) => sorted(list(names).map(String))));
+      return withoutEmpty(mapValues(byType, (names) => sorted(items(names).map(String))));
     }
     if (key !== "Condition") return value;
-    return mapValues(value, (tests) => mapValues(tests, (values) => sorted(list(values).map(String))));
+    return mapValues(value, (tests) => mapValues(tests, (values) => sorted(items(values).map(String))));
   });
   return withoutEmpty(normal);
 }
@@ -90,7 +90,7 @@ function entryKey(element: string, entry: Json): string {
 
 function elementKey(statement: Statement, element: string): string {
   const value = statement[element] ?? null;
-  const keys = (entries: Json) => sorted(list(entries).map((entry) => entryKey(element, entry)));
+  const keys = (entries: Json) => sorted(items(entries).map((entry) => entryKey(element, entry)));
   if (LISTS.includes(element)) return canonical(keys(value));
   if (PRINCIPALS.includes(element)) return canonical(mapValues(value, keys));
   if (element === "Effect") return String(value).toLowerCase();
@@ -113,8 +113,8 @@ function changedList(left: Statement, right: Statement): string | undefined {
 
 function narrowed(statement: Statement, other: Statement, element: string): Statement[] {
   const beyond = (mine: Json | undefined, theirs: Json | undefined) => {
-    const known = new Set(list(theirs).map((entry) => entryKey(element, entry)));
-    return list(mine).filter((entry) => !known.has(entryKey(element, entry)));
+    const known = new Set(items(theirs).map((entry) => entryKey(element, entry)));
+    return items(mine).filter((entry) => !known.has(entryKey(element, entry)));
   };
   const [mine, theirs] = [statement[element], other[element]];
   const rest = isObject(mine)
@@ -160,7 +160,9 @@ function likeness(left: Statement, right: Statement): number {
   const scores = Object.keys(left).map((element) => {
     if (element === "Effect" || !(element in right)) return 0;
     if (elementKey(left, element) === elementKey(right, element)) return element === "Sid" ? 100 : 2;
-    return LISTS.includes(element) && list(left[element]).some((entry) => list(right[element]).includes(entry)) ? 1 : 0;
+    return LISTS.includes(element) && items(left[element]).some((entry) => items(right[element]).includes(entry))
+      ? 1
+      : 0;
   });
   return scores.reduce((sum: number, score) => sum + score, 0);
 }

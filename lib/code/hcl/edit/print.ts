@@ -1,4 +1,5 @@
 import type { Json } from "../../../base/json";
+import { HCL_ESCAPES } from "../../../terraform/address";
 import { isIdentifier } from "../syntax/cursor";
 
 const LINE_WIDTH = 80;
@@ -73,19 +74,10 @@ export function printName(name: string): string {
 }
 
 function printString(text: string): string {
-  const escapes: Record<string, string> = {
-    "\n": "\\n",
-    "\r": "\\r",
-    "\t": "\\t",
-    '"': '\\"',
-    "\\": "\\\\",
-    $: "$$",
-    "%": "%%",
-  };
   const code = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const escaped = text.replace(/[$%]{2,}\{|["\\\p{Cc}\uFFFD]|[$%](?=\{)/gu, (found) =>
     // In a run of signs before a brace, doubling the last one is ambiguous.
-    found.length > 1 ? `${[...found.slice(0, -1)].map(code).join("")}{` : (escapes[found] ?? code(found)),
+    found.length > 1 ? `${[...found.slice(0, -1)].map(code).join("")}{` : (HCL_ESCAPES[found] ?? code(found)),
   );
   return `"${escaped}"`;
 }
