@@ -1,9 +1,13 @@
 /** What a provider's reading of a Kubernetes object leaves open: which cluster it came from, and who changed it. */
+import { childOf, type Json } from "../base/json";
 import { isUserError } from "../base/user-error";
 import { cloudOf, type Inspection } from "../clouds";
 import { asManifest, asManifestPath, asManifestPlan, MANIFEST, secretPathsOf } from "../clouds/kubernetes/manifest";
 import { uidOf } from "../clouds/kubernetes/objects";
-import type { Attributes } from "../drift/attributes";
+import { realigned } from "../clouds/kubernetes/realign";
+import { declaredIn } from "../code/hcl/presence";
+import type { ValuePath } from "../code/hcl/types";
+import { type Attributes, isBlank } from "../drift/attributes";
 import { withControlled, withoutAddedItems } from "../drift/controlled";
 import { RULES } from "../drift/rules";
 import { type InstanceReading, notFoundBut, unread } from "../readers/types";
@@ -48,7 +52,7 @@ export async function inspectClusterObjects(read: ReadInstance[], links: Links):
         one,
         unread(refusal ?? (reading.status === "absent" ? notFoundBut(doubt) : { reason: other, failed: true })),
       );
-    } else if (reading.status === "found" && seen && agrees) leaveToControllers(reading, seen, instance.attributes);
+    } else if (reading.status === "found" && seen && agrees) leaveToControllers(reading, seen, one);
   }
 
   await Promise.all(
@@ -85,17 +89,23 @@ function compareAsManifest(reading: Found, { instance }: ReadInstance): void {
   reading.plan?.sensitivePaths.push(...secretPathsOf(reading.live));
 }
 
-function leaveToControllers(reading: Found, seen: Inspection, stored: Attributes): void {
+function leaveToControllers(reading: Found, seen: Inspection, { instance, presence }: ReadInstance): void {
   const { plan, live } = reading;
   const controlled = (plan && !plan.startsAfresh && seen.controlled?.(plan.planned, live)) || [];
   if (!plan || controlled.length === 0) return;
   plan.controlled = controlled;
   const values = controlled.filter(({ addedAt }) => !addedAt);
   const { own } = plan;
-  plan.planned = withControlled(plan.planned, values);
-  if (own?.unignored) own.unignored.planned = withControlled(own.unignored.planned, values);
   reading.live = withoutAddedItems(live, controlled);
-  plan.state = withoutAddedItems(own?.state ?? plan.state ?? stored, controlled);
+  const isSetByCode = (path: ValuePath): boolean =>
+    own
+      ? !isBlank(path.reduce(childOf, own.config as Json | undefined))
+      : declaredIn(presence)?.get(path).status !== "unset";
+  const sparing = (planned: Attributes): Attributes =>
+    realigned(withControlled(planned, values), reading.live, controlled, isSetByCode);
+  plan.planned = sparing(plan.planned);
+  if (own?.unignored) own.unignored.planned = sparing(own.unignored.planned);
+  plan.state = withoutAddedItems(own?.state ?? plan.state ?? instance.attributes, controlled);
   if (own) Object.assign(own, { live: reading.live, state: plan.state });
   if (!isChanged(reading)) plan.action = undefined;
 }

@@ -9,6 +9,7 @@ import { isDeepStrictEqual } from "node:util";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { readerFor } from "../../../lib/readers/for-depth";
+import { selfSignedCertificate } from "../../../lib/sandbox/azure/certificate";
 import { serveJson } from "../../../lib/sandbox/json-server";
 import { scanStack } from "../../../lib/scan/scan";
 import { SYSTEM } from "../../../lib/server/access/roles";
@@ -224,11 +225,38 @@ async function changeByControllers() {
     spec: { scaleTargetRef, minReplicas: 4, maxReplicas: 8 },
   });
   await cluster.runControllers(async () => (await call("GET", `${DEPLOYMENTS}/scaled`)).spec.replicas === 4);
+  const mesh = { name: "mesh", image: "mesh:1", imagePullPolicy: "Always", resources: { limits: { cpu: "1" } } };
   const injection = [
-    { op: "add", path: "/spec/template/spec/containers/-", value: { name: "mesh", image: "mesh:1" } },
+    { op: "add", path: "/spec/template/spec/containers/0", value: mesh },
     { op: "add", path: "/spec/template/metadata/annotations", value: { "mesh.example.com/injected": "true" } },
   ];
-  for (const name of ["scaled", "web"]) await call("PATCH", `${DEPLOYMENTS}/${name}`, injection, "mesh-operator");
+  await call("PATCH", `${DEPLOYMENTS}/scaled`, injection, "mesh-operator");
+  await injectByWebhook("web", injection);
+}
+
+async function injectByWebhook(name: string, patch: object[]) {
+  const HOOKS = "apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations";
+  const tls = await selfSignedCertificate();
+  const hook = await serveJson(({ body: { apiVersion, kind, request } }: any) => {
+    const response = { uid: request.uid, allowed: true, patchType: "JSONPatch", patch: btoa(JSON.stringify(patch)) };
+    return { body: { apiVersion, kind, response } };
+  }, tls);
+  const webhook = {
+    ...{ name: "mesh.example.com", admissionReviewVersions: ["v1"], sideEffects: "None", failurePolicy: "Ignore" },
+    clientConfig: { url: hook.url, caBundle: btoa(tls.cert) },
+    rules: [{ operations: ["UPDATE"], apiGroups: ["apps"], apiVersions: ["v1"], resources: ["deployments"] }],
+  };
+  try {
+    await cluster.call("POST", HOOKS, { metadata: { name: "mesh" }, webhooks: [webhook] });
+    // The API server takes a moment to notice a new webhook.
+    await vi.waitUntil(
+      async () => (await cluster.call("PATCH", `${DEPLOYMENTS}/${name}`, {})).spec.template.metadata.annotations,
+      { timeout: 120_000, interval: 200 },
+    );
+    await cluster.call("DELETE", `${HOOKS}/mesh`);
+  } finally {
+    await hook.stop();
+  }
 }
 
 beforeAll(async () => {
@@ -269,6 +297,9 @@ test("a scan names what Terraform would change, less what controllers wrote", ()
     expect.stringContaining("mesh-operator wrote to spec.template.metadata.annotations"),
     expect.stringContaining("mesh-operator wrote to spec.template.spec.container"),
   ]);
+  expect(drifted.of(WEB).notes).toContainEqual(
+    expect.stringContaining("An admission webhook wrote to spec.template.spec.container"),
+  );
 });
 
 test("each change has its line, and no secret is shown", () => {
@@ -462,7 +493,7 @@ describe("repairs", () => {
       const { replicas, template } = (await cluster.call("GET", `${DEPLOYMENTS}/${name}`)).spec;
       return [replicas, ...template.spec.containers.map(({ image }) => image), template.metadata.annotations];
     };
-    expect(await shape("web")).toEqual([2, "web:1", "mesh:1", { "mesh.example.com/injected": "true" }]);
+    expect(await shape("web")).toEqual([2, "mesh:1", "web:1", { "mesh.example.com/injected": "true" }]);
     expect(await shape("worker")).toEqual([2, "proxy:1", "worker:1", undefined]);
     expect(left.filter((address) => [SETTINGS, WORKER].includes(address))).toEqual([]);
   });

@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { childOf, isObject, type Json, type JsonObject } from "../../base/json";
 import type { ValuePath } from "../../code/hcl/types";
-import { type Attributes, blocks, items, text } from "../../drift/attributes";
+import { at, type Attributes, blocks, items, text } from "../../drift/attributes";
+import { fieldName } from "../../drift/compare-plan";
 import type { ControlledValue } from "../../drift/controlled";
 import { isEmpty } from "../../drift/rules/canonical";
 import type { Inspection } from "../driver";
@@ -15,6 +16,16 @@ const CONTROLLER =
   /(^|-)(controller(-manager)?|operator|cainjector|autoscaler)$|^(manager|keda|glbc|reloader|rancher|kube-scheduler|kubelet|pilot-discovery|k3s)$/i;
 /** These apply what a person wrote elsewhere. */
 const DEPLOYER = /argocd|application-controller|kustomize|helm|flux|fleet|terraform|tf-controller|kapp/i;
+/** The name under which the provider writes all but manifests. */
+const PROVIDER = "HashiCorp";
+
+/**
+ * The API server records no writer for what a webhook adds. Elsewhere than here, finding no writer may only mean that
+ * the provider spells the field differently.
+ */
+const INJECTABLE =
+  /(^|\.)(metadata\.(annotations|labels)(\..+)?|spec\.(init_?)?(containers?(\.(env|volume_?mounts?))?|volumes?))$/i;
+const ADMISSION: Owner = { manager: "An admission webhook", fields: {} };
 
 /** One manager's fields, at and below a path. */
 export interface Owner {
@@ -27,10 +38,12 @@ export async function inspect(objects: Objects, type: string, attributes: Attrib
   if (!name) return undefined;
   const metadata = await objects.metadata(name);
   if (!metadata) return { exists: false };
-  const owners = blocks(metadata.managedFields).map(({ manager, fieldsV1 }) => ({
-    manager: text(manager),
-    fields: isObject(fieldsV1) ? fieldsV1 : {},
-  }));
+  const applied = type === MANIFEST ? at(attributes, "manifest.value") : undefined;
+  const applier = text(at(attributes, "field_manager.name")) || "Terraform";
+  const owners = blocks(metadata.managedFields).map(({ manager, fieldsV1 }) => {
+    const fields = isObject(fieldsV1) ? fieldsV1 : {};
+    return { manager: text(manager), fields: applied && manager === applier ? onlyApplied(fields, applied) : fields };
+  });
   // An autoscaler that was deleted still owns the count that it left.
   const isScaled =
     areControllers(within(within(owners, "spec"), "replicas")) &&
@@ -47,8 +60,8 @@ export async function inspect(objects: Objects, type: string, attributes: Attrib
 }
 
 /**
- * What controllers added, the count that an autoscaler set, and an injected certificate. Any other change to a value
- * that the code sets is drift, whoever made it.
+ * What controllers and webhooks added, the count that an autoscaler set, and an injected certificate. Any other
+ * change to a value that the code sets is drift, whoever made it.
  */
 export function controlledValues(
   path: ValuePath,
@@ -59,7 +72,7 @@ export function controlledValues(
   livePath = path,
 ): ControlledValue[] {
   if (owners.length === 0 || live == null || isDeepStrictEqual(planned, live)) return [];
-  const dotted = path.filter((step) => typeof step === "string").join(".");
+  const dotted = fieldName(path);
   const isTheirs = (isScaled && /^(manifest\.)?spec\.replicas$/.test(dotted)) || /\.ca(Bundle|_bundle)$/.test(dotted);
   // An empty text is a value only in a map, where the provider does not make one up.
   const isAdded = isEmpty(planned) && (!isEmpty(live) || planned === undefined);
@@ -70,24 +83,52 @@ export function controlledValues(
       ...livePath,
       liveStep,
     ]);
-  if (isObject(live)) return Object.keys(live).flatMap((key) => into(key, within(owners, key)));
+  // A value that is owned as a whole says nothing of who wrote its parts.
+  const isItemized = owners.includes(ADMISSION) || keysOf(owners).length > 0;
+  const orAdmission = (inner: Owner[], field: string): Owner[] =>
+    inner.length === 0 && isItemized && INJECTABLE.test(field) ? [ADMISSION] : inner;
+  if (isObject(live))
+    return Object.keys(live).flatMap((key) => into(key, orAdmission(within(owners, key), fieldName([...path, key]))));
   if (!Array.isArray(live)) return [];
-  const isBlock = owners.some(({ fields }) => Object.keys(fields).some((key) => key.startsWith("f:")));
+  const isBlock = keysOf(owners).some((key) => key.startsWith("f:"));
   if (isBlock) return into(0, owners);
 
   return live.flatMap((item, index): ControlledValue[] => {
     const keys = keysOf(owners).filter((key) => hasKey(item, key));
     const inner = descend(owners, (key) => keys.includes(key));
-    const at = items(planned).findIndex((other) => keys.some((key) => hasKey(other, key)));
-    if (at >= 0) return into(at, inner, index);
-    return areControllers(inner)
-      ? [{ path: [...path, index], value: item, by: inner[0]!.manager, addedAt: [...livePath, index] }]
+    const name = INJECTABLE.test(dotted) ? nameOf(item) : undefined;
+    const place = items(planned).findIndex((other) =>
+      name ? nameOf(other) === name : keys.some((key) => hasKey(other, key)),
+    );
+    if (place >= 0) return into(place, inner, index);
+    // A revert writes the provider's defaults into an item that it keeps. Only an item's maker owns its ".".
+    const owning = inner.filter(({ manager, fields }) => manager !== PROVIDER || "." in fields);
+    const writers = name ? orAdmission(owning, dotted) : owning;
+    return areControllers(writers)
+      ? [{ path: [...path, index], value: item, by: writers[0]!.manager, addedAt: [...livePath, index] }]
       : [];
   });
 }
 
+/** A revert of a manifest sends back what others added, so Terraform comes to own more than the manifest has. */
+function onlyApplied(fields: JsonObject, applied: Json): JsonObject {
+  const entries = Object.entries(fields).flatMap(([key, inner]) => {
+    const isNamedItem = key.startsWith("k:") && nameOf(JSON.parse(key.slice(2)) as Json) !== undefined;
+    if (!isNamedItem && !key.startsWith("f:")) return [[key, inner]];
+    const value = isNamedItem ? items(applied).find((item) => hasKey(item, key)) : childOf(applied, key.slice(2));
+    return value == null ? [] : [[key, onlyApplied(inner as JsonObject, value)]];
+  });
+  return Object.fromEntries(entries) as JsonObject;
+}
+
 function areControllers(owners: Owner[]): boolean {
-  return owners.length > 0 && owners.every(({ manager }) => CONTROLLER.test(manager) && !DEPLOYER.test(manager));
+  const isController = ({ manager }: Owner): boolean => CONTROLLER.test(manager) && !DEPLOYER.test(manager);
+  return owners.length > 0 && owners.every((owner) => owner === ADMISSION || isController(owner));
+}
+
+/** Of a container, volume, mount or variable. */
+function nameOf(item: Json): Json | undefined {
+  return childOf(item, "mount_path") ?? childOf(item, "mountPath") ?? childOf(item, "name");
 }
 
 function keysOf(owners: Owner[]): string[] {
