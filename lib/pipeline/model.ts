@@ -1,4 +1,5 @@
 /** What both CI systems come down to. Any string here may hold unknown parts: see symbolic.ts. */
+import type { Truth } from "./symbolic";
 import type { CiSystem, Place } from "./types";
 
 export type Tool = "terraform" | "tofu";
@@ -64,7 +65,7 @@ export type Effect =
   /** Two files are compared, as when a new plan is held to a reviewed one. */
   | { kind: "compare" }
   /** Paths inside the artifact are relative to `base`. */
-  | { kind: "upload"; name: string; paths: string[]; excluded: string[]; base?: string }
+  | { kind: "upload"; name: string; paths: string[]; excluded: string[]; base?: string; keepsHidden: Truth }
   | { kind: "copy"; from: string; to: string }
   /** Files that match the pattern may arrive from somewhere that we cannot see. */
   | { kind: "fetch"; pattern: string; via: string }
@@ -110,6 +111,11 @@ export interface Trigger {
   label: string;
   /** Absent when the pipeline does not name the branch. */
   branch?: string;
+}
+
+/** A step that always runs, and whose failure stops its job. */
+export function unconditional(place: Place): Circumstances {
+  return { place, guards: [], onFailure: "stops", afterFailure: false };
 }
 
 export function ancestorsOf(job: Job): Job[] {

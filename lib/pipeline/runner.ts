@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { readUtf8 } from "../git/source-tree";
 import type { AuditContext } from "./audit-context";
-import type { Action, Circumstances, Effect, Identity, Runtime, Tool } from "./model";
+import { type Action, type Circumstances, type Effect, type Identity, type Runtime, type Tool, unconditional } from "./model";
 import { isKnown } from "./symbolic";
+import type { Place } from "./types";
 import type { Yaml } from "./yaml";
 
 /** Where the model's jobs have their files. */
@@ -18,6 +19,13 @@ export function mentionsApply(text: string): boolean {
 export function noteUnreached(audit: AuditContext, name: string, definition: Yaml): void {
   if (mentionsApply(JSON.stringify(definition)))
     audit.skip(definition.place, `No trigger was found that runs job ${name}.`);
+}
+
+/** The actions of a job whose whole work is somewhere that cannot be read. */
+export function opaqueActions(audit: AuditContext, what: string, place: Place): Action[] {
+  const runner = new Runner(audit);
+  runner.record({ kind: "opaque", what }, unconditional(place));
+  return runner.actions;
 }
 
 /** The machine that one job runs on: what its steps have done so far. */
@@ -46,6 +54,12 @@ export class Runner {
 
   install(tool: Tool, version: string | undefined, at: Circumstances): void {
     this.record({ kind: "install", runtime: { tool, version: version?.trim(), place: at.place } }, at);
+  }
+
+  /** A version manager installs whatever the repository's version files name. */
+  installFromVersionFiles(at: Circumstances): void {
+    this.install("terraform", undefined, at);
+    this.install("tofu", undefined, at);
   }
 
   /** Does nothing for an image that is not one of Terraform's, OpenTofu's or GitLab's own. */

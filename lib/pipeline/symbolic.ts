@@ -2,7 +2,7 @@
  * Much of a pipeline is only known when it runs. Such a value is kept as a named marker inside an ordinary string, so
  * that `plan-${{ github.sha }}` equals itself in another job, may equal `plan-abc`, and cannot equal `tfplan`.
  */
-import { createHash } from "node:crypto";
+import { sha256 } from "../secrets/encryption";
 
 /** Undefined when only a run can tell. */
 export type Truth = boolean | undefined;
@@ -15,7 +15,7 @@ const MAX_TEXT = 200_000;
 export function unknown(label: string): string {
   const safe = label.replace(/[\uE000\uE001]/g, "").replace(/[^\w.-]/gu, (it) => `%${it.codePointAt(0)!.toString(16)}`);
   if (safe.length <= MAX_LABEL) return `\uE000${safe}\uE001`;
-  return `\uE000${safe.slice(0, MAX_LABEL - 20)}${createHash("sha256").update(safe).digest("hex").slice(0, 20)}\uE001`;
+  return `\uE000${safe.slice(0, MAX_LABEL - 20)}${sha256(safe).slice(0, 20)}\uE001`;
 }
 
 export function isKnown(text: string): boolean {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { AuditContext } from "../audit-context";
-import { ancestorsOf, type Job } from "../model";
-import { Runner } from "../runner";
+import { ancestorsOf, type Job, unconditional } from "../model";
+import { opaqueActions, Runner } from "../runner";
 import { unknown } from "../symbolic";
 import type { Place } from "../types";
 import type { Yaml } from "../yaml";
@@ -157,12 +157,11 @@ function buildJob(id: string, definition: Yaml, needs: Map<string, Built>, workf
 
 function runJob(job: Job, definition: Yaml, workflow: Yaml, scope: Scope, { audit, load }: Call): Built {
   const runner = new Runner(audit, true);
-  const outer = { guards: [], onFailure: "stops" as const, afterFailure: false };
   const env = new Map([...evaluateMap(workflow.get("env"), scope), ...evaluateMap(definition.get("env"), scope)]);
   const setting = (key: string) =>
     definition.get("defaults").get("run").get(key).or(workflow.get("defaults").get("run").get(key)).text;
   const image = definition.get("container").get("image").or(definition.get("container"));
-  if (image.text) runner.useImage(interpolate(image.text, scope), { ...outer, place: image.place });
+  if (image.text) runner.useImage(interpolate(image.text, scope), unconditional(image.place));
   const environment = definition.get("environment").get("name").or(definition.get("environment")).text;
 
   const defaults = { directory: setting("working-directory"), shell: setting("shell") };
@@ -171,9 +170,7 @@ function runJob(job: Job, definition: Yaml, workflow: Yaml, scope: Scope, { audi
     label: job.name,
     scope,
     env,
-    defaults,
-    outer,
-    load,
+    defaults, outer: unconditional(job.place), load,
     depth: 0,
   });
   return {
@@ -186,12 +183,8 @@ function callWorkflow(job: Job, definition: Yaml, scope: Scope, call: Call): Bui
   const { text: uses = "", place } = definition.get("uses");
   const workflow = uses.startsWith("./") && call.depth < MAX_DEPTH ? call.load(posix.normalize(uses)) : undefined;
   if (!workflow) {
-    const runner = new Runner(call.audit);
-    runner.record(
-      { kind: "opaque", what: `The workflow ${uses}` },
-      { place, guards: [], onFailure: "stops", afterFailure: false },
-    );
-    return { jobs: [{ ...job, actions: runner.actions }], outputs: open(`${job.name}.outputs`) };
+    const actions = opaqueActions(call.audit, `The workflow ${uses}`, place);
+ return { jobs: [{ ...job, actions }], outputs: open(`${job.name}.outputs`) };
   }
   const declared = workflow
     .get("on")

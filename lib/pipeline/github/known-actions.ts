@@ -1,12 +1,17 @@
 import { posix } from "node:path";
+import semver from "semver";
 import type { Circumstances } from "../model";
 import { MENTIONS_TERRAFORM, type Runner, WORKSPACE } from "../runner";
 import { accountOfKey, awsAccountOf, googleProjectOf } from "../shell/identities";
+import { same, some, type Truth } from "../symbolic";
 import { recordApplyAction } from "./apply-actions";
 
 export interface ActionUse {
   /** `owner/name`, in lower case, without its ref. */
   name: string;
+  /** The tag, branch or commit after the `@`. */
+  ref: string;
+  /** Those that are not empty. */
   inputs: ReadonlyMap<string, string>;
   env: ReadonlyMap<string, string>;
   runner: Runner;
@@ -20,10 +25,9 @@ const POLICY_ACTION =
 
 /** Records what an action from another repository does, as far as its name and inputs tell. */
 export function recordAction(use: ActionUse): void {
-  const { name, runner, at } = use;
-  const input = (key: string) => use.inputs.get(key) || undefined;
+  const { name, inputs, runner, at } = use;
   const paths = ({ negated = false } = {}) =>
-    (input("path") ?? ".")
+    (inputs.get("path") ?? ".")
       .split("\n")
       .map((line) => line.trim())
       .filter((line) => line && line.startsWith("!") === negated)
@@ -31,30 +35,29 @@ export function recordAction(use: ActionUse): void {
 
   switch (name) {
     case "actions/checkout":
-      if (!input("repository")) runner.checkout = paths()[0] ?? WORKSPACE;
+      if (!inputs.get("repository")) runner.checkout = paths()[0] ?? WORKSPACE;
       return;
     case "hashicorp/setup-terraform":
-      return runner.install("terraform", input("terraform_version") ?? "latest", use.atInput("terraform_version"));
+      return runner.install("terraform", inputs.get("terraform_version") ?? "latest", use.atInput("terraform_version"));
     case "opentofu/setup-opentofu": {
-      const version = input("tofu_version_file") ? undefined : (input("tofu_version") ?? "latest");
+      const version = inputs.get("tofu_version_file") ? undefined : (inputs.get("tofu_version") ?? "latest");
       return runner.install("tofu", version, use.atInput("tofu_version"));
     }
     case "jdx/mise-action":
     case "asdf-vm/actions/install":
-      for (const tool of ["terraform", "tofu"] as const) runner.install(tool, undefined, at);
-      return;
+      return runner.installFromVersionFiles(at);
     case "actions/upload-artifact":
       return runner.record(
-        { kind: "upload", name: input("name") ?? "artifact", paths: paths(), excluded: paths({ negated: true }) },
+        { kind: "upload", name: inputs.get("name") ?? "artifact", paths: paths(), excluded: paths({ negated: true }), keepsHidden: keepsHiddenFiles(use) },
         at,
       );
     case "actions/download-artifact": {
-      const otherRun = input("run-id") && !input("run-id")!.includes("github.run_id");
-      if (otherRun || input("artifact-ids"))
+      const otherRun = inputs.get("run-id") && !inputs.get("run-id")!.includes("github.run_id");
+      if (otherRun || inputs.get("artifact-ids"))
         return runner.record({ kind: "fetch", pattern: "*", via: "another run's artifact" }, at);
-      const nested = !input("name") && input("merge-multiple") !== "true";
+      const nested = !inputs.get("name") && inputs.get("merge-multiple") !== "true";
       return runner.record(
-        { kind: "download", name: input("name") ?? input("pattern") ?? "*", into: paths()[0] ?? WORKSPACE, nested },
+        { kind: "download", name: inputs.get("name") ?? inputs.get("pattern") ?? "*", into: paths()[0] ?? WORKSPACE, nested },
         at,
       );
     }
@@ -65,43 +68,51 @@ export function recordAction(use: ActionUse): void {
     case "trstringer/manual-approval":
       return runner.record({ kind: "approval" }, at);
     case "aws-actions/configure-aws-credentials": {
-      const [role, key] = [input("role-to-assume"), input("aws-access-key-id")];
-      const method = key ? "stored keys" : (input("role-chaining") && runner.identities.get("AWS")?.method) || "OIDC";
+      const [role, key] = [inputs.get("role-to-assume"), inputs.get("aws-access-key-id")];
+      const method = key ? "stored keys" : (inputs.get("role-chaining") && runner.identities.get("AWS")?.method) || "OIDC";
       if (role || key)
         runner.identities.set("AWS", { cloud: "AWS", method, account: awsAccountOf(role) ?? accountOfKey(key) });
       return;
     }
     case "google-github-actions/auth": {
-      const key = input("credentials_json");
-      const account = input("project_id") ?? googleProjectOf(input("service_account")) ?? accountOfKey(key);
+      const key = inputs.get("credentials_json");
+      const account = inputs.get("project_id") ?? googleProjectOf(inputs.get("service_account")) ?? accountOfKey(key);
       runner.identities.set("Google Cloud", { cloud: "Google Cloud", method: key ? "stored keys" : "OIDC", account });
       return;
     }
     case "azure/login":
       runner.identities.set("Azure", {
         cloud: "Azure",
-        method: input("creds") ? "stored keys" : "OIDC",
-        account: input("subscription-id"),
+        method: inputs.get("creds") ? "stored keys" : "OIDC",
+        account: inputs.get("subscription-id"),
       });
       return;
     default:
-      if (!recordApplyAction(use)) recordByName(use, input);
+      if (!recordApplyAction(use)) recordByName(use);
   }
 }
 
-function recordByName({ name, inputs, env, runner, at }: ActionUse, input: (key: string) => string | undefined): void {
+/** Since 3.2 and 4.4, upload-artifact leaves hidden files out unless it is told otherwise. */
+function keepsHiddenFiles({ ref, inputs }: ActionUse): Truth {
+  const isAsked = same(inputs.get("include-hidden-files")?.toLowerCase() ?? "false", "true");
+  // A tag such as `v4` follows the newest release of its series.
+  const [, major, minor = "99"] = /^v(\d+)(?:\.(\d+))?/.exec(ref) ?? [];
+  return some([isAsked, major ? !semver.satisfies(`${major}.${minor}.0`, "^3.2 || >=4.4") : undefined]);
+}
+
+function recordByName({ name, inputs, env, runner, at }: ActionUse): void {
   if (/setup|install/.test(name)) {
     const tool = name.includes("tofu") ? "tofu" : "terraform";
-    const version = input(`${tool}_version`) ?? input(`${tool}-version`) ?? env.get(`${tool.toUpperCase()}_VERSION`);
+    const version = inputs.get(`${tool}_version`) ?? inputs.get(`${tool}-version`) ?? env.get(`${tool.toUpperCase()}_VERSION`);
     if (/\b(tenv|tfenv)\b/.test(name))
-      for (const each of ["terraform", "tofu"] as const) runner.install(each, undefined, at);
+      runner.installFromVersionFiles(at);
     else if (version && MENTIONS_TERRAFORM.test(name)) runner.install(tool, version, at);
   } else if (POLICY_ACTION.test(name)) {
     const isTrivy = name.includes("trivy");
-    if (isTrivy && input("scan-type") !== "config" && !/config/.test(input("scanners") ?? "")) return;
+    if (isTrivy && inputs.get("scan-type") !== "config" && !/config/.test(inputs.get("scanners") ?? "")) return;
     const isSoft = isTrivy
-      ? (input("exit-code") ?? "0") === "0"
-      : name.includes("tfsec-sarif") || (input("soft_fail") ?? input("only_warn")) === "true";
+      ? (inputs.get("exit-code") ?? "0") === "0"
+      : name.includes("tfsec-sarif") || (inputs.get("soft_fail") ?? inputs.get("only_warn")) === "true";
     runner.record({ kind: "policy", tool: name }, isSoft ? { ...at, onFailure: "swallowed" } : at);
   } else if (name === "pre-commit/action") {
     if (POLICY_ACTION.test(runner.read(`${runner.checkout}/.pre-commit-config.yaml`) ?? ""))

@@ -136,8 +136,10 @@ function runActionStep(
   const uses = step.get("uses").text ?? "";
   const inputs = new Map(evaluateMap(step.get("with"), scope).map(([key, value]) => [key.toLowerCase(), value]));
   if (!uses.startsWith("./")) {
-    const atInput = (name: string) => ({ ...at, place: step.get("with").get(name).or(step.get("uses")).place });
-    recordAction({ name: uses.split("@")[0]!.toLowerCase(), inputs, env, runner, at, atInput });
+    const atInput = (key: string) => ({ ...at, place: step.get("with").get(key).or(step.get("uses")).place });
+    const [name = "", ref = ""] = uses.split("@");
+    const given = new Map([...inputs].filter(([, value]) => value));
+    recordAction({ name: name.toLowerCase(), ref, inputs: given, env, runner, at, atInput });
     return {};
   }
   const folder = posix.resolve(WORKSPACE, uses);

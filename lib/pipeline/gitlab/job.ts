@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { UserError } from "../../base/user-error";
 import type { AuditContext } from "../audit-context";
-import type { Action, Circumstances } from "../model";
+import { type Action, unconditional } from "../model";
 import { Runner, WORKSPACE } from "../runner";
 import { runScript } from "../shell/interpret";
 import { newShell } from "../shell/state";
@@ -41,7 +41,7 @@ export function actionsOf(
   audit: AuditContext,
 ): Action[] {
   const runner = new Runner(audit);
-  const at = ({ place }: Yaml): Circumstances => ({ place, guards: [], onFailure: "stops", afterFailure: false });
+  const at = ({ place }: Yaml) => unconditional(place);
   const expand = (text: string) => expandVariables(text, variables);
   const pathsOf = (owner: Yaml, key = "paths") =>
     flatten(owner.get(key)).map(({ text = "" }) => posix.resolve(WORKSPACE, expand(text)));
@@ -78,7 +78,7 @@ export function actionsOf(
   if (paths.length > 0 && artifacts.get("when").text !== "on_failure") {
     const afterFailure = artifacts.get("when").text === "always";
     const excluded = pathsOf(artifacts, "exclude");
-    runner.record({ kind: "upload", name, paths, excluded, base: WORKSPACE }, { ...at(artifacts), afterFailure });
+    runner.record({ kind: "upload", name, paths, excluded, base: WORKSPACE, keepsHidden: true }, { ...at(artifacts), afterFailure });
   }
   return runner.actions;
 }

@@ -1,5 +1,5 @@
 import { ancestorsOf, type Job, type Trigger } from "../model";
-import { Runner } from "../runner";
+import { opaqueActions } from "../runner";
 import { unknown } from "../symbolic";
 import { Yaml } from "../yaml";
 import { chooseRule, expandVariables, flatten, guardsOfFilters, type Variables } from "./conditions";
@@ -187,14 +187,7 @@ function startChild({ job, setting, variables, provides }: Entry, request: Pipel
     trigger.has("include") && depth <= MAX_CHILD_DEPTH
       ? buildPipeline(trigger.get("include"), { ...request, predefined, parent: { job, variables: handedDown, depth } })
       : undefined;
-  if (!child || child.incomplete) {
-    const runner = new Runner(request.loader.audit);
-    runner.record(
-      { kind: "opaque", what: "The pipeline that this job triggers" },
-      { place: trigger.place, guards: [], onFailure: "stops", afterFailure: false },
-    );
-    job.actions = runner.actions;
-  }
+  if (!child || child.incomplete) job.actions = opaqueActions(request.loader.audit, "The pipeline that this job triggers", trigger.place);
   if (trigger.has("strategy")) provides.push(...(child?.jobs ?? []));
   return child?.jobs ?? [];
 }

@@ -10,6 +10,8 @@ import { storedCredentials } from "./stored-credentials";
 
 export type Cloud = "aws" | "google" | "azure";
 
+export type Role = "plan" | "apply";
+
 export interface Target {
   dir: string;
   /** Fit for a job, an artifact and an environment. */

@@ -5,10 +5,10 @@ import { readGitHub } from "../github/read";
 import { readGitLab } from "../gitlab/read";
 import { appliesOf } from "../model";
 import type { CiSystem } from "../types";
-import { type Blueprint, type BlueprintOptions, drawBlueprint } from "./blueprint";
+import { type Blueprint, type BlueprintOptions, type Cloud, drawBlueprint, type Role } from "./blueprint";
 import { POLICY_FOLDER, STARTER_POLICY } from "./commands";
-import { GITHUB_SETUP, githubFiles } from "./github";
-import { GITLAB_SETUP, gitlabFiles } from "./gitlab";
+import { githubFiles } from "./github";
+import { gitlabFiles } from "./gitlab";
 import { secretName } from "./stored-credentials";
 import { isInRepository } from "./suture-source";
 
@@ -19,6 +19,10 @@ export interface GeneratedPipeline {
   notes: string[];
 }
 
+const ENVIRONMENT_NOTES: Record<CiSystem, string> = {
+  github: "In Settings > Environments, create each environment that the apply jobs name, with required reviewers.",
+  gitlab: "Protect each environment that the apply jobs name.",
+};
 const ACCOUNT_VARIABLES = { aws: "AWS_ACCOUNT_ID", google: "GCP_PROJECT", azure: "AZURE_SUBSCRIPTION_ID" };
 
 /** Writes nothing. */
@@ -28,14 +32,13 @@ export async function generatePipeline(
   options: BlueprintOptions = {},
 ): Promise<GeneratedPipeline> {
   const blueprint = await drawBlueprint(tree, options);
-  const [documents, setup] =
-    system === "github" ? [githubFiles(blueprint), GITHUB_SETUP] : [gitlabFiles(blueprint), GITLAB_SETUP];
+  const documents = system === "github" ? githubFiles(blueprint) : gitlabFiles(blueprint);
   const clouds = [...new Set(blueprint.targets.flatMap((target) => target.clouds))];
   const [first] = blueprint.targets;
   const notes = [
-    setup.always,
+    ENVIRONMENT_NOTES[system],
     ...(system === "gitlab" && blueprint.sutureSource ? ["Add a pipeline schedule, which runs the drift scan."] : []),
-    ...clouds.map((cloud) => setup[cloud]),
+    ...clouds.map((cloud) => signInNote(cloud, system)),
     ...secretNotes(blueprint),
     ...(clouds.length > 0 && blueprint.targets.length > 1
       ? [
@@ -68,10 +71,20 @@ export async function generatePipeline(
   };
 }
 
+function signInNote(cloud: Cloud, system: CiSystem): string {
+  return {
+    aws: `Set the variable AWS_ACCOUNT_ID, and create the roles terraform-plan (read) and terraform-apply (write) for ${system === "github" ? "GitHub" : "GitLab"}'s OIDC provider.`,
+    google:
+      "Set the variables GCP_PROJECT and GCP_IDENTITY_PROVIDER, and create the service accounts terraform-plan and terraform-apply.",
+    azure:
+      "Set the variables AZURE_TENANT_ID, AZURE_SUBSCRIPTION_ID, AZURE_PLAN_CLIENT_ID and AZURE_APPLY_CLIENT_ID, with federated credentials.",
+  }[cloud];
+}
+
 function secretNotes({ targets }: Blueprint): string[] {
   const variables = [...new Set(targets.flatMap(({ secrets }) => secrets))];
   if (variables.length === 0) return [];
-  const names = (role: "plan" | "apply") => variables.map((variable) => secretName(variable, role)).join(", ");
+  const names = (role: Role) => variables.map((variable) => secretName(variable, role)).join(", ");
   return [
     `Store ${names("plan")} (read) as secrets, and ${names("apply")} (write) as secrets of the environments alone.`,
   ];

@@ -1,21 +1,12 @@
 import { posix } from "node:path";
-import type { Blueprint, Cloud, Target } from "./blueprint";
+import type { Blueprint, Cloud, Role, Target } from "./blueprint";
 import { commandsFor, CONFTEST_VERSION, sutureCommand } from "./commands";
 import { secretName } from "./stored-credentials";
 
-type Role = "plan" | "apply";
+
 
 const CHECKOUT = { uses: "actions/checkout@v5", with: { "persist-credentials": false } };
 const PERMISSIONS = { contents: "read", "id-token": "write" };
-
-export const GITHUB_SETUP: Record<Cloud | "always", string> = {
-  always: "In Settings > Environments, create each environment that the apply jobs name, with required reviewers.",
-  aws: "Set the variable AWS_ACCOUNT_ID, and create the roles terraform-plan (read) and terraform-apply (write) for GitHub's OIDC provider.",
-  google:
-    "Set the variables GCP_PROJECT and GCP_IDENTITY_PROVIDER, and create the service accounts terraform-plan and terraform-apply.",
-  azure:
-    "Set the variables AZURE_TENANT_ID, AZURE_SUBSCRIPTION_ID, AZURE_PLAN_CLIENT_ID and AZURE_APPLY_CLIENT_ID, with federated credentials.",
-};
 
 const variableOf = ({ prefix }: Target, name: string): string => `\${{ vars.${prefix}_${name} || vars.${name} }}`;
 

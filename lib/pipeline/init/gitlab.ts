@@ -1,23 +1,14 @@
 import { posix } from "node:path";
-import type { Blueprint, Cloud, Target } from "./blueprint";
+import type { Blueprint, Cloud, Role, Target } from "./blueprint";
 import { commandsFor, CONFTEST_VERSION, sutureCommand } from "./commands";
 import { secretName } from "./stored-credentials";
 
-type Role = "plan" | "apply";
+
 
 interface SignIn {
   tokens: Record<string, { aud: string }>;
   script: string[];
 }
-
-export const GITLAB_SETUP: Record<Cloud | "always", string> = {
-  always: "Protect each environment that the apply jobs name.",
-  aws: "Set the variable AWS_ACCOUNT_ID, and create the roles terraform-plan (read) and terraform-apply (write) for GitLab's OIDC provider.",
-  google:
-    "Set the variables GCP_PROJECT and GCP_IDENTITY_PROVIDER, and create the service accounts terraform-plan and terraform-apply.",
-  azure:
-    "Set the variables AZURE_TENANT_ID, AZURE_SUBSCRIPTION_ID, AZURE_PLAN_CLIENT_ID and AZURE_APPLY_CLIENT_ID, with federated credentials.",
-};
 
 /** The images hold no cloud's command line, so the providers exchange the job's token themselves. */
 function signIn({ clouds, prefix, region }: Target, role: Role): SignIn[] {

@@ -1,3 +1,5 @@
+import type { Role } from "./blueprint";
+
 /** Providers and backends that cannot exchange a job's token, with the variables that they read. */
 const VARIABLES: Record<string, string[]> = {
   "digitalocean/digitalocean": ["DIGITALOCEAN_TOKEN"],
@@ -27,6 +29,6 @@ export function storedCredentials(users: string[]): { variables: string[]; unkno
 }
 
 /** Plans and applies get a secret each, so that a pull request never holds one that can write. */
-export function secretName(variable: string, role: "plan" | "apply"): string {
+export function secretName(variable: string, role: Role): string {
   return `${role}_${variable}`.toUpperCase();
 }

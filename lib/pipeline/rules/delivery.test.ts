@@ -236,6 +236,29 @@ describe("on GitHub", () => {
     );
   });
 
+  test.each([
+    ["${{ github.event_name }}", ["no-concurrency"]],
+    ["apply-${{ inputs.stage }}", ["no-concurrency"]],
+    ["apply-${{ inputs.stage || 'prod' }}", []],
+    ["apply-${{ github.ref }}", []],
+  ])("the group %s, on a push and on a manual run", async (group, expected) => {
+    const manual = "  workflow_dispatch:\n    inputs: { stage: { options: [test, prod] } }\n  push:";
+    expect(await verdict(github("  push:", manual, "concurrency: production", `concurrency: ${group}`))).toEqual(expected);
+  });
+
+  test.each([
+    [".tfplan", "v4", "path: infra/.tfplan", ["plan-unreachable"]],
+    [".tfplan", "v4", "path: infra/.tfplan, include-hidden-files: true", []],
+    [".tfplan", "v4.3.6", "path: infra/.tfplan", []],
+    [".tfplan", "a".repeat(40), "path: infra/.tfplan", ["?plan-unreachable"]],
+    [".out/tfplan", "v5", "path: infra", ["plan-unreachable"]],
+    [".out/tfplan", "v5", 'path: "infra/main.tf\\ninfra/.out/*"', ["plan-unreachable"]],
+    [".out/tfplan", "v5", 'path: "infra/main.tf\\ninfra/.out/tfplan"', []],
+  ])("the hidden plan %s, uploaded by %s with %s", async (plan, ref, inputs, expected) => {
+    const upload = ["upload-artifact@v4", `upload-artifact@${ref}`, "path: infra/tfplan", inputs];
+    expect(await verdict(github("-out=tfplan", `-out=${plan}`, "apply tfplan", `apply ${plan}`, ...upload))).toEqual(expected);
+  });
+
   test("two workflows that apply one stack must share a group", async () => {
     const other = (text: string) => verdict({ ...github(), ".github/workflows/other.yml": text });
     expect(await other(GITHUB)).toEqual([]);

@@ -1,9 +1,6 @@
 import type { AuditContext } from "../audit-context";
 import { ancestorsOf, appliesOf, callsOf, type Job } from "../model";
-import { isKnown, same } from "../symbolic";
 import { type Delivery, reportOn } from "./delivery";
-
-const UNIQUE_TO_RUN = /github\.(run_id|run_number|sha)|CI_(PIPELINE_I?ID|JOB_ID|COMMIT_(SHORT_)?SHA)/;
 
 /** Whether a job waits for a person before it ends. */
 export function isGate(job: Job): boolean {
@@ -35,27 +32,4 @@ export function checkApproval(audit: AuditContext, delivery: Delivery): void {
     job.place,
     `Job ${job.name} applies on ${run.trigger.label} with no environment or manual gate.`,
   );
-}
-
-export function checkConcurrency(audit: AuditContext, deliveries: Delivery[]): void {
-  const firstOfStack = new Map<string, Delivery>();
-  const groupsOf = (job: Job) => job.groups.filter((group) => !UNIQUE_TO_RUN.test(group));
-  for (const delivery of deliveries) {
-    const { job, apply, run } = delivery;
-    const report = (problem: string) =>
-      reportOn(audit, delivery, "no-concurrency", job.place, `Job ${job.name} ${problem}.`);
-    const noun = run.system === "github" ? "concurrency group" : "resource_group";
-    if (job.groups.length === 0) report(`has no ${noun}, so two runs can apply at once`);
-    else if (groupsOf(job).length === 0)
-      report(`has a ${noun} that is different in every run, so it holds nothing back`);
-    else if (isKnown(apply.dir + apply.workspace + apply.inputs)) {
-      const stack = JSON.stringify([apply.dir, apply.workspace, apply.inputs, job.environment, apply.identities]);
-      const other = firstOfStack.get(stack) ?? delivery;
-      firstOfStack.set(stack, other);
-      const isShared = groupsOf(job).some((group) => groupsOf(other.job).some((it) => same(it, group) !== false));
-      const isAnotherJob = other.run.file !== run.file || other.job.name !== job.name;
-      if (isAnotherJob && !isShared)
-        report(`applies the same stack as job ${other.job.name} of ${other.run.file}, in another ${noun}`);
-    }
-  }
 }

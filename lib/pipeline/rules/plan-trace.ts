@@ -13,6 +13,8 @@ export interface Trace {
   origin?: Origin;
   /** Why it may arrive all the same. */
   doubt?: string;
+  /** An upload on its way that may leave it out, because its name or a folder's starts with a dot. */
+  hiddenFrom?: Upload;
 }
 
 type Upload = Extract<Action, { kind: "upload" }>;
@@ -22,6 +24,7 @@ const UNKNOWN_NAME = "its name is only known in the run";
 export function tracePlan(job: Job, apply: TerraformAction): Trace {
   const visited = new Map<Job, Set<string>>();
   let doubt: string | undefined;
+  let hiddenFrom: Upload | undefined;
   let budget = 10_000;
 
   function holds(truth: Truth): boolean {
@@ -73,9 +76,11 @@ export function tracePlan(job: Job, apply: TerraformAction): Trace {
           );
           return firstOf(uploads, (upload) => {
             return firstOf(sourcesIn(upload, action, path, isSole), (source) => {
-              return !isExcluded(upload, source) && holds(some(upload.paths.map((it) => covers(it, source))))
-                ? find(earlier, upload, source)
-                : undefined;
+              if (isExcluded(upload, source) || !holds(some(upload.paths.map((it) => covers(it, source)))))
+                return undefined;
+              const origin = find(earlier, upload, source);
+              if (origin && !upload.keepsHidden && isHidden(upload, source)) hiddenFrom = upload;
+              return origin;
             });
           });
         });
@@ -105,7 +110,7 @@ export function tracePlan(job: Job, apply: TerraformAction): Trace {
   }
 
   const origin = find(job, apply, apply.planFile!);
-  return origin ? { origin } : { doubt };
+  return origin ? { origin, hiddenFrom } : { doubt };
 }
 
 function firstOf<T>(items: T[], find: (item: T) => Origin | undefined): Origin | undefined {
@@ -130,10 +135,20 @@ function isExcluded({ excluded }: Upload, path: string): boolean {
   return excluded.length > 0 && picomatch.isMatch(path, excluded, { dot: true });
 }
 
+/** The search starts at a path's last part before any `*`, so hidden folders above that do no harm. */
+function isHidden({ paths }: Upload, path: string): boolean {
+  const starts = paths.filter((it) => covers(it, path)).map(withoutGlob);
+  return starts.every((start) => path.includes("/.", start.lastIndexOf("/")));
+}
+
+function withoutGlob(path: string): string {
+  return path.replace(/\/[^/]*\*.*$/, "");
+}
+
 /** GitHub roots an artifact at the deepest folder that holds all its paths. A lone path may be a file or a folder. */
 function basesOf({ base, paths }: Upload): string[] {
   if (base) return [base];
-  const [first = [], ...others] = paths.map((path) => path.replace(/\/[^/]*\*.*$/, "").split("/"));
+  const [first = [], ...others] = paths.map((path) => withoutGlob(path).split("/"));
   const length = first.findIndex((part, index) => others.some((other) => other[index] !== part));
   const common = (length < 0 ? first : first.slice(0, length)).join("/");
   return paths.length === 1 && !knownParts(paths[0]!).join("").includes("*")

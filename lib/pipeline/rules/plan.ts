@@ -7,7 +7,7 @@ import { type Delivery, reportOn } from "./delivery";
 import { isGate } from "./gates";
 
 export function checkPlan(audit: AuditContext, delivery: Delivery, runs: Run[], roots: Root[]): void {
-  const { job, apply, origin, doubt, run } = delivery;
+  const { job, apply, origin, doubt, hiddenFrom, run } = delivery;
   const report = (problem: string) =>
     reportOn(audit, delivery, "apply-without-plan", apply.place, `Job ${job.name} ${problem}.`);
   if (apply.isHeldToReview) return;
@@ -38,6 +38,12 @@ export function checkPlan(audit: AuditContext, delivery: Delivery, runs: Run[], 
       apply.place,
       `Job ${job.name} applies ${name}, but ${whyUnreachable(delivery, runs)}.`,
     );
+  }
+  if (hiddenFrom) {
+    const { place, keepsHidden } = hiddenFrom;
+    const message = `Job ${job.name} applies ${name}, but the upload ${keepsHidden === false ? "leaves" : "may leave"} it out as hidden. Set include-hidden-files: true.`;
+    if (keepsHidden === false) return reportOn(audit, delivery, "plan-unreachable", place, message);
+    audit.skip(place, message, "plan-unreachable");
   }
   const isRoot = (dir: string) => roots.some((root) => root.dir === dir);
   if (origin.plan.dir !== apply.dir && isRoot(origin.plan.dir) && isRoot(apply.dir)) {

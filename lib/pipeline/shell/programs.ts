@@ -113,7 +113,7 @@ function recordInstall({ name, args, runner, at }: Invocation): void {
     if (/\b(install|use)\b/.test(line) && !/^(tg|terragrunt)/.test(line))
       runner.install(toolOf(`${name} ${args[0]}`), version, at);
   } else if (/^(asdf|mise)$/.test(name) && line === "install") {
-    for (const tool of ["terraform", "tofu"] as const) runner.install(tool, undefined, at);
+    runner.installFromVersionFiles(at);
   } else if (/^(apt|apt-get|apk|yum|dnf|brew|snap|choco)$/.test(name) && /\b(install|add)\b/.test(line)) {
     const [, tool, version = "latest"] =
       /(?:^|[\s/])(terraform|opentofu)(?:[=-](\d[\d.]*)\S*)?(?:\s|$)/.exec(line) ?? [];
