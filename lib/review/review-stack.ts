@@ -14,6 +14,7 @@ import { affectedAmong } from "./affected";
 import type { Branch } from "./branch";
 import { type BranchCode, evaluateBranch, folderOnBranch } from "./branch-code";
 import { gapsInBase, gapsInBranch } from "./gaps";
+import { indirectReplacements } from "./indirect-replacement";
 import { type Judged, publishReview } from "./publish";
 import { editedArguments, VALUE_SETTINGS, whyNotPlanned, withTrustedProviders } from "./trusted-providers";
 import type { NotChecked, StackReview } from "./types";
@@ -93,6 +94,7 @@ async function reviewCode(
   const second = recording(underBase(reader, code));
   const others = await compareBranch(stack, second.reader, { base, head, suspects }, options.signal);
   const byAddress = new Map(others.map((other) => [other.result.address, other]));
+  const whyMayBeReplaced = indirectReplacements(base.resources, head);
   for (const resource of suspects) {
     const { address } = resource.instance!;
     const verdicts = verdictsOn({
@@ -102,7 +104,8 @@ async function reviewCode(
       baseline: declaredIn(head.baseline.find(address)),
       evaluations: { baseline: head.baseline, head: head.evaluation },
       others,
-    });
+ whyMayBeReplaced: whyMayBeReplaced(resource.instance!),
+});
     judged.push(...verdicts.map((verdict) => ({ resource, verdict })));
   }
   return publishReview(base, head.evaluation, judged, gaps);

@@ -2,7 +2,7 @@
 import type { Json } from "../base/json";
 import { claimsOf, hasClaims } from "../clouds";
 import { declaredIn } from "../code/hcl/presence";
-import type { DeclaredResource } from "../code/hcl/types";
+import type { DeclaredResource, Evaluation } from "../code/hcl/types";
 import { blocks } from "../drift/attributes";
 import { declaredAttributes } from "../drift/declared";
 import type { Difference } from "../drift/difference";
@@ -44,15 +44,25 @@ export function fateOfStray(
   return [...verdicts, { list: "undoes", change }];
 }
 
+const indexes = new WeakMap<Evaluation, Map<string, Owner[]>>();
+
 function ownersOf(field: string, { head, evaluations }: Pair): Owner[] {
-  const id = head.read?.target.id;
-  return [...evaluations.head.resources.values()].flatMap((resource) => {
-    if (!hasClaims(resource.type)) return [];
-    const imported = evaluations.head.imports.find(({ to }) => to === resource.address)?.id;
-    const attributes = { id: imported, ...declaredAttributes(resource, resource.keys([]).keys) };
-    const claims = claimsOf(resource.type, attributes).filter((claim) => claim.id === id && claim.field === field);
-    return claims.map((claim) => ({ resource, claim }));
-  });
+  if (!indexes.has(evaluations.head)) indexes.set(evaluations.head, ownersByPart(evaluations.head));
+  return indexes.get(evaluations.head)!.get(`${head.read?.target.id} ${field}`) ?? [];
+}
+
+function ownersByPart({ resources, imports }: Evaluation): Map<string, Owner[]> {
+  const importIds = new Map(imports.map(({ to, id }) => [to, id]));
+  const owners = new Map<string, Owner[]>();
+  for (const resource of resources.values()) {
+    if (!hasClaims(resource.type)) continue;
+    const attributes = { id: importIds.get(resource.address), ...declaredAttributes(resource, resource.keys([]).keys) };
+    for (const claim of claimsOf(resource.type, attributes)) {
+      const key = `${claim.id} ${claim.field}`;
+      owners.set(key, [...(owners.get(key) ?? []), { resource, claim }]);
+    }
+  }
+  return owners;
 }
 
 /** A new resource takes the stray over, and its apply writes what its own block says. */

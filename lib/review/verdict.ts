@@ -25,6 +25,8 @@ export interface Pair {
   evaluations: Record<"baseline" | "head", Evaluation>;
   /** All of the second comparison. */
   others: ComparedResource[];
+  /** Why an apply may replace it although its own plan does not. */
+  whyMayBeReplaced?: string;
 }
 
 export type Verdict =
@@ -105,7 +107,7 @@ function unknownOnBranch(reason: string): string {
 }
 
 function fateOf(change: Difference, pair: Pair): Verdict[] {
-  const { head, reading } = pair;
+  const { head, reading, whyMayBeReplaced } = pair;
   const { field } = change;
   const declared = head.declared!;
   const path = pathIn(declared, field);
@@ -114,8 +116,9 @@ function fateOf(change: Difference, pair: Pair): Verdict[] {
     head.instance!.tainted ||
     head.differences.some(({ forcesReplacement }) => forcesReplacement) ||
     (reading?.status === "found" && reading.plan?.action === "replace");
-  const leftAlone: Verdict[] = isReplaced ? [{ list: "undoes", change: { ...change, trace }, effect: "replaces" }] : [];
   const gap = (reason: string): Verdict[] => [{ list: "notChecked", field, reason }];
+  const doubt = whyMayBeReplaced ? gap(`${whyMayBeReplaced} If that replaces the resource, this change is lost.`) : [];
+  const leftAlone: Verdict[] = isReplaced ? [{ list: "undoes", change: { ...change, trace }, effect: "replaces" }] : doubt;
   const found = head.differences.filter((other) => overlaps(other.field, field));
 
   const watched = parentOfType(head.result.type)?.watched;

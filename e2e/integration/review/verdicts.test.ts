@@ -155,6 +155,14 @@ resource "aws_vpc_security_group_ingress_rule" "r" {
 }\n`,
   });
   const INGRESS = `${G} ingress`;
+  const vpc = (body: string) => ({ "vpc.tf": `resource "aws_vpc" "v" {\n  ${body}\n}\n` });
+  const range = { cidr_block: "10.0.0.0/16" };
+  const inVpc = (name: string) => ({ "main.tf": `resource "aws_security_group" "g" {\n  vpc_id = aws_vpc.${name}.id\n}\n` });
+  const IN_VPC = {
+    base: { ...inVpc("v"), ...vpc('cidr_block = "10.0.0.0/16"') },
+    state: { "aws_vpc.v": range, [G]: { ...rules(), vpc_id: "v", $object: { dependencies: ["aws_vpc.v"] } } },
+    live: { v: range, g: { ...rules(22), vpc_id: "v" } },
+  };
 
   test("only the rule that was added live is undone, beside the branch's own", async () => {
     const { undoes } = await reviewFake({ ...INLINE, head: group(443) });
@@ -169,6 +177,13 @@ resource "aws_vpc_security_group_ingress_rule" "r" {
       { keeps: [INGRESS] },
     ],
     ["a stray that Terraform leaves alone is nothing", { ...OPEN, head: UNRELATED }, {}],
+    ["unless its network may be replaced", { ...IN_VPC, head: vpc('cidr_block = "10.1.0.0/16"') }, { notChecked: [INGRESS] }],
+    ["which a tag does not do", { ...IN_VPC, head: vpc('cidr_block = "10.0.0.0/16"\n tags = { a = "b" }') }, {}],
+    [
+      "or it moves to a network that is not made yet",
+      { ...IN_VPC, head: { ...inVpc("next"), "next.tf": 'resource "aws_vpc" "next" {}\n' } },
+      { notChecked: [INGRESS] },
+    ],
     ["a new inline list removes it", { ...OPEN, head: group(443) }, { undoes: [INGRESS] }],
     ["an import keeps it", { ...OPEN, head: own(22) }, { keeps: [INGRESS] }],
     ["another rule does not", { ...OPEN, head: own(23) }, {}],
