@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Files, initRepository, writeFiles } from "../../lib/sandbox/repository";
@@ -16,6 +16,11 @@ export async function tempFolder(files: Files = {}) {
   made.push(folder);
   await writeFiles(folder, files);
   return folder;
+}
+
+/** The texts of a flat folder's files, by name. */
+export function filesIn(folder: string, prefix = "") {
+  return Object.fromEntries(readdirSync(folder).map((name) => [prefix + name, readFileSync(join(folder, name), "utf8")]));
 }
 
 /** A git repository; `files`, if given, are its first commit. */

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { Agent, createServer, type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
-import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { onLoopback } from "./loopback";
 
 export interface Call {
   method: string;
@@ -76,9 +76,8 @@ export async function startProxy(target: string | undefined, { delayMs = 0 } = {
     } catch {
       outgoing.destroy();
     }
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  });
+ const { url, stop } = await onLoopback(server);
   const proxy = {
     url,
     /** Lay this over an emulator's `env`. */
@@ -87,9 +86,8 @@ export async function startProxy(target: string | undefined, { delayMs = 0 } = {
     delayMs,
     intercept: undefined as Interceptor | undefined,
     async stop() {
-      server.closeAllConnections();
       agent.destroy();
-      await new Promise((resolve) => server.close(resolve));
+ await stop();
     },
   };
   return proxy;

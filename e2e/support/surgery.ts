@@ -19,8 +19,9 @@ export function executeInMemory(
   stack: Stack,
   vault: Vault,
   entries: JournalEntry[] = [],
+ lockTimeoutMs?: number,
 ): Promise<Outcome> {
   const journal = { entries: async () => entries, append: async (entry: JournalEntry) => void entries.push(entry) };
   const describeBug = (error: unknown): string => (error as Error).stack!;
-  return executePlan({ plan, hash: hashOf(plan), stack, vault, journal, who: "test", describeBug });
+  return executePlan({ plan, hash: hashOf(plan), stack, vault, journal, who: "test", describeBug, lockTimeoutMs });
 }

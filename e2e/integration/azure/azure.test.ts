@@ -22,10 +22,11 @@ import { type LocalStack, openLocalStack } from "../../../lib/stack/local/open";
 import { openShared } from "../../../lib/stack/local/shared";
 import { planSurgery } from "../../../lib/surgery/plan/planner";
 import { checkPolicy } from "../../../lib/surgery/policy/check";
+import { pending } from "../../support/pending";
+import { stubEnvs, stubSettings } from "../../support/stubs";
 import { executeInMemory, memoryVault } from "../../support/surgery";
 import { byArgument, plannedArguments, problems } from "../providers/observe";
 import { everythingStored, onSqlite, runDue } from "../server/installation";
-import { pending } from "../surgery/surgeon";
 import { APPLICATION, applyEstate, assignment, changeInPortal, groupId, network } from "./estate";
 
 let estate: Awaited<ReturnType<typeof applyEstate>>;
@@ -37,7 +38,7 @@ const managedIn = (report: Report) => ({ ...report, resources: report.resources.
 
 function signInAs(principal: typeof estate.owner) {
   shared?.close();
-  for (const [name, value] of Object.entries(estate.envOf(principal))) vi.stubEnv(name, value);
+  stubEnvs(estate.envOf(principal));
   shared = openShared({});
 }
 
@@ -212,7 +213,7 @@ onSqlite(
     });
 
     test("a change in Resource Graph brings a read of that resource, and names its author", async () => {
-      POLL.everyMs = 50;
+      stubSettings(POLL, { everyMs: 50 });
       estate.azure.resources.changes.length = 0;
       const author = { changedBy: "kim@example.com", clientType: "Azure Portal" };
       const table = network("routeTables/egress");

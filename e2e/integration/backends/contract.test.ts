@@ -8,6 +8,7 @@ import { StateLocked, WriteConflict } from "../../../lib/backends/lock-info";
 import { removeInstance } from "../../../lib/terraform/state-edit";
 import { openEncryption } from "../../../lib/terraform/state-encryption";
 import { tempFolder, terraformIn, writeFiles } from "../../support";
+import { pending } from "../../support/pending";
 import { STORES } from "./stores";
 
 // The provisioner keeps an apply, and so its lock, waiting until the test lets it go.
@@ -112,10 +113,8 @@ describe.each(Object.keys(STORES))("%s", (name) => {
     } finally {
       await locked.release();
     }
-    const changes = (await terraform.plan("-var=hold=true")).resource_changes.filter(
-      ({ change }) => change.actions[0] !== "no-op",
-    );
-    expect(changes).toMatchObject([{ address: 'terraform_data.item["a"]', change: { actions: ["create"] } }]);
+    const holders = [...(await readState(source)).state.instances.keys()].filter((it) => it.includes("holder"));
+    expect(await pending(terraform, `-var=hold=${holders.length > 0}`)).toEqual(['create terraform_data.item["a"]']);
   });
 
   test("a lock whose holder has died can be freed", async () => {

@@ -10,7 +10,9 @@ import { withUnmanaged } from "../../../lib/scan/unmanaged/local";
 import { registeredAccounts } from "../../../lib/stack/connect";
 import { openLocalStack } from "../../../lib/stack/local/open";
 import { tempFolder, tempRepository, terraformIn } from "../../support";
+import { pending } from "../../support/pending";
 import { rigProvider } from "../../support/providers";
+import { stubEnvs } from "../../support/stubs";
 import { auditEntry } from "../events/records";
 import { readPlan, surgeon } from "../surgery/surgeon";
 import { compare, findings, revertAll, stateFolder, unmanaged } from "./harness";
@@ -43,6 +45,7 @@ beforeAll(async () => {
 beforeEach(() => {
   server.data.clear();
   server.objects.clear();
+ server.policies.clear();
   server.assets.length = server.entries.length = server.requests.length = 0;
   Object.assign(server, { intercept: undefined, pageSize: 500 });
 });
@@ -108,10 +111,7 @@ test("a VM and Cloud Run services that the real provider made drift and revert a
   const dir = await tempFolder({ "main.tf": PROVIDER_CODE(server.url) });
   // The provider also asks Google who it is; the proxy keeps that on loopback.
   const terraform = terraformIn(dir, { env: { HTTPS_PROXY: server.url, NO_PROXY: "127.0.0.1" } });
-  const planned = async () =>
-    (await terraform.plan()).resource_changes
-      .filter(({ change }) => change.actions[0] !== "no-op")
-      .map(({ address }) => address);
+  const planned = async () => (await pending(terraform)).map((line) => line.split(" ")[1]);
   await terraform.init();
   await terraform.apply();
   const container = () => server.data.get("locations/europe-west1/services/api").template.containers[0];
@@ -357,7 +357,7 @@ describe("Cloud SQL and Firebase", () => {
 describe("a full scan", () => {
   const userEnv = () => ({ SUTURE_GOOGLE_ENDPOINT: server.url, GOOGLE_OAUTH_ACCESS_TOKEN: "reader" });
   async function open(dir: string) {
-    for (const [name, value] of Object.entries(userEnv())) vi.stubEnv(name, value);
+    stubEnvs(userEnv());
     onTestFinished(() => void vi.unstubAllEnvs());
     const stack = await openLocalStack(dir, { inputsComplete: true });
     onTestFinished(stack.close);

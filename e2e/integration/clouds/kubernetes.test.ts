@@ -1,8 +1,7 @@
 /** One stack is applied to a real API server, changed by hand and by controllers, and repaired. Terraform is the oracle. */
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { type AddressInfo, connect } from "node:net";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { isDeepStrictEqual } from "node:util";
@@ -13,19 +12,19 @@ import { selfSignedCertificate } from "../../../lib/sandbox/azure/certificate";
 import { serveJson } from "../../../lib/sandbox/json-server";
 import { scanStack } from "../../../lib/scan/scan";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { exportConfiguration } from "../../../lib/server/configuration/export";
 import { importConfiguration } from "../../../lib/server/configuration/import";
-import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime, db } from "../../../lib/server/runtime";
 import { SCAN_JOB } from "../../../lib/server/scans/enqueue";
 import { openLocalStack } from "../../../lib/stack/local/open";
 import type { CodeOperation } from "../../../lib/surgery/plan/schema";
-import { type Repository, sealedEnvironment, tempFolder, tempRepository, terraformIn } from "../../support";
+import { onLoopback, type Repository, sealedEnvironment, tempRepository, terraformIn } from "../../support";
+import { pending } from "../../support/pending";
+import { stubEnvs } from "../../support/stubs";
 import { problems } from "../providers/observe";
 import { repairInProcess } from "../providers/revert";
-import { everythingStored } from "../server/installation";
+import { everythingStored, jobNamed, openInstallation } from "../server/installation";
 import { type Cluster, startApiServer, startEtcd, tokenOf } from "./servers/kubernetes";
 
 const [PLANTED, ROTATED, IN_VARIABLE] = ["planted-Pa55word", "rotated-Pa55word", "variable-Pa55word"];
@@ -166,7 +165,7 @@ type Scan = Awaited<ReturnType<typeof scan>>;
 
 function useEnvironment(env: Record<string, string>) {
   for (const name of Object.keys(process.env)) if (/^KUBE|_PROXY$/i.test(name)) vi.stubEnv(name, undefined);
-  for (const [name, value] of Object.entries({ ...sealedEnvironment(), ...env })) vi.stubEnv(name, value);
+  stubEnvs({ ...sealedEnvironment(), ...env });
 }
 
 async function scan(env: Record<string, string>, depth: "full" | "deep" = "full", readSecrets = true) {
@@ -183,13 +182,7 @@ async function scan(env: Record<string, string>, depth: "full" | "deep" = "full"
 
 const terraform = () => terraformIn(repository.path, { env: cluster.env("admin") });
 
-/** What an apply would change. */
-async function planned(): Promise<string[]> {
-  const lines = (await terraform().run(["plan", "-json"])).stdout.trim().split("\n");
-  const messages = lines.map((line) => JSON.parse(line));
-  expect(messages.filter((message) => message["@level"] === "error")).toEqual([]);
-  return messages.flatMap(({ type, change }) => (type === "planned_change" ? change.resource.addr : [])).sort();
-}
+const planned = async () => (await pending(terraform())).map((line) => line.split(" ")[1]).sort();
 
 async function changeByHand() {
   const { call } = cluster;
@@ -344,7 +337,7 @@ describe("on a server", () => {
   let stackId: string;
   async function scanOnServer() {
     await use.queueScan(SYSTEM, { stackId });
-    await JOBS.find(({ name }) => name === SCAN_JOB)!.run(stackId, new AbortController().signal);
+    await jobNamed(SCAN_JOB).run(stackId, new AbortController().signal);
     const { items } = await use.findings(SYSTEM, { stack: stackId, limit: 100 });
     expect((await use.stack(SYSTEM, { id: stackId })).lastError).toBeFalsy();
     return items.map(({ address, field }) => `${address} ${field || "missing"}`).sort();
@@ -352,7 +345,7 @@ describe("on a server", () => {
 
   beforeAll(async () => {
     useEnvironment({});
-    await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
+    await openInstallation();
     const secrets = { STAGING: tokenOf("admin"), PROD: cluster.readersKubeconfig };
     const file = {
       version: 1,
@@ -456,9 +449,9 @@ describe("on a server", () => {
       socket.write("HTTP/1.1 200 OK\r\n\r\n");
       pipeline(socket, connect(Number(new URL(cluster.url).port), "127.0.0.1"), socket, () => {});
     });
-    await once(proxy.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void proxy.close());
-    const setting = `proxy-url: http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+    const { url, stop } = await onLoopback(proxy);
+ onTestFinished(stop);
+ const setting = `proxy-url: ${url}`;
     const kubeconfig = cluster.readersKubeconfig.replace(/( +)server:/, `$1${setting}\n$&`);
     const config = { cloud: "kubernetes", read: { method: "kubeconfig" } } as const;
     const { read } = await use.testAccount(SYSTEM, { config, secrets: { read: { kubeconfig } } });

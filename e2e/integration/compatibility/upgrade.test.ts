@@ -10,7 +10,6 @@ import { restore } from "../../../lib/server/backup/restore";
 import { readConfig } from "../../../lib/server/config";
 import { importConfiguration } from "../../../lib/server/configuration/import";
 import { DATA_KEY } from "../../../lib/server/db/data-key";
-import { JOBS } from "../../../lib/server/jobs/all";
 import { identify } from "../../../lib/server/people/identify";
 import { signIn } from "../../../lib/server/people/sign-in";
 import * as use from "../../../lib/server/registry";
@@ -24,8 +23,9 @@ import { planUndo } from "../../../lib/surgery/plan/planner";
 import { type Repository, runOrThrow, tempFolder } from "../../support";
 import { newDatabase } from "../../support/databases";
 import { queryAt } from "../../support/postgres";
+import { stubEnvs } from "../../support/stubs";
 import { IS_THOROUGH } from "../../support/thorough";
-import { runDue } from "../server/installation";
+import { jobNamed, runDue } from "../server/installation";
 import { logs, retentions, setRetention } from "./estate";
 import { type RecordedCloud, startRecordedCloud } from "./recorded-cloud";
 
@@ -43,7 +43,7 @@ afterEach(async () => {
 });
 
 async function work(name: string) {
-  const job = JOBS.find((each) => each.name === name)!;
+  const job = jobNamed(name);
   while ((await job.due()).length > 0) await runDue(job);
 }
 
@@ -230,8 +230,7 @@ describe.each(RELEASES)("what %s wrote", (release) => {
     await rebuildEstate();
     const home = await tempFolder();
     cpSync(pathOf("home"), home, { recursive: true });
-    for (const [name, value] of Object.entries({ ...cloud.env, XDG_DATA_HOME: home, SUTURE_ENCRYPTION_KEY: key }))
-      vi.stubEnv(name, value);
+    stubEnvs({ ...cloud.env, XDG_DATA_HOME: home, SUTURE_ENCRYPTION_KEY: key });
     const data = new DataFolder();
     const planFile = async (name: string) => ({ ...(await readPlanFile(pathOf(name))), dir: repository.path });
     const apply = (file: PlanFile) =>

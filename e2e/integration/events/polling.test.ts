@@ -8,12 +8,13 @@ import { POLLING } from "../../../lib/server/events/sources/poller";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { startSilentServer } from "../../support";
+import { stubSettings } from "../../support/stubs";
 import { everythingStored, onEachDatabase, onSqlite } from "../server/installation";
 import { startPubSub, TOKEN } from "./pubsub";
 import { auditEntry, PLANTED, published } from "./records";
 
 const [FIRST, SECOND] = ["projects/shop-prod/subscriptions/suture-events", "projects/shop-prod/subscriptions/other"];
-Object.assign(POLLING, { lookEveryMs: 50, shortestIdleMs: 50, firstBackoffMs: 20, longestBackoffMs: 100 });
+beforeEach(() => stubSettings(POLLING, { lookEveryMs: 50, shortestIdleMs: 50, firstBackoffMs: 20, longestBackoffMs: 100 }));
 
 let pubsub: Awaited<ReturnType<typeof startPubSub>>;
 beforeEach(async () => void (pubsub = await startPubSub(FIRST, SECOND)));

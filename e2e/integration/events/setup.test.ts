@@ -10,16 +10,15 @@ import { cloudModule, type SetupFile } from "../../../lib/clouds";
 import { post } from "../../../lib/sandbox/console-changes";
 import type { ClientConfig } from "../../../lib/sandbox/moto";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { listenForEvents } from "../../../lib/server/events/sources/listener";
 import { JOBS } from "../../../lib/server/jobs/all";
 import { startWorker, type Worker } from "../../../lib/server/jobs/worker";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime, db } from "../../../lib/server/runtime";
 import { awsError, emulatorEnvironment, type Moto, MOTO_ACCOUNT, startMoto, startProxy } from "../../support";
 import { tempFolder, terraformIn, writeFiles } from "../../support";
 import { accountAt, bucketAt } from "../server/accounts";
-import { everythingStored } from "../server/installation";
+import { everythingStored, openInstallation } from "../server/installation";
 import { registerAll, scansToFinish } from "../server/onboard";
 import { PLANTED, trailKey, trailRecord } from "./records";
 
@@ -77,7 +76,7 @@ beforeAll(async () => {
   moto = await startMoto();
   proxy = await startProxy(moto.url);
   archive = moto.config("us-east-1", await moto.keysFor(ARCHIVE));
-  await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
+  await openInstallation();
   await new S3Client(moto.config()).send(new CreateBucketCommand({ Bucket: "states" }));
   await new S3Client(archive).send(new CreateBucketCommand({ Bucket: "trail" }));
 

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { openLocalCode } from "../../../lib/stack/local/code";
 import { tempFolder, terraformIn } from "../../support";
+import { stubEnvs } from "../../support/stubs";
 
 const NAMES = ["a", "b", "c", "d", "e", "f", "g", "h"];
 const ENVIRONMENT = {
@@ -20,7 +21,7 @@ resource "terraform_data" "all" { input = [${NAMES.map((name) => `var.${name}`)}
   await terraformIn(folder, { env: ENVIRONMENT }).exec("plan", "-out=plan", "-var=h=flag");
   const { resource_changes } = JSON.parse(await terraformIn(folder).exec("show", "-json", "plan"));
 
-  for (const [name, value] of Object.entries(ENVIRONMENT)) vi.stubEnv(name, value);
+  stubEnvs(ENVIRONMENT);
   const code = await openLocalCode(folder, { variables: [{ assignment: "h=flag" }] });
   const ours = (await code.configuration.evaluate(code)).resources.get("terraform_data.all")!.get(["input"]);
   expect(ours).toMatchObject({ value: resource_changes[0].change.after.input });

@@ -1,15 +1,14 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { exportConfiguration } from "../../../lib/server/configuration/export";
 import { importConfiguration } from "../../../lib/server/configuration/import";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime, db } from "../../../lib/server/runtime";
 import { openCode } from "../../../lib/server/stacks/open-code";
 import { suture, tempFolder, tempRepository, terraformIn } from "../../support";
 import { startHcp } from "../backends/servers/hcp";
-import { everythingStored, onSqlite } from "../server/installation";
+import { everythingStored, onSqlite, openInstallation } from "../server/installation";
 import { discoverAndRegister } from "./discover";
 
 const root = (...names: string[]) =>
@@ -112,13 +111,13 @@ onSqlite("onboarding", () => {
   });
 });
 
-function onSqlite() {
-  beforeAll(async () => void (await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }))));
+function withOneInstallation() {
+  beforeAll(async () => void (await openInstallation()));
   afterAll(closeRuntime);
 }
 
 describe("a mistake in an imported file", () => {
-  onSqlite();
+  withOneInstallation();
   test.each([
     ["{ env: KEY }", SECRET, "9: secretAccessKey: Give a secret by reference"],
     ["{ env: KEY }", "{ env: UNSET }", "9: Set the environment variable UNSET"],
@@ -145,7 +144,7 @@ describe("a mistake in an imported file", () => {
 });
 
 describe("a stack's code", () => {
-  onSqlite();
+  withOneInstallation();
   test("is read at its deployed tag, with the working directory and variables of its HCP workspace", async () => {
     const cloud = root("web").replace('backend "local" {}', 'cloud {\n workspaces { tags = ["shop"] }\n}');
     const code = await tempRepository({ "a/main.tf": cloud, "b/main.tf": cloud });

@@ -8,7 +8,7 @@ import { moduleFetcher } from "../../../lib/code/modules/fetch";
 import { openFolder } from "../../../lib/git/folder-tree";
 import { requireRef, syncMirror, testRemote } from "../../../lib/git/mirror";
 import { commitUrl, lineUrl } from "../../../lib/git/web-url";
-import { freePort, tempFolder, tempRepository, terraformIn } from "../../support";
+import { onLoopback, tempFolder, tempRepository, terraformIn } from "../../support";
 
 const TOKEN = "planted-token";
 const code = (release: string) => ({
@@ -52,8 +52,7 @@ beforeAll(async () => {
   await repository.git("tag", "v1.0.0");
   await repository.commit("Release two", code("two"));
   archive = await create({ gzip: true, cwd: await tempFolder(code("archived")) }, ["."]).concat();
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  origin = `http://127.0.0.1:${(server.address() as any).port}`;
+  origin = (await onLoopback(server)).url;
 });
 afterAll(() => void server.close());
 
@@ -78,7 +77,7 @@ test("a connection test names what is wrong, without the token", async () => {
     await expect(check(ref)).rejects.toThrow(`no branch or tag "${ref}". Its branches include main`);
   for (const ref of ["v1.0.0", await repository.commit("Pin", { "pin.txt": "x" })])
     await expect(check(ref)).resolves.toBeUndefined();
-  expect(await problem(remote(TOKEN, `http://127.0.0.1:${await freePort()}/x.git`))).toContain("does not answer");
+  expect(await problem(remote(TOKEN, "http://127.0.0.1:1/x.git"))).toContain("does not answer");
   expect(await problem({ config: { kind: "local", path: await tempFolder() } })).toContain("not a git repository");
 });
 

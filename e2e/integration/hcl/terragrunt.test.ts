@@ -8,10 +8,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { loadConfiguration } from "../../../lib/code/load";
 import { openFolder } from "../../../lib/git/folder-tree";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
-import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime } from "../../../lib/server/runtime";
 import { SCAN_JOB } from "../../../lib/server/scans/enqueue";
 import {
   requireProgram,
@@ -24,7 +22,7 @@ import {
 } from "../../support";
 import { createBucket } from "../backends/s3-setup";
 import { accountAt, bucketAt } from "../server/accounts";
-import { runDue } from "../server/installation";
+import { jobNamed, openInstallation, runDue } from "../server/installation";
 import { surgeon } from "../surgery/surgeon";
 import { discoverAndRegister } from "./discover";
 
@@ -149,12 +147,12 @@ inputs = {
   await createBucket(moto.config(), "states");
   for (const unit of ["base", "app"]) await terragrunt(`${checkout}/live/${unit}`, moto.env, "apply", "-auto-approve");
 
-  await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
+  await openInstallation();
   onTestFinished(closeRuntime);
   await use.saveAccount(SYSTEM, accountAt(moto.url));
   const stacks = await discoverAndRegister(bucketAt(moto.url, "states"), repository.path);
   expect(stacks.map(({ root }) => root)).toEqual(["live/app", "live/base"]);
-  await runDue(JOBS.find(({ name }) => name === SCAN_JOB)!);
+  await runDue(jobNamed(SCAN_JOB));
   expect(await use.stack(SYSTEM, { id: stacks[0]!.id })).toMatchObject({
     health: "ok",
     knowledge: { known: 5, total: 5 },

@@ -5,7 +5,7 @@ import { CreateFunctionCommand, LambdaClient } from "@aws-sdk/client-lambda";
 import { CreateDBInstanceCommand, RDSClient } from "@aws-sdk/client-rds";
 import { CreateHostedZoneCommand, Route53Client } from "@aws-sdk/client-route-53";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { AWS, Check, Stack } from "../../../lib/sdk";
 import { awsError, isWrite, type Moto, startMoto, startProxy, suture } from "../../support";
 import { EXAMPLES, projectWith } from "./project";
@@ -83,6 +83,7 @@ beforeAll(async () => {
     }),
   );
 });
+afterEach(() => void (proxy.intercept = undefined));
 afterAll(() => Promise.all([proxy?.stop(), moto?.stop()]));
 
 function diffOf(resources: object) {
@@ -153,9 +154,7 @@ test("what is absent is missing; what is ambiguous or denied is unchecked", asyn
   expect((await diffOf({ absent })).resources.map(({ status }) => status)).toEqual(Array(6).fill("missing"));
 
   proxy.intercept = (call) => (call.action === "DescribeDBInstances" ? awsError(call, "AccessDenied", 403) : undefined);
-  const diff = await diffOf({ twin: AWS.EC2("twin"), db: AWS.RDS("nothing") }).finally(
-    () => (proxy.intercept = undefined),
-  );
+  const diff = await diffOf({ twin: AWS.EC2("twin"), db: AWS.RDS("nothing") });
   expect(diff).toMatchObject({
     hasDrift: false,
     resources: [

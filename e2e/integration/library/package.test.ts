@@ -1,16 +1,13 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { packageRoot } from "../../../lib/base/package-root";
-import { readConfig } from "../../../lib/server/config";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime } from "../../../lib/server/runtime";
 import { scanJob } from "../../../lib/server/scans/job";
 import { pushedRunner } from "../../../lib/server/scans/pushed-report";
-import { suture, tempFolder } from "../../support";
-import { addUser, runDue } from "../server/installation";
+import { onLoopback, suture, tempFolder } from "../../support";
+import { addUser, openInstallation, runDue } from "../server/installation";
 import { EXAMPLES, projectWith, runNode } from "./project";
 
 /** The manual's flag service, and a Suture server that keeps what is pushed to it. */
@@ -18,10 +15,9 @@ let pushed = "";
 const server = createServer(async (request, response) => {
   if (request.method === "POST") pushed = Buffer.concat(await request.toArray()).toString();
   response.end('{ "rollout": 100 }');
-}).listen(0, "127.0.0.1");
-await once(server, "listening");
-const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-afterAll(() => void server.close());
+});
+const { url, stop } = await onLoopback(server);
+afterAll(stop);
 
 test("the manual's examples compile strictly against the package's declarations", async () => {
   const mistakes = `import { DO, type ResourceDiff, type ResourceStatus, type StackDiff } from "suture-drift/stack";
@@ -74,7 +70,7 @@ test("a kind of the user's own is traced to its call and commit, and pushed with
   expect(stderr).toContain("Loaded 7");
   expect(pushed).not.toContain("hunter2");
 
-  await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
+  await openInstallation();
   onTestFinished(closeRuntime);
   const admin = await addUser("admin");
   await use.pushReport(admin, JSON.parse(pushed));

@@ -1,8 +1,6 @@
 import { createHash } from "node:crypto";
-import { once } from "node:events";
 import { readFile } from "node:fs/promises";
-import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { testBackend } from "../../../lib/backends/backend";
@@ -15,13 +13,14 @@ import { newestVersion } from "../../../lib/code/modules/registry";
 import { openChangeRequest } from "../../../lib/git/change-request";
 import { testRemote } from "../../../lib/git/mirror";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { discoverIssuer } from "../../../lib/server/people/oidc";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
-import { tempFolder, writeFiles } from "../../support";
+import { closeRuntime } from "../../../lib/server/runtime";
+import { onLoopback, tempFolder, writeFiles } from "../../support";
+import { stubEnvs } from "../../support/stubs";
 import { serve } from "../backends/servers/serve";
 import { startTlsFront } from "../backends/servers/tls-front";
+import { openInstallation } from "../server/installation";
 import { reportOf } from "../server/reports";
 
 // Every client is aimed at a server on this second loopback address, since 127.0.0.1 never goes through a proxy.
@@ -46,18 +45,12 @@ const proxy = createServer(({ method, url, headers }, outgoing) => {
   socket.on("error", () => {}).end("HTTP/1.1 407 Proxy Authentication Required\r\n\r\n");
 });
 
-async function listen(server: Server, address: string) {
-  await once(server.listen(0, address), "listening");
-  return `${address}:${(server.address() as AddressInfo).port}`;
-}
 
-function setEnv(env: Record<string, string>) {
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-}
 
 beforeAll(async () => {
-  [host, proxyHost, folder] = await Promise.all([listen(target, HOST), listen(proxy, "127.0.0.1"), tempFolder()]);
-  url = `http://${host}`;
+  url = (await onLoopback(target, HOST)).url;
+ [host, proxyHost] = [url, (await onLoopback(proxy)).url].map((it) => new URL(it).host);
+ folder = await tempFolder();
   const start = "https://sso.example.com/start";
   const federated = { type: "external_account", audience: "suture", subject_token_type: "jwt", token_url: url };
   await writeFiles(folder, {
@@ -70,7 +63,7 @@ beforeAll(async () => {
       expiresAt: "2999-01-01T00:00:00Z",
     }),
   });
-  await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
+  await openInstallation();
 });
 afterAll(async () => {
   for (const server of [target, proxy]) server.close().closeAllConnections();
@@ -80,7 +73,7 @@ beforeEach(() => {
   [direct, proxied, logins] = [[], [], []];
   const callers = /_PROXY$|^(AZURE|GOOGLE)_|^AWS_(PROFILE|ACCESS|SECRET|SESSION|CONFIG|SHARED|ROLE|WEB|CONTAINER)/i;
   for (const name of Object.keys(process.env)) if (callers.test(name)) vi.stubEnv(name, undefined);
-  setEnv({ HOME: folder, AWS_ENDPOINT_URL: url, AZURE_AUTHORITY_HOST: `https://${host}` });
+  stubEnvs({ HOME: folder, AWS_ENDPOINT_URL: url, AZURE_AUTHORITY_HOST: `https://${host}` });
 });
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -88,7 +81,7 @@ const ROLE = "arn:aws:iam::111111111111:role/read";
 const KEYS = { method: "keys", accessKeyId: "test" } as const;
 
 function aws(read: AwsAuth, env: Record<string, string> = {}) {
-  setEnv(env);
+  stubEnvs(env);
   return testConnection({
     config: { cloud: "aws", regions: ["us-east-1"], read },
     secrets: { read: { secretAccessKey: "test" } },
@@ -180,7 +173,7 @@ const CLIENTS: [client: string, first: RegExp, call: () => Promise<unknown>][] =
 ];
 
 test.each(CLIENTS)("%s goes through the proxy, and its refusal is told in plain words", async (_, first, call) => {
-  setEnv({ HTTP_PROXY: `http://${proxyHost}`, HTTPS_PROXY: `http://${proxyHost}` });
+  stubEnvs({ HTTP_PROXY: `http://${proxyHost}`, HTTPS_PROXY: `http://${proxyHost}` });
   const error = await call().catch((thrown) => thrown);
   expect(proxied[0]).toMatch(first);
   expect(proxied.filter((line) => !line.includes(host))).toEqual([]);
@@ -198,20 +191,20 @@ test.each<[string, () => Record<string, string>, boolean]>([
   ["with * in NO_PROXY", () => ({ HTTP_PROXY: proxyHost, NO_PROXY: "*" }), false],
   ["with another host in NO_PROXY", () => ({ HTTP_PROXY: proxyHost, NO_PROXY: "example.com" }), true],
 ])("a proxy %s routes our client and git alike", async (_, env, isUsed) => {
-  setEnv(env());
+  stubEnvs(env());
   await request(url);
   await testRemote({ config: { kind: "https", url: `${url}/infra.git` } }).catch(() => {});
   expect([proxied.length, direct.length]).toEqual(isUsed ? [2, 0] : [0, 2]);
 });
 
 test("a proxy's password is sent to it, and quoted in no message", async () => {
-  setEnv({ HTTP_PROXY: `http://me:p%40ss@${proxyHost}` });
+  stubEnvs({ HTTP_PROXY: `http://me:p%40ss@${proxyHost}` });
   await request(url);
   expect(logins).toEqual([`Basic ${btoa("me:p@ss")}`]);
   await expect(request(`https://${host}`)).rejects.toThrow(
     `Cannot reach ${host}: the proxy wants a user name and password. Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY.`,
   );
-  setEnv({ HTTPS_PROXY: "http://me:p@ss@:x" });
+  stubEnvs({ HTTPS_PROXY: "http://me:p@ss@:x" });
   await expect(request(url)).rejects.toThrow(/^HTTPS_PROXY is not a proxy's address. [^@]*$/);
 });
 
@@ -219,7 +212,7 @@ test("this machine is reached directly, and a tunnel keeps a backend's own CA", 
   const states = await serve(() => [200, { version: 4 }]);
   const front = await startTlsFront(HOST, states.url);
   onTestFinished(async () => void (await Promise.all([states.stop(), front.stop()])));
-  setEnv({ HTTP_PROXY: proxyHost, HTTPS_PROXY: front.env.HTTPS_PROXY });
+  stubEnvs({ HTTP_PROXY: proxyHost, HTTPS_PROXY: front.env.HTTPS_PROXY });
   expect([(await request(states.url)).status, proxied]).toEqual([200, []]);
 
   const config = { type: "http", address: `https://${host}/state` };

@@ -7,16 +7,17 @@ import { HTTP_LIMITS } from "../../../lib/base/http";
 import { syncMirror } from "../../../lib/git/mirror";
 import { git } from "../../../lib/git/run";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { CONNECTION_TEST } from "../../../lib/server/connections/time-limit";
 import { JOBS } from "../../../lib/server/jobs/all";
 import { startWorker, type Worker } from "../../../lib/server/jobs/worker";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime, db } from "../../../lib/server/runtime";
 import { enqueueScans } from "../../../lib/server/scans/enqueue";
 import { sealedEnvironment, startSilentServer, SUTURE_BIN, tempFolder, writeFiles } from "../../support";
+import { stubSettings } from "../../support/stubs";
 import { serve } from "../backends/servers/serve";
 import { accountAt, bucketAt } from "../server/accounts";
+import { openInstallation } from "../server/installation";
 
 let silent: Awaited<ReturnType<typeof startSilentServer>>;
 beforeEach(async () => void (silent = await startSilentServer()));
@@ -25,11 +26,7 @@ afterEach(() => silent.stop());
 const until = (check: () => unknown) => vi.waitFor(check, { timeout: 40_000, interval: 20 });
 const untilWaiting = (count: number) => until(() => expect(silent.waiting()).toBe(count));
 
-function lower<Limits extends object>(limits: Limits, lowered: Partial<Limits>) {
-  const usual = { ...limits };
-  onTestFinished(() => void Object.assign(limits, usual));
-  Object.assign(limits, lowered);
-}
+
 
 // The connection is held by git's helper, remote-http, so it closes only when that has ended too.
 describe("git", () => {
@@ -86,7 +83,7 @@ function stateOf(resources: object[]) {
 describe("the server", () => {
   let worker: Worker | undefined;
   beforeEach(async () => {
-    await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder(), SUTURE_SCAN_CONCURRENCY: "4" }));
+    await openInstallation({ SUTURE_SCAN_CONCURRENCY: "4" });
   });
   afterEach(async () => {
     worker?.interrupt();
@@ -118,7 +115,7 @@ describe("the server", () => {
   ];
 
   test.each(TESTS)("the test of %s ends its requests when it is cancelled", async (_, run) => {
-    lower(CONNECTION_TEST, { limitMs: 3_600_000 });
+    stubSettings(CONNECTION_TEST, { limitMs: 3_600_000 });
     const cancel = new AbortController();
     const failure = withSignal(cancel.signal, run).catch((error) => error);
     await until(() => expect(silent.waiting()).toBeGreaterThan(0));
@@ -128,7 +125,7 @@ describe("the server", () => {
   });
 
   test.each(TESTS)("the test of %s gives up at its limit", async (_, run) => {
-    lower(CONNECTION_TEST, { limitMs: 50 });
+    stubSettings(CONNECTION_TEST, { limitMs: 50 });
     await expect(run()).rejects.toThrow(/^The \w+ did not answer within 0.05 seconds. Check its address/);
   });
 
@@ -181,7 +178,7 @@ describe("the server", () => {
   test.each(["backend", "account"])(
     "a silent %s leaves a slot for a healthy stack, and a cancel frees the rest",
     async (which) => {
-      lower(HTTP_LIMITS, { silenceMs: 3_600_000 });
+      stubSettings(HTTP_LIMITS, { silenceMs: 3_600_000 });
       const states = await serveStates();
       await use.saveAccount(SYSTEM, { ...accountAt(silent.url), verify: false });
       const stuck = await enqueueScans(await addStacks("stuck", which === "backend" ? silent.url : states, 12), {
@@ -215,7 +212,7 @@ describe("the server", () => {
     await Promise.all([worker!.stop(), untilWaiting(0)]);
     expect(await db().scan.findFirst()).toMatchObject({ status: "queued", attempts: 0 });
 
-    lower(HTTP_LIMITS, { silenceMs: 1 });
+    stubSettings(HTTP_LIMITS, { silenceMs: 1 });
     await startScanning();
     await untilScans("failed", 1);
     expect((await db().scan.findFirstOrThrow()).error).toBe(

@@ -1,8 +1,6 @@
 /** Two stacks in one bucket: `app` has every parent and some parts, and `extras` has more parts of the same parents. */
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { type Moto, tempRepository, terraformIn } from "../../support";
+import { filesIn, type Moto, tempRepository, terraformIn } from "../../support";
 import type { Interceptor } from "../../support/proxy";
 import { sdkCaller } from "../clouds/aws/changes";
 
@@ -107,10 +105,9 @@ export async function applyEstate(moto: Moto) {
   const aws = sdkCaller(moto.config());
   await aws("s3", "CreateBucket", { Bucket: STATES });
   await aws("ssm", "PutParameter", { Name: "/shop/colour", Value: "green", Type: "String" });
-  const source = fileURLToPath(new URL("estate", import.meta.url));
-  const code = readdirSync(source).map((name) => [`app/${name}`, readFileSync(join(source, name), "utf8")]);
+  
   const repository = await tempRepository({
-    ...Object.fromEntries(code),
+    ...filesIn(join(import.meta.dirname, "estate"), "app/"),
     "app/settings.tf": settings("app"),
     "app/function.zip": archive("first").toString(),
   });

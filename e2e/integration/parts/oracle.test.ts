@@ -7,15 +7,13 @@ import { awsPolicy } from "../../../lib/clouds/aws/policies";
 import { severityOf } from "../../../lib/report/severity";
 import type { Report } from "../../../lib/report/types";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
-import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime } from "../../../lib/server/runtime";
 import type { CodeOperation } from "../../../lib/surgery/plan/schema";
-import { awsError, isWrite, type Moto, startMoto, startProxy, suture, tempFolder, terraformIn } from "../../support";
+import { awsError, isWrite, type Moto, scanJson, startMoto, startProxy, suture, tempFolder, terraformIn } from "../../support";
 import { repairInProcess } from "../providers/revert";
 import { accountAt, bucketAt } from "../server/accounts";
-import { addUser, runDue } from "../server/installation";
+import { addUser, jobNamed, openInstallation, runDue } from "../server/installation";
 import { SCAN_JOB } from "../../../lib/server/scans/enqueue";
 import { PLANNING_JOB } from "../../../lib/server/surgeries/record";
 import { applyEstate, compactRedrivePolicy, type Estate, STATES } from "./estate";
@@ -40,10 +38,8 @@ let stacks: string[], opened: any[], stillOpen: any[], twice: any[], repairs: an
 let accepted: Awaited<ReturnType<typeof acceptStrays>>;
 
 async function scan(...flags: string[]): Promise<Scan> {
-  const env = { ...moto.env, ...proxy.env };
-  const { code, stdout, stderr } = await suture(["scan", estate.folder("app"), "--json", ...flags], { env });
-  if (!stdout) throw new Error(stderr);
-  return { ...JSON.parse(stdout), code };
+  const { report, code } = await scanJson(estate.folder("app"), { ...moto.env, ...proxy.env }, ...flags);
+ return { ...report, code };
 }
 
 const drift = ({ resources }: Report) =>
@@ -55,10 +51,10 @@ const drift = ({ resources }: Report) =>
       .map(({ address, changes, reason }) => [address, reason ?? changes.map(({ field }) => field).sort()]),
   );
 const resource = ({ resources }: Report, address: string) => resources.find((one) => one.address === address)!;
-const job = (name: string) => JOBS.find((one) => one.name === name)!;
+
 
 async function register() {
-  await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
+  await openInstallation();
   await use.saveAccount(SYSTEM, accountAt(moto.url));
   const { id: backendId } = await use.saveBackend(SYSTEM, bucketAt(moto.url, STATES));
   const config = { remote: { kind: "local" as const, path: estate.repository.path }, branch: "main" };
@@ -73,7 +69,7 @@ async function register() {
 
 async function scanOnServer(stackId: string) {
   await use.queueScan(SYSTEM, { stackId });
-  await job(SCAN_JOB).run(stackId, new AbortController().signal);
+  await jobNamed(SCAN_JOB).run(stackId, new AbortController().signal);
   return (await use.findings(SYSTEM, { stack: stackId, limit: 100 })).items;
 }
 
@@ -87,7 +83,7 @@ async function tryRepairs() {
 
   const admin = await addUser("admin");
   const { id } = await use.planSurgery(admin, { stackId: stacks[0], kind: "revert", targets: [{ target: TWICE }] });
-  await runDue(job(PLANNING_JOB));
+  await runDue(jobNamed(PLANNING_JOB));
   const { hash } = await use.surgery(admin, { id });
   const request = (allowShared: boolean) => use.requestSurgery(admin, { id, hash, allowShared }).catch(String);
   requests = [await request(false), await request(true)];

@@ -1,7 +1,4 @@
-import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { edit, github, GITHUB, gitlab, LOCK, ROOT, WORKFLOW } from "../../../lib/pipeline/fixtures/repository";
@@ -97,17 +94,14 @@ test("--base shows the branch's own changes to the lock file", async () => {
 });
 
 test("a token in the environment turns on the check for required reviews", async () => {
-  const forge = createServer((_, response) => response.end('{"protected":false}')).listen(0, "127.0.0.1");
-  await once(forge, "listening");
-  try {
+  const forge = await serve(() => [200, { protected: false }]);
+ onTestFinished(forge.stop);
     const repository = await tempRepository(github());
     await repository.git("remote", "add", "origin", "git@github.example.com:acme/infra.git");
-    const env = { GITHUB_TOKEN: "t0ken", GITHUB_API_URL: `http://127.0.0.1:${(forge.address() as AddressInfo).port}` };
+    const env = { GITHUB_TOKEN: "t0ken", GITHUB_API_URL: forge.url };
     const { stdout } = await suture(["pipeline", repository.path], { env });
     expect(stdout).toContain("The branch main, from which CI applies, requires no review.");
-  } finally {
-    forge.close();
-  }
+  
 });
 
 test("invalid YAML is an error with its line, and an alias bomb is refused under a memory cap", async () => {

@@ -6,22 +6,13 @@ import { kindOf } from "../../../lib/clouds";
 import { MASK, type Report } from "../../../lib/report/types";
 import { ownershipOf } from "../../../lib/stack/ownership";
 import { parseState } from "../../../lib/terraform/state";
-import {
-  isWrite,
-  type Moto,
-  runOrThrow,
-  sealedEnvironment,
-  startMoto,
-  startProxy,
-  tempFolder,
-  terraformIn,
-} from "../../support";
+import { isWrite, type Moto, runOrThrow, type Scan, scanJson, sealedEnvironment, startMoto, startProxy, tempFolder, terraformIn } from "../../support";
+import { pending } from "../../support/pending";
 import { CHANGES } from "./changes";
 import { applyEstate, type Estate } from "./estate";
-import { pending } from "../surgery/surgeon";
 import { repairInProcess } from "./revert";
 import { searchAccount } from "./search";
-import { byArgument, plannedArguments, problems, scan, type Scan } from "./observe";
+import { byArgument, plannedArguments, problems } from "./observe";
 
 const EXPECTED = Object.fromEntries(Object.entries(CHANGES).map(([address, { fields }]) => [address, fields]));
 
@@ -40,13 +31,13 @@ async function scanAfterRefreshAndCommit(): Promise<Scan> {
   const file = join(copy, "data.tf");
   writeFileSync(file, readFileSync(file, "utf8").replace('name = "raw"', 'name = "raw"\n  description = "As it came"'));
   await runOrThrow("git", ["commit", "-qam", "Describe the raw data"], { cwd: copy, env: sealedEnvironment() });
-  return scan(copy, moto.env, "--inputs-complete");
+  return scanJson(copy, moto.env, "--inputs-complete");
 }
 
 beforeAll(async () => {
   moto = await startMoto();
   [proxy, estate] = await Promise.all([startProxy(moto.url), applyEstate(moto)]);
-  const recorded = () => scan(estate.repository.path, { ...moto.env, ...proxy.env });
+  const recorded = () => scanJson(estate.repository.path, { ...moto.env, ...proxy.env });
   const state = parseState(readFileSync(join(estate.repository.path, "terraform.tfstate")), "the estate");
   // As a state from before identities has it.
   for (const instance of state.instances.values()) delete instance.identity;
@@ -58,7 +49,7 @@ beforeAll(async () => {
     scanAfterRefreshAndCommit(),
   ]);
   const planFile = join(await tempFolder({ "plan.json": JSON.stringify(plan) }), "plan.json");
-  deep = await scan(estate.repository.path, moto.env, "--plan", planFile);
+  deep = await scanJson(estate.repository.path, moto.env, "--plan", planFile);
 });
 afterAll(() => Promise.all([proxy?.stop(), moto?.stop()]));
 
@@ -128,31 +119,31 @@ describe("after a change to each type", () => {
     ["aws_cloudwatch_event_bus.it", 'tags = { team = "core" }'],
     ["aws_s3_bucket_cors_configuration.it", 'allowed_origins = ["https://shop.example.com"]'],
   ])("%s points at the line that declares the value", (address, text) => {
-    const { origin } = drifted.of(address).changes[0];
+    const { origin } = drifted.resource(address).changes[0];
     expect(lineAt(origin)).toBe(text);
     expect(origin!.commit).toMatch(/^[\da-f]{40}$/);
   });
 
   test("a set of blocks shows only the item that came", () => {
-    expect(drifted.of("aws_network_acl.it").changes).toMatchObject([{ added: [{ rule_no: 90 }], removed: [] }]);
+    expect(drifted.resource("aws_network_acl.it").changes).toMatchObject([{ added: [{ rule_no: 90 }], removed: [] }]);
   });
 
   test("a change to an unknown value is held to the state, and says so", () => {
-    expect(drifted.of("aws_cognito_user_group.it").changes[0]).toMatchObject({
+    expect(drifted.resource("aws_cognito_user_group.it").changes[0]).toMatchObject({
       declared: "Release v7",
       declaredUnknown: expect.stringContaining("var.release"),
     });
   });
 
   test("what ignore_changes covers is listed apart", () => {
-    const ignored = (address: string) => drifted.of(address).ignored!.map(({ field }) => field);
+    const ignored = (address: string) => drifted.resource(address).ignored!.map(({ field }) => field);
     expect(ignored("aws_cloudwatch_event_bus.it")).toEqual(["tags.reviewed"]);
     expect(ignored("aws_eks_node_group.it")).toContain("scaling_config.desired_size");
     expect(ignored('aws_s3_bucket.buckets["site"]')).toContain("tags.team");
   });
 
   test("no scan shows a secret", () => {
-    expect(drifted.of("aws_cloudwatch_event_target.it").changes).toMatchObject([{ declared: MASK, live: MASK }]);
+    expect(drifted.resource("aws_cloudwatch_event_target.it").changes).toMatchObject([{ declared: MASK, live: MASK }]);
     for (const { stdout, stderr } of [clean, drifted, deep, refreshed])
       expect(stdout + stderr).not.toContain("planted");
   });

@@ -1,16 +1,14 @@
 /** An estate of types that the sweep does not know, applied by real Terraform. */
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { type Moto, tempRepository, terraformIn } from "../../support";
+import { filesIn, type Moto, tempRepository, terraformIn } from "../../support";
 import { awsCaller, CHANGES } from "./changes";
 
 export type Estate = Awaited<ReturnType<typeof applyEstate>>;
 
 /** The code is committed, and the state is a file beside it. */
 export async function applyEstate(moto: Moto) {
-  const source = fileURLToPath(new URL("estate", import.meta.url));
-  const files = Object.fromEntries(readdirSync(source).map((name) => [name, readFileSync(join(source, name), "utf8")]));
+  const files = filesIn(join(import.meta.dirname, "estate"));
   const repository = await tempRepository(files);
   const terraform = terraformIn(repository.path, { env: { ...moto.env, TF_VAR_release: "v7" } });
   await terraform.init();

@@ -4,17 +4,17 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { serveJson, type JsonServer } from "../../../lib/sandbox/json-server";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime } from "../../../lib/server/runtime";
 import * as rig from "../../support";
 import type { Interceptor } from "../../support/proxy";
+import { type Scan, scanJson } from "../../support/scan";
 import { accountAt } from "../server/accounts";
-import { everythingStored } from "../server/installation";
+import { everythingStored, openInstallation } from "../server/installation";
 import { scansToFinish } from "../server/onboard";
 import { startWorkerProcess } from "../server/processes";
 import { awsCaller } from "./changes";
-import { byArgument, plannedArguments, problems, scan, type Scan } from "./observe";
+import { byArgument, plannedArguments, problems } from "./observe";
 
 const PASSWORD = "planted-Pa55word";
 const VERSION = "aws_secretsmanager_secret_version.token";
@@ -113,7 +113,7 @@ const secretReads = () => proxy.calls.filter(({ action }) => action === "GetSecr
 async function scanHere(intercept?: Interceptor, ...flags: string[]): Promise<Scan> {
   proxy.intercept = intercept;
   const env = { ...moto.env, ...proxy.env, REST_API_USERNAME: "me", REST_API_PASSWORD: "planted-own" };
-  return scan(repository.path, env, ...flags).finally(() => (proxy.intercept = undefined));
+  return scanJson(repository.path, env, ...flags).finally(() => (proxy.intercept = undefined));
 }
 
 async function protectInstance(Value: boolean): Promise<void> {
@@ -173,7 +173,7 @@ const SKIPPED = {
 describe("on the command line", () => {
   test("it scans clean, and what has nothing in a cloud is not unchecked", () => {
     expect(problems(clean)).toEqual(SKIPPED);
-    expect(["random_id.suffix", "terraform_data.setup"].map((it) => clean.of(it).status)).toEqual([
+    expect(["random_id.suffix", "terraform_data.setup"].map((it) => clean.resource(it).status)).toEqual([
       "in-sync",
       "in-sync",
     ]);
@@ -183,7 +183,7 @@ describe("on the command line", () => {
   test("provider 5 does the reading", () => {
     expect(readFileSync(join(repository.path, ".terraform.lock.hcl"), "utf8")).toMatch(/\/aws" {\s+version += "5\./);
     // Version 6 added this argument, and would compare it.
-    expect(clean.of("aws_instance.web").compared).not.toContain("force_destroy");
+    expect(clean.resource("aws_instance.web").compared).not.toContain("force_destroy");
   });
 
   test("a declared policy and termination protection are compared, like all the rest", () => {
@@ -197,7 +197,7 @@ describe("on the command line", () => {
 
   test("a secret's version is not fetched unless that is asked for", () => {
     expect(secretReadsByDefault).toBe(0);
-    expect(allowed.of(VERSION)).toMatchObject({
+    expect(allowed.resource(VERSION)).toMatchObject({
       status: "in-sync",
       compared: expect.arrayContaining(["secret_string"]),
     });
@@ -211,7 +211,7 @@ describe("on the command line", () => {
   });
 
   test("a denial is no failure, and its warning names the policy", () => {
-    expect(denied.of("aws_cloudwatch_event_rule.nightly").status).toBe("unchecked");
+    expect(denied.resource("aws_cloudwatch_event_rule.nightly").status).toBe("unchecked");
     expect(denied.code).toBe(0);
     expect(JSON.stringify(denied.report.diagnostics)).toMatch(/aws_cloudwatch_event_rule.*read policy/);
   });
@@ -234,8 +234,7 @@ describe("on a server", () => {
   let stored: string, log: string;
 
   beforeAll(async () => {
-    const env = { SUTURE_DATA_DIR: await rig.tempFolder() };
-    await openRuntime(readConfig({}, env));
+    const { env } = await openInstallation();
     const worker = await startWorkerProcess({ ...env, SUTURE_LOG_LEVEL: "debug" });
     const [callsBefore, thingsBefore] = [proxy.calls.length, things.requests.length];
     const folder = await rig.tempFolder();

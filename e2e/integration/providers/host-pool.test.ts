@@ -2,13 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
 import { dirname, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { openProviderPool, type PoolOptions } from "../../../lib/providers/host/pool";
 import type { HostedProvider, ProviderPool, ProviderSetup } from "../../../lib/providers/types";
-import { run, tempFolder } from "../../support";
+import { onLoopback, run, tempFolder } from "../../support";
 import { rigProvider } from "../../support/providers";
 
 type Answer = { status?: number; body: object };
@@ -26,16 +25,16 @@ beforeEach(async () => {
   const server = createServer(async (request, response) => {
     const { status = 200, body } = await answer(request.url!.split("/").at(-1)!, request, await text(request));
     response.writeHead(status).end(JSON.stringify(body));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  cleanups.push(() => server.close().closeAllConnections());
+  });
+ const { url, stop } = await onLoopback(server);
+ cleanups.push(stop);
   const real = rigProvider("restapi");
   const binary = join(folder, "launcher");
   const script = `echo "$$ $PWD" >> ${folder}/starts; export -p > ${folder}/env; exec ${real.binary}`;
   writeFileSync(binary, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   setup = {
     provider: { ...real, binary },
-    settings: { uri: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, retries: [{ max_retries: 0 }] },
+    settings: { uri: url, retries: [{ max_retries: 0 }] },
     credentialsKey: "one",
     credentials: async () => ({ env: {} }),
   };

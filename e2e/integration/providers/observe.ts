@@ -1,19 +1,10 @@
 /** What a scan and Terraform each say of a stack, in one form. */
-import type { Report, ResourceResult } from "../../../lib/report/types";
-import { suture } from "../../support";
+import type { Report } from "../../../lib/report/types";
 
-export type Scan = Awaited<ReturnType<typeof scan>>;
 
-export async function scan(dir: string, env: Record<string, string | undefined>, ...flags: string[]) {
-  const finished = await suture(["scan", dir, "--json", ...flags], { env });
-  if (!finished.stdout) throw new Error(finished.stderr);
-  const report: Report = JSON.parse(finished.stdout);
-  const of = (address: string): ResourceResult => report.resources.find((one) => one.address === address)!;
-  return { ...finished, report, of };
-}
 
 /** The changed fields of each resource that is not in sync, or else its status. */
-export function problems({ report }: Pick<Scan, "report">): Record<string, string[]> {
+export function problems({ report }: { report: Report }): Record<string, string[]> {
   return Object.fromEntries(
     report.resources
       .filter(({ status }) => status !== "in-sync")

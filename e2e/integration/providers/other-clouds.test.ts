@@ -6,11 +6,11 @@ import { providerReader } from "../../../lib/readers/provider/reader";
 import { serveJson } from "../../../lib/sandbox/json-server";
 import { scanStack } from "../../../lib/scan/scan";
 import { openLocalStack } from "../../../lib/stack/local/open";
-import { tempFolder } from "../../support";
+import { scanJson, tempFolder } from "../../support";
 import { rigProvider } from "../../support/providers";
 import { stateFolder } from "../clouds/harness";
 import { PARENT, PROJECT, startGoogle } from "../clouds/servers/google";
-import { problems, scan } from "./observe";
+import { problems } from "./observe";
 
 test("Google's provider compares a type that the sweep does not know", async () => {
   const google = await startGoogle();
@@ -38,12 +38,12 @@ test("Google's provider compares a type that the sweep does not know", async () 
   put("same", "900s", labels);
   put("edited", "600s", { app: "other", team: "ops" });
 
-  const found = await scan(dir, { SUTURE_GOOGLE_ENDPOINT: google.url, GOOGLE_OAUTH_ACCESS_TOKEN: "reader" });
+  const found = await scanJson(dir, { SUTURE_GOOGLE_ENDPOINT: google.url, GOOGLE_OAUTH_ACCESS_TOKEN: "reader" });
   expect(problems(found)).toEqual({
     "google_pubsub_topic.edited": ["labels.app", "message_retention_duration", "terraform_labels.team"],
     "google_pubsub_topic.gone": ["missing"],
   });
-  const changes = found.of("google_pubsub_topic.edited").changes;
+  const changes = found.resource("google_pubsub_topic.edited").changes;
   expect(changes.map(({ origin }) => origin?.line).sort()).toEqual([13, 14, 3]);
   expect(google.requests.filter(({ method }) => method !== "GET")).toEqual([]);
 });

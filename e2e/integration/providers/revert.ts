@@ -2,6 +2,7 @@
 import { vi } from "vitest";
 import { openLocalStack } from "../../../lib/stack/local/open";
 import { planSurgery } from "../../../lib/surgery/plan/planner";
+import { stubEnvs } from "../../support/stubs";
 import { executeInMemory, memoryVault } from "../../support/surgery";
 
 export async function repairInProcess(
@@ -10,7 +11,7 @@ export async function repairInProcess(
   env: Record<string, string>,
   addresses: string[],
 ) {
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  stubEnvs(env);
   const stack = await openLocalStack(dir);
   try {
     const vault = memoryVault();

@@ -2,13 +2,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import * as rig from "../../support";
-import { scanJson } from "./reports";
+import { scanJson } from "../../support/scan";
+import { serve } from "../backends/servers/serve";
 
 const PASSWORD = "planted-hunter2-password";
 const data = (name: string, input: string) => `resource "terraform_data" "${name}" {\n  input = ${input}\n}\n`;
@@ -103,14 +101,12 @@ import {\n  to = terraform_data.imported\n  id = "abc"\n}\n`,
 
   test("--push sends the report and its source, and repeats the server's refusal", async () => {
     const bodies: string[] = [];
-    const server = createServer(async (request, response) => {
-      const isKnown = request.headers.authorization === "Bearer right" && request.url === "/api/v1/reports";
-      bodies.push(await text(request));
-      response
-        .writeHead(isKnown ? 202 : 401)
-        .end(JSON.stringify(isKnown ? {} : { error: { message: "Unknown token." } }));
-    }).listen(0, "127.0.0.1");
-    await once(server, "listening");
+    const server = await serve(({ url, headers, body }) => {
+      bodies.push(String(body));
+      const isKnown = headers.authorization === "Bearer right" && url.pathname === "/api/v1/reports";
+      return isKnown ? [202, {}] : [401, { error: { message: "Unknown token." } }];
+    });
+    onTestFinished(server.stop);
     const args = [
       "scan",
       folder,
@@ -119,14 +115,13 @@ import {\n  to = terraform_data.imported\n  id = "abc"\n}\n`,
       "--name",
       "ci",
       "--push",
-      `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+      server.url,
     ];
     const [sent, refused, bare] = [
       await rig.suture(args, { env: { SUTURE_TOKEN: "right" } }),
       await rig.suture(args, { env: { SUTURE_TOKEN: "wrong" } }),
       await rig.suture(args),
     ];
-    server.close();
     expect(sent.code).toBe(2);
     expect(JSON.parse(bodies[0]!)).toMatchObject({
       report: { stackName: "ci" },

@@ -1,8 +1,8 @@
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { SCAN_JOB } from "../../../lib/server/scans/enqueue";
+import { jobNamed } from "../server/installation";
 
 export async function registerStack({ backend, location, repository, root = "" }: Record<string, any>) {
   const { id: backendId } = await use.saveBackend(SYSTEM, { name: "states", ...backend });
@@ -15,7 +15,7 @@ export async function registerStack({ backend, location, repository, root = "" }
 /** Runs the one stack's queued scan and gives its findings. The repository's pipeline audit is left waiting. */
 export async function scanForFindings() {
   const { id } = await db().stack.findFirstOrThrow({ where: { kind: { not: "pipeline" } } });
-  await JOBS.find(({ name }) => name === SCAN_JOB)!.run(id, new AbortController().signal);
+  await jobNamed(SCAN_JOB).run(id, new AbortController().signal);
   const failed = await db().scan.findFirst({ where: { stackId: id, status: { not: "succeeded" } } });
   if (failed) throw new Error(`A scan is ${failed.status}: ${failed.error}`);
   return (await use.findings(SYSTEM, { stack: id })).items;

@@ -1,11 +1,12 @@
 /** How findings end, from real scans of what real Terraform applied and refreshed. */
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { readConfig } from "../../../lib/server/config";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
 import * as rig from "../../support";
+import { stubEnvs } from "../../support/stubs";
 import { sdkCaller } from "../clouds/aws/changes";
 import { accountAt } from "../server/accounts";
 import { all } from "../server/finding-queries";
@@ -37,7 +38,7 @@ async function within<T>(dataDir: string, work: () => Promise<T>) {
 }
 
 beforeAll(async () => {
-  for (const [name, value] of Object.entries(rig.sealedEnvironment())) vi.stubEnv(name, value);
+  stubEnvs(rig.sealedEnvironment());
   moto = await rig.startMoto();
   const aws = sdkCaller(moto.config());
   const keep = (logGroupName: string, retentionInDays: number) =>

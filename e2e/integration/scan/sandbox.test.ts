@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Sandbox, startSandbox } from "../../../lib/sandbox/estate";
-import { tempFolder } from "../../support";
+import { scanJson, tempFolder } from "../../support";
 import { IS_THOROUGH } from "../../support/thorough";
-import { scanJson } from "./reports";
 
 let sandbox: Sandbox;
 const scanAll = () =>

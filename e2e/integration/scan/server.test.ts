@@ -1,8 +1,6 @@
 /** The three ways in which the server gets a report without sweeping. */
-import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
@@ -39,8 +37,7 @@ beforeAll(async () => {
   await repository.commit("Grow it", { "main.tf": code("large") });
   plan = (await rig.terraformIn(repository.path).plan("-var", `password=${PASSWORD}-2`)) as object;
   planFile = join(await rig.tempFolder({ "plan.json": JSON.stringify(plan) }), "plan.json");
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  url = (await rig.onLoopback(server)).url;
 });
 afterAll(() => void server.close());
 

@@ -11,15 +11,15 @@ import { DeleteTopicCommand, SNSClient, TagResourceCommand } from "@aws-sdk/clie
 import { PutParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { actorJob } from "../../../lib/server/findings/actor-job";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime, db } from "../../../lib/server/runtime";
 import * as rig from "../../support";
-import { everythingStored, runDue } from "../server/installation";
+import { scanJson } from "../../support/scan";
+import { awsCaller } from "../providers/changes";
+import { everythingStored, openInstallation, runDue } from "../server/installation";
 import { BUCKET, ESTATE, PASSWORD, PIPELINE_VARIABLES } from "./estate";
 import { registerStack, scanForFindings } from "./installation";
-import { scanJson } from "./reports";
 
 const INSTANCE = 'module.web["eu"].aws_instance.this';
 const WEB_LOGS = 'module.web["eu"].aws_cloudwatch_log_group.logs';
@@ -144,16 +144,7 @@ describe("after changes in the console", () => {
     await new LambdaClient(moto.config()).send(
       new UpdateFunctionConfigurationCommand({ FunctionName: "mailer", Timeout: 60, Environment }),
     );
-    const glue = await fetch(moto.url, {
-      method: "POST",
-      headers: {
-        "x-amz-target": "AWSGlue.UpdateDatabase",
-        "content-type": "application/x-amz-json-1.1",
-        authorization: "AWS4-HMAC-SHA256 Credential=sandbox/20260101/us-east-1/glue/aws4_request",
-      },
-      body: JSON.stringify({ Name: "sales", DatabaseInput: { Name: "sales", Description: "Edited" } }),
-    });
-    expect(glue.ok).toBe(true);
+    await awsCaller(moto).json("glue", "UpdateDatabase", { Name: "sales", DatabaseInput: { Name: "sales", Description: "Edited" } });
     proxy.calls.length = 0;
     result = await scan();
   });
@@ -278,7 +269,7 @@ describe("after changes in the console", () => {
     for (const name of ["PATH", "TF_CLI_CONFIG_FILE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"])
       vi.stubEnv(name, env[name]);
     proxy.calls.length = 0;
-    await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await rig.tempFolder() }));
+    await openInstallation();
     onTestFinished(closeRuntime);
     const [auth, secret, endpoint] = [
       { method: "keys" as const, accessKeyId: "worker" },
@@ -387,7 +378,7 @@ describe("after changes in the console", () => {
       expect(withStatus("missing")).toEqual(["aws_sns_topic.doomed"]);
     });
 
-    test("a newer commit is unapplied, and with a change in the cloud as well, a conflict", async () => {
+    test("a newer commit is unapplied, with a change in the cloud a conflict, and with that value a note", async () => {
       await edit("Keep logs longer", "stack/terraform.tfvars", "retention = 30", "retention = 60");
       expect((await scan()).causes).toEqual({
         ...all("masked"),
@@ -397,9 +388,7 @@ describe("after changes in the console", () => {
       expect((await scan()).resource("aws_cloudwatch_log_group.logs").changes).toMatchObject([
         { declared: 60, state: 30, live: 7, cause: "conflict" },
       ]);
-    });
 
-    test("a cloud that is ahead of the state gets a note, not a finding", async () => {
       await setRetention("root", 60);
       expect((await scan()).resource("aws_cloudwatch_log_group.logs")).toMatchObject({
         status: "in-sync",

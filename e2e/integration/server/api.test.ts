@@ -4,9 +4,8 @@ import { everywhere, SYSTEM } from "../../../lib/server/access/roles";
 import { ENDPOINTS } from "../../../lib/server/http/endpoints";
 import { handleMetrics } from "../../../lib/server/http/monitoring";
 import { handleRest } from "../../../lib/server/http/rest";
-import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
-import { addUser, onEachDatabase, runDue } from "./installation";
+import { addUser, jobNamed, onEachDatabase, runDue } from "./installation";
 import { addStack, drifted, reportOf, scanFinding } from "./reports";
 
 const revive = (key: string, value: unknown) =>
@@ -111,7 +110,7 @@ onEachDatabase("the REST API", () => {
       const { id } = await (
         await api("POST", "/reports", JSON.stringify({ report: { ...reportOf([]), startedAt } }))
       ).json();
-      await runDue(JOBS.find(({ name }) => name === "scan")!);
+      await runDue(jobNamed("scan"));
       return (await use.scan(SYSTEM, { id })).status;
     };
     expect([await push("2026-01-02T00:00:00.000Z"), await push("2026-01-01T00:00:00.000Z")]).toEqual([

@@ -7,12 +7,12 @@ import { dispatch } from "../../../lib/server/dispatch";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { vault } from "../../../lib/server/surgeries/stored-plan";
-import { type Moto, startMoto, tempFolder, tempRepository } from "../../support";
+import { type Moto, MOTO_ACCOUNT, startMoto, tempFolder, tempRepository } from "../../support";
 import { accountAt, bucketAt, KEY } from "./accounts";
 import { addUser, onPostgres } from "./installation";
 import { addStack, drifted, scanFinding } from "./reports";
 
-const MOTO_ACCOUNT = "123456789012";
+
 const web = { ...drifted("aws_instance.web", "ami"), account: MOTO_ACCOUNT };
 const effects = async (kind: "account" | "backend" | "repository" | "stack", id: string) =>
   (await use.removalEffects(SYSTEM, { kind, id })).map(({ outcome, text, stacks }) =>

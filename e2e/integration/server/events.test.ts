@@ -5,11 +5,10 @@ import { CreateTopicCommand, DeleteTopicCommand, SetTopicAttributesCommand, SNSC
 import { CreateQueueCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { indexJob } from "../../../lib/server/events/name-index";
 import { recordEvents } from "../../../lib/server/events/record";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime, db } from "../../../lib/server/runtime";
 import { inventoryRunner } from "../../../lib/server/scans/inventory-runner";
 import { scanJob } from "../../../lib/server/scans/job";
 import { terraformRunner } from "../../../lib/server/scans/terraform-runner";
@@ -17,7 +16,7 @@ import { type Moto, startMoto, startProxy, tempFolder, tempRepository, terraform
 import { isWrite } from "../../support/proxy";
 import { accountAt, bucketAt } from "./accounts";
 import { changeIn, OMAR, pass, PIPELINE, stateWrite, workFor } from "./cloud-events";
-import { everythingStored, runDue } from "./installation";
+import { everythingStored, openInstallation, runDue } from "./installation";
 
 const ACCOUNT = "123456789012";
 const change = changeIn(ACCOUNT);
@@ -106,7 +105,7 @@ beforeAll(async () => {
 });
 
 beforeEach(async () => {
-  await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
+  await openInstallation();
 });
 
 afterEach(async () => {

@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe } from "vitest";
 import { type Actor, everywhere, type Grant, type Role } from "../../../lib/server/access/roles";
 import { readConfig } from "../../../lib/server/config";
+import { JOBS } from "../../../lib/server/jobs/all";
 import type { Job } from "../../../lib/server/jobs/job";
 import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
 import { tempFolder } from "../../support";
@@ -37,11 +38,7 @@ function onDatabases(databases: Database[], ...[title, tests, { shared = false }
     let postgres: Awaited<ReturnType<typeof newDatabase>> | undefined;
     (shared ? beforeAll : beforeEach)(async () => {
       postgres = database === "PostgreSQL" ? await newDatabase() : undefined;
-      installation.env = {
-        SUTURE_DATA_DIR: await tempFolder(),
-        ...(postgres && { DATABASE_URL: postgres.url }),
-      };
-      await openRuntime(readConfig({}, installation.env));
+      Object.assign(installation, await openInstallation(postgres && { DATABASE_URL: postgres.url }));
     });
     (shared ? afterAll : afterEach)(async () => {
       await closeRuntime();
@@ -50,6 +47,13 @@ function onDatabases(databases: Database[], ...[title, tests, { shared = false }
     });
     tests(installation, database);
   });
+}
+
+/** An empty installation on SQLite, for the caller to end with `closeRuntime`. */
+export async function openInstallation(settings: Record<string, string> = {}): Promise<Installation> {
+  const env = { SUTURE_DATA_DIR: await tempFolder(), ...settings };
+  await openRuntime(readConfig({}, env));
+  return { env };
 }
 
 let people = 0;
@@ -63,6 +67,13 @@ export async function addUser(role: Role | Grant[], name = `User ${++people}`): 
 /** Does a job's due work here and now, as a worker would. */
 export async function runDue(job: Job) {
   for (const id of await job.due()) await job.run(id, new AbortController().signal);
+}
+
+export const jobNamed = (name: string) => JOBS.find((job) => job.name === name)!;
+
+/** The same for each of these jobs in turn. */
+export async function work(...names: string[]) {
+  for (const name of names) await runDue(jobNamed(name));
 }
 
 /** Every row of every table, as text. */

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import Provider from "oidc-provider";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
@@ -8,7 +7,7 @@ import { identify } from "../../../lib/server/people/identify";
 import { startSession } from "../../../lib/server/people/sessions";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
-import { freePort } from "../../support";
+import { onLoopback } from "../../support";
 import { cookieHeader } from "./http";
 import { addUser, everythingStored, onSqlite } from "./installation";
 
@@ -19,8 +18,7 @@ let issuer: string;
 let claims: object;
 
 beforeAll(async () => {
-  const port = await freePort();
-  issuer = `http://127.0.0.1:${port}`;
+  issuer = (await onLoopback(server)).url;
   const provider = new Provider(issuer, {
     clients: [
       {
@@ -35,7 +33,7 @@ beforeAll(async () => {
     ttl: { Interaction: 60, Session: 60, Grant: 60, AccessToken: 60, IdToken: 60 },
     findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ sub, ...claims }) }),
   });
-  await once(server.on("request", provider.callback()).listen(port, "127.0.0.1"), "listening");
+  server.on("request", provider.callback());
 });
 afterAll(() => void server.close().closeAllConnections());
 

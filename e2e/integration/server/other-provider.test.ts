@@ -3,13 +3,13 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { exportConfiguration } from "../../../lib/server/configuration/export";
 import { importConfiguration } from "../../../lib/server/configuration/import";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
-import { sealedEnvironment, startPostgres, suture, tempFolder, tempRepository, terraformIn } from "../../support";
-import { addUser, everythingStored } from "./installation";
+import { closeRuntime } from "../../../lib/server/runtime";
+import { startPostgres, suture, tempFolder, tempRepository, terraformIn } from "../../support";
+import { plannedArguments } from "../providers/observe";
+import { addUser, everythingStored, openInstallation } from "./installation";
 import { registerAll, scansToFinish } from "./onboard";
 import { startWorkerProcess } from "./processes";
 
@@ -75,9 +75,8 @@ beforeAll(async () => {
   await terraform.apply();
   await repository.commit("Lock the provider");
 
-  for (const name of ["TF_CLI_CONFIG_FILE", "SUTURE_PROVIDERS_DIR"]) vi.stubEnv(name, sealedEnvironment()[name]);
-  const env = { SUTURE_DATA_DIR: await tempFolder() };
-  await openRuntime(readConfig({}, env));
+  
+  const { env } = await openInstallation();
   worker = await startWorkerProcess({ ...env, SUTURE_LOG_LEVEL: "debug" });
   admin = await addUser("admin");
   ({ id: backendId } = await use.saveBackend(SYSTEM, { name: "states", config: { type: "local", folder } }));
@@ -117,21 +116,12 @@ const problemsIn = (resources: Scanned) =>
       .filter(({ status }) => status !== "in-sync")
       .map(({ address, status, changes }) => [
         address,
-        status === "drift" ? changes.map(({ field }) => field) : status,
+        status === "drift" ? changes.map(({ field }) => field) : [status],
       ]),
   );
 
 /** In the same terms, what Terraform would do. */
-async function planned() {
-  const { resource_changes } = (await terraform.plan()) as any;
-  const changed = ({ before, after }) =>
-    Object.keys(after).filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
-  return Object.fromEntries(
-    resource_changes
-      .filter(({ change }) => change.actions[0] !== "no-op")
-      .map(({ address, change }) => [address, change.before ? changed(change) : "missing"]),
-  );
-}
+const planned = async () => plannedArguments(await terraform.plan());
 
 async function settled(id: string, ...waiting: string[]) {
   await vi.waitFor(async () => expect(waiting).not.toContain((await use.surgery(admin, { id })).status), PATIENCE);
@@ -167,7 +157,7 @@ test("on the command line, a server that has only what every server has is not b
 
   await right.query("alter role batch rename to away");
   const scanned = await scannedAt(ports.right).finally(() => right.query("alter role away rename to batch"));
-  expect(problemsIn(scanned)).toEqual({ [BATCH]: "missing" });
+  expect(problemsIn(scanned)).toEqual({ [BATCH]: ["missing"] });
 });
 
 test("from discovery to removal", { timeout: 400_000 }, async () => {
@@ -215,7 +205,7 @@ test("from discovery to removal", { timeout: 400_000 }, async () => {
 
   await right.query("alter role app connection limit 99 createdb; drop role batch");
   const drifted = await scanned(stackId);
-  expect(problemsIn(drifted)).toEqual({ [APP]: ["connection_limit", "create_database"], [BATCH]: "missing" });
+  expect(problemsIn(drifted)).toEqual({ [APP]: ["connection_limit", "create_database"], [BATCH]: ["missing"] });
   expect(problemsIn(drifted)).toEqual(await planned());
   expect(drifted[APP].changes[0]).toMatchObject({ declared: 10, live: 99 });
   expect((await use.tree(SYSTEM, {})).items).toMatchObject([{ label: "Orders", counts: { drift: 1, missing: 1 } }]);
@@ -224,19 +214,19 @@ test("from discovery to removal", { timeout: 400_000 }, async () => {
   // The reader's sessions cannot write, so these ran as the writer.
   const stateBefore = readFileSync(statePath, "utf8");
   expect(await repair("revert", APP, "connection_limit")).toMatchObject({ status: "succeeded" });
-  expect(await planned()).toEqual({ [APP]: ["create_database"], [BATCH]: "missing" });
+  expect(await planned()).toEqual({ [APP]: ["create_database"], [BATCH]: ["missing"] });
   expect(readFileSync(statePath, "utf8")).toBe(stateBefore);
   const accepted = await repair("accept", APP, "create_database");
   expect(accepted).toMatchObject({ status: "succeeded" });
   await repository.git("merge", "--ff-only", accepted.branch!);
-  expect(await planned()).toEqual({ [BATCH]: "missing" });
+  expect(await planned()).toEqual({ [BATCH]: ["missing"] });
 
   // A deep scan and a saved plan get the account's settings in place of the block's, whose user can no longer sign in.
   const text = readFileSync(join(repository.path, "main.tf"), "utf8");
   const blocked = 'username = "nobody"\n  clientcert {\n    cert = "absent"\n    key  = "absent"\n  }';
   await repository.commit("Change the user", { "main.tf": text.replace('username = "postgres"', blocked) });
   await use.updateStack(SYSTEM, { id: stackId, settings: { depth: "deep" } });
-  expect(problemsIn(await scanned(stackId))).toEqual({ [BATCH]: "missing" });
+  expect(problemsIn(await scanned(stackId))).toEqual({ [BATCH]: ["missing"] });
   const recreated = await repair("revert", BATCH, "");
   expect(recreated.status, recreated.message!).toBe("succeeded");
   await use.saveAllowedProviders(SYSTEM, { allowed: [] });
@@ -250,7 +240,7 @@ test("from discovery to removal", { timeout: 400_000 }, async () => {
 
   // The account has found these before, so it is believed when it finds none.
   await right.query("drop schema sales; drop role app; drop role batch");
-  expect(problemsIn(await scanned(stackId))).toEqual({ [APP]: "missing", [BATCH]: "missing", [SALES]: "missing" });
+  expect(problemsIn(await scanned(stackId))).toEqual({ [APP]: ["missing"], [BATCH]: ["missing"], [SALES]: ["missing"] });
 
   const exported = await exportConfiguration();
   const load = (text: string, secret = "") =>

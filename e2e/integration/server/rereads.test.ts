@@ -4,16 +4,15 @@ import { UserError } from "../../../lib/base/user-error";
 import type { ChangeEvent } from "../../../lib/clouds/events";
 import type { ResourceResult } from "../../../lib/report/types";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import { recordEvents } from "../../../lib/server/events/record";
 import { isReread } from "../../../lib/server/events/rereads";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, db, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime, db } from "../../../lib/server/runtime";
 import { enqueueScans } from "../../../lib/server/scans/enqueue";
 import { scanJob } from "../../../lib/server/scans/job";
 import { pruneHistory } from "../../../lib/server/schedule/retention";
-import { tempFolder } from "../../support";
 import { changeIn, OMAR, pass, PIPELINE, workFor } from "./cloud-events";
+import { openInstallation } from "./installation";
 import { ACCOUNT, addStack, change, drifted, indexResources, inSync, reportOf } from "./reports";
 
 const NAMES = Array.from({ length: 50 }, (_, at) => `q${at}`);
@@ -65,7 +64,7 @@ const stackRow = () => db().stack.findUniqueOrThrow({ where: { id } });
 
 beforeEach(async () => {
   vi.useFakeTimers({ toFake: ["Date"] });
-  await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
+  await openInstallation();
   id = await addStack("app");
   const queues = NAMES.map(
     (name) => [`aws_sqs_queue.${name}`, { id: name, arn: `arn:aws:sqs:us-east-1:${ACCOUNT}:${name}` }] as const,

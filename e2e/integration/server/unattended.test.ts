@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { once } from "node:events";
+import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { SMTPServer } from "smtp-server";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
@@ -10,7 +11,6 @@ import { notify } from "../../../lib/server/notifications/notify";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { scheduleJob } from "../../../lib/server/schedule/job";
-import { freePort } from "../../support";
 import { everythingStored, onEachDatabase, runDue } from "./installation";
 import { startReceiver } from "./receiver";
 import { addStack, change, drifted, inSync, scanFailing, scanFinding } from "./reports";
@@ -18,6 +18,12 @@ import { addStack, change, drifted, inSync, scanFailing, scanFinding } from "./r
 const events = ["findings", "scan-failed", "approval"] as ["findings", "scan-failed", "approval"];
 const WEB = "aws_instance.web";
 const later = (ms: number) => vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + ms });
+
+async function portOf(smtp: SMTPServer) {
+  await once(smtp.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => smtp.close());
+  return (smtp.server.address() as AddressInfo).port;
+}
 
 let receiver: Awaited<ReturnType<typeof startReceiver>>;
 beforeEach(async () => void (receiver = await startReceiver()));
@@ -105,9 +111,7 @@ onEachDatabase("unattended running", () => {
         done(password === "mail-secret" ? null : new Error("No"), { user: "suture" }),
       onData: (stream, _session, done) => void text(stream).then((mail) => (mails.push(mail), done())),
     });
-    const port = await freePort();
-    await once(server.listen(port, "127.0.0.1"), "listening");
-    onTestFinished(() => server.close());
+    const port = await portOf(server);
     await use.saveSmtp(SYSTEM, {
       host: "127.0.0.1",
       port,
@@ -135,9 +139,7 @@ onEachDatabase("unattended running", () => {
       onData: (stream, { envelope }, done) =>
         void text(stream).then(() => (delivered.push(...envelope.rcptTo.map(({ address }) => address)), done())),
     });
-    const port = await freePort();
-    await once(server.listen(port, "127.0.0.1"), "listening");
-    onTestFinished(() => server.close());
+    const port = await portOf(server);
     await use.saveSmtp(SYSTEM, { host: "127.0.0.1", port, security: "none", from: "suture@example.com" });
     const recipients = ["team@example.com", "full@example.com"];
     await use.saveChannel(SYSTEM, { name: "mail", type: "email", recipients, events });

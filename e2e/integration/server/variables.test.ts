@@ -5,14 +5,14 @@ import {
   PutRetentionPolicyCommand,
 } from "@aws-sdk/client-cloudwatch-logs";
 import { GetRoleCommand, IAMClient, TagRoleCommand, UpdateRoleCommand } from "@aws-sdk/client-iam";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
 import { db, seal } from "../../../lib/server/runtime";
 import { type Moto, sealedEnvironment, startMoto, tempFolder, tempRepository, terraformIn } from "../../support";
+import { stubEnvs } from "../../support/stubs";
 import { accountAt } from "./accounts";
-import { addUser, everythingStored, onSqlite, runDue } from "./installation";
+import { addUser, everythingStored, onSqlite, work } from "./installation";
 
 // No name here looks like a secret's, and the code marks nothing sensitive.
 const [PARTNER, TENANT, SUCCESSOR] = ["planted-partner-7f3a", "planted-tenant-91bc", "planted-successor"];
@@ -46,7 +46,7 @@ let repository: Awaited<ReturnType<typeof tempRepository>>;
 let folder: string;
 
 beforeAll(async () => {
-  for (const [name, value] of Object.entries(sealedEnvironment())) vi.stubEnv(name, value);
+  stubEnvs(sealedEnvironment());
   [moto, repository, folder] = await Promise.all([startMoto(), tempRepository({ "main.tf": CODE }), tempFolder()]);
   await cp(repository.path, folder, { recursive: true });
   const values = { partner: PARTNER, tenant: TENANT, teams: ["platform-team"], days: 7 };
@@ -54,13 +54,11 @@ beforeAll(async () => {
   const terraform = terraformIn(folder, { binary: "terraform", env: moto.env });
   await terraform.init();
   await terraform.apply();
-  for (const name of ["TF_CLI_CONFIG_FILE", "SUTURE_PROVIDERS_DIR"]) vi.stubEnv(name, moto.env[name]);
+  
 });
 afterAll(() => moto.stop());
 
-const work = async (...names: string[]) => {
-  for (const name of names) await runDue(JOBS.find((job) => job.name === name)!);
-};
+
 
 onSqlite("pasted variables", (installation) => {
   test("a secret one reaches no viewer and no column, through a scan and a repair, until it is marked plain", async () => {

@@ -7,16 +7,16 @@ import { IAM } from "@aws-sdk/client-iam";
 import { SQS } from "@aws-sdk/client-sqs";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { readConfig } from "../../../lib/server/config";
 import * as use from "../../../lib/server/registry";
-import { closeRuntime, openRuntime } from "../../../lib/server/runtime";
+import { closeRuntime } from "../../../lib/server/runtime";
 import { planningJob, surgeryJob } from "../../../lib/server/surgeries/jobs";
-import { startMoto, tempFolder, tempRepository, terraformIn } from "../../support";
+import { startMoto, tempRepository, terraformIn } from "../../support";
+import { pending } from "../../support/pending";
 import { awsAccount } from "../clouds/aws/account";
 import { discoverAndRegister } from "../hcl/discover";
 import { awsCaller } from "../providers/changes";
-import { addUser, runDue } from "../server/installation";
-import { pending, readPlan, surgeon } from "./surgeon";
+import { addUser, openInstallation, runDue } from "../server/installation";
+import { readPlan, surgeon } from "./surgeon";
 
 const rule = (port: number, ranges: string) =>
   `  ingress {\n    from_port   = ${port}\n    to_port     = ${port}\n    protocol    = "tcp"\n    cidr_blocks = ${ranges}\n  }\n`;
@@ -298,7 +298,7 @@ test("for a stack deployed from a tag, the branch starts from the development br
   await repository.git("tag", "v1");
   const head = await repository.commit("Explain the role", { "role.tf": `# For the probe.\n${await text("role.tf")}` });
   await iam.updateRole({ RoleName: "it", MaxSessionDuration: 7200 });
-  await openRuntime(readConfig({}, { SUTURE_DATA_DIR: await tempFolder() }));
+  await openInstallation();
   onTestFinished(closeRuntime);
   await use.saveAccount(SYSTEM, { name: "aws", ...awsAccount(moto.url) });
   const backend = { name: "states", config: { type: "local", folder: repository.path } };

@@ -13,10 +13,9 @@ import { SYSTEM } from "../../../lib/server/access/roles";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { startMoto, tempFolder, tempRepository, terraformIn } from "../../support";
+import { pending } from "../../support/pending";
 import { accountAt } from "../server/accounts";
-import { addUser, everythingStored, onSqlite } from "../server/installation";
-import { work } from "./shared-estate";
-import { pending } from "./surgeon";
+import { addUser, everythingStored, onSqlite, work } from "../server/installation";
 
 const SECRET = "typed-into-the-console";
 const REGIONS = ["us-east-1", "eu-west-1", "us-west-2"];

@@ -5,8 +5,8 @@ import { db } from "../../../lib/server/runtime";
 import * as channels from "../../../lib/server/notifications/send";
 import { writeSetting } from "../../../lib/server/settings/store";
 import { startMoto } from "../../support";
-import { addUser, onSqlite } from "../server/installation";
-import { own, SHARED, sharedEstate, work } from "./shared-estate";
+import { addUser, onSqlite, work } from "../server/installation";
+import { own, SHARED, sharedEstate } from "./shared-estate";
 
 const FREEZE = "surgery: { freeze: [{ cron: '0 * * * *', hours: 2 }] }";
 

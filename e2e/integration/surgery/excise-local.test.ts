@@ -5,8 +5,9 @@ import { openStore } from "../../../lib/backends/backend";
 import { sourceFromBlock } from "../../../lib/backends/block/state-source";
 import { removeInstance } from "../../../lib/terraform/state-edit";
 import { requireProgram, tempFolder, terraformIn, writeFiles } from "../../support";
+import { pending } from "../../support/pending";
 import { IS_THOROUGH } from "../../support/thorough";
-import { pending, readPlan, surgeon } from "./surgeon";
+import { readPlan, surgeon } from "./surgeon";
 
 const PASSWORD = "planted-hunter2";
 const ODD = 'module.shop["eu.shop.test"].terraform_data.item["say \\"hi\\" ]"]';

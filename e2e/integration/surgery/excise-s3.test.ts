@@ -4,13 +4,13 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { discoverStates, openStore } from "../../../lib/backends/backend";
 import { sourceFromBlock } from "../../../lib/backends/block/state-source";
 import { md5 } from "../../../lib/backends/checksum";
-import { executePlan } from "../../../lib/surgery/execute/execute";
-import { hashOf } from "../../../lib/surgery/plan/fingerprint";
 import { planSurgery } from "../../../lib/surgery/plan/planner";
 import { awsError, startMinio, startMoto, startProxy, tempFolder, terraformIn } from "../../support";
+import { pending } from "../../support/pending";
+import { executeInMemory, memoryVault } from "../../support/surgery";
 import { IS_THOROUGH } from "../../support/thorough";
 import { S3_EMULATOR_SETTINGS, createBucket, createLockTable, registeredS3 } from "../backends/s3-setup";
-import { pending, surgeon } from "./surgeon";
+import { surgeon } from "./surgeon";
 
 const backendFile = (settings) => ({
   "backend.tf.json": JSON.stringify({
@@ -23,25 +23,11 @@ const ITEMS = items(32);
 
 /** Plans in this process, with nothing but the state's own lock between one surgery and another. */
 async function excision(source, address: string) {
-  const [entries, kept] = [[], new Map()];
-  const vault = {
-    put: async (id, name, bytes) => void kept.set(id + name, bytes),
-    get: async (id, name) => kept.get(id + name),
-  };
-  const journal = { entries: async () => entries, append: async (entry) => void entries.push(entry) };
+  const [entries, vault] = [[], memoryVault()];
   const stack = { name: "app", source, code: async () => undefined };
   const plan = await planSurgery(stack, { kind: "excise", targets: [{ target: address }] }, vault);
   return () =>
-    executePlan({
-      plan,
-      hash: hashOf(plan),
-      stack,
-      journal,
-      vault,
-      who: "test",
-      lockTimeoutMs: 200_000,
-      describeBug: String,
-    });
+    executeInMemory(plan, stack, vault, entries, 200_000);
 }
 
 describe("with a lock file and a DynamoDB table", () => {

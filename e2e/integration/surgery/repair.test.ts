@@ -21,9 +21,10 @@ import {
   terraformIn,
   writeFiles,
 } from "../../support";
+import { pending } from "../../support/pending";
 import { IS_THOROUGH } from "../../support/thorough";
 import { serve } from "../backends/servers/serve";
-import { pending, readPlan, surgeon } from "./surgeon";
+import { readPlan, surgeon } from "./surgeon";
 
 const PASSWORD = "planted-hunter2";
 const HEREDOC = "locals {\r\n  note = <<EOT\r\ncafé\r\n\r\n\r\nEOT\r\n}\r\n";

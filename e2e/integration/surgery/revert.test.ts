@@ -1,12 +1,13 @@
 /** Reverts through the real provider, and the removal of stray parts. Each test has resources of its own. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { type LocalStack, openLocalStack } from "../../../lib/stack/local/open";
 import { planSurgery, planUndo } from "../../../lib/surgery/plan/planner";
 import type { Plan } from "../../../lib/surgery/plan/schema";
 import { formatPlan } from "../../../lib/surgery/plan/text";
 import { awsError, MOTO_ACCOUNT, runOrThrow, startMoto, startProxy, tempRepository, terraformIn } from "../../support";
+import { stubEnvs } from "../../support/stubs";
 import { executeInMemory, memoryVault } from "../../support/surgery";
 import { sdkCaller } from "../clouds/aws/changes";
 import { surgeon } from "./surgeon";
@@ -91,7 +92,7 @@ beforeAll(async () => {
     "held.tf": logGroup("held", 30) + tagged('{ Env = "prod", Cost = "new" }'),
   });
   sdk = sdkCaller(moto.config());
-  for (const [name, value] of Object.entries({ ...moto.env, ...proxy.env })) vi.stubEnv(name, value as string);
+  stubEnvs({ ...moto.env, ...proxy.env });
   stack = await openLocalStack(repository.path);
 });
 afterEach(() => void (proxy.intercept = undefined));

@@ -1,11 +1,10 @@
 import { CloudWatchLogs } from "@aws-sdk/client-cloudwatch-logs";
 import { SYSTEM } from "../../../lib/server/access/roles";
-import { JOBS } from "../../../lib/server/jobs/all";
 import * as use from "../../../lib/server/registry";
 import { db } from "../../../lib/server/runtime";
 import { tempFolder, tempRepository } from "../../support";
 import { accountAt } from "../server/accounts";
-import { runDue } from "../server/installation";
+import { work } from "../server/installation";
 
 export const SHARED = "module.logs.aws_cloudwatch_log_group.this";
 export const own = (name: string) => `aws_cloudwatch_log_group.${name}`;
@@ -14,9 +13,7 @@ const OWN = ["a", "b", "c"];
 const group = (label: string, name: string) =>
   `resource "aws_cloudwatch_log_group" "${label}" {\n  name              = ${name}\n  retention_in_days = 7\n}\n`;
 
-export async function work(...names: string[]) {
-  for (const name of names) await runDue(JOBS.find((job) => job.name === name)!);
-}
+
 
 let estates = 0;
 

@@ -1,7 +1,6 @@
-import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
-import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
+import { onLoopback } from "../../../support";
 
 export interface Request {
   method: string;
@@ -22,14 +21,7 @@ export async function serve(handle: (request: Request) => Response) {
     outgoing
       .writeHead(status, { "content-type": "application/json", ...extra })
       .end(isRaw ? body : JSON.stringify(body));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return {
-    url,
-    async stop() {
-      server.closeAllConnections();
-      await new Promise((resolve) => server.close(resolve));
-    },
-  };
+  });
+ const { url, stop } = await onLoopback(server);
+ return { url, stop };
 }

@@ -1,10 +1,9 @@
-import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer, request } from "node:http";
 import { createServer as createTlsServer } from "node:https";
-import { type AddressInfo, isIP } from "node:net";
+import { isIP } from "node:net";
 import { join } from "node:path";
-import { requireProgram, runOrThrow, tempFolder } from "../../../support";
+import { onLoopback, requireProgram, runOrThrow, tempFolder } from "../../../support";
 
 /**
  * Terraform reaches Azure and HCP only by HTTPS, at their own host names. This is a proxy for `env` that never dials
@@ -30,13 +29,7 @@ export async function startTlsFront(host: string, target: string) {
       socket.on("error", () => {}).write("HTTP/1.1 200 OK\r\n\r\n");
       tls.emit("connection", socket);
     })
-    .listen(0, "127.0.0.1");
-  await once(proxy, "listening");
-  return {
-    env: {
-      HTTPS_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`,
-      SSL_CERT_FILE: join(folder, "cert.pem"),
-    },
-    stop: async () => void proxy.close(),
-  };
+    ;
+ const { url, stop } = await onLoopback(proxy);
+ return { env: { HTTPS_PROXY: url, SSL_CERT_FILE: join(folder, "cert.pem") }, stop };
 }

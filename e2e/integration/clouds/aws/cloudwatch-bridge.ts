@@ -1,8 +1,7 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { cbor } from "@smithy/core/cbor";
+import { onLoopback } from "../../../support";
 
 /** The AWS provider speaks CBOR to CloudWatch, and moto JSON. This translates, for Terraform only. */
 export async function startCloudWatchBridge(motoUrl: string) {
@@ -23,10 +22,7 @@ export async function startCloudWatchBridge(motoUrl: string) {
     );
     response.writeHead(reply.status, { "smithy-protocol": "rpc-v2-cbor", "content-type": "application/cbor" });
     response.end(cbor.serialize(body));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  return {
-    env: { AWS_ENDPOINT_URL_CLOUDWATCH: `http://127.0.0.1:${(server.address() as AddressInfo).port}` },
-    stop: () => void server.close().closeAllConnections(),
-  };
+  });
+ const { url, stop } = await onLoopback(server);
+ return { env: { AWS_ENDPOINT_URL_CLOUDWATCH: url }, stop };
 }

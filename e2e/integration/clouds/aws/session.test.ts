@@ -22,6 +22,7 @@ beforeAll(async () => {
   proxy = await startProxy(moto.url);
   aws = sdkCaller(moto.config());
   account = awsAccount(proxy.url);
+ await aws("s3", "CreateBucket", { Bucket: "hand-made" });
 });
 beforeEach(() => {
   Object.assign(proxy, { calls: [], intercept: undefined });
@@ -63,7 +64,6 @@ test("a route table's read tells the routes that a route server advertised", asy
 describe("unmanaged resources", () => {
   test("leave out default VPC parts, service-linked roles, scaling groups' instances and CloudFormation's", async () => {
     await aws("iam", "CreateServiceLinkedRole", { AWSServiceName: "autoscaling.amazonaws.com" });
-    await aws("s3", "CreateBucket", { Bucket: "hand-made" });
     const TagSpecifications = [
       { ResourceType: "instance", Tags: [{ Key: "aws:autoscaling:groupName", Value: "workers" }] },
     ];

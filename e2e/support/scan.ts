@@ -1,6 +1,9 @@
-import type { Report } from "../../../lib/report/types";
-import { suture } from "../../support";
+import type { Report } from "../../lib/report/types";
+import { suture } from "./cli";
 
+export type Scan = Awaited<ReturnType<typeof scanJson>>;
+
+/** Runs `suture scan --json`, whatever its exit code. */
 export async function scanJson(folder: string, env: Record<string, string> = {}, ...flags: string[]) {
   const run = await suture(["scan", folder, "--json", ...flags], { env });
   if (!run.stdout) throw new Error(`The scan printed no report: ${run.stderr}`);
