@@ -15,6 +15,8 @@ USER node
 # The volume also keeps the downloaded providers, for `suture scan` as for the server.
 ENV SUTURE_DATA_DIR=/data SUTURE_PROVIDERS_DIR=/data/cache/providers
 VOLUME /data
+# The user cannot write to `/`, where `suture backup FILE` would otherwise put its file.
+WORKDIR /data
 EXPOSE 3000
 # An init process collects the providers that have ended.
 ENTRYPOINT ["tini", "--", "suture"]

@@ -9,6 +9,7 @@ x-suture: &suture
     DATABASE_URL: postgresql://suture:${POSTGRES_PASSWORD}@database/suture
     SUTURE_ENCRYPTION_KEY: ${SUTURE_ENCRYPTION_KEY:?make one with openssl rand -base64 32}
     SUTURE_URL: ${SUTURE_URL:-http://localhost:3000}
+    SUTURE_TRUSTED_PROXIES: ${SUTURE_TRUSTED_PROXIES:-0}
 
 services:
   app:
@@ -34,7 +35,8 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?make one with openssl rand -hex 24}
     volumes: [database:/var/lib/postgresql/data]
     healthcheck:
-      test: [CMD, pg_isready, -U, suture]
+      # Over TCP, because the server that sets a new database up listens only on its socket, and then stops.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, suture]
       interval: 5s
 
 volumes:
