@@ -61,7 +61,14 @@ export default typescript.config(
   },
   {
     files: ["**/*.test.ts", "e2e/**", "**/*.js"],
-    rules: { "@typescript-eslint/explicit-module-boundary-types": "off", "@typescript-eslint/no-explicit-any": "off" },
+    rules: {
+      "@typescript-eslint/explicit-module-boundary-types": "off",
+      "@typescript-eslint/no-explicit-any": "off",
+      // The type checker does not see these files. A function with an import's name would silently take its place.
+      "@typescript-eslint/no-redeclare": ["error", { builtinGlobals: false }],
+      "no-dupe-keys": "error",
+      "no-unreachable": "error",
+    },
   },
   {
     files: ["{app,components}/**"],

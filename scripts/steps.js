@@ -34,9 +34,17 @@ async function runStep(name, { command: [program, ...args], yields = false }) {
   return { name, hasPassed: status === 0, ending, seconds: Math.round((Date.now() - started) / 1000) };
 }
 
-/** Runs steps side by side, then names those that failed. One that `yields` leaves the processor to the others. */
+/**
+ * Runs steps side by side, then names those that failed. One that `yields` leaves the processor to the others. One that
+ * `needs` earlier steps waits for them, and is left out if they fail.
+ */
 export async function runTogether(steps) {
-  const ends = await Promise.all(Object.entries(steps).map(([name, step]) => runStep(name, step)));
+  const running = new Map();
+  for (const [name, step] of Object.entries(steps)) {
+    const needed = Promise.all((step.needs ?? []).map((need) => running.get(need)));
+    running.set(name, needed.then((ends) => ends.every((end) => end?.hasPassed) && runStep(name, step)));
+  }
+  const ends = (await Promise.all(running.values())).filter(Boolean);
   // A failure would otherwise be buried under the output of a step that ran longer.
   for (const { name, hasPassed, ending } of ends) if (!hasPassed) console.error(`\nThe end of ${name}:\n${ending}`);
   for (const { name, hasPassed, seconds } of ends)

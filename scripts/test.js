@@ -7,8 +7,9 @@ await runTogether({
   build: script("prepare"),
   tools: { command: ["npx", "tsx", "scripts/install-rig.ts"] },
   lint: { ...script("lint"), yields: true },
+  types: { ...script("types"), needs: ["build"] },
+  "unit tests": { ...script("test:unit"), needs: ["build", "tools"] },
 });
-await runTogether({ types: script("types"), "unit tests": script("test:unit") });
 // The journeys run one at a time, so they go first and the integration tests take the time that they leave.
 await runTogether({
   "browser journeys": script("test:browser"),

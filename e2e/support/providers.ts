@@ -1,7 +1,11 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { InstalledProvider } from "../../lib/providers/types";
+import { sealedEnvironment } from "../../lib/sandbox/environment";
 import { findOlderProvider, findProvider, type Provider } from "../../lib/sandbox/tools";
+
+/** Where the tests keep what they have read of the providers. Reading AWS's schema again would take seconds. */
+export const providersCache = () => sealedEnvironment().SUTURE_PROVIDERS_DIR!;
 
 /** One of the rig's providers, as the installer would hand it over. `aws5` is the older AWS provider. */
 export function rigProvider(which: Provider | "aws5"): InstalledProvider {

@@ -8,12 +8,12 @@ import { openProviderPool } from "../../../lib/providers/host/pool";
 import { PROVIDER_BLOCK } from "../../../lib/providers/host/schema-cache";
 import type { ProviderPool } from "../../../lib/providers/types";
 import { connectedProviderAccess } from "../../../lib/stack/provider-access";
-import { isWrite, MOTO_ACCOUNT, startMoto, startProxy, tempFolder } from "../../support";
-import { rigProvider } from "../../support/providers";
+import { isWrite, MOTO_ACCOUNT, startMoto, startProxy } from "../../support";
+import { providersCache, rigProvider } from "../../support/providers";
 import { PARENT, PROJECT, startGoogle } from "../clouds/servers/google";
 
 let pool: ProviderPool;
-beforeAll(async () => void (pool = openProviderPool({ cacheDir: await tempFolder() })));
+beforeAll(() => void (pool = openProviderPool({ cacheDir: providersCache() })));
 afterAll(() => pool.close());
 afterEach(() => void vi.unstubAllEnvs());
 

@@ -5,8 +5,8 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { openProviderPool } from "../../../lib/providers/host/pool";
 import type { ProviderPool, ProviderSetup } from "../../../lib/providers/types";
 import { sensitivePaths } from "../../../lib/providers/values/marks";
-import { isWrite, type Moto, startMoto, startProxy, tempFolder } from "../../support";
-import { rigProvider } from "../../support/providers";
+import { isWrite, type Moto, startMoto, startProxy } from "../../support";
+import { providersCache, rigProvider } from "../../support/providers";
 
 let moto: Moto;
 let proxy: Awaited<ReturnType<typeof startProxy>>;
@@ -16,7 +16,7 @@ let sqs: SQSClient;
 beforeAll(async () => {
   moto = await startMoto();
   proxy = await startProxy(moto.url);
-  pool = openProviderPool({ cacheDir: await tempFolder() });
+  pool = openProviderPool({ cacheDir: providersCache() });
   sqs = new SQSClient(moto.config());
 });
 afterAll(() => Promise.all([pool.close(), proxy.stop(), moto.stop()]));

@@ -4,7 +4,7 @@ import { openProviderPool } from "../../../lib/providers/host/pool";
 import { type InventoryRequest, scanInventory } from "../../../lib/scan/unmanaged/inventory";
 import { ambientProviderAccess } from "../../../lib/stack/provider-access";
 import type { Moto } from "../../support";
-import { rigProvider } from "../../support/providers";
+import { providersCache, rigProvider } from "../../support/providers";
 
 export async function searchAccount(moto: Moto, request: Partial<InventoryRequest> = {}, silenceMs?: number) {
   const session = openSession({
@@ -16,7 +16,7 @@ export async function searchAccount(moto: Moto, request: Partial<InventoryReques
     },
     secrets: { read: { secretAccessKey: "sandbox" } },
   });
-  const pool = openProviderPool({ cacheDir: moto.env.SUTURE_PROVIDERS_DIR! });
+  const pool = openProviderPool({ cacheDir: providersCache() });
   // The environment's proxy is moto, so a host that ignores the endpoint ends there too.
   const access = ambientProviderAccess(moto.env);
   const hosting = { pool, access, installer: { install: async () => rigProvider("aws") }, readSecrets: false };

@@ -1,7 +1,7 @@
 import { CreateBucketCommand, GetObjectCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { CreateTopicCommand, SetTopicAttributesCommand, SNSClient } from "@aws-sdk/client-sns";
 import { CreateQueueCommand, SendMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { SYSTEM } from "../../../lib/server/access/roles";
 import { readConfig } from "../../../lib/server/config";
 import { sharedLimiter } from "../../../lib/server/connections/account-sessions";
@@ -89,7 +89,7 @@ beforeAll(async () => {
   stacks = Object.values(await registerAll(backend.id, undefined, false)).map(({ id }) => id);
 });
 
-afterEach(async () => {
+beforeEach(async () => {
   while (workers.length < 3) await addWorker();
 });
 
@@ -109,6 +109,23 @@ test("three workers fire each schedule once, and run each scan once", async () =
   await scansToFinish();
   expect(await db().scan.findMany()).toMatchObject(stacks.map(() => ({ trigger: "schedule", attempts: 1 })));
   expect(proxy.calls.filter(stateCall("GET", "s\\d"))).toHaveLength(STACKS);
+});
+
+test("a limit on calls is shared by every worker's limiter", async () => {
+  // With the clock stopped, the second's budget never renews.
+  const clock = vi.spyOn(Date, "now").mockReturnValue(1990);
+  let granted = 0;
+  const calls = [sharedLimiter(), sharedLimiter(), sharedLimiter()].flatMap((limiter) =>
+    Array.from({ length: 9 }, () => limiter("account", 12).then(() => granted++)),
+  );
+  await vi.waitUntil(
+    () => db().rateWindow.findFirst({ where: { key: "calls:account@2000", used: { gt: 60 } } }),
+    PATIENCE,
+  );
+  const withinOneSecond = granted;
+  clock.mockRestore();
+  await Promise.all(calls);
+  expect([withinOneSecond, granted]).toEqual([12, 27]);
 });
 
 test("a scan whose worker is killed is finished by another", async () => {
@@ -217,21 +234,4 @@ test("an event outlives the worker that took its message and the one that read i
   expect(await db().reread.findMany()).toMatchObject([{ dueAt: null, since: null }]);
   expect([await db().stackEvent.count(), await db().delivery.count(), receiver.received.length]).toEqual([1, 1, 1]);
   expect(receiver.received[0]!.body).toContain("dana");
-});
-
-test("a limit on calls is shared by every worker's limiter", async () => {
-  // With the clock stopped, the second's budget never renews.
-  const clock = vi.spyOn(Date, "now").mockReturnValue(1990);
-  let granted = 0;
-  const calls = [sharedLimiter(), sharedLimiter(), sharedLimiter()].flatMap((limiter) =>
-    Array.from({ length: 9 }, () => limiter("account", 12).then(() => granted++)),
-  );
-  await vi.waitUntil(
-    () => db().rateWindow.findFirst({ where: { key: "calls:account@2000", used: { gt: 60 } } }),
-    PATIENCE,
-  );
-  const withinOneSecond = granted;
-  clock.mockRestore();
-  await Promise.all(calls);
-  expect([withinOneSecond, granted]).toEqual([12, 27]);
 });

@@ -1,4 +1,5 @@
 /** A stand-in for Google's APIs, written from their discovery documents. It is enough for the real provider too. */
+import type { Account } from "../../../../lib/clouds";
 import { serveJson, type JsonReply, type JsonRequest } from "../../../../lib/sandbox/json-server";
 
 export const PROJECT = "shop-prod";
@@ -236,6 +237,14 @@ export async function startGoogle() {
 
   const server = Object.assign(await serveJson(answer), { data, policies, objects, assets, entries, pageSize: 500 });
   return server;
+}
+
+export function googleAccount(endpoint: string): Account {
+  const [auth, secret] = [{ method: "token" } as const, { token: "example" }];
+  return {
+    config: { cloud: "gcp", project: PROJECT, regions: ["europe-west1"], endpoint, read: auth, write: auth },
+    secrets: { read: secret, write: secret },
+  };
 }
 
 /** `type` is as `pubsub/Topic`, and `name` follows the host. */
