@@ -42,7 +42,10 @@ export async function runTogether(steps) {
   const running = new Map();
   for (const [name, step] of Object.entries(steps)) {
     const needed = Promise.all((step.needs ?? []).map((need) => running.get(need)));
-    running.set(name, needed.then((ends) => ends.every((end) => end?.hasPassed) && runStep(name, step)));
+    running.set(
+      name,
+      needed.then((ends) => ends.every((end) => end?.hasPassed) && runStep(name, step)),
+    );
   }
   const ends = (await Promise.all(running.values())).filter(Boolean);
   // A failure would otherwise be buried under the output of a step that ran longer.

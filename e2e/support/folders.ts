@@ -20,7 +20,9 @@ export async function tempFolder(files: Files = {}) {
 
 /** The texts of a flat folder's files, by name. */
 export function filesIn(folder: string, prefix = "") {
-  return Object.fromEntries(readdirSync(folder).map((name) => [prefix + name, readFileSync(join(folder, name), "utf8")]));
+  return Object.fromEntries(
+    readdirSync(folder).map((name) => [prefix + name, readFileSync(join(folder, name), "utf8")]),
+  );
 }
 
 /** A git repository; `files`, if given, are its first commit. */

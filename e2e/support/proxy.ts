@@ -77,7 +77,7 @@ export async function startProxy(target: string | undefined, { delayMs = 0 } = {
       outgoing.destroy();
     }
   });
- const { url, stop } = await onLoopback(server);
+  const { url, stop } = await onLoopback(server);
   const proxy = {
     url,
     /** Lay this over an emulator's `env`. */
@@ -87,7 +87,7 @@ export async function startProxy(target: string | undefined, { delayMs = 0 } = {
     intercept: undefined as Interceptor | undefined,
     async stop() {
       agent.destroy();
- await stop();
+      await stop();
     },
   };
   return proxy;

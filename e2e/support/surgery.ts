@@ -19,7 +19,7 @@ export function executeInMemory(
   stack: Stack,
   vault: Vault,
   entries: JournalEntry[] = [],
- lockTimeoutMs?: number,
+  lockTimeoutMs?: number,
 ): Promise<Outcome> {
   const journal = { entries: async () => entries, append: async (entry: JournalEntry) => void entries.push(entry) };
   const describeBug = (error: unknown): string => (error as Error).stack!;

@@ -1,7 +1,15 @@
 import { posix } from "node:path";
 import { readUtf8 } from "../git/source-tree";
 import type { AuditContext } from "./audit-context";
-import { type Action, type Circumstances, type Effect, type Identity, type Runtime, type Tool, unconditional } from "./model";
+import {
+  type Action,
+  type Circumstances,
+  type Effect,
+  type Identity,
+  type Runtime,
+  type Tool,
+  unconditional,
+} from "./model";
 import { isKnown } from "./symbolic";
 import type { Place } from "./types";
 import type { Yaml } from "./yaml";

@@ -104,8 +104,8 @@ async function reviewCode(
       baseline: declaredIn(head.baseline.find(address)),
       evaluations: { baseline: head.baseline, head: head.evaluation },
       others,
- whyMayBeReplaced: whyMayBeReplaced(resource.instance!),
-});
+      whyMayBeReplaced: whyMayBeReplaced(resource.instance!),
+    });
     judged.push(...verdicts.map((verdict) => ({ resource, verdict })));
   }
   return publishReview(base, head.evaluation, judged, gaps);

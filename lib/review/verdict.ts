@@ -118,7 +118,9 @@ function fateOf(change: Difference, pair: Pair): Verdict[] {
     (reading?.status === "found" && reading.plan?.action === "replace");
   const gap = (reason: string): Verdict[] => [{ list: "notChecked", field, reason }];
   const doubt = whyMayBeReplaced ? gap(`${whyMayBeReplaced} If that replaces the resource, this change is lost.`) : [];
-  const leftAlone: Verdict[] = isReplaced ? [{ list: "undoes", change: { ...change, trace }, effect: "replaces" }] : doubt;
+  const leftAlone: Verdict[] = isReplaced
+    ? [{ list: "undoes", change: { ...change, trace }, effect: "replaces" }]
+    : doubt;
   const found = head.differences.filter((other) => overlaps(other.field, field));
 
   const watched = parentOfType(head.result.type)?.watched;

@@ -450,8 +450,8 @@ describe("on a server", () => {
       pipeline(socket, connect(Number(new URL(cluster.url).port), "127.0.0.1"), socket, () => {});
     });
     const { url, stop } = await onLoopback(proxy);
- onTestFinished(stop);
- const setting = `proxy-url: ${url}`;
+    onTestFinished(stop);
+    const setting = `proxy-url: ${url}`;
     const kubeconfig = cluster.readersKubeconfig.replace(/( +)server:/, `$1${setting}\n$&`);
     const config = { cloud: "kubernetes", read: { method: "kubeconfig" } } as const;
     const { read } = await use.testAccount(SYSTEM, { config, secrets: { read: { kubeconfig } } });

@@ -14,7 +14,9 @@ import { startPubSub, TOKEN } from "./pubsub";
 import { auditEntry, PLANTED, published } from "./records";
 
 const [FIRST, SECOND] = ["projects/shop-prod/subscriptions/suture-events", "projects/shop-prod/subscriptions/other"];
-beforeEach(() => stubSettings(POLLING, { lookEveryMs: 50, shortestIdleMs: 50, firstBackoffMs: 20, longestBackoffMs: 100 }));
+beforeEach(() =>
+  stubSettings(POLLING, { lookEveryMs: 50, shortestIdleMs: 50, firstBackoffMs: 20, longestBackoffMs: 100 }),
+);
 
 let pubsub: Awaited<ReturnType<typeof startPubSub>>;
 beforeEach(async () => void (pubsub = await startPubSub(FIRST, SECOND)));

@@ -45,12 +45,10 @@ const proxy = createServer(({ method, url, headers }, outgoing) => {
   socket.on("error", () => {}).end("HTTP/1.1 407 Proxy Authentication Required\r\n\r\n");
 });
 
-
-
 beforeAll(async () => {
   url = (await onLoopback(target, HOST)).url;
- [host, proxyHost] = [url, (await onLoopback(proxy)).url].map((it) => new URL(it).host);
- folder = await tempFolder();
+  [host, proxyHost] = [url, (await onLoopback(proxy)).url].map((it) => new URL(it).host);
+  folder = await tempFolder();
   const start = "https://sso.example.com/start";
   const federated = { type: "external_account", audience: "suture", subject_token_type: "jwt", token_url: url };
   await writeFiles(folder, {

@@ -26,8 +26,6 @@ afterEach(() => silent.stop());
 const until = (check: () => unknown) => vi.waitFor(check, { timeout: 40_000, interval: 20 });
 const untilWaiting = (count: number) => until(() => expect(silent.waiting()).toBe(count));
 
-
-
 // The connection is held by git's helper, remote-http, so it closes only when that has ended too.
 describe("git", () => {
   test("a timeout ends its helper", async () => {

@@ -105,7 +105,7 @@ export async function applyEstate(moto: Moto) {
   const aws = sdkCaller(moto.config());
   await aws("s3", "CreateBucket", { Bucket: STATES });
   await aws("ssm", "PutParameter", { Name: "/shop/colour", Value: "green", Type: "String" });
-  
+
   const repository = await tempRepository({
     ...filesIn(join(import.meta.dirname, "estate"), "app/"),
     "app/settings.tf": settings("app"),

@@ -10,7 +10,17 @@ import { SYSTEM } from "../../../lib/server/access/roles";
 import * as use from "../../../lib/server/registry";
 import { closeRuntime } from "../../../lib/server/runtime";
 import type { CodeOperation } from "../../../lib/surgery/plan/schema";
-import { awsError, isWrite, type Moto, scanJson, startMoto, startProxy, suture, tempFolder, terraformIn } from "../../support";
+import {
+  awsError,
+  isWrite,
+  type Moto,
+  scanJson,
+  startMoto,
+  startProxy,
+  suture,
+  tempFolder,
+  terraformIn,
+} from "../../support";
 import { repairInProcess } from "../providers/revert";
 import { accountAt, bucketAt } from "../server/accounts";
 import { addUser, jobNamed, openInstallation, runDue } from "../server/installation";
@@ -39,7 +49,7 @@ let accepted: Awaited<ReturnType<typeof acceptStrays>>;
 
 async function scan(...flags: string[]): Promise<Scan> {
   const { report, code } = await scanJson(estate.folder("app"), { ...moto.env, ...proxy.env }, ...flags);
- return { ...report, code };
+  return { ...report, code };
 }
 
 const drift = ({ resources }: Report) =>
@@ -51,7 +61,6 @@ const drift = ({ resources }: Report) =>
       .map(({ address, changes, reason }) => [address, reason ?? changes.map(({ field }) => field).sort()]),
   );
 const resource = ({ resources }: Report, address: string) => resources.find((one) => one.address === address)!;
-
 
 async function register() {
   await openInstallation();

@@ -95,13 +95,12 @@ test("--base shows the branch's own changes to the lock file", async () => {
 
 test("a token in the environment turns on the check for required reviews", async () => {
   const forge = await serve(() => [200, { protected: false }]);
- onTestFinished(forge.stop);
-    const repository = await tempRepository(github());
-    await repository.git("remote", "add", "origin", "git@github.example.com:acme/infra.git");
-    const env = { GITHUB_TOKEN: "t0ken", GITHUB_API_URL: forge.url };
-    const { stdout } = await suture(["pipeline", repository.path], { env });
-    expect(stdout).toContain("The branch main, from which CI applies, requires no review.");
-  
+  onTestFinished(forge.stop);
+  const repository = await tempRepository(github());
+  await repository.git("remote", "add", "origin", "git@github.example.com:acme/infra.git");
+  const env = { GITHUB_TOKEN: "t0ken", GITHUB_API_URL: forge.url };
+  const { stdout } = await suture(["pipeline", repository.path], { env });
+  expect(stdout).toContain("The branch main, from which CI applies, requires no review.");
 });
 
 test("invalid YAML is an error with its line, and an alias bomb is refused under a memory cap", async () => {

@@ -6,7 +6,18 @@ import { kindOf } from "../../../lib/clouds";
 import { MASK, type Report } from "../../../lib/report/types";
 import { ownershipOf } from "../../../lib/stack/ownership";
 import { parseState } from "../../../lib/terraform/state";
-import { isWrite, type Moto, runOrThrow, type Scan, scanJson, sealedEnvironment, startMoto, startProxy, tempFolder, terraformIn } from "../../support";
+import {
+  isWrite,
+  type Moto,
+  runOrThrow,
+  type Scan,
+  scanJson,
+  sealedEnvironment,
+  startMoto,
+  startProxy,
+  tempFolder,
+  terraformIn,
+} from "../../support";
 import { pending } from "../../support/pending";
 import { CHANGES } from "./changes";
 import { applyEstate, type Estate } from "./estate";

@@ -26,8 +26,8 @@ beforeEach(async () => {
     const { status = 200, body } = await answer(request.url!.split("/").at(-1)!, request, await text(request));
     response.writeHead(status).end(JSON.stringify(body));
   });
- const { url, stop } = await onLoopback(server);
- cleanups.push(stop);
+  const { url, stop } = await onLoopback(server);
+  cleanups.push(stop);
   const real = rigProvider("restapi");
   const binary = join(folder, "launcher");
   const script = `echo "$$ $PWD" >> ${folder}/starts; export -p > ${folder}/env; exec ${real.binary}`;

@@ -1,8 +1,6 @@
 /** What a scan and Terraform each say of a stack, in one form. */
 import type { Report } from "../../../lib/report/types";
 
-
-
 /** The changed fields of each resource that is not in sync, or else its status. */
 export function problems({ report }: { report: Report }): Record<string, string[]> {
   return Object.fromEntries(

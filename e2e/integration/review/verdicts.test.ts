@@ -157,7 +157,9 @@ resource "aws_vpc_security_group_ingress_rule" "r" {
   const INGRESS = `${G} ingress`;
   const vpc = (body: string) => ({ "vpc.tf": `resource "aws_vpc" "v" {\n  ${body}\n}\n` });
   const range = { cidr_block: "10.0.0.0/16" };
-  const inVpc = (name: string) => ({ "main.tf": `resource "aws_security_group" "g" {\n  vpc_id = aws_vpc.${name}.id\n}\n` });
+  const inVpc = (name: string) => ({
+    "main.tf": `resource "aws_security_group" "g" {\n  vpc_id = aws_vpc.${name}.id\n}\n`,
+  });
   const IN_VPC = {
     base: { ...inVpc("v"), ...vpc('cidr_block = "10.0.0.0/16"') },
     state: { "aws_vpc.v": range, [G]: { ...rules(), vpc_id: "v", $object: { dependencies: ["aws_vpc.v"] } } },
@@ -177,7 +179,11 @@ resource "aws_vpc_security_group_ingress_rule" "r" {
       { keeps: [INGRESS] },
     ],
     ["a stray that Terraform leaves alone is nothing", { ...OPEN, head: UNRELATED }, {}],
-    ["unless its network may be replaced", { ...IN_VPC, head: vpc('cidr_block = "10.1.0.0/16"') }, { notChecked: [INGRESS] }],
+    [
+      "unless its network may be replaced",
+      { ...IN_VPC, head: vpc('cidr_block = "10.1.0.0/16"') },
+      { notChecked: [INGRESS] },
+    ],
     ["which a tag does not do", { ...IN_VPC, head: vpc('cidr_block = "10.0.0.0/16"\n tags = { a = "b" }') }, {}],
     [
       "or it moves to a network that is not made yet",

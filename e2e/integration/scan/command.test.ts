@@ -107,16 +107,7 @@ import {\n  to = terraform_data.imported\n  id = "abc"\n}\n`,
       return isKnown ? [202, {}] : [401, { error: { message: "Unknown token." } }];
     });
     onTestFinished(server.stop);
-    const args = [
-      "scan",
-      folder,
-      "--plan",
-      planFile,
-      "--name",
-      "ci",
-      "--push",
-      server.url,
-    ];
+    const args = ["scan", folder, "--plan", planFile, "--name", "ci", "--push", server.url];
     const [sent, refused, bare] = [
       await rig.suture(args, { env: { SUTURE_TOKEN: "right" } }),
       await rig.suture(args, { env: { SUTURE_TOKEN: "wrong" } }),

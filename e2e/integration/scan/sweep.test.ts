@@ -144,7 +144,10 @@ describe("after changes in the console", () => {
     await new LambdaClient(moto.config()).send(
       new UpdateFunctionConfigurationCommand({ FunctionName: "mailer", Timeout: 60, Environment }),
     );
-    await awsCaller(moto).json("glue", "UpdateDatabase", { Name: "sales", DatabaseInput: { Name: "sales", Description: "Edited" } });
+    await awsCaller(moto).json("glue", "UpdateDatabase", {
+      Name: "sales",
+      DatabaseInput: { Name: "sales", Description: "Edited" },
+    });
     proxy.calls.length = 0;
     result = await scan();
   });

@@ -12,7 +12,6 @@ import { accountAt, bucketAt, KEY } from "./accounts";
 import { addUser, onPostgres } from "./installation";
 import { addStack, drifted, scanFinding } from "./reports";
 
-
 const web = { ...drifted("aws_instance.web", "ami"), account: MOTO_ACCOUNT };
 const effects = async (kind: "account" | "backend" | "repository" | "stack", id: string) =>
   (await use.removalEffects(SYSTEM, { kind, id })).map(({ outcome, text, stacks }) =>

@@ -75,7 +75,6 @@ beforeAll(async () => {
   await terraform.apply();
   await repository.commit("Lock the provider");
 
-  
   const { env } = await openInstallation();
   worker = await startWorkerProcess({ ...env, SUTURE_LOG_LEVEL: "debug" });
   admin = await addUser("admin");
@@ -240,7 +239,11 @@ test("from discovery to removal", { timeout: 400_000 }, async () => {
 
   // The account has found these before, so it is believed when it finds none.
   await right.query("drop schema sales; drop role app; drop role batch");
-  expect(problemsIn(await scanned(stackId))).toEqual({ [APP]: ["missing"], [BATCH]: ["missing"], [SALES]: ["missing"] });
+  expect(problemsIn(await scanned(stackId))).toEqual({
+    [APP]: ["missing"],
+    [BATCH]: ["missing"],
+    [SALES]: ["missing"],
+  });
 
   const exported = await exportConfiguration();
   const load = (text: string, secret = "") =>

@@ -54,11 +54,8 @@ beforeAll(async () => {
   const terraform = terraformIn(folder, { binary: "terraform", env: moto.env });
   await terraform.init();
   await terraform.apply();
-  
 });
 afterAll(() => moto.stop());
-
-
 
 onSqlite("pasted variables", (installation) => {
   test("a secret one reaches no viewer and no column, through a scan and a repair, until it is marked plain", async () => {

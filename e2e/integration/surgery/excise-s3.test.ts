@@ -26,8 +26,7 @@ async function excision(source, address: string) {
   const [entries, vault] = [[], memoryVault()];
   const stack = { name: "app", source, code: async () => undefined };
   const plan = await planSurgery(stack, { kind: "excise", targets: [{ target: address }] }, vault);
-  return () =>
-    executeInMemory(plan, stack, vault, entries, 200_000);
+  return () => executeInMemory(plan, stack, vault, entries, 200_000);
 }
 
 describe("with a lock file and a DynamoDB table", () => {

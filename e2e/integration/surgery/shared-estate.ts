@@ -13,8 +13,6 @@ const OWN = ["a", "b", "c"];
 const group = (label: string, name: string) =>
   `resource "aws_cloudwatch_log_group" "${label}" {\n  name              = ${name}\n  retention_in_days = 7\n}\n`;
 
-
-
 let estates = 0;
 
 /** Two stacks that share a module, with written states. Every log group of `staging` has drifted from 7 days to 30. */

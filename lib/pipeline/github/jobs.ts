@@ -170,7 +170,9 @@ function runJob(job: Job, definition: Yaml, workflow: Yaml, scope: Scope, { audi
     label: job.name,
     scope,
     env,
-    defaults, outer: unconditional(job.place), load,
+    defaults,
+    outer: unconditional(job.place),
+    load,
     depth: 0,
   });
   return {
@@ -184,7 +186,7 @@ function callWorkflow(job: Job, definition: Yaml, scope: Scope, call: Call): Bui
   const workflow = uses.startsWith("./") && call.depth < MAX_DEPTH ? call.load(posix.normalize(uses)) : undefined;
   if (!workflow) {
     const actions = opaqueActions(call.audit, `The workflow ${uses}`, place);
- return { jobs: [{ ...job, actions }], outputs: open(`${job.name}.outputs`) };
+    return { jobs: [{ ...job, actions }], outputs: open(`${job.name}.outputs`) };
   }
   const declared = workflow
     .get("on")

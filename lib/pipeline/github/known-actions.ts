@@ -48,7 +48,13 @@ export function recordAction(use: ActionUse): void {
       return runner.installFromVersionFiles(at);
     case "actions/upload-artifact":
       return runner.record(
-        { kind: "upload", name: inputs.get("name") ?? "artifact", paths: paths(), excluded: paths({ negated: true }), keepsHidden: keepsHiddenFiles(use) },
+        {
+          kind: "upload",
+          name: inputs.get("name") ?? "artifact",
+          paths: paths(),
+          excluded: paths({ negated: true }),
+          keepsHidden: keepsHiddenFiles(use),
+        },
         at,
       );
     case "actions/download-artifact": {
@@ -57,7 +63,12 @@ export function recordAction(use: ActionUse): void {
         return runner.record({ kind: "fetch", pattern: "*", via: "another run's artifact" }, at);
       const nested = !inputs.get("name") && inputs.get("merge-multiple") !== "true";
       return runner.record(
-        { kind: "download", name: inputs.get("name") ?? inputs.get("pattern") ?? "*", into: paths()[0] ?? WORKSPACE, nested },
+        {
+          kind: "download",
+          name: inputs.get("name") ?? inputs.get("pattern") ?? "*",
+          into: paths()[0] ?? WORKSPACE,
+          nested,
+        },
         at,
       );
     }
@@ -69,7 +80,9 @@ export function recordAction(use: ActionUse): void {
       return runner.record({ kind: "approval" }, at);
     case "aws-actions/configure-aws-credentials": {
       const [role, key] = [inputs.get("role-to-assume"), inputs.get("aws-access-key-id")];
-      const method = key ? "stored keys" : (inputs.get("role-chaining") && runner.identities.get("AWS")?.method) || "OIDC";
+      const method = key
+        ? "stored keys"
+        : (inputs.get("role-chaining") && runner.identities.get("AWS")?.method) || "OIDC";
       if (role || key)
         runner.identities.set("AWS", { cloud: "AWS", method, account: awsAccountOf(role) ?? accountOfKey(key) });
       return;
@@ -103,9 +116,9 @@ function keepsHiddenFiles({ ref, inputs }: ActionUse): Truth {
 function recordByName({ name, inputs, env, runner, at }: ActionUse): void {
   if (/setup|install/.test(name)) {
     const tool = name.includes("tofu") ? "tofu" : "terraform";
-    const version = inputs.get(`${tool}_version`) ?? inputs.get(`${tool}-version`) ?? env.get(`${tool.toUpperCase()}_VERSION`);
-    if (/\b(tenv|tfenv)\b/.test(name))
-      runner.installFromVersionFiles(at);
+    const version =
+      inputs.get(`${tool}_version`) ?? inputs.get(`${tool}-version`) ?? env.get(`${tool.toUpperCase()}_VERSION`);
+    if (/\b(tenv|tfenv)\b/.test(name)) runner.installFromVersionFiles(at);
     else if (version && MENTIONS_TERRAFORM.test(name)) runner.install(tool, version, at);
   } else if (POLICY_ACTION.test(name)) {
     const isTrivy = name.includes("trivy");

@@ -78,7 +78,10 @@ export function actionsOf(
   if (paths.length > 0 && artifacts.get("when").text !== "on_failure") {
     const afterFailure = artifacts.get("when").text === "always";
     const excluded = pathsOf(artifacts, "exclude");
-    runner.record({ kind: "upload", name, paths, excluded, base: WORKSPACE, keepsHidden: true }, { ...at(artifacts), afterFailure });
+    runner.record(
+      { kind: "upload", name, paths, excluded, base: WORKSPACE, keepsHidden: true },
+      { ...at(artifacts), afterFailure },
+    );
   }
   return runner.actions;
 }

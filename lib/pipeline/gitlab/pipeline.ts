@@ -187,7 +187,8 @@ function startChild({ job, setting, variables, provides }: Entry, request: Pipel
     trigger.has("include") && depth <= MAX_CHILD_DEPTH
       ? buildPipeline(trigger.get("include"), { ...request, predefined, parent: { job, variables: handedDown, depth } })
       : undefined;
-  if (!child || child.incomplete) job.actions = opaqueActions(request.loader.audit, "The pipeline that this job triggers", trigger.place);
+  if (!child || child.incomplete)
+    job.actions = opaqueActions(request.loader.audit, "The pipeline that this job triggers", trigger.place);
   if (trigger.has("strategy")) provides.push(...(child?.jobs ?? []));
   return child?.jobs ?? [];
 }

@@ -3,8 +3,6 @@ import type { Blueprint, Cloud, Role, Target } from "./blueprint";
 import { commandsFor, CONFTEST_VERSION, sutureCommand } from "./commands";
 import { secretName } from "./stored-credentials";
 
-
-
 const CHECKOUT = { uses: "actions/checkout@v5", with: { "persist-credentials": false } };
 const PERMISSIONS = { contents: "read", "id-token": "write" };
 

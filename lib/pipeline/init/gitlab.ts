@@ -3,8 +3,6 @@ import type { Blueprint, Cloud, Role, Target } from "./blueprint";
 import { commandsFor, CONFTEST_VERSION, sutureCommand } from "./commands";
 import { secretName } from "./stored-credentials";
 
-
-
 interface SignIn {
   tokens: Record<string, { aud: string }>;
   script: string[];

@@ -15,7 +15,8 @@ export function checkConcurrency(audit: AuditContext, deliveries: Delivery[]): v
     const { job, apply, run } = delivery;
     const [groups, noun] = [groupsOf(delivery), nounOf(delivery)];
     if (job.groups.length === 0) report(delivery, `has no ${noun}, so two runs can apply at once`);
-    else if (groups.length === 0) report(delivery, `has a ${noun} that is different in every run, so it holds nothing back`);
+    else if (groups.length === 0)
+      report(delivery, `has a ${noun} that is different in every run, so it holds nothing back`);
     else if (isKnown(apply.dir + apply.workspace + apply.inputs)) {
       const stack = JSON.stringify([apply.dir, apply.workspace, apply.inputs, job.environment, apply.identities]);
       const other = firstOfStack.get(stack) ?? delivery;

@@ -243,7 +243,9 @@ describe("on GitHub", () => {
     ["apply-${{ github.ref }}", []],
   ])("the group %s, on a push and on a manual run", async (group, expected) => {
     const manual = "  workflow_dispatch:\n    inputs: { stage: { options: [test, prod] } }\n  push:";
-    expect(await verdict(github("  push:", manual, "concurrency: production", `concurrency: ${group}`))).toEqual(expected);
+    expect(await verdict(github("  push:", manual, "concurrency: production", `concurrency: ${group}`))).toEqual(
+      expected,
+    );
   });
 
   test.each([
@@ -256,7 +258,9 @@ describe("on GitHub", () => {
     [".out/tfplan", "v5", 'path: "infra/main.tf\\ninfra/.out/tfplan"', []],
   ])("the hidden plan %s, uploaded by %s with %s", async (plan, ref, inputs, expected) => {
     const upload = ["upload-artifact@v4", `upload-artifact@${ref}`, "path: infra/tfplan", inputs];
-    expect(await verdict(github("-out=tfplan", `-out=${plan}`, "apply tfplan", `apply ${plan}`, ...upload))).toEqual(expected);
+    expect(await verdict(github("-out=tfplan", `-out=${plan}`, "apply tfplan", `apply ${plan}`, ...upload))).toEqual(
+      expected,
+    );
   });
 
   test("two workflows that apply one stack must share a group", async () => {

@@ -22,6 +22,6 @@ export async function serve(handle: (request: Request) => Response) {
       .writeHead(status, { "content-type": "application/json", ...extra })
       .end(isRaw ? body : JSON.stringify(body));
   });
- const { url, stop } = await onLoopback(server);
- return { url, stop };
+  const { url, stop } = await onLoopback(server);
+  return { url, stop };
 }

@@ -24,12 +24,10 @@ export async function startTlsFront(host: string, target: string) {
     );
     incoming.pipe(onward.on("error", () => outgoing.destroy()));
   });
-  const proxy = createServer()
-    .on("connect", (_, socket) => {
-      socket.on("error", () => {}).write("HTTP/1.1 200 OK\r\n\r\n");
-      tls.emit("connection", socket);
-    })
-    ;
- const { url, stop } = await onLoopback(proxy);
- return { env: { HTTPS_PROXY: url, SSL_CERT_FILE: join(folder, "cert.pem") }, stop };
+  const proxy = createServer().on("connect", (_, socket) => {
+    socket.on("error", () => {}).write("HTTP/1.1 200 OK\r\n\r\n");
+    tls.emit("connection", socket);
+  });
+  const { url, stop } = await onLoopback(proxy);
+  return { env: { HTTPS_PROXY: url, SSL_CERT_FILE: join(folder, "cert.pem") }, stop };
 }

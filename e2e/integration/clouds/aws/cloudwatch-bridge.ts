@@ -23,6 +23,6 @@ export async function startCloudWatchBridge(motoUrl: string) {
     response.writeHead(reply.status, { "smithy-protocol": "rpc-v2-cbor", "content-type": "application/cbor" });
     response.end(cbor.serialize(body));
   });
- const { url, stop } = await onLoopback(server);
- return { env: { AWS_ENDPOINT_URL_CLOUDWATCH: url }, stop };
+  const { url, stop } = await onLoopback(server);
+  return { env: { AWS_ENDPOINT_URL_CLOUDWATCH: url }, stop };
 }

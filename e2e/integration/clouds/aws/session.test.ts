@@ -22,7 +22,7 @@ beforeAll(async () => {
   proxy = await startProxy(moto.url);
   aws = sdkCaller(moto.config());
   account = awsAccount(proxy.url);
- await aws("s3", "CreateBucket", { Bucket: "hand-made" });
+  await aws("s3", "CreateBucket", { Bucket: "hand-made" });
 });
 beforeEach(() => {
   Object.assign(proxy, { calls: [], intercept: undefined });
