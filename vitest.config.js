@@ -24,7 +24,7 @@ const integration = (name, files) => ({
     name,
     env,
     ...files,
-    globalSetup: ["e2e/support/shared-postgres.ts"],
+    globalSetup: ["e2e/support/shared-postgres.ts", "e2e/support/shared-motos.ts"],
     setupFiles: ["e2e/support/cleanup.ts"],
     execArgv: ["--max-semi-space-size=64"],
     maxWorkers: integrationWorkers,

@@ -1,5 +1,5 @@
 export { emulatorEnvironment, sealedEnvironment } from "../../lib/sandbox/environment";
-export { MOTO_ACCOUNT, type Moto, startMoto } from "../../lib/sandbox/moto";
+export { MOTO_ACCOUNT, type Moto } from "../../lib/sandbox/moto";
 export { answers, freePort, run, runOrThrow, startService } from "../../lib/sandbox/processes";
 export { type Repository, writeFiles } from "../../lib/sandbox/repository";
 export { type Terraform, terraformIn } from "../../lib/sandbox/terraform";
@@ -11,5 +11,6 @@ export { startSilentServer } from "./silent-server";
 export { filesIn, tempFolder, tempRepository } from "./folders";
 export { onLoopback } from "./loopback";
 export { startMinio } from "./minio";
+export { startMoto } from "./moto";
 export { startPostgres } from "./postgres";
 export { awsError, isWrite, startProxy } from "./proxy";

@@ -37,6 +37,10 @@ export async function startMoto(options: { port?: number; settings?: Environment
     env: { ...sealedEnvironment(), MOTO_PORT: String(port), ...options.settings },
     isReady: () => answers(`${url}/moto-api/data.json`),
   });
+  return motoAt(url, service.stop);
+}
+
+export function motoAt(url: string, stop: Moto["stop"]): Moto {
   const config = (region = "us-east-1", credentials = DEFAULT_KEYS): ClientConfig => ({
     endpoint: url,
     region,
@@ -49,7 +53,7 @@ export async function startMoto(options: { port?: number; settings?: Environment
     config,
     keysFor: (account) => issueKeys(config(), account),
     reset: async () => void (await request(`${url}/moto-api/reset`, { method: "POST" })),
-    stop: service.stop,
+    stop,
   };
 }
 
