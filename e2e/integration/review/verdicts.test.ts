@@ -179,23 +179,24 @@ resource "aws_vpc_security_group_ingress_rule" "r" {
       { keeps: [INGRESS] },
     ],
     ["a stray that Terraform leaves alone is nothing", { ...OPEN, head: UNRELATED }, {}],
-    [
-      "unless its network may be replaced",
-      { ...IN_VPC, head: vpc('cidr_block = "10.1.0.0/16"') },
-      { notChecked: [INGRESS] },
-    ],
-    ["which a tag does not do", { ...IN_VPC, head: vpc('cidr_block = "10.0.0.0/16"\n tags = { a = "b" }') }, {}],
-    [
-      "or it moves to a network that is not made yet",
-      { ...IN_VPC, head: { ...inVpc("next"), "next.tf": 'resource "aws_vpc" "next" {}\n' } },
-      { notChecked: [INGRESS] },
-    ],
     ["a new inline list removes it", { ...OPEN, head: group(443) }, { undoes: [INGRESS] }],
     ["an import keeps it", { ...OPEN, head: own(22) }, { keeps: [INGRESS] }],
     ["another rule does not", { ...OPEN, head: own(23) }, {}],
     ["it goes with its group", { ...OPEN, head: { "main.tf": logs("x") } }, { undoes: [`${INGRESS} destroys`] }],
   ])("%s", async (_, given, wanted) => {
     expect(outline(await reviewFake(given))).toEqual({ ...NOTHING, ...wanted });
+  });
+
+  test.each([
+    ["gives its network another range", vpc('cidr_block = "10.1.0.0/16"'), ["It depends on aws_vpc.v"]],
+    ["only tags its network", vpc('cidr_block = "10.0.0.0/16"\n tags = { a = "b" }'), []],
+    ["moves it to a new network", { ...inVpc("next"), "next.tf": 'resource "aws_vpc" "next" {}\n' }, ["its vpc_id"]],
+  ])("whether a stray may go with its group is said when the branch %s", async (_, head, reasons) => {
+    const { undoes, notChecked } = await reviewFake({ ...IN_VPC, head });
+    expect(undoes).toEqual([]);
+    expect(notChecked.filter(({ field }) => field === "ingress").map(({ reason }) => reason)).toEqual(
+      reasons.map((reason) => expect.stringContaining(reason)),
+    );
   });
 });
 
