@@ -5,13 +5,13 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { toolOf } from "@/lib/report/actor";
 import type { OutputOf } from "@/lib/server/dispatch";
-import { PagedTable } from "../data/paged";
+import { PagedTable } from "../data/tables";
 import { useServerQuery } from "../data/use-server-query";
 import { useUrlState } from "../data/use-url-state";
 import { SurgeryStatusBadge } from "../surgeries/surgery-status";
 import { Badge, type Tone } from "../ui/badge";
 import { ClearFilters, Facet } from "../ui/facet";
-import { Card, Page } from "../ui/page";
+import { Card, Note, Page } from "../ui/page";
 import { Empty } from "../ui/states";
 import { SeverityBadge } from "../ui/status";
 import { ExactTime } from "../ui/time";
@@ -29,10 +29,6 @@ const OUTCOMES: Record<Finding["outcome"], [Tone, string]> = {
   replaced: ["orange", "Changed again"],
   "stack-removed": ["gray", "Stack removed"],
 };
-
-function Note({ children }: { children: ReactNode }): ReactNode {
-  return <div className="text-xs text-muted">{children}</div>;
-}
 
 function What({ change }: { change: Change }): ReactNode {
   const { finding, stackRemoved } = change;

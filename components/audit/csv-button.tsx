@@ -1,6 +1,6 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { searchOf, type UrlChanges } from "../data/use-url-state";
+import { searchOf, type UrlChanges } from "../data/search-of";
 import { buttonClass } from "../ui/button";
 
 export function CsvButton({ path, filter }: { path: string; filter: UrlChanges }): ReactNode {

@@ -1,6 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { stackTitle } from "../stacks/stack-title";
+import { stackTitleOf } from "../stacks/stack-title";
 
 /** A lasting record can name a stack that has been removed, and so has no page. */
 export function StackLink({
@@ -17,7 +17,7 @@ export function StackLink({
   if (stackRemoved) return <span>{stackName} (removed)</span>;
   return (
     <Link href={`/stacks/${stackId}`} prefetch={false} className="link">
-      {stackTitle({ name: stackName, kind: stackKind })}
+      {stackTitleOf({ stackName, stackKind })}
     </Link>
   );
 }

@@ -53,6 +53,8 @@ function prepare(monaco: Monaco): void {
     );
     const colors = {
       "editor.background": background,
+      // An excerpt may end before its brackets close.
+      "editorBracketHighlight.unexpectedBracket.foreground": `#${muted}`,
       "editorLineNumber.foreground": `#${muted}`,
       "editorLineNumber.activeForeground": `#${muted}`,
       "editorLineNumber.dimmedForeground": `#${muted}`,

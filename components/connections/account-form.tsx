@@ -1,20 +1,17 @@
 "use client";
 
-import { type ComponentType, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { type Cloud, CLOUD_LABELS, CLOUDS } from "@/lib/clouds/account";
 import type { InputOf, OutputOf } from "@/lib/server/dispatch";
 import { FieldGroup, FieldRow, SelectField, TextField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
-import { CLOUD_FIELDS } from "./cloud-fields";
-import type { CloudFieldsProps } from "./cloud-fields/shared";
-import { EVENT_FIELDS, queueNamedBy } from "./event-fields";
+import { cloudUi } from "./cloud-fields";
+import { type EventField, queueNamedBy } from "./event-field";
 import { testConnection } from "./test-connection";
 
 export type Account = OutputOf<"accounts">[number];
 
-function Events({ cloud, account }: { cloud: Cloud; account?: Account }): ReactNode {
-  const field = EVENT_FIELDS[cloud];
-  if (!field) return null;
+function Events({ field, account }: { field: EventField; account?: Account }): ReactNode {
   const { name, label, placeholder, builtIn } = field;
   const common = { name: `config.events.${name}`, label, defaultValue: queueNamedBy(account?.config) };
   return (
@@ -40,9 +37,6 @@ function Events({ cloud, account }: { cloud: Cloud; account?: Account }): ReactN
   );
 }
 
-const ONLY_CONFIGURED =
-  "The provider started and took these settings. Many providers connect only when they first read, so the first scan shows whether the address and the credentials work.";
-
 interface Props {
   account?: Account;
   /** What a new account is wanted for. */
@@ -52,11 +46,11 @@ interface Props {
 
 export function AccountForm({ account, start, onDone }: Props): ReactNode {
   const [cloud, setCloud] = useState<Cloud>(account?.config.cloud ?? start?.cloud ?? "aws");
-  const Fields = CLOUD_FIELDS[cloud] as ComponentType<CloudFieldsProps<Cloud>>;
+  const { Fields, events, tested } = cloudUi(cloud);
   const onTest = async (values: object, signal: AbortSignal): Promise<string> => {
     const input = { ...values, id: account?.id } as InputOf<"testAccount">;
     const { read, write, readsEvents } = await testConnection("testAccount", input, signal);
-    if (cloud === "other") return ONLY_CONFIGURED;
+    if (tested) return tested;
     return `Reached ${read.account} as ${read.principal}.${write ? ` Writes as ${write.principal}.` : ""}${readsEvents ? " Its events can be read." : ""}`;
   };
   return (
@@ -80,7 +74,7 @@ export function AccountForm({ account, start, onDone }: Props): ReactNode {
       </FieldRow>
       <div key={cloud} className="contents">
         <Fields config={account?.config} storedSecrets={account?.storedSecrets ?? []} source={start?.source} />
-        <Events cloud={cloud} account={account} />
+        {events && <Events field={events} account={account} />}
       </div>
     </ActionForm>
   );

@@ -9,7 +9,7 @@ import { Dialog } from "../ui/dialog";
 import { Card, Page } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
 import { type Account, AccountForm } from "./account-form";
-import { EVENT_FIELDS } from "./event-fields";
+import { cloudUi } from "./cloud-fields";
 import { EventSetup } from "./event-setup";
 import { EventStatus } from "./event-status";
 
@@ -32,7 +32,7 @@ export function AccountScreen({ id }: { id: string }): ReactNode {
       description={cloud && [CLOUD_LABELS[cloud], account.cloudId].filter(Boolean).join(" · ")}
       actions={account && <Edit account={account} />}
     >
-      {cloud && !EVENT_FIELDS[cloud] ? (
+      {cloud && !cloudUi(cloud).events ? (
         <Card>
           <Empty icon={<Radio />} title={`Suture takes no events from ${CLOUD_LABELS[cloud]}`}>
             Give its stacks a schedule.

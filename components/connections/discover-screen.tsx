@@ -42,7 +42,7 @@ function Results({ id, backendId, repositoryId }: { id: string; backendId: strin
             <>
               <UnconnectedProviders states={result.states} />
               <Card>
-                <Empty icon={<CircleCheck />} title={`All ${result.states.length} states are registered already`} />
+                <Empty icon={<CircleCheck />} title="Every state there is registered already" />
               </Card>
             </>
           );

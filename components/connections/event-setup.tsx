@@ -8,7 +8,8 @@ import { Card } from "../ui/page";
 import { Loaded, Notice } from "../ui/states";
 import { Segmented } from "../ui/tabs";
 import type { Account } from "./account-form";
-import { EVENT_FIELDS, queueNamedBy } from "./event-fields";
+import { cloudUi } from "./cloud-fields";
+import { queueNamedBy } from "./event-field";
 
 function Files({ files }: { files: SetupFile[] }): ReactNode {
   const [chosen, choose] = useState<string>();
@@ -37,7 +38,7 @@ function Files({ files }: { files: SetupFile[] }): ReactNode {
 }
 
 export function EventSetup({ account }: { account: Account }): ReactNode {
-  const { builtIn, label } = EVENT_FIELDS[account.config.cloud]!;
+  const { builtIn, label } = cloudUi(account.config.cloud).events!;
   if (!builtIn) return <TerraformSetup account={account} />;
   if (queueNamedBy(account.config)) return null;
   return (
@@ -50,7 +51,7 @@ export function EventSetup({ account }: { account: Account }): ReactNode {
 }
 
 function TerraformSetup({ account }: { account: Account }): ReactNode {
-  const { output, label } = EVENT_FIELDS[account.config.cloud]!;
+  const { output, label } = cloudUi(account.config.cloud).events!;
   return (
     <Card
       title="Set up events"

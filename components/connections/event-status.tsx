@@ -7,7 +7,8 @@ import { Card, Facts } from "../ui/page";
 import { Notice } from "../ui/states";
 import { Time } from "../ui/time";
 import type { Account } from "./account-form";
-import { EVENT_FIELDS, queueNamedBy } from "./event-fields";
+import { cloudUi } from "./cloud-fields";
+import { queueNamedBy } from "./event-field";
 
 type Status = OutputOf<"accountEvents">;
 
@@ -61,7 +62,7 @@ export function EventStatus({ account, status }: { account: Account; status: Sta
         ) : (
           <Facts
             rows={[
-              [EVENT_FIELDS[account.config.cloud]!.label, queue && <code className="text-xs">{queue}</code>],
+              [cloudUi(account.config.cloud).events!.label, queue && <code className="text-xs">{queue}</code>],
               [
                 "Through",
                 through && (

@@ -1,10 +1,10 @@
 "use client";
 
 import Link from "next/link";
-import type { ReactElement, ReactNode } from "react";
+import type { ReactNode } from "react";
 import type { OutputOf } from "@/lib/server/dispatch";
 import { useServerQuery } from "../data/use-server-query";
-import { Dialog } from "../ui/dialog";
+import { Dialog, type DialogProps } from "../ui/dialog";
 import { ActionForm } from "../ui/form";
 import { capitalise } from "../ui/format";
 import { Loaded, Notice } from "../ui/states";
@@ -98,7 +98,7 @@ export function RemoveDialog({
   trigger,
   onDone,
   ...what
-}: Props & { name: string; trigger: ReactElement }): ReactNode {
+}: Props & { name: string; trigger: DialogProps["trigger"] }): ReactNode {
   return (
     <Dialog title={`Remove ${name}?`} description="No cloud resource, state or code is touched." trigger={trigger}>
       {(close) => (

@@ -7,7 +7,7 @@ import type { DiscoveredState } from "@/lib/server/stacks/discovery";
 import { useServerQuery } from "../data/use-server-query";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
-import { plural } from "../ui/format";
+import { formatCount, plural } from "../ui/format";
 import { Card } from "../ui/page";
 import { Table } from "../ui/table";
 import { AccountForm } from "./account-form";
@@ -27,7 +27,7 @@ export function UnconnectedProviders({ states }: { states: DiscoveredState[] }):
     <Card
       flush
       title="Not connected yet"
-      description={`Without these accounts, ${total.toLocaleString("en")} of the ${plural(all, "resource")} in these states would go unchecked.`}
+      description={`Without these accounts, ${formatCount(total)} of the ${plural(all, "resource")} in these states would go unchecked.`}
     >
       <Table
         rows={rows}

@@ -8,3 +8,7 @@ export function searchOf(values: UrlChanges, base = ""): string {
   }
   return search.size > 0 ? `?${search}` : "";
 }
+
+export function offsetFromUrl(search: URLSearchParams): number {
+  return Number(search.get("offset")) || 0;
+}

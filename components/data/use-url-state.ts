@@ -2,8 +2,6 @@ import { useSearchParams } from "next/navigation";
 import { useCallback } from "react";
 import { searchOf, type UrlChanges } from "./search-of";
 
-export { searchOf, type UrlChanges };
-
 /** The query string as state. Changing it does not go to the server; `replace` keeps it out of the back button's way. */
 export function useUrlState(): [URLSearchParams, (changes: UrlChanges, mode?: "push" | "replace") => void] {
   const update = useCallback((changes: UrlChanges, mode: "push" | "replace" = "push") => {

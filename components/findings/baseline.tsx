@@ -5,9 +5,8 @@ import type { ReactNode } from "react";
 import type { InputOf } from "@/lib/server/dispatch";
 import { useServerQuery } from "../data/use-server-query";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
 import { TextArea } from "../ui/fields";
-import { ActionForm } from "../ui/form";
+import { FormDialog } from "../ui/form-dialog";
 import { formatCount, plural } from "../ui/format";
 import { Notice } from "../ui/states";
 
@@ -22,7 +21,7 @@ export function Baseline({ subject }: { subject: InputOf<"baseline"> }): ReactNo
     .filter(Boolean)
     .join(" and ");
   const action = (
-    <Dialog
+    <FormDialog
       title="Accept these as the baseline?"
       description={`This ignores ${what}, exactly as seen today. They stay viewable, and anything further is reported.`}
       trigger={
@@ -30,19 +29,19 @@ export function Baseline({ subject }: { subject: InputOf<"baseline"> }): ReactNo
           Accept as baseline
         </Button>
       }
+      action="acceptBaseline"
+      fixed={subject}
+      submit="Accept all"
+      done="Baseline saved"
     >
-      {(close) => (
-        <ActionForm action="acceptBaseline" fixed={subject} submit="Accept all" done="Baseline saved" onDone={close}>
-          {critical > 0 && (
-            <Notice tone="amber">
-              This includes {formatCount(critical)} rated critical. Review that first: a baseline changes nothing in the
-              cloud.
-            </Notice>
-          )}
-          <TextArea name="reason" label="Reason" required />
-        </ActionForm>
+      {critical > 0 && (
+        <Notice tone="amber">
+          This includes {formatCount(critical)} rated critical. Review that first: a baseline changes nothing in the
+          cloud.
+        </Notice>
       )}
-    </Dialog>
+      <TextArea name="reason" label="Reason" required />
+    </FormDialog>
   );
   return (
     <Notice tone="blue" action={action}>

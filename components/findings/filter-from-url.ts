@@ -25,10 +25,6 @@ export function filterFromUrl(search: URLSearchParams): UrlFilter {
   ]) as UrlFilter;
 }
 
-export function offsetFromUrl(search: URLSearchParams): number {
-  return Number(search.get("offset")) || 0;
-}
-
 /** A finding's page carries the query string of the list that it was opened from, to lead back to it. */
 export function listSearchOf(search: URLSearchParams): string {
   return searchOf({ ...(filterFromUrl(search) as UrlChanges), offset: search.get("offset") ?? undefined });

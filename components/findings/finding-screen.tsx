@@ -3,16 +3,18 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { OutputOf } from "@/lib/server/dispatch";
+import { searchOf } from "../data/search-of";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
-import { searchOf, useUrlState } from "../data/use-url-state";
+import { useUrlState } from "../data/use-url-state";
 import { useAccountName } from "../data/viewer";
 import { Inspector } from "../inspector/inspector";
 import { FindingRequests } from "../reviews/finding-requests";
 import { ExportMenu } from "../shares/export-menu";
 import { ShareButton } from "../shares/share-button";
-import { stackTitle } from "../stacks/stack-title";
+import { stackTitleOf } from "../stacks/stack-title";
 import { RepairStory } from "../surgeries/repair-story";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { Button } from "../ui/button";
 import { Card, Facts, Page } from "../ui/page";
 import { Loaded, Notice } from "../ui/states";
@@ -121,7 +123,7 @@ function About({ finding }: { finding: Detail }): ReactNode {
           [
             "Stack",
             <Link key="stack" href={`/stacks/${stackId}`} className="link">
-              {stackTitle({ name: finding.stackName, kind: finding.stackKind })}
+              {stackTitleOf(finding)}
             </Link>,
           ],
           ["Account", accountName(finding.account)],
@@ -165,7 +167,7 @@ export function FindingScreen({ id }: { id: string }): ReactNode {
           back={{ href: `/findings${listSearchOf(search)}`, label: "Findings" }}
           title={
             <span className="font-mono text-lg">
-              {shortAddress(finding)} <span className="text-muted">{finding.field}</span>
+              <BreakAtDots text={shortAddress(finding)} /> <span className="text-muted">{finding.field}</span>
             </span>
           }
           description={

@@ -1,5 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { StatusIcon } from "../ui/status";
 import type { Finding } from "./finding-state";
 
@@ -14,10 +15,10 @@ export function FindingTitle({ finding, search = "" }: { finding: Finding; searc
         <StatusIcon status={finding.status} />
       </span>
       <span className="min-w-0">
-        <span className="block truncate font-mono text-[0.8125rem] font-medium group-hover:underline">
-          {shortAddress(finding)}
+        <span className="line-clamp-3 font-mono text-[0.8125rem] font-medium wrap-anywhere group-hover:underline">
+          <BreakAtDots text={shortAddress(finding)} />
         </span>
-        <span className="block truncate text-xs text-muted">
+        <span className="line-clamp-2 text-xs text-muted wrap-anywhere">
           {finding.field && <span className="mr-1.5 font-mono text-ink">{finding.field}</span>}
           {finding.summary}
         </span>

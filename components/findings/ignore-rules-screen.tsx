@@ -2,14 +2,16 @@
 
 import { BellOff, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { PagedTable } from "../data/paged";
+import { PagedTable } from "../data/tables";
 import { useServerQuery } from "../data/use-server-query";
 import { useCan } from "../data/viewer";
+import { stackTitle } from "../stacks/stack-title";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { CheckField, FieldRow, SelectField, TextField } from "../ui/fields";
-import { ActionForm, Confirm } from "../ui/form";
+import { ActionForm } from "../ui/form";
+import { Confirm } from "../ui/form-dialog";
 import { Card, Page } from "../ui/page";
 import { Empty } from "../ui/states";
 import { Time } from "../ui/time";
@@ -22,7 +24,7 @@ function RuleForm({ onDone }: { onDone: () => void }): ReactNode {
       <SelectField
         name="stackId"
         label="Stack"
-        options={[["", "Every stack"], ...stacks.map(({ id, name }) => [id, name] as const)]}
+        options={[["", "Every stack"], ...stacks.map((stack) => [stack.id, stackTitle(stack)] as const)]}
       />
       <FieldRow>
         <TextField name="address" label="Address" mono defaultValue="*" hint="Such as module.web*.aws_instance.*" />
@@ -125,11 +127,7 @@ export function IgnoreRulesScreen(): ReactNode {
                     input={{ id }}
                     title="Remove this rule?"
                     submit="Remove"
-                    trigger={
-                      <Button small variant="quiet">
-                        Remove
-                      </Button>
-                    }
+                    trigger="Remove"
                   >
                     The findings that it covers open again, unless another rule covers them.
                   </Confirm>

@@ -5,9 +5,8 @@ import type { ReactNode } from "react";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
 import { SelectField, TextArea } from "../ui/fields";
-import { ActionForm } from "../ui/form";
+import { FormDialog } from "../ui/form-dialog";
 import type { FormValues } from "../ui/form-values";
 import { plural } from "../ui/format";
 import { Menu } from "../ui/menu";
@@ -44,27 +43,20 @@ export function withExpiry({ days, ...values }: FormValues): FormValues {
 
 export function IgnoreButton({ ids, onDone }: Props): ReactNode {
   return (
-    <Dialog
+    <FormDialog
       title={`Ignore ${plural(ids.length, "finding")}`}
       description="Nothing changes in the cloud or the code. An ignored finding sends no notification, and stays under Ignored until the change is a different one or its severity rises."
       trigger={<Button icon={<BellOff />}>Ignore</Button>}
+
+      action="ignoreFindings"
+      fixed={{ ids }}
+      toInput={withExpiry}
+      submit="Ignore"
+      done="Ignored"
+      onDone={onDone}
     >
-      {(close) => (
-        <ActionForm
-          action="ignoreFindings"
-          fixed={{ ids }}
-          toInput={withExpiry}
-          submit="Ignore"
-          done="Ignored"
-          onDone={() => {
-            close();
-            onDone?.();
-          }}
-        >
-          <IgnoreTerms />
-        </ActionForm>
-      )}
-    </Dialog>
+      <IgnoreTerms />
+    </FormDialog>
   );
 }
 
@@ -99,24 +91,17 @@ export function AssignButton({
 
 export function CommentButton({ ids, onDone }: Props): ReactNode {
   return (
-    <Dialog
+    <FormDialog
       title={`Comment on ${plural(ids.length, "finding")}`}
       trigger={<Button icon={<MessageSquare />}>Comment</Button>}
+
+      action="commentOnFindings"
+      fixed={{ ids }}
+      submit="Comment"
+      done="Comment added"
+      onDone={onDone}
     >
-      {(close) => (
-        <ActionForm
-          action="commentOnFindings"
-          fixed={{ ids }}
-          submit="Comment"
-          done="Comment added"
-          onDone={() => {
-            close();
-            onDone?.();
-          }}
-        >
-          <TextArea name="text" label="Comment" required />
-        </ActionForm>
-      )}
-    </Dialog>
+      <TextArea name="text" label="Comment" required />
+    </FormDialog>
   );
 }

@@ -9,6 +9,7 @@ import { shortValue } from "@/lib/report/observations";
 import type { FieldChange, ResourceResult } from "@/lib/report/types";
 import { useUrlState } from "../data/use-url-state";
 import { Badge } from "../ui/badge";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { Facts } from "../ui/page";
 import { Notice } from "../ui/states";
 import { CAUSE_LABELS, StatusBadge } from "../ui/status";
@@ -37,7 +38,7 @@ export function ResourceHeading({
   return (
     <header className="flex flex-wrap items-center justify-between gap-x-3 gap-y-2">
       <h2 className="w-full font-mono text-base font-semibold wrap-anywhere">
-        {resource.address ?? resource.name ?? resource.crn}
+        <BreakAtDots text={resource.address ?? resource.name ?? resource.crn ?? ""} />
       </h2>
       <p className="flex min-w-0 flex-1 basis-72 flex-wrap items-center gap-x-2 gap-y-1 text-muted">
         <StatusBadge status={isInSyncInPart(resource) ? "in-part" : resource.status} />

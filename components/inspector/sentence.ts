@@ -31,7 +31,7 @@ export function sentenceFor(resource: ResourceResult, change?: FieldChange): str
     case "conflict":
       return `The code and the cloud have each changed ${field} since the state was written.`;
     case "undetermined":
-      return `The code and the cloud disagree on ${field}, and the git history is too shallow to tell which one moved.`;
+      return `The code and the cloud disagree on ${field}, and the git history does not show which one moved.`;
   }
 }
 

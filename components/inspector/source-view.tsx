@@ -4,7 +4,7 @@ import { ExternalLink, FileCode, GitCommitHorizontal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { commitUrl, lineUrl } from "@/lib/git/web-url";
 import { excerptFor, type Inspection } from "@/lib/report/inspection";
-import type { SourceLocation } from "@/lib/report/types";
+import { HIDDEN, type SourceLocation } from "@/lib/report/types";
 import { Code, Diff } from "../code";
 import { Empty } from "../ui/states";
 import { Segmented } from "../ui/tabs";
@@ -68,7 +68,7 @@ export function SourceView({ location, inspection }: { location: SourceLocation;
     <div className="overflow-hidden rounded-lg border">
       <div className="flex min-h-11 flex-wrap items-center gap-2 border-b bg-canvas px-3 py-1">
         <FileCode className="text-muted" />
-        <span data-testid="source-location" className="min-w-0 flex-1 font-mono text-xs wrap-anywhere">
+        <span data-testid="source-location" className="min-w-0 flex-1 basis-56 font-mono text-xs wrap-anywhere">
           {file}:{line}
         </span>
         {url && (
@@ -106,6 +106,9 @@ export function SourceView({ location, inspection }: { location: SourceLocation;
         <Empty icon={<FileCode />} title="This file's text is not kept">
           The scan that read it has been pruned, or the file could not be shown safely.
         </Empty>
+      )}
+      {excerpt?.text.includes(HIDDEN) && (
+        <p className="border-t px-3 py-1.5 text-xs text-muted">Values that could be secret read {HIDDEN}.</p>
       )}
       <Blame location={location} inspection={inspection} />
     </div>

@@ -9,7 +9,7 @@ import { useServerQuery } from "../data/use-server-query";
 import { FindingTitle } from "../findings/finding-title";
 import { ScanAllButton } from "../scans/scan-button";
 import { NoStacks } from "../stacks/no-stacks";
-import { stackTitle } from "../stacks/stack-title";
+import { stackTitle, stackTitleOf } from "../stacks/stack-title";
 import { AwaitingNotice, SetbackNotices } from "../surgeries/awaiting";
 import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
@@ -51,9 +51,7 @@ function Attention({ overview: { attention, open, stacks } }: { overview: Overvi
             className="grid grid-cols-[minmax(0,1fr)_4rem] sm:grid-cols-[minmax(0,1fr)_auto_4rem] items-center gap-3 px-4 py-2 hover:bg-sunken/50"
           >
             <FindingTitle finding={finding} />
-            <span className="max-w-36 truncate text-xs text-muted max-sm:hidden">
-              {stackTitle({ name: finding.stackName, kind: finding.stackKind })}
-            </span>
+            <span className="max-w-36 truncate text-xs text-muted max-sm:hidden">{stackTitleOf(finding)}</span>
             <span className="text-right">
               <SeverityBadge severity={finding.severity} />
             </span>

@@ -5,13 +5,12 @@ import { CircleHelp, RefreshCw, ShieldCheck, Workflow } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { OutputOf } from "@/lib/server/dispatch";
+import { offsetFromUrl } from "../data/search-of";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
 import { useUrlState } from "../data/use-url-state";
-import { offsetFromUrl } from "../findings/filter-from-url";
-import { FindingsTable } from "../findings/findings-screen";
-import { ExportMenu } from "../shares/export-menu";
-import { ShareButton } from "../shares/share-button";
+import { FindingsTable } from "../findings/findings-table";
+import { ExportAndShareScan } from "../shares/export-and-share-scan";
 import { Button } from "../ui/button";
 import { plural } from "../ui/format";
 import { Card } from "../ui/page";
@@ -19,11 +18,9 @@ import { Empty, Loaded, Notice } from "../ui/states";
 import { Time } from "../ui/time";
 import { NotCheckedCard, VersionsCard } from "./pipeline-details";
 import { RepositoryFrame } from "./repository-frame";
-import { WritePipelineButton } from "./write-pipeline";
+import { CI_NAMES, WritePipelineButton } from "./write-pipeline";
 
 type Audit = NonNullable<OutputOf<"pipelineAudit">>;
-
-const SYSTEM_NAMES = { github: "GitHub Actions", gitlab: "GitLab CI" };
 
 function Findings({ audit: { stackId, details } }: { audit: Audit }): ReactNode {
   const [search] = useUrlState();
@@ -63,11 +60,9 @@ function Results({ audit }: { audit: Audit }): ReactNode {
       {details && (
         <>
           <p className="text-muted">
-            {[plural(details.roots.length, "root"), ...details.systems.map((system) => SYSTEM_NAMES[system])].join(
-              " · ",
-            )}{" "}
-            · at <code className="text-xs">{commit?.slice(0, 7)}</code> · audited{" "}
-            {lastScanAt && <Time at={lastScanAt} />} ·{" "}
+            {[plural(details.roots.length, "root"), ...details.systems.map((system) => CI_NAMES[system])].join(" · ")} ·
+            at <code className="text-xs">{commit?.slice(0, 7)}</code> · audited {lastScanAt && <Time at={lastScanAt} />}{" "}
+            ·{" "}
             <Link href={`/findings?stack=${stackId}&state=all`} className="link">
               Ignored and resolved
             </Link>{" "}
@@ -96,10 +91,7 @@ export function PipelineScreen({ id }: { id: string }): ReactNode {
       id={id}
       actions={({ canAudit }) => (
         <>
-          {reportScanId && <ExportMenu path={`/api/v1/scans/${reportScanId}/export`} />}
-          {reportScanId && permissions.includes("share:create") && (
-            <ShareButton subject={{ kind: "scan", id: reportScanId }} />
-          )}
+          {reportScanId && <ExportAndShareScan id={reportScanId} permissions={permissions} />}
           {canAudit && <WritePipelineButton id={id} initial={query.data?.details?.systems[0]} />}
           {canAudit && (
             <Button variant="primary" icon={<RefreshCw />} busy={start.isPending} onClick={() => start.mutate({ id })}>

@@ -3,14 +3,13 @@
 import { GitBranch } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { useServerQuery } from "../data/use-server-query";
+import { ListTable } from "../data/tables";
 import { useCan } from "../data/viewer";
 import { ButtonLink } from "../ui/button";
 import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
-import { Empty, Loaded } from "../ui/states";
+import { Empty } from "../ui/states";
 import { HealthBadge } from "../ui/status";
-import { Table } from "../ui/table";
 import { Time } from "../ui/time";
 
 export function RepositoriesScreen(): ReactNode {
@@ -21,50 +20,44 @@ export function RepositoriesScreen(): ReactNode {
       description="Where the code lives, and whether its pipelines apply only what was reviewed."
     >
       <Card flush>
-        <Loaded query={useServerQuery("repositoryList", {})}>
-          {(rows) => (
-            <Table
-              stacked
-              rows={rows}
-              rowKey={({ id }) => id}
-              empty={
-                <Empty icon={<GitBranch />} title="No repositories yet" action={connect}>
-                  With a repository, drift gets its line and commit, and its pipelines are audited.
-                </Empty>
-              }
-              columns={[
-                {
-                  head: "Repository",
-                  className: "w-full",
-                  cell: ({ id, name }) => (
-                    <Link href={`/repositories/${id}`} className="font-medium wrap-anywhere hover:underline">
-                      {name}
-                    </Link>
-                  ),
-                },
-                { head: "Branch", className: "font-mono text-xs", cell: ({ branch }) => branch },
-                { head: "Stacks", className: "tabular-nums", cell: ({ stacks }) => stacks },
-                {
-                  head: "Pipeline",
-                  className: "whitespace-nowrap",
-                  cell: ({ id, audit }) => (
-                    <span className="flex items-center gap-2">
-                      <Link href={`/repositories/${id}/pipeline`} className="link">
-                        {audit?.lastScanAt ? plural(audit.open, "open finding") : "Not audited"}
-                      </Link>
-                      {audit?.lastScanAt && audit.health !== "ok" && <HealthBadge health={audit.health} />}
-                    </span>
-                  ),
-                },
-                {
-                  head: "Last audit",
-                  className: "text-muted",
-                  cell: ({ audit }) => (audit?.lastScanAt ? <Time at={audit.lastScanAt} /> : "–"),
-                },
-              ]}
-            />
-          )}
-        </Loaded>
+        <ListTable
+          query="repositoryList"
+          empty={
+            <Empty icon={<GitBranch />} title="No repositories yet" action={connect}>
+              With a repository, drift gets its line and commit, and its pipelines are audited.
+            </Empty>
+          }
+          columns={[
+            {
+              head: "Repository",
+              className: "w-full",
+              cell: ({ id, name }) => (
+                <Link href={`/repositories/${id}`} className="font-medium wrap-anywhere hover:underline">
+                  {name}
+                </Link>
+              ),
+            },
+            { head: "Branch", className: "font-mono text-xs", cell: ({ branch }) => branch },
+            { head: "Stacks", className: "tabular-nums", cell: ({ stacks }) => stacks },
+            {
+              head: "Pipeline",
+              className: "whitespace-nowrap",
+              cell: ({ id, audit }) => (
+                <span className="flex items-center gap-2">
+                  <Link href={`/repositories/${id}/pipeline`} className="link">
+                    {audit?.lastScanAt ? plural(audit.open, "open finding") : "Not audited"}
+                  </Link>
+                  {audit?.lastScanAt && audit.health !== "ok" && <HealthBadge health={audit.health} />}
+                </span>
+              ),
+            },
+            {
+              head: "Last audit",
+              className: "text-muted",
+              cell: ({ audit }) => (audit?.lastScanAt ? <Time at={audit.lastScanAt} /> : "–"),
+            },
+          ]}
+        />
       </Card>
     </Page>
   );

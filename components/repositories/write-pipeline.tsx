@@ -12,16 +12,18 @@ import { CopyButton } from "../ui/copy";
 import { Dialog } from "../ui/dialog";
 import { SelectField, TextField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
+import { saveFile } from "../ui/save-file";
 import { Loaded, Notice, Skeleton } from "../ui/states";
 import { Segmented } from "../ui/tabs";
+
+export const CI_NAMES: Record<CiSystem, string> = { github: "GitHub Actions", gitlab: "GitLab CI" };
 
 const nameOf = (path: string): string => path.split("/").at(-1)!;
 
 /** One archive, because a browser drops the dot that starts `.gitlab-ci.yml`, and the folders. */
 function download(files: GeneratedPipeline["files"]): void {
   const archive = zipSync(Object.fromEntries(files.map(({ path, text }) => [path, strToU8(text)])));
-  const href = URL.createObjectURL(new Blob([archive.slice()], { type: "application/zip" }));
-  Object.assign(document.createElement("a"), { href, download: "pipeline.zip" }).click();
+  saveFile("pipeline.zip", "application/zip", archive.slice());
 }
 
 function Files({ files, notes }: GeneratedPipeline): ReactNode {
@@ -45,7 +47,7 @@ function Files({ files, notes }: GeneratedPipeline): ReactNode {
           </div>
         </div>
         <div className="h-80">
-          <Code key={path} file={path} text={text} firstLine={1} />
+          <Code key={path} file={path} text={text} />
         </div>
         <p className="border-t bg-canvas px-3 py-2 text-xs text-muted">
           Commit it as <code className="text-ink">{path}</code>
@@ -101,15 +103,7 @@ function Writer({ id, initial }: { id: string; initial: CiSystem }): ReactNode {
       submit="Write the files"
       onDone={(task) => setTaskId(task.id)}
     >
-      <SelectField
-        name="system"
-        label="CI system"
-        defaultValue={initial}
-        options={[
-          ["github", "GitHub Actions"],
-          ["gitlab", "GitLab CI"],
-        ]}
-      />
+      <SelectField name="system" label="CI system" defaultValue={initial} options={Object.entries(CI_NAMES)} />
       <TextField
         name="sutureSource"
         label="Where CI gets Suture"

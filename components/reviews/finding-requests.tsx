@@ -1,6 +1,5 @@
 "use client";
 
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import type { OutputOf } from "@/lib/server/dispatch";
@@ -9,7 +8,7 @@ import { useServerQuery } from "../data/use-server-query";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Card } from "../ui/page";
-import { Branches } from "./verdict";
+import { RequestTitle } from "./request-title";
 
 /** The open requests whose apply would undo a finding's change, or keep it. */
 export function FindingRequests({ finding: { id, status, permissions } }: { finding: OutputOf<"finding"> }): ReactNode {
@@ -19,22 +18,14 @@ export function FindingRequests({ finding: { id, status, permissions } }: { find
   if (requests.length === 0) return null;
   const mayAccept = status === "drift" && permissions.includes("surgery:request");
   return (
-    <Card flush title="Open requests">
+    <Card flush title="Open requests" description="Pull or merge requests whose apply would reach this change.">
       <ul className="max-h-64 divide-y overflow-y-auto">
         {requests.map((request) => (
           <li key={request.id} className="flex flex-wrap items-center gap-x-3 gap-y-2 px-4 py-2.5">
             <Badge tone={request.effect === "undoes" ? "red" : "green"}>
               {request.effect === "undoes" ? "Would undo this" : "Keeps this"}
             </Badge>
-            <div className="min-w-0 flex-1 basis-56 wrap-anywhere">
-              <Link href={`/reviews/${request.id}`} className="font-medium hover:underline">
-                {request.title} <span className="font-normal text-muted">#{request.number}</span>
-              </Link>
-              <p className="text-xs text-muted">
-                {request.author} · <Branches review={request} />
-                {!request.isCurrent && " · its newest commit is not reviewed yet"}
-              </p>
-            </div>
+            <RequestTitle request={request} note={!request.isCurrent && " · its newest commit is not reviewed yet"} />
             {mayAccept && request.effect === "undoes" && request.takesCommit && (
               <Button
                 small

@@ -9,8 +9,9 @@ import { Button } from "../ui/button";
 import { Page } from "../ui/page";
 import { Loaded, Notice } from "../ui/states";
 import { Time } from "../ui/time";
+import { Byline, RequestName } from "./request-title";
 import { StackResult } from "./stack-result";
-import { Branches, Verdict } from "./verdict";
+import { Verdict } from "./verdict";
 
 type Review = OutputOf<"review">;
 
@@ -72,16 +73,12 @@ export function ReviewScreen({ id }: { id: string }): ReactNode {
       {(review) => (
         <Page
           back={{ href: `/repositories/${review.repositoryId}/reviews`, label: review.repositoryName }}
-          title={
-            <>
-              {review.title} <span className="font-normal text-muted">#{review.number}</span>
-            </>
-          }
+          title={<RequestName request={review} />}
           description={
             <span className="flex flex-wrap items-center gap-2 wrap-anywhere">
               <Verdict review={review} />
               <span>
-                {review.author} · <Branches review={review} />
+                <Byline request={review} />
               </span>
             </span>
           }

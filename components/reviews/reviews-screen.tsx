@@ -1,10 +1,9 @@
 "use client";
 
 import { GitPullRequest } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { OutputOf } from "@/lib/server/dispatch";
-import { PagedTable } from "../data/paged";
+import { PagedTable } from "../data/tables";
 import { useServerQuery } from "../data/use-server-query";
 import { useUrlState } from "../data/use-url-state";
 import { useCan } from "../data/viewer";
@@ -14,8 +13,9 @@ import { Card } from "../ui/page";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { Segmented } from "../ui/tabs";
 import { Time } from "../ui/time";
+import { RequestTitle } from "./request-title";
 import { SettingsDialog } from "./settings-dialog";
-import { Branches, Verdict } from "./verdict";
+import { Verdict } from "./verdict";
 
 type Settings = OutputOf<"reviewSettings">;
 
@@ -86,19 +86,7 @@ function Requests({ id, settings }: { id: string; settings: Settings }): ReactNo
         refetchInterval={REFRESH_MS}
         empty={empty}
         columns={[
-          {
-            head: "Request",
-            cell: (review) => (
-              <div className="wrap-anywhere">
-                <Link href={`/reviews/${review.id}`} className="font-medium hover:underline">
-                  {review.title} <span className="font-normal text-muted">#{review.number}</span>
-                </Link>
-                <p className="text-xs text-muted">
-                  {review.author} · <Branches review={review} />
-                </p>
-              </div>
-            ),
-          },
+          { head: "Request", cell: (review) => <RequestTitle request={review} /> },
           { head: "Review", cell: (review) => <Verdict review={review} /> },
           {
             head: "Stacks",

@@ -5,14 +5,15 @@ import { plural } from "../ui/format";
 
 type ReviewView = OutputOf<"reviews">["items"][number];
 
-function verdictOf({ state, status, isCurrent, counts, stackNames }: ReviewView): [Tone, string] {
+function verdictOf({ state, status, isCurrent, counts, stackNames, hasOtherStacks }: ReviewView): [Tone, string] {
   if (status === "skipped") return ["gray", "Skipped"];
   if (status === "failed") return ["red", "Review failed"];
   if (!isCurrent) return state === "open" ? ["blue", "Reviewing"] : ["gray", "Not reviewed"];
   if (counts.undoes > 0) return ["red", `Undoes ${plural(counts.undoes, "live change")}`];
   if (counts.failed > 0) return ["amber", "Incomplete"];
   if (stackNames.length === 0) return ["gray", "Affects no stack"];
-  return counts.notChecked > 0 ? ["amber", "Partly checked"] : ["green", "Undoes nothing"];
+  if (counts.notChecked > 0) return ["amber", "Partly checked"];
+  return hasOtherStacks ? ["gray", "Undoes nothing in your stacks"] : ["green", "Undoes nothing"];
 }
 
 export function Verdict({ review }: { review: ReviewView }): ReactNode {
@@ -26,14 +27,5 @@ export function Verdict({ review }: { review: ReviewView }): ReactNode {
         <Badge tone={state === "merged" ? "violet" : "gray"}>{state === "merged" ? "Merged" : "Closed"}</Badge>
       )}
     </span>
-  );
-}
-
-export function Branches({ review: { branch, base, isFork } }: { review: ReviewView }): ReactNode {
-  return (
-    <>
-      <code className="text-xs">{branch}</code>
-      {isFork && " of a fork"} into <code className="text-xs">{base}</code>
-    </>
   );
 }

@@ -5,7 +5,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Difference } from "@/lib/server/scans/compare";
 import { useServerQuery } from "../data/use-server-query";
-import { stackTitle } from "../stacks/stack-title";
+import { stackTitleOf } from "../stacks/stack-title";
 import { Badge, type Tone } from "../ui/badge";
 import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
@@ -34,7 +34,7 @@ function Side({ label, scan }: { label: string; scan: Scan }): ReactNode {
       </p>
       <p className="mt-1 flex flex-wrap items-center justify-between gap-2">
         <Link href={`/scans/${scan.id}`} className="font-medium hover:underline">
-          {stackTitle({ name: scan.stackName, kind: scan.stackKind })} · Scan {scan.number}
+          {stackTitleOf(scan)} · Scan {scan.number}
         </Link>
         {scan.summary && <Counts counts={scan.summary} />}
       </p>

@@ -3,10 +3,10 @@
 import { GitCompareArrows, History } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { PagedTable } from "../data/paged";
-import { searchOf } from "../data/use-url-state";
+import { searchOf } from "../data/search-of";
+import { PagedTable } from "../data/tables";
 import { Badge } from "../ui/badge";
-import { stackTitle } from "../stacks/stack-title";
+import { stackTitleOf } from "../stacks/stack-title";
 import { Button, ButtonLink } from "../ui/button";
 import { Checkbox } from "../ui/fields";
 import { capitalise, formatDuration } from "../ui/format";
@@ -65,7 +65,7 @@ export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
             className: "whitespace-nowrap",
             cell: ({ id, number, stackName, stackKind }) => (
               <Link href={`/scans/${id}`} prefetch={false} className="font-medium hover:underline">
-                {!stackId && `${stackTitle({ name: stackName, kind: stackKind })} · `}Scan {number}
+                {!stackId && `${stackTitleOf({ stackName, stackKind })} · `}Scan {number}
               </Link>
             ),
           },

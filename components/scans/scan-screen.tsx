@@ -3,9 +3,8 @@
 import type { ReactNode } from "react";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
-import { ExportMenu } from "../shares/export-menu";
-import { ShareButton } from "../shares/share-button";
-import { stackTitle } from "../stacks/stack-title";
+import { ExportAndShareScan } from "../shares/export-and-share-scan";
+import { stackTitleOf } from "../stacks/stack-title";
 import { Explorer, ExplorerPage } from "../tree/explorer";
 import { Button, Spinner } from "../ui/button";
 import { Card, PageHeader } from "../ui/page";
@@ -28,7 +27,7 @@ export function ScanScreen({ id }: { id: string }): ReactNode {
           <PageHeader
             back={{
               href: `/stacks/${scan.stackId}/scans`,
-              label: stackTitle({ name: scan.stackName, kind: scan.stackKind }),
+              label: stackTitleOf(scan),
             }}
             title={`Scan ${scan.number}`}
             description={
@@ -41,10 +40,7 @@ export function ScanScreen({ id }: { id: string }): ReactNode {
             }
             actions={
               scan.status === "succeeded" ? (
-                <>
-                  <ExportMenu path={`/api/v1/scans/${id}/export`} />
-                  {scan.permissions.includes("share:create") && <ShareButton subject={{ kind: "scan", id }} />}
-                </>
+                <ExportAndShareScan id={id} permissions={scan.permissions} />
               ) : (
                 !scan.finishedAt &&
                 scan.permissions.includes("scan:run") && (

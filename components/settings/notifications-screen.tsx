@@ -2,18 +2,18 @@
 
 import { Bell, Plus, Send } from "lucide-react";
 import type { ReactNode } from "react";
-import { PagedTable } from "../data/paged";
+import { ListTable, PagedTable } from "../data/tables";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
 import { Badge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { FieldRow, SecretField, SelectField, TextField } from "../ui/fields";
-import { ActionForm, Confirm } from "../ui/form";
+import { ActionForm } from "../ui/form";
+import { Confirm } from "../ui/form-dialog";
 import { capitalise } from "../ui/format";
 import { Card } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
-import { Table } from "../ui/table";
 import { Time } from "../ui/time";
 import { type Channel, CHANNEL_LABELS, ChannelForm, EVENT_LABELS } from "./channel-form";
 
@@ -57,27 +57,10 @@ function ChannelActions({ channel }: { channel: Channel }): ReactNode {
       <Button small variant="quiet" busy={test.isPending} onClick={() => test.mutate({ id })}>
         Send a test
       </Button>
-      <Dialog
-        title={`Edit ${name}`}
-        trigger={
-          <Button small variant="quiet">
-            Edit
-          </Button>
-        }
-      >
+      <Dialog title={`Edit ${name}`} trigger="Edit">
         {(close) => <ChannelForm channel={channel} onDone={close} />}
       </Dialog>
-      <Confirm
-        action="removeChannel"
-        input={{ id }}
-        title={`Remove ${name}?`}
-        submit="Remove"
-        trigger={
-          <Button small variant="quiet">
-            Remove
-          </Button>
-        }
-      >
+      <Confirm action="removeChannel" input={{ id }} title={`Remove ${name}?`} submit="Remove" trigger="Remove">
         Its delivery log goes with it.
       </Confirm>
     </>
@@ -106,40 +89,34 @@ export function NotificationsScreen(): ReactNode {
   return (
     <>
       <Card flush title="Channels" actions={actions}>
-        <Loaded query={useServerQuery("channels", {})}>
-          {(channels) => (
-            <Table
-              rows={channels}
-              stacked
-              rowKey={({ id }) => id}
-              empty={
-                <Empty icon={<Bell />} title="No channels yet">
-                  Hear about drift in Slack, by email or through a webhook.
-                </Empty>
-              }
-              columns={[
-                {
-                  head: "Name",
-                  cell: ({ name, type, host, recipients }) => (
-                    <>
-                      <span className="block font-medium">{name}</span>
-                      <span className="text-xs text-muted">
-                        {CHANNEL_LABELS[type]} · {type === "email" ? recipients.join(", ") : host}
-                      </span>
-                    </>
-                  ),
-                },
-                {
-                  head: "Tells about",
-                  className: "text-muted",
-                  cell: ({ events }) => capitalise(events.map((event) => EVENT_LABELS[event].toLowerCase()).join(", ")),
-                },
-                { head: "Stacks", cell: ({ labels }) => labels.join(", ") || "All" },
-                { head: "Actions", actions: true, cell: (channel) => <ChannelActions channel={channel} /> },
-              ]}
-            />
-          )}
-        </Loaded>
+        <ListTable
+          query="channels"
+          empty={
+            <Empty icon={<Bell />} title="No channels yet">
+              Hear about drift in Slack, by email or through a webhook.
+            </Empty>
+          }
+          columns={[
+            {
+              head: "Name",
+              cell: ({ name, type, host, recipients }) => (
+                <>
+                  <span className="block font-medium">{name}</span>
+                  <span className="text-xs text-muted">
+                    {CHANNEL_LABELS[type]} · {type === "email" ? recipients.join(", ") : host}
+                  </span>
+                </>
+              ),
+            },
+            {
+              head: "Tells about",
+              className: "text-muted",
+              cell: ({ events }) => capitalise(events.map((event) => EVENT_LABELS[event].toLowerCase()).join(", ")),
+            },
+            { head: "Stacks", cell: ({ labels }) => labels.join(", ") || "All" },
+            { head: "Actions", actions: true, cell: (channel) => <ChannelActions channel={channel} /> },
+          ]}
+        />
       </Card>
       <Card flush title="Delivery log">
         <PagedTable

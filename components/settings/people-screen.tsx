@@ -7,7 +7,8 @@ import { useServerQuery } from "../data/use-server-query";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { TextField } from "../ui/fields";
-import { ActionForm, Confirm } from "../ui/form";
+import { ActionForm } from "../ui/form";
+import { Confirm, FormDialog } from "../ui/form-dialog";
 import { plural } from "../ui/format";
 import { Card } from "../ui/page";
 import { Loaded, Notice } from "../ui/states";
@@ -60,31 +61,23 @@ function UserActions({ user, hasSignOn }: { user: User; hasSignOn: boolean }): R
   const made = madeBy(user);
   return (
     <>
-      <Dialog
+      <FormDialog
         wide
         title={`Roles of ${name}`}
         description={followsGroups && hasSignOn && "Their groups will set these again at their next sign-in."}
-        trigger={
-          <Button small variant="quiet">
-            Roles
-          </Button>
-        }
+        trigger="Roles"
+        action="changeRoles"
+        fixed={{ id }}
+        submit="Save roles"
+        done="Roles changed"
       >
-        {(close) => (
-          <ActionForm action="changeRoles" fixed={{ id }} submit="Save roles" done="Roles changed" onDone={close}>
-            <GrantFields initial={grants} />
-            {made && <Notice tone="amber">{made}, which will stop working if they are no longer an admin.</Notice>}
-          </ActionForm>
-        )}
-      </Dialog>
+        <GrantFields initial={grants} />
+        {made && <Notice tone="amber">{made}, which will stop working if they are no longer an admin.</Notice>}
+      </FormDialog>
       <Dialog
         title={`Reset the password of ${name}`}
         description={`Using the link signs them out everywhere else.${followsGroups ? " With a password, their roles no longer follow their groups." : ""}`}
-        trigger={
-          <Button small variant="quiet">
-            Reset password
-          </Button>
-        }
+        trigger="Reset password"
       >
         {() => (
           <ShownOnce label="Reset link" hint="It works once, for a day.">
@@ -99,17 +92,7 @@ function UserActions({ user, hasSignOn }: { user: User; hasSignOn: boolean }): R
           </ShownOnce>
         )}
       </Dialog>
-      <Confirm
-        action="removeUser"
-        input={{ id }}
-        title={`Remove ${name}?`}
-        submit="Remove"
-        trigger={
-          <Button small variant="quiet">
-            Remove
-          </Button>
-        }
-      >
+      <Confirm action="removeUser" input={{ id }} title={`Remove ${name}?`} submit="Remove" trigger="Remove">
         They are signed out at once.{" "}
         {made ? `${made}, which will stop working.` : "They have made no API token or link."}
         {hasSignOn && (
@@ -184,11 +167,7 @@ export function PeopleScreen(): ReactNode {
                         input={{ id }}
                         title="Withdraw this link?"
                         submit="Withdraw"
-                        trigger={
-                          <Button small variant="quiet">
-                            Withdraw
-                          </Button>
-                        }
+                        trigger="Withdraw"
                       >
                         It stops working at once.
                       </Confirm>

@@ -26,7 +26,7 @@ export function ProvidersScreen(): ReactNode {
                 rows={6}
                 defaultValue={allowed.join("\n")}
                 placeholder={"bpg/proxmox\nregistry.example.com/acme/thing"}
-                hint="A provider is a program that runs on the worker, so allow only those that you trust. A server runs only the providers of the clouds under Connections. Scan others with the command line."
+                hint="A provider is a program that runs on the worker, so allow only those that you trust. Each also needs an account under Connections."
               />
             </ActionForm>
           </Card>

@@ -6,9 +6,8 @@ import { SEVERITIES } from "@/lib/report/severity";
 import { BUILT_IN_RULES, DEFAULT_RULE } from "@/lib/report/severity-table";
 import { useServerQuery } from "../data/use-server-query";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
 import { FieldRow, SelectField, TextField } from "../ui/fields";
-import { ActionForm, Confirm } from "../ui/form";
+import { Confirm, FormDialog } from "../ui/form-dialog";
 import { capitalise } from "../ui/format";
 import { Card } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
@@ -17,7 +16,7 @@ import { Table } from "../ui/table";
 
 function AddRule(): ReactNode {
   return (
-    <Dialog
+    <FormDialog
       title="Add a severity rule"
       description="A * matches any run of characters. It replaces a rule for the same type and field."
       trigger={
@@ -25,28 +24,23 @@ function AddRule(): ReactNode {
           Add rule
         </Button>
       }
+
+      action="saveSeverityRule"
+      submit="Add rule"
+      done="Rule saved, and findings rated again"
     >
-      {(close) => (
-        <ActionForm
-          action="saveSeverityRule"
-          submit="Add rule"
-          done="Rule saved, and findings rated again"
-          onDone={close}
-        >
-          <FieldRow>
-            <TextField name="type" label="Resource type" mono required hint="Such as aws_sqs_queue or aws_iam_*" />
-            <TextField name="field" label="Field" mono defaultValue="*" hint="Such as tags.Owner, or * for all" />
-          </FieldRow>
-          <SelectField
-            name="severity"
-            label="Severity"
-            defaultValue="high"
-            hint="It overrides the built-in rules, even where they say critical."
-            options={SEVERITIES.map((severity) => [severity, capitalise(severity)] as const)}
-          />
-        </ActionForm>
-      )}
-    </Dialog>
+      <FieldRow>
+        <TextField name="type" label="Resource type" mono required hint="Such as aws_sqs_queue or aws_iam_*" />
+        <TextField name="field" label="Field" mono defaultValue="*" hint="Such as tags.Owner, or * for all" />
+      </FieldRow>
+      <SelectField
+        name="severity"
+        label="Severity"
+        defaultValue="high"
+        hint="It overrides the built-in rules, even where they say critical."
+        options={SEVERITIES.map((severity) => [severity, capitalise(severity)] as const)}
+      />
+    </FormDialog>
   );
 }
 
@@ -83,11 +77,7 @@ export function SeverityScreen(): ReactNode {
                       input={{ type, field }}
                       title="Remove this rule?"
                       submit="Remove"
-                      trigger={
-                        <Button small variant="quiet">
-                          Remove
-                        </Button>
-                      }
+                      trigger="Remove"
                     >
                       The findings that it rates are rated by the other rules.
                     </Confirm>

@@ -3,14 +3,14 @@
 import { KeyRound, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { SYSTEM } from "@/lib/server/access/roles";
-import { useServerQuery } from "../data/use-server-query";
+import { ListTable } from "../data/tables";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { FieldRow, TextField } from "../ui/fields";
-import { ActionForm, Confirm } from "../ui/form";
+import { ActionForm } from "../ui/form";
+import { Confirm } from "../ui/form-dialog";
 import { Card } from "../ui/page";
-import { Empty, Loaded } from "../ui/states";
-import { Table } from "../ui/table";
+import { Empty } from "../ui/states";
 import { Time } from "../ui/time";
 import { GrantBadges, GrantFields } from "./grants";
 import { ShownOnce } from "./shown-once";
@@ -66,59 +66,49 @@ export function TokensScreen(): ReactNode {
       }
       actions={create}
     >
-      <Loaded query={useServerQuery("apiTokens", {})}>
-        {(tokens) => (
-          <Table
-            stacked
-            rows={tokens}
-            rowKey={({ id }) => id}
-            empty={<Empty icon={<KeyRound />} title="No tokens yet" />}
-            columns={[
-              {
-                head: "Name",
-                cell: ({ name, createdBy, createdById }) => (
-                  <>
-                    <span className="block font-medium">{name}</span>
-                    <span className="text-xs text-muted">
-                      {createdById === SYSTEM.id ? "from the command line" : `by ${createdBy}`}
-                    </span>
-                  </>
-                ),
-              },
-              { head: "Roles", cell: ({ grants }) => <GrantBadges grants={grants} /> },
-              {
-                head: "Last used",
-                className: "text-muted",
-                cell: ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "Never"),
-              },
-              {
-                head: "Expires",
-                className: "text-muted",
-                cell: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
-              },
-              {
-                head: "Actions",
-                actions: true,
-                cell: ({ id, name }) => (
-                  <Confirm
-                    action="revokeApiToken"
-                    input={{ id }}
-                    title={`Revoke ${name}?`}
-                    submit="Revoke"
-                    trigger={
-                      <Button small variant="quiet">
-                        Revoke
-                      </Button>
-                    }
-                  >
-                    Whatever uses it is refused from now on.
-                  </Confirm>
-                ),
-              },
-            ]}
-          />
-        )}
-      </Loaded>
+      <ListTable
+        query="apiTokens"
+        empty={<Empty icon={<KeyRound />} title="No tokens yet" />}
+        columns={[
+          {
+            head: "Name",
+            cell: ({ name, createdBy, createdById }) => (
+              <>
+                <span className="block font-medium">{name}</span>
+                <span className="text-xs text-muted">
+                  {createdById === SYSTEM.id ? "from the command line" : `by ${createdBy}`}
+                </span>
+              </>
+            ),
+          },
+          { head: "Roles", cell: ({ grants }) => <GrantBadges grants={grants} /> },
+          {
+            head: "Last used",
+            className: "text-muted",
+            cell: ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "Never"),
+          },
+          {
+            head: "Expires",
+            className: "text-muted",
+            cell: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
+          },
+          {
+            head: "Actions",
+            actions: true,
+            cell: ({ id, name }) => (
+              <Confirm
+                action="revokeApiToken"
+                input={{ id }}
+                title={`Revoke ${name}?`}
+                submit="Revoke"
+                trigger="Revoke"
+              >
+                Whatever uses it is refused from now on.
+              </Confirm>
+            ),
+          },
+        ]}
+      />
     </Card>
   );
 }

@@ -2,7 +2,7 @@
 
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { searchOf, type UrlChanges } from "../data/use-url-state";
+import { searchOf, type UrlChanges } from "../data/search-of";
 import { Button } from "../ui/button";
 import { Menu } from "../ui/menu";
 

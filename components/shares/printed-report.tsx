@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { actorText } from "@/lib/report/actor";
-import type { CloudActor } from "@/lib/report/types";
 import { comparedInPartOf, type Digest, type DigestEntry, entriesOf, uncheckedOf } from "@/lib/report/digest";
 import { excerptFor } from "@/lib/report/inspection";
 import { MarkBadges } from "../findings/mark-badges";
@@ -32,8 +31,15 @@ function PrintedSource({ entry: { stack, files, location } }: { entry: DigestEnt
   );
 }
 
-function ChangedBy({ actor }: { actor?: CloudActor }): ReactNode {
-  return actor && <p className="text-muted">Changed {actorText(actor)}</p>;
+function ChangedBy({ entry: { change, resource } }: { entry: DigestEntry }): ReactNode {
+  const { actor } = change ?? resource;
+  return (
+    actor && (
+      <p className="text-muted">
+        {resource.status === "unmanaged" ? "Made" : "Changed"} {actorText(actor)}
+      </p>
+    )
+  );
 }
 
 /** Paper has no tree to click, so it gets every finding in full. */
@@ -50,7 +56,7 @@ export function PrintedReport({ digest }: { digest: Digest }): ReactNode {
           </p>
           <p>{sentenceFor(entry.resource, entry.change)}</p>
           {entry.change && <Values change={entry.change} />}
-          <ChangedBy actor={(entry.change ?? entry.resource).actor} />
+          <ChangedBy entry={entry} />
           <PrintedSource entry={entry} />
         </article>
       ))}

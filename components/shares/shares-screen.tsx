@@ -2,11 +2,9 @@
 
 import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { PagedTable } from "../data/paged";
+import { PagedTable } from "../data/tables";
 import { Badge } from "../ui/badge";
-import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
-import { ActionForm, Confirm } from "../ui/form";
+import { Confirm, FormDialog } from "../ui/form-dialog";
 import { Card, Page } from "../ui/page";
 import { Empty } from "../ui/states";
 import { Time } from "../ui/time";
@@ -64,38 +62,25 @@ export function SharesScreen(): ReactNode {
               cell: (share) =>
                 !ended(share) && (
                   <>
-                    <Dialog
+                    <FormDialog
                       title="Change this link"
                       description={share.title}
-                      trigger={
-                        <Button small variant="quiet">
-                          Change
-                        </Button>
-                      }
+                      trigger="Change"
+
+                      action="changeShare"
+                      fixed={{ id: share.id }}
+                      toInput={termsToInput}
+                      submit="Save"
                     >
-                      {(close) => (
-                        <ActionForm
-                          action="changeShare"
-                          fixed={{ id: share.id }}
-                          toInput={termsToInput}
-                          submit="Save"
-                          onDone={close}
-                        >
-                          <ShareTerms signedInOnly={share.signedInOnly} />
-                        </ActionForm>
-                      )}
-                    </Dialog>
+                      <ShareTerms signedInOnly={share.signedInOnly} />
+                    </FormDialog>
                     <Confirm
                       action="revokeShare"
                       input={{ id: share.id }}
                       title="Revoke this link?"
                       submit="Revoke"
                       done="Link revoked"
-                      trigger={
-                        <Button small variant="quiet">
-                          Revoke
-                        </Button>
-                      }
+                      trigger="Revoke"
                     >
                       It stops working at once, and for good.
                     </Confirm>

@@ -9,11 +9,12 @@ import { type ReactNode, useState } from "react";
 import { SEVERITIES } from "@/lib/report/severity";
 import { CAUSES } from "@/lib/report/types";
 import { can } from "@/lib/server/access/roles";
+import { searchOf } from "../data/search-of";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
-import { searchOf } from "../data/use-url-state";
 import { useViewer } from "../data/viewer";
-import { stackTitle } from "../stacks/stack-title";
+import { shortAddress } from "../findings/finding-title";
+import { stackTitle, stackTitleOf } from "../stacks/stack-title";
 import { OVERLAY } from "../ui/dialog";
 import { POPUP_ITEM } from "../ui/menu";
 import { CAUSE_LABELS, StatusIcon } from "../ui/status";
@@ -84,11 +85,11 @@ function useEntries(text: string): [heading: string, entries: Entry[]][] {
     [
       "Findings",
       text
-        ? findings.map(({ id, address, field, status, stackName }) => ({
-            label: `${address} ${field}`,
-            detail: stackName,
-            icon: <StatusIcon status={status} />,
-            target: `/findings/${id}`,
+        ? findings.map((finding) => ({
+            label: `${shortAddress(finding)} ${finding.field}`,
+            detail: stackTitleOf(finding),
+            icon: <StatusIcon status={finding.status} />,
+            target: `/findings/${finding.id}`,
           }))
         : [],
     ],

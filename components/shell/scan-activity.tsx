@@ -4,7 +4,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import Link from "next/link";
 import { type ReactNode, useEffect, useRef } from "react";
 import { useServerQuery } from "../data/use-server-query";
-import { stackTitle } from "../stacks/stack-title";
+import { stackTitleOf } from "../stacks/stack-title";
 import { Spinner } from "../ui/button";
 
 const SHOWN = 3;
@@ -45,9 +45,7 @@ export function ScanActivity(): ReactNode {
             <Spinner />
           </span>
           <span className="min-w-0">
-            <span className="block truncate font-medium">
-              {stackTitle({ name: scan.stackName, kind: scan.stackKind })}
-            </span>
+            <span className="block truncate font-medium">{stackTitleOf(scan)}</span>
             <span className="block truncate text-muted">{scan.progress ?? "Waiting for a worker"}</span>
           </span>
         </Link>

@@ -6,8 +6,7 @@ import type { OutputOf } from "@/lib/server/dispatch";
 import { useServerQuery } from "../data/use-server-query";
 import { DepthBadge } from "../scans/depth";
 import { ScanButton } from "../scans/scan-button";
-import { ExportMenu } from "../shares/export-menu";
-import { ShareButton } from "../shares/share-button";
+import { ExportAndShareScan } from "../shares/export-and-share-scan";
 import { Badge } from "../ui/badge";
 import { plural } from "../ui/format";
 import { PageHeader } from "../ui/page";
@@ -52,10 +51,7 @@ function Header({ stack }: { stack: Stack }): ReactNode {
       }
       actions={
         <>
-          {reportScanId && <ExportMenu path={`/api/v1/scans/${reportScanId}/export`} />}
-          {reportScanId && permissions.includes("share:create") && (
-            <ShareButton subject={{ kind: "scan", id: reportScanId }} />
-          )}
+          {reportScanId && <ExportAndShareScan id={reportScanId} permissions={permissions} />}
           {stack.kind !== "pushed" && permissions.includes("scan:run") && <ScanButton stackId={id} variant="primary" />}
         </>
       }

@@ -20,6 +20,11 @@ export function stackTitle({ name, kind = "" }: { name: string; kind?: string })
   return `${known.title} ${name.startsWith(known.prefix) ? name.slice(known.prefix.length) : name}`;
 }
 
+/** For a finding, a scan or whatever else names its stack. */
+export function stackTitleOf({ stackName, stackKind }: { stackName: string; stackKind?: string }): string {
+  return stackTitle({ name: stackName, kind: stackKind });
+}
+
 export function aboutKind(kind: string): string | undefined {
   return KINDS[kind]?.about;
 }

@@ -7,6 +7,12 @@ import { Button } from "../ui/button";
 import { Notice } from "../ui/states";
 import { Time } from "../ui/time";
 
+export function warningWords(kind: string): { badge: string; title: string } {
+  return kind === "unannounced"
+    ? { badge: "Missed event", title: "A change came without an event" }
+    : { badge: "State replaced", title: "The state was replaced" };
+}
+
 export function StackWarnings({
   stack: { id: stackId, warnings, permissions },
 }: {
@@ -19,7 +25,7 @@ export function StackWarnings({
       tone="amber"
       title={
         <>
-          {kind === "unannounced" ? "A change came without an event" : "The state was replaced"}, seen <Time at={at} />
+          {warningWords(kind).title}, seen <Time at={at} />
         </>
       }
       action={

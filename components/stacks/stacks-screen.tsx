@@ -4,7 +4,7 @@ import { History, Plus, SearchX } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { InputOf } from "@/lib/server/dispatch";
-import { PagedTable } from "../data/paged";
+import { PagedTable } from "../data/tables";
 import { useFilters } from "../data/use-url-state";
 import { useAccountName, useCan } from "../data/viewer";
 import { ScanAllButton, ScanButton } from "../scans/scan-button";
@@ -20,6 +20,7 @@ import { Time } from "../ui/time";
 import { NoStacks } from "./no-stacks";
 import { QuickStacks } from "./quick-stacks";
 import { aboutKind, kindsLabel, stackTitle } from "./stack-title";
+import { warningWords } from "./stack-warnings";
 
 export function StacksScreen(): ReactNode {
   const [search, change] = useFilters();
@@ -87,10 +88,12 @@ export function StacksScreen(): ReactNode {
                     <Link href={`/stacks/${id}`} prefetch={false} className="truncate font-medium hover:underline">
                       {stackTitle({ name, kind })}
                     </Link>
-                    {warnings[0] && (
-                      <span title={warnings[0].message}>
-                        <Badge tone="amber">State replaced</Badge>
-                      </span>
+                    {[...new Map(warnings.map(({ kind, message }) => [warningWords(kind).badge, message]))].map(
+                      ([badge, message]) => (
+                        <Badge key={badge} tone="amber" title={message}>
+                          {badge}
+                        </Badge>
+                      ),
                     )}
                     {labels.map((label) => (
                       <Badge key={label}>{label}</Badge>

@@ -5,11 +5,12 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { toolOf } from "@/lib/report/actor";
 import type { OutputOf } from "@/lib/server/dispatch";
-import { PagedTable } from "../data/paged";
-import { searchOf, useUrlState } from "../data/use-url-state";
+import { searchOf } from "../data/search-of";
+import { PagedTable } from "../data/tables";
+import { useUrlState } from "../data/use-url-state";
 import { SurgeryStatusBadge } from "../surgeries/surgery-status";
 import { Badge, type Tone } from "../ui/badge";
-import { Card, Page } from "../ui/page";
+import { Card, Note, Page } from "../ui/page";
 import { Empty } from "../ui/states";
 import { Segmented } from "../ui/tabs";
 import { ExactTime } from "../ui/time";
@@ -23,10 +24,6 @@ const KINDS: Record<Entry["kind"], { one: string; many: string; tone: Tone; icon
   commit: { one: "Commit", many: "Commits", tone: "gray", icon: <GitCommitHorizontal /> },
   surgery: { one: "Surgery", many: "Surgeries", tone: "violet", icon: <Scissors /> },
 };
-
-const Note = ({ children }: { children: ReactNode }): ReactNode => (
-  <span className="block text-xs text-muted">{children}</span>
-);
 
 function What({ entry, stackId }: { entry: Entry; stackId: string }): ReactNode {
   switch (entry.kind) {

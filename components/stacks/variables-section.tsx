@@ -4,9 +4,8 @@ import { Switch } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { useAction } from "../data/use-action";
 import { Badge } from "../ui/badge";
-import { Button } from "../ui/button";
 import { CheckField, TextArea, TextField } from "../ui/fields";
-import { Confirm } from "../ui/form";
+import { Confirm } from "../ui/form-dialog";
 import { Section } from "./settings-section";
 import type { Stack } from "./stack-frame";
 
@@ -53,11 +52,7 @@ function StoredVariables({ stack }: { stack: Stack }): ReactNode {
           title="Forget the stored variables?"
           submit="Forget"
           done="Variables forgotten"
-          trigger={
-            <Button small variant="quiet">
-              Forget all
-            </Button>
-          }
+          trigger="Forget all"
         >
           What the code computes from them becomes unknown, and their values are no longer hidden where the state or the
           cloud holds them.

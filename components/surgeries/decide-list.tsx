@@ -1,29 +1,28 @@
 "use client";
 
 import { keepPreviousData } from "@tanstack/react-query";
-import { ArrowRight, Check } from "lucide-react";
+import { Check } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import type { OutputOf } from "@/lib/server/dispatch";
-import { withoutKeptItems } from "@/lib/surgery/plan/preview";
-import { destroyedBy, type Subject } from "@/lib/surgery/plan/schema";
-import { ToLastPage } from "../data/paged";
+import { destroyedBy } from "@/lib/surgery/plan/schema";
+import { offsetFromUrl } from "../data/search-of";
+import { Paged } from "../data/tables";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
 import { useUrlState } from "../data/use-url-state";
-import { Value } from "../inspector/values";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
 import { Checkbox, TextArea } from "../ui/fields";
-import { ActionForm } from "../ui/form";
+import { FormDialog } from "../ui/form-dialog";
 import { plural } from "../ui/format";
 import { Card } from "../ui/page";
 import { Loaded, Notice } from "../ui/states";
-import { Pager } from "../ui/table";
 import { Time } from "../ui/time";
 import { Conditions, Reach, reachesOthers } from "./conditions";
 import { LeftOut } from "./left-out";
+import { PlannedResource } from "./planned-resource";
 import { type Surgery, SurgeryStatusBadge } from "./surgery-status";
 import { useSeen } from "./use-seen";
 import { Warnings } from "./warnings";
@@ -43,27 +42,6 @@ function isReady(surgery: Surgery): boolean {
   return (surgery.can.request || surgery.can.approve) && !needsOwnPage(surgery);
 }
 
-function Changes({ subject: { address, action, changes } }: { subject: Subject }): ReactNode {
-  return (
-    <li className="flex flex-col gap-1.5 px-3 py-2 text-xs">
-      <p className="font-mono font-medium wrap-anywhere">
-        {action !== "update" && <span className="text-muted">{action} </span>}
-        {address}
-      </p>
-      {changes
-        .map((change) => ({ ...change, ...withoutKeptItems(change) }))
-        .map(({ field, from, to, sensitive }) => (
-          <div key={field} className="flex flex-wrap items-center gap-x-3 gap-y-1">
-            <span className="font-mono text-muted wrap-anywhere">{field}</span>
-            <Value value={from} sensitive={sensitive} />
-            <ArrowRight className="text-muted" role="img" aria-label="becomes" />
-            <Value value={to} sensitive={sensitive} />
-          </div>
-        ))}
-    </li>
-  );
-}
-
 function Entry({ surgery, checkbox }: { surgery: Surgery; checkbox: ReactNode }): ReactNode {
   const { id, title, stackName, requestedBy, createdAt, status, message, reason, plan, verdict } = surgery;
   const warnings = [...(plan?.warnings ?? []), ...verdict.warnings];
@@ -74,7 +52,7 @@ function Entry({ surgery, checkbox }: { surgery: Surgery; checkbox: ReactNode })
         <div className="flex flex-wrap items-start justify-between gap-2">
           <div className="min-w-0 flex-1 basis-52 wrap-anywhere">
             <Link href={`/surgeries/${id}`} className="font-medium hover:underline">
-              {title}
+              <BreakAtDots text={title} />
             </Link>
             <p className="text-xs text-muted">
               {stackName} · {requestedBy} · <Time at={createdAt} />
@@ -93,9 +71,9 @@ function Entry({ surgery, checkbox }: { surgery: Surgery; checkbox: ReactNode })
             <div className="flex min-w-0 flex-col gap-3">
               <Reach surgery={surgery} />
               <Warnings warnings={warnings} subjects={plan.subjects} />
-              <ul className="divide-y rounded-md border bg-canvas">
+              <ul className="divide-y rounded-md border">
                 {plan.subjects.map((subject, index) => (
-                  <Changes key={index} subject={subject} />
+                  <PlannedResource key={index} subject={subject} />
                 ))}
               </ul>
               <LeftOut leftOut={plan.leftOut} />
@@ -161,25 +139,21 @@ function Entries({ view, items }: { view: "inbox" | "drafts"; items: Surgery[] }
             Approve{count} selected
           </Button>
         ) : (
-          <Dialog
+          <FormDialog
             title={`Request approval of ${plural(chosen.length, "surgery", "surgeries")}`}
             trigger={
               <Button variant="primary" disabled={chosen.length === 0}>
                 Request{count} selected
               </Button>
             }
+
+            action="requestSurgeries"
+            fixed={{ plans }}
+            submit="Request approval"
+            onDone={after("Requested")}
           >
-            {(close) => (
-              <ActionForm
-                action="requestSurgeries"
-                fixed={{ plans }}
-                submit="Request approval"
-                onDone={(tally) => (close(), after("Requested")(tally))}
-              >
-                <TextArea name="reason" label="Note for the approver" rows={2} />
-              </ActionForm>
-            )}
-          </Dialog>
+            <TextArea name="reason" label="Note for the approver" rows={2} />
+          </FormDialog>
         )}
       </div>
       {refused.length > 0 && (
@@ -218,27 +192,19 @@ function Entries({ view, items }: { view: "inbox" | "drafts"; items: Surgery[] }
 
 /** Drafts to request, or requests to approve, each with what it changes. */
 export function DecideList({ view, empty }: { view: "inbox" | "drafts"; empty: ReactNode }): ReactNode {
-  const [search, update] = useUrlState();
-  const offset = Number(search.get("offset")) || 0;
+  const [search] = useUrlState();
   const query = useServerQuery(
     "surgeriesToDecide",
-    { view, offset },
+    { view, offset: offsetFromUrl(search) },
     { placeholderData: keepPreviousData, refetchInterval: 3000 },
   );
   return (
     <Card flush>
       <Loaded query={query}>
-        {({ items, total }) => (
-          <>
-            {items.length > 0 ? (
-              <Entries view={view} items={items} />
-            ) : total > 0 ? (
-              <ToLastPage total={total} />
-            ) : (
-              empty
-            )}
-            <Pager offset={offset} total={total} onChange={(next) => update({ offset: String(next) })} />
-          </>
+        {(page) => (
+          <Paged page={page} empty={empty}>
+            <Entries view={view} items={page.items} />
+          </Paged>
         )}
       </Loaded>
     </Card>

@@ -6,9 +6,9 @@ import type { ShownPlan } from "@/lib/server/surgeries/detail";
 import { destroyedBy } from "@/lib/surgery/plan/schema";
 import { useAction } from "../data/use-action";
 import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
 import { CheckField, TextArea, TextField } from "../ui/fields";
 import { ActionForm } from "../ui/form";
+import { FormDialog } from "../ui/form-dialog";
 import { plural } from "../ui/format";
 import { Card } from "../ui/page";
 import { Conditions, Reach, reachesOthers } from "./conditions";
@@ -31,45 +31,37 @@ function Approve({ surgery: { id, hash, review }, plan }: { surgery: Surgery; pl
     );
   }
   return (
-    <Dialog
+    <FormDialog
       title={`This destroys ${plural(doomed.length, "resource")}`}
       description="Their data is lost, and there is no undo."
       trigger={<Button variant="danger">Approve…</Button>}
+
+      action="approveSurgery"
+      fixed={{ id, hash: hash! }}
+      toInput={(values) => ({ confirm: Object.values(values) })}
+      submit="Approve and destroy"
+      variant="danger"
     >
-      {(close) => (
-        <ActionForm
-          action="approveSurgery"
-          fixed={{ id, hash: hash! }}
-          toInput={(values) => ({ confirm: Object.values(values) })}
-          submit="Approve and destroy"
-          variant="danger"
-          onDone={close}
-        >
-          {doomed.map((address, index) => (
-            <TextField key={index} name={`address${index}`} label={`Type ${address}`} mono required />
-          ))}
-        </ActionForm>
-      )}
-    </Dialog>
+      {doomed.map((address, index) => (
+        <TextField key={index} name={`address${index}`} label={`Type ${address}`} mono required />
+      ))}
+    </FormDialog>
   );
 }
 
 function Reject({ id }: { id: string }): ReactNode {
   return (
-    <Dialog title="Reject this surgery?" trigger={<Button>Reject</Button>}>
-      {(close) => (
-        <ActionForm
-          action="rejectSurgery"
-          fixed={{ id }}
-          submit="Reject"
-          variant="danger"
-          done="Rejected"
-          onDone={close}
-        >
-          <TextArea name="reason" label="Reason" required />
-        </ActionForm>
-      )}
-    </Dialog>
+    <FormDialog
+      title="Reject this surgery?"
+      trigger={<Button>Reject</Button>}
+      action="rejectSurgery"
+      fixed={{ id }}
+      submit="Reject"
+      variant="danger"
+      done="Rejected"
+    >
+      <TextArea name="reason" label="Reason" required />
+    </FormDialog>
   );
 }
 

@@ -1,62 +1,16 @@
 "use client";
 
-import { ArrowRight, Download } from "lucide-react";
+import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Json } from "@/lib/base/json";
-import { stepsOf, withoutKeptItems } from "@/lib/surgery/plan/preview";
+import { HIDDEN } from "@/lib/report/types";
+import { stepsOf } from "@/lib/surgery/plan/preview";
 import type { ShownPlan } from "@/lib/server/surgeries/detail";
-import type { CloudOperation, Excerpt, Plan, Subject } from "@/lib/surgery/plan/schema";
+import type { CloudOperation, Excerpt, Plan } from "@/lib/surgery/plan/schema";
 import { Diff } from "../code";
-import { Value } from "../inspector/values";
-import { Badge, type Tone } from "../ui/badge";
+import { Badge } from "../ui/badge";
 import { buttonClass } from "../ui/button";
 import { Card } from "../ui/page";
-
-const ACTIONS: Record<Subject["action"], [label: string, tone: Tone]> = {
-  update: ["Update", "amber"],
-  create: ["Create", "green"],
-  delete: ["Destroy", "red"],
-  replace: ["Replace", "red"],
-  forget: ["Forget", "violet"],
-  restore: ["Restore", "green"],
-  import: ["Import", "blue"],
-};
-
-function Resource({ subject: { address, action, changes, crn } }: { subject: Subject }): ReactNode {
-  const [label, tone] = ACTIONS[action];
-  const side = (name: string, value: Json, sensitive?: boolean) => (
-    <div className="min-w-0 rounded-md border bg-canvas px-2.5 py-1.5">
-      <span className="block text-xs text-muted">{name}</span>
-      <Value value={value} sensitive={sensitive} />
-    </div>
-  );
-  return (
-    <li className="flex flex-col gap-3 p-4">
-      <div className="flex items-start gap-2">
-        <Badge tone={tone}>{label}</Badge>
-        <div className="min-w-0 font-mono wrap-anywhere">
-          <span className="font-medium">{address}</span>
-          {action === "import" && <span className="block text-xs text-muted">{crn}</span>}
-        </div>
-      </div>
-      {changes
-        .map((change) => ({ ...change, ...withoutKeptItems(change) }))
-        .map(({ field, from, to, sensitive, kept }) => (
-          <div key={field}>
-            <p className="mb-1 text-xs wrap-anywhere">
-              <span className="font-mono">{field}</span>
-              {kept > 0 && <span className="text-muted"> · {kept} more unchanged</span>}
-            </p>
-            <div className="grid grid-cols-[minmax(0,1fr)_auto_minmax(0,1fr)] gap-2">
-              {side("Before", from, sensitive)}
-              <ArrowRight className="self-center text-muted" />
-              {side("After", to, sensitive)}
-            </div>
-          </div>
-        ))}
-    </li>
-  );
-}
+import { PlannedResource } from "./planned-resource";
 
 function Calls({ operation }: { operation: CloudOperation }): ReactNode {
   const hasMany = new Set(operation.resources.map(({ address }) => address)).size > 1;
@@ -149,7 +103,7 @@ export function PlanView({ plan }: { plan: ShownPlan }): ReactNode {
       <Card flush title="Plan">
         <ul className="divide-y">
           {subjects.map((subject, index) => (
-            <Resource key={index} subject={subject} />
+            <PlannedResource key={index} subject={subject} />
           ))}
         </ul>
         <ul className="flex flex-col gap-1 border-t bg-canvas px-4 py-3 text-muted wrap-anywhere">
@@ -163,7 +117,12 @@ export function PlanView({ plan }: { plan: ShownPlan }): ReactNode {
         <Card
           flush
           title={operation.type === "code" ? "Patch" : "State"}
-          description={operation.type === "state" && "An outline: a state’s attributes can hold secrets."}
+          description={
+            operation.type === "state"
+              ? "An outline: a state’s attributes can hold secrets."
+              : excerpts.some(({ after }) => after.includes(HIDDEN)) &&
+                `Values that could be secret read ${HIDDEN} here. The commit keeps them as they are.`
+          }
           actions={download}
         >
           <div className="divide-y">

@@ -1,5 +1,6 @@
 import { Check, RotateCw, X } from "lucide-react";
 import type { ReactNode } from "react";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { Spinner } from "../ui/button";
 import { Card } from "../ui/page";
 import { ExactTime } from "../ui/time";
@@ -29,7 +30,9 @@ export function Steps({ surgery }: { surgery: Surgery }): ReactNode {
         {surgery.steps.map(({ label, at }, index) => (
           <li key={index} className="flex items-start gap-2">
             <span className="grid h-5 w-4 shrink-0 place-items-center">{markOf(surgery, index)}</span>
-            <span className="min-w-0 flex-1 wrap-anywhere">{label}</span>
+            <span className="min-w-0 flex-1 wrap-anywhere">
+              <BreakAtDots text={label} />
+            </span>
             <span className="mt-0.5 text-xs text-muted">
               <ExactTime at={at} clock />
             </span>

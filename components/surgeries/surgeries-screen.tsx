@@ -3,9 +3,10 @@
 import { Inbox, Wrench } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { PagedTable } from "../data/paged";
+import { PagedTable } from "../data/tables";
 import { useUrlState } from "../data/use-url-state";
 import { useCan } from "../data/viewer";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { Card, Page } from "../ui/page";
 import { Empty } from "../ui/states";
 import { Segmented } from "../ui/tabs";
@@ -62,7 +63,7 @@ export function SurgeriesScreen(): ReactNode {
                 cell: ({ id, title, stackName, requestedBy }) => (
                   <>
                     <Link href={`/surgeries/${id}`} className="font-medium wrap-anywhere hover:underline">
-                      {title}
+                      <BreakAtDots text={title} />
                     </Link>
                     <span className="block text-xs text-muted wrap-anywhere">
                       {stackName} · {requestedBy}

@@ -4,11 +4,12 @@ import { Download, RotateCw, Undo2 } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import type { OutputOf } from "@/lib/server/dispatch";
 import { useAction } from "../data/use-action";
 import { useServerQuery } from "../data/use-server-query";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { Button, Spinner } from "../ui/button";
 import { Card, Facts, Page } from "../ui/page";
+import { saveFile } from "../ui/save-file";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { Time } from "../ui/time";
 import { Gate } from "./gate";
@@ -20,12 +21,6 @@ import { useSeen } from "./use-seen";
 import { Warnings } from "./warnings";
 import { WithCode } from "./with-code";
 
-function saveFile({ fileName, contentType, body }: OutputOf<"downloadStateBackup">): void {
-  const href = URL.createObjectURL(new Blob([body], { type: contentType }));
-  Object.assign(document.createElement("a"), { href, download: fileName }).click();
-  URL.revokeObjectURL(href);
-}
-
 function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): ReactNode {
   const router = useRouter();
   const onDone = (draft: { id: string }): void => router.push(`/surgeries/${draft.id}`);
@@ -33,7 +28,9 @@ function NextMoves({ surgery: { id, can, status } }: { surgery: Surgery }): Reac
   const again = useAction("planAgain", { onDone });
   const retry = useAction("retrySurgery");
   const discard = useAction("withdrawSurgery", { onDone: () => router.push("/surgeries") });
-  const backup = useAction("downloadStateBackup", { onDone: saveFile });
+  const backup = useAction("downloadStateBackup", {
+    onDone: ({ fileName, contentType, body }) => saveFile(fileName, contentType, body),
+  });
   return (
     <>
       {can.downloadBackup && (
@@ -81,7 +78,11 @@ const TITLES: Record<string, string> = {
   deleted: "The branch was deleted without a merge",
 };
 
-function Result({ surgery: { status, message, changeRequestUrl, branchFate, plan } }: { surgery: Surgery }): ReactNode {
+function Result({
+  surgery: { status, message, changeRequestUrl, branchFate, plan, can },
+}: {
+  surgery: Surgery;
+}): ReactNode {
   if (!message) return null;
   const link = changeRequestUrl && (
     <a href={changeRequestUrl} target="_blank" rel="noreferrer" className="link">
@@ -95,6 +96,12 @@ function Result({ surgery: { status, message, changeRequestUrl, branchFate, plan
       action={link}
     >
       {!branchFate && <WithCode text={message} />}
+      {can.trySavedPlan && (
+        <p className="mt-1.5 text-muted">
+          A saved plan has Terraform itself make the change. It runs the repository’s code, so the stack’s depth must be
+          deep.
+        </p>
+      )}
     </Notice>
   );
 }
@@ -185,7 +192,7 @@ export function SurgeryScreen({ id }: { id: string }): ReactNode {
       {(surgery) => (
         <Page
           back={{ href: "/surgeries", label: "Surgeries" }}
-          title={surgery.title}
+          title={<BreakAtDots text={surgery.title} />}
           description={
             <span className="flex flex-wrap items-center gap-2">
               <SurgeryStatusBadge status={surgery.status} /> {surgery.stackName}

@@ -4,13 +4,14 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { ListTree, SearchX } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { searchOf } from "../data/search-of";
 import { fetchQuery, useServerQuery } from "../data/use-server-query";
-import { searchOf, useUrlState } from "../data/use-url-state";
+import { useUrlState } from "../data/use-url-state";
 import { useAccountName } from "../data/viewer";
 import { FindingActions } from "../findings/finding-actions";
 import { FindingState } from "../findings/finding-state";
 import { chosenChange, Inspector, ResourceHeading } from "../inspector/inspector";
-import { stackTitle } from "../stacks/stack-title";
+import { stackTitleOf } from "../stacks/stack-title";
 import { ButtonLink } from "../ui/button";
 import { Empty, Loaded, Notice } from "../ui/states";
 import { Time } from "../ui/time";
@@ -42,7 +43,7 @@ function ResourceDetail({ selection, scanId }: { selection: Selection; scanId?: 
           <>
             {finding && <FindingState finding={finding} />}
             <Link href={`/stacks/${selection.stackId}`} className="hover:text-ink hover:underline">
-              {stackTitle({ name: stackName, kind: stackKind })}
+              {stackTitleOf({ stackName, stackKind })}
             </Link>
             {resource.account && <span>· {accountName(resource.account)}</span>}
           </>

@@ -7,7 +7,7 @@ import { toast } from "sonner";
 import { Button } from "./button";
 import { TextField } from "./fields";
 
-export function CopyButton({ text, label = "Copy" }: { text: string; label?: string }): ReactNode {
+export function CopyButton({ text }: { text: string }): ReactNode {
   // Browsers offer the clipboard only over HTTPS and on loopback.
   const copy = (): Promise<unknown> =>
     Promise.resolve()
@@ -18,7 +18,7 @@ export function CopyButton({ text, label = "Copy" }: { text: string; label?: str
       );
   return (
     <Button icon={<Copy />} onClick={() => void copy()}>
-      {label}
+      Copy
     </Button>
   );
 }

@@ -6,10 +6,11 @@ import { Dialog as Primitive } from "radix-ui";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { Button } from "./button";
 
-interface DialogProps {
+export interface DialogProps {
   title: string;
   description?: ReactNode;
-  trigger: ReactElement;
+  /** A text stands for the quiet button of a table's row. */
+  trigger: ReactElement | string;
   wide?: boolean;
   /** Mounted only while open, so a form starts afresh each time. */
   children: (close: () => void) => ReactNode;
@@ -21,7 +22,15 @@ export function Dialog({ title, description, trigger, wide, children }: DialogPr
   const [open, setOpen] = useState(false);
   return (
     <Primitive.Root open={open} onOpenChange={setOpen}>
-      <Primitive.Trigger asChild>{trigger}</Primitive.Trigger>
+      <Primitive.Trigger asChild>
+        {typeof trigger === "string" ? (
+          <Button small variant="quiet">
+            {trigger}
+          </Button>
+        ) : (
+          trigger
+        )}
+      </Primitive.Trigger>
       <Primitive.Portal>
         <Primitive.Overlay className={OVERLAY}>
           <Primitive.Content

@@ -1,14 +1,13 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { type ReactElement, type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { FormProvider, useForm } from "react-hook-form";
 import { describeProblems } from "@/lib/server/access/refusal";
 import type { ActionName, InputOf, OutputOf } from "@/lib/server/dispatch";
 import { ActionError, useAction } from "../data/use-action";
 import { useHydrated } from "../data/use-hydrated";
 import { Button, type ButtonLook, Spinner } from "./button";
-import { Dialog } from "./dialog";
 import { controlFor, type FormValues, withoutBlanks } from "./form-values";
 import { Notice } from "./states";
 
@@ -131,7 +130,7 @@ export function Form({
   );
 }
 
-interface ActionFormProps<Name extends ActionName> extends Omit<FormProps, "onSubmit"> {
+export interface ActionFormProps<Name extends ActionName> extends Omit<FormProps, "onSubmit"> {
   action: Name;
   /** Input that no control holds. */
   fixed?: Partial<InputOf<Name>>;
@@ -152,40 +151,4 @@ export function ActionForm<Name extends ActionName>({
 }: ActionFormProps<Name>): ReactNode {
   const { mutateAsync } = useAction(action, { quiet: true, done, onDone });
   return <Form {...form} onSubmit={(values) => mutateAsync({ ...toInput(values), ...fixed } as InputOf<Name>)} />;
-}
-
-interface ConfirmProps<Name extends ActionName> extends Pick<
-  ActionFormProps<Name>,
-  "action" | "submit" | "done" | "onDone"
-> {
-  title: string;
-  input: InputOf<Name>;
-  trigger: ReactElement;
-  /** What will happen. */
-  children: ReactNode;
-}
-
-export function Confirm<Name extends ActionName>({
-  title,
-  input,
-  trigger,
-  children,
-  onDone,
-  ...form
-}: ConfirmProps<Name>): ReactNode {
-  return (
-    <Dialog title={title} description={children} trigger={trigger}>
-      {(close) => (
-        <ActionForm
-          {...form}
-          variant="danger"
-          fixed={input}
-          onDone={(output) => {
-            close();
-            onDone?.(output);
-          }}
-        />
-      )}
-    </Dialog>
-  );
 }

@@ -13,7 +13,7 @@ interface HeaderProps {
 export function PageHeader({ title, description, actions, back }: HeaderProps): ReactNode {
   return (
     <header className="flex flex-wrap items-end justify-between gap-3">
-      <div className="min-w-0 flex-1 basis-64">
+      <div className="min-w-0 flex-1 basis-80">
         {back && (
           <Link href={back.href} className="mb-1.5 -ml-1 inline-flex items-center text-muted hover:text-ink">
             <ChevronLeft /> {back.label}
@@ -77,4 +77,9 @@ export function Facts({ rows }: { rows: [label: string, value: ReactNode][] }): 
         ))}
     </dl>
   );
+}
+
+/** A line of small print under what it is about. */
+export function Note({ children }: { children: ReactNode }): ReactNode {
+  return <span className="block text-xs text-muted">{children}</span>;
 }

@@ -1,7 +1,7 @@
 /** Source text leaks too: the line above a traced value may be a password. Line numbers survive redaction. */
 import { isUserError } from "../base/user-error";
 import { readText } from "../git/source-tree";
-import { MASK } from "../report/types";
+import { HIDDEN, MASK } from "../report/types";
 import { redactCredentials } from "../secrets/redact-text";
 import { isSecretAttribute, isSecretName } from "../secrets/secret-names";
 import { childrenOf, flagSetting, staticString, type Expression } from "./hcl/syntax/nodes";
@@ -32,7 +32,6 @@ interface Rules {
   secrets: string[];
 }
 
-const HIDDEN = "(hidden)";
 const CODE = /\.((tf|tofu)(\.json)?|hcl)$/;
 const PARSEABLE = /\.(tf|tofu|hcl|tfvars|json)$/;
 const MIN_SECRET_LENGTH = 8;

@@ -19,6 +19,9 @@ export type Cause = (typeof CAUSES)[number];
 /** Stands in for a secret value. */
 export const MASK = "(sensitive)";
 
+/** Stands in, in shown code, for a value that could be secret. */
+export const HIDDEN = "(hidden)";
+
 export interface CommitInfo {
   sha: string;
   author: string;

@@ -1,7 +1,8 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { type PageProps, Preload } from "@/app/preload";
-import { filterFromUrl, offsetFromUrl } from "@/components/findings/filter-from-url";
+import { offsetFromUrl } from "@/components/data/search-of";
+import { filterFromUrl } from "@/components/findings/filter-from-url";
 import { FindingsScreen } from "@/components/findings/findings-screen";
 
 export const metadata: Metadata = { title: "Findings" };

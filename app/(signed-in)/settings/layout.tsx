@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { AdminOnly } from "@/components/shell/admin-only";
 import { Page } from "@/components/ui/page";
 import { LinkTabs } from "@/components/ui/tabs";
 
@@ -16,9 +17,11 @@ const TABS = [
 
 export default function SettingsLayout({ children }: { children: ReactNode }): ReactNode {
   return (
-    <Page title="Settings">
-      <LinkTabs label="Settings" tabs={TABS} />
-      {children}
-    </Page>
+    <AdminOnly title="Settings">
+      <Page title="Settings">
+        <LinkTabs label="Settings" tabs={TABS} />
+        {children}
+      </Page>
+    </AdminOnly>
   );
 }

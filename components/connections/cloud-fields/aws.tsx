@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { CheckField, FieldRow } from "../../ui/fields";
 import { AwsAuthFields } from "../aws-auth-fields";
 import { AwsPolicy } from "../aws-policy";
+import type { EventField } from "../event-field";
 import {
   ACCESS_LABELS,
   AccessGroups,
@@ -11,6 +12,13 @@ import {
   NO_WRITE,
   RegionsField,
 } from "./shared";
+
+export const AWS_EVENTS: EventField = {
+  name: "queueUrl",
+  label: "Queue URL",
+  placeholder: "https://sqs.us-east-1.amazonaws.com/123456789012/suture-events",
+  output: "queue_url",
+};
 
 export function AwsFields({ config, storedSecrets }: CloudFieldsProps<"aws">): ReactNode {
   return (

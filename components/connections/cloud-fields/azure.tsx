@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { AZURE_ENVIRONMENTS } from "@/lib/clouds/azure/account";
-import { FieldRow, type Options, SecretField, SelectField, TextArea, TextField } from "../../ui/fields";
-import { type ChosenMethod, type CloudFieldsProps, EndpointField, Methods } from "./shared";
+import { FieldRow, type Options, SecretField, SelectField, TextField } from "../../ui/fields";
+import type { EventField } from "../event-field";
+import { AuthorityField, type ChosenMethod, type CloudFieldsProps, EndpointField, Methods } from "./shared";
 
 const METHODS: Options = [
   ["secret", "A service principal’s secret"],
@@ -50,6 +51,16 @@ function Credentials({ access, method, before, stored }: ChosenMethod): ReactNod
   );
 }
 
+export const AZURE_EVENTS: EventField = {
+  name: "source",
+  label: "Source",
+  builtIn: {
+    value: "resource-graph",
+    label: "Resource Graph’s record of changes",
+    hint: "It shows changes, and who made them, within minutes, and needs no setup in Azure.",
+  },
+};
+
 export function AzureFields({ config, storedSecrets }: CloudFieldsProps<"azure">): ReactNode {
   return (
     <>
@@ -67,9 +78,9 @@ export function AzureFields({ config, storedSecrets }: CloudFieldsProps<"azure">
         <EndpointField value={config?.endpoint} />
       </FieldRow>
       <details open={Boolean(config?.ca)}>
-        <summary className="link cursor-pointer">The endpoint has a private certificate</summary>
+        <summary className="text-xs text-accent">The endpoint has a private certificate</summary>
         <div className="mt-3">
-          <TextArea name="config.ca" label="Certificate authority" mono defaultValue={config?.ca} hint="In PEM form." />
+          <AuthorityField value={config?.ca} hint="In PEM form." />
         </div>
       </details>
       <Methods methods={METHODS} config={config} storedSecrets={storedSecrets}>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { FieldRow, type Options, SecretField, TextField } from "../../ui/fields";
+import type { EventField } from "../event-field";
 import { GoogleRoles } from "../google-roles";
 import { AMBIENT, type CloudFieldsProps, EndpointField, Methods, RegionsField } from "./shared";
 
@@ -9,6 +10,13 @@ const METHODS: Options = [
   ["key", "A service account key"],
   ["token", "An access token"],
 ];
+
+export const GCP_EVENTS: EventField = {
+  name: "subscription",
+  label: "Pub/Sub subscription",
+  placeholder: "projects/shop-prod/subscriptions/suture-events",
+  output: "subscription",
+};
 
 export function GcpFields({ config, storedSecrets }: CloudFieldsProps<"gcp">): ReactNode {
   return (

@@ -4,8 +4,8 @@ import { type ReactNode, useState } from "react";
 import { CLOUD_LABELS } from "@/lib/clouds/account";
 import { CLOUD_OF_SERVICE, type ManagedCluster } from "@/lib/clouds/kubernetes/account";
 import { useServerQuery } from "../../data/use-server-query";
-import { FieldRow, type Options, SecretField, SelectField, TextArea, TextField } from "../../ui/fields";
-import { type CloudFieldsProps, Methods } from "./shared";
+import { FieldRow, type Options, SecretField, SelectField, TextField } from "../../ui/fields";
+import { AuthorityField, type CloudFieldsProps, Methods } from "./shared";
 
 type Service = ManagedCluster["service"];
 
@@ -82,11 +82,8 @@ export function KubernetesFields({ config, storedSecrets }: CloudFieldsProps<"ku
           placeholder="https://k8s.example.com:6443"
           hint={service ? "Optional. The cloud says where it is." : "Needed for a token. A kubeconfig names its own."}
         />
-        <TextArea
-          name="config.ca"
-          label="Certificate authority"
-          mono
-          defaultValue={config?.ca}
+        <AuthorityField
+          value={config?.ca}
           hint={`In PEM form, if ${service ? "the cloud" : "a kubeconfig"} does not give it and it is not publicly trusted.`}
         />
         <Methods

@@ -2,6 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
+import type { ConfigOf } from "@/lib/clouds/account";
+import { placeIn } from "@/lib/clouds/other/account";
 import { useAction } from "../../data/use-action";
 import { useServerQuery } from "../../data/use-server-query";
 import { Button, Spinner } from "../../ui/button";
@@ -11,6 +13,20 @@ import { useField } from "../../ui/use-field";
 import { testConnection } from "../test-connection";
 import { ProviderSettings } from "./provider-settings";
 import { AccessGroups, type CloudFieldsProps, NO_WRITE } from "./shared";
+
+export const OTHER_TESTED =
+  "The provider started and took these settings. Many providers connect only when they first read, so the first scan shows whether the address and the credentials work.";
+
+export function OtherSummary({ config }: { config: ConfigOf<"other"> }): ReactNode {
+  const { port, ...place } = placeIn(config.read.settings);
+  if (port && place.host) place.host += `:${port}`;
+  return (
+    <>
+      {config.source}
+      <p className="text-xs text-muted wrap-anywhere">{Object.values(place).join(", ")}</p>
+    </>
+  );
+}
 
 function NotAllowed({ source, onAllowed }: { source: string; onAllowed: () => void }): ReactNode {
   const allowed = useServerQuery("allowedProviders", {}).data?.allowed;

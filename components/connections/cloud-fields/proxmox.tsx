@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { type Options, SecretField, TextArea, TextField } from "../../ui/fields";
-import { AMBIENT, type CloudFieldsProps, EndpointField, Methods } from "./shared";
+import { type Options, SecretField, TextField } from "../../ui/fields";
+import { AMBIENT, AuthorityField, type CloudFieldsProps, EndpointField, Methods } from "./shared";
 
 const METHODS: Options = [["token", "An API token"], AMBIENT];
 
@@ -8,13 +8,7 @@ export function ProxmoxFields({ config, storedSecrets }: CloudFieldsProps<"proxm
   return (
     <>
       <EndpointField value={config?.endpoint} placeholder="https://pve.example.com:8006" />
-      <TextArea
-        name="config.ca"
-        label="Certificate authority"
-        mono
-        defaultValue={config?.ca}
-        hint="In PEM form, if the cluster’s certificate is not publicly trusted."
-      />
+      <AuthorityField value={config?.ca} hint="In PEM form, if the cluster’s certificate is not publicly trusted." />
       <Methods methods={METHODS} config={config} storedSecrets={storedSecrets}>
         {({ access, method, before, stored }) =>
           method === "token" && (

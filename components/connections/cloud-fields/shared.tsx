@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import type { Access, Cloud, ConfigOf } from "@/lib/clouds/account";
-import { FieldGroup, type Options, SelectField, TextField } from "../../ui/fields";
+import { FieldGroup, type Options, SelectField, TextArea, TextField } from "../../ui/fields";
 
 /** What a cloud's fields get. Their controls are named `config.…` and `secrets.…`, as `saveAccount` takes them. */
 export interface CloudFieldsProps<C extends Cloud> {
@@ -93,4 +93,8 @@ export function EndpointField({ value, placeholder }: { value?: string; placehol
       placeholder={placeholder ?? "Optional"}
     />
   );
+}
+
+export function AuthorityField({ value, hint }: { value?: string; hint: string }): ReactNode {
+  return <TextArea name="config.ca" label="Certificate authority" mono defaultValue={value} hint={hint} />;
 }

@@ -311,6 +311,7 @@ onSqlite("a pull request on GitHub", () => {
       canRepeat: false,
       counts: { failed: 1 },
     });
+    expect(await listed(insider)).toMatchObject([{ hasOtherStacks: true }]);
     expect(JSON.stringify(await use.review(insider, { id }))).not.toContain('"other');
 
     await use.removeStack(SYSTEM, { id: stackId });

@@ -51,7 +51,6 @@ export const review = query("read", byId, async (actor, { id }) => {
     ...viewOf(row),
     repositoryName: row.repository.name,
     stacks: await resultsOf(db(), id, allowed),
-    hasOtherStacks: (await db().reviewedStack.count({ where: { reviewId: id } })) > row.stacks.length,
     canRepeat: mayAsk && (await db().review.count({ where: { id, state: "open", ...mayAsk } })) > 0,
   };
 });

@@ -23,14 +23,18 @@ export interface ReviewView {
   stackNames: string[];
   counts: ReturnType<typeof countsOf>;
   headline: string;
+  /** Whether it also affects stacks that the reader may not see. */
+  hasOtherStacks: boolean;
 }
 
-/** `stackId` is a filter from `allowedStacks`. */
-export const withStacks = (stackId?: { in: string[] }): { stacks: { where: { stackId?: { in: string[] } } } } => ({
-  stacks: { where: { stackId } },
-});
+type WithStacks = { stacks: { where: { stackId?: { in: string[] } } }; _count: { select: { stacks: true } } };
 
-export function viewOf(row: Prisma.ReviewGetPayload<{ include: { stacks: true } }>): ReviewView {
+/** `stackId` is a filter from `allowedStacks`. */
+export function withStacks(stackId?: { in: string[] }): WithStacks {
+  return { stacks: { where: { stackId } }, _count: { select: { stacks: true } } };
+}
+
+export function viewOf(row: Prisma.ReviewGetPayload<{ include: WithStacks }>): ReviewView {
   const { id, repositoryId, number, title, url, author, base, branch, head, isFork, message, reviewedAt } = row;
   const stacks = row.stacks.map(parseResult);
   return {
@@ -41,5 +45,6 @@ export function viewOf(row: Prisma.ReviewGetPayload<{ include: { stacks: true } 
     stackNames: stacks.map(({ stackName }) => stackName).sort(),
     counts: countsOf({ stacks }),
     headline: headlineOf({ stacks }),
+    hasOtherStacks: row._count.stacks > stacks.length,
   };
 }
