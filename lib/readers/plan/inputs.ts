@@ -1,7 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stripBom } from "../../base/text";
-import { parseVariableText } from "../../code/hcl/eval/variables/variable-text";
+import { UserError } from "../../base/user-error";
+import { parseVariableText, pastedVariables } from "../../code/hcl/eval/variables/variable-text";
 import type { VariableSource } from "../../code/hcl/types";
 
 export interface Inputs {
@@ -9,6 +10,19 @@ export interface Inputs {
   env: Record<string, string | undefined>;
   /** Text that came from outside the repository, any of which may be secret. */
   given: string[];
+}
+
+/** Terraform would take such a variable's default, and plan changes that nobody asked for. */
+export function refuseUnknownVariables(sources: VariableSource[], declared: string[]): void {
+  const unknown = new Map<string, string>();
+  for (const source of sources) {
+    if (source.kind === "unknown" && declared.includes(source.name)) unknown.set(source.name, source.reason);
+    else if (source.kind === "value") unknown.delete(source.name);
+    else if (source.kind === "text") for (const { name } of pastedVariables(source.text)) unknown.delete(name);
+  }
+  if (unknown.size === 0) return;
+  const advice = "Terraform cannot plan without it. Add its value to the stack's variables, or use a full scan.";
+  throw new UserError(`${[...unknown.values()].join(" ")} ${advice}`);
 }
 
 /** A stack's variables, as Terraform's flags and environment. `root` is the copy of the tree. */

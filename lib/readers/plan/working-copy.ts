@@ -17,7 +17,7 @@ import { runBinary, runToTheEnd } from "../../terraform/run-binary";
 import type { State } from "../../terraform/state";
 import { secretsOf } from "../../terraform/state-secrets";
 import { copyTree } from "./copy-tree";
-import { writeInputs } from "./inputs";
+import { refuseUnknownVariables, writeInputs } from "./inputs";
 import { unsetProviderSettings } from "./unset-settings";
 
 export interface WorkingCopyOptions extends Runner {
@@ -81,6 +81,7 @@ export async function withWorkingCopy<T>(
 async function prepare(options: WorkingCopyOptions, scratch: string): Promise<WorkingCopy> {
   const { code, state, handed, signal, onProgress } = options;
   const { configuration, workspace = "default" } = code;
+  refuseUnknownVariables(code.variables ?? [], configuration.variables);
   const root = await copyTree(configuration, scratch);
   const cwd = join(root, configuration.dir);
   const binary = options.binary ?? suggestBinary(state, options.env.PATH);

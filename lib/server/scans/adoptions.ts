@@ -1,5 +1,3 @@
-type Importer = Pick<Stack, "id" | "name"> & Scoped;
-
 /** What stacks are about to import. The latest scan of each is the record, so a removed import block ends it. */
 import type { Report, ResourceResult } from "../../report/types";
 import { UNNAMED_STACK } from "../../stack/ownership";
@@ -11,6 +9,8 @@ import type { Scan, Stack } from "../db/client";
 import { db } from "../runtime";
 import { enqueueScans } from "./enqueue";
 import { resultOf } from "./resource-versions";
+
+type Importer = Pick<Stack, "id" | "name"> & Scoped;
 
 export async function awaitedImports(): Promise<(PendingImport & { stack: Importer })[]> {
   const versions = await db().resourceVersion.findMany({
