@@ -179,6 +179,14 @@ onPostgres("connections and what depends on them", () => {
     );
   });
 
+  test("an import cannot start a search for unmanaged resources in a cluster", async () => {
+    const account = "{ name: prod, cloud: kubernetes, read: { method: kubeconfig }, unmanaged: true }";
+    const text = `version: 1\naccounts:\n  - ${account}\n`;
+    await expect(importConfiguration(SYSTEM, { name: "a.yml", text, readSecret: () => undefined })).rejects.toThrow(
+      "a.yml:3: Suture does not list the objects of a cluster.",
+    );
+  });
+
   test("a failure names the credentials at fault, and a pasted key loses its spaces in every form", async () => {
     const { secrets, config } = accountAt(moto.url);
     for (const [access, purpose] of [
