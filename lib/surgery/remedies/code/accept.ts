@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../../base/user-error";
 import type { DeclaredBody, Evaluation, Range, ValuePath } from "../../../code/hcl/types";
 import type { StackCode } from "../../../stack/types";
@@ -31,7 +32,7 @@ export async function draftAccept(planning: Planning, targets: SurgeryRequest["t
     explanation: `These were changed outside Terraform. The code now says what the cloud has.\n\n${lines.join("\n")}${left}`,
     subjects,
     warnings: [...new Set(all.flatMap((one) => one.warnings()))],
-    shown: (evaluation) => subjects.flatMap((subject) => literalsOf(evaluation, subject)),
+    shown: (evaluation, other) => subjects.flatMap((subject) => literalsOf(evaluation, other, subject)),
   });
   return { ...draft, handEdits };
 }
@@ -60,24 +61,28 @@ async function provedChange(
   }
 }
 
-function literalsOf(evaluation: Evaluation, { address, changes }: Subject): Range[] {
+function literalsOf(evaluation: Evaluation, other: Evaluation, { address, changes }: Subject): Range[] {
   const resource = evaluation.resources.get(address);
   if (!resource) return [];
+  // Every item of a list has the field's name, and one that was not edited may be a secret.
+  const isEdited = (path: ValuePath) => !isDeepStrictEqual(resource.get(path), other.resources.get(address)?.get(path));
   return changes.flatMap(({ field, sensitive }) => {
     if (sensitive) return [];
     const [name = "", ...rest] = field.split(".");
-    const traces = pathsNamed(resource, field).map((path) => resource.trace(path));
+    const traces = pathsNamed(resource, field)
+      .filter(isEdited)
+      .map((path) => resource.trace(path));
     if (rest.length > 0 && resource.provider)
       traces.push(resource.provider.trace(["default_tags", 0, name, rest.join(".")]));
     return traces.flatMap(({ origins }) => origins.flatMap(({ range }) => range ?? []));
   });
 }
 
-/** A field's name leaves out the index of a lone block, and a key may have dots of its own. */
+/** A field's name leaves out indexes, and a key may have dots of its own. */
 function pathsNamed(body: DeclaredBody, field: string, path: ValuePath = []): ValuePath[] {
   return body.keys(path).keys.flatMap((key) => {
     if (key === field) return [[...path, key]];
-    if (key === 0) return pathsNamed(body, field, [...path, key]);
+    if (typeof key === "number") return pathsNamed(body, field, [...path, key]);
     return field.startsWith(`${key}.`) ? pathsNamed(body, field.slice(`${key}.`.length), [...path, key]) : [];
   });
 }

@@ -16,8 +16,8 @@ export interface Proposed extends Pick<Draft, "title" | "subjects" | "warnings">
   proof?: Proof;
   /** The commit message's body. */
   explanation: string;
-  /** The literals that may be shown, in one version of the code. */
-  shown?(evaluation: Evaluation): Range[];
+  /** The literals that may be shown, in one version of the code. `other` is the version across the edit. */
+  shown?(evaluation: Evaluation, other: Evaluation): Range[];
 }
 
 /** What accept and adopt have in common: a commit on a branch, what else it would change, and its redacted preview. */
@@ -46,7 +46,7 @@ export async function codeDraft({ id, stack, state }: Planning, code: StackCode,
   for (const { address, fields } of proof?.alsoChanges ?? [])
     if (!here.some((one) => one.address === address)) here.push({ stack: stack.name, address, fields });
   const [redactBefore, redactAfter] = [before, after].map((evaluation) =>
-    createRedactor({ evaluation, shown: proposed.shown?.(evaluation) }),
+    createRedactor({ evaluation, shown: proposed.shown?.(evaluation, evaluation === before ? after : before) }),
   );
   const files = Object.keys(change.splices).map((file) => {
     const texts = { before: change.originals[file]!, after: change.text(file) };
