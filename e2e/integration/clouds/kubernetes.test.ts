@@ -115,6 +115,10 @@ resource "kubernetes_secret_v1" "login" {
   }
   data = { word = var.password }
 }
+resource "kubernetes_manifest" "clerk" {
+  manifest   = yamldecode(file("clerk.yaml"))
+  depends_on = [kubernetes_namespace_v1.shop]
+}
 resource "kubernetes_manifest" "login" {
   manifest = {
     apiVersion = "v1"
@@ -132,6 +136,20 @@ ${[
 `;
 const FILES = {
   "main.tf": CODE,
+  "clerk.yaml": `apiVersion: apps/v1
+kind: Deployment
+metadata: { name: clerk, namespace: shop }
+spec:
+  replicas: 2 # By day
+  selector: { matchLabels: { app: clerk } }
+  template:
+    metadata: { labels: { app: clerk } }
+    spec:
+      containers:
+        - { name: proxy, image: "proxy:1", env: [{ name: WORD, value: ${IN_VARIABLE} }] }
+        - name: app
+          image: clerk:1
+`,
   "chart/Chart.yaml": "apiVersion: v2\nname: tiny\nversion: 1.0.0\n",
   "chart/templates/map.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n",
   ".gitignore": ".terraform*\n*.tfstate*\n",
@@ -139,7 +157,7 @@ const FILES = {
 
 const [WEB, API, SCALED] = ["web", "api", "scaled"].map((name) => `kubernetes_deployment_v1.${name}`);
 const [SETTINGS, FLAGS, GONE] = ["settings", "flags", "gone"].map((name) => `kubernetes_config_map_v1.${name}`);
-const [WORKER, MAILER] = ["worker", "mailer"].map((name) => `kubernetes_manifest.${name}`);
+const [WORKER, MAILER, CLERK] = ["worker", "mailer", "clerk"].map((name) => `kubernetes_manifest.${name}`);
 const IMAGE = "spec.template.spec.container.image";
 const SECOND_IMAGE = "manifest.spec.template.spec.containers.image";
 const DRIFT = {
@@ -150,6 +168,7 @@ const DRIFT = {
   [GONE]: ["missing"],
   [WORKER]: ["manifest.spec.replicas", SECOND_IMAGE],
   [MAILER]: ["manifest.spec.replicas", SECOND_IMAGE],
+  [CLERK]: ["manifest.spec.replicas", SECOND_IMAGE],
   "kubernetes_secret_v1.login": ["data.word"],
   "kubernetes_manifest.login": ["manifest.data.word"],
   "helm_release.cache": ["metadata.values", "version"],
@@ -186,7 +205,7 @@ const planned = async () => (await pending(terraform())).map((line) => line.spli
 
 async function changeByHand() {
   const { call } = cluster;
-  for (const [name, index] of Object.entries({ web: 0, api: 0, worker: 1, mailer: 1 })) {
+  for (const [name, index] of Object.entries({ web: 0, api: 0, worker: 1, mailer: 1, clerk: 1 })) {
     const path = `/spec/template/spec/containers/${index}/image`;
     await call("PATCH", `${DEPLOYMENTS}/${name}/scale`, { spec: { replicas: 5 } }, "kubectl");
     await call("PATCH", `${DEPLOYMENTS}/${name}`, [{ op: "replace", path, value: `${name}:2` }], "kubectl-set");
@@ -462,16 +481,17 @@ describe("on a server", () => {
 describe("repairs", () => {
   const repair = (kind: "revert" | "accept", user: string, addresses: string[]) =>
     repairInProcess(kind, repository.path, { ...sealedEnvironment(), ...cluster.env(user) }, addresses);
-  let outcomes: unknown[], shown: string, code: string, left: string[];
+  let outcomes: unknown[], shown: string, code: string, preview: string, left: string[];
 
   beforeAll(async () => {
     const reverted = await repair("revert", "admin", [WEB, SETTINGS, WORKER]);
-    const accepted = await repair("accept", "reader", [API, FLAGS, MAILER]);
+    const accepted = await repair("accept", "reader", [API, FLAGS, MAILER, CLERK]);
     shown = JSON.stringify([reverted.plan, reverted.entries]);
+    preview = accepted.plan.excerpts.map(({ after }) => after).join("\n");
     outcomes = [reverted.outcome, accepted.outcome];
     await repository.git("merge", (accepted.plan.operation as CodeOperation).branch);
     code = readFileSync(join(repository.path, "main.tf"), "utf8");
-    const targets = [SETTINGS, WORKER, API, FLAGS, MAILER].map((address) => `-target=${address}`);
+    const targets = [SETTINGS, WORKER, API, FLAGS, MAILER, CLERK].map((address) => `-target=${address}`);
     const { resource_changes }: any = await terraform().plan(...targets);
     // An accepted manifest is still written to the state, so it is the object that must stay as it is.
     left = resource_changes
@@ -502,7 +522,11 @@ describe("repairs", () => {
       "replicas = 5 # mailer",
       '{ name = "app", image = "mailer:2" },',
     ]);
-    expect(left.filter((address) => [API, FLAGS, MAILER].includes(address))).toEqual([]);
+    expect(readFileSync(join(repository.path, "clerk.yaml"), "utf8")).toBe(
+      FILES["clerk.yaml"].replace("replicas: 2", "replicas: 5").replace("clerk:1", "clerk:2"),
+    );
+    expect(preview).toMatch(/\(hidden\)\s+\(hidden\)\s+image: clerk:2/);
+    expect(left.filter((address) => [API, FLAGS, MAILER, CLERK].includes(address))).toEqual([]);
   });
 
   test("what a revert cannot do is refused before it begins", async () => {
