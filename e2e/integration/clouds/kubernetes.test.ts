@@ -502,6 +502,7 @@ describe("repairs", () => {
   test("Revert restores the declared values, and keeps what a controller injected", async () => {
     expect(outcomes[0]).toMatchObject({ status: "succeeded" });
     expect(shown).not.toContain(IN_VARIABLE);
+    expect(shown).toContain("added to spec.template.spec.container is kept, but the provider may write it again");
     const shape = async (name: string) => {
       const { replicas, template } = (await cluster.call("GET", `${DEPLOYMENTS}/${name}`)).spec;
       return [replicas, ...template.spec.containers.map(({ image }) => image), template.metadata.annotations];

@@ -86,7 +86,7 @@ export async function planHolding(
   const [moves, extras] = [changes.filter(isWanted), changes.filter((change) => !isWanted(change))];
   refuseUnsafe(baseline, planned, extras);
   const recomputed = [...new Set(plan.unknownPaths.map(fieldName))].filter(Boolean).sort();
-  const warnings = resentSecrets(baseline, config, moves);
+  const warnings = [...resentSecrets(baseline, config, moves), ...(plan.legacyTypeSystem ? resentItems(baseline) : [])];
   return { config, withoutDefaultTags, before: found.live, moves, extras, recomputed, warnings };
 }
 
@@ -173,4 +173,13 @@ function resentSecrets({ schema }: Baseline, config: JsonObject, moves: ValueCha
   return [
     `The provider may send ${list} again, as Terraform would. Suture cannot see a change that the cloud does not show.`,
   ];
+}
+
+/** The older SDK rebuilds a list from its own schema, as with a sidecar among a deployment's containers. */
+function resentItems({ resource }: Baseline): string[] {
+  const added = (resource.plan?.controlled ?? []).filter(({ addedAt }) => addedAt);
+  return [...new Set(added.map(({ path }) => fieldName(path)))].map(
+    (list) =>
+      `What a controller added to ${list} is kept, but the provider may write it again, with its own defaults and without the settings that it does not know.`,
+  );
 }
