@@ -1,5 +1,12 @@
+/** A `Map` or a `WeakMap`. */
+interface Keyed<Key, Value> {
+  has(key: Key): boolean;
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+}
+
 /** The map's value for the key, which is made and kept if there is none. */
-export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
+export function getOrAdd<Key, Value>(map: Keyed<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
   if (!map.has(key)) map.set(key, make());
   return map.get(key)!;
 }

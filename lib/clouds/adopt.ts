@@ -1,6 +1,6 @@
-import { type Json, isObject, type JsonObject } from "../base/json";
+import { isBlank, isObject, type Json, type JsonObject } from "../base/json";
 import { UserError } from "../base/user-error";
-import { at, blocks, isBlank, record, type Attributes } from "../drift/attributes";
+import { at, blocks, record, type Attributes } from "../drift/attributes";
 import { fieldValue, ruleOf } from "../drift/field-values";
 import type { Kind } from "./kind";
 

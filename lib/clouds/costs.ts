@@ -1,6 +1,6 @@
 /** What a change costs, by type and field, whoever makes it: our calls, a provider or a saved plan. */
-import type { Json } from "../base/json";
-import { at, isBlank, isTrue, items, text, type Attributes } from "../drift/attributes";
+import { isBlank, type Json } from "../base/json";
+import { at, isTrue, items, text, type Attributes } from "../drift/attributes";
 import { canonical } from "../drift/rules";
 import { maskText } from "../secrets/mask";
 

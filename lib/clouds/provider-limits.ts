@@ -1,5 +1,6 @@
 /** The updates that a provider plans in place, and that a revert must not make all the same. */
-import { at, isBlank, isTrue, text, type Attributes } from "../drift/attributes";
+import { isBlank } from "../base/json";
+import { at, isTrue, text, type Attributes } from "../drift/attributes";
 import { compareVersions } from "../drift/rules/version";
 import { type FieldMove, isLowered, type Row, sentencesOf } from "./costs";
 

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { getOrAdd } from "../base/maps";
 import type { Attributes } from "../drift/attributes";
 import { comparedFields } from "../drift/field-values";
 import type { Identity } from "./account";
@@ -134,8 +135,5 @@ async function search(listing: Listing, targets: Target[]): Promise<undefined> {
 
 function createMemo(): Memo {
   const replies = new Map<string, Promise<unknown>>();
-  return <T>(key: string, load: () => Promise<T>) => {
-    if (!replies.has(key)) replies.set(key, load());
-    return replies.get(key) as Promise<T>;
-  };
+  return <T>(key: string, load: () => Promise<T>) => getOrAdd(replies, key, load) as Promise<T>;
 }

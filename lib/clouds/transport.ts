@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { currentSignal, withSignal } from "../base/cancel";
+import { getOrAdd } from "../base/maps";
 import { pause, poll, retry } from "../base/retry";
 import { Unreachable } from "../base/unreachable";
 import { UserError, isUserError, messageOf, type ErrorCode } from "../base/user-error";
@@ -61,8 +62,7 @@ export function createTransport(options: SessionOptions): Transport {
   const { signal = currentSignal(), limiter = localLimiter, backoffMs = 200 } = options;
   // A queue for each key, so that one service's many or throttled calls hold up no other.
   const queues = new Map<string, LimitFunction>();
-  const queueOf = ({ key, inFlight = 6 }: CallOptions) =>
-    queues.get(key) ?? queues.set(key, pLimit(inFlight)).get(key)!;
+  const queueOf = ({ key, inFlight = 6 }: CallOptions) => getOrAdd(queues, key, () => pLimit(inFlight));
   // Once a service has outlasted every retry, its queued calls get one try each until one succeeds.
   const exhausted = new Set<string>();
   // Some calls have a far lower limit than their service, which only a throttled reply tells.

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import pLimit from "p-limit";
+import { getOrAdd } from "../base/maps";
 import { isUserError } from "../base/user-error";
 import { blameFile, type BlamedLine } from "../git/blame-file";
 import type { ChangedFile, Repository } from "../git/repository";
@@ -133,9 +134,8 @@ class Blamer {
   }
 
   private once<T>(owner: SourceTree | Repository, key: string, compute: () => T): T {
-    const memo = this.memos.get(owner) ?? this.memos.set(owner, new Map()).get(owner)!;
-    if (!memo.has(key)) memo.set(key, compute());
-    return memo.get(key) as T;
+    const memo = getOrAdd(this.memos, owner, () => new Map());
+    return getOrAdd(memo, key, compute) as T;
   }
 }
 

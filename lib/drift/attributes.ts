@@ -1,5 +1,5 @@
 /** Lenient accessors: code, states of many provider versions and APIs spell "nothing" in different ways. */
-import { isObject, type Json, type JsonObject } from "../base/json";
+import { isBlank, isObject, type Json, type JsonObject } from "../base/json";
 
 /**
  * A resource as Terraform's state spells it: snake case, and each nested block a list of objects. Declared, state
@@ -41,11 +41,6 @@ export function record(value: Json | undefined): Record<string, string> {
 
 export function isTrue(value: Json | undefined): boolean {
   return value === true || value === "true";
-}
-
-export function isBlank(value: unknown): boolean {
-  if (value == null || value === "") return true;
-  return typeof value === "object" && Object.keys(value).length === 0;
 }
 
 /** Drops what is null, empty or undefined, at the top level only. */

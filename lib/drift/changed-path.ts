@@ -1,8 +1,7 @@
 /** Finds, in a value as the code writes it, the part that the cloud changed. */
-import { isObject, type Json } from "../base/json";
+import { isBlank, isObject, type Json } from "../base/json";
 import type { ValuePath } from "../code/hcl/types";
 import { items } from "./attributes";
-import { isEmpty } from "./rules/canonical";
 
 type Value = Json | undefined;
 
@@ -28,7 +27,7 @@ export function changedPath(written: Value, before: Value, after: Value): ValueP
     return list === undefined ? [] : [list, ...changedPath(written[list], was[list], undefined)];
   }
   const changed = Object.keys({ ...was, ...is }).filter((key) => !isSame(was[key], is[key]));
-  const key = changed.find((name) => !isEmpty(written[name])) ?? changed[0];
+  const key = changed.find((name) => !isBlank(written[name])) ?? changed[0];
   return key === undefined ? [] : [key, ...changedPath(written[key], was[key], is[key])];
 }
 

@@ -1,6 +1,6 @@
 /** The three-way comparison for a type that we know nothing about, from what an apply would change. */
 import { isDeepStrictEqual } from "node:util";
-import { childOf, isObject, type Json } from "../base/json";
+import { childOf, isBlank, isObject, type Json } from "../base/json";
 import type { DeclaredResource, ValuePath } from "../code/hcl/types";
 import { isSecretAttribute } from "../secrets/secret-names";
 import type { Attributes } from "./attributes";
@@ -12,7 +12,7 @@ import type { Difference } from "./difference";
 import { addOrigin, fits } from "./planned-origin";
 import { ENTRY_RULE, type PlannedRule, ruleFor } from "./planned-rule";
 import { RULES } from "./rules";
-import { canonical, isEmpty } from "./rules/canonical";
+import { canonical } from "./rules/canonical";
 
 /** What Terraform, or a provider that we host, plans for one resource. */
 export interface ResourcePlan {
@@ -139,7 +139,7 @@ function isBlankEntry(path: ValuePath, ...sides: Value[]): boolean {
 
 /** A block with nothing in it, such as `allow {}`, and which only one side has. */
 function isBareBlock(...sides: Value[]): boolean {
-  return sides.some(isEmpty) && sides.some((side) => canonical(side) === "[{}]");
+  return sides.some(isBlank) && sides.some((side) => canonical(side) === "[{}]");
 }
 
 function isRepeat({ difference }: PlannedDifference, all: PlannedDifference[]): boolean {
@@ -213,7 +213,7 @@ export function appliedValues(subject: PlannedSubject, type: string): FieldCompa
   function walk(path: ValuePath, planned: Value, state: Value): FieldComparison["applied"] {
     const steps = stepsInto([planned, state]);
     if (steps) return steps.flatMap((step) => walk([...path, step], childOf(planned, step), childOf(state, step)));
-    if (isEmpty(planned) || !RULES.exact.same(planned, state) || standInAt(subject, path)) return [];
+    if (isBlank(planned) || !RULES.exact.same(planned, state) || standInAt(subject, path)) return [];
     // Only what the code sets can later be disputed, and a stack has thousands of other values.
     if (subject.own && path[0] !== "tags" && subject.own.config[path[0]!] == null) return [];
     const sensitive = overlapsAny(path, subject.sensitivePaths) || isSecretAttribute(type, path);
@@ -240,7 +240,7 @@ export function fieldName(path: ValuePath): string {
 
 /** The keys of objects, or the one index of single blocks. Longer lists have no place-by-place meaning. */
 function stepsInto(values: Value[]): (string | number)[] | undefined {
-  const present = values.filter((value) => !isEmpty(value));
+  const present = values.filter((value) => !isBlank(value));
   if (present.every(isObject)) return [...new Set(present.flatMap((value) => Object.keys(value)))];
   return present.every((value) => Array.isArray(value) && value.length === 1 && isObject(value[0])) ? [0] : undefined;
 }

@@ -1,5 +1,5 @@
 /** The three-way comparison of one resource. Pure: history and memory are the caller's to consult. */
-import { isObject, type JsonObject, type Json } from "../base/json";
+import { isBlank, isObject, type Json, type JsonObject } from "../base/json";
 import type { DeclaredResource, Evaluation, ValuePath } from "../code/hcl/types";
 import type { Attributes } from "./attributes";
 import { causeOf } from "./cause";
@@ -20,7 +20,6 @@ import type { Claim, Field, FieldSet, Part } from "./field";
 import { comparedFields, fieldValue, isWhollyClaimed, ruleOf, withoutClaimed } from "./field-values";
 import { openParts } from "./open-parts";
 import type { Rule } from "./rules";
-import { isEmpty } from "./rules/canonical";
 
 export interface Subject {
   kind: FieldSet;
@@ -149,7 +148,7 @@ function wholeSlot(subject: Subject, field: Field, rule: Rule, resource?: Declar
         const value = heldTo(then, field);
         if (value !== undefined) return rule.same(value, state);
         // Unset, a collection was empty; a single value was whatever the cloud chose.
-        return then.status === "unset" && (rule.delta || isEmpty(state)) ? isEmpty(state) : undefined;
+        return then.status === "unset" && (rule.delta || isBlank(state)) ? isBlank(state) : undefined;
       },
     },
   };

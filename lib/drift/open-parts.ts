@@ -1,5 +1,6 @@
+import { isBlank } from "../base/json";
 import type { DeclaredResource } from "../code/hcl/types";
-import { type Attributes, isBlank } from "./attributes";
+import type { Attributes } from "./attributes";
 import type { Subject } from "./compare";
 import { declaredField } from "./declared";
 import type { Part } from "./field";

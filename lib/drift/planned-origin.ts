@@ -1,10 +1,9 @@
 /** Ties a planned difference to the code: the line that supplies its value, and what earlier code said of it. */
-import { childOf, isObject, type Json } from "../base/json";
+import { childOf, isBlank, isObject, type Json } from "../base/json";
 import type { Declared, DeclaredBody, DeclaredResource, ValuePath } from "../code/hcl/types";
 import type { Dispute } from "./compare";
 import type { Difference } from "./difference";
 import { canonical, type Rule, RULES } from "./rules";
-import { isEmpty } from "./rules/canonical";
 
 type Value = Json | undefined;
 
@@ -34,7 +33,7 @@ export function addOrigin(
     const then = supplier(earlier, path).value;
     if (then.status === "unknown") return undefined;
     if (spelling(then) === spelling(now.value)) return false;
-    if (then.status === "unset") return isEmpty(state) || undefined;
+    if (then.status === "unset") return isBlank(state) || undefined;
     // The provider fills in blocks, so one that does not fit may still be what the state holds.
     return fits(then.value, state, rule) || (typeof then.value === "object" ? undefined : false);
   };

@@ -1,8 +1,7 @@
 /** How to compare values of a type that we know nothing about. */
-import { isObject, type Json } from "../base/json";
+import { isBlank, isObject, type Json } from "../base/json";
 import { items } from "./attributes";
 import { canonical, type Rule, RULES } from "./rules";
-import { isEmpty } from "./rules/canonical";
 
 type Value = Json | undefined;
 
@@ -37,7 +36,7 @@ export function ruleFor(planned: Value, live: Value, unknown: Set<string>): Plan
 }
 
 function baseRule(planned: Json, live: Json): Rule {
-  const values = [planned, live].filter((value) => !isEmpty(value));
+  const values = [planned, live].filter((value) => !isBlank(value));
   // Lists with the same items differ by their order alone.
   if (values.every(Array.isArray)) return RULES.set.same(planned, live) ? RULES.exact : RULES.set;
   if (!values.every((value) => typeof value === "string" && /^\s*[{[]/.test(value))) return RULES.exact;

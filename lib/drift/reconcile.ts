@@ -1,4 +1,5 @@
 /** Compares a resource for which there is a plan. The plan says what differs, and its kind how to name that. */
+import { isBlank } from "../base/json";
 import type { DeclaredResource } from "../code/hcl/types";
 import type { Attributes } from "./attributes";
 import { compareResource, type FieldComparison, type Subject } from "./compare";
@@ -6,7 +7,6 @@ import { appliedValues, comparePlanned, fieldName, type PlannedSubject, type Res
 import type { Difference } from "./difference";
 import type { FieldSet } from "./field";
 import { findField } from "./field-values";
-import { isEmpty } from "./rules/canonical";
 
 /** `live` is what the plan was made against. The subject also holds the parts that were read beside it. */
 export function compareWithPlan(subject: Subject, plan: ResourcePlan, live: Attributes, type: string): FieldComparison {
@@ -75,7 +75,7 @@ function heldByPlan({ unknownPaths }: ResourcePlan, live: Attributes, declared?:
   return Object.keys(live).filter((name) => {
     if (["id", "tags_all", "timeouts"].includes(name) || isUnknown(name) || declared?.ignores([name])) return false;
     // A write-only argument is null in every plan.
-    return isSet(name) ? !(name.endsWith("_wo") && live[name] === null) : isEmpty(live[name]);
+    return isSet(name) ? !(name.endsWith("_wo") && live[name] === null) : isBlank(live[name]);
   });
 }
 

@@ -1,5 +1,6 @@
 /** Other repositories that a commit pins inside its own tree. */
 import { posix } from "node:path";
+import { getOrAdd } from "../base/maps";
 import { isUserError, UserError } from "../base/user-error";
 import type { CommitInfo, SourceLocation } from "../report/types";
 import { openCommitTree } from "./commit-tree";
@@ -100,7 +101,7 @@ export async function commitsAt(tree: SourceTree, locations: SourceLocation[]): 
   const shas = new Map<Repository, string[]>();
   for (const { file, commit } of locations) {
     const { repository } = ownerOf(tree, file).tree;
-    if (repository && commit) (shas.get(repository) ?? shas.set(repository, []).get(repository)!).push(commit);
+    if (repository && commit) getOrAdd(shas, repository, () => []).push(commit);
   }
   return Object.assign({}, ...(await Promise.all([...shas].map(([repository, all]) => repository.commitInfo(all)))));
 }

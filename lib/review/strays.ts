@@ -1,5 +1,6 @@
 /** What a branch does to a stray part of a resource whose own block does not mention such parts. */
 import type { Json } from "../base/json";
+import { getOrAdd } from "../base/maps";
 import { claimsOf, hasClaims } from "../clouds";
 import { declaredIn } from "../code/hcl/presence";
 import type { DeclaredResource, Evaluation } from "../code/hcl/types";
@@ -47,8 +48,8 @@ export function fateOfStray(
 const indexes = new WeakMap<Evaluation, Map<string, Owner[]>>();
 
 function ownersOf(field: string, { head, evaluations }: Pair): Owner[] {
-  if (!indexes.has(evaluations.head)) indexes.set(evaluations.head, ownersByPart(evaluations.head));
-  return indexes.get(evaluations.head)!.get(`${head.read?.target.id} ${field}`) ?? [];
+  const owners = getOrAdd(indexes, evaluations.head, () => ownersByPart(evaluations.head));
+  return owners.get(`${head.read?.target.id} ${field}`) ?? [];
 }
 
 function ownersByPart({ resources, imports }: Evaluation): Map<string, Owner[]> {
@@ -59,7 +60,7 @@ function ownersByPart({ resources, imports }: Evaluation): Map<string, Owner[]> 
     const attributes = { id: importIds.get(resource.address), ...declaredAttributes(resource, resource.keys([]).keys) };
     for (const claim of claimsOf(resource.type, attributes)) {
       const key = `${claim.id} ${claim.field}`;
-      owners.set(key, [...(owners.get(key) ?? []), { resource, claim }]);
+      getOrAdd(owners, key, () => []).push({ resource, claim });
     }
   }
   return owners;

@@ -1,5 +1,5 @@
 /** What a provider's reading of a Kubernetes object leaves open: which cluster it came from, and who changed it. */
-import { childOf, type Json } from "../base/json";
+import { childOf, isBlank, type Json } from "../base/json";
 import { isUserError } from "../base/user-error";
 import { cloudOf, type Inspection } from "../clouds";
 import { asManifest, asManifestPath, asManifestPlan, MANIFEST, secretPathsOf } from "../clouds/kubernetes/manifest";
@@ -7,7 +7,7 @@ import { uidOf } from "../clouds/kubernetes/objects";
 import { realigned } from "../clouds/kubernetes/realign";
 import { declaredIn } from "../code/hcl/presence";
 import type { ValuePath } from "../code/hcl/types";
-import { type Attributes, isBlank } from "../drift/attributes";
+import type { Attributes } from "../drift/attributes";
 import { withControlled, withoutAddedItems } from "../drift/controlled";
 import { RULES } from "../drift/rules";
 import { type InstanceReading, notFoundBut, unread } from "../readers/types";

@@ -1,8 +1,8 @@
 /** Gives one instance of the state its status, from what the code and the cloud say of it. */
+import { isBlank } from "../base/json";
 import { idOf, kindOf, kindOfParent, parentOfType, type AccountRegion } from "../clouds";
 import { declaredIn } from "../code/hcl/presence";
 import type { Presence } from "../code/hcl/types";
-import { isBlank } from "../drift/attributes";
 import { compareResource, type FieldComparison, type Subject } from "../drift/compare";
 import { withParts } from "../drift/compare-parts";
 import { fieldName, type ResourcePlan } from "../drift/compare-plan";

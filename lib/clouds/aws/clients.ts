@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps";
 import type { Access, AccountSecrets, ConfigOf } from "../account";
 import type { Transport } from "../transport";
 import { awsClientConfig, hasCustomEndpoint, type AwsKeys } from "./client-config";
@@ -96,6 +97,6 @@ export class AwsClients {
 const loaded = new Map<Service, Promise<unknown>>();
 
 async function load(service: Service, action: string): Promise<SdkModule> {
-  const sdk = (await (loaded.get(service) ?? loaded.set(service, SDKS[service]()).get(service))) as SdkModule;
+  const sdk = (await getOrAdd(loaded, service, SDKS[service])) as SdkModule;
   return `${action}Command` in sdk ? sdk : (sdk.whole?.() ?? sdk);
 }

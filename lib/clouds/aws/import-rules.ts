@@ -1,5 +1,6 @@
 /** The parts that are adopted with an AWS resource, and what AWS chooses by itself. */
-import { at, blocks, isBlank, lastSegment, strings, text, type Attributes } from "../../drift/attributes";
+import { isBlank } from "../../base/json";
+import { at, blocks, lastSegment, strings, text, type Attributes } from "../../drift/attributes";
 import type { ImportedPart, ImportRuleOf } from "../import-rule";
 import type { Aws } from "./api";
 import { destinationOf } from "./kinds/routes";

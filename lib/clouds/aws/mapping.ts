@@ -1,6 +1,6 @@
 /** Between the API's replies and Terraform's attributes. */
-import { type Json, isObject, type JsonObject } from "../../base/json";
-import { isBlank, text, type Attributes } from "../../drift/attributes";
+import { isBlank, isObject, type Json, type JsonObject } from "../../base/json";
+import { text, type Attributes } from "../../drift/attributes";
 import type { Field } from "../../drift/field";
 
 /** A field that is one member of the API's reply, under the same name as in the call that changes it. */

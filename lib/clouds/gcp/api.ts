@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../base/json";
+import { isBlank, type JsonObject } from "../../base/json";
 import { UserError } from "../../base/user-error";
-import { at, blocks, isBlank, lastSegment, strings, text } from "../../drift/attributes";
+import { at, blocks, lastSegment, strings, text } from "../../drift/attributes";
 import type { Access, Account, ConfigOf } from "../account";
 import type { Driver, Memo } from "../driver";
 import { RestClient, orAbsent, path, requestOf, type RestReply, type RestRequest, type Vendor } from "../rest";

@@ -1,15 +1,5 @@
-import { type Json, isObject, type JsonObject } from "../../base/json";
-import {
-  at,
-  blocks,
-  compact,
-  isBlank,
-  isTrue,
-  lastSegment,
-  strings,
-  text,
-  type Attributes,
-} from "../../drift/attributes";
+import { isBlank, isObject, type Json, type JsonObject } from "../../base/json";
+import { at, blocks, compact, isTrue, lastSegment, strings, text, type Attributes } from "../../drift/attributes";
 import type { Claim, Field } from "../../drift/field";
 import type { KindOf } from "../kind";
 import { parentOf, type ParentOf } from "../part";

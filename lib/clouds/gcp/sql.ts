@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../base/json";
-import { at, blocks, compact, isBlank, text, type Attributes } from "../../drift/attributes";
+import { isBlank, type JsonObject } from "../../base/json";
+import { at, blocks, compact, text, type Attributes } from "../../drift/attributes";
 import type { KindOf } from "../kind";
 import { path, restStep } from "../rest";
 import { CloudError } from "../transport";

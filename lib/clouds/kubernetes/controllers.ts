@@ -1,11 +1,10 @@
 /** Tells what a controller wrote from what a person did, by the API server's record of who owns each field. */
 import { isDeepStrictEqual } from "node:util";
-import { childOf, isObject, type Json, type JsonObject } from "../../base/json";
+import { childOf, isBlank, isObject, type Json, type JsonObject } from "../../base/json";
 import type { ValuePath } from "../../code/hcl/types";
 import { at, type Attributes, blocks, items, text } from "../../drift/attributes";
 import { fieldName } from "../../drift/compare-plan";
 import type { ControlledValue } from "../../drift/controlled";
-import { isEmpty } from "../../drift/rules/canonical";
 import type { Inspection } from "../driver";
 import { isDenial } from "./api";
 import { MANIFEST } from "./manifest";
@@ -75,7 +74,7 @@ export function controlledValues(
   const dotted = fieldName(path);
   const isTheirs = (isScaled && /^(manifest\.)?spec\.replicas$/.test(dotted)) || /\.ca(Bundle|_bundle)$/.test(dotted);
   // An empty text is a value only in a map, where the provider does not make one up.
-  const isAdded = isEmpty(planned) && (!isEmpty(live) || planned === undefined);
+  const isAdded = isBlank(planned) && (!isBlank(live) || planned === undefined);
   if ((isAdded || isTheirs) && areControllers(owners)) return [{ path, value: live, by: owners[0]!.manager }];
 
   const into = (step: string | number, inner: Owner[], liveStep = step): ControlledValue[] =>

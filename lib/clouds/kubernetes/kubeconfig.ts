@@ -1,8 +1,8 @@
 import { parse } from "yaml";
-import { isObject, type Json, type JsonObject } from "../../base/json";
+import { isBlank, isObject, type Json, type JsonObject } from "../../base/json";
 import { stripBom } from "../../base/text";
 import { UserError } from "../../base/user-error";
-import { blocks, isBlank, isTrue, text } from "../../drift/attributes";
+import { blocks, isTrue, text } from "../../drift/attributes";
 import type { ClusterConnection, ClusterCredentials } from "./connection";
 
 /** What a kubeconfig may refer to. Only the caller's own has any of it. */

@@ -1,6 +1,6 @@
-import { type Json, isObject, type JsonObject } from "../../base/json";
+import { isBlank, isObject, type Json, type JsonObject } from "../../base/json";
 import { UserError } from "../../base/user-error";
-import { at, blocks, isBlank, lastSegment, text, type Attributes } from "../../drift/attributes";
+import { at, blocks, lastSegment, text, type Attributes } from "../../drift/attributes";
 import type { Field } from "../../drift/field";
 import type { CloudModule } from "../driver";
 import type { KindOf } from "../kind";

@@ -1,8 +1,4 @@
-import type { Json } from "../../base/json";
-
-export function isEmpty(value: Json | undefined): boolean {
-  return value == null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
-}
+import { isBlank, type Json } from "../../base/json";
 
 /** Text that is equal for equal values: keys sorted, empty members dropped, numbers and booleans as strings. */
 export function canonical(value: Json | undefined): string {
@@ -10,7 +6,7 @@ export function canonical(value: Json | undefined): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
   if (typeof value !== "object") return JSON.stringify(String(value));
   const members = Object.keys(value)
-    .filter((key) => !isEmpty(value[key]))
+    .filter((key) => !isBlank(value[key]))
     .sort()
     .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
   return `{${members.join(",")}}`;

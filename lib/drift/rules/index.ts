@@ -1,6 +1,6 @@
 /** The named ways to compare two values of a field. All are pure, and take `undefined` as null. */
-import type { Json } from "../../base/json";
-import { canonical, isEmpty } from "./canonical";
+import { isBlank, type Json } from "../../base/json";
+import { canonical } from "./canonical";
 import { policyDelta, samePolicy } from "./policy";
 import { sameQuantity } from "./quantity";
 import { setDelta } from "./set";
@@ -24,7 +24,7 @@ export interface Rule {
 }
 
 const sameExactly = (expected: Value, actual: Value): boolean =>
-  (isEmpty(expected) && isEmpty(actual)) || canonical(expected) === canonical(actual);
+  (isBlank(expected) && isBlank(actual)) || canonical(expected) === canonical(actual);
 
 function keyed(name: RuleName, counts: (key: string) => boolean): Rule {
   const entries = (value: Value) =>

@@ -1,7 +1,7 @@
 /** IAM policy documents, compared by what they grant: order, a lone string for a list, and spacing do not count. */
-import { isObject, type Json } from "../../base/json";
+import { isBlank, isObject, type Json } from "../../base/json";
 import { items } from "../attributes";
-import { canonical, isEmpty } from "./canonical";
+import { canonical } from "./canonical";
 import { setDelta } from "./set";
 
 type Statement = { [key: string]: Json };
@@ -45,7 +45,7 @@ export function policyDelta(expected: Json | undefined, actual: Json | undefined
 }
 
 function statements(value: Json | undefined): Statement[] | undefined {
-  if (isEmpty(value)) return [];
+  if (isBlank(value)) return [];
   try {
     const parsed: unknown = typeof value === "string" ? JSON.parse(value.trim() || "{}") : value;
     // AWS also takes a trust policy wrapped in a list of one.
@@ -78,7 +78,7 @@ function normalise(statement: Statement): Statement {
 }
 
 function withoutEmpty(object: Statement): Statement {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => !isEmpty(value)));
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => !isBlank(value)));
 }
 
 /** AWS reads actions and condition keys without regard to case, and rewrites an account id as its root's ARN. */
@@ -124,7 +124,7 @@ function narrowed(statement: Statement, other: Statement, element: string): Stat
           .filter(([, names]) => names.length > 0),
       )
     : beyond(mine, theirs);
-  return isEmpty(rest) ? [] : [{ ...statement, [element]: rest }];
+  return isBlank(rest) ? [] : [{ ...statement, [element]: rest }];
 }
 
 export function sameStatement(left: Statement, right: Statement): boolean {

@@ -1,5 +1,5 @@
-import type { Json } from "../../base/json";
-import { canonical, isEmpty } from "./canonical";
+import { isBlank, type Json } from "../../base/json";
+import { canonical } from "./canonical";
 
 export function setDelta(expected: Json | undefined, actual: Json | undefined): { added: Json[]; removed: Json[] } {
   const [left, right] = [members(expected), members(actual)];
@@ -7,7 +7,7 @@ export function setDelta(expected: Json | undefined, actual: Json | undefined): 
 }
 
 function members(value: Json | undefined): Map<string, Json> {
-  const list = Array.isArray(value) ? value : isEmpty(value) ? [] : [value ?? null];
+  const list = Array.isArray(value) ? value : isBlank(value) ? [] : [value ?? null];
   return new Map(list.map((item) => [canonical(item), item]));
 }
 

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps";
 import type { AuditContext } from "../audit-context";
 import { isKnown, same } from "../symbolic";
 import { type Delivery, reportOn } from "./delivery";
@@ -28,7 +29,7 @@ export function checkConcurrency(audit: AuditContext, deliveries: Delivery[]): v
       // Branches are not compared: each often chooses its own state, in a way that cannot be seen here.
       if (!run.trigger.branch) continue;
       const key = JSON.stringify([stack, run.file, job.name, run.trigger.branch]);
-      const { byTrigger } = held.get(key) ?? held.set(key, { delivery, byTrigger: new Map() }).get(key)!;
+      const { byTrigger } = getOrAdd(held, key, () => ({ delivery, byTrigger: new Map() }));
       byTrigger.set(run.trigger.label, new Set([...(byTrigger.get(run.trigger.label) ?? []), ...groups]));
     }
   }

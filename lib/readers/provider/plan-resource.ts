@@ -1,12 +1,11 @@
 /** Has the provider plan one resource against what it has just read. Planning changes nothing. */
 import { isDeepStrictEqual } from "node:util";
-import type { JsonObject } from "../../base/json";
+import { isBlank, type JsonObject } from "../../base/json";
 import { isUserError } from "../../base/user-error";
 import type { DeclaredResource, ValuePath } from "../../code/hcl/types";
 import type { OwnPlan, ResourcePlan } from "../../drift/compare-plan";
 import { withIgnored } from "../../drift/declared";
 import { RULES } from "../../drift/rules";
-import { isEmpty } from "../../drift/rules/canonical";
 import type { HostedProvider, ProviderObject, ProviderPlan, ResourceSchema } from "../../providers/types";
 import { sensitivePaths } from "../../providers/values/marks";
 import { declaredConfig, type DeclaredConfig } from "./declared-config";
@@ -99,9 +98,9 @@ async function configOfState(inputs: PlanInputs, state: JsonObject, live: JsonOb
   const without = (names: string[]): JsonObject =>
     Object.fromEntries(Object.entries(whole).filter(([name]) => !names.includes(name)));
   // A schema does not say which blocks are left to the cloud, but a plan without them keeps those.
-  const optional = Object.keys(schema.blocks).filter((name) => !schema.blocks[name]!.minItems && !isEmpty(live[name]));
+  const optional = Object.keys(schema.blocks).filter((name) => !schema.blocks[name]!.minItems && !isBlank(live[name]));
   const trial = optional.length > 0 ? await ifPossible(planAgainst(inputs, current, without(optional))) : undefined;
-  const leftToCloud = optional.filter((name) => trial && !isEmpty(trial.planned[name]));
+  const leftToCloud = optional.filter((name) => trial && !isBlank(trial.planned[name]));
   const config = settableValues(schema, without(leftToCloud));
   return { config, standIns: [{ path: [], reason: String(inputs.declared) }] };
 }
@@ -116,8 +115,8 @@ function comparedNames(
     const attribute = schema.attributes[name];
     if (NEVER_COMPARED.includes(name) || attribute?.writeOnly) return false;
     if (typeof declared !== "string" && declared.ignores([name])) return false;
-    if (!isEmpty(config[name])) return true;
+    if (!isBlank(config[name])) return true;
     if (unknownAttributes.includes(name)) return false;
-    return attribute ? !attribute.computed || config[name] != null : isEmpty(live[name]);
+    return attribute ? !attribute.computed || config[name] != null : isBlank(live[name]);
   });
 }

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps";
 import { UserError } from "../../base/user-error";
 import { kindOf, moduleOf } from "../../clouds";
 import { providerKey } from "../../stack/provider-uses";
@@ -33,7 +34,7 @@ export function providerReader(hosting: ProviderHosting): Reader {
         else if (isNeverRead(instance)) reads.set(instance, unread({ reason: NEVER_READ }));
         else if (readReturnsSecret(instance) && !hosting.readSecrets)
           reads.set(instance, unread({ reason: SECRET_SKIPPED }));
-        else (groups.get(id) ?? groups.set(id, []).get(id)!).push(instance);
+        else getOrAdd(groups, id, () => []).push(instance);
       }
       const answers = (
         await Promise.all([...groups.values()].map((group) => readGroup(hosting, group, request)))

@@ -1,8 +1,7 @@
 /** The resources that a full scan does not hand to their provider. */
-import { childOf, type JsonObject } from "../../base/json";
+import { childOf, isBlank, type JsonObject } from "../../base/json";
 import { withPlainValues } from "../../code/hcl/eval/values/state-value";
 import type { DeclaredResource } from "../../code/hcl/types";
-import { isBlank } from "../../drift/attributes";
 import { declaredAttributes } from "../../drift/declared";
 import { fits } from "../../drift/planned-origin";
 import { RULES } from "../../drift/rules";

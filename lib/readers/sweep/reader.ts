@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps";
 import { type CloudSession, idOf, type Kind, kindOf, accountRegionOf, type Target } from "../../clouds";
 import { type Link, type Links, type Refusal, regionFor } from "../../stack/connections";
 import { providerKey } from "../../stack/provider-uses";
@@ -24,9 +25,8 @@ export const sweepReader: Reader = {
         continue;
       }
       const { session } = lookup.link;
-      const kinds = batches.get(session) ?? batches.set(session, new Map()).get(session)!;
-      if (!kinds.has(lookup.kind)) kinds.set(lookup.kind, []);
-      kinds.get(lookup.kind)!.push(lookup);
+      const kinds = getOrAdd(batches, session, () => new Map());
+      getOrAdd(kinds, lookup.kind, () => []).push(lookup);
     }
 
     const readBatch = async (session: CloudSession, kind: Kind, batch: Lookup[]): Promise<void> => {

@@ -1,4 +1,5 @@
 /** Names who made each change, from the events that asked for the read. */
+import { getOrAdd } from "../../base/maps";
 import type { EventActor } from "../../clouds/events";
 import type { CloudActor } from "../../report/types";
 import { chunks } from "../db/chunks";
@@ -21,8 +22,7 @@ function byAddress(events: StackEvent[]): Map<string, Candidate[]> {
   const found = new Map<string, Candidate[]>();
   for (const { addresses, actor, ...event } of events) {
     for (const address of addresses as string[]) {
-      if (!found.has(address)) found.set(address, []);
-      found.get(address)!.push({ ...event, actor: actor as unknown as EventActor });
+      getOrAdd(found, address, () => []).push({ ...event, actor: actor as unknown as EventActor });
     }
   }
   return found;

@@ -1,4 +1,5 @@
 /** Finds the resources that events name, by key alone, so that the size of the installation does not matter. */
+import { groupBy } from "../../base/maps";
 import type { ChangeEvent } from "../../clouds/events";
 import { chunks } from "../db/chunks";
 import type { ResourceName } from "../db/client";
@@ -18,12 +19,6 @@ export interface Match {
 type Names = Map<string, ResourceName[]>;
 
 const resourceOf = ({ stackId, address }: ResourceName): string => `${stackId} ${address}`;
-
-function groupBy(rows: ResourceName[], by: (row: ResourceName) => string): Names {
-  const groups: Names = new Map();
-  for (const row of rows) (groups.get(by(row)) ?? groups.set(by(row), []).get(by(row))!).push(row);
-  return groups;
-}
 
 async function lookUp(keys: string[], accounts: string[]): Promise<Names> {
   const found: ResourceName[][] = [];

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../base/maps";
 import type { StackCode } from "../../stack/types";
 import type { State } from "../../terraform/state";
 import type { Stack } from "../db/client";
@@ -14,5 +15,5 @@ export function registeredOutputs({ repositoryId, workspace }: Stack): StackCode
     });
     return rival ? undefined : (await stateIfReadable(stack))?.outputs;
   }
-  return (dir) => outputs.get(dir) ?? outputs.set(dir, read(dir)).get(dir)!;
+  return (dir) => getOrAdd(outputs, dir, () => read(dir));
 }

@@ -1,11 +1,10 @@
 /** Where two of a provider's objects differ, and a configuration that holds some of those places as they are. */
-import { childOf, isObject, type Json, type JsonObject } from "../../base/json";
+import { childOf, isBlank, isObject, type Json, type JsonObject } from "../../base/json";
 import type { ValuePath } from "../../code/hcl/types";
 import { overlapsAny } from "../../drift/compare";
 import { fieldName } from "../../drift/compare-plan";
 import { ruleFor } from "../../drift/planned-rule";
 import { canonical } from "../../drift/rules";
-import { isEmpty } from "../../drift/rules/canonical";
 import type { BlockSchema, ValueType } from "../../providers/types";
 import { childType, kindOf, mapChildren, typeOfBlock } from "../../providers/values/value-types";
 
@@ -63,7 +62,7 @@ export function changesBetween(
         return walk([...path, step], childType(type, step) ?? "dynamic", was, is, kindOf(type) === "map");
       });
       // A block with nothing in it, such as `allow {}`, says something by being there.
-      const isBare = inside.length === 0 && steps[0] === 0 && isEmpty(from) !== isEmpty(to);
+      const isBare = inside.length === 0 && steps[0] === 0 && isBlank(from) !== isBlank(to);
       return isBare ? [{ path, from, to }] : inside;
     }
     // A tag with no value is a tag all the same.
@@ -83,7 +82,7 @@ export function changesBetween(
 }
 
 function stepsInto(...values: Json[]): (string | number)[] | undefined {
-  const present = values.filter((value) => !isEmpty(value));
+  const present = values.filter((value) => !isBlank(value));
   if (present.length === 0) return undefined;
   if (present.every(isObject)) return [...new Set(present.flatMap((value) => Object.keys(value)))].sort();
   return present.every((value) => Array.isArray(value) && value.length === 1 && isObject(value[0])) ? [0] : undefined;
@@ -115,9 +114,9 @@ function withValue(object: Json, [step, ...rest]: ValuePath, value: Json): Json 
 }
 
 /** A provider reads an unset argument back as a blank, which a configuration may not be allowed to spell out. */
-export function withoutBlanks(value: Json, type: ValueType, isBlank: (value: Json) => boolean): Json {
+export function withoutBlanks(value: Json, type: ValueType, isDropped: (value: Json) => boolean): Json {
   return mapChildren(value, (child, step) => {
-    const inner = withoutBlanks(child, childType(type, step) ?? "dynamic", isBlank);
-    return kindOf(type) === "object" && isBlank(inner) ? null : inner;
+    const inner = withoutBlanks(child, childType(type, step) ?? "dynamic", isDropped);
+    return kindOf(type) === "object" && isDropped(inner) ? null : inner;
   });
 }

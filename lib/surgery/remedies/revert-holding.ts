@@ -1,10 +1,9 @@
 /** Has a provider plan the declared configuration with some values held as they are, and refuses an unsafe plan. */
-import { isObject, type Json, type JsonObject } from "../../base/json";
+import { isBlank, isObject, type Json, type JsonObject } from "../../base/json";
 import { isUserError, UserError } from "../../base/user-error";
 import { providerLimitOn, SAVED_PLAN } from "../../clouds";
 import { overlapsAny } from "../../drift/compare";
 import { fieldName } from "../../drift/compare-plan";
-import { isEmpty } from "../../drift/rules/canonical";
 import { hasKind } from "../../providers/host/errors";
 import { attributesAlong, sensitivePaths, withoutWriteOnly } from "../../providers/values/marks";
 import { typeOfBlock } from "../../providers/values/value-types";
@@ -49,8 +48,8 @@ export async function planHolding(
   isWanted: (change: ValueChange) => boolean,
 ): Promise<ProviderRepair> {
   const { schema, instance, open, providers, resource, config: declared } = baseline;
-  const configWith = (isBlank: (value: Json) => boolean): JsonObject => {
-    const values = withoutBlanks(settableValues(schema, source), typeOfBlock(schema), isBlank);
+  const configWith = (isDropped: (value: Json) => boolean): JsonObject => {
+    const values = withoutBlanks(settableValues(schema, source), typeOfBlock(schema), isDropped);
     return holding(
       declared,
       values,
@@ -58,7 +57,7 @@ export async function planHolding(
       free,
     );
   };
-  const whole = configWith(isEmpty);
+  const whole = configWith(isBlank);
   const config = sendable(baseline, whole);
   const isDefault = (key: string): boolean =>
     resource.declared?.provider?.get(["default_tags", 0, "tags", key]).status === "known";
@@ -71,7 +70,7 @@ export async function planHolding(
     const isValid = (tried: JsonObject): Promise<void> => open.provider.validate(instance.type, tried);
     // An update from arguments that contradict each other could do anything. The code's own faults are not ours.
     await isValid(whole).catch(async (error: unknown) => {
-      const withoutZeros = configWith((value) => isEmpty(value) || value === 0 || value === false);
+      const withoutZeros = configWith((value) => isBlank(value) || value === 0 || value === false);
       if (!(await succeeds(isValid(withoutZeros))) && (await succeeds(isValid(declared)))) throw error;
     });
     planned = await planUpdate(found, config);

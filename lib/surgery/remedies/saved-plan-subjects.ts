@@ -1,6 +1,6 @@
+import { isBlank } from "../../base/json";
 import { UserError } from "../../base/user-error";
 import { costsOf, moduleOf } from "../../clouds";
-import { isBlank } from "../../drift/attributes";
 import { fieldName } from "../../drift/compare-plan";
 import type { Difference } from "../../drift/difference";
 import type { Comparison } from "../../scan/types";

@@ -1,6 +1,6 @@
 import type { MetricAlarm } from "@aws-sdk/client-cloudwatch";
-import type { JsonObject } from "../../../base/json";
-import { compact, isBlank, record, text, type Attributes } from "../../../drift/attributes";
+import { isBlank, type JsonObject } from "../../../base/json";
+import { compact, record, text, type Attributes } from "../../../drift/attributes";
 import { cannotWrite } from "../../adopt";
 import { awsKind } from "../define";
 import { mapped, plain, type MappedField } from "../mapping";

@@ -1,5 +1,6 @@
 import type { AutoScalingGroup } from "@aws-sdk/client-auto-scaling";
-import { block, blocks, isBlank, record, strings, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { block, blocks, record, strings, text, type Attributes } from "../../../drift/attributes";
 import { RULES } from "../../../drift/rules";
 import type { CloudCall, RevertRequest } from "../../revert";
 import { awsKind } from "../define";

@@ -1,4 +1,5 @@
-import { at, blocks, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { at, blocks, text, type Attributes } from "../../../drift/attributes";
 import { cannotWrite } from "../../adopt";
 import { awsKind } from "../define";
 import { unlessDefault, unsetIfEmpty } from "../mapping";

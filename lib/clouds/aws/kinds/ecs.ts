@@ -1,5 +1,6 @@
 import type { Service } from "@aws-sdk/client-ecs";
-import { at, block, compact, isBlank, lastSegment, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { at, block, compact, lastSegment, text, type Attributes } from "../../../drift/attributes";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { mapped, plain, unsetIfEmpty, type MappedField } from "../mapping";

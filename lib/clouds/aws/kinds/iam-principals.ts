@@ -1,6 +1,6 @@
 /** What IAM attaches to a role or a user: from one listing of the account in bulk, else from a call each. */
 import type { GroupDetail, RoleDetail, UserDetail } from "@aws-sdk/client-iam";
-import { isBlank } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
 import type { CloudCall, RevertRequest } from "../../revert";
 import { orAbsent, type Aws } from "../api";
 import { tagCalls, toPairs, type Tagging } from "../tags";

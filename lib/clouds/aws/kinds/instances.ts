@@ -1,5 +1,6 @@
 import type { Instance } from "@aws-sdk/client-ec2";
-import { block, isBlank, lastSegment, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { block, lastSegment, text, type Attributes } from "../../../drift/attributes";
 import type { CloudCall, Revert, RevertRequest } from "../../revert";
 import { STOPS } from "../../costs";
 import { awsKind } from "../define";

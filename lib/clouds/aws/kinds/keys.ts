@@ -1,5 +1,6 @@
 import type { DescribeSecretResponse } from "@aws-sdk/client-secrets-manager";
-import { isBlank, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { text, type Attributes } from "../../../drift/attributes";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { documentText, mapped, unlessDefault, unsetIfEmpty, type MappedField } from "../mapping";

@@ -1,5 +1,6 @@
 import type { FunctionConfiguration } from "@aws-sdk/client-lambda";
-import { block, isBlank, record, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { block, record, text, type Attributes } from "../../../drift/attributes";
 import { CloudError } from "../../transport";
 import { awsKind } from "../define";
 import { mapped, unsetIfEmpty, type MappedField } from "../mapping";

@@ -1,6 +1,6 @@
 import type { Action, RuleCondition } from "@aws-sdk/client-elastic-load-balancing-v2";
-import type { Json, JsonObject } from "../../../base/json";
-import { at, block, blocks, compact, isBlank, isTrue, strings, text, type Attributes } from "../../../drift/attributes";
+import { isBlank, type Json, type JsonObject } from "../../../base/json";
+import { at, block, blocks, compact, isTrue, strings, text, type Attributes } from "../../../drift/attributes";
 import type { Field } from "../../../drift/field";
 import { canonical } from "../../../drift/rules";
 import type { RevertRequest } from "../../revert";

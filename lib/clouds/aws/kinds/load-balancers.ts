@@ -1,5 +1,6 @@
 import type { LoadBalancer, TargetGroup } from "@aws-sdk/client-elastic-load-balancing-v2";
-import { at, blocks, compact, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { at, blocks, compact, text, type Attributes } from "../../../drift/attributes";
 import type { Field } from "../../../drift/field";
 import type { RevertRequest } from "../../revert";
 import { awsKind } from "../define";

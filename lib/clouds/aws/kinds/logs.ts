@@ -1,5 +1,6 @@
 import type { LogGroup, MetricFilter, MetricTransformation } from "@aws-sdk/client-cloudwatch-logs";
-import { isBlank, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { text, type Attributes } from "../../../drift/attributes";
 import { orAbsent } from "../api";
 import { awsKind } from "../define";
 import { mapped, type MappedField } from "../mapping";

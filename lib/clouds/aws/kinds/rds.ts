@@ -1,5 +1,6 @@
 import type { DBCluster, DBInstance } from "@aws-sdk/client-rds";
-import { compact, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { compact, text, type Attributes } from "../../../drift/attributes";
 import type { Field } from "../../../drift/field";
 import { compareVersions } from "../../../drift/rules/version";
 import { SAVED_PLAN } from "../../provider-limits";

@@ -1,6 +1,6 @@
 import type { HostedZone, ResourceRecordSet } from "@aws-sdk/client-route-53";
-import type { Json, JsonObject } from "../../../base/json";
-import { block, compact, isBlank, lastSegment, strings, text, type Attributes } from "../../../drift/attributes";
+import { isBlank, type Json, type JsonObject } from "../../../base/json";
+import { block, compact, lastSegment, strings, text, type Attributes } from "../../../drift/attributes";
 import { cannotWrite } from "../../adopt";
 import { awsKind } from "../define";
 import { plain } from "../mapping";

@@ -1,6 +1,6 @@
 import type { Route, RouteTable } from "@aws-sdk/client-ec2";
-import type { Json, JsonObject } from "../../../base/json";
-import { blocks, compact, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { isBlank, type Json, type JsonObject } from "../../../base/json";
+import { blocks, compact, text, type Attributes } from "../../../drift/attributes";
 import type { Aws } from "../api";
 import { awsKind } from "../define";
 import { cidr } from "../mapping";

@@ -1,6 +1,6 @@
 import type { LifecycleRule } from "@aws-sdk/client-s3";
-import type { Json, JsonObject } from "../../../base/json";
-import { at, blocks, compact, isBlank, isTrue, record, text, type Attributes } from "../../../drift/attributes";
+import { isBlank, type Json, type JsonObject } from "../../../base/json";
+import { at, blocks, compact, isTrue, record, text, type Attributes } from "../../../drift/attributes";
 import { canonical } from "../../../drift/rules";
 import { awsKind } from "../define";
 import { plain } from "../mapping";

@@ -1,15 +1,6 @@
 import type { SecurityGroupRule } from "@aws-sdk/client-ec2";
-import type { Json, JsonObject } from "../../../base/json";
-import {
-  compact,
-  isBlank,
-  isTrue,
-  items,
-  lastSegment,
-  strings,
-  text,
-  type Attributes,
-} from "../../../drift/attributes";
+import { isBlank, type Json, type JsonObject } from "../../../base/json";
+import { compact, isTrue, items, lastSegment, strings, text, type Attributes } from "../../../drift/attributes";
 import type { Field } from "../../../drift/field";
 import { collect } from "../api";
 import { awsKind, type AwsKind } from "../define";

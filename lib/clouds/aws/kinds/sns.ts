@@ -1,4 +1,5 @@
-import { isBlank, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { text, type Attributes } from "../../../drift/attributes";
 import type { Field } from "../../../drift/field";
 import type { RevertRequest } from "../../revert";
 import { CloudError } from "../../transport";

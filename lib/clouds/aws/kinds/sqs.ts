@@ -1,4 +1,5 @@
-import { isBlank, lastSegment, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { lastSegment, text, type Attributes } from "../../../drift/attributes";
 import { awsKind } from "../define";
 import { documentText, mapped, unsetIfEmpty, type MappedField } from "../mapping";
 import { parseArn } from "../partition";

@@ -1,6 +1,7 @@
 import type { ParameterMetadata } from "@aws-sdk/client-ssm";
+import { isBlank } from "../../../base/json";
 import type { DeclaredResource } from "../../../code/hcl/types";
-import { compact, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { compact, text, type Attributes } from "../../../drift/attributes";
 import { CloudError } from "../../transport";
 import type { Aws } from "../api";
 import { awsKind } from "../define";

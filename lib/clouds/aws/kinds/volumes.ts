@@ -1,6 +1,6 @@
 import type { Address, Volume } from "@aws-sdk/client-ec2";
-import type { Json } from "../../../base/json";
-import { at, isBlank, text, type Attributes } from "../../../drift/attributes";
+import { isBlank, type Json } from "../../../base/json";
+import { at, text, type Attributes } from "../../../drift/attributes";
 import type { RevertRequest } from "../../revert";
 import { awsKind } from "../define";
 import { mapped, unsetIfEmpty, type MappedField } from "../mapping";

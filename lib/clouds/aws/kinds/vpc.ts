@@ -1,5 +1,6 @@
 import type { InternetGateway, NatGateway, Subnet, Vpc, VpcEndpoint } from "@aws-sdk/client-ec2";
-import { isBlank, text, type Attributes } from "../../../drift/attributes";
+import { isBlank } from "../../../base/json";
+import { text, type Attributes } from "../../../drift/attributes";
 import type { Detail } from "../../kind";
 import type { Aws } from "../api";
 import { awsKind } from "../define";

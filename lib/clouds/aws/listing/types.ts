@@ -1,6 +1,6 @@
 /** What the provider's schema does not say about the types that it lists. A type that takes tags needs no row. */
-import type { JsonObject } from "../../../base/json";
-import { at, blocks, isBlank, isTrue, text, type Attributes } from "../../../drift/attributes";
+import { isBlank, type JsonObject } from "../../../base/json";
+import { at, blocks, isTrue, text, type Attributes } from "../../../drift/attributes";
 import type { ChildType, ListingParent, TypeRules } from "../../listing";
 
 type Under = ChildType["underManaged"];

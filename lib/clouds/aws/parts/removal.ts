@@ -1,6 +1,6 @@
 /** The calls that remove a stray part, and that bring it back in an undo. Each leaves the parent's other parts alone. */
-import type { Json, JsonObject } from "../../../base/json";
-import { at, blocks, compact, isBlank, record, strings, text } from "../../../drift/attributes";
+import { isBlank, type Json, type JsonObject } from "../../../base/json";
+import { at, blocks, compact, record, strings, text } from "../../../drift/attributes";
 import { canonical } from "../../../drift/rules";
 import type { Removal } from "../../part";
 import type { CloudCall, RevertRequest } from "../../revert";

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { getOrAdd } from "../../../base/maps";
 import { isUserError, UserError } from "../../../base/user-error";
 import { readText } from "../../../git/source-tree";
 import { whyUnread } from "../../../git/submodules";
@@ -47,9 +48,8 @@ export async function loadModuleTree(
   let calls = 0;
 
   function read({ tree, dir, outside }: Mount): Promise<Module> {
-    const byDir = modules.get(tree) ?? modules.set(tree, new Map()).get(tree)!;
-    if (!byDir.has(dir)) byDir.set(dir, readModuleFiles(tree, dir, outside).then(buildModule));
-    return byDir.get(dir)!;
+    const byDir = getOrAdd(modules, tree, () => new Map());
+    return getOrAdd(byDir, dir, () => readModuleFiles(tree, dir, outside).then(buildModule));
   }
 
   async function place(caller: ModuleInstance, block: Block, key: string): Promise<Mount> {

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../../base/maps";
 import { printKey, type InstanceKey } from "../../../terraform/address";
 import type { Way, WayOptions, Wish } from "../rewrite";
 import {
@@ -141,10 +142,8 @@ const providers = new WeakMap<ModuleInstance, Map<string, Provider | undefined>>
 
 /** `instance` is a key of OpenTofu's `for_each` on a provider. */
 export function findProvider(module: ModuleInstance, key: string, instance?: InstanceKey): Provider | undefined {
-  const known = providers.get(module) ?? providers.set(module, new Map()).get(module)!;
-  const id = key + printKey(instance);
-  if (!known.has(id)) known.set(id, resolveProvider(module, key, instance));
-  return known.get(id);
+  const known = getOrAdd(providers, module, () => new Map());
+  return getOrAdd(known, key + printKey(instance), () => resolveProvider(module, key, instance));
 }
 
 function resolveProvider(module: ModuleInstance, key: string, instance?: InstanceKey): Provider | undefined {

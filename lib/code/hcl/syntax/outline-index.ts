@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../../base/maps";
 import type { OutlineEntry } from "./outline";
 
 /** Finds a file's entries without going through all of them. Each index is built on first use. */
@@ -37,7 +38,7 @@ export class OutlineIndex {
       this.indexes.set(name, (index = new Map()));
       for (const entry of this.entries) {
         const key = keyOf(entry);
-        (index.get(key) ?? index.set(key, []).get(key)!).push(entry);
+        getOrAdd(index, key, () => []).push(entry);
       }
     }
     return index.get(wanted) ?? [];

@@ -1,7 +1,6 @@
-import { isObject } from "../../../base/json";
+import { isBlank, isObject } from "../../../base/json";
 import { parentOfType } from "../../../clouds";
 import { printName, printValue } from "../../../code/hcl/edit/print";
-import { isBlank } from "../../../drift/attributes";
 import type { Difference } from "../../../drift/difference";
 import { findField } from "../../../drift/field-values";
 import type { ComparedResource } from "../../../scan/types";

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../../../base/maps";
 import { childrenOf, SPLAT_ITEM, type Expression, type ExpressionOf } from "../../syntax/nodes";
 import { getAttribute, getIndex, itemsOf, MissingKeyError, pairsOf } from "../values/access";
 import { asBool, asSequence, asText } from "../values/convert";
@@ -208,7 +209,7 @@ function evaluateFor(expression: ExpressionOf<"for">, scope: Scope): Value {
     );
 
   const groups = new Map<string, Value[]>();
-  for (const [name, value] of rows) (groups.get(name) ?? groups.set(name, []).get(name)!).push(value);
+  for (const [name, value] of rows) getOrAdd(groups, name, () => []).push(value);
   if (expression.grouped)
     return mapping(
       "object",

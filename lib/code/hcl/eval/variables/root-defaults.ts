@@ -1,5 +1,5 @@
 /** Finds the root variables whose defaults the state contradicts, since a pipeline may set them where we cannot see. */
-import type { Json } from "../../../../base/json";
+import { isBlank, type Json } from "../../../../base/json";
 import { parseNumber } from "../../syntax/number";
 import type { ValuePath } from "../../types";
 import { changedArgument, isSameJson } from "../data-sources/changed-argument";
@@ -105,8 +105,4 @@ function agrees(value: Value, actual: Json): boolean {
   if (value.kind === "number") return !!parseNumber(String(actual))?.eq(value.value);
   if (!("value" in value) || value.value === "") return isBlank(actual);
   return String(value.value) === String(actual) || isSameJson(String(value.value), String(actual));
-}
-
-function isBlank(json: Json): boolean {
-  return json === null || json === "" || (typeof json === "object" && Object.keys(json).length === 0);
 }

@@ -1,11 +1,11 @@
 /** Finds the least code with which Terraform imports a resource and changes nothing. The provider decides each step. */
-import { isObject, type Json, type JsonObject } from "../../../../base/json";
+import { isBlank, isObject, type Json, type JsonObject } from "../../../../base/json";
 import { UserError } from "../../../../base/user-error";
 import { importRuleOf } from "../../../../clouds";
 import { encodeJson } from "../../../../code/hcl/eval/functions/json";
 import { fromJson } from "../../../../code/hcl/eval/values/value";
 import type { ValuePath } from "../../../../code/hcl/types";
-import { at, isBlank, record } from "../../../../drift/attributes";
+import { at, record } from "../../../../drift/attributes";
 import { canonical } from "../../../../drift/rules";
 import { refusalOf, unlessRefused } from "../../../../providers/host/errors";
 import type { HostedProvider, ImportKey, ProviderObject, ResourceSchema } from "../../../../providers/types";

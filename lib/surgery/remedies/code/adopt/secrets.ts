@@ -1,7 +1,7 @@
 /** Takes the secrets out of an imported resource's values. Terraform then has to ignore those arguments. */
-import { isObject, type Json, type JsonObject } from "../../../../base/json";
+import { isBlank, isObject, type Json, type JsonObject } from "../../../../base/json";
 import type { ValuePath } from "../../../../code/hcl/types";
-import { blocks, isBlank, text } from "../../../../drift/attributes";
+import { blocks, text } from "../../../../drift/attributes";
 import type { BlockSchema } from "../../../../providers/types";
 import { isSensitivePath } from "../../../../providers/values/marks";
 import { looksSecret } from "../../../../secrets/mask";

@@ -1,6 +1,6 @@
 /** The values that a configuration could set, as units that can be left out one at a time. */
-import { isObject, type Json, type JsonObject } from "../../../../base/json";
-import { isBlank, items } from "../../../../drift/attributes";
+import { isBlank, isObject, type Json, type JsonObject } from "../../../../base/json";
+import { items } from "../../../../drift/attributes";
 import type { BlockSchema } from "../../../../providers/types";
 import { blockSchemaOf } from "../write/live-value";
 

@@ -1,10 +1,9 @@
-import { childOf, isObject, type Json } from "../../../../base/json";
+import { childOf, isBlank, isObject, type Json } from "../../../../base/json";
 import type { ValuePath } from "../../../../code/hcl/types";
 import { items } from "../../../../drift/attributes";
 import { fieldName } from "../../../../drift/compare-plan";
 import { fits } from "../../../../drift/planned-origin";
 import { canonical } from "../../../../drift/rules";
-import { isEmpty } from "../../../../drift/rules/canonical";
 
 type Value = Json | undefined;
 
@@ -39,9 +38,9 @@ export class Spellings {
     const name = fieldName(path);
     if (written == null && this.moved.includes(name)) return;
     // A plan may keep a whole block that the cloud gained, as it keeps a redirect beside an action of another type.
-    if (isEmpty(written) && Array.isArray(planned) && this.moved.some((field) => field.startsWith(`${name}.`))) return;
+    if (isBlank(written) && Array.isArray(planned) && this.moved.some((field) => field.startsWith(`${name}.`))) return;
     this.pairs.add(keyOf(path, written, planned));
-    if (written == null && !isEmpty(planned) && planned) this.defaulted.add(name);
+    if (written == null && !isBlank(planned) && planned) this.defaulted.add(name);
     if (isObject(written) && isObject(planned))
       for (const key of Object.keys({ ...written, ...planned })) this.learn([...path, key], written[key], planned[key]);
     if (!Array.isArray(written)) return;

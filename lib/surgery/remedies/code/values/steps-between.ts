@@ -1,10 +1,9 @@
 /** The smallest changes that turn what the code declares into what the cloud has. */
-import { childOf, isObject, type Json, type JsonObject } from "../../../../base/json";
+import { childOf, isBlank, isObject, type Json, type JsonObject } from "../../../../base/json";
 import type { Wish } from "../../../../code/hcl/rewrite";
 import type { DeclaredBody, ValuePath } from "../../../../code/hcl/types";
 import { items } from "../../../../drift/attributes";
 import { canonical, RULES } from "../../../../drift/rules";
-import { isEmpty } from "../../../../drift/rules/canonical";
 import type { BlockSchema, ValueType } from "../../../../providers/types";
 import { childType, kindOf, typeOfBlock } from "../../../../providers/values/value-types";
 import type { Failure } from "../proof/refusal";
@@ -49,7 +48,7 @@ export function stepsBetween(comparing: Comparing, path: ValuePath, declared: Va
 
   function isSame(at: At, own: Value, theirs: Value): boolean {
     if (at.inDocument) return samePart(own, theirs);
-    if (isEmpty(own) && isEmpty(theirs)) return true;
+    if (isBlank(own) && isBlank(theirs)) return true;
     if (canonical(own) === canonical(theirs) || spellings?.gives(at.path, own, theirs)) return true;
     return own == null && (theirs === false || theirs === 0) && !!spellings && !spellings.hasDefault(at.path);
   }
@@ -68,11 +67,11 @@ export function stepsBetween(comparing: Comparing, path: ValuePath, declared: Va
       (isObject(own) || (own == null && !at.inDocument && kindOf(at.type ?? "dynamic") === "map"))
     )
       return keysOf(own, theirs).flatMap((key) => between(into(at, key), childOf(own, key), childOf(theirs, key)));
-    if (isObject(own) && isEmpty(theirs) && !at.inDocument && !isBlocks)
+    if (isObject(own) && isBlank(theirs) && !at.inDocument && !isBlocks)
       return Object.keys(own).flatMap((key) => between(into(at, key), own[key], null));
     if (Array.isArray(own) ? at.inDocument || isList(theirs) : isBlocks && Array.isArray(theirs))
       return inLists(at, items(own), items(theirs), isBlocks);
-    return [step(at, isEmpty(theirs) && !at.isRequired ? null : pruned(at, theirs ?? null))];
+    return [step(at, isBlank(theirs) && !at.isRequired ? null : pruned(at, theirs ?? null))];
   }
 
   /** Items come before they go, so that a block is not removed as the last of its kind before its successor is in. */
@@ -121,7 +120,7 @@ export function stepsBetween(comparing: Comparing, path: ValuePath, declared: Va
       const inner = into(at, key);
       // A list of objects does not say which of their attributes are required, and a port of 0 often is.
       const isKept =
-        (inner.isRequired && !isEmpty(item)) ||
+        (inner.isRequired && !isBlank(item)) ||
         (isAttributeAsBlocks && item === 0 && !spellings.gives(inner.path, null, 0));
       return isKept || !isSame(inner, null, item) ? [[key, pruned(inner, item)] as const] : [];
     });
@@ -148,7 +147,7 @@ function keysOf(...objects: Value[]): string[] {
 
 /** In a document, the cloud reorders lists, unwraps those of one, and respells a statement's principals. */
 function samePart(left: Value, right: Value): boolean {
-  if (isEmpty(left) || isEmpty(right)) return isEmpty(left) && isEmpty(right);
+  if (isBlank(left) || isBlank(right)) return isBlank(left) && isBlank(right);
   if (Array.isArray(left) || Array.isArray(right)) {
     const covers = (all: Json[], some: Json[]) => some.every((one) => all.some((other) => samePart(one, other)));
     return covers(items(left), items(right)) && covers(items(right), items(left));

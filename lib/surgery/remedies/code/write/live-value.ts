@@ -1,8 +1,7 @@
 /** The one way to write a live value as HCL. `printValue` and `printBlock` lay the result out. */
-import { isObject, type Json, type JsonObject } from "../../../../base/json";
+import { isBlank, isObject, type Json, type JsonObject } from "../../../../base/json";
 import { Blocks, encoded, prefixed, reference, type Arguments, type Printable } from "../../../../code/hcl/edit/print";
 import { items } from "../../../../drift/attributes";
-import { isEmpty } from "../../../../drift/rules/canonical";
 import type { BlockSchema, ValueType } from "../../../../providers/types";
 import { mapValues } from "../../../../providers/values/value-types";
 import type { References } from "./references";
@@ -49,7 +48,7 @@ export function writtenBody(schema: BlockSchema, values: JsonObject, references?
       if (inner) return items(value).length > 0 ? [[name, bodies(inner, value)]] : [];
       const attribute = schema.attributes[name];
       if (!attribute || (attribute.computed && !attribute.optional)) return [];
-      return value === null || (isEmpty(value) && !attribute.required)
+      return value === null || (isBlank(value) && !attribute.required)
         ? []
         : [[name, written(value, name, references)]];
     }),
