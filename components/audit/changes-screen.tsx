@@ -8,8 +8,10 @@ import type { OutputOf } from "@/lib/server/dispatch";
 import { PagedTable } from "../data/tables";
 import { useServerQuery } from "../data/use-server-query";
 import { useUrlState } from "../data/use-url-state";
+import { shortAddress } from "../findings/finding-title";
 import { SurgeryStatusBadge } from "../surgeries/surgery-status";
 import { Badge, type Tone } from "../ui/badge";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { ClearFilters, Facet } from "../ui/facet";
 import { Card, Note, Page } from "../ui/page";
 import { Empty } from "../ui/states";
@@ -32,7 +34,7 @@ const OUTCOMES: Record<Finding["outcome"], [Tone, string]> = {
 
 function What({ change }: { change: Change }): ReactNode {
   const { finding, stackRemoved } = change;
-  const name = finding && `${finding.address} ${finding.field}`;
+  const name = finding && <BreakAtDots text={`${shortAddress(finding)} ${finding.field}`} />;
   return (
     <>
       <div className="font-mono text-[0.8125rem] font-medium">
@@ -58,7 +60,7 @@ function ChangedBy({ finding: { changedBy, cause } }: { finding: Finding }): Rea
     return <span className="text-muted">{cause === "unapplied" ? "Only the code moved" : "Not known"}</span>;
   return (
     <>
-      {changedBy.name}
+      <BreakAtDots text={changedBy.name} />
       <Note>
         {changedBy.event} {toolOf(changedBy)}
       </Note>
@@ -84,7 +86,7 @@ function Repairs({ repairs }: Pick<Change, "repairs">): ReactNode {
   return repairs.map(({ id, title, status, requestedBy, approvals }) => (
     <div key={id} className="not-first:mt-2">
       <Link href={`/surgeries/${id}`} prefetch={false} className="link mr-1.5">
-        {title}
+        <BreakAtDots text={title} />
       </Link>
       <SurgeryStatusBadge status={status} />
       <Note>Requested by {requestedBy}</Note>

@@ -65,7 +65,14 @@ export function AccountsCard(): ReactNode {
           {
             head: "Regions",
             className: "text-muted",
-            cell: ({ config }) => "regions" in config && config.regions.join(", "),
+            cell: ({ config }) =>
+              "regions" in config && (
+                <span className="flex flex-wrap gap-x-2 whitespace-nowrap">
+                  {config.regions.map((region) => (
+                    <span key={region}>{region}</span>
+                  ))}
+                </span>
+              ),
           },
           {
             head: "Access",

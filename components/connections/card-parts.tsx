@@ -9,7 +9,7 @@ import { RemoveDialog } from "./remove-dialog";
 type FormOf = (close: () => void) => ReactNode;
 export const NAME_COLUMN = {
   head: "Name",
-  className: "font-medium sm:w-44",
+  className: "font-medium 2xl:w-44",
   cell: ({ name }: { name: string }): string => name,
 };
 

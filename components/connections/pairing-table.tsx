@@ -101,6 +101,7 @@ export function PairingTable({
       >
         <div className="-mx-4 -mt-4 border-b">
           <Table
+            stacked
             rows={drafts}
             rowKey={({ state }) => state.label}
             columns={[

@@ -92,7 +92,7 @@ export function RepositoryForm({ repository, onDone }: { repository?: Repository
           value={forge}
           onChange={({ target }) => setForge(target.value)}
           options={[
-            ["", kind === "local" ? "None" : "As its host’s name says"],
+            ["", kind === "local" ? "None" : "Detect it from the address"],
             ["github", "GitHub"],
             ["gitlab", "GitLab"],
           ]}

@@ -30,6 +30,7 @@ export function UnconnectedProviders({ states }: { states: DiscoveredState[] }):
       description={`Without these accounts, ${formatCount(total)} of the ${plural(all, "resource")} in these states would go unchecked.`}
     >
       <Table
+        stacked
         rows={rows}
         rowKey={labelOf}
         columns={[

@@ -2,6 +2,7 @@ import { hashKey, useQuery, type UseQueryOptions, type UseQueryResult } from "@t
 import { useContext } from "react";
 import type { InputOf, OutputOf, QueryName } from "@/lib/server/dispatch";
 import { PreloadedContext } from "./preloaded";
+import { Refusal } from "./refusal";
 import { useHydrated } from "./use-hydrated";
 
 export const UNREACHABLE = "Suture's server does not answer. Check that it is running, and try again.";
@@ -14,7 +15,8 @@ export async function fetchQuery<Name extends QueryName>(name: Name, input: Inpu
     location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
   const body: unknown = await response?.json().catch(() => undefined);
   if (response?.ok && body !== undefined) return body as OutputOf<Name>;
-  throw new Error((body as { error?: { message: string } } | undefined)?.error?.message ?? UNREACHABLE);
+  const message = (body as { error?: { message: string } } | undefined)?.error?.message;
+  throw message && [403, 404].includes(response!.status) ? new Refusal(message) : new Error(message ?? UNREACHABLE);
 }
 
 /**

@@ -4,8 +4,10 @@ import { BreakAtDots } from "../ui/break-at-dots";
 import { StatusIcon } from "../ui/status";
 import type { Finding } from "./finding-state";
 
-export function shortAddress({ address, type }: Pick<Finding, "address" | "type">): string {
-  return address.startsWith("crn:") ? `${type} ${address.split(":").slice(5).join(":")}` : address;
+/** An unmanaged resource's address is its CRN, of which its type and id say enough. */
+export function shortAddress({ address, type }: { address: string; type?: string }): string {
+  const [scheme, , , , crnType, ...id] = address.split(":");
+  return scheme === "crn" ? `${type ?? crnType} ${id.join(":")}` : address;
 }
 
 export function FindingTitle({ finding, search = "" }: { finding: Finding; search?: string }): ReactNode {

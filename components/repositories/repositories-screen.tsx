@@ -3,8 +3,9 @@
 import { GitBranch } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { canEverywhere } from "@/lib/server/access/roles";
 import { ListTable } from "../data/tables";
-import { useCan } from "../data/viewer";
+import { useCan, useViewer } from "../data/viewer";
 import { ButtonLink } from "../ui/button";
 import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
@@ -13,6 +14,7 @@ import { HealthBadge } from "../ui/status";
 import { Time } from "../ui/time";
 
 export function RepositoriesScreen(): ReactNode {
+  const isLimited = !canEverywhere(useViewer(), "read");
   const connect = useCan("administer") && <ButtonLink href="/connections">Add a repository</ButtonLink>;
   return (
     <Page
@@ -42,14 +44,17 @@ export function RepositoriesScreen(): ReactNode {
             {
               head: "Pipeline",
               className: "whitespace-nowrap",
-              cell: ({ id, audit }) => (
-                <span className="flex items-center gap-2">
-                  <Link href={`/repositories/${id}/pipeline`} className="link">
-                    {audit?.lastScanAt ? plural(audit.open, "open finding") : "Not audited"}
-                  </Link>
-                  {audit?.lastScanAt && audit.health !== "ok" && <HealthBadge health={audit.health} />}
-                </span>
-              ),
+              cell: ({ id, audit }) =>
+                !audit && isLimited ? (
+                  <span className="text-muted">Outside your role</span>
+                ) : (
+                  <span className="flex items-center gap-2">
+                    <Link href={`/repositories/${id}/pipeline`} className="link">
+                      {audit?.lastScanAt ? plural(audit.open, "open finding") : "Not audited"}
+                    </Link>
+                    {audit?.lastScanAt && audit.health !== "ok" && <HealthBadge health={audit.health} />}
+                  </span>
+                ),
             },
             {
               head: "Last audit",

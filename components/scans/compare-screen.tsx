@@ -5,8 +5,10 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Difference } from "@/lib/server/scans/compare";
 import { useServerQuery } from "../data/use-server-query";
+import { shortAddress } from "../findings/finding-title";
 import { stackTitleOf } from "../stacks/stack-title";
 import { Badge, type Tone } from "../ui/badge";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { plural } from "../ui/format";
 import { Card, Page } from "../ui/page";
 import { Empty, Loaded } from "../ui/states";
@@ -58,6 +60,7 @@ export function CompareScreen(ids: { from: string; to: string }): ReactNode {
               description={total > differences.length && `The first ${differences.length} are shown.`}
             >
               <Table
+                stacked
                 rows={differences}
                 rowKey={({ address, field }) => `${address} ${field}`}
                 empty={<Empty icon={<Equal />} title="Both scans found the same" />}
@@ -68,7 +71,7 @@ export function CompareScreen(ids: { from: string; to: string }): ReactNode {
                     className: "font-mono text-xs wrap-anywhere",
                     cell: ({ address, field }) => (
                       <>
-                        {address} <span className="text-muted">{field}</span>
+                        <BreakAtDots text={shortAddress({ address })} /> <span className="text-muted">{field}</span>
                       </>
                     ),
                   },

@@ -24,7 +24,7 @@ export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
     <Card
       flush
       title="Scans"
-      description={stackId ? "Tick two to compare them." : "Tick two of one stack to compare them."}
+      description={`Tick two${stackId ? "" : " of one stack"} to compare them. The checks that events start are not listed.`}
       actions={
         from && to ? (
           <ButtonLink icon={icon} href={`/scans/compare${searchOf({ from: from.id, to: to.id })}`}>
@@ -39,11 +39,12 @@ export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
     >
       <PagedTable
         query="scans"
+        stacked
         input={{ stackId }}
         empty={<Empty icon={<History />} title="No scans yet" />}
         columns={[
           {
-            head: <span className="sr-only">Compare</span>,
+            head: "Compare",
             className: "w-8 pr-0",
             cell: (scan) => (
               <Checkbox
@@ -62,7 +63,7 @@ export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
           },
           {
             head: "Scan",
-            className: "whitespace-nowrap",
+            className: "sm:whitespace-nowrap",
             cell: ({ id, number, stackName, stackKind }) => (
               <Link href={`/scans/${id}`} prefetch={false} className="font-medium hover:underline">
                 {!stackId && `${stackTitleOf({ stackName, stackKind })} · `}Scan {number}
@@ -77,7 +78,11 @@ export function ScanHistory({ stackId }: { stackId?: string }): ReactNode {
               summary ? (
                 <span className="flex items-center gap-2">
                   {scope && <Badge>Part of the stack</Badge>}
-                  <Counts counts={summary} />
+                  {Object.values(summary).some(Boolean) ? (
+                    <Counts counts={summary} />
+                  ) : (
+                    <span className="text-xs text-muted">Nothing found</span>
+                  )}
                 </span>
               ) : (
                 <span title={error ?? undefined} className="text-muted">

@@ -57,6 +57,7 @@ export function SeverityScreen(): ReactNode {
         <Loaded query={query}>
           {(rules) => (
             <Table
+              stacked
               rows={rules}
               rowKey={({ type, field }) => `${type} ${field}`}
               empty={
@@ -94,6 +95,7 @@ export function SeverityScreen(): ReactNode {
         description="For every type of every provider. The first that applies decides."
       >
         <Table
+          stacked
           rows={[...BUILT_IN_RULES, DEFAULT_RULE]}
           rowKey={({ name }) => name}
           columns={[

@@ -88,6 +88,8 @@ export function SharedReport({ digest, offset, totals, expiresAt }: DigestPage &
   const shown =
     selection && placed.find(({ path }) => path.stackId === selection.stackId && path.key === selection.key);
 
+  const counted = describeTotals(totals);
+
   return (
     <main className="mx-auto flex max-w-[100rem] flex-col gap-4 p-4 md:px-8 md:py-6 lg:h-dvh lg:min-h-[44rem] print:block print:h-auto print:p-0">
       <Logo />
@@ -95,8 +97,8 @@ export function SharedReport({ digest, offset, totals, expiresAt }: DigestPage &
         title={digest.title}
         description={
           <>
-            {describeTotals(totals)} · a snapshot from <ExactTime at={digest.createdAt} /> · readable until{" "}
-            <ExactTime at={expiresAt} />
+            {counted === digest.title ? "A" : `${counted} · a`} snapshot from <ExactTime at={digest.createdAt} /> ·
+            readable until <ExactTime at={expiresAt} />
           </>
         }
         actions={

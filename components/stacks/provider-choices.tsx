@@ -49,7 +49,7 @@ export function ProviderChoices({
             <code className="min-w-20 text-xs">{key}</code>
             <Select
               aria-label={`Account for ${key}`}
-              className="max-w-60 flex-1"
+              className="max-w-60 flex-1 basis-44"
               value={choice ? (choice.accountId ?? LEAVE_OUT) : ""}
               onChange={({ target }) => choose(target.value)}
               options={[

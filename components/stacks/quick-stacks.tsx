@@ -24,8 +24,8 @@ export function QuickStacks(): ReactNode {
         </Button>
       }
     >
-      A full scan compares every attribute of every type. The credentials need the read policy for full scans, which
-      each AWS account’s form offers under{" "}
+      A full scan compares every attribute of every type. It may need wider read access, which an account’s form
+      describes under{" "}
       <Link href="/connections" className="link">
         Connections
       </Link>

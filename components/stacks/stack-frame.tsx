@@ -25,24 +25,21 @@ function Header({ stack }: { stack: Stack }): ReactNode {
       title={stackTitle(stack)}
       back={{ href: "/stacks", label: "Stacks" }}
       description={
-        <span className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <span className="flex flex-wrap items-center gap-x-3 gap-y-1">
           <HealthBadge health={health} />
           <DepthBadge reached={stack.reached} />
           {lastScanAt && <Time at={lastScanAt} />}
           {repository && (
             <span>
-              · {repository.name} at{" "}
+              {repository.name} at{" "}
               <code className="text-xs">
                 {stack.settings.ref ?? repository.branch} {stack.commit?.slice(0, 7)}
               </code>
             </span>
           )}
-          <span>
-            ·{" "}
-            <Link href={`/findings?stack=${id}`} className="link">
-              {plural(stack.openFindings, "open finding")}
-            </Link>
-          </span>
+          <Link href={`/findings?stack=${id}`} className="link">
+            {plural(stack.openFindings, "open finding")}
+          </Link>
           {stack.labels.map((label) => (
             <Badge key={label}>{label}</Badge>
           ))}

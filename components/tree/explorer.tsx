@@ -100,7 +100,9 @@ export function Explorer({
 
   return (
     <>
-      <TreeFilters stackId={stackId} scanId={scanId} />
+      <div className={selection && "max-lg:hidden"}>
+        <TreeFilters stackId={stackId} scanId={scanId} />
+      </div>
       <Split
         onBack={() => select(undefined)}
         detail={selection && <ResourceDetail selection={selection} scanId={scanId} />}

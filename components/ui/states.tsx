@@ -1,7 +1,8 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import clsx from "clsx";
-import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
+import { CircleAlert, CircleCheck, EyeOff, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { Refusal } from "../data/refusal";
 import { TONES } from "./badge";
 import { Button } from "./button";
 
@@ -76,6 +77,15 @@ export function Loaded<Data>({
   query: UseQueryResult<Data>;
   children: (data: Data) => ReactNode;
 }): ReactNode {
+  if (query.error instanceof Refusal) {
+    return (
+      <div role="alert">
+        <Empty icon={<EyeOff />} title="This cannot be shown">
+          {query.error.message}
+        </Empty>
+      </div>
+    );
+  }
   if (query.error) {
     return (
       <div className="p-4">

@@ -17,7 +17,7 @@ export interface Column<Row> {
 const STACKED = {
   table: "max-sm:block max-sm:[&>tbody]:block max-sm:[&>thead]:hidden",
   row: "max-sm:block max-sm:px-4 max-sm:py-2.5",
-  cell: "max-sm:relative max-sm:block max-sm:w-auto! max-sm:max-w-none! max-sm:min-w-0! max-sm:py-1! max-sm:pr-0! max-sm:pl-22! max-sm:empty:hidden max-sm:before:absolute max-sm:before:left-0 max-sm:before:font-sans max-sm:before:text-xs/5 max-sm:before:font-normal max-sm:before:text-muted max-sm:before:content-[attr(data-head)]",
+  cell: "max-sm:relative max-sm:block max-sm:w-auto! max-sm:max-w-none! max-sm:min-w-0! max-sm:py-1! max-sm:pr-0! max-sm:pl-22! max-sm:empty:hidden max-sm:before:absolute max-sm:before:left-0 max-sm:before:w-20 max-sm:before:whitespace-normal max-sm:before:font-sans max-sm:before:text-xs/5 max-sm:before:font-normal max-sm:before:text-muted max-sm:before:content-[attr(data-head)]",
 };
 
 export function Table<Row>({
@@ -58,7 +58,7 @@ export function Table<Row>({
               {shown.map(({ head, cell, className, actions }, index) => (
                 <td
                   key={index}
-                  data-head={stacked && !actions ? head : undefined}
+                  data-head={stacked && !actions && typeof head === "string" ? head : undefined}
                   className={clsx("px-3 py-2.5 first:pl-4 last:pr-4", stacked && STACKED.cell, className)}
                 >
                   {actions ? (

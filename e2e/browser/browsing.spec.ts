@@ -72,10 +72,11 @@ test("someone in Tokyo filters, follows links, shares a long report and reads th
     await expect(row(/q200/)).toBeVisible();
   });
 
-  await test.step("the change report and the audit log fit a phone", async () => {
+  await test.step("the change report, the scans and the audit log fit a phone", async () => {
     await page.setViewportSize({ width: 375, height: 740 });
     for (const [path, text] of [
       ["/changes?from=2020-01-01", "By Admin: Planned"],
+      ["/scans", "Finished"],
       ["/settings/audit?q=planned", "aws_instance.web"],
     ] as const) {
       await visit(page, path);

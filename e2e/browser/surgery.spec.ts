@@ -44,6 +44,9 @@ test("one person requests a revert, a second approves it, and the finding resolv
     expect(result.error.code).toBe("forbidden");
   }
 
+  await visit(viewer, "/connections");
+  await expect(viewer.getByText("Only an admin can open this page")).toBeVisible();
+
   await visit(admin, "/");
   await expect(admin.getByText("A surgery awaits your approval")).toBeVisible();
   await admin.setViewportSize({ width: 375, height: 750 });

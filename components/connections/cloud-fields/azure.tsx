@@ -57,7 +57,7 @@ export const AZURE_EVENTS: EventField = {
   builtIn: {
     value: "resource-graph",
     label: "Resource Graph’s record of changes",
-    hint: "It shows changes, and who made them, within minutes, and needs no setup in Azure.",
+    hint: "Resource Graph shows changes, and who made them, within minutes, and needs no setup in Azure.",
   },
 };
 

@@ -14,7 +14,7 @@ export interface CloudFieldsProps<C extends Cloud> {
   source?: string;
 }
 
-export const NO_WRITE = "None: scan only, never change the cloud";
+export const NO_WRITE = "Nothing: scan only";
 export const AMBIENT = ["ambient", "The server’s own credentials"] as const;
 export const ACCESS_LABELS: Record<Access, string> = { read: "Read with", write: "Write with" };
 
