@@ -21,8 +21,7 @@ export function FindingTitle({ finding, search = "" }: { finding: Finding; searc
           <BreakAtDots text={shortAddress(finding)} />
         </span>
         <span className="line-clamp-2 text-xs text-muted wrap-anywhere">
-          {finding.field && <span className="mr-1.5 font-mono text-ink">{finding.field}</span>}
-          {finding.summary}
+          {finding.field && <span className="mr-0.5 font-mono text-ink">{finding.field}</span>} {finding.summary}
         </span>
       </span>
     </Link>

@@ -10,6 +10,7 @@ import { PagedTable } from "../data/tables";
 import { useUrlState } from "../data/use-url-state";
 import { SurgeryStatusBadge } from "../surgeries/surgery-status";
 import { Badge, type Tone } from "../ui/badge";
+import { BreakAtDots } from "../ui/break-at-dots";
 import { Card, Note, Page } from "../ui/page";
 import { Empty } from "../ui/states";
 import { Segmented } from "../ui/tabs";
@@ -62,7 +63,7 @@ function What({ entry, stackId }: { entry: Entry; stackId: string }): ReactNode 
       return (
         <>
           <Link href={`/surgeries/${entry.id}`} prefetch={false} className="mr-2 font-medium hover:underline">
-            {entry.title}
+            <BreakAtDots text={entry.title} />
           </Link>
           <SurgeryStatusBadge status={entry.status} />
         </>

@@ -105,6 +105,14 @@ test("from first start to the highlighted line", async ({ running, visitor }) =>
     await expect(page.getByTestId("source-location")).toHaveText("modules/web/main.tf:5");
   });
 
+  await test.step("a revert says before its approval that the account only scans", async () => {
+    const address = page.url();
+    await click("Repair");
+    await click("Preview the plan");
+    await expect(page.getByText("The account production has no write credentials")).toBeVisible();
+    await visit(page, address);
+  });
+
   await test.step("a scan that fails looks failed", async () => {
     await moto.reset();
     await click("Scan all");

@@ -7,6 +7,7 @@ import { db } from "../runtime";
 import type { Found } from "./record";
 import { rivalOf } from "./rivals";
 import { approvalsLacking, hasApproved, isHeld, needsOf, whyCannotApprove } from "./rules";
+import { scanOnlyWarnings } from "./scan-only";
 import { ACTIVE_STATUSES, DRAFT_STATUSES, isAmong } from "./status";
 import { entriesOf } from "./storage";
 import { planOf, wholePlanOf } from "./stored-plan";
@@ -76,6 +77,7 @@ export async function detailOf(actor: Actor, found: Found): Promise<SurgeryDetai
   const held = isHeld(surgery);
   const isWaiting = !stack.isRemoved && (is("draft", "requested", "approved") || held);
   const verdict = isWaiting ? await verdictNow(actor, found) : NO_OBJECTION;
+  const scanOnly = isWaiting && isInside && plan ? await scanOnlyWarnings(plan) : [];
   const rival = isWaiting ? await rivalOf(db(), surgery) : undefined;
   const kept = (await db().surgerySecret.findMany({ where: { surgeryId: id }, select: { item: true } })).map(
     ({ item }) => item,
@@ -89,7 +91,7 @@ export async function detailOf(actor: Actor, found: Found): Promise<SurgeryDetai
   return {
     ...view,
     plan,
-    verdict,
+    verdict: { ...verdict, warnings: [...scanOnly, ...verdict.warnings] },
     isWaiting,
     review: {
       at: surgery.reviewedAt,
