@@ -4,7 +4,7 @@ import { at, isTrue, text, type Attributes } from "../drift/attributes";
 import { compareVersions } from "../drift/rules/version";
 import { type FieldMove, isLowered, type Row, sentencesOf } from "./costs";
 
-export const SAVED_PLAN = "Revert it with a saved plan (--deep), or apply the stack.";
+export const SAVED_PLAN = "Revert it with a saved plan (--deep on the command line), or apply the stack.";
 
 const UPLOADS = `The provider would upload its content again, from files that a revert does not have. ${SAVED_PLAN}`;
 const NEW_ID = `That gives it a new id, which only Terraform can write to the state. ${SAVED_PLAN}`;

@@ -100,7 +100,9 @@ export function planRevert(
       value,
       refuse,
       leaveToProvider: (why) =>
-        refuse(`${why} Revert it through its provider, at full depth, or with a saved plan (--deep).`),
+        refuse(
+          `${why} Revert it through its provider, at full depth, or with a saved plan (--deep on the command line).`,
+        ),
       changes: (...names) => names.some((name) => name in want),
       delta: (name) => ({ extra: minus(current(name), value(name)), lacking: minus(value(name), current(name)) }),
       secret(name, secret) {

@@ -4,7 +4,8 @@ import { describeEntry } from "./entries";
 
 test.each<[Json, string]>([
   [{ protocol: "tcp", from_port: 22, to_port: 22, cidr_blocks: ["0.0.0.0/0"], description: "" }, "tcp 22 · 0.0.0.0/0"],
-  [{ protocol: "-1", from_port: 0, to_port: 0, self: true }, "all traffic · self true"],
+  [{ protocol: "-1", from_port: 0, to_port: 0, self: true }, "all traffic · its own group"],
+  [{ protocol: "-1", from_port: 0, to_port: 0, self: false, cidr_blocks: ["::/0"] }, "all traffic · ::/0"],
   [
     { Effect: "Allow", Action: ["a", "b"], Principal: { AWS: "*" }, Condition: { Bool: { x: "true" } } },
     'Allow a, b for * · Condition {"Bool":{"x":"true"}}',

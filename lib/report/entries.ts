@@ -24,10 +24,12 @@ function firewallRule({
   ipv6_cidr_blocks,
   security_groups,
   prefix_list_ids,
+  self,
   ...rest
 }: Entry): string {
   const ports = String(protocol) === "-1" ? "all traffic" : `${protocol} ${from === to ? from : `${from}–${to}`}`;
-  const peers = [cidr_blocks, ipv6_cidr_blocks, security_groups, prefix_list_ids].flatMap(leaves).join(", ");
+  const own = String(self) === "true" ? "its own group" : null;
+  const peers = [cidr_blocks, ipv6_cidr_blocks, security_groups, prefix_list_ids, own].flatMap(leaves).join(", ");
   return [ports, peers, ...labelled(rest)].filter(Boolean).join(" · ");
 }
 

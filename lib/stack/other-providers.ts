@@ -60,7 +60,7 @@ export function configureOtherProvider({ source, version, block, env }: Request)
   const declared = block ? reviewSettings(block, rules, own, review) : {};
   const { unknown, forbidden, redirecting } = review;
 
-  const advice = "Use --deep to scan it with Terraform.";
+  const advice = "Use a deep scan, in which Terraform reads it.";
   if (unknown.length > 0)
     return { reason: `The block of ${source} sets ${unknown.join(", ")}, which could not be evaluated. ${advice}` };
   const hasUserAccess = redirecting.length === 0;

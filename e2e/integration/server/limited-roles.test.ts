@@ -57,6 +57,16 @@ onSqlite("a role that is limited to some accounts", () => {
         await expect(call(), kind).rejects.toMatchObject({ code: "not-found" });
     }
 
+    const where = { stack: { name: { startsWith: "hidden" } } };
+    const real = {
+      finding: await db().finding.findFirstOrThrow({ where }),
+      scan: await db().scan.findFirstOrThrow({ where }),
+    };
+    for (const [name, { id }] of Object.entries(real)) {
+      const refusalOf = (id: string) => use[name](narrow, { id }).catch(({ message }) => message);
+      expect(await refusalOf(id)).toBe(await refusalOf(id.replace(/.$/, (last) => (last === "0" ? "1" : "0"))));
+    }
+
     const input = { repositoryId: repository.id, facet: "account" };
     const answers = await Promise.all(
       Object.values(use).map((call: any) => call.kind === "query" && call(narrow, input).catch(({ code }) => code)),

@@ -40,10 +40,18 @@ export async function allowedStacks(actor: Actor, permission: Permission): Promi
   return { in: stacks.filter((stack) => canOnStack(actor, permission, stack)).map((stack) => stack.id) };
 }
 
-/** A stack that the actor cannot even read is "not found", so that its existence is not given away. */
-export async function requireStack(actor: Actor, permission: Permission, id: string): Promise<Stack & Scoped> {
+/**
+ * A stack that the actor cannot even read is "not found", so that its existence is not given away. `asked` is what the
+ * actor asked for, such as a finding, whose id must not show itself to be real either.
+ */
+export async function requireStack(
+  actor: Actor,
+  permission: Permission,
+  id: string,
+  asked = "stack",
+): Promise<Stack & Scoped> {
   const stack = await db().stack.findUnique({ where: { id }, include: { tallies: { select: { account: true } } } });
-  if (!stack || !canOnStack(actor, "read", stack)) throw notFound("stack");
+  if (!stack || !canOnStack(actor, "read", stack)) throw notFound(asked);
   if (!canOnStack(actor, permission, stack)) {
     throw new UserError(`This needs the ${leastRole(permission)} role on ${stack.name}. Ask an admin.`, "forbidden");
   }

@@ -15,7 +15,7 @@ export async function requireFindings(actor: Actor, permission: Permission, ids:
   const findings = await db().finding.findMany({ where: { id: { in: ids } } });
   if (findings.length !== new Set(ids).size) throw notFound("finding");
   for (const stackId of new Set(findings.map((finding) => finding.stackId)))
-    await requireStack(actor, permission, stackId);
+    await requireStack(actor, permission, stackId, "finding");
   return findings;
 }
 

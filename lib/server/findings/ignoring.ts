@@ -69,8 +69,8 @@ export const ignoreFindings = action(
   },
 );
 
-async function requireRuleScope(actor: Actor, stackId: string | null | undefined): Promise<void> {
-  if (stackId) await requireStack(actor, "finding:triage", stackId);
+async function requireRuleScope(actor: Actor, stackId: string | null | undefined, asked?: string): Promise<void> {
+  if (stackId) await requireStack(actor, "finding:triage", stackId, asked);
   else if (!canEverywhere(actor, "finding:triage")) {
     throw new UserError(
       "A rule for every stack needs the operator role on every stack. Choose one stack.",
@@ -113,7 +113,7 @@ export const addIgnoreRule = action(
 export const removeIgnoreRule = action("finding:triage", byId, async (actor, { id }) => {
   const rule = await db().ignoreRule.findUnique({ where: { id } });
   if (!rule) throw notFound("rule");
-  await requireRuleScope(actor, rule.stackId);
+  await requireRuleScope(actor, rule.stackId, "rule");
   if (rule.file) throw new UserError(`This rule is in ${rule.file}. Remove it there, and scan again.`, "conflict");
   await transaction(async (tx) => {
     // The first release could store one rule several times.

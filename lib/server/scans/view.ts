@@ -82,5 +82,5 @@ export async function requireScan(
 ): Promise<{ scan: Scan; stack: Awaited<ReturnType<typeof requireStack>> }> {
   const scan = await db().scan.findUnique({ where: { id } });
   if (!scan) throw notFound("scan");
-  return { scan, stack: await requireStack(actor, permission, scan.stackId) };
+  return { scan, stack: await requireStack(actor, permission, scan.stackId, "scan") };
 }

@@ -83,7 +83,7 @@ export async function compareTargets(
 }
 
 const OTHER_REMEDIES: Record<string, string> = {
-  missing: "it is missing from the cloud. Recreate it with a saved plan (--deep), or excise it",
+  missing: "it is missing from the cloud. Recreate it with a saved plan (--deep on the command line), or excise it",
   orphaned: "it is no longer in the code. Apply the stack to destroy it, or excise it",
   adopted: "its import has not been applied yet",
 };
@@ -118,7 +118,7 @@ export function chooseDifferences(
   const { address, status, reason } = resource.result;
   if (status === "unchecked" && !kindOf(resource.result.type) && !resource.result.failed) {
     throw new UserError(
-      `${address} could not be checked. ${reason} A saved plan (--deep) can revert it.`,
+      `${address} could not be checked. ${reason} A saved plan (--deep on the command line) can revert it.`,
       "unavailable",
     );
   }
