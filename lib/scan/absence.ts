@@ -45,7 +45,7 @@ export function takeBackUnprovenAbsences(read: ReadInstance[], context: Context)
     const why =
       (provenPlaces.has(placeOf(one)) ? undefined : doubtPlace(one, context)) ??
       moduleOf(type)?.doubtAbsence?.({ type, attributes, account, isVouched, found: foundBy.get(provider.id) ?? [] });
-    if (why) Object.assign(one, unread(notFoundBut(why)));
+    if (why) Object.assign(one, unread(notFoundBut(why)), { isAbsenceUnproven: true });
   }
 }
 

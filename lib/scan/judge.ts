@@ -34,6 +34,8 @@ export interface ReadInstance extends InstanceRead {
   place: AccountRegion;
   parts?: PartsRead;
   watch?: Watch;
+  /** Its reading is `unread` although it was looked for. */
+  isAbsenceUnproven?: boolean;
 }
 
 export interface Judged extends ComparedResource {
@@ -58,7 +60,8 @@ export function judge(read: ReadInstance, claims: ClaimIndex): Judged {
     Object.assign(result, verdict, { notes: notes.length > 0 ? notes : undefined });
     return judged;
   };
-  if (located || fate || parts?.target || reading.status !== "unread") result.crn = crnOfInstance(instance, place);
+  const wasLookedFor = located || fate || parts?.target || read.isAbsenceUnproven || reading.status !== "unread";
+  if (wasLookedFor) result.crn = crnOfInstance(instance, place);
   if (link && located) {
     judged.read = { session: link.session, ...located, live: reading.status === "found" ? reading.live : undefined };
   }

@@ -241,7 +241,9 @@ onSqlite(
     });
 
     test("the tenant's other subscriptions are added once", async () => {
-      estate.azure.subscriptions.push(
+      estate.azure.subscriptions.splice(
+        1,
+        Infinity,
         { subscriptionId: OTHER, displayName: "shop", state: "Enabled" },
         { subscriptionId: "5ab5c41b-0000-4000-8000-000000000003", displayName: "old", state: "Disabled" },
       );

@@ -118,6 +118,9 @@ async function makeByHand() {
 }
 
 onSqlite("adoption", () => {
+  // A thorough run comes here once for each database.
+  beforeAll(() => moto.reset());
+
   test("many resources go on one branch that imports them and changes nothing, and wait there for the apply", async () => {
     const states = await tempFolder({
       "other.tfstate": JSON.stringify({ version: 4, serial: 1, lineage: "other", outputs: {}, resources: [] }),
