@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect } from "node:net";
 import { create } from "tar";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { loadConfiguration } from "../../../lib/code/load";
 import { moduleFetcher } from "../../../lib/code/modules/fetch";
 import { openFolder } from "../../../lib/git/folder-tree";
@@ -77,7 +79,11 @@ test("a connection test names what is wrong, without the token", async () => {
     await expect(check(ref)).rejects.toThrow(`no branch or tag "${ref}". Its branches include main`);
   for (const ref of ["v1.0.0", await repository.commit("Pin", { "pin.txt": "x" })])
     await expect(check(ref)).resolves.toBeUndefined();
-  expect(await problem(remote(TOKEN, "http://127.0.0.1:1/x.git"))).toContain("does not answer");
+  // Our own end of an open connection: nothing listens on its port, and no other test can take it.
+  const held = connect(Number(new URL(origin).port), "127.0.0.1");
+  onTestFinished(() => void held.destroy());
+  await once(held, "connect");
+  expect(await problem(remote(TOKEN, `http://127.0.0.1:${held.localPort}/x.git`))).toContain("does not answer");
   expect(await problem({ config: { kind: "local", path: await tempFolder() } })).toContain("not a git repository");
 });
 
