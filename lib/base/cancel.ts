@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { addAbortListener, setMaxListeners } from "node:events";
 import type { LimitFunction } from "p-limit";
+import { getOrAdd } from "./maps";
 
 const ambient = new AsyncLocalStorage<AbortSignal | undefined>();
 
@@ -31,12 +32,10 @@ export function unlessAborted<T>(work: Promise<T>, signal = currentSignal()): Pr
   if (!signal) return work;
   return new Promise((resolve, reject) => {
     if (signal.aborted) reject(signal.reason);
-    if (!waiters.has(signal)) {
+    const { rejects, listener } = getOrAdd(waiters, signal, () => {
       const rejects = new Set<Reject>();
-      const listener = addAbortListener(signal, () => rejects.forEach((each) => each(signal.reason)));
-      waiters.set(signal, { rejects, listener });
-    }
-    const { rejects, listener } = waiters.get(signal)!;
+      return { rejects, listener: addAbortListener(signal, () => rejects.forEach((each) => each(signal.reason))) };
+    });
     rejects.add(reject);
     void work.then(resolve, reject).then(() => {
       rejects.delete(reject);

@@ -17,3 +17,7 @@ export function childOf(value: Json | undefined, step: string | number): Json | 
     ? (value as JsonObject)[step]
     : undefined;
 }
+
+export function jsonAt(value: Json | undefined, path: readonly (string | number)[]): Json | undefined {
+  return path.reduce(childOf, value);
+}

@@ -1,6 +1,6 @@
 /** The three-way comparison for a type that we know nothing about, from what an apply would change. */
 import { isDeepStrictEqual } from "node:util";
-import { childOf, isBlank, isObject, type Json } from "../base/json";
+import { childOf, isBlank, isObject, type Json, jsonAt } from "../base/json";
 import type { DeclaredResource, ValuePath } from "../code/hcl/types";
 import { isSecretAttribute } from "../secrets/secret-names";
 import type { Attributes } from "./attributes";
@@ -155,7 +155,7 @@ function isUnplannable({ own }: PlannedSubject, path: ValuePath): boolean {
 }
 
 function configAt({ config }: OwnPlan, path: ValuePath): Value {
-  return path.reduce(childOf, config as Value);
+  return jsonAt(config as Value, path);
 }
 
 /** The state and the cloud agree, and nothing that the code is known to say stands against them. */
@@ -195,7 +195,7 @@ function describe(subject: PlannedSubject, path: ValuePath, values: Values, rule
   const dispute = subject.declared && addOrigin(difference, subject.declared, path, rule, !!subject.own);
   const inner = subject.isInCodeOrder ? firstDifference(path, planned, live) : path;
   const written = inner.length > path.length ? subject.declared?.get(inner) : undefined;
-  if (written?.status === "known" && fits(written.value, inner.slice(path.length).reduce(childOf, planned as Value)))
+  if (written?.status === "known" && fits(written.value, jsonAt(planned as Value, inner.slice(path.length))))
     difference.trace = () => subject.declared!.trace(inner);
   return { difference, dispute };
 }

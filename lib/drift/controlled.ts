@@ -1,6 +1,6 @@
 /** Values that a controller in the cloud keeps, and that are therefore no drift. */
 import { isDeepStrictEqual } from "node:util";
-import { childOf, isObject, type Json } from "../base/json";
+import { childOf, isObject, type Json, jsonAt } from "../base/json";
 import type { ValuePath } from "../code/hcl/types";
 import { type Attributes, items } from "./attributes";
 
@@ -27,7 +27,7 @@ export function withControlled<Values extends Attributes>(values: Values, contro
 export function withoutAddedItems<Values extends Attributes>(values: Values, controlled: ControlledValue[]): Values {
   const result = structuredClone(values);
   const places = controlled.flatMap(({ addedAt, value }) => {
-    const list = addedAt?.slice(0, -1).reduce(childOf, result as Json | undefined);
+    const list = addedAt && jsonAt(result as Json, addedAt.slice(0, -1));
     const item = addedAt && childOf(list, addedAt.at(-1)!);
     return Array.isArray(list) && isDeepStrictEqual(item, value) ? [{ list, item: item! }] : [];
   });

@@ -1,4 +1,4 @@
-import { groupBy } from "../base/maps";
+import { getOrAdd, groupBy } from "../base/maps";
 import type { Scope } from "./types";
 
 /** An instance key. A quoted one may hold dots, brackets and escaped quotes. */
@@ -23,11 +23,10 @@ const indexes = new WeakMap<string[], { exact: Set<string>; byName: Map<string, 
 
 /** By their names without keys, so that an address is not held against every entry of a large scope. */
 function entriesOf({ addresses }: Scope) {
-  if (!indexes.has(addresses)) {
-    const byName = groupBy(addresses, (entry) => namesIn(entry).join("."));
-    indexes.set(addresses, { exact: new Set(addresses), byName });
-  }
-  return indexes.get(addresses)!;
+  return getOrAdd(indexes, addresses, () => ({
+    exact: new Set(addresses),
+    byName: groupBy(addresses, (entry) => namesIn(entry).join(".")),
+  }));
 }
 
 /** Whether a type is among `patterns`, where a `*` ends a prefix. */

@@ -1,5 +1,5 @@
 /** What a provider's reading of a Kubernetes object leaves open: which cluster it came from, and who changed it. */
-import { childOf, isBlank, type Json } from "../base/json";
+import { isBlank, type Json, jsonAt } from "../base/json";
 import { isUserError } from "../base/user-error";
 import { cloudOf, type Inspection } from "../clouds";
 import { asManifest, asManifestPath, asManifestPlan, MANIFEST, secretPathsOf } from "../clouds/kubernetes/manifest";
@@ -98,9 +98,7 @@ function leaveToControllers(reading: Found, seen: Inspection, { instance, presen
   const { own } = plan;
   reading.live = withoutAddedItems(live, controlled);
   const isSetByCode = (path: ValuePath): boolean =>
-    own
-      ? !isBlank(path.reduce(childOf, own.config as Json | undefined))
-      : declaredIn(presence)?.get(path).status !== "unset";
+    own ? !isBlank(jsonAt(own.config as Json, path)) : declaredIn(presence)?.get(path).status !== "unset";
   const sparing = (planned: Attributes): Attributes =>
     realigned(withControlled(planned, values), reading.live, controlled, isSetByCode);
   plan.planned = sparing(plan.planned);

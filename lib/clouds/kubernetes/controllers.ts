@@ -1,6 +1,6 @@
 /** Tells what a controller wrote from what a person did, by the API server's record of who owns each field. */
 import { isDeepStrictEqual } from "node:util";
-import { childOf, isBlank, isObject, type Json, type JsonObject } from "../../base/json";
+import { childOf, isBlank, isObject, type Json, jsonAt, type JsonObject } from "../../base/json";
 import type { ValuePath } from "../../code/hcl/types";
 import { at, type Attributes, blocks, items, text } from "../../drift/attributes";
 import { fieldName } from "../../drift/compare-plan";
@@ -52,7 +52,7 @@ export async function inspect(objects: Objects, type: string, attributes: Attrib
     exists: true,
     uid: text(metadata.uid),
     controlled(planned, live) {
-      const [wanted, found] = [planned, live].map((values) => root.reduce(childOf, values as Json | undefined));
+      const [wanted, found] = [planned, live].map((values) => jsonAt(values as Json, root));
       return controlledValues(root, wanted, found, owners, isScaled);
     },
   };

@@ -2,7 +2,7 @@
  * A `kubernetes_manifest` is declared in `manifest`, and read and planned in `object`. Compared under the name that the
  * code uses, a difference has its line, and Accept and Revert work as for any argument.
  */
-import { childOf, isObject, type Json, type JsonObject } from "../../base/json";
+import { isObject, type Json, jsonAt, type JsonObject } from "../../base/json";
 import type { ValuePath } from "../../code/hcl/types";
 import { at, type Attributes, blocks } from "../../drift/attributes";
 
@@ -24,7 +24,7 @@ interface Planned {
 
 /** `live` is already a manifest. The provider leaves changed labels unknown, though the code says what they will be. */
 export function asManifestPlan<Plan extends Planned>(plan: Plan, live: Attributes): Plan {
-  const valueAt = (values: Attributes, path: ValuePath) => path.reduce(childOf, values as Json | undefined);
+  const valueAt = (values: Attributes, path: ValuePath) => jsonAt(values as Json, path);
   const planned = structuredClone(asManifest(plan.planned));
   const unknownPaths = plan.unknownPaths.map(asManifestPath).filter((path) => {
     const [declared, holder] = [valueAt(plan.planned, path), valueAt(planned, path.slice(0, -1))];

@@ -1,5 +1,6 @@
 /** Finds the object behind a resource, for what only its metadata says: which one it is, and who wrote each field. */
 import type { Json, JsonObject } from "../../base/json";
+import { getOrAdd } from "../../base/maps";
 import { at, type Attributes, blocks, text } from "../../drift/attributes";
 import { path } from "../rest";
 import { CloudError } from "../transport";
@@ -98,8 +99,6 @@ export class Objects {
 
   /** A scan inspects its objects together, and each would otherwise fetch the same list. */
   private findShared(target: string): Promise<JsonObject | undefined> {
-    const reply = this.underWay.get(target) ?? this.cluster.find(target).finally(() => this.underWay.delete(target));
-    this.underWay.set(target, reply);
-    return reply;
+    return getOrAdd(this.underWay, target, () => this.cluster.find(target).finally(() => this.underWay.delete(target)));
   }
 }

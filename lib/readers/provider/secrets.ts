@@ -1,5 +1,5 @@
 /** A provider's message may quote the values that it was given. */
-import { childOf, type Json, type JsonObject } from "../../base/json";
+import { type Json, jsonAt, type JsonObject } from "../../base/json";
 import { isUserError, UserError } from "../../base/user-error";
 import type { DeclaredResource, ValuePath } from "../../code/hcl/types";
 import type { BlockSchema } from "../../providers/types";
@@ -32,9 +32,7 @@ export function declaredSecrets(resource: DeclaredResource | undefined): string[
 export function rejectMasked(schema: BlockSchema, ...values: JsonObject[]): (error: unknown) => never {
   return (error) => {
     if (!isUserError(error)) throw error;
-    const marked = values.flatMap((value) =>
-      sensitivePaths(schema, value).map((path) => path.reduce(childOf, value as Json | undefined) ?? null),
-    );
+    const marked = values.flatMap((value) => sensitivePaths(schema, value).map((path) => jsonAt(value, path) ?? null));
     // As its cause, the error would keep the secret.
     throw new UserError(maskText(error.message, secretTexts(marked)), error.code);
   };

@@ -1,5 +1,5 @@
 /** The resources that a full scan does not hand to their provider. */
-import { childOf, isBlank, type JsonObject } from "../../base/json";
+import { isBlank, jsonAt, type JsonObject } from "../../base/json";
 import { withPlainValues } from "../../code/hcl/eval/values/state-value";
 import type { DeclaredResource } from "../../code/hcl/types";
 import { declaredAttributes } from "../../drift/declared";
@@ -48,7 +48,7 @@ export function isFoundByContent({ type }: StateInstance): boolean {
 }
 
 export function readReturnsSecret({ type, attributes }: Pick<StateInstance, "type" | "attributes">): boolean {
-  const kind = ["manifest", "value", "kind"].reduce(childOf, attributes as JsonObject[string] | undefined);
+  const kind = jsonAt(attributes as JsonObject, ["manifest", "value", "kind"]);
   return RETURNS_SECRET.test(type) || (type === "kubernetes_manifest" && kind === "Secret");
 }
 

@@ -26,10 +26,11 @@ export interface Worker {
  * A look makes a query for each job, so a busy worker spends that time on the work that it has.
  */
 async function untilNextLook(signal: AbortSignal): Promise<void> {
+  if (runtime().config.databaseUrl) return sleep(LATEST_LOOK_MS, undefined, { signal });
   for (let waited = 0; waited < LATEST_LOOK_MS; waited += SOONEST_LOOK_MS) {
     const before = performance.eventLoopUtilization();
     await sleep(SOONEST_LOOK_MS, undefined, { signal });
-    if (!runtime().config.databaseUrl && performance.eventLoopUtilization(before).utilization < BUSY) return;
+    if (performance.eventLoopUtilization(before).utilization < BUSY) return;
   }
 }
 

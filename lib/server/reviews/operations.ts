@@ -2,7 +2,7 @@ import { z } from "zod";
 import { UserError } from "../../base/user-error";
 import { action, byId, id, type Page, paging, query } from "../access/operation";
 import { type Actor, can, type Permission } from "../access/roles";
-import { allowedStacks, notFound } from "../access/scope";
+import { allowedStacks, notFound, type StackIds } from "../access/scope";
 import { audit } from "../audit/record";
 import { requireRepository, requireVisibleRepository } from "../connections/repositories";
 import { forgeOfRepository, repositoryConfigOf, reviewSettingsSchema } from "../connections/stored";
@@ -17,7 +17,7 @@ import { isAbout, parseResult, resultsOf } from "./results";
 import { type ReviewView, viewOf, withStacks } from "./view";
 
 /** A review is seen by whoever sees a stack that it affects. One that affects none takes a role with no limits. */
-function visibleWith(stackId?: { in: string[] }): Prisma.ReviewWhereInput {
+function visibleWith(stackId?: StackIds): Prisma.ReviewWhereInput {
   return stackId ? { stacks: { some: { stackId } } } : {};
 }
 

@@ -1,3 +1,4 @@
+import type { StackIds } from "../access/scope";
 import { countsOf, headlineOf } from "../../review/wording";
 import type { Prisma } from "../db/client";
 import { parseResult } from "./results";
@@ -27,10 +28,10 @@ export interface ReviewView {
   hasOtherStacks: boolean;
 }
 
-type WithStacks = { stacks: { where: { stackId?: { in: string[] } } }; _count: { select: { stacks: true } } };
+type WithStacks = { stacks: { where: { stackId?: StackIds } }; _count: { select: { stacks: true } } };
 
 /** `stackId` is a filter from `allowedStacks`. */
-export function withStacks(stackId?: { in: string[] }): WithStacks {
+export function withStacks(stackId?: StackIds): WithStacks {
   return { stacks: { where: { stackId } }, _count: { select: { stacks: true } } };
 }
 

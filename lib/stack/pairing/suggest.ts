@@ -1,9 +1,10 @@
 /** Pairs a state with a root that no `backend` block ties it to, and with its variable files. Only ever a suggestion. */
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { jsonAt } from "../../base/json";
 import { describeLocation, type StateLocation } from "../../backends/location";
 import { isUserError } from "../../base/user-error";
-import { jsonAt, withPlainValues } from "../../code/hcl/eval/values/state-value";
+import { withPlainValues } from "../../code/hcl/eval/values/state-value";
 import { declaredIn } from "../../code/hcl/presence";
 import type { Configuration, Evaluation, RootModule } from "../../code/hcl/types";
 import { loadConfiguration } from "../../code/load";

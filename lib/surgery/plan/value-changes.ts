@@ -1,5 +1,5 @@
 /** Where two of a provider's objects differ, and a configuration that holds some of those places as they are. */
-import { childOf, isBlank, isObject, type Json, type JsonObject } from "../../base/json";
+import { isBlank, isObject, type Json, jsonAt, type JsonObject } from "../../base/json";
 import type { ValuePath } from "../../code/hcl/types";
 import { overlapsAny } from "../../drift/compare";
 import { fieldName } from "../../drift/compare-plan";
@@ -42,7 +42,7 @@ export function hasValue(schema: BlockSchema, object: JsonObject, path: ValuePat
 }
 
 export function valueAtPath(object: Json, path: ValuePath): Json {
-  return path.reduce<Json | undefined>(childOf, object) ?? null;
+  return jsonAt(object, path) ?? null;
 }
 
 /** What is known only after an apply is left out. */

@@ -1,4 +1,4 @@
-import type { Json } from "../../../base/json";
+import { type Json, jsonAt } from "../../../base/json";
 import type { SourceTree } from "../../../git/source-tree";
 import { rangeOf, staticString, type Expression, type Node } from "../syntax/nodes";
 import type { Declared, DeclaredBody, Range, Step, Trace, Trail, ValuePath } from "../types";
@@ -6,7 +6,6 @@ import { asWritten, encodedIn, nearestTrail } from "./nearest";
 import { hopsOf, MAX_ORIGINS, originOf, suppliesOf, trailOf } from "./trace";
 import { findAttribute } from "./values/access";
 import { documentOf, elementOf, literalOf, type Hop } from "./values/provenance";
-import { jsonAt } from "./values/state-value";
 import { deepMarks, isMapping, isSequence, toJson, unknownIn, type Mapping, type Value } from "./values/value";
 
 /** Answers questions about one evaluated block. */

@@ -1,9 +1,8 @@
 /** The state keeps a data source's arguments beside its answer, which shows whether the answer is to today's question. */
 import { isDeepStrictEqual } from "node:util";
-import { isObject, type Json } from "../../../../base/json";
+import { isObject, type Json, jsonAt } from "../../../../base/json";
 import { parseNumber } from "../../syntax/number";
 import { elementOf } from "../values/provenance";
-import { jsonAt } from "../values/state-value";
 import { isMapping, isOutdated, isSequence, nothing, unknownIn, type Mapping, type Value } from "../values/value";
 
 /** Providers store the long form of a name that was given short. */

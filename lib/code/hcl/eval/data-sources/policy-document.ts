@@ -1,12 +1,11 @@
 /** `aws_iam_policy_document` calls no API: its answer is a function of its arguments, so Suture works it out. */
 import { crc32 } from "node:zlib";
-import type { Json, JsonObject } from "../../../../base/json";
+import { type Json, jsonAt, type JsonObject } from "../../../../base/json";
 import type { DeclaredStatement } from "../../types";
 import type { EvaluatedBody } from "../declared-body";
 import { itemsOf } from "../values/access";
 import { asMapping, asSequence, asText } from "../values/convert";
 import { derived, documentOf, joinMarks, NO_MARKS, type Marks } from "../values/provenance";
-import { jsonAt } from "../values/state-value";
 import { deepMarks, EvaluationError, text, visitValues, type Mapping, type Value } from "../values/value";
 import {
   conditionsJson,

@@ -1,5 +1,6 @@
 /** A policy's JSON as the AWS provider reads and writes it. The order of keys and of lists is the provider's. */
 import { isObject, type Json, type JsonObject } from "../../../../base/json";
+import { getOrAdd } from "../../../../base/maps";
 import { escapeHtml } from "../functions/json";
 import { compareText, EvaluationError, Undecidable } from "../values/value";
 
@@ -40,7 +41,7 @@ export function principalsJson(principals: Principal[]): Json | undefined {
 export function conditionsJson(conditions: Condition[]): Json | undefined {
   const byTest = new Map<string, Map<string, string[]>>();
   for (const [test, variable, values] of conditions) {
-    const variables = byTest.get(test) ?? byTest.set(test, new Map()).get(test)!;
+    const variables = getOrAdd(byTest, test, () => new Map());
     variables.set(variable, [...(variables.get(variable) ?? []), ...values]);
   }
   const variablesJson = (variables: Map<string, string[]>) =>

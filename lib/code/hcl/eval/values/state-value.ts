@@ -1,4 +1,4 @@
-import { childOf, type Json } from "../../../../base/json";
+import { type Json, jsonAt } from "../../../../base/json";
 import type { StateObject, ValuePath } from "../../types";
 import { marked } from "./provenance";
 import { fromJson, isMapping, isSequence, mapping, sequence, unknown, type Value } from "./value";
@@ -46,8 +46,4 @@ function markPath(value: Value, [step, ...rest]: ValuePath): Value {
     return { ...sequence(value.kind, items, value.from), loose: true };
   }
   return marked(value, { sensitive: true });
-}
-
-export function jsonAt(json: Json | undefined, path: ValuePath): Json | undefined {
-  return path.reduce(childOf, json);
 }

@@ -1,5 +1,5 @@
 /** Finds the root variables whose defaults the state contradicts, since a pipeline may set them where we cannot see. */
-import { isBlank, type Json } from "../../../../base/json";
+import { isBlank, type Json, jsonAt } from "../../../../base/json";
 import { parseNumber } from "../../syntax/number";
 import type { ValuePath } from "../../types";
 import { changedArgument, isSameJson } from "../data-sources/changed-argument";
@@ -9,7 +9,6 @@ import type { Pass } from "../pass";
 import type { Resource } from "../resource";
 import { findAttribute } from "../values/access";
 import { elementOf, type Marks } from "../values/provenance";
-import { jsonAt } from "../values/state-value";
 import { deepMarks, isMapping, isSequence, type Value } from "../values/value";
 
 export function contradictedDefaults(pass: Pass, imported: Set<string>): Set<string> {
